@@ -1,23 +1,20 @@
 // Finds the deployers in a file, and the objects that they refer to, by asking the table of deployment tools.
 import { Memo } from '../base/memo';
+import type { KubernetesObject, ObjectHeader } from '../kubernetes/objects/objects';
 import { expectsObjects, type DeployerTypes, type Manifest } from '../manifest/manifest';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { SourceFile } from '../manifest/source-file';
-import { Data } from '../render/data';
-import { plainDataIn } from '../syntax/parse/plain-values';
+import { Data, isCollection } from '../render/data';
 import type { Declaration, DeclaredKind, DeclaredObject, DeploymentTool } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';
 
-type ObjectIdentity = Pick<
-  Manifest['objects'][number],
-  'type' | 'group' | 'kind' | 'name' | 'namespace' | 'origin' | 'isNonSyncHook'
->;
+type ObjectIdentity = Pick<KubernetesObject, 'type' | 'group' | 'kind' | 'origin'> & Partial<ObjectHeader>;
 
 const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
 
 export const DEPLOYER_TYPES: DeployerTypes = {
-  types: DEPLOYMENT_TOOLS.flatMap(({ kinds }) => kinds).flatMap(({ role, group, kind }) =>
-    role === 'deployer' && kind !== undefined ? { group, kind } : [],
+  types: DEPLOYMENT_TOOLS.flatMap(({ kinds }) =>
+    kinds.flatMap(({ role, group, kind }) => (role === 'deployer' && kind ? { group, kind } : [])),
   ),
   valueHolders: DEPLOYMENT_TOOLS.flatMap(({ valueHolders }) => valueHolders ?? []),
 };
@@ -85,9 +82,9 @@ function findKind({ type, group, kind }: ObjectIdentity): { tool: DeploymentTool
 
 /** Returns the kinds of deployer that a text appears to hold, in the order of their first occurrence. */
 function listDeployerKinds(text: string): { group: string; kind: string; offset: number }[] {
-  return DEPLOYMENT_TOOLS.flatMap(({ kinds }) => kinds)
-    .flatMap(({ role, group, kind }) => {
-      if (role !== 'deployer' || kind === undefined || !text.includes(`${group}/`)) return [];
+  return DEPLOYER_TYPES.types
+    .filter(({ group }) => text.includes(`${group}/`))
+    .flatMap(({ group, kind }) => {
       const offset = text.search(new RegExp(String.raw`\bkind["']?:\s*["']?${kind}\b`));
       const apiVersion = new RegExp(String.raw`^[^#\n]{0,200}apiVersion["']?:.{0,200}?${group}/`, 'm');
       return offset >= 0 && apiVersion.test(text) ? { group, kind, offset } : [];
@@ -101,20 +98,15 @@ function listUnparsableDeployers(manifest: Manifest, memo: Memo): ObjectIdentity
   const [first] = fault || directives.length > 0 ? listDeployerKinds(text) : [];
   if (!first || isParsable({ manifest, parse: () => memo.once(parseText, manifest) })) return [];
   const deployers = parts.filter((part) => findKind(part)?.row.role === 'deployer');
-  const origin = { document: manifest, path: [] };
-  return deployers.length > 0
-    ? deployers
-    : [{ ...first, type: 'other', name: undefined, namespace: undefined, origin }];
+  return deployers.length > 0 ? deployers : [{ ...first, type: 'other', origin: { document: manifest, path: [] } }];
 }
 
 function parseText({ text }: Manifest | SourceFile): Data {
-  return new Data(plainDataIn(text));
+  return Data.parse(text);
 }
 
 /** An unquoted `{{name}}` parses as a map whose key is a map, which kubectl rejects. */
 function hasMapAsKey(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(
-    ([key, member]) => (member === null && /^\{(?!\{)/.test(key)) || hasMapAsKey(member),
-  );
+  const entries = isCollection(value) ? Object.entries(value) : [];
+  return entries.some(([key, member]) => (member === null && /^\{(?!\{)/.test(key)) || hasMapAsKey(member));
 }

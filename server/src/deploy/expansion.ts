@@ -33,10 +33,7 @@ export interface PlanGap {
 }
 
 /** Where some objects are deployed, and through which deployers. */
-interface DeployContext extends Pick<
-  Deployment,
-  'environment' | 'home' | 'doubt' | 'ownFiles' | 'namespace' | 'forcesNamespace' | 'skipsNonSyncHooks'
-> {
+interface DeployContext extends Deployment {
   readonly rootFolder: string;
   /** The keys of the deployers that lead here, outermost first. */
   readonly ancestors: readonly string[];
@@ -70,13 +67,14 @@ export class Expansion {
   private readonly deployed = new Map<string, Declaration[]>();
   /** The different specs with which each deployer has been followed. */
   private readonly versions = new Map<string, unknown[]>();
-  private writtenSources: Declaration[] | undefined;
+  private readonly writtenSources: Declaration[];
   /** How many renders each deployer has so far, which makes their ids unique. */
   private readonly renderCounts = new Map<string, number>();
   private sourceCount = 0;
 
   constructor(private readonly inputs: PlanInputs) {
     this.sources = new SourceResolver(inputs);
+    this.writtenSources = [...inputs.declarations.values()].flat().filter(({ role }) => role === 'source');
   }
 
   /** Records that some objects are in a cluster, and queues the deployers among them. */
@@ -124,15 +122,11 @@ export class Expansion {
     let lacksObject = false;
     const findDeployed = (reference: ObjectReference): Declaration | undefined =>
       this.deployed.get(toObjectKey(context, reference))?.findLast((object) => matchesReference(object, reference));
-    const findNearest = (reference: ObjectReference, written: readonly Declaration[]): Declaration | undefined => {
-      const matches = written.filter((object) => matchesReference(object, reference));
-      return nearestTo(context.rootFolder, matches, (object) => folderOf(object.address.file))[0];
-    };
     // A source is usually the same in every cluster, so any file may supply it. Values differ between clusters.
     const findSource = (reference: ObjectReference, isOptional = false): Declaration | undefined => {
       const found = findDeployed(reference);
       lacksObject ||= !found && !isOptional;
-      return found ?? findNearest(reference, this.listWrittenSources());
+      return found ?? findNearest(reference, this.writtenSources, context.rootFolder);
     };
     const findStore = (reference: ObjectReference, files: readonly string[] = []): Declaration | undefined => {
       this.readsStores = true;
@@ -141,17 +135,11 @@ export class Expansion {
       lacksObject = true;
       this.lackingStores.add(context.environment);
       const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
-      return findNearest(reference, written);
+      return findNearest(reference, written, context.rootFolder);
     };
     const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
-    const specs = tool.plan(object, this.sources);
+    const specs = tool.plan({ ...object, sources: this.sources });
     return { specs, lacksObject };
-  }
-
-  private listWrittenSources(): Declaration[] {
-    return (this.writtenSources ??= [...this.inputs.declarations.values()]
-      .flat()
-      .filter(({ role }) => role === 'source'));
   }
 
   private *followDeployer({ deployer, context }: QueuedDeployer, specs: readonly DeploySpec[]): Task {
@@ -221,11 +209,8 @@ export class Expansion {
     }
   }
 
-  private *addRender(
-    { renderable: base, lacksValues }: RenderSource,
-    deployment: Deployment,
-    context: DeployContext,
-  ): Task {
+  private *addRender(source: RenderSource, deployment: Deployment, context: DeployContext): Task {
+    const base = source.renderable;
     const { folder, sources } = base;
     const name = [context.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
     const position = this.renderCounts.get(name) ?? 0;
@@ -235,7 +220,7 @@ export class Expansion {
     this.renderables.push(renderable);
     // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not show how
     // the chart is deployed, so the chart is still checked by itself.
-    if (!lacksValues || deployment.by?.address.render === undefined)
+    if (!source.lacksValues || deployment.by?.address.render === undefined)
       this.claim([folder, ...sources.files, ...sources.folders], context);
     const declarations = yield* this.inputs.readOutput(renderable);
     if (!declarations) return;
@@ -254,6 +239,11 @@ export class Expansion {
 
 function toObjectKey({ environment }: DeployContext, { kind, name }: ObjectReference): string {
   return [environment, kind, name].join('\0');
+}
+
+function findNearest(reference: ObjectReference, written: Declaration[], folder: string): Declaration | undefined {
+  const matches = written.filter((object) => matchesReference(object, reference));
+  return nearestTo(folder, matches, (object) => folderOf(object.address.file))[0];
 }
 
 /** A namespace that is missing on either side matches any namespace. */

@@ -11,13 +11,14 @@ import type { Lister, Surroundings } from '../targets/bindings';
 import type { Plan } from './plan';
 import type { DeployedFolder } from './tool';
 
-/** What each file is for, and which renders read it: all that the renderers, Argo CD and Flux make of a workspace. */
+/** Answers what each file is for and which renders read it, from the catalog of the renderers and from the plan. */
 export class Layout implements Surroundings {
   readonly renderables: ReadonlyMap<RenderId, Renderable>;
   private readonly bySource: (path: string) => Renderable[];
   private readonly byData: (path: string) => Renderable[];
-  /** By the file or the render that holds their deployer, or values for them. */
+  /** The renders by each file or render that holds their deployer, or values for them. */
   private readonly byUpstream: ReadonlyMap<string, Renderable[]>;
+  /** The renders by each file that their generated kustomization lists. */
   private readonly generatedListers: ReadonlyMap<string, Renderable[]>;
   private readonly valuesFiles: ReadonlySet<string>;
   private readonly deployedFolders: ReadonlyMap<string, readonly DeployedFolder[]>;
@@ -27,14 +28,14 @@ export class Layout implements Surroundings {
     readonly catalog: Catalog,
     readonly plan: Plan,
   ) {
-    const all = plan.renderables;
-    this.renderables = new Map(all.map((renderable) => [renderable.id, renderable]));
-    this.bySource = indexed(all, 'sources');
-    this.byData = indexed(all, 'data');
-    this.byUpstream = groupByEach(all, (one) => addressesOf(one).map(({ render, file }) => render ?? file));
-    this.generatedListers = groupByEach(all, ({ settings }) => (settings as Partial<Build>).generated ?? []);
+    const { renderables } = plan;
+    this.renderables = new Map(renderables.map((renderable) => [renderable.id, renderable]));
+    this.bySource = indexByPath(renderables, 'sources');
+    this.byData = indexByPath(renderables, 'data');
+    this.byUpstream = groupByEach(renderables, (render) => addressesOf(render).map((at) => at.render ?? at.file));
+    this.generatedListers = groupByEach(renderables, ({ settings }) => (settings as Partial<Build>).generated ?? []);
     this.valuesFiles = new Set([
-      ...all.flatMap((one) => one.renderer.findValuesSources?.(one).files ?? []),
+      ...renderables.flatMap((render) => render.renderer.findValuesSources?.(render).files ?? []),
       ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.roleOf(path)),
     ]);
     this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
@@ -60,11 +61,8 @@ export class Layout implements Surroundings {
   /** Returns the namespace that the deployers of the nearest folder force on its objects, if they agree on one. */
   deployedNamespaceOf(folder: string): string | undefined {
     const forcing = this.listDeployedFolders(folder).filter(({ namespace }) => namespace !== undefined);
-    const [nearest] = forcing;
-    const isDisputed = forcing.some(
-      (entry) => entry.folder === nearest?.folder && entry.namespace !== nearest.namespace,
-    );
-    return isDisputed ? undefined : nearest?.namespace;
+    const nearest = forcing.filter((entry) => entry.folder === forcing[0]?.folder).map(({ namespace }) => namespace);
+    return new Set(nearest).size === 1 ? nearest[0] : undefined;
   }
 
   /** If a deployer may change the sizes in a folder's files, returns the sentence that says so. */
@@ -80,28 +78,28 @@ export class Layout implements Surroundings {
     return this.catalog.referenceAt(template, offset, fileAt);
   }
 
-  /** The renders that have a file among their sources. */
+  /** Returns the renders that have a file among their sources. */
   withSource(path: string): Renderable[] {
-    return this.bySource(path).filter((one) => !one.renderer.ignores?.(one)(path));
+    return this.bySource(path).filter((render) => !render.renderer.ignores?.(render)(path));
   }
 
-  /** The renders whose output may change with a file. */
+  /** Returns the renders whose output may change with a file. */
   withInput(path: string): Renderable[] {
     return [...new Set([...this.bySource(path), ...this.byData(path)])];
   }
 
-  /** The renders whose deployer, or whose values, are in a file or in the output of a render. */
+  /** Returns the renders whose deployer, or whose values, are in a file or in the output of a render. */
   orderedIn(source: string): readonly Renderable[] {
     return this.byUpstream.get(source) ?? [];
   }
 
-  /** Every render whose findings may be traced to a file, through any number of deployers. */
+  /** Returns every render whose findings may be traced to a file, through any number of deployers. */
   fedBy(path: string): readonly Renderable[] {
     if (this.byUpstream.size === 0) return this.withSource(path);
     return getOrCreate(this.downstream, path, () => {
-      const all = new Set([...this.withSource(path), ...this.orderedIn(path)]);
-      for (const { id } of all) for (const child of this.orderedIn(id)) all.add(child);
-      return [...all];
+      const fed = new Set([...this.withSource(path), ...this.orderedIn(path)]);
+      for (const { id } of fed) for (const child of this.orderedIn(id)) fed.add(child);
+      return [...fed];
     });
   }
 
@@ -112,14 +110,13 @@ export class Layout implements Surroundings {
   }
 }
 
-function indexed(renderables: readonly Renderable[], inputs: keyof RenderInputs): (path: string) => Renderable[] {
-  const byFile = groupByEach(renderables, (one) => one[inputs].files);
-  const byFolder = groupByEach(renderables, (one) => one[inputs].folders);
+function indexByPath(renderables: readonly Renderable[], inputs: keyof RenderInputs): (path: string) => Renderable[] {
+  const byFile = groupByEach(renderables, (render) => render[inputs].files);
+  const byFolder = groupByEach(renderables, (render) => render[inputs].folders);
   return (path) => {
     const named = byFile.get(path) ?? [];
     if (byFolder.size === 0) return named;
-    return [
-      ...new Set([...named, ...[...ancestorsOf(folderOf(path))].flatMap((folder) => byFolder.get(folder) ?? [])]),
-    ];
+    const enclosing = [...ancestorsOf(folderOf(path))].flatMap((folder) => byFolder.get(folder) ?? []);
+    return [...new Set([...named, ...enclosing])];
   };
 }

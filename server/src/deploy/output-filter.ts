@@ -15,55 +15,50 @@ import { DEPLOYMENT_TOOLS } from './tools';
 
 export interface FilteredOutput {
   readonly text: string;
-  /** False if the analysis needs something in it that may be confidential, and that must stay in memory. */
+  /** False if the text had to keep something that may be confidential, and so must not be written to disk. */
   readonly isCacheable: boolean;
+}
+
+interface OutputFilter extends Pick<AllowList, 'keepsField'> {
+  readonly job: RenderJob;
+  /** A deployment tool may take values, instructions or variables from the output. */
+  readonly isReadByTool: boolean;
 }
 
 const NAME = { file: '' };
 const HELM_ANNOTATION = /^helm\.sh\//;
-/** Helm names the template of each document. */
+/** Helm starts each document with this comment, which names its template. */
 const TEMPLATE_COMMENT = '# Source: ';
 
 export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
   const isReadByTool =
     job.secrets === 'needed' ||
     (DEPLOYMENT_TOOLS.some((tool) => tool.mayReadOutput?.(output)) && mayHoldDeployer(output));
-  const keepsField = createFieldFilter(job, isReadByTool);
+  const filter = { job, isReadByTool, keepsField: createFieldFilter(job, isReadByTool) };
   const documents: FilteredOutput[] = [];
   for (const { start, end } of documentsIn(output)) {
-    documents.push(filterDocument(output.slice(start, end), job, isReadByTool, keepsField));
+    documents.push(filterDocument(output.slice(start, end), filter));
     yield;
   }
-  const text = documents.map((one) => one.text).join('') + listReachedMarkers(output, job);
+  const text = documents.map((document) => document.text).join('') + listReachedMarkers(output, job);
   return { text, isCacheable: documents.every(({ isCacheable }) => isCacheable) };
 }
 
-function filterDocument(
-  text: string,
-  job: RenderJob,
-  isReadByTool: boolean,
-  keepsField: AllowList['keepsField'],
-): FilteredOutput {
+function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputFilter): FilteredOutput {
   let reduced = undefined as ReducedDocument | undefined;
   const manifest = decode(NAME, text, job.decoding, undefined, (parsed, read) => {
     reduced = removeUnreadFields(text, parsed, { read, keepsField, keepsComment });
   });
   if (!manifest) return { text: '', isCacheable: true };
-  const roles = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }])).map(
-    ({ role }) => role,
-  );
-  const isDeclaration = roles.some((role) => role !== 'store');
+  const declarations = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }]));
   // Any deployer of the tool may take values from a ConfigMap or a Secret in this output.
-  const isValuesStore = isReadByTool && roles.includes('store');
-  if (isValuesStore) return { text, isCacheable: false };
-  // A List may hold other objects beside a deployer.
-  if (isDeclaration) return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
+  if (isReadByTool && declarations.some(({ role }) => role === 'store')) return { text, isCacheable: false };
+  // A deployer or a source is kept whole. A List may hold confidential objects beside it.
+  if (declarations.some(({ role }) => role !== 'store'))
+    return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };
-  const sizes = job.markers ? '' : describeUnreadSizes(manifest);
-  return {
-    text: reduced.text + sizes,
-    isCacheable: !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root),
-  };
+  const isCacheable = !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root);
+  return { text: reduced.text + (job.markers ? '' : describeUnreadSizes(manifest)), isCacheable };
 }
 
 function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByTool: boolean): boolean {
@@ -73,7 +68,7 @@ function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isRead
     objects.length === 0 ||
     // The fix for a misspelt key makes the decoder read what is under it.
     fieldErrors.some(({ kind }) => kind !== 'count') ||
-    // diff compares the text of a custom resource that is not counted.
+    // The diff command compares the text of a custom resource that is not counted.
     objects.some(({ uncountedBlock }) => uncountedBlock) ||
     // A variable that the tool substitutes may turn into a runtime's flag.
     (isReadByTool && objects.some(({ type }) => type === 'workload') && removed.some((text) => text.includes('${')))
@@ -99,7 +94,7 @@ function keepsComment(comment: string): boolean {
   return comment.startsWith(TEMPLATE_COMMENT) || comment.includes(IGNORE_COMMENT);
 }
 
-/** A marker that comes out anywhere, even in a removed field, shows that its value is in use. */
+/** Lists the markers in a comment, since even a marker in a removed field shows that its value is in use. */
 function listReachedMarkers(output: string, { markers, decoding }: RenderJob): string {
   if (!markers) return '';
   const reached = new Set(placesReached({ markers, output: new SourceFile(NAME, output, decoding, []) }));

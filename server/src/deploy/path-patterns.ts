@@ -10,10 +10,7 @@ export interface PathPattern {
   readonly isPerCluster: boolean;
 }
 
-/**
- * Returns the local folder of the repository at a URL, or undefined for a repository that is not on this machine.
- * Without a URL, it returns the repository that holds the deployer.
- */
+/** Returns the local folder of the repository at a URL, if there is one. No URL means the deployer's own repository. */
 export type RepositoryLookup = (url: string | undefined) => string | undefined;
 
 /** Matches a template action, a variable such as `${name}` or `$APP_NAME`, or a wildcard. */

@@ -15,21 +15,16 @@ const NOT_AN_ENVIRONMENT = /(?:^|[-.])(?:schema|examples?|samples?|template|tpl|
 const ALL_ENVIRONMENTS = /^(?:common|shared|global|defaults?)$/;
 
 export function toReleaseSource(chart: string, options: ReleaseOptions, workspace: WorkspaceFiles): RenderSource {
-  return {
-    renderable: workspace.catalog.get(helm).release(chart, options),
-    lacksValues: options.values.some(
-      (values) => 'file' in values && !values.isOptional && !workspace.exists(values.file),
-    ),
-  };
+  const files = options.values.filter((values) => 'file' in values);
+  const lacksValues = files.some(({ file, isOptional }) => !isOptional && !workspace.exists(file));
+  return { renderable: workspace.catalog.get(helm).release(chart, options), lacksValues };
 }
 
-/**
- * Helm rejects a release name that still has a variable in it, although the name rarely affects sizes.
- * Such a variable is replaced with its default, or else with its own name.
- */
+/** Helm rejects a release name with a variable in it, so this replaces each with its default or with its own name. */
 export function replaceUnknownVariables(name: string): string {
-  const replaced = name.replace(VARIABLE, (_, variable: string, fallback = '') =>
-    fallback === '' ? toDashedName(variable) : (fallback as string),
+  const replaced = name.replace(
+    VARIABLE,
+    (_, variable: string, fallback = '') => (fallback as string) || toSlug(variable),
   );
   // A default may be a variable in turn.
   return replaced === name ? name : replaceUnknownVariables(replaced);
@@ -46,20 +41,15 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
     });
   const shared = valuesFiles.filter(({ environment }) => ALL_ENVIRONMENTS.test(environment)).map(({ path }) => path);
   // The charts of one environment need different release names, or their objects would have the same names.
-  const slug = nameOf(folder)
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-');
-  const name = slug.slice(0, MAX_RELEASE_NAME).replace(/^-|-$/g, '') || undefined;
+  const name = toSlug(nameOf(folder), MAX_RELEASE_NAME) || undefined;
+  const createRelease = (files: string[]): Renderable =>
+    workspace.catalog
+      .get(helm)
+      .release(folder, { name, values: files.map((path) => ({ file: path })), parameters: [] });
   return valuesFiles
     .filter(({ path }) => !shared.includes(path))
     .map(({ path, environment }) => ({
-      ...workspace.catalog
-        .get(helm)
-        .release(folder, {
-          name,
-          values: [...shared, path].map((valuesFile) => ({ file: valuesFile })),
-          parameters: [],
-        }),
+      ...createRelease([...shared, path]),
       id: renderIdOf(folder, 'guess', nameOf(path)),
       ownFiles: [path],
       deployment: {
@@ -73,9 +63,7 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
     }));
 }
 
-function toDashedName(variable: string): string {
-  return variable
-    .toLowerCase()
-    .replaceAll('_', '-')
-    .replace(/^-+|-+$/g, '');
+function toSlug(text: string, maxLength?: number): string {
+  const dashed = text.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return dashed.slice(0, maxLength).replace(/^-|-$/g, '');
 }

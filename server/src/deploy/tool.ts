@@ -15,7 +15,7 @@ export interface DeploymentTool {
   /** Finds the declarations that are not objects of `kinds`, such as a file that is recognised by its name. */
   findDeclarations?(file: SourceFile): DeclaredObject[];
   /** Returns what a deployer deploys, with one entry for each of its sources. */
-  plan(deployer: DeployerObject, sources: SourceResolver): DeploySpec[];
+  plan(deployer: DeployerObject): DeploySpec[];
   /** Returns every path that a deployer may deploy. This is asked when `plan` could not follow the deployer. */
   listPaths(deployer: Data, findRepository: RepositoryLookup, gap?: Gap): PathPattern[];
   /** Whether a field of a deployer, given by its keys, selects the repository, chart, revision or folder. */
@@ -46,10 +46,7 @@ interface DeclarationTraits {
   readonly role: 'deployer' | 'source' | 'store';
   /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
   readonly deploysFolders?: boolean | undefined;
-  /**
-   * With a priority, the deployer's environment is named after the last segment of its folder rather than the whole path.
-   * Where two folders end alike, only one with a higher priority gets the short name.
-   */
+  /** Names the environment after its folder's last segment, unless a folder of at least this priority ends alike. */
   readonly namingPriority?: number | undefined;
 }
 
@@ -86,6 +83,7 @@ export interface DeployerObject {
   readonly data: Data;
   /** The workspace file that holds the deployer, or that leads to the render which produces it. */
   readonly home: string;
+  readonly sources: SourceResolver;
   readonly namespace: string | undefined;
   /** Unless the source is optional, planning waits for other deployers to supply a source that is not yet deployed. */
   readonly findSource: (reference: ObjectReference, isOptional?: boolean) => Declaration | undefined;
@@ -95,18 +93,8 @@ export interface DeployerObject {
 
 export type ObjectReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;
 
-type DeploymentSettings =
-  | 'namespace'
-  | 'forcesNamespace'
-  | 'managedMetadata'
-  | 'skipsNonSyncHooks'
-  | 'doubt'
-  | 'rank'
-  | 'parameters'
-  | 'substitution';
-
 /** What a deployer deploys from one of its sources, and where to. */
-export interface DeploySpec extends Pick<Deployment, DeploymentSettings | 'takesFrom'> {
+export interface DeploySpec extends Omit<Deployment, 'environment' | 'home' | 'ownFiles'> {
   readonly by: Deployer;
   /** Undefined for the cluster that the deployer itself is in, and null if the cluster is not known. */
   readonly cluster?: string | null | undefined;
@@ -128,8 +116,9 @@ export interface RenderSource {
 
 export interface StoreReference {
   readonly name: string;
-  /** If one entry of the store sets a single value: the entry's key, and the value's path in the syntax of `--set`. */
-  readonly entry?: { readonly key: string; readonly targetPath: string } | undefined;
+  readonly key: string;
+  /** The path of the single value that the store's entry `key` sets, in the syntax of `--set`. */
+  readonly targetPath: string | undefined;
 }
 
 export interface DeployedFolder {

@@ -22,7 +22,7 @@ const shipper: DeploymentTool = {
           },
         ]
       : [],
-  plan({ by, data }, { workspace }) {
+  plan({ by, data, sources: { workspace } }) {
     const [chart, cluster] = data.get('spec').stringsAt('chart', 'cluster');
     const source = chart
       ? toReleaseSource(`${ROOT}/${chart}`, { values: [], parameters: [] }, workspace)

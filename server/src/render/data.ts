@@ -1,11 +1,17 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
+import { plainDataIn } from '../syntax/parse/plain-values';
 
-/** A place in plain data of the user's, which may have any shape. What is not as expected reads as absent. */
+/** A value in the user's plain data, with its path. A value of an unexpected type reads as absent. */
 export class Data {
   constructor(
     readonly value: unknown,
     readonly path: FieldPath = [],
   ) {}
+
+  /** The value is undefined if the text is not valid YAML. */
+  static parse(text = ''): Data {
+    return new Data(plainDataIn(text));
+  }
 
   get present(): boolean {
     return this.value !== undefined && this.value !== null;
@@ -16,41 +22,38 @@ export class Data {
   }
 
   get(...keys: FieldPath): Data {
-    const value = keys.reduce<unknown>(
-      (held, key) =>
-        typeof held === 'object' && held !== null && Object.hasOwn(held, key)
-          ? (held as Record<string, unknown>)[key]
-          : undefined,
-      this.value,
-    );
+    let { value } = this;
+    for (const key of keys) value = isCollection(value) && Object.hasOwn(value, key) ? value[key] : undefined;
     return new Data(value, [...this.path, ...keys]);
   }
 
-  /** Undefined when it is empty. A number or a boolean counts as its text. */
-  string(): string | undefined {
-    const { value } = this;
+  /** Returns the text of the scalar at a path, or undefined if it is empty. */
+  string(...path: FieldPath): string | undefined {
+    const { value } = this.get(...path);
     if (typeof value === 'number' || typeof value === 'boolean') return String(value);
     return typeof value === 'string' && value !== '' ? value : undefined;
   }
 
-  /** Returns `string()` of each of the given members. */
+  /** Returns the text of each of several members. */
   stringsAt(...keys: string[]): (string | undefined)[] {
-    return keys.map((key) => this.get(key).string());
+    return keys.map((key) => this.string(key));
   }
 
-  items(): Data[] {
-    return Array.isArray(this.value) ? this.value.map((_, index) => this.get(index)) : [];
+  items(...path: FieldPath): Data[] {
+    const list = this.get(...path);
+    return Array.isArray(list.value) ? list.value.map((_, index) => list.get(index)) : [];
   }
 
-  strings(): string[] {
-    return this.items().flatMap((item) => item.string() ?? []);
+  strings(...path: FieldPath): string[] {
+    return this.items(...path).flatMap((item) => item.string() ?? []);
   }
 
-  entries(): [key: string, member: Data][] {
-    return isMap(this.value) ? Object.keys(this.value).map((key) => [key, this.get(key)]) : [];
+  entries(...path: FieldPath): [key: string, member: Data][] {
+    const map = this.get(...path);
+    return isMap(map.value) ? Object.keys(map.value).map((key) => [key, map.get(key)]) : [];
   }
 
-  /** Each value that is no map, with the keys that lead to it from here. */
+  /** Returns every value that is not a map, with the keys that lead to it from here. */
   leaves(): [keys: string[], leaf: Data][] {
     if (!isMap(this.value)) return [[[], this]];
     return this.entries().flatMap(([key, member]) =>
@@ -59,11 +62,15 @@ export class Data {
   }
 }
 
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+export function isCollection(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
 }
 
-/** A copy with one value set, and the maps on the way to it made. */
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return isCollection(value) && !Array.isArray(value);
+}
+
+/** Returns a copy of `data` with one value set, creating any maps and lists on the way to it. */
 export function withValueAt(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
   if (key === undefined) return value;
   const inner = withValueAt(new Data(data).get(key).value, rest, value);
@@ -71,7 +78,7 @@ export function withValueAt(data: unknown, [key, ...rest]: FieldPath, value: unk
   return Object.assign(Array.isArray(data) ? [...(data as unknown[])] : [], { [key]: inner });
 }
 
-/** Maps are merged, and anything else in `over` replaces what is under it. */
+/** Merges maps at any depth. Any other value in `over` replaces the one in `under`. */
 export function mergedData(under: unknown, over: unknown): unknown {
   if (!isMap(under) || !isMap(over)) return over === undefined ? under : over;
   const merged = Object.entries(over).map(([key, value]) => [key, mergedData(new Data(under).get(key).value, value)]);

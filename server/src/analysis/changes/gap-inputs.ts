@@ -1,8 +1,8 @@
-// What a target that is not counted is made from: its objects, its files, and the chart or revision that it names.
+// The inputs of a target that is not counted: its objects, its files, and the chart or revision that it names.
 import type { Declaration, StoreReference } from '../../deploy/tool';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
-import { findSizes, listVariables } from '../../manifest/sizes/written-sizes';
+import { findSizes, listVariables, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { locateInFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { locationOf } from '../diagnostics/locations';
@@ -22,9 +22,8 @@ export interface GapVersion extends GapSubject {
 /** Returns the deployer or the custom resource, followed by the ConfigMaps and Secrets that it takes values from. */
 export function listDocuments(version: GapVersion): Manifest[] {
   const { context, uncounted, document } = version;
-  const address = uncounted?.deployment?.by?.address;
-  const first = (document ?? (address && addressLookupIn(context.workspace)(address)?.document)) as
-    Manifest | undefined;
+  const by = uncounted?.deployment?.by;
+  const first = (document ?? (by && addressLookupIn(context.workspace)(by.address)?.document)) as Manifest | undefined;
   if (!first) return [];
   const stores = listStoreReferences(version).flatMap(({ name }) => {
     const isStore = (object: Declaration): boolean => object.role === 'store' && object.name === name;
@@ -42,40 +41,35 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
   return isNamedBy(context, uncounted, path) || (gap.cause === 'syntax' && deployment?.home === path);
 }
 
+/** Returns the sizes that are written in the documents of `listDocuments`. */
 export function placeSizesOfDocuments(version: GapVersion): PlacedSize[] {
   const { context, gap } = version;
   const documents = listDocuments(version);
   const deployerSizes = findSizes('', documents[0]?.text ?? '').flatMap(({ sizes }) => sizes);
-  const variables = new Set([...listKeysReadAsSizes(version), ...deployerSizes.flatMap(listVariables)]);
+  // An entry of a ConfigMap or a Secret is a size if the deployer puts it into one.
+  const sizeKeys = listStoreReferences(version)
+    .filter(({ targetPath }) => targetPath && findSizes('', `${JSON.stringify(targetPath)}: 1Gi`).length > 0)
+    .map(({ key }) => key);
+  const variables = new Set([...sizeKeys, ...deployerSizes.flatMap(listVariables)]);
+  const locate = (document: Manifest, { start, end, path }: WrittenSize): Location => {
+    const offset = document.render === undefined ? manifestOf(context.workspace, document)?.offset : undefined;
+    if (offset !== undefined) return locateInFile(context, document.file, { start: offset + start, end: offset + end });
+    return (path && locationOf(context, { origin: { document, path } })) ?? gap.location;
+  };
   return documents.flatMap((document, position) =>
     findSizes('', document.text, { variables })
       .flatMap(({ sizes }) => sizes)
-      .map((size) => {
-        const locate = (): Location => {
-          const offset = document.render === undefined ? manifestOf(context.workspace, document)?.offset : undefined;
-          if (offset !== undefined)
-            return locateInFile(context, document.file, { start: offset + size.start, end: offset + size.end });
-          return (size.path && locationOf(context, { origin: { document, path: size.path } })) ?? gap.location;
-        };
-        return { holder: `object ${position}`, size, locate };
-      }),
+      .map((size) => ({ holder: `object ${position}`, size, locate: () => locate(document, size) })),
   );
 }
 
 /** Returns a text that is equal for two versions of a target if they name the same chart, revision and folder. */
 export function describeSource(version: GapVersion): string {
   const deployer = findVersionDeployer(version);
-  const settings = listSettings(deployer?.text ?? '', 'template', () => false).filter(({ keys }) =>
-    deployer?.tool.isSourceField(keys),
-  );
-  return JSON.stringify([version.gap.remote, settings.map(({ keys, value }) => `${keys.join('.')}=${value}`).sort()]);
-}
-
-/** Returns the keys of the entries in ConfigMaps and Secrets that the deployer puts into a size. */
-function listKeysReadAsSizes(version: GapVersion): string[] {
-  return listStoreReferences(version).flatMap(({ entry }) =>
-    entry && findSizes('', `${JSON.stringify(entry.targetPath)}: 1Gi`).length > 0 ? entry.key : [],
-  );
+  const settings = listSettings(deployer?.text ?? '', 'template', () => false)
+    .filter(({ keys }) => deployer?.tool.isSourceField(keys))
+    .map(({ keys, value }) => `${keys.join('.')}=${value}`);
+  return JSON.stringify([version.gap.remote, settings.sort()]);
 }
 
 function listStoreReferences(version: GapVersion): StoreReference[] {

@@ -1,59 +1,42 @@
-// What an ApplicationSet deploys, by way of the Applications that it generates.
+// Works out what an ApplicationSet deploys, by generating its Applications.
 import { uniqueBy } from '../../base/collections';
 import { below } from '../../render/address';
 import { Data, mergedData } from '../../render/data';
 import type { Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import type { SourceResolver } from '../sources';
-import type { DeploySpec } from '../tool';
+import type { DeployerObject, DeploySpec } from '../tool';
 import { planApplication, readDestination } from './application';
 import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';
-import type { Application } from './helm-source';
-import { fillTemplate } from './set-template';
+import { fillTemplate, usesGoTemplate } from './set-template';
 
-/** Labels and sync options do not matter here, whatever their templates do. */
-const BEARING_FIELDS = ['source', 'sources', 'sourceHydrator', 'destination'];
-const BEARING_KEY = new RegExp(`\\b(?:${BEARING_FIELDS.join('|')})["']?\\s*:`);
+/** Only these fields of a template decide what is deployed where. The others may use any template functions. */
+const RELEVANT_FIELDS = ['source', 'sources', 'sourceHydrator', 'destination'];
+const RELEVANT_KEY = new RegExp(`\\b(?:${RELEVANT_FIELDS.join('|')})["']?\\s*:`);
 
-export function planApplicationSet(set: Application, sources: SourceResolver): DeploySpec[] {
+export function planApplicationSet(set: DeployerObject): DeploySpec[] {
   const spec = set.data.get('spec');
-  const context = { address: set.by.address, home: set.home, isGoTemplate: spec.get('goTemplate').isTrue, sources };
   const groups = spec
-    .get('generators')
-    .items()
-    .map((generator) => ({ template: mergeTemplates(spec, generator), rows: runGenerator(generator, context) }));
+    .items('generators')
+    .map((generator) => ({ template: mergeTemplates(spec, generator), rows: runGenerator(generator, set) }));
   if (groups.reduce((sum, { rows }) => sum + (isGap(rows) ? 0 : rows.length), 0) > MAX_APPLICATIONS)
     return [createGapSpec(set, spec.get('template'), TOO_MANY)];
-  let position = 0;
+  let count = 0;
   return groups.flatMap(({ template, rows }) =>
     isGap(rows)
       ? createGapSpec(set, template, rows)
-      : rows.flatMap((parameters) =>
-          planGeneratedApplication(set, { template, parameters, position: ++position }, sources),
-        ),
+      : rows.flatMap((row) => planGenerated(set, template, row, ++count)),
   );
 }
 
-/** What one Application is made from. */
-interface Row {
-  readonly template: Data;
-  readonly parameters: Variables;
-  readonly position: number;
-}
-
-function planGeneratedApplication(
-  set: Application,
-  { template, parameters, position }: Row,
-  sources: SourceResolver,
-): DeploySpec[] {
-  const spec = set.data.get('spec');
-  const isGo = spec.get('goTemplate').isTrue;
+/** Plans the Application that one set of parameters generates. `position` counts the set's Applications from 1. */
+function planGenerated(set: DeployerObject, template: Data, parameters: Variables, position: number): DeploySpec[] {
+  const isGo = usesGoTemplate(set.data);
   const unknown: string[] = [];
   const fill = (value: unknown): unknown => fillTemplate(value, parameters, isGo, (action) => unknown.push(action));
-  const patch = spec.get('templatePatch').string() ?? '';
-  const changes = BEARING_KEY.test(patch) ? plainDataIn(fill(patch) as string) : {};
-  const fields = BEARING_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
+  const patch = set.data.string('spec', 'templatePatch') ?? '';
+  const changes = RELEVANT_KEY.test(patch) ? plainDataIn(fill(patch) as string) : {};
+  const fields = RELEVANT_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
   // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
   const project = fillTemplate(template.get('spec', 'project').value, parameters, isGo);
   const data = new Data(mergedData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
@@ -61,25 +44,23 @@ function planGeneratedApplication(
     return [createGapSpec(set, data, unsupported(`its template has ${unknown[0]}, which is no plain parameter`))];
   if (changes === undefined) return [createGapSpec(set, data, broken('its templatePatch is not valid YAML'))];
 
-  const name = fillTemplate(template.get('metadata', 'name').string() ?? set.by.name, parameters, isGo) as string;
+  const name = fillTemplate(template.string('metadata', 'name') ?? set.by.name, parameters, isGo) as string;
   const by = {
     kind: 'Application',
-    // Releases that shared a name would be taken for one.
+    // If the name cannot be evaluated, a number keeps the releases apart.
     name: name.includes('{{') ? `${set.by.name}-${position}` : name,
     address: below(set.by.address, ['spec', 'template']),
   };
-  const generatorFiles = uniqueBy(
-    Object.values(parameters).flatMap(({ address }) => address ?? []),
-    ({ file }) => file,
-  );
-  return planApplication({ by, data, home: set.home }, sources).map((order) => ({
-    ...order,
+  const addresses = Object.values(parameters).flatMap(({ address }) => address ?? []);
+  const generatorFiles = uniqueBy(addresses, ({ file }) => file);
+  return planApplication({ ...set, by, data }).map(({ takesFrom = [], ...spec }) => ({
+    ...spec,
     parameters,
-    takesFrom: [...(order.takesFrom ?? []), ...generatorFiles],
+    takesFrom: [...takesFrom, ...generatorFiles],
   }));
 }
 
-function createGapSpec({ by }: Application, template: Data, gap: Gap): DeploySpec {
+function createGapSpec({ by }: DeployerObject, template: Data, gap: Gap): DeploySpec {
   const { cluster, namespace } = readDestination(template.get('spec'));
   return {
     by,
@@ -89,15 +70,13 @@ function createGapSpec({ by }: Application, template: Data, gap: Gap): DeploySpe
   };
 }
 
+/** A generator may have a template of its own, which overrides the set's. */
 function mergeTemplates(spec: Data, generator: Data): Data {
-  const own = generator
-    .entries()
-    .map(([, settings]) => settings.get('template'))
-    .find(({ present }) => present);
-  return new Data(mergedData(spec.get('template').value, removeBlanks(own)));
+  const [, settings] = generator.entries().find(([, member]) => member.get('template').present) ?? [];
+  return new Data(mergedData(spec.get('template').value, removeBlanks(settings?.get('template'))));
 }
 
-/** A generator's own template must have some fields, and leaves them empty to take the set's. */
+/** Argo CD requires some fields in a generator's template. An empty one takes its value from the set's template. */
 function removeBlanks(template: Data | undefined): unknown {
   const entries = template?.entries() ?? [];
   if (entries.length === 0) return template?.value;

@@ -12,10 +12,12 @@ import {
 import type { DeploymentTool } from '../tool';
 import { hasSkipMarker, isJsonnet, planApplication } from './application';
 import { planApplicationSet } from './application-set';
+import { listRulePaths } from './generators';
 
 const SOURCE_KEY = /^(?:repoURL|targetRevision|revision|chart|path|generators)$/;
 /** Below these keys, a name such as `path` does not select the source. */
 const OTHER_SECTION = /^(?:metadata|status|values|helm|kustomize|plugin|ignoreDifferences|info|elements)$/;
+const SOURCE_PATH = /\/(?:source|drySource|sources\/[^/]+)$/;
 /** The parameters that a cluster generator provides. */
 const CLUSTER_PARAMETER = /\{\{[^{}]*(?<![\w.])\.?(?:name|nameNormalized|server|metadata|values)\b/;
 /** The parameter in which a git generator provides the folder. */
@@ -26,8 +28,7 @@ export const argo: DeploymentTool = {
     { group: 'argoproj.io', kind: 'Application', role: 'deployer', deploysFolders: true },
     { group: 'argoproj.io', kind: 'ApplicationSet', role: 'deployer', deploysFolders: true },
   ],
-  plan: (deployer, sources) =>
-    (deployer.by.kind === 'Application' ? planApplication : planApplicationSet)(deployer, sources),
+  plan: (deployer) => (deployer.by.kind === 'Application' ? planApplication : planApplicationSet)(deployer),
   listPaths,
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
   affectsPlan: (path, oldText, newText) => isJsonnet(path) || hasSkipMarker(oldText) !== hasSkipMarker(newText),
@@ -39,38 +40,34 @@ export const argo: DeploymentTool = {
 /** Returns the paths that an Application names, or an ApplicationSet with any values for its parameters. */
 function listPaths(deployer: Data, findRepository: RepositoryLookup): PathPattern[] {
   const maps = listMaps(deployer.get('spec'));
-  const findRoot = (source: Data | undefined): string | undefined => findRepository(source?.get('repoURL').string());
+  const findRoot = (source: Data | undefined): string | undefined => findRepository(source?.string('repoURL'));
   const generators = maps.filter(({ path }) => path.at(-1) === 'git');
-  const generatedFolders = generators.flatMap((git) => [
-    ...listIncludedPaths(git.get('directories')),
-    ...listIncludedPaths(git.get('files')).map(folderOf),
+  const listFiles = (git: Data): string[] => listRulePaths(git.items('files'));
+  const gitFolders = generators.flatMap((git) => [
+    ...listRulePaths(git.items('directories')),
+    ...listFiles(git).map(folderOf),
   ]);
-  const sources = maps.filter(
-    ({ path }) => /^(?:source|drySource)$/.test(`${path.at(-1)}`) || path.at(-2) === 'sources',
-  );
+  const sources = maps.filter(({ path }) => SOURCE_PATH.test(path.join('/')));
   const listSourcePaths = (source: Data): PathPattern[] => {
     const root = source.get('chart').present ? undefined : findRoot(source);
-    const folders = listSourceFolders(source.get('path').string(), generatedFolders);
+    const folders = listSourceFolders(source.string('path'), gitFolders);
     const resolve = (kind: PathPattern['kind'], entry: string): PathPattern[] =>
       folders.flatMap((folder) => toPattern(kind, root, entry.startsWith('/') ? entry : `${folder}/${entry}`));
     const files = listValuesEntries(source).flatMap((entry) => {
       const [, ref, rest = ''] = /^\$([^/{]+)\/(.*)$/.exec(entry) ?? [];
-      const referenced = ref === undefined ? undefined : sources.find((sibling) => sibling.get('ref').string() === ref);
+      const referenced = ref === undefined ? undefined : sources.find((sibling) => sibling.string('ref') === ref);
       return referenced ? toPattern('file', findRoot(referenced), rest) : resolve('file', entry);
     });
-    const components = source.get('kustomize', 'components').strings();
     return [
       ...resolve(source.get('directory', 'recurse').present ? 'tree' : 'folder', '.'),
-      ...components.flatMap((entry) => resolve('folder', entry)),
+      ...source.strings('kustomize', 'components').flatMap((entry) => resolve('folder', entry)),
       ...files,
     ];
   };
   return [
-    ...generators.flatMap((git) =>
-      listIncludedPaths(git.get('files')).flatMap((file) => toPattern('file', findRoot(git), file)),
-    ),
+    ...generators.flatMap((git) => listFiles(git).flatMap((file) => toPattern('file', findRoot(git), file))),
     ...sources.flatMap(listSourcePaths),
-    ...listPathsInText(deployer.get('spec', 'templatePatch').string() ?? '', findRoot(sources[0])),
+    ...listPathsInText(deployer.string('spec', 'templatePatch') ?? '', findRoot(sources[0])),
   ];
 }
 
@@ -81,10 +78,9 @@ function listSourceFolders(path: string | undefined, generatedFolders: readonly 
 }
 
 function listValuesEntries(source: Data): string[] {
-  const fileParameters = source.get('helm', 'fileParameters').items();
   return [
-    ...source.get('helm', 'valueFiles').strings(),
-    ...fileParameters.flatMap((item) => item.get('path').string() ?? []),
+    ...source.strings('helm', 'valueFiles'),
+    ...source.items('helm', 'fileParameters').flatMap((item) => item.string('path') ?? []),
     // A plugin that runs Helm gets its values files in a variable or a parameter, such as `-f common.yaml`.
     ...listStrings(source.get('plugin')).flatMap((text) => listFileNames(text.replace(PLACEHOLDER, '*'))),
   ];
@@ -92,11 +88,6 @@ function listValuesEntries(source: Data): string[] {
 
 function toPattern(kind: PathPattern['kind'], root: string | undefined, path: string): PathPattern[] {
   return createPattern(kind, root, path, CLUSTER_PARAMETER.test(path));
-}
-
-/** `rules` is the `directories` or the `files` of a git generator. */
-function listIncludedPaths(rules: Data): string[] {
-  return rules.items().flatMap((rule) => (rule.get('exclude').isTrue ? [] : (rule.get('path').string() ?? [])));
 }
 
 /** Returns every map at any depth, except inside the Helm settings of a source, where inline values may have any keys. */

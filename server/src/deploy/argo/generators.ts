@@ -1,14 +1,14 @@
-// The sets of parameters that an ApplicationSet's generators give.
+// Runs the generators of an ApplicationSet. Each returns one set of parameters for every Application to generate.
 import { ancestorsOf, folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { below, type Address } from '../../render/address';
 import { Data } from '../../render/data';
 import type { Variable, Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
-import { plainDataIn } from '../../syntax/parse/plain-values';
 import { compileGoPathPattern, compilePathspec } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
+import type { DeployerObject } from '../tool';
 import { isJsonnet } from './application';
-import { fillTemplate, normalizeName } from './set-template';
+import { fillTemplate, normalizeName, usesGoTemplate } from './set-template';
 
 export const MAX_APPLICATIONS = 2000;
 export const TOO_MANY: Gap = {
@@ -16,135 +16,106 @@ export const TOO_MANY: Gap = {
   reason: `it generates more than ${MAX_APPLICATIONS} Applications, which is the limit`,
 };
 
-export interface SetContext {
-  readonly address: Address;
-  readonly home: string;
-  readonly isGoTemplate: boolean;
-  readonly sources: SourceResolver;
+const GENERATORS = new Map([
+  ['list', runListGenerator],
+  ['git', runGitGenerator],
+  ['matrix', runMatrixGenerator],
+]);
+
+export function runGenerator(generator: Data, set: DeployerObject): Variables[] | Gap {
+  const [type = 'empty', settings = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
+  const rows = GENERATORS.get(type)?.(settings, set) ?? unsupported(`its ${type} generator is not followed`);
+  if (isGap(rows)) return rows;
+  return rows.length > MAX_APPLICATIONS ? TOO_MANY : rows.filter((row) => isSelected(generator.get('selector'), row));
 }
 
-interface Patterns {
-  readonly included: string[];
-  readonly excluded: string[];
+/** Returns the patterns that the `directories` or the `files` of a git generator include, or those that they exclude. */
+export function listRulePaths(rules: readonly Data[], isExcluded = false): string[] {
+  return rules.flatMap((rule) => (rule.get('exclude').isTrue === isExcluded ? (rule.string('path') ?? []) : []));
 }
 
-export function runGenerator(generator: Data, set: SetContext): Variables[] | Gap {
-  const [type = 'empty', own = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
-  const generate = new Map([
-    ['list', runListGenerator],
-    ['git', runGitGenerator],
-    ['matrix', runMatrixGenerator],
-  ]).get(type);
-  const all = generate?.(own, set) ?? unsupported(`its ${type} generator is not followed`);
-  if (isGap(all)) return all;
-  return all.length > MAX_APPLICATIONS ? TOO_MANY : all.filter((one) => isSelected(generator.get('selector'), one));
-}
-
-function runListGenerator(list: Data, { address }: SetContext): Variables[] | Gap {
-  const text = list.get('elementsYaml').string() ?? '';
-  if (text.includes('{{')) return unsupported('its elementsYaml is made by a template');
+function runListGenerator(list: Data, { by }: DeployerObject): Variables[] | Gap {
+  const text = list.string('elementsYaml');
+  if (text?.includes('{{')) return unsupported('its elementsYaml is made by a template');
+  const inText = Data.parse(text).items();
   return [
-    ...list
-      .get('elements')
-      .items()
-      .map((element) => flattenParameters(element, address)),
-    ...new Data(plainDataIn(text)).items().map((element) => flattenParameters(element, undefined)),
+    ...list.items('elements').map((element) => flattenParameters(element, by.address)),
+    ...inText.map((element) => flattenParameters(element, undefined)),
   ];
 }
 
-function runMatrixGenerator(matrix: Data, set: SetContext): Variables[] | Gap {
-  const [first, second, third] = matrix.get('generators').items();
+function runMatrixGenerator(matrix: Data, set: DeployerObject): Variables[] | Gap {
+  const [first, second, third] = matrix.items('generators');
   if (!first || !second || third) return broken('its matrix needs two generators');
   const rows = runGenerator(first, set);
   if (isGap(rows)) return rows;
-  const all: Variables[] = [];
+  const combined: Variables[] = [];
   for (const row of rows) {
-    const columns = runGenerator(new Data(fillTemplate(second.value, row, set.isGoTemplate), second.path), set);
+    const columns = runGenerator(new Data(fillTemplate(second.value, row, usesGoTemplate(set.data)), second.path), set);
     if (isGap(columns)) return columns;
-    for (const column of columns) all.push({ ...column, ...row });
-    if (all.length > MAX_APPLICATIONS) return TOO_MANY;
+    for (const column of columns) combined.push({ ...column, ...row });
+    if (combined.length > MAX_APPLICATIONS) return TOO_MANY;
   }
-  return all;
+  return combined;
 }
 
-function runGitGenerator(git: Data, set: SetContext): Variables[] | Gap {
+function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
   const { home, sources } = set;
-  const isOfFiles = git.get('directories').items().length === 0;
-  const patterns = readPatterns(git.get(isOfFiles ? 'files' : 'directories'));
-  const magic = isOfFiles && [...patterns.included, ...patterns.excluded].find((pattern) => pattern.startsWith(':'));
+  const listsFiles = git.items('directories').length === 0;
+  const rules = git.items(listsFiles ? 'files' : 'directories');
+  const included = listRulePaths(rules);
+  const magic = listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
   if (magic) return unsupported(`its generator's path ${magic} uses pathspec magic`);
-  const [url = '', version = ''] = git.stringsAt('repoURL', 'revision');
-  const checkout = sources.findGitRepository(url, version, home, patterns.included.map(getLiteralFolder)[0]);
+  const [url = '', version = '', prefix] = git.stringsAt('repoURL', 'revision', 'pathParamPrefix');
+  const checkout = sources.findGitRepository(url, version, home, included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
-  const prefix = git.get('pathParamPrefix').string()?.concat('.') ?? '';
   const rows: Variables[] = [];
-  for (const path of listMatchingPaths(patterns, isOfFiles, checkout, sources)) {
+  for (const path of listMatchingPaths(rules, listsFiles, checkout, sources)) {
     const file = `${checkout.root}/${path}`;
-    const content = new Data(isOfFiles ? plainDataIn(sources.readValuesFile(file) ?? '') : {});
+    const content = listsFiles ? Data.parse(sources.readValuesFile(file)) : new Data({});
     if (content.value === undefined) return broken(`its generator's file ${path} is not valid YAML or JSON`);
+    const ofPath = createPathParameters(path, listsFiles, prefix?.concat('.') ?? '');
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {
-      const parameters = {
-        ...flattenParameters(element, { file, index: 0, path: [] }),
-        ...createPathParameters(path, isOfFiles, prefix),
-      };
-      rows.push({ ...parameters, ...readExtraValues(git.get('values'), parameters, set) });
+      const parameters = { ...flattenParameters(element, { file, index: 0, path: [] }), ...ofPath };
+      rows.push({ ...parameters, ...readExtraValues(git, parameters, set) });
     }
   }
   return rows;
 }
 
-function readExtraValues(values: Data, parameters: Variables, { address, isGoTemplate: isGo }: SetContext): Variables {
+/** Reads the `values` of a git generator, which may use its other parameters. */
+function readExtraValues(git: Data, parameters: Variables, { by, data }: DeployerObject): Variables {
   return Object.fromEntries(
-    values.entries().map(([name, member]) => {
+    git.entries('values').map(([name, member]) => {
       const written = member.string() ?? '';
-      const value = fillTemplate(written, parameters, isGo) as string;
-      // One that is made from other parameters is no place for a fix.
-      return [`values.${name}`, { value, address: value === written ? below(address, member.path) : undefined }];
+      const value = fillTemplate(written, parameters, usesGoTemplate(data)) as string;
+      // A value that is made from other parameters gets no address, since a fix cannot be written there.
+      return [`values.${name}`, { value, address: value === written ? below(by.address, member.path) : undefined }];
     }),
   );
 }
 
-function readPatterns(rules: Data): Patterns {
-  const pathsWhere = (isExcluded: boolean): string[] =>
-    rules
-      .items()
-      .filter((rule) => rule.get('exclude').isTrue === isExcluded)
-      .flatMap((rule) => rule.get('path').string() ?? []);
-  return { included: pathsWhere(false), excluded: pathsWhere(true) };
-}
-
-/** The folder that holds all that a pattern can match. */
+/** Returns the deepest folder that holds everything that a pattern can match. */
 function getLiteralFolder(pattern: string): string {
   return folderOf(pattern.replace(/[*?[\\].*/, ''));
 }
 
-/** From the root, in order. An exclusion wins wherever it stands. */
-function listMatchingPaths(
-  patterns: Patterns,
-  isOfFiles: boolean,
-  checkout: Checkout,
-  sources: SourceResolver,
-): string[] {
+/** Returns the matching files or folders, sorted and relative to the root. An exclusion wins wherever it is listed. */
+function listMatchingPaths(rules: Data[], listsFiles: boolean, checkout: Checkout, sources: SourceResolver): string[] {
   const { workspace } = sources;
-  const files = patterns.included
+  const listJsonnet = (folder: string): string[] =>
+    listsFiles ? [] : workspace.listOtherFiles(folder).filter(isJsonnet);
+  const files = listRulePaths(rules)
     .map((pattern) => sources.resolveFolder(checkout, getLiteralFolder(pattern)))
     .filter((folder) => typeof folder === 'string')
-    .flatMap((folder) => [
-      ...workspace.listManifestFiles(folder),
-      ...(isOfFiles ? [] : workspace.listOtherFiles(folder).filter(isJsonnet)),
-    ])
+    .flatMap((folder) => [...workspace.listManifestFiles(folder), ...listJsonnet(folder)])
     .map((file) => relativeTo(checkout.root, file));
-  const matchesAny = (list: readonly string[]): ((path: string) => boolean) => {
-    const matchers = list.map((one) =>
-      isOfFiles ? compilePathspec(normalizePathspec(one)) : compileGoPathPattern(one),
-    );
-    return (path) => matchers.some((matches) => matches(path));
-  };
-  const [isIncluded, isExcluded] = [matchesAny(patterns.included), matchesAny(patterns.excluded)];
+  const compile = listsFiles ? (pattern: string) => compilePathspec(normalizePathspec(pattern)) : compileGoPathPattern;
+  const [included, excluded] = [listRulePaths(rules).map(compile), listRulePaths(rules, true).map(compile)];
   const listVisibleFolders = (file: string): string[] =>
     [...ancestorsOf(folderOf(file))].filter((folder) => !/^$|(?:^|\/)\./.test(folder));
-  return [...new Set(isOfFiles ? files : files.flatMap(listVisibleFolders))]
-    .filter((path) => isIncluded(path) && !isExcluded(path))
+  return [...new Set(listsFiles ? files : files.flatMap(listVisibleFolders))]
+    .filter((path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path)))
     .sort();
 }
 
@@ -153,10 +124,10 @@ function normalizePathspec(pathspec: string): string {
   return `${resolveFrom('', pathspec)}${pathspec.endsWith('/') ? '/' : ''}`.slice(1);
 }
 
-/** Under their names in both syntaxes. */
+/** Returns the parameters that describe a path, under their names in both template syntaxes. */
 function createPathParameters(path: string, isFile: boolean, prefix: string): Variables {
   const folder = isFile ? folderOf(path) || '.' : path;
-  const named: [string, string][] = [
+  const entries: [string, string][] = [
     ['path', folder],
     ['path.path', folder],
     ['path.basename', nameOf(folder)],
@@ -168,36 +139,31 @@ function createPathParameters(path: string, isFile: boolean, prefix: string): Va
       [`path.segments.${index}`, step],
     ]),
   ];
-  return Object.fromEntries(named.map(([name, value]) => [prefix + name, { value, address: undefined }]));
+  return Object.fromEntries(entries.map(([name, value]) => [prefix + name, { value, address: undefined }]));
 }
 
-/** Nested keys are joined with dots. */
+/** Returns each scalar of an element as a parameter, with nested keys joined by dots. */
 function flattenParameters(element: Data, address: Address | undefined): Variables {
-  const within = (data: Data, name: string): [string, Variable][] => {
+  const flatten = (data: Data, name: string): [string, Variable][] => {
     const members = [...data.entries(), ...data.items().map((item, index) => [index, item] as const)];
     if (typeof data.value === 'object')
-      return members.flatMap(([key, member]) => within(member, name ? `${name}.${key}` : `${key}`));
+      return members.flatMap(([key, member]) => flatten(member, name ? `${name}.${key}` : `${key}`));
     const isZeroValue = data.value === 0 || data.value === false;
     return [[name, { value: data.string() ?? '', address: address && below(address, data.path), isZeroValue }]];
   };
-  return Object.fromEntries(within(element, ''));
+  return Object.fromEntries(flatten(element, ''));
 }
 
+/** Applies a generator's label selector to one set of parameters. */
 function isSelected(selector: Data, parameters: Variables): boolean {
-  const valueOf = (name = ''): string | undefined => parameters[name]?.value;
+  const isSatisfied = (term: Data): boolean => {
+    const [key = '', operator = ''] = term.stringsAt('key', 'operator');
+    const value = parameters[key]?.value;
+    const matches = value !== undefined && (operator.includes('Exist') || term.strings('values').includes(value));
+    return matches !== operator.includes('Not');
+  };
   return (
-    selector
-      .get('matchLabels')
-      .entries()
-      .every(([name, wanted]) => valueOf(name) === wanted.string()) &&
-    selector
-      .get('matchExpressions')
-      .items()
-      .every((term) => {
-        const [value, operator] = [valueOf(term.get('key').string()), term.get('operator').string() ?? ''];
-        const holds =
-          value !== undefined && (operator.includes('Exist') || term.get('values').strings().includes(value));
-        return holds !== operator.includes('Not');
-      })
+    selector.entries('matchLabels').every(([name, expected]) => parameters[name]?.value === expected.string()) &&
+    selector.items('matchExpressions').every(isSatisfied)
   );
 }

@@ -1,94 +1,114 @@
-// The values that Argo CD gives a chart, in its order of precedence.
+// Reads the Helm settings of an Application's source, and orders its values as Argo CD does.
 import picomatch from 'picomatch';
 import { folderOf } from '../../base/paths';
 import { redact, removeLogin } from '../../base/redact';
 import { below, type Address } from '../../render/address';
 import { Data, mergedData } from '../../render/data';
-import type { Deployer } from '../../render/deployment';
 import { broken, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/edit/emit';
-import { plainDataIn } from '../../syntax/parse/plain-values';
 import { replaceUnknownVariables } from '../releases';
 import type { Checkout, SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
 
 const WILDCARD = /[*?[]/;
 const COMMIT_VARIABLE = /^ARGOCD_APP_REVISION(?:_SHORT(?:_8)?)?$/;
-/** Starts a path in another source of the Application. It is not a variable. */
+/** Matches the start of a path in another source of the Application, such as `$values/`, which is not a variable. */
 const SOURCE_REFERENCE = /^\$(?!\{|ARGOCD_)[^/]+\//;
 
-/** An Application, as it is written or as an ApplicationSet generates it. */
-export type Application = Pick<DeployerObject, 'by' | 'data' | 'home'>;
+/** The settings of one source, after the `.argocd-source` files in its folder have overridden them. */
+export interface SourceSettings {
+  readonly data: Data;
+  /** The override files that exist. */
+  readonly takesFrom: readonly Address[];
+  /** Returns where a part of `data` is written, or would be written. */
+  findAddress(part: Data): Address;
+}
 
 interface ChartSource {
   readonly settings: SourceSettings;
-  /** Of the Application, for `$ref`. */
-  readonly allSources: readonly Data[];
   readonly folder: string;
   readonly checkout: Checkout;
 }
 
-/** Where an entry of `valueFiles` or `fileParameters` leads. */
-interface NamedFile {
+/** An entry of `valueFiles` or `fileParameters`, with the absolute path or pattern that it resolves to. */
+interface ResolvedEntry extends Pick<Checkout, 'assumption'> {
   readonly entry: string;
   readonly file: string;
-  readonly assumption: string | undefined;
+}
+
+/** Argo CD takes `sources` if there are any, or else the hydrator's source, or else `source`. */
+export function listSources(application: Data): Data[] {
+  const spec = application.get('spec');
+  const single = [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present);
+  return spec.items('sources').length > 0 ? spec.items('sources') : single.slice(0, 1);
+}
+
+export function readSourceSettings({ by, sources }: DeployerObject, written: Data, folder: string): SourceSettings {
+  const overrides = ['', `-${by.name}`].flatMap((suffix) => {
+    const file = `${folder}/.argocd-source${suffix}.yaml`;
+    const data = Data.parse(sources.readValuesFile(file));
+    return data.entries().length > 0 ? [{ data, address: { file, index: 0, path: [] } }] : [];
+  });
+  return {
+    data: new Data(overrides.reduce((merged, { data }) => mergedData(merged, data.value), written.value)),
+    takesFrom: overrides.map(({ address }) => address),
+    findAddress({ path }) {
+      const override = overrides.findLast(({ data }) => data.get(...path).present);
+      return below(override?.address ?? below(by.address, written.path), path);
+    },
+  };
 }
 
 export function readReleaseOptions(
-  application: Application,
+  application: DeployerObject,
   chart: ChartSource,
-  sources: SourceResolver,
 ): { options: ReleaseOptions; assumption: string | undefined } | Gap {
   const { settings } = chart;
   const helm = settings.data.get('helm');
-  const expanded = createVariableExpander(application, settings.data);
-  const expandPath = (entry: string): string => {
+  const expand = createVariableExpander(application, settings.data);
+  const expandPath = (entry = ''): string => {
     const reference = SOURCE_REFERENCE.exec(entry)?.[0] ?? '';
-    return reference + expanded(entry.slice(reference.length));
+    return reference + expand(entry.slice(reference.length));
   };
-  const entries = helm.get('valueFiles').strings().map(expandPath);
-  const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
-  const named: NamedFile[] = [];
-  for (const entry of entries.filter((one) => !one.includes('://'))) {
-    const found = resolveFileEntry(entry, chart, application.home, sources);
-    if (isGap(found)) return found;
-    named.push(found);
-  }
-  const files = listValuesFiles(named, helm.get('ignoreMissingValueFiles').isTrue, sources);
+  const entries = helm.strings('valueFiles').map(expandPath);
+  const local = entries.flatMap((entry) => (entry.includes('://') ? [] : resolveEntry(application, entry, chart)));
+  const resolved = local.filter((entry) => 'file' in entry);
+  const files =
+    local.find(isGap) ?? listValuesFiles(resolved, helm.get('ignoreMissingValueFiles').isTrue, application.sources);
   if (isGap(files)) return files;
 
-  const parameters = readParameters(settings, expanded);
-  for (const item of helm.get('fileParameters').items()) {
-    const found = resolveFileEntry(expandPath(item.get('path').string() ?? ''), chart, application.home, sources);
-    if (isGap(found)) return found;
-    parameters.push({ flag: 'set-file', name: item.get('name').string() ?? '', value: found.file, address: undefined });
+  const parameters = helm.items('parameters').map((item) => toParameter(item, expand, settings));
+  for (const item of helm.items('fileParameters')) {
+    const entry = resolveEntry(application, expandPath(item.string('path')), chart);
+    if (isGap(entry)) return entry;
+    parameters.push({ flag: 'set-file', name: item.string('name') ?? '', value: entry.file, address: undefined });
   }
+  const [name = application.by.name, namespace, kubeVersion] = helm.stringsAt(
+    'releaseName',
+    'namespace',
+    'kubeVersion',
+  );
+  const values = [...files, ...readInlineValues(settings, files.length > 0)];
+  const apiVersions = helm.strings('apiVersions');
+  const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
   return {
-    options: {
-      name: replaceUnknownVariables(helm.get('releaseName').string() ?? application.by.name),
-      values: [...files, ...readInlineValues(settings, files.length > 0)],
-      parameters,
-      namespace: helm.get('namespace').string(),
-      kubeVersion: helm.get('kubeVersion').string(),
-      apiVersions: helm.get('apiVersions').strings(),
-    },
+    options: { name: replaceUnknownVariables(name), values, parameters, namespace, kubeVersion, apiVersions },
     assumption: unreadable
       ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
-      : named.find(({ assumption }) => assumption)?.assumption,
+      : resolved.find(({ assumption }) => assumption)?.assumption,
   };
 }
 
 /** Substitutes the variables of Argo CD's build environment. A variable whose value is not known stays as it is. */
-function createVariableExpander({ by, data }: Application, source: Data): (text: string) => string {
-  const known = new Map([
+function createVariableExpander({ by, data }: DeployerObject, source: Data): (text: string) => string {
+  const variables = new Map([
     ['ARGOCD_APP_NAME', by.name],
-    ['ARGOCD_APP_NAMESPACE', data.get('spec', 'destination', 'namespace').string()],
-    ['ARGOCD_APP_PROJECT_NAME', data.get('spec', 'project').string() ?? 'default'],
-    ['ARGOCD_APP_SOURCE_TARGET_REVISION', source.get('targetRevision').string()],
-    ['ARGOCD_APP_SOURCE_REPO_URL', source.get('repoURL').string()],
-    ['ARGOCD_APP_SOURCE_PATH', source.get('path').string()],
+    ['ARGOCD_APP_NAMESPACE', data.string('spec', 'destination', 'namespace')],
+    ['ARGOCD_APP_PROJECT_NAME', data.string('spec', 'project') ?? 'default'],
+    ['ARGOCD_APP_SOURCE_TARGET_REVISION', source.string('targetRevision')],
+    ['ARGOCD_APP_SOURCE_REPO_URL', source.string('repoURL')],
+    ['ARGOCD_APP_SOURCE_PATH', source.string('path')],
     ['$', '$'],
   ]);
   return (text) =>
@@ -96,48 +116,39 @@ function createVariableExpander({ by, data }: Application, source: Data): (text:
       const name = braced ?? bare ?? '';
       // Another tool, such as Flux, may replace `${NAME}` before Argo CD would replace it with nothing.
       const isUnknown = COMMIT_VARIABLE.test(name) || (braced !== undefined && !name.startsWith('ARGOCD_'));
-      return isUnknown ? whole : (known.get(name) ?? '');
+      return isUnknown ? whole : (variables.get(name) ?? '');
     });
 }
 
-function resolveFileEntry(entry: string, chart: ChartSource, home: string, sources: SourceResolver): NamedFile | Gap {
+/** An entry that starts with `$name/` is relative to the root of the source that has `ref: name`. */
+function resolveEntry(application: DeployerObject, entry: string, chart: ChartSource): ResolvedEntry | Gap {
   const [, ref, path = entry] = /^\$([^/]+)\/(.*)$/.exec(entry) ?? [];
-  const checkout = ref === undefined ? chart.checkout : findCheckoutByRef(ref, path, chart.allSources, home, sources);
+  const checkout = ref === undefined ? chart.checkout : findCheckoutByRef(application, ref, path);
   if (isGap(checkout)) return checkout;
-  const file = sources.resolveFile(checkout, path, ref === undefined ? chart.folder : checkout.root);
+  const file = application.sources.resolveFile(checkout, path, ref === undefined ? chart.folder : checkout.root);
   return typeof file === 'string' ? { entry, file, assumption: checkout.assumption } : file;
 }
 
-function findCheckoutByRef(
-  ref: string,
-  path: string,
-  all: readonly Data[],
-  home: string,
-  sources: SourceResolver,
-): Checkout | Gap {
-  const source = all.find((one) => one.get('ref').string() === ref);
+function findCheckoutByRef({ data, home, sources }: DeployerObject, ref: string, path: string): Checkout | Gap {
+  const source = listSources(data).find((candidate) => candidate.string('ref') === ref);
   if (!source) return broken(`none of its sources has ref: ${ref}`);
   const [url = '', version = ''] = source.stringsAt('repoURL', 'targetRevision');
   return sources.findGitRepository(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
 }
 
-function listValuesFiles(
-  named: readonly NamedFile[],
-  isOptional: boolean,
-  sources: SourceResolver,
-): ValuesSource[] | Gap {
-  // A file that is named outright keeps its place, and no pattern repeats one.
-  const taken = new Set(named.map(({ file }) => file));
+/** Expands the patterns. A pattern skips any file that has its own entry, or that an earlier pattern has matched. */
+function listValuesFiles(entries: ResolvedEntry[], isOptional: boolean, sources: SourceResolver): ValuesSource[] | Gap {
+  const listed = new Set(entries.map(({ file }) => file));
   const values: ValuesSource[] = [];
-  for (const { entry, file } of named) {
+  for (const { entry, file } of entries) {
     if (!WILDCARD.test(entry)) {
       values.push({ file, isOptional });
       continue;
     }
     const matches = listMatchingFiles(file, sources);
     if (matches.length === 0 && !isOptional) return broken(`no values file matches ${entry}`);
-    values.push(...matches.filter((one) => !taken.has(one)).map((one) => ({ file: one })));
-    for (const one of matches) taken.add(one);
+    values.push(...matches.filter((match) => !listed.has(match)).map((match) => ({ file: match })));
+    for (const match of matches) listed.add(match);
   }
   return values;
 }
@@ -148,7 +159,7 @@ function listMatchingFiles(pattern: string, sources: SourceResolver): string[] {
   return sources.workspace.listManifestFiles(base).filter((path) => matches(path.slice(base.length + 1)));
 }
 
-/** `valuesObject` replaces `values` whole. With no other place of its own, it is where a fix would write. */
+/** `valuesObject` replaces `values` entirely. A source without any values gets an empty one, as a place for fixes. */
 function readInlineValues(settings: SourceSettings, hasFiles: boolean): ValuesSource[] {
   const [object, text] = [settings.data.get('helm', 'valuesObject'), settings.data.get('helm', 'values')];
   if (hasFiles && !object.present && !text.present) return [];
@@ -157,47 +168,13 @@ function readInlineValues(settings: SourceSettings, hasFiles: boolean): ValuesSo
   return [{ text: inline.string() ?? toYaml(data), address: settings.findAddress(inline) }];
 }
 
-function readParameters(settings: SourceSettings, expanded: (text: string) => string): Parameter[] {
-  return settings.data
-    .get('helm', 'parameters')
-    .items()
-    .map((item) => {
-      const value = expanded(item.get('value').string() ?? '');
-      return {
-        flag: item.get('forceString').isTrue ? 'set-string' : 'set',
-        name: item.get('name').string() ?? '',
-        // Only in braces does a comma make a list.
-        value: /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'),
-        address: settings.findAddress(item.get('value')),
-      };
-    });
-}
-
-export interface SourceSettings {
-  readonly data: Data;
-  /** The files that override some of them. */
-  readonly takesFrom: readonly Address[];
-  /** Where a part of `data` is written, or would be. */
-  findAddress(part: Data): Address;
-}
-
-export function readSourceSettings(
-  by: Deployer,
-  written: Data,
-  folder: string,
-  sources: SourceResolver,
-): SourceSettings {
-  const overrides = ['', `-${by.name}`].flatMap((suffix) => {
-    const file = `${folder}/.argocd-source${suffix}.yaml`;
-    const data = new Data(plainDataIn(sources.readValuesFile(file) ?? ''));
-    return data.entries().length > 0 ? [{ data, address: { file, index: 0, path: [] } }] : [];
-  });
+function toParameter(item: Data, expand: (text: string) => string, settings: SourceSettings): Parameter {
+  const value = expand(item.string('value') ?? '');
   return {
-    data: new Data(overrides.reduce((merged, { data }) => mergedData(merged, data.value), written.value)),
-    takesFrom: overrides.map(({ address }) => address),
-    findAddress({ path }) {
-      const override = overrides.findLast(({ data }) => data.get(...path).present);
-      return below(override?.address ?? below(by.address, written.path), path);
-    },
+    flag: item.get('forceString').isTrue ? 'set-string' : 'set',
+    name: item.string('name') ?? '',
+    // Argo CD escapes commas, except in a value in braces, which is a list.
+    value: /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'),
+    address: settings.findAddress(item.get('value')),
   };
 }

@@ -1,6 +1,6 @@
-// Fills an ApplicationSet's parameters into its template, in the old syntax or in plain Go templates.
+// Fills an ApplicationSet's parameters into its template, in Argo CD's old syntax or in simple Go templates.
 import { nameOf } from '../../base/paths';
-import { isMap } from '../../render/data';
+import { isMap, type Data } from '../../render/data';
 import type { Variable, Variables } from '../../render/deployment';
 
 const ACTION = /(\s*\{\{-|\{\{)(.*?)(-\}\}\s*|\}\})/gs;
@@ -8,7 +8,6 @@ const WORD = /"(?:[^"\\]|\\.)*"|`[^`]*`|\||[^\s|]+/g;
 const LITERAL = /^(?:-?\d+(?:\.\d+)?|true|false)$/;
 
 type Text = string | undefined;
-
 type Operand = Pick<Variable, 'value' | 'isZeroValue'> | undefined;
 
 /** The functions that choose an argument by whether it is empty. A piped value comes last. */
@@ -18,7 +17,7 @@ const CHOICES = new Map<string, (...args: Operand[]) => Operand>([
   ['coalesce', (...values) => values.find((value) => !isEmpty(value))],
 ]);
 
-/** The functions on text that are common on plain parameters. */
+/** The text functions that are commonly applied to parameters. Each returns undefined for an unknown argument. */
 const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['lower', (value) => value?.toLowerCase()],
   ['upper', (value) => value?.toUpperCase()],
@@ -27,45 +26,45 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['quote', (value) => value && JSON.stringify(value)],
   ['normalize', (value) => value && normalizeName(value)],
   ['printf', (format = '', ...values) => formatText(format, values)],
-  [
-    'trunc',
-    (length = '', value) => (Number(length) < 0 ? value?.slice(Number(length)) : value?.slice(0, Number(length))),
-  ],
+  ['trunc', (length = '', value) => (+length < 0 ? value?.slice(+length) : value?.slice(0, +length))],
   ['base', (value) => value && nameOf(value)],
-  ['replace', (old = '', now = '', value) => value?.split(old).join(now)],
+  ['replace', (from = '', to = '', value) => value?.split(from).join(to)],
   ['trimPrefix', (start = '', value) => (value?.startsWith(start) ? value.slice(start.length) : value)],
   ['trimSuffix', (end = '', value) => (value?.endsWith(end) ? value.slice(0, value.length - end.length) : value)],
 ]);
 
-/** As a name in Kubernetes. */
-export function normalizeName(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/[^a-z0-9.-]/g, '-')
-    .replace(/^[-.]+|[-.]+$/g, '');
+export function usesGoTemplate(set: Data): boolean {
+  return set.get('spec', 'goTemplate').isTrue;
 }
 
+/** Turns a text into a valid name for a Kubernetes object. */
+export function normalizeName(name: string): string {
+  const dashed = name.toLowerCase().replace(/[^a-z0-9.-]/g, '-');
+  return dashed.replace(/^[-.]+|[-.]+$/g, '');
+}
+
+/** Implements `printf` for the verbs `%s` and `%v`. */
 function formatText(format: string, values: Text[]): Text {
   const [start = '', ...rest] = format.split(/%[sv]/);
   if (/%[^sv]/.test(format) || rest.length !== values.length || values.includes(undefined)) return undefined;
   return start + rest.map((text, index) => `${values[index] ?? ''}${text}`).join('');
 }
 
-/** Each string is filled by itself. An action that cannot be worked out stays, and `onUnknown` is told. */
+/** Fills in each string of a template. An action that cannot be evaluated is kept, and is passed to `onUnknown`. */
 export function fillTemplate(
   template: unknown,
   parameters: Variables,
   isGo: boolean,
   onUnknown?: (action: string) => void,
 ): unknown {
-  const inner = (value: unknown): unknown => fillTemplate(value, parameters, isGo, onUnknown);
-  if (Array.isArray(template)) return template.map(inner);
+  const fill = (value: unknown): unknown => fillTemplate(value, parameters, isGo, onUnknown);
+  if (Array.isArray(template)) return template.map(fill);
   if (isMap(template))
-    return Object.fromEntries(Object.entries(template).map(([key, value]) => [inner(key), inner(value)]));
+    return Object.fromEntries(Object.entries(template).map(([key, value]) => [fill(key), fill(value)]));
   if (typeof template !== 'string') return template;
   return template.replace(ACTION, (action, _open, body: string) => {
     const value = isGo ? evaluateAction(body, parameters) : getParameter(parameters, body.trim())?.value;
-    // The old syntax leaves unknown names for Helm.
+    // In the old syntax, an action that does not look like a parameter is meant for Helm.
     if (value === undefined && (isGo || /^\s*[a-zA-Z][\w.[\]/-]*\s*$/.test(body))) onUnknown?.(action.trim());
     return value ?? action;
   });
@@ -79,14 +78,15 @@ function isEmpty(operand: Operand): boolean {
   return operand === undefined || operand.value === '' || operand.isZeroValue === true;
 }
 
+/** Evaluates the pipeline of a Go template action, or returns undefined if it uses anything that is not supported. */
 function evaluateAction(body: string, parameters: Variables): Text {
-  const operand = (word: string): Operand => {
+  const toOperand = (word: string): Operand => {
     if (word.startsWith('.')) return getParameter(parameters, word.slice(1));
     if (word.startsWith('`')) return { value: word.slice(1, -1) };
     if (word.startsWith('"')) return { value: word.slice(1, -1).replace(/\\(.)/g, '$1') };
     return LITERAL.test(word) ? { value: word, isZeroValue: word === 'false' || Number(word) === 0 } : undefined;
   };
-  // A map or a list is not missing, and so must not give way to a default.
+  // Parameters are flattened, so a map or a list looks missing. It must not be replaced with a default.
   const isCollection = (word: string): boolean =>
     word.startsWith('.') &&
     getParameter(parameters, word.slice(1)) === undefined &&
@@ -99,8 +99,8 @@ function evaluateAction(body: string, parameters: Variables): Text {
   let piped: Operand[] = [];
   for (const [name = '', ...words] of commands) {
     const [choose, call] = [CHOICES.get(name), FUNCTIONS.get(name)];
-    const args = [...words.map(operand), ...piped];
-    const texts = args.map((one) => one?.value);
+    const args = [...words.map(toOperand), ...piped];
+    const texts = args.map((operand) => operand?.value);
     if (words.some((word) => /^[($]/.test(word))) return undefined;
     if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
     if (name === 'index')
@@ -109,7 +109,7 @@ function evaluateAction(body: string, parameters: Variables): Text {
     else if (call) {
       const value = call(...texts);
       piped = [value === undefined ? undefined : { value }];
-    } else if (words.length === 0 && /^[."`\d]/.test(name)) piped = [operand(name)];
+    } else if (words.length === 0 && /^[."`\d]/.test(name)) piped = [toOperand(name)];
     else return undefined;
   }
   return piped[0]?.value;

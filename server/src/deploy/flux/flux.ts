@@ -3,7 +3,6 @@ import { resolveFrom } from '../../base/paths';
 import type { SourceFile } from '../../manifest/source-file';
 import { Data } from '../../render/data';
 import type { Gap } from '../../render/gap';
-import { plainDataIn } from '../../syntax/parse/plain-values';
 import { createPattern, type PathPattern, type RepositoryLookup } from '../path-patterns';
 import type { WorkspaceFiles } from '../sources';
 import {
@@ -18,6 +17,7 @@ import { DEFAULT_VALUES_KEY, planHelmRelease } from './helm-release';
 import { BUILD_OPTIONS, planKustomization } from './kustomization';
 import { BOOTSTRAP_NAME } from './references';
 
+const TOOLKIT = 'toolkit.fluxcd.io';
 const SOURCE_KEY = /^(?:chart|version|path|sourceRef|chartRef)$/;
 /** Below these keys, a name such as `path` does not select the source. */
 const OTHER_SECTION = /^(?:metadata|status|values|patches|postRenderers|postBuild|driftDetection)$/;
@@ -26,26 +26,19 @@ const SIZE_WORDS = /replica|resources|parallelism|\b(?:hard|limits|delete|remove
 
 export const flux: DeploymentTool = {
   kinds: [
-    {
-      group: 'kustomize.toolkit.fluxcd.io',
-      kind: 'Kustomization',
-      role: 'deployer',
-      deploysFolders: true,
-      namingPriority: 2,
-    },
-    { group: 'helm.toolkit.fluxcd.io', kind: 'HelmRelease', role: 'deployer', namingPriority: 1 },
-    { group: 'source.toolkit.fluxcd.io', role: 'source' },
+    { group: `kustomize.${TOOLKIT}`, kind: 'Kustomization', role: 'deployer', deploysFolders: true, namingPriority: 2 },
+    { group: `helm.${TOOLKIT}`, kind: 'HelmRelease', role: 'deployer', namingPriority: 1 },
+    { group: `source.${TOOLKIT}`, role: 'source' },
     { group: '', kind: 'ConfigMap', role: 'store' },
     { group: '', kind: 'Secret', role: 'store' },
   ],
   findDeclarations: listGeneratedArtifacts,
-  plan: (deployer, sources) =>
-    deployer.by.kind === 'HelmRelease' ? planHelmRelease(deployer, sources) : [planKustomization(deployer, sources)],
+  plan: (deployer) => (deployer.by.kind === 'HelmRelease' ? planHelmRelease(deployer) : [planKustomization(deployer)]),
   listPaths,
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
   listStoreReferences,
   describeFolder,
-  mayReadOutput: (output) => output.includes('toolkit.fluxcd.io/'),
+  mayReadOutput: (output) => output.includes(`${TOOLKIT}/`),
   valueHolders: /fluxcd\.io\//,
   annotations: /^[\w.-]*fluxcd\.io\//,
   bootstrapFolder: BOOTSTRAP_NAME,
@@ -57,11 +50,11 @@ function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
   return file.manifests.flatMap(({ manifest, index }) =>
     manifest.objects.flatMap(({ group, kind, namespace, origin: { path } }) => {
       if (group !== 'source.extensions.fluxcd.io' || kind !== 'ArtifactGenerator') return [];
-      const artifacts = new Data(plainDataIn(manifest.text)).get(...path, 'spec', 'artifacts').items();
+      const artifacts = Data.parse(manifest.text).items(...path, 'spec', 'artifacts');
       return artifacts.map((artifact): DeclaredObject => ({
         role: 'source',
         kind: 'ExternalArtifact',
-        name: artifact.get('name').string() ?? '',
+        name: artifact.string('name') ?? '',
         namespace: namespace?.value,
         address: { ...file.name, index, path },
         manifest,
@@ -73,13 +66,12 @@ function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
 function listPaths(deployer: Data, findRepository: RepositoryLookup, gap?: Gap): PathPattern[] {
   // A deployer has one source. If that is a remote one, the deployer names nothing in this repository.
   const root = gap?.remote ? undefined : findRepository(undefined);
-  if (deployer.get('kind').string() === 'Kustomization')
-    return createPattern('tree', root, deployer.get('spec', 'path').string() ?? '.');
+  if (deployer.string('kind') === 'Kustomization')
+    return createPattern('tree', root, deployer.string('spec', 'path') ?? '.');
   const chart = deployer.get('spec', 'chart', 'spec');
-  const valuesFiles = chart.get('valuesFiles').strings();
   return [
-    ...createPattern('folder', root, chart.get('chart').string()),
-    ...valuesFiles.flatMap((file) => createPattern('file', root, file)),
+    ...createPattern('folder', root, chart.string('chart')),
+    ...chart.strings('valuesFiles').flatMap((file) => createPattern('file', root, file)),
   ];
 }
 
@@ -87,12 +79,10 @@ function listStoreReferences(deployer: Declaration): StoreReference[] {
   // Most deployers have no such reference, and need not be parsed.
   if (!/(?:values|substitute)From/.test(deployer.text)) return [];
   const spec = readData(deployer).get('spec');
-  return [...spec.get('valuesFrom').items(), ...spec.get('postBuild', 'substituteFrom').items()].flatMap(
-    (reference) => {
-      const [name, key = DEFAULT_VALUES_KEY, targetPath] = reference.stringsAt('name', 'valuesKey', 'targetPath');
-      return name === undefined ? [] : { name, entry: targetPath === undefined ? undefined : { key, targetPath } };
-    },
-  );
+  return [...spec.items('valuesFrom'), ...spec.items('postBuild', 'substituteFrom')].flatMap((reference) => {
+    const [name, key = DEFAULT_VALUES_KEY, targetPath] = reference.stringsAt('name', 'valuesKey', 'targetPath');
+    return name === undefined ? [] : { name, key, targetPath };
+  });
 }
 
 /** Describes the folder of a Kustomization that takes its files from this repository. */
@@ -100,8 +90,7 @@ function describeFolder(deployer: Declaration, workspace: WorkspaceFiles): Deplo
   if (deployer.kind !== 'Kustomization') return undefined;
   const spec = readData(deployer).get('spec');
   const [path, namespace] = spec.stringsAt('path', 'targetNamespace');
-  if (path === undefined || (spec.get('sourceRef', 'name').string() ?? BOOTSTRAP_NAME) !== BOOTSTRAP_NAME)
-    return undefined;
+  if (path === undefined || (spec.string('sourceRef', 'name') ?? BOOTSTRAP_NAME) !== BOOTSTRAP_NAME) return undefined;
   const mayChangeSizes =
     spec.get('components').present ||
     spec.entries().some(([key, { value }]) => key.startsWith('patches') && SIZE_WORDS.test(JSON.stringify(value)));

@@ -1,4 +1,4 @@
-// What a Flux Kustomization deploys.
+// Works out what a Flux Kustomization deploys.
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
 import { below } from '../../render/address';
 import type { Data } from '../../render/data';
@@ -8,13 +8,13 @@ import { helm } from '../../render/helm/renderer';
 import type { BuildOptions, PatchOptions } from '../../render/kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../../render/kustomize/kustomization';
 import { kustomize } from '../../render/kustomize/renderer';
-import type { SourceResolver, WorkspaceFiles } from '../sources';
+import type { WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
 import { findArtifact, readCluster, readStore } from './references';
 import { findExcludedInput, type Artifact } from './source-ignore';
 import { createUnreadableVariable, substituted } from './substitute';
 
-/** The options that a kustomization has under the same name. The last two are gone from Flux's current API. */
+/** The fields that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** The config and the snapshots of Kube Headroom are never meant to be deployed. */
 const OWN_FILES = /(?:^|\/)\.kube-headroom[./]/;
@@ -22,55 +22,46 @@ const OWN_FILES = /(?:^|\/)\.kube-headroom[./]/;
 /** Flux lets a kustomization name files outside its folder, and takes values from the Secrets that it builds. */
 export const BUILD_OPTIONS: BuildOptions = { allowsOutsideFiles: true, keepsSecrets: true };
 
-export function planKustomization(object: DeployerObject, sources: SourceResolver): DeploySpec {
-  const { workspace } = sources;
+export function planKustomization(object: DeployerObject): DeploySpec {
+  const { sources } = object;
   const spec = object.data.get('spec');
   const [path = '.', namespace] = spec.stringsAt('path', 'targetNamespace');
   const destination = { by: object.by, cluster: readCluster(spec), namespace, forcesNamespace: true };
-  const artifact = findArtifact(object, spec.get('sourceRef'), path, sources);
+  const artifact = findArtifact(object, spec.get('sourceRef'), path);
   if (isGap(artifact)) return { ...destination, source: { gap: artifact } };
   const folder = sources.resolveFolder(artifact, path);
   if (typeof folder !== 'string') return { ...destination, source: { gap: folder } };
-  const source = resolveSource(object, folder, artifact, workspace);
+  const source = resolveSource(object, folder, artifact);
   const builtFiles = 'renderable' in source ? source.renderable.sources.files : [];
-  const existingFiles = builtFiles.filter((file) => workspace.exists(file));
+  const existingFiles = builtFiles.filter((file) => sources.workspace.exists(file));
   const gap = findExcludedInput(artifact, existingFiles);
   if (gap) return { ...destination, source: { gap, claimedFolder: folder } };
-  return {
-    ...destination,
-    source,
-    doubt: artifact.assumption,
-    ...readSubstitution(object, spec.get('postBuild'), builtFiles),
-  };
+  return { ...destination, source, doubt: artifact.assumption, ...readSubstitution(object, builtFiles) };
 }
 
-export function readPatchOptions({ by }: DeployerObject, holder: Data, more: object = {}): PatchOptions | undefined {
-  // Flux's oldest form has its patches as data, where kustomize wants text.
-  const asText = (patch: Data): unknown =>
-    patch.get('kind').present
-      ? JSON.stringify(patch.value, undefined, 1)
-      : Array.isArray(patch.get('patch').value)
-        ? { target: patch.get('target').value, patch: JSON.stringify(patch.get('patch').value) }
-        : patch.value;
+/** Reads the kustomization fields of `holder`, which is a Kustomization's `spec` or a post renderer. */
+export function readPatchOptions({ by }: DeployerObject, holder: Data, extra: object = {}): PatchOptions | undefined {
   const written = holder
     .entries()
     .filter(([key, member]) => KUSTOMIZE_FIELDS.includes(key) && (member.string() ?? member.items().length > 0))
-    .map(([key, member]) => [key, member.string() ?? member.items().map(asText)] as const);
-  const fields = { ...Object.fromEntries(written), ...more };
+    .map(([key, member]) => [key, member.string() ?? member.items().map(toTextPatch)] as const);
+  const fields = { ...Object.fromEntries(written), ...extra };
   return Object.keys(fields).length > 0 ? { fields, address: below(by.address, holder.path) } : undefined;
 }
 
-function resolveSource(
-  object: DeployerObject,
-  folder: string,
-  artifact: Artifact,
-  workspace: WorkspaceFiles,
-): DeploySource {
+/** Flux's oldest API has patches as data, where kustomize needs text. */
+function toTextPatch(patch: Data): unknown {
+  if (patch.get('kind').present) return JSON.stringify(patch.value, undefined, 1);
+  const { value } = patch.get('patch');
+  return Array.isArray(value) ? { target: patch.get('target').value, patch: JSON.stringify(value) } : patch.value;
+}
+
+function resolveSource(object: DeployerObject, folder: string, artifact: Artifact): DeploySource {
+  const { workspace } = object.sources;
   const builds = workspace.catalog.get(kustomize);
   const spec = object.data.get('spec');
   const components = spec
-    .get('components')
-    .strings()
+    .strings('components')
     .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || builds.has(resolveFrom(folder, entry)));
   const added = readPatchOptions(object, spec, components.length > 0 ? { components } : {});
   const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), ...BUILD_OPTIONS };
@@ -79,7 +70,7 @@ function resolveSource(
   if (artifact.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
     return { gap: unsupported('its source includes files from another repository in its path') };
   const generated = listGeneratedResources(folder, artifact, workspace);
-  if (generated.length === 0) return { gap: broken(`its path ${spec.get('path').string() ?? '.'} holds no manifests`) };
+  if (generated.length === 0) return { gap: broken(`its path ${spec.string('path') ?? '.'} holds no manifests`) };
   const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => builds.has(path));
   return isPlain ? { files: generated } : { renderable: builds.build(folder, { ...options, generated }) };
 }
@@ -101,38 +92,30 @@ function listGeneratedResources(root: string, artifact: Artifact, workspace: Wor
 
 function hasKustomization(folder: string, { isExcluded }: Artifact, workspace: WorkspaceFiles): boolean {
   const isPackaged = (file: string): boolean => workspace.readText(file) !== undefined && !isExcluded?.(file);
-  return (
-    workspace.catalog.get(kustomize).has(folder) && KUSTOMIZATION_NAMES.some((name) => isPackaged(`${folder}/${name}`))
-  );
+  const files = KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`);
+  return workspace.catalog.get(kustomize).has(folder) && files.some(isPackaged);
 }
 
-function readSubstitution(
-  object: DeployerObject,
-  postBuild: Data,
-  builtFiles: readonly string[],
-): Pick<DeploySpec, 'substitution' | 'takesFrom'> {
-  const references = postBuild.get('substituteFrom').items();
+/** Reads the variables of `postBuild`. A Kustomization may take them from a ConfigMap among its own `builtFiles`. */
+function readSubstitution(object: DeployerObject, builtFiles: readonly string[]): Partial<DeploySpec> {
+  const postBuild = object.data.get('spec', 'postBuild');
+  const references = postBuild.items('substituteFrom');
   const stores = references.map((reference) => readStore(object, reference, builtFiles));
-  const inline = postBuild
-    .get('substitute')
-    .entries()
-    .map(([name, member]): [string, Variable] => [
-      name,
-      { value: member.string() ?? '', address: below(object.by.address, member.path) },
-    ]);
   const stored = stores
     .flatMap((store) => [...(store?.entries ?? [])])
-    .map(([name, variable]): [string, Variable] => [name, variable ?? createUnreadableVariable(name)]);
+    .map(([name, variable]) => [name, variable ?? createUnreadableVariable(name)] as const);
+  const toVariable = (member: Data): Variable => ({
+    value: member.string() ?? '',
+    address: below(object.by.address, member.path),
+  });
+  const inline = postBuild.entries('substitute').map(([name, member]) => [name, toVariable(member)] as const);
   const variables = Object.fromEntries([...stored, ...inline]);
-  const isComplete = stores.every(Boolean);
-  // With no variables at all, not even defaults are filled in.
-  if (Object.keys(variables).length === 0 && postBuild.get('substituteStrategy').string() !== 'Always') return {};
-  const hasSecrets = references.some(
-    (reference, index) =>
-      reference.get('kind').string() === 'Secret' && [...(stores[index]?.entries.values() ?? [])].some(Boolean),
-  );
+  // Without any variables, Flux does not even fill in defaults.
+  if (Object.keys(variables).length === 0 && postBuild.string('substituteStrategy') !== 'Always') return {};
+  const secrets = stores.filter((_, index) => references[index]?.string('kind') === 'Secret');
+  const hasSecrets = secrets.some((secret) => [...(secret?.entries.values() ?? [])].some(Boolean));
   return {
-    substitution: { variables, isComplete, hasSecrets, apply: substituted },
+    substitution: { variables, isComplete: stores.every(Boolean), hasSecrets, apply: substituted },
     takesFrom: stores.flatMap((store) => store?.address ?? []),
   };
 }

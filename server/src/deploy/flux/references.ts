@@ -1,4 +1,4 @@
-// What a Flux object refers to: its source, and the ConfigMaps and Secrets that hold its values.
+// Resolves the references of a Flux deployer: its source, and the ConfigMaps and Secrets that hold its values.
 import { isInside, resolveFrom } from '../../base/paths';
 import { below, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
@@ -8,7 +8,7 @@ import type { Checkout, SourceResolver } from '../sources';
 import { readData, type Declaration, type DeployerObject } from '../tool';
 import { createArtifactFilter, type Artifact } from './source-ignore';
 
-/** SOPS leaves the keys readable, and starts each value with this. */
+/** SOPS leaves the keys of a Secret readable, and starts each encrypted value with this text. */
 const ENCRYPTED = 'ENC[';
 /** `flux bootstrap` gives this name to the repository that it runs from, and to the folder of its own manifests. */
 export const BOOTSTRAP_NAME = 'flux-system';
@@ -16,7 +16,7 @@ export const BOOTSTRAP_NAME = 'flux-system';
 /** The entries of a ConfigMap or a Secret. */
 export interface StoreContents {
   readonly address: Address;
-  /** Undefined for one that is encrypted. */
+  /** The value is undefined for an encrypted entry. */
   readonly entries: ReadonlyMap<string, Variable | undefined>;
 }
 
@@ -26,101 +26,79 @@ export function findReferencedSource(object: DeployerObject, reference: Data): D
   return found ?? unsupported(`its source, ${kind} ${name}, is not in view`);
 }
 
-/** The files of a GitRepository, an OCIRepository or a Bucket. `path` is one that it is expected to have. */
-export function findArtifact(
-  object: DeployerObject,
-  reference: Data,
-  path: string,
-  sources: SourceResolver,
-): Artifact | Gap {
-  if (!reference.present || reference.get('name').string() === BOOTSTRAP_NAME) {
+/** Finds the files of a GitRepository, an OCIRepository or a Bucket. `path` is a path that it is expected to have. */
+export function findArtifact(object: DeployerObject, reference: Data, path: string): Artifact | Gap {
+  const { home, sources } = object;
+  if (!reference.present || reference.string('name') === BOOTSTRAP_NAME) {
     const [kind = 'GitRepository', namespace = object.namespace] = reference.stringsAt('kind', 'namespace');
     const bootstrap = object.findSource({ kind, name: BOOTSTRAP_NAME, namespace }, true);
-    const { root } = sources.workspace.findRepository(object.home);
+    const { root } = sources.workspace.findRepository(home);
     return toArtifact({ root }, bootstrap && readData(bootstrap).get('spec'), sources);
   }
   const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
   const spec = readData(source).get('spec');
-  if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path, sources);
-  const url = spec.get('url').string() ?? '';
+  if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path);
+  const url = spec.string('url') ?? '';
   const version = spec.get('ref').stringsAt('commit', 'name', 'semver', 'tag', 'branch').find(Boolean) ?? '';
   if (source.kind !== 'GitRepository')
     return (
-      sources.findMapped({ type: 'git', url, version }, object.home) ??
+      sources.findMapped({ type: 'git', url, version }, home) ??
       unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
-  const checkout = sources.findGitRepository(url, version, object.home, path);
+  const checkout = sources.findGitRepository(url, version, home, path);
   return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
 }
 
 /** `spec` is that of the GitRepository, if it is known. */
 function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceResolver): Artifact {
-  const includedFolders = (spec?.get('include').items() ?? []).map((include) =>
-    resolveFrom(
-      checkout.root,
-      `./${include.get('toPath').string() ?? include.get('repository', 'name').string() ?? ''}`,
-    ),
-  );
+  const includedFolders = (spec?.items('include') ?? [])
+    .map((include) => include.string('toPath') ?? include.string('repository', 'name') ?? '')
+    .map((path) => resolveFrom(checkout.root, `./${path}`));
   return { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources), includedFolders };
 }
 
-/** Where an ArtifactGenerator takes a path of its artifact from, if that is one whole folder. */
-function findArtifactOrigin(
-  object: DeployerObject,
-  name: string,
-  generator: Data,
-  path: string,
-  sources: SourceResolver,
-): Artifact | Gap {
-  const artifact = generator
-    .get('artifacts')
-    .items()
-    .find((one) => one.get('name').string() === name);
-  const wanted = resolveFrom('', path);
-  const [copy, second] = (artifact?.get('copy').items() ?? [])
-    .map((one) => ({
-      from: one.get('from').string() ?? '',
-      to: resolveFrom('', one.get('to').string()?.replace('@artifact', '') ?? ''),
+/** Finds where an ArtifactGenerator copies `path` of the artifact `name` from. Only one copy of a whole folder is followed. */
+function findArtifactOrigin(object: DeployerObject, name: string, generator: Data, path: string): Artifact | Gap {
+  const artifact = generator.items('artifacts').find((item) => item.string('name') === name);
+  const target = resolveFrom('', path);
+  const [copy, second] = (artifact?.items('copy') ?? [])
+    .map((item) => ({
+      from: item.string('from'),
+      to: resolveFrom('', item.string('to')?.replace('@artifact', '') ?? ''),
     }))
-    .filter(({ to }) => isInside(wanted, to) || isInside(to, wanted));
+    .filter(({ to }) => isInside(target, to) || isInside(to, target));
   const [, alias, folder = ''] = /^@([^/]+)((?:\/[^/*]+)*)\/\*\*$/.exec(copy?.from ?? '') ?? [];
-  const origin = generator
-    .get('sources')
-    .items()
-    .find((one) => one.get('alias').string() === alias);
-  if (!copy || second || !origin || !isInside(wanted, copy.to) || origin.get('kind').string() === 'ExternalArtifact')
+  const origin = generator.items('sources').find((source) => source.string('alias') === alias);
+  if (!copy || second || !origin || !isInside(target, copy.to) || origin.string('kind') === 'ExternalArtifact')
     return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
-  const inOrigin = folder + wanted.slice(copy.to.length);
-  const checkout = findArtifact(object, origin, inOrigin, sources);
-  return isGap(checkout) ? checkout : { ...checkout, path: inOrigin };
+  const originPath = folder + target.slice(copy.to.length);
+  const checkout = findArtifact(object, origin, originPath);
+  return isGap(checkout) ? checkout : { ...checkout, path: originPath };
 }
 
-/** Undefined for one that is not in view. */
+/** Reads the ConfigMap or the Secret that a reference names, or returns undefined if it is not found. */
 export function readStore(
   object: DeployerObject,
   reference: Data,
   files?: readonly string[],
 ): StoreContents | undefined {
   const [kind = '', name = ''] = reference.stringsAt('kind', 'name');
-  const found = object.findStore({ kind, name, namespace: object.namespace }, files);
-  if (!found) return undefined;
-  const entries = ['data', 'stringData'].flatMap((field) =>
-    readData(found)
-      .get(field)
-      .entries()
-      .map(([key, member]): [string, Variable | undefined] => {
-        const text = member.string() ?? '';
-        const isEncoded = kind === 'Secret' && field === 'data';
-        const value = isEncoded ? Buffer.from(text, 'base64').toString() : text;
-        if (text.includes(ENCRYPTED) || value.includes(ENCRYPTED)) return [key, undefined];
-        return [key, { value, address: isEncoded ? undefined : below(found.address, member.path) }];
-      }),
-  );
-  return { address: found.address, entries: new Map(entries) };
+  const store = object.findStore({ kind, name, namespace: object.namespace }, files);
+  if (!store) return undefined;
+  const data = readData(store);
+  const entries = new Map<string, Variable | undefined>();
+  for (const [key, member] of [...data.entries('data'), ...data.entries('stringData')]) {
+    const text = member.string() ?? '';
+    const isEncoded = kind === 'Secret' && member.path[0] === 'data';
+    const value = isEncoded ? Buffer.from(text, 'base64').toString() : text;
+    const address = isEncoded ? undefined : below(store.address, member.path);
+    entries.set(key, text.includes(ENCRYPTED) || value.includes(ENCRYPTED) ? undefined : { value, address });
+  }
+  return { address: store.address, entries };
 }
 
-/** An object with a kubeconfig of its own deploys to another cluster. */
+/** A deployer with a `kubeConfig` deploys to another cluster, which is named after the kubeconfig's Secret or ConfigMap. */
 export function readCluster(spec: Data): string | undefined {
-  return ['secretRef', 'configMapRef'].map((key) => spec.get('kubeConfig', key, 'name').string()).find(Boolean);
+  return ['secretRef', 'configMapRef'].map((key) => spec.string('kubeConfig', key, 'name')).find(Boolean);
 }

@@ -1,4 +1,4 @@
-// Which files of a source Flux leaves out of its artifact. The rules look like git's, but a negation also works inside an ignored folder.
+// Decides which files Flux leaves out of an artifact. Unlike in git, a negation also works inside an ignored folder.
 import { getOrCreate } from '../../base/collections';
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
@@ -6,7 +6,7 @@ import { broken, type Gap } from '../../render/gap';
 import { compileGoPathPattern, type GlobMatcher } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
 
-/** These apply only to a source that has no rules of its own. */
+/** Flux applies these rules only to a source that has no rules of its own. */
 const DEFAULT_RULES = [
   '*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip',
   '.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml',
@@ -23,14 +23,14 @@ export interface Artifact extends Checkout {
 
 interface IgnoreRule {
   readonly isNegated: boolean;
-  /** Takes the absolute path of a file. */
+  /** Tests the absolute path of a file. */
   readonly matches: GlobMatcher;
 }
 
-/** Returns whether a file is missing from the artifact. `spec` is that of the source, if it is known. */
+/** Returns a test for whether a file is missing from the artifact. `spec` is that of the source, if it is known. */
 export function createArtifactFilter(root: string, spec: Data | undefined, sources: SourceResolver): GlobMatcher {
-  const sourceRules = parseRules(spec?.get('ignore').string() ?? '', root);
-  const sparseFolders = (spec?.get('sparseCheckout').strings() ?? []).map((path) => resolveFrom(root, `./${path}`));
+  const sourceRules = parseRules(spec?.string('ignore') ?? '', root);
+  const sparseFolders = (spec?.strings('sparseCheckout') ?? []).map((path) => resolveFrom(root, `./${path}`));
   const defaults = parseRules(DEFAULT_RULES.join('\n'), root);
   const rulesByFolder = new Map<string, IgnoreRule[]>();
   const readRules = (folder: string): IgnoreRule[] =>

@@ -1,26 +1,26 @@
-// Flux's postBuild, which puts variables into the text of what was built.
+// Flux's `postBuild` substitution, which replaces variables in the text of a build's output.
 import type { Substitution, Variable } from '../../render/deployment';
 import { documentsIn } from '../../syntax/scan/split';
 
-/** A default may be a variable in turn. */
+/** Matches `${NAME}`, with an optional escape and an optional expansion, whose default may be a variable in turn. */
 const REFERENCE = /\$(\$?)\{([_a-zA-Z]\w*)(?!\w)((?:[^{}\n]|(?<=\$)\{[^{}\n]*\})*)\}/g;
 const OPTED_OUT = /kustomize\.toolkit\.fluxcd\.io\/substitute["']?: *["']?disabled/;
 
-/** One that is set, to a value that cannot be read. */
+/** Returns a variable that is set but encrypted. Its value is a reference to itself, which stays in the output. */
 export function createUnreadableVariable(name: string): Variable {
   return { value: `\${${name}}`, address: undefined };
 }
 
-/** A variable that is not known stays as it is written, and so is an unknown value. */
+/** A variable whose value is not known is left as it is written, and the decoder then treats that field as unknown. */
 export function substituted(output: string, { variables, isComplete }: Substitution): string {
-  const fill = (whole: string, escape: string, name: string, form: string): string => {
+  const fill = (whole: string, escape: string, name: string, expansion: string): string => {
     if (escape) return whole.slice(1);
     // Flux takes the line breaks out of a value.
     const value = Object.hasOwn(variables, name) ? variables[name]?.value.replaceAll('\n', '') : undefined;
     if (value === createUnreadableVariable(name).value || (value === undefined && !isComplete)) return whole;
-    const fallback = /^:?[=-](.*)/.exec(form)?.[1];
+    const fallback = /^:?[=-](.*)/.exec(expansion)?.[1];
     if (fallback !== undefined) return value === undefined || value === '' ? fallback.replace(REFERENCE, fill) : value;
-    return value === undefined ? whole : (applyExpansion(value, form) ?? whole);
+    return value === undefined ? whole : (applyExpansion(value, expansion) ?? whole);
   };
   let [result, copied] = ['', 0];
   for (const { start, end } of documentsIn(output)) {
@@ -33,18 +33,17 @@ export function substituted(output: string, { variables, isComplete }: Substitut
   return result + output.slice(copied);
 }
 
-function applyExpansion(value: string, form: string): string | undefined {
-  const [, from, length] = /^:(\d+)(?::(\d+))?$/.exec(form) ?? [];
+/** Applies a substring, a replacement, the removal of an affix or a change of case. Returns undefined for anything else. */
+function applyExpansion(value: string, expansion: string): string | undefined {
+  const [, from, length] = /^:(\d+)(?::(\d+))?$/.exec(expansion) ?? [];
   if (from !== undefined)
     return value.slice(Number(from), length === undefined ? undefined : Number(from) + Number(length));
-  const [, all, old, now = ''] = /^\/(\/?)([^/]+)(?:\/(.*))?$/.exec(form) ?? [];
-  if (old !== undefined) return all ? value.replaceAll(old, () => now) : value.replace(old, () => now);
-  const [, side, affix] = /^(#|%)\1?([^*?[$#%]+)$/.exec(form) ?? [];
+  const [, isGlobal, search, replacement = ''] = /^\/(\/?)([^/]+)(?:\/(.*))?$/.exec(expansion) ?? [];
+  if (search !== undefined) return value[isGlobal ? 'replaceAll' : 'replace'](search, () => replacement);
+  const [, side, affix] = /^(#|%)\1?([^*?[$#%]+)$/.exec(expansion) ?? [];
   if (affix !== undefined && side === '#') return value.startsWith(affix) ? value.slice(affix.length) : value;
   if (affix !== undefined) return value.endsWith(affix) ? value.slice(0, -affix.length) : value;
-  return new Map([
-    ['', value],
-    ['^^', value.toUpperCase()],
-    [',,', value.toLowerCase()],
-  ]).get(form);
+  if (expansion === '^^') return value.toUpperCase();
+  if (expansion === ',,') return value.toLowerCase();
+  return expansion === '' ? value : undefined;
 }
