@@ -259,7 +259,7 @@ export class Analysis {
   }
 
   referenceAt(template: Manifest, offset: number): ResolvedReference | undefined {
-    return this.workspace.layout.referenceAt(template, offset, (path) => this.fileAt(path));
+    return this.workspace.layout.catalog.referenceAt(template, offset, (path) => this.fileAt(path));
   }
 
   report(paths: readonly string[], options: ReportOptions = {}): Task<ReportModel> {
@@ -376,7 +376,7 @@ export class Analysis {
 
   /** Returns the files that an entry file names, which the host must read. */
   inputsNamedBy(path: string): RenderInputs | undefined {
-    return this.workspace.layout.namedBy(path);
+    return this.workspace.layout.catalog.namedBy(path);
   }
 
   private get workspace(): Workspace {

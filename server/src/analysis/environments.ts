@@ -1,93 +1,88 @@
-// The environments of a project, as the config names them.
+// Lists the environments of a project, under the names by which the config can map them to contexts.
 import { compareText, groupBy } from '../base/collections';
 import { UNKNOWN_ENVIRONMENT } from '../deploy/expansion';
+import type { Deployment } from '../render/deployment';
 import { homeOf } from '../render/renderer';
 import { bindingsOfDeployed, bindingsOfRender } from '../targets/bindings';
 import { getEnvironmentName, listFolderNames } from '../targets/environment-entries';
-import type { TargetBinding, TargetObject } from '../targets/target-object';
+import type { TargetBinding } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { pathsIn, type Workspace } from './workspace/workspace';
 
 export interface Environment {
   readonly name: string;
-  /** A deployer, a target or a values file gives the name of a `named` one. The others are named by their folder. */
+  /** A `named` environment gets its name from a deployer, a target or a values file, and the others from a folder. */
   readonly kind: (typeof KINDS)[number];
-  /** One for each different context that its parts have. */
+  /** The distinct kubectl contexts of the environment's parts. */
   readonly contexts: readonly string[];
-  /** Every part of it has a context. */
+  /** Every part of the environment has a context. */
   readonly isFullyMapped: boolean;
-  /** The files that it is made from. Those of a plain folder include the files in its subfolders. */
+  /** The files that the environment is made from. For a plain folder, these include the files in its subfolders. */
   readonly files: readonly string[];
-  /** False for a folder that only leads to one other folder, a folder of policy, and a chart's default values. */
+  /** Whether to offer it for mapping: false for default values, and for a folder of only policy or one subfolder. */
   readonly isOffered: boolean;
 }
 
-/** `group` is a folder whose plain files are all in subfolders. */
+/** The kinds in order of precedence. A `group` is a folder whose plain files are all in subfolders. */
 const KINDS = ['named', 'rendered', 'plain', 'group'] as const;
 const WORKLOAD_TYPES = new Set(['workload', 'claim', 'autoscaler']);
 const POLICY_TYPES = new Set(['quota', 'limit-range', 'node']);
 
+/** What one render, deployer or plain file contributes to an environment. */
 interface Part extends Pick<Environment, 'name' | 'kind' | 'files' | 'isOffered'> {
   readonly context: string | undefined;
   /** For a group, the subfolder that holds the files. */
   readonly subfolder?: string | undefined;
 }
 
-/** By name. Environments that only a render would reveal are missing until that render is done. */
+/** Returns the environments, sorted by name. Any that only a render reveals are missing until it is done. */
 export function listEnvironments({ workspace }: AnalysisContext, root: string): Environment[] {
   const parts = [...listPlannedParts(workspace, root), ...listWrittenParts(workspace, root)];
   return [...groupBy(parts, ({ name }) => name)]
-    .map(([name, all]): Environment => {
-      const offered = all.filter(({ isOffered }) => isOffered);
-      const own = offered.length > 0 ? offered : all;
-      const kind = KINDS.find((one) => own.some((part) => part.kind === one)) ?? 'group';
-      const branches = new Set(offered.map(({ subfolder }) => subfolder));
-      return {
-        name,
-        kind,
-        contexts: [...new Set(own.flatMap(({ context }) => context ?? []))].sort(compareText),
-        isFullyMapped: own.every(({ context }) => context !== undefined),
-        files: [...new Set(own.flatMap(({ files }) => files))],
-        isOffered: branches.size > (kind === 'group' ? 1 : 0),
-      };
-    })
+    .map(([name, named]) => combineParts(name, named))
     .sort((left, right) => compareText(left.name, right.name));
 }
 
-function listPlannedParts({ layout: { plan }, projects }: Workspace, root: string): Part[] {
+function combineParts(name: string, allParts: readonly Part[]): Environment {
+  const offered = allParts.filter(({ isOffered }) => isOffered);
+  const parts = offered.length > 0 ? offered : allParts;
+  const kind = KINDS.find((candidate) => parts.some((part) => part.kind === candidate)) ?? 'group';
+  return {
+    name,
+    kind,
+    contexts: [...new Set(parts.flatMap(({ context }) => context ?? []))].sort(compareText),
+    isFullyMapped: parts.every(({ context }) => context !== undefined),
+    files: [...new Set(parts.flatMap(({ files }) => files))],
+    isOffered: new Set(offered.map(({ subfolder }) => subfolder)).size > (kind === 'group' ? 1 : 0),
+  };
+}
+
+function* listPlannedParts({ layout: { plan }, projects }: Workspace, root: string): Generator<Part> {
   const project = projects.projectOf(`${root}/`);
   const isInProject = (path: string): boolean => projects.projectOf(path).root === root;
-  const rendered = plan.renderables
-    .filter((one) => isInProject(homeOf(one)))
-    .flatMap((one) =>
-      bindingsOfRender(one, project).map((binding) =>
-        describePart(binding, [homeOf(one), one.file, ...one.ownFiles, ...one.sources.files], !one.mayFail),
-      ),
-    );
-  const omitted = plan.omissions
-    .filter(({ deployment }) => deployment.environment !== UNKNOWN_ENVIRONMENT && isInProject(deployment.home))
-    .flatMap(({ deployment }) =>
-      bindingsOfDeployed(deployment.home, '', deployment, project).map((binding) =>
-        describePart(binding, [deployment.home, ...deployment.ownFiles], true),
-      ),
-    );
-  const placed = [...plan.placements].flatMap(([file, all]) =>
-    all
-      .filter(({ home }) => isInProject(home))
-      .flatMap((placement) =>
-        bindingsOfDeployed(file, file, placement, project).map((binding) =>
-          describePart(binding, [file, placement.home], true),
-        ),
-      ),
-  );
-  return [...rendered, ...omitted, ...placed];
+  for (const renderable of plan.renderables.filter((candidate) => isInProject(homeOf(candidate)))) {
+    const files = [homeOf(renderable), renderable.file, ...renderable.ownFiles, ...renderable.sources.files];
+    for (const binding of bindingsOfRender(renderable, project))
+      yield describePart(binding, files, !renderable.mayFail);
+  }
+  const describeDeployed = (path: string, deployment: Deployment, files: readonly string[]): Part[] =>
+    isInProject(deployment.home)
+      ? bindingsOfDeployed(path, path, deployment, project).map((binding) =>
+          describePart(binding, [path, ...files], true),
+        )
+      : [];
+  for (const { deployment } of plan.omissions)
+    if (deployment.environment !== UNKNOWN_ENVIRONMENT)
+      yield* describeDeployed(deployment.home, deployment, deployment.ownFiles);
+  for (const [file, deployments] of plan.placements)
+    for (const deployment of deployments) yield* describeDeployed(file, deployment, [deployment.home]);
 }
 
 function listWrittenParts({ inputs, files }: Workspace, root: string): Part[] {
   return pathsIn(inputs).flatMap((path) => {
     const file = files.get(path);
     const hasAny = (types: ReadonlySet<string>): boolean =>
-      file?.objects.some((own) => own.some(({ object }: TargetObject) => types.has(object.type))) === true;
+      file?.objects.some((objects) => objects.some(({ object }) => types.has(object.type))) === true;
     return (file?.bindings ?? []).flatMap((binding): Part[] => {
       const { kind, project } = binding.target;
       if (project.root !== root) return [];

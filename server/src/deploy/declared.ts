@@ -61,7 +61,7 @@ export function mayHoldDeployer(text: string): boolean {
   return listDeployerKinds(text).length > 0;
 }
 
-/** Whether a file deploys by a tool that is not followed: a Helmfile, or a template from which deployers are generated. */
+/** Whether a file deploys by a tool that is not followed: a Helmfile, or a template of deployers. */
 export function deploysByOtherTool(path: string, text: string): boolean {
   return HELMFILE.test(path) || (isTemplateOrCode(path) && mayHoldDeployer(text));
 }

@@ -20,7 +20,7 @@ export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' }
 export interface PlanInputs extends WorkspaceFiles {
   /** The declarations in each file, sorted by path. */
   readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
-  /** Returns the declarations in a render's last output, or undefined if there is no output that can affect the plan. */
+  /** Returns the declarations in a render's last output, or undefined if no output can affect the plan. */
   readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
 }
 
@@ -58,8 +58,6 @@ export class Expansion {
   readonly claims = new Map<string, Set<string>>();
   /** For each file or folder whose objects were added through a deployer, the roots' deployers that lead to it. */
   readonly rootDeployers = new Map<string, Set<Address | undefined>>();
-  /** The environments in which a ConfigMap or a Secret was not found. */
-  readonly lackingStores = new Set<string>();
   /** A deployer has looked up a ConfigMap or a Secret. */
   readsStores = false;
   private readonly queue: QueuedDeployer[] = [];
@@ -91,8 +89,8 @@ export class Expansion {
   }
 
   /**
-   * Follows the queued deployers in rounds. A deployer that refers to a missing object waits, since another may deploy that
-   * object. After a round in which all have waited, they are followed without it, first those that deploy folders.
+   * Follows the queued deployers in rounds. A deployer that refers to a missing object waits, since another may
+   * deploy it. Once a whole round has waited, they are followed without it, starting with those that deploy folders.
    */
   *run(): Task {
     for (let isStalled = false; this.queue.length > 0;) {
@@ -133,7 +131,6 @@ export class Expansion {
       const found = findDeployed(reference);
       if (found) return found;
       lacksObject = true;
-      this.lackingStores.add(context.environment);
       const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
       return findNearest(reference, written, context.rootFolder);
     };
@@ -218,8 +215,8 @@ export class Expansion {
     const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
     const renderable = { ...base, id: renderIdOf(folder, name, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
-    // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not show how
-    // the chart is deployed, so the chart is still checked by itself.
+    // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not
+    // show how the chart is deployed, so the chart is still checked by itself.
     if (!source.lacksValues || deployment.by?.address.render === undefined)
       this.claim([folder, ...sources.files, ...sources.folders], context);
     const declarations = yield* this.inputs.readOutput(renderable);

@@ -1,4 +1,4 @@
-// Argo CD has three glob dialects, and Flux's ignore rules use one of them for each path segment.
+// The glob dialects of Go's `path.Match`, of `git ls-files` and of gobwas/glob, which deployment tools use.
 
 export type GlobMatcher = (path: string) => boolean;
 
@@ -51,17 +51,17 @@ const NAMED_CLASSES = new Map([
   ['xdigit', /[a-f\d]/i],
 ]);
 
-/** Go's `path.Match`, for Git directory generators. No wildcard crosses a slash, so `**` is the same as `*`. */
+/** Compiles a pattern of Go's `path.Match`. No wildcard crosses a slash, so `**` is the same as `*`. */
 export function compileGoPathPattern(pattern: string): GlobMatcher {
   return compile(pattern, GO_PATH);
 }
 
-/** gobwas/glob without separators, for a directory source's `include` and `exclude`. A slash is an ordinary character. */
+/** Compiles a pattern of gobwas/glob without separators, in which a slash is an ordinary character. */
 export function compileDirectoryPattern(pattern: string): GlobMatcher {
   return compile(pattern, GOBWAS);
 }
 
-/** `git ls-files`, for Git file generators. The pathspec must be normalized. It also matches all files in a folder that it names. */
+/** Compiles a normalized pathspec of `git ls-files`, which also matches every file in a folder that it names. */
 export function compilePathspec(pathspec: string): GlobMatcher {
   const matches = compile(pathspec, GIT_PATHSPEC);
   const folder = pathspec === '' || pathspec.endsWith('/') ? pathspec : `${pathspec}/`;
@@ -121,12 +121,8 @@ function compileMembers(members: string, dialect: Dialect): (character: string) 
     );
 }
 
-/** The positions that the tokens can reach from `starts`. Following all at once avoids exponential backtracking. */
-function advance(
-  tokens: readonly Token[],
-  characters: readonly string[],
-  starts: ReadonlySet<number>,
-): ReadonlySet<number> {
+/** Returns the positions that the tokens can reach from `starts`. Tracking them all avoids exponential backtracking. */
+function advance(tokens: readonly Token[], characters: readonly string[], starts: Set<number>): Set<number> {
   let positions = starts;
   for (const token of tokens) {
     if (positions.size === 0) break;

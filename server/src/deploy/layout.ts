@@ -1,12 +1,11 @@
 import { getOrCreate, groupBy, groupByEach } from '../base/collections';
 import { ancestorsOf, folderOf } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
-import type { FileRole, Manifest } from '../manifest/manifest';
+import type { FileRole } from '../manifest/manifest';
 import type { Deployment } from '../render/deployment';
 import type { Build } from '../render/kustomize/build';
-import { addressesOf, type Renderable, type RenderInputs, type ResolvedReference } from '../render/renderer';
+import { addressesOf, type Renderable, type RenderInputs } from '../render/renderer';
 import type { Catalog } from '../render/renderers';
-import type { FileLookup } from '../render/trace';
 import type { Lister, Surroundings } from '../targets/bindings';
 import type { Plan } from './plan';
 import type { DeployedFolder } from './tool';
@@ -68,14 +67,6 @@ export class Layout implements Surroundings {
   /** If a deployer may change the sizes in a folder's files, returns the sentence that says so. */
   findRewriteNotice(folder: string): string | undefined {
     return this.listDeployedFolders(folder).find(({ rewriteNotice }) => rewriteNotice)?.rewriteNotice;
-  }
-
-  namedBy(entryFile: string): RenderInputs | undefined {
-    return this.catalog.namedBy(entryFile);
-  }
-
-  referenceAt(template: Manifest, offset: number, fileAt: FileLookup): ResolvedReference | undefined {
-    return this.catalog.referenceAt(template, offset, fileAt);
   }
 
   /** Returns the renders that have a file among their sources. */

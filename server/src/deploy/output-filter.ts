@@ -1,4 +1,4 @@
-// Reduces a program's output to what the analysis reads. Fresh output is reduced too, so the cache cannot change a result.
+// Reduces a render's output to what the analysis reads. Fresh output is reduced too, so caching changes no result.
 import type { Task } from '../base/task';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { decode } from '../manifest/decode';
@@ -75,7 +75,7 @@ function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isRead
   );
 }
 
-/** A patch may select an object by its labels or annotations, and a deployment tool may take instructions from labels too. */
+/** A patch may select an object by its labels or annotations, and a deployment tool may read either. */
 function createFieldFilter({ settings, inputs }: RenderJob, isReadByTool: boolean): AllowList['keepsField'] {
   const texts = [settings, ...[...inputs.values()].map(({ text = '' }) => text)];
   const selectors = texts.filter((text) => /annotationSelector/i.test(text));

@@ -41,7 +41,7 @@ export function createPattern(
   return [{ kind, text: resolveFrom(root, `./${relative}`), isPerCluster }];
 }
 
-/** Searches a template or a broken document for each `path`, and for each YAML or JSON file, which may be in any folder. */
+/** Searches a template or a broken document for each `path`, and for YAML and JSON file names in any folder. */
 export function listPathsInText(text: string, root: string | undefined): PathPattern[] {
   const plain = text.replace(/\{\{[^{}]*\}\}/g, '*').replace(/(?:^|\s)#.*/g, '');
   const folders = [...plain.matchAll(/\bpath["']?:\s*["']?([^\s"',}]+)/g)].map(([, folder]) => folder);

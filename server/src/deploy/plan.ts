@@ -18,8 +18,6 @@ export interface Plan {
   readonly omissions: readonly PlanGap[];
   /** What the deployers in the user's files do to folders, whether or not those deployers have been reached. */
   readonly deployedFolders: readonly DeployedFolder[];
-  /** The environments in which a ConfigMap or a Secret was not found. Any of their renders may yet supply it. */
-  readonly lackingStores: readonly string[];
   /** The folder of each environment that is named after the folder of its deployers. */
   readonly environmentFolders: Readonly<Record<string, string>>;
   readonly hasDeployers: boolean;
@@ -40,7 +38,6 @@ export const EMPTY_PLAN: Plan = {
   placements: new Map(),
   omissions: [],
   deployedFolders: [],
-  lackingStores: [],
   environmentFolders: {},
   hasDeployers: false,
   readsStores: false,
@@ -74,7 +71,6 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     deployedFolders: [...inputs.declarations]
       .flatMap(([file, declarations]) => (inputs.isUserFile(file) ? declarations.filter(isDeployer) : []))
       .flatMap((deployer) => deployer.tool.describeFolder?.(deployer, inputs) ?? []),
-    lackingStores: [...expansion.lackingStores].map(getName),
     environmentFolders: Object.fromEntries(
       roots.flatMap(({ environment }) => names.get(environment) ?? []).map(({ name, folder }) => [name, folder]),
     ),
@@ -142,20 +138,14 @@ function selectUndeployed(
   });
 }
 
-/** A deployer that does not parse fails the build that lists it, and so is never reached. It gets a gap all the same. */
+/** A deployer that does not parse fails the build that lists it, and is never reached. It still gets a gap. */
 function listUnreachedUnparsable(gaps: readonly PlanGap[], inputs: PlanInputs): PlanGap[] {
   const reached = new Set(gaps.map(({ deployment }) => deployment.by?.address));
   return [...inputs.declarations]
     .flatMap(([file, objects]) => (inputs.isUserFile(file) && inputs.catalog.listersOf(file).length > 0 ? objects : []))
     .filter((object) => !reached.has(object.address) && isDeployer(object) && !isParsable(object))
-    .map(({ kind, name, address }) => ({
-      deployment: {
-        by: { kind, name, address },
-        environment: UNKNOWN_ENVIRONMENT,
-        home: address.file,
-        namespace: undefined,
-        ownFiles: [address.file],
-      },
-      gap: NOT_YAML,
-    }));
+    .map(({ kind, name, address }) => {
+      const destination = { environment: UNKNOWN_ENVIRONMENT, namespace: undefined, home: address.file };
+      return { deployment: { ...destination, by: { kind, name, address }, ownFiles: [address.file] }, gap: NOT_YAML };
+    });
 }

@@ -16,14 +16,14 @@ export interface DeployRoot {
   readonly folder: string;
   readonly declarations: readonly Declaration[];
   readonly renderable?: Renderable;
-  /** The name that the config or a values file gives the environment, or else a placeholder that is made from `folder`. */
+  /** The name that the config or a values file gives the environment, or else a placeholder with `folder`. */
   readonly environment: string;
 }
 
 /** Starts the placeholder of an environment that is named after its folder. The name depends on all the other roots. */
 const UNNAMED = '\0';
 
-/** Returns the files and the renders that hold deployers, outermost first. Some may turn out to be deployed by others. */
+/** Returns the files and the renders that hold deployers, outermost first. Some may be deployed by others. */
 export function* findRootCandidates(standalone: readonly Renderable[], inputs: PlanInputs): Task<DeployRoot[]> {
   const countSegments = ({ folder }: DeployRoot): number => folder.split('/').length;
   return [...(yield* findRenderedCandidates(standalone, inputs)), ...findWrittenCandidates(inputs)].sort(
@@ -31,7 +31,7 @@ export function* findRootCandidates(standalone: readonly Renderable[], inputs: P
   );
 }
 
-/** Follows the candidates that nothing deploys. If a later candidate turns out to deploy one, it starts again without that. */
+/** Follows the candidates that nothing deploys. Starts again if a later candidate deploys an earlier one. */
 export function* expandRoots(
   candidates: readonly DeployRoot[],
   inputs: PlanInputs,

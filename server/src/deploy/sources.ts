@@ -95,7 +95,7 @@ export class SourceResolver {
     return folder;
   }
 
-  /** Resolves `path` from `folder`, or from the root if it starts with a slash. A deployer cannot read outside its repository. */
+  /** Resolves `path` from `folder`, or from the root if it starts with a slash. It must stay in the repository. */
   resolveFile({ root }: Checkout, path: string, folder = root): string | Gap {
     const file = resolveFrom(path.startsWith('/') ? root : folder, `./${path}`);
     return isInside(file, root) ? file : broken(`its file ${path} leaves the repository`);

@@ -27,7 +27,7 @@ export interface DeploymentTool {
   describeFolder?(deployer: Declaration, workspace: WorkspaceFiles): DeployedFolder | undefined;
   /** Whether a change to a file that `plan` neither declares nor reads may still change the result of `plan`. */
   affectsPlan?(path: string, oldText: string | undefined, newText: string | undefined): boolean;
-  /** Whether the tool may read the labels, ConfigMaps, Secrets and variables of a render's output that has deployers. */
+  /** Whether the tool may read the labels, ConfigMaps, Secrets and variables in an output that has deployers. */
   mayReadOutput?(output: string): boolean;
   /** Matches the `group/kind` of the objects whose `resources` blocks are values or patches, and are not pods. */
   readonly valueHolders?: RegExp;
@@ -37,12 +37,12 @@ export interface DeploymentTool {
   readonly deploysToAnyCluster?: boolean;
   /** The subfolder of a cluster's folder in which the tool keeps its own manifests. */
   readonly bootstrapFolder?: string;
-  /** The options for building a kustomization that lists the tool's deployers or sources, until its deployer is known. */
+  /** How to build a kustomization that lists the tool's deployers or sources, until its own deployer is known. */
   readonly buildOptions?: BuildOptions;
 }
 
 interface DeclarationTraits {
-  /** A deployer deploys something. A source is a repository that it refers to, and a store is a ConfigMap or a Secret. */
+  /** A source is a repository that a deployer refers to, and a store is a ConfigMap or a Secret. */
   readonly role: 'deployer' | 'source' | 'store';
   /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
   readonly deploysFolders?: boolean | undefined;

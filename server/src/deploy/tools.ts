@@ -2,5 +2,5 @@ import { argo } from './argo/argo';
 import { flux } from './flux/flux';
 import type { DeploymentTool } from './tool';
 
-/** A new deployment tool is a folder beside `argo` and `flux`, and a row here. No other file may import such a folder. */
+/** A new deployment tool is a folder beside `argo` and `flux`, and a row here. Nothing else imports those folders. */
 export const DEPLOYMENT_TOOLS: readonly DeploymentTool[] = [argo, flux];

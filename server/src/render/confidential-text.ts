@@ -12,10 +12,10 @@ const CREDENTIAL_PATTERNS = [
   String.raw`\bsecretGenerator\b.*\bliterals\b`,
   String.raw`\bstringData\\?["']?:(?! "")`,
 ].map((source) => new RegExp(source, 'im'));
-/** A Secret among the values of a chart. Without data it is only a reference, as in `ignoreDifferences`. */
+/** Together these match a Secret in a chart's values. Without data it is a reference, as in `ignoreDifferences`. */
 const NESTED_SECRET = [/^ +(?:- )?kind: ["']?Secret\b/m, /\bdata["']?:/];
 
-/** The words of a command line that cannot be a credential. */
+/** Matches a word of a command line that cannot be a credential. */
 const PUBLIC_WORD = new RegExp(
   `^(?:${[
     // A size, or a runtime's option with a number or a switch as its value.
@@ -40,13 +40,13 @@ export function mayHoldCredential(text: string): boolean {
 }
 
 /**
- * The command line and the variables that size a runtime are read whole. Any word beside the size may be a credential,
- * whatever its flag is called. The tree is one from which the unread entries have been pruned.
+ * Whether a pruned tree has a command line or a variable with a word that may be a credential. The decoder keeps those
+ * whole if they size a runtime's heap, and any word beside the size may be a credential, whatever its flag is called.
  */
 export function hasFreeArguments(node: TreeNode | undefined): boolean {
   if (!node || node.kind === 'scalar') return false;
   return [...node.entries.values()].some(
-    (entry) => listArguments(entry).some(hasFreeWord) || hasFreeArguments(entry.value),
+    (entry) => listArguments(entry).some(hasUnknownWord) || hasFreeArguments(entry.value),
   );
 }
 
@@ -57,6 +57,6 @@ function listArguments({ key, value }: Entry): (TreeNode | undefined)[] {
   return key === 'command' || key === 'args' ? items : [];
 }
 
-function hasFreeWord(node: TreeNode | undefined): boolean {
+function hasUnknownWord(node: TreeNode | undefined): boolean {
   return node?.kind === 'scalar' && (node.text.match(/[^\s"'\\]+/g) ?? []).some((word) => !PUBLIC_WORD.test(word));
 }

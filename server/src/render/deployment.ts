@@ -1,34 +1,34 @@
-// How something comes to be in a cluster: by which object, into which environment, and how sure that is.
+// Describes how a render or a file reaches a cluster: through which deployer, and into which environment.
 import type { Placement } from '../targets/bindings';
 import type { Address } from './address';
 
-/** An Argo CD or Flux object that deploys something. */
+/** An object that deploys something, such as an Argo CD Application or a Flux HelmRelease. */
 export interface Deployer {
   readonly kind: string;
   readonly name: string;
   readonly address: Address;
 }
 
-/** A value that Flux or an ApplicationSet puts in for a name. */
+/** A value that a deployment tool substitutes for a name, with the place where the user can change it. */
 export interface Variable {
   readonly value: string;
   readonly address: Address | undefined;
-  /** It is the number 0 or `false`, which a Go template treats as empty. The strings "0" and "false" are not. */
+  /** The value is the number 0 or `false`, which a Go template treats as empty. The strings "0" and "false" are not. */
   readonly isZeroValue?: boolean;
 }
 
 export type Variables = Readonly<Record<string, Variable>>;
 
 export interface Deployment extends Placement {
-  /** Absent where only a guess or the folder gives the environment. */
+  /** Absent if the environment is only guessed from the name of a file or a folder. */
   readonly by?: Deployer | undefined;
-  /** The values file whose name is all that tells of it. */
+  /** The values file, such as values-prod.yaml, from whose name the deployment is guessed. */
   readonly guessedFrom?: string;
-  /** Other objects that it takes values from. */
+  /** The other documents from which the deployer takes values. */
   readonly takesFrom?: readonly Address[];
-  /** The files of its deployers that belong to its environment. */
+  /** The deployers' files that belong to this environment alone, and so are the best place for a fix. */
   readonly ownFiles: readonly string[];
-  /** What was put into the deployer's own text. */
+  /** The parameters that were filled into the deployer's own template. */
   readonly parameters?: Variables | undefined;
   readonly substitution?: Substitution | undefined;
 }

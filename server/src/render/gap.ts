@@ -15,19 +15,16 @@ export interface Gap {
     | 'untrusted'
     | 'off'
     | 'pending';
-  /** A phrase to follow a colon. */
+  /** A clause that follows a colon in a message. */
   readonly reason: string;
-  /** What a fetch would bring. */
+  /** The remote that would close the gap if it were fetched. */
   readonly remote?: Remote | undefined;
 }
 
 export function unfetched(remote: Remote): Gap {
   const noun = { chart: 'chart', git: 'repository', file: 'file' }[remote.type];
-  return {
-    cause: 'unfetched',
-    reason: `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`,
-    remote,
-  };
+  const reason = `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`;
+  return { cause: 'unfetched', reason, remote };
 }
 
 export function unsupported(reason: string): Gap {

@@ -1,4 +1,4 @@
-// What lives in other repositories, and where a fetched copy of it is kept.
+// Remote charts, repositories and files: how their URLs compare, and where a fetched copy is kept.
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { isInside } from '../base/paths';
@@ -20,17 +20,17 @@ export type Remote =
   | { readonly type: 'git'; readonly url: string; readonly version: string }
   | { readonly type: 'file'; readonly url: string; readonly version: '' };
 
-/** A fetch writes this file into the copy's folder, so a copy is known to be whole. */
+/** A fetch writes this file into the copy's folder, to show that the copy is complete. */
 export const FETCHED_MARK = '.fetched';
 /** The name that a fetched file has in its folder. */
 export const FETCHED_FILE = 'fetched.yaml';
 
-/** Ends a version that pins an OCI artifact, alone or after a tag and `@`. */
+/** Matches the digest that pins an OCI artifact, either alone or after a tag and `@`. */
 export const DIGEST = /\bsha(?:256|384|512):[\da-f]+$/;
 
 const FETCHED_FOLDER = 'sources';
 
-/** Equal for all spellings of one repository: with any scheme or user, in scp's form, and with or without `.git`. */
+/** Returns the same text for every spelling of a URL: with any scheme or user, in scp form, with or without `.git`. */
 export function canonicalUrl(url: string): string {
   return removeLogin(url.trim())
     .replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/')
@@ -40,7 +40,7 @@ export function canonicalUrl(url: string): string {
     .toLowerCase();
 }
 
-/** A chart's address is that of its repository, and then its name. */
+/** The URL of a chart is that of its repository, followed by the chart's name. */
 export function urlOf(remote: Remote): string {
   return remote.type === 'chart' ? `${remote.url.replace(/\/+$/, '')}/${remote.name}` : remote.url;
 }
@@ -51,21 +51,21 @@ export function splitOciUrl(text: string): Pick<ChartRemote, 'url' | 'name'> | u
   return url === undefined || name === undefined ? undefined : { url, name };
 }
 
-/** For messages, and so without credentials. */
+/** Returns the URL and the version for a message, with any credentials masked. */
 export function describeRemote(remote: Remote): string {
   const version = remote.version && ` at ${remote.version}`;
   return `${redact(removeLogin(urlOf(remote)))}${version}`;
 }
 
-/** No two remotes share a folder, so one repository cannot plant a copy for another. */
+/** Returns a remote's folder in the cache. No two remotes share one, so one cannot replace the copy of another. */
 export function fetchedFolderOf(cache: string, remote: Remote): string {
-  const escaped = (text: string): string =>
+  const escapeSegment = (text: string): string =>
     text.replace(/[^\w.-]|^\.|\.$/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
   const url = remote.type === 'file' ? removeLogin(remote.url).replace(/^\w+:\/\//, '') : canonicalUrl(urlOf(remote));
-  const steps = hashCredentials(url).split('/').filter(Boolean).map(escaped);
+  const segments = hashCredentials(url).split('/').filter(Boolean).map(escapeSegment);
   // The tag 1.2 and the range 1.2 are different charts.
   const key = remote.type === 'chart' && remote.isTag && !/^v?\d+\.\d+\.\d/.test(remote.version) ? 'tag' : 'version';
-  return [cache, FETCHED_FOLDER, remote.type, ...steps, `${key}=${escaped(remote.version)}`].join('/');
+  return [cache, FETCHED_FOLDER, remote.type, ...segments, `${key}=${escapeSegment(remote.version)}`].join('/');
 }
 
 /** A query may hold a token, which must not become a folder's name, and may also select the file. */
@@ -79,14 +79,8 @@ export function isFetchedPath(cache: string, path: string): boolean {
   return isInside(path, `${cache}/${FETCHED_FOLDER}`);
 }
 
-/** The folder that holds a remote, for a file that names it: the one that the config gives, or else the cache's. */
-export type RemoteLocator = (
-  remote: Remote,
-  namedIn: string,
-) => { readonly folder: string; readonly isMapped: boolean };
-
-/** `likely` is a guess: the paths agree, and the hosts could be two names of one server. */
-type UrlMatch = 'same' | 'likely' | 'different';
+/** Returns the folder of a remote that a file names: the local copy that the config maps it to, or else the cache's. */
+export type RemoteLocator = (remote: Remote, namedIn: string) => Readonly<{ folder: string; isMapped: boolean }>;
 
 interface GitAddress {
   readonly isHttp: boolean;
@@ -95,7 +89,7 @@ interface GitAddress {
   readonly path: string;
 }
 
-/** Rewrites of `host/path` that give each service's addresses one form. */
+/** Rewrites of `host/path` that give all the addresses of a hosting service the same form. */
 const SERVICE_FORMS: readonly (readonly [RegExp, string])[] = [
   // Azure DevOps
   [/^(?:ssh\.dev\.azure\.com|vs-ssh\.visualstudio\.com)\/v3\/([^/]+\/[^/]+)\//, 'dev.azure.com/$1/_git/'],
@@ -105,7 +99,7 @@ const SERVICE_FORMS: readonly (readonly [RegExp, string])[] = [
   [/^(?:(?:alt)?ssh[.-]|www\.)(?=[^/]*\.)/, ''],
   [/^([^./]+)-ssh\./, '$1.'],
 ];
-/** What only the HTTP path has: Bitbucket Server's `scm`, Gerrit's `a`, or the folder that a server is installed in. */
+/** Matches a prefix that only HTTP paths have: Bitbucket Server's `scm`, Gerrit's `a`, or a server's own folder. */
 const HTTP_PATH_PREFIX = /^(?:(?:[^/]+\/)?scm|a|git|gitlab|gitea|forgejo)\//;
 
 /** Finds the local copy that the config gives for a remote. A repository of charts has each in a folder of its name. */
@@ -114,34 +108,36 @@ export function findLocalCopy(remote: Remote, copies: readonly { url: string; fo
     copies.find((copy) =>
       remote.type === 'git' ? compareGitUrls(copy.url, url) === 'same' : canonicalUrl(copy.url) === canonicalUrl(url),
     )?.folder;
-  return (
-    findFolder(urlOf(remote)) ??
-    (remote.type === 'chart' ? findFolder(remote.url)?.concat('/', remote.name) : undefined)
-  );
+  const folder = findFolder(urlOf(remote));
+  return folder ?? (remote.type === 'chart' ? findFolder(remote.url)?.concat('/', remote.name) : undefined);
 }
 
-export function compareGitUrls(leftUrl: string, rightUrl: string): UrlMatch {
+/**
+ * Decides whether two URLs lead to one git repository. Servers often use another port, host or path for SSH than for
+ * HTTPS. The answer is `likely` if the paths agree and the hosts could be two names of one server.
+ */
+export function compareGitUrls(leftUrl: string, rightUrl: string): 'same' | 'likely' | 'different' {
   if (canonicalUrl(leftUrl) === canonicalUrl(rightUrl)) return 'same';
   const [left, right] = [parseGitAddress(leftUrl), parseGitAddress(rightUrl)];
   if (left.isHttp && right.isHttp)
     return left.host === right.host && left.port === right.port && left.path === right.path ? 'same' : 'different';
-  const [ssh, other] = left.isHttp ? [right, left] : [left, right];
-  const paths = other.isHttp ? [other.path, other.path.replace(HTTP_PATH_PREFIX, '')] : [other.path];
+  const [ssh, counterpart] = left.isHttp ? [right, left] : [left, right];
+  const paths = [counterpart.path, ...(counterpart.isHttp ? [counterpart.path.replace(HTTP_PATH_PREFIX, '')] : [])];
   if (ssh.path === '' || !paths.includes(ssh.path)) return 'different';
-  if (ssh.host === other.host) return 'same';
-  const isAlias = [ssh, other].some(({ isHttp, host }) => !isHttp && isSshAlias(host));
-  return isAlias || getDomain(ssh.host) === getDomain(other.host) ? 'likely' : 'different';
+  if (ssh.host === counterpart.host) return 'same';
+  const isAlias = [ssh, counterpart].some(({ isHttp, host }) => !isHttp && isSshAlias(host));
+  return isAlias || getDomain(ssh.host) === getDomain(counterpart.host) ? 'likely' : 'different';
 }
 
 function parseGitAddress(url: string): GitAddress {
   const [, host = '', port = '', path = ''] = /^([^/]*?)(?::(\d+))?(?:\/(.*))?$/.exec(canonicalUrl(url)) ?? [];
   const address = SERVICE_FORMS.reduce((text, [form, common]) => text.replace(form, common), `${host}/${path}`);
-  const [commonHost = '', ...steps] = address.split('/');
+  const [commonHost = '', ...segments] = address.split('/');
   const isHttp = /^(?:git::)?https?:/i.test(url.trim());
-  return { isHttp, host: commonHost, port, path: steps.join('/') };
+  return { isHttp, host: commonHost, port, path: segments.join('/') };
 }
 
-/** A name from the user's SSH config, such as `work` or `github.com-work`. */
+/** Whether a host looks like an alias from the user's SSH config, such as `work` or `github.com-work`. */
 function isSshAlias(host: string): boolean {
   return /^[\w-]+$|\.[a-z]+-[\w-]+$/.test(host);
 }

@@ -17,55 +17,49 @@ const READS_ANYTHING = /\.Files\b|^(?:replacements|vars|transformers|generators)
 /** Whether a chart, a kustomization or a generator takes the file as a template, as values or as a patch. */
 export function isRenderSource(context: AnalysisContext, path: string): boolean {
   const { catalog } = context.workspace.layout;
-  return (
-    catalog.listersOf(path).length === 0 &&
-    (catalog.isSource(path) || context.once(listNamedFiles, undefined).has(path))
-  );
+  if (catalog.listersOf(path).length > 0) return false;
+  return catalog.isSource(path) || context.once(listPlannedFiles, undefined).has(path);
 }
 
 /** Whether the sizes of a document are counted as they are written, or else are reported under another cause. */
 export function isAccountedFor(context: AnalysisContext, manifest: Manifest): boolean {
   if (manifest.fault) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
-  const declared = context.once(indexDeclaredByDocument, manifest.file).get(manifest) ?? [];
+  const declared = context.once(indexDeclarations, manifest.file).get(manifest) ?? [];
   const isReferencedStore = ({ role, name }: Declaration): boolean =>
     role === 'store' && context.once(listReferencedStores, undefined).has(name);
   return declared.some((object) => isDeployer(object) || isReferencedStore(object));
 }
 
-/** An autoscaler sets the replica count of a workload that may be in no known file. */
+/** Whether an object is an autoscaler whose workload is not in any known file. */
 export function scalesNothing(context: AnalysisContext, object: KubernetesObject): boolean {
-  return (
-    object.type === 'autoscaler' &&
-    viewsOf(context, object, undefined).every((view) => context.capacity.scaledBy(view).length === 0)
-  );
+  if (object.type !== 'autoscaler') return false;
+  return viewsOf(context, object, undefined).every((view) => context.capacity.scaledBy(view).length === 0);
 }
 
 /** Whether a file may reach a cluster in a way that is not followed, so that it cannot be called unclaimed. */
 export function mayBeRead(context: AnalysisContext, path: string): boolean {
-  return (
-    listRendersThatMayRead(context, path).length > 0 ||
-    uncountedIn(context).some((uncounted) => isNamedBy(context, uncounted, path))
-  );
+  if (listRendersThatMayRead(context, path).length > 0) return true;
+  return uncountedIn(context).some((uncounted) => isNamedBy(context, uncounted, path));
 }
 
+/** Returns the renders that have a file among their inputs, and that can read it in ways that are not traced. */
 export function listRendersThatMayRead(context: AnalysisContext, path: string): Renderable[] {
   return context.workspace.layout.withInput(path).filter((renderable) => context.once(readsAnything, renderable));
 }
 
-function indexDeclaredByDocument({ workspace }: AnalysisContext, path: string): Map<Manifest | undefined, Declaration[]> {
+function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<Manifest | undefined, Declaration[]> {
   return groupBy(workspace.declared.get(path) ?? [], ({ manifest }) => manifest);
 }
 
 function readsAnything(context: AnalysisContext, { sources }: Renderable): boolean {
   const { textOf, filesIn } = fileViewOf(context);
-  return [...sources.files, ...sources.folders.flatMap(filesIn)].some((path) =>
-    READS_ANYTHING.test(textOf(path) ?? ''),
-  );
+  const files = [...sources.files, ...sources.folders.flatMap(filesIn)];
+  return files.some((path) => READS_ANYTHING.test(textOf(path) ?? ''));
 }
 
-/** Without the files that a generated kustomization lists, which are whole objects. */
-function listNamedFiles({ workspace: { layout } }: AnalysisContext): Set<string> {
+/** Returns the files that the plan and its renders name, except those that hold whole objects. */
+function listPlannedFiles({ workspace: { layout } }: AnalysisContext): Set<string> {
   const { renderables, reads, placements } = layout.plan;
   const named = new Set([reads, ...renderables].flatMap(({ sources, data }) => [...sources.files, ...data.files]));
   return new Set([...named].filter((path) => !placements.has(path) && layout.listersOf(path).length === 0));
@@ -73,12 +67,9 @@ function listNamedFiles({ workspace: { layout } }: AnalysisContext): Set<string>
 
 /** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */
 function listReferencedStores({ workspace, services }: AnalysisContext): Set<string> {
-  const outputs = workspace.layout.plan.hasDeployers
-    ? workspace.renders.values().flatMap(({ output }) => output?.source ?? [])
-    : [];
-  const rendered = outputs.flatMap((output) => listDeclarations(output, services.memo));
+  const renders = workspace.layout.plan.hasDeployers ? workspace.renders.values() : [];
+  const rendered = renders.flatMap(({ output }) => (output ? listDeclarations(output.source, services.memo) : []));
   const deployers = [...workspace.declared.values().flat(), ...rendered].filter(isDeployer);
-  return new Set(
-    deployers.flatMap((deployer) => deployer.tool.listStoreReferences?.(deployer) ?? []).map(({ name }) => name),
-  );
+  const references = deployers.flatMap((deployer) => deployer.tool.listStoreReferences?.(deployer) ?? []);
+  return new Set(references.map(({ name }) => name));
 }

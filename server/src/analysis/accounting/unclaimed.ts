@@ -1,4 +1,4 @@
-// The sizes that no known tool deploys. This is the default for a tool or a layout that is not recognised.
+// Finds unclaimed sizes: requests, limits and replica counts that no known tool deploys, as in an unrecognised layout.
 import { relativeTo } from '../../base/paths';
 import { isOwnFile } from '../../config/reach';
 import { plural } from '../../kubernetes/units';
@@ -21,39 +21,42 @@ import type { Location, NotCounted } from '../results';
 import { manifestsOf, pathsIn, type Workspace } from '../workspace/workspace';
 import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
 
-/** The name says that the file has Helm values, so a plain `replicas` in it is a count of pods. */
+/** Matches the name of a values file, in which even a lone `replicas` is a count of pods. */
 const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
 
-/** The sizes in a file that nothing is known to deploy, and that nothing may read either. */
+/** Returns the sizes in a file that nothing is known to deploy, unless something uncounted may read the file. */
 export function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
   const sizes = findUnclaimedSizes(context, path);
   return sizes.length === 0 || mayBeRead(context, path) ? [] : sizes.map((size) => locateInFile(context, path, size));
 }
 
-/** The sizes in a file that are not sure to reach a counted workload. The gate needs an explanation for each change. */
+/** Returns the sizes in a file that may not reach a counted workload. A comparison must report each change to them. */
 export function findDoubtfulSizes(context: AnalysisContext, path: string): WrittenSize[] {
-  const isSure = (manifest: Manifest): boolean =>
+  const isCounted = (manifest: Manifest): boolean =>
     isAccountedFor(context, manifest) && !manifest.objects.some((object) => scalesNothing(context, object));
   if (isRenderSource(context, path)) return [];
   const source = context.workspace.files.get(path)?.source;
   const { keyPaths, variables } = context.once(indexUnclaimedSizes, undefined);
   return listSizedDocuments(context, path).flatMap(({ start, end, sizes }) => {
-    if (source?.manifests.some(({ manifest, offset }) => offset >= start && offset < end && isSure(manifest)))
+    if (source?.manifests.some(({ manifest, offset }) => offset >= start && offset < end && isCounted(manifest)))
       return [];
-    const certain = new Set(selectSizesOfPods(context, path, sizes));
+    const podSizes = new Set(selectPodSizes(context, path, sizes));
     return sizes.filter(
       (size) =>
-        certain.has(size) || size.isScale || keyPaths.has(size.keys.join('.')) || variables.has(size.keys.at(-1) ?? ''),
+        podSizes.has(size) ||
+        size.isScale ||
+        keyPaths.has(size.keys.join('.')) ||
+        variables.has(size.keys.at(-1) ?? ''),
     );
   });
 }
 
-/** With the variables that unclaimed sizes refer to. */
+/** Returns the documents of a file that hold sizes, counting the variables that unclaimed sizes refer to as sizes. */
 export function listSizedDocuments(context: AnalysisContext, path: string): readonly SizedDocument[] {
   return context.once(searchFile, path);
 }
 
-/** At most one entry, which stands on the first size of the file. */
+/** Returns one entry at the file's first unclaimed size, or none if it has no such size. */
 export function describeUnclaimedFile(context: AnalysisContext, path: string): NotCounted[] {
   const locations = locateUnclaimedSizes(context, path);
   const [first] = locations;
@@ -61,15 +64,9 @@ export function describeUnclaimedFile(context: AnalysisContext, path: string): N
 }
 
 export function describeUnclaimed({ workspace }: AnalysisContext, location: Location, sizes: string): NotCounted {
-  return {
-    location,
-    kind: 'File',
-    name: relativeTo(workspace.projects.projectOf(location.file).root, location.file),
-    environment: undefined,
-    namespace: undefined,
-    cause: 'unclaimed',
-    reason: `no known workload uses ${sizes}`,
-  };
+  const name = relativeTo(workspace.projects.projectOf(location.file).root, location.file);
+  const reason = `no known workload uses ${sizes}`;
+  return { location, kind: 'File', name, environment: undefined, namespace: undefined, cause: 'unclaimed', reason };
 }
 
 function searchFile(context: AnalysisContext, path: string): SizedDocument[] {
@@ -80,10 +77,8 @@ function searchFile(context: AnalysisContext, path: string): SizedDocument[] {
 /** A number in another file is a size if it has the keys of an unclaimed size, or if such a size refers to it. */
 function indexUnclaimedSizes(context: AnalysisContext): Record<'keyPaths' | 'variables', ReadonlySet<string>> {
   const sizes = pathsIn(context.workspace.inputs).flatMap((path) => findUnclaimedSizes(context, path));
-  return {
-    keyPaths: new Set(sizes.map(({ keys }) => keys.join('.'))),
-    variables: new Set(sizes.flatMap(listVariables)),
-  };
+  const keyPaths = new Set(sizes.map(({ keys }) => keys.join('.')));
+  return { keyPaths, variables: new Set(sizes.flatMap(listVariables)) };
 }
 
 function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize[] {
@@ -95,23 +90,17 @@ function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize
     source?.manifests.filter(({ manifest }) => isAccountedFor(context, manifest)).map(({ offset }) => offset) ?? [];
   const slot = source ?? services.memo.slot(workspace.inputs.searched, path);
   const documents = services.memo.get(slot, searchOtherDocuments, { path, text, accounted });
-  return documents.flatMap(({ sizes }) => selectSizesOfPods(context, path, sizes));
+  return documents.flatMap(({ sizes }) => selectPodSizes(context, path, sizes));
 }
 
-/** Of the sizes of one document, those that are not likely to be settings of another program. */
-function selectSizesOfPods(
-  context: AnalysisContext,
-  path: string,
-  sizes: readonly WrittenSize[],
-): readonly WrittenSize[] {
+/** Returns the sizes of one document, without those that are likely to be settings of another program. */
+function selectPodSizes(context: AnalysisContext, path: string, sizes: readonly WrittenSize[]): readonly WrittenSize[] {
   const isValuesFile = VALUES_FILE.test(path.slice(context.workspace.projects.projectOf(path).root.length));
-  const isChartValue = ({ keys }: WrittenSize): boolean => context.once(listChartCounts, undefined).has(keys.join('.'));
-  return isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped)
-    ? sizes
-    : sizes.filter(isChartValue);
+  if (isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped)) return sizes;
+  return sizes.filter(({ keys }) => context.once(listReplicaKeys, undefined).has(keys.join('.')));
 }
 
-/** `accounted` has the offsets of the documents to leave out, in order. */
+/** Searches a file for sizes, skipping the documents that start at the ascending offsets in `accounted`. */
 function searchOtherDocuments(file: { path: string; text: string; accounted: readonly number[] }): SizedDocument[] {
   const { path, text, accounted } = file;
   let next = 0;
@@ -122,14 +111,14 @@ function searchOtherDocuments(file: { path: string; text: string; accounted: rea
   return findSizes(path, text, { isWanted });
 }
 
-/** The keys under which the charts of the workspace take a replica count. */
-function listChartCounts({ workspace: { layout, files } }: AnalysisContext): Set<string> {
+/** Returns the key paths at which the workspace's default values files have a replica count. */
+function listReplicaKeys({ workspace: { layout, files } }: AnalysisContext): Set<string> {
   const defaults = layout.catalog.defaultValuesFiles.flatMap((path) => manifestsOf(files.get(path)));
   const counts = defaults.flatMap(({ root }) => sizesIn(root).filter(({ kind }) => kind === 'count'));
   return new Set(counts.map(({ path }) => path.join('.')));
 }
 
-/** Undefined for a file that is absent, ignored, fetched, or in a format of another program. */
+/** Returns the text to search for sizes, unless the file is absent, ignored, fetched or in a foreign format. */
 export function searchedTextOf({ inputs, projects, files }: Workspace, path: string): string | undefined {
   if (isOwnFile(path) || isForeignPath(path) || isFetchedPath(inputs.cache, path) || projects.isIgnored(path))
     return undefined;

@@ -1,5 +1,5 @@
-// Where the user is told that something is not counted, and in which words.
-import { groupBy, uniqueBy } from '../../base/collections';
+// Decides where the user is told that something is not counted, and in which words.
+import { groupBy } from '../../base/collections';
 import { isDeployer } from '../../deploy/declared';
 import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
@@ -20,99 +20,94 @@ import { isNamedBy } from './named-files';
 import { uncountedIn, type Uncounted } from './not-counted';
 import { rendersLeadingTo } from './planned-renders';
 
-/** What a gap is about: a render or a deployer, or a document of an unknown kind. Results are plain data, and leave this out. */
+/** The render, the deployer or the document of an unknown kind that a gap is about. Results leave this out. */
 export interface GapSubject {
   readonly uncounted?: Uncounted;
   readonly document?: SourceDocument;
 }
 
-interface Placed extends Uncounted {
+interface LocatedUncounted extends Uncounted {
   readonly file: string;
   readonly span: Span;
 }
 
-/** What is left out of the verdict on some files. */
+/** Returns everything that a check of some files leaves uncounted. */
 export function notCountedFor(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
   const selected = new Set(paths);
-  const all = uncountedIn(context);
-  const leading = new Set(all.length > 0 ? paths.flatMap((path) => rendersLeadingTo(context, path)) : []);
-  const unrendered = all
-    .map((one) => placed(context, one))
-    .filter(
-      (one) =>
-        selected.has(one.file) ||
-        selected.has(one.deployment?.home ?? '') ||
-        (one.renderable ? leading.has(one.renderable) : paths.some((path) => isNamedBy(context, one, path))),
-    )
-    .map((uncounted): [NotCounted, GapSubject] => {
-      const { file, span, kind, name, environment, namespace, gap } = uncounted;
-      return [{ location: locationAt(context, file, span), kind, name, environment, namespace, ...gap }, { uncounted }];
-    });
-  return new Map([
-    ...unrendered,
-    ...unknownKindsIn(context, paths).map(({ document, ...gap }) => [gap, { document }] as const),
-    ...paths
-      .flatMap((path) => [...unparsedIn(context, path), ...describeUnclaimedFile(context, path)])
-      .map((gap) => [gap, {}] as const),
-  ]);
+  const located = uncountedIn(context).map((uncounted) => locateUncounted(context, uncounted));
+  const leading = new Set(located.length > 0 ? paths.flatMap((path) => rendersLeadingTo(context, path)) : []);
+  const gaps = new Map<NotCounted, GapSubject>();
+  for (const uncounted of located) {
+    const { file, span, kind, name, environment, namespace, gap, deployment, renderable } = uncounted;
+    const isRelevant =
+      selected.has(file) ||
+      selected.has(deployment?.home ?? '') ||
+      (renderable ? leading.has(renderable) : paths.some((path) => isNamedBy(context, uncounted, path)));
+    if (!isRelevant) continue;
+    gaps.set({ location: toLocation(context, file, span), kind, name, environment, namespace, ...gap }, { uncounted });
+  }
+  for (const { object, binding, namespace } of listUnknownObjects(context, paths)) {
+    const { kind, name, origin } = object;
+    const [location, gap] = [locationOf(context, { origin: nameOrigin(object) }), gapOfKind(object)];
+    const environment = targetName(binding.target);
+    if (location && gap)
+      gaps.set({ location, kind, name, environment, namespace, ...gap }, { document: origin.document });
+  }
+  for (const path of paths)
+    for (const gap of [...listUnparsedDocuments(context, path), ...describeUnclaimedFile(context, path)])
+      gaps.set(gap, {});
+  return gaps;
 }
 
-/** One for each place and reason, and one in all for a missing program. What waits its turn, or is turned off, gets none. */
+/** Returns one notice for each place and reason, and one for each missing program. Pending or disabled renders get none. */
 export function renderNotices(context: AnalysisContext): readonly RenderNotice[] {
   return context.once(describeGaps, undefined);
 }
 
 function describeGaps(context: AnalysisContext): RenderNotice[] {
-  const told = uncountedIn(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
-  const distinct = uniqueBy(told, (one) => (one.gap.cause === 'missing' ? one.renderable?.renderer : one));
-  const groups = groupBy(
-    distinct.map((one) => placed(context, one)),
-    (one) => [one.file, one.span.start, sentenceOf(one)].join('\0'),
-  );
-  return [...groups.values()].map((alike) => {
-    const [first] = alike;
+  const gaps = uncountedIn(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
+  // All the renders that lack the same program share the notice of the first.
+  const byCause = groupBy(gaps, (entry) => (entry.gap.cause === 'missing' ? entry.renderable?.renderer : entry));
+  const located = [...byCause.values()].map((covered) => ({ ...locateUncounted(context, covered[0]), covered }));
+  const groups = groupBy(located, (entry) => [entry.file, entry.span.start, describeGap(entry)].join('\0'));
+  return [...groups.values()].map((group) => {
+    const [{ file, span, gap, deployment }] = group;
     const environments =
-      first.deployment && first.gap.cause !== 'missing' ? alike.flatMap(({ environment }) => environment ?? []) : [];
-    const isSameProgram = ({ gap, renderable }: Uncounted): boolean =>
-      gap.cause === 'missing' && renderable?.renderer === first.renderable?.renderer;
-    const concerned = first.gap.cause === 'missing' ? told.filter(isSameProgram) : alike;
-    return {
-      file: first.file,
-      span: first.span,
-      message: sentenceOf(first) + inTargets(environments),
-      remotes: first.gap.remote ? [first.gap.remote] : [],
-      renders: concerned.flatMap(({ renderable }) => renderable?.id ?? []),
-    };
+      deployment && gap.cause !== 'missing' ? group.flatMap(({ environment }) => environment ?? []) : [];
+    const renders = group.flatMap(({ covered }) => covered).flatMap(({ renderable }) => renderable?.id ?? []);
+    const message = describeGap(group[0]) + inTargets(environments);
+    return { file, span, message, remotes: gap.remote ? [gap.remote] : [], renders };
   });
 }
 
-function sentenceOf({ gap: { cause, reason }, kind, name, deployment, renderable, isPartial }: Uncounted): string {
-  const cure = cause === 'unfetched' ? ' Fetch it, or run kube-headroom fetch.' : '';
+function describeGap({ gap: { cause, reason }, kind, name, deployment, renderable, isPartial }: Uncounted): string {
+  const hint = cause === 'unfetched' ? ' Fetch it, or run kube-headroom fetch.' : '';
   if (cause === 'missing')
     return `${renderable?.renderer.pluralName ?? ''} are checked file by file, not rendered: ${reason}.`;
   const subject = deployment?.by ? `${kind} ${name}` : name;
-  if (isPartial) return `${subject} is counted only in part: ${reason}.${cure}`;
-  return `${subject} is ${deployment?.by ? 'not counted' : 'checked file by file, not rendered'}: ${reason}.${cure}`;
+  if (isPartial) return `${subject} is counted only in part: ${reason}.${hint}`;
+  return `${subject} is ${deployment?.by ? 'not counted' : 'checked file by file, not rendered'}: ${reason}.${hint}`;
 }
 
-function placed(context: AnalysisContext, one: Uncounted): Placed {
-  const { deployment, renderable } = one;
+/** Locates a gap at its deployer's name, or else on the first line of content in the file that it stems from. */
+function locateUncounted(context: AnalysisContext, uncounted: Uncounted): LocatedUncounted {
+  const { deployment, renderable } = uncounted;
   const deployer = deployment?.by && addressLookupIn(context.workspace)(deployment.by.address);
   const found = deployer && sourceLocationOf(context, { origin: childOf(deployer, 'metadata', 'name') });
-  if (found) return { ...one, file: found.source.path, span: found.span };
+  if (found) return { ...uncounted, file: found.source.path, span: found.span };
   const file = deployment?.guessedFrom ?? deployment?.home ?? renderable?.file ?? '';
   const text = context.workspace.files.get(file)?.source.text ?? '';
   const start = Math.max(0, text.search(/^\w/m));
-  return { ...one, file, span: { start, end: lineEnd(text, start) } };
+  return { ...uncounted, file, span: { start, end: lineEnd(text, start) } };
 }
 
-function locationAt({ workspace }: AnalysisContext, file: string, span: Span): NotCounted['location'] {
+function toLocation({ workspace }: AnalysisContext, file: string, span: Span): NotCounted['location'] {
   const start = { line: 0, character: 0 };
   return { file, range: workspace.files.get(file)?.source.lines.rangeOf(span) ?? { start, end: start } };
 }
 
-/** A document that does not parse, in a file that is applied as it is. */
-function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
+/** Returns a gap for each document that does not parse, in a file that is applied without rendering. */
+function listUnparsedDocuments(context: AnalysisContext, path: string): NotCounted[] {
   const { files, layout, declared } = context.workspace;
   const file = files.get(path);
   const [binding] = file?.bindings ?? [];
@@ -120,11 +115,11 @@ function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
   return file.source.manifests.flatMap(({ manifest, offset }) => {
     const { fault, parts } = manifest;
     if (!fault || layout.withSource(path).length > 0) return [];
-    // The plan has an omission for a deployer that does not parse.
-    if (declared.get(path)?.some((one) => one.manifest === manifest && isDeployer(one))) return [];
+    // The plan already has a gap for a deployer that does not parse.
+    if (declared.get(path)?.some((object) => object.manifest === manifest && isDeployer(object))) return [];
     const [part] = parts;
     return {
-      location: locationAt(context, path, { start: offset + fault.span.start, end: offset + fault.span.end }),
+      location: toLocation(context, path, { start: offset + fault.span.start, end: offset + fault.span.end }),
       kind: part?.kind,
       name: part?.name,
       environment: binding.target.name,
@@ -135,7 +130,7 @@ function unparsedIn(context: AnalysisContext, path: string): NotCounted[] {
   });
 }
 
-/** Undefined for an object that is counted whole. */
+/** Returns the gap of a custom resource with a `resources` block that nothing describes, or else undefined. */
 export function gapOfKind(object: KubernetesObject): Gap | undefined {
   const { uncountedBlock, origin } = object;
   if (!uncountedBlock) return undefined;
@@ -144,36 +139,14 @@ export function gapOfKind(object: KubernetesObject): Gap | undefined {
   return { cause: 'unknown-kind', reason: `${fault}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
 }
 
-/** Those in some files, and in what is rendered from them. */
-function unknownKindsIn(
-  context: AnalysisContext,
-  paths: readonly string[],
-): (NotCounted & { document: SourceDocument })[] {
-  const { workspace } = context;
-  const all = workspace.objects.uncounted.values().flat();
-  if (all.length === 0) return [];
+/** Returns the custom resources of unknown kinds in some files, and in the renders that read those files. */
+function listUnknownObjects({ workspace }: AnalysisContext, paths: readonly string[]): TargetObject[] {
+  const objects = workspace.objects.uncounted.values().flat();
+  if (objects.length === 0) return [];
   const renders = paths.flatMap((path) => activeRendersOf(workspace, path));
   const sources = new Set([...paths, ...renders.map(({ renderable }) => renderable.id)]);
+  // Once a kustomization is rendered, its output takes the place of the files that it lists.
   const isShown = ({ binding: { source, target }, broken }: TargetObject): boolean =>
     !broken && sources.has(source) && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0);
-  return all
-    .filter(isShown)
-    .sort(compareObjects)
-    .flatMap(({ object, binding, namespace }) => {
-      const [location, gap] = [locationOf(context, { origin: nameOrigin(object) }), gapOfKind(object)];
-      const { kind, name } = object;
-      return location && gap
-        ? [
-            {
-              location,
-              kind,
-              name,
-              environment: targetName(binding.target),
-              namespace,
-              ...gap,
-              document: object.origin.document,
-            },
-          ]
-        : [];
-    });
+  return objects.filter(isShown).sort(compareObjects);
 }

@@ -33,7 +33,7 @@ export function isUpstreamOf(context: AnalysisContext, deployment: Deployment, p
   return references.some((reference) => stores.some(({ name }) => name === reference.name));
 }
 
-/** Whether the render of an uncounted target reads a file, or one of its deployers has a path that leads to the file. */
+/** Whether the render of an uncounted target reads a file, or one of its deployers has a path to the file. */
 export function isNamedBy(
   context: AnalysisContext,
   uncounted: Uncounted,
@@ -75,7 +75,7 @@ export function listDeclarationsAround(
   return output ? listDeclarations(output, services.memo) : (workspace.declared.get(document.file) ?? []);
 }
 
-/** Returns the object that declares a deployment. For a deployer that is generated, that is the object with its template. */
+/** Returns the object that declares a deployment. For a generated deployer, that is its generator. */
 export function findDeployer(context: AnalysisContext, { by }: Deployment): Declaration | undefined {
   if (!by) return undefined;
   return listDeclarationsAround(context, by.address).findLast(

@@ -1,4 +1,4 @@
-// All that may ask for resources, and that no total holds.
+// Lists the deployers and the renders that may request resources, but that are missing from the totals.
 import { groupBy } from '../../base/collections';
 import { folderOf, nameOf } from '../../base/paths';
 import { UNKNOWN_ENVIRONMENT } from '../../deploy/expansion';
@@ -18,13 +18,13 @@ export interface Uncounted {
   readonly gap: Gap;
   readonly kind: string;
   readonly name: string;
-  /** Undefined where it is not known. */
+  /** Undefined if the environment is not known. */
   readonly environment: string | undefined;
   readonly namespace: string | undefined;
   readonly projectRoot: string;
   readonly deployment: Deployment | undefined;
-  readonly renderable: Renderable | undefined;
-  /** The rest of it is counted. */
+  readonly renderable?: Renderable;
+  /** The rest of the deployer or the render is counted. */
   readonly isPartial: boolean;
 }
 
@@ -38,25 +38,21 @@ export function uncountedIn(context: AnalysisContext): readonly Uncounted[] {
   return context.once(listUncounted, undefined);
 }
 
-/** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */
-export function isComplete(
-  context: AnalysisContext,
-  target: Target,
-  { namespace, namespaceKey }: TargetObject,
-): boolean {
-  if (context.workspace.objects.uncounted.get(target.id)?.some((one) => one.namespaceKey === namespaceKey))
-    return false;
-  const all = context.once(byProject, undefined).get(target.project.root) ?? [];
+/** Whether the totals for an object's namespace in a target include everything that is deployed there. */
+export function isComplete(context: AnalysisContext, target: Target, object: TargetObject): boolean {
+  const unknownObjects = context.workspace.objects.uncounted.get(target.id) ?? [];
+  if (unknownObjects.some(({ namespaceKey }) => namespaceKey === object.namespaceKey)) return false;
+  const gaps = context.once(groupByProject, undefined).get(target.project.root) ?? [];
   const name = targetName(target);
-  return !all.some((one) => {
-    // Plain files are in no known cluster, and may well go to the one that something else names.
-    if (name === undefined) return target.kind === 'plain' && one.deployment?.by && one.namespace === namespace;
-    const isThere = one.environment === undefined ? target.kind !== 'rendered' : one.environment === name;
-    return isThere && (one.namespace ?? namespace) === namespace;
+  return !gaps.some(({ deployment, environment, namespace }) => {
+    // Plain files have no known cluster, so they may go to the same one as any deployer does.
+    if (name === undefined) return target.kind === 'plain' && deployment?.by && namespace === object.namespace;
+    const isInTarget = environment === undefined ? target.kind !== 'rendered' : environment === name;
+    return isInTarget && (namespace ?? object.namespace) === object.namespace;
   });
 }
 
-function byProject(context: AnalysisContext): Map<string, Uncounted[]> {
+function groupByProject(context: AnalysisContext): Map<string, Uncounted[]> {
   return groupBy(uncountedIn(context), ({ projectRoot }) => projectRoot);
 }
 
@@ -64,7 +60,7 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
   const { layout, projects, renders, inputs } = workspace;
   const { omissions, renderables } = layout.plan;
   return [
-    ...memo.get(omissions, describeOmitted, { omissions, projects }),
+    ...memo.get(omissions, describePlanGaps, { omissions, projects }),
     ...renderables.flatMap((renderable) => {
       const result = renders.get(renderable.id)?.result;
       return memo.get(renderable, describeUnrendered, { renderable, result, projects, rendering: inputs.rendering });
@@ -72,24 +68,14 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
   ];
 }
 
-function describeOmitted({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
+function describePlanGaps({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
   return omissions.map(({ deployment, gap, isPartial = false }): Uncounted => {
     const project = projects.projectOf(deployment.home);
     const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
     const environment = deployment.environment === UNKNOWN_ENVIRONMENT ? undefined : binding?.target.name;
     const namespace = binding?.forcedNamespace ?? binding?.defaultNamespace;
-    return {
-      gap,
-      kind,
-      name,
-      environment,
-      namespace,
-      projectRoot: project.root,
-      deployment,
-      renderable: undefined,
-      isPartial,
-    };
+    return { gap, kind, name, environment, namespace, projectRoot: project.root, deployment, isPartial };
   });
 }
 
@@ -109,14 +95,12 @@ function describeUnrendered({ renderable, result, projects, rendering }: RenderS
   if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
   const { deployment, configured, renderer, folder, file } = renderable;
   const [binding] = bindingsOfRender(renderable, project);
-  const own = binding && (binding.label ?? targetName(binding.target));
+  const label = binding && (binding.label ?? targetName(binding.target));
+  const fallbackName = label === undefined || label === '.' ? nameOf(folderOf(file) || folder) : label;
   return gaps.map((gap) => ({
     gap,
     kind: deployment?.by?.kind ?? renderer.pluralName.slice(0, -1),
-    name:
-      deployment?.by?.name ??
-      configured?.name ??
-      (own === undefined || own === '.' ? nameOf(folderOf(file) || folder) : own),
+    name: deployment?.by?.name ?? configured?.name ?? fallbackName,
     environment: binding ? targetName(binding.target) : deployment?.environment,
     namespace:
       binding?.forcedNamespace ??

@@ -1,5 +1,5 @@
 // Keeps the plan of what is deployed in step with the files and the outputs that it is made from.
-import { compareText, groupBy, groupByEach, isDeepEqual } from '../../base/collections';
+import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { isInside, nearestTo } from '../../base/paths';
 import type { Task } from '../../base/task';
@@ -26,7 +26,7 @@ interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> 
   readonly reader: Reader;
 }
 
-/** Returns the declarations by file, updated for the files that have just been parsed and for changes to unparsed files. */
+/** Returns the declarations by file, updated for the files just parsed and for changes to unparsed files. */
 export function updateDeclarations(
   previous: Workspace,
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
@@ -34,21 +34,19 @@ export function updateDeclarations(
 ): Workspace['declared'] {
   let { declared } = previous;
   // A changed config may start or stop ignoring any file.
-  const unparsed = [
+  const unparsed = projects === previous.projects ? [] : inputs.searched.keys();
+  for (const path of new Set([
+    ...parsed.keys(),
     ...inputs.searched.changedSince(previous.inputs.searched),
-    ...(projects === previous.projects ? [] : inputs.searched.keys()),
-  ];
-  for (const path of new Set([...parsed.keys(), ...unparsed])) {
+    ...unparsed,
+  ])) {
     const [file, text] = [parsed.has(path) ? parsed.get(path) : previous.files.get(path), inputs.searched.get(path)];
-    const source = projects.isIgnored(path) ? undefined : (file?.source ?? (text && toUnparsedFile(path, text)));
+    const source = projects.isIgnored(path)
+      ? undefined
+      : (file?.source ?? (text ? toUnparsedFile(path, text) : undefined));
+    const isHalfTyped = source?.manifests.some(({ manifest }) => manifest.fault) && isUnsaved(inputs, path);
     // While a deployer is half typed, its last version stays in the plan.
-    if (
-      file?.source.manifests.some(({ manifest }) => manifest.fault) &&
-      source &&
-      isUnsaved(inputs, path) &&
-      declared.get(path)
-    )
-      continue;
+    if (isHalfTyped && declared.get(path)) continue;
     const declarations = source ? listDeclarations(source, reader.memo) : [];
     if (!areSameDeclarations(declarations, declared.get(path)))
       declared = declared.with(path, declarations.length > 0 ? declarations : undefined);
@@ -57,15 +55,14 @@ export function updateDeclarations(
 }
 
 /** Whether anything that the last plan was made from has changed, other than the catalog. */
-export function isPlanOutdated(
-  previous: Workspace,
-  { inputs, declared, reader }: PlanBasis,
-  edited: readonly string[],
-): boolean {
+export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: readonly string[]): boolean {
+  const { inputs, declared, reader } = basis;
   const { plan } = previous.layout;
   const before = previous.inputs;
-  const isRelevant = (declarations: readonly Declaration[] = []): boolean =>
-    declarations.some(({ role }) => role !== 'store' || plan.readsStores);
+  const hasRelevantDeclaration = (path: string): boolean =>
+    [declared, previous.declared].some((byFile) =>
+      byFile.get(path)?.some(({ role }) => role !== 'store' || plan.readsStores),
+    );
   const isCreatedOrDeleted = (path: string): boolean =>
     (inputs.disk.get(path) === undefined) !== (before.disk.get(path) === undefined);
   const affectsTool = (path: string): boolean =>
@@ -73,9 +70,7 @@ export function isPlanOutdated(
   const hasRelevantOutput = (id: string): boolean =>
     [inputs, before].some(({ renders }) => canAffectPlan(renders.get(id), reader.memo));
   return (
-    declared
-      .changedSince(previous.declared)
-      .some((path) => isRelevant(declared.get(path)) || isRelevant(previous.declared.get(path))) ||
+    declared.changedSince(previous.declared).some(hasRelevantDeclaration) ||
     edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
     (plan.hasDeployers && [...edited, ...inputs.digests.changedSince(before.digests)].some(affectsTool)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
@@ -83,7 +78,7 @@ export function isPlanOutdated(
   );
 }
 
-/** Makes a new plan. An unchanged renderable keeps its identity, and so does an unchanged plan, so that the memo still holds. */
+/** Makes a new plan. An unchanged renderable or plan keeps its identity, so that memoised results stay valid. */
 export function* updatePlan(last: Plan, catalog: Catalog, basis: PlanBasis): Task<Plan> {
   const plan = addPathContexts(yield* createPlan(createPlanInputs(catalog, basis)), basis.projects);
   const lastById = new Map(last.renderables.map((renderable) => [renderable.id, renderable]));
@@ -114,12 +109,10 @@ function areSameDeclarations(left: readonly Declaration[], right: readonly Decla
 }
 
 function areSameRenderables(left: Renderable, right: Renderable, memo: Memo): boolean {
+  if (left === right) return true;
+  const haveSameInputs = isDeepEqual(left.sources, right.sources) && isDeepEqual(left.data, right.data);
   return (
-    left === right ||
-    (left.configured === right.configured &&
-      isDeepEqual(left.sources, right.sources) &&
-      isDeepEqual(left.data, right.data) &&
-      memo.once(serialise, left) === memo.once(serialise, right))
+    left.configured === right.configured && haveSameInputs && memo.once(serialise, left) === memo.once(serialise, right)
   );
 }
 
@@ -158,86 +151,75 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     findRepository: (path) => findRepository(basis, path),
     *readOutput(renderable) {
       const result = inputs.renders.get(renderable.id);
-      const output =
-        result && canAffectPlan(result, reader.memo) ? yield* reader.output(renderable, result, projects) : undefined;
+      if (!result || !canAffectPlan(result, reader.memo)) return undefined;
+      const output = yield* reader.output(renderable, result, projects);
       return output && listDeclarations(output, reader.memo);
     },
   };
 }
 
-/** A render, or a file that is applied as it is. */
+/** A render or an applied file. Its `rules` are the entries of `paths` in the config that have a context. */
 interface Part {
   readonly owner: Renderable | Deployment;
-  readonly environmentKey: string;
-  /** The entries of `paths` that have a context, in order. */
-  readonly rules: readonly PathRule[];
-  readonly home: string;
   /** The kustomization, the Chart.yaml or the applied file. */
   readonly entryFile: string;
-  /** The values files, the patches and the files of its deployers. */
-  readonly ownFiles: readonly string[];
+  readonly environmentKey: string;
+  /** The entries that match any of the part's files, in the order of the config. */
+  readonly matching: readonly PathRule[];
+  /** The first entry that matches the part's home, or else its entry file. */
+  readonly direct: PathRule | undefined;
+  readonly rules: readonly PathRule[];
 }
 
-/** Sets `pathContext` on the renderables and placements of a plan. */
+/** Sets `pathContext` throughout a plan. An entry of `paths` that matches only one environment applies to all of it. */
 function addPathContexts(plan: Plan, projects: ProjectIndex): Plan {
   if (!projects.configured().some(({ grouping }) => grouping.paths.some(({ context }) => context))) return plan;
   const contexts = findContexts(listParts(plan, projects));
-  const annotate = <T extends Renderable | Deployment>(owner: T, entryFile: string): T => {
+  const annotate = <T extends Part['owner']>(owner: T, entryFile: string): T => {
     const pathContext = contexts.get(owner)?.get(entryFile);
     return pathContext === undefined ? owner : { ...owner, pathContext };
   };
-  return {
-    ...plan,
-    renderables: plan.renderables.map((one) => annotate(one, one.file)),
-    placements: new Map([...plan.placements].map(([file, all]) => [file, all.map((one) => annotate(one, file))])),
-  };
+  const renderables = plan.renderables.map((renderable) => annotate(renderable, renderable.file));
+  const placements = [...plan.placements].map(
+    ([file, owners]) => [file, owners.map((owner) => annotate(owner, file))] as const,
+  );
+  return { ...plan, renderables, placements: new Map(placements) };
 }
 
-function listParts({ renderables, placements }: Plan, projects: ProjectIndex): Part[] {
-  const describe = (owner: Part['owner'], home: string, entryFile: string, name: string): Part => {
+function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): Generator<Part> {
+  const describe = (owner: Part['owner'], home: string, entryFile: string, environment: string): Part => {
     const { root, grouping } = projects.projectOf(home);
     const rules = grouping.paths.filter(({ context }) => context);
-    return { owner, home, entryFile, rules, ownFiles: owner.ownFiles, environmentKey: `${root}\0${name}` };
+    const matching = rules.filter(({ matches }) => [home, entryFile, ...owner.ownFiles].some(matches));
+    const direct = matching.find(({ matches }) => matches(home)) ?? matching.find(({ matches }) => matches(entryFile));
+    return { owner, entryFile, environmentKey: `${root}\0${environment}`, matching, direct, rules };
   };
-  const rendered = renderables
-    .filter(({ mayFail, deployment }) => !mayFail && !deployment?.isScout)
-    .map((one) => {
-      const configured = configuredEnvironmentOf(one.file, projects.projectOf(homeOf(one)), one.configured);
-      return describe(one, homeOf(one), one.file, configured ?? one.deployment?.environment ?? one.id);
-    });
-  const placed = [...placements].flatMap(([file, all]) =>
-    all.map((one) => describe(one, one.home, file, one.environment)),
-  );
-  return [...rendered, ...placed];
+  for (const renderable of renderables) {
+    const { id, file, configured, deployment, mayFail } = renderable;
+    const environment = configuredEnvironmentOf(file, projects.projectOf(homeOf(renderable)), configured);
+    if (!mayFail && !deployment?.isScout)
+      yield describe(renderable, homeOf(renderable), file, environment ?? deployment?.environment ?? id);
+  }
+  for (const [file, deployments] of placements)
+    for (const deployment of deployments) yield describe(deployment, deployment.home, file, deployment.environment);
 }
 
-/** By owner and entry file, since one deployment places many files. */
-function findContexts(parts: readonly Part[]): Map<Part['owner'], Map<string, string | undefined>> {
-  const matched = parts.map((part) => {
-    const files = [part.home, part.entryFile, ...part.ownFiles];
-    return { part, rules: part.rules.filter(({ matches }) => files.some(matches)) };
-  });
-  const exclusiveRules = new Set(
-    [...groupByEach(matched, ({ rules }) => rules)]
-      .filter(([, users]) => new Set(users.map(({ part }) => part.environmentKey)).size === 1)
-      .map(([rule]) => rule),
-  );
-  const resolved = [...groupBy(matched, ({ part }) => part.environmentKey).values()].flatMap((ofEnvironment) => {
-    const findExclusive = (rules: readonly PathRule[]): PathRule | undefined =>
-      rules.find((rule) => exclusiveRules.has(rule));
-    const exclusive = ofEnvironment.flatMap(({ rules }) => findExclusive(rules) ?? []);
-    // Parts that are mapped to different contexts keep their own, and say nothing about the other parts.
+/** Returns the context of each part, by owner and then by entry file, since one deployment may apply many files. */
+function findContexts(allParts: Iterable<Part>): Map<Part['owner'], Map<string, string | undefined>> {
+  const environments = [...groupBy(allParts, ({ environmentKey }) => environmentKey).values()];
+  const users = groupByEach(environments, (parts) => new Set(parts.flatMap(({ matching }) => matching)));
+  const findExclusive = ({ matching }: Part): PathRule | undefined =>
+    matching.find((rule) => users.get(rule)?.length === 1);
+  const contexts = new Map<Part['owner'], Map<string, string | undefined>>();
+  for (const parts of environments) {
+    const exclusive = parts.flatMap((part) => findExclusive(part) ?? []);
+    // Parts that are mapped to different contexts each keep theirs, and say nothing about the other parts.
     const shared = new Set(exclusive.map(({ context }) => context)).size === 1 ? exclusive[0] : undefined;
-    return ofEnvironment.map(({ part, rules }) => {
-      const findDirect = (file: string): PathRule | undefined => rules.find(({ matches }) => matches(file));
-      const candidates = [findDirect(part.home) ?? findDirect(part.entryFile), findExclusive(rules) ?? shared];
-      return { part, context: part.rules.find((rule) => candidates.includes(rule))?.context };
-    });
-  });
-  return new Map(
-    [...groupBy(resolved, ({ part }) => part.owner)].map(([owner, own]) => [
-      owner,
-      new Map(own.map(({ part, context }) => [part.entryFile, context])),
-    ]),
-  );
+    for (const part of parts) {
+      const candidates = [part.direct, findExclusive(part) ?? shared];
+      const context = part.rules.find((rule) => candidates.includes(rule))?.context;
+      getOrCreate(contexts, part.owner, () => new Map()).set(part.entryFile, context);
+    }
+  }
+  return contexts;
 }

@@ -92,7 +92,7 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   return { ...common, source: toReleaseSource(folder, release.options, sources.workspace), doubt };
 }
 
-/** Argo CD drops the options for Helm, Kustomize or a directory if all are empty, and then they do not select that type. */
+/** Argo CD ignores the options for Helm, Kustomize or a directory if they are all empty. */
 function hasOptions(options: Data): boolean {
   const isSet = (option: Data): boolean => option.string() !== undefined || option.items().length > 0;
   return options.leaves().some(([, option]) => option.value !== false && isSet(option));

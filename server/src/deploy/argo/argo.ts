@@ -90,7 +90,7 @@ function toPattern(kind: PathPattern['kind'], root: string | undefined, path: st
   return createPattern(kind, root, path, CLUSTER_PARAMETER.test(path));
 }
 
-/** Returns every map at any depth, except inside the Helm settings of a source, where inline values may have any keys. */
+/** Returns every map at any depth, except under `helm`, where inline values may have any keys. */
 function listMaps(data: Data): Data[] {
   const members = data.entries().flatMap(([key, member]) => (key === 'helm' ? [] : member));
   return [...(members.length > 0 ? [data] : []), ...[...members, ...data.items()].flatMap(listMaps)];

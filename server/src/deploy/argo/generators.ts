@@ -29,7 +29,7 @@ export function runGenerator(generator: Data, set: DeployerObject): Variables[] 
   return rows.length > MAX_APPLICATIONS ? TOO_MANY : rows.filter((row) => isSelected(generator.get('selector'), row));
 }
 
-/** Returns the patterns that the `directories` or the `files` of a git generator include, or those that they exclude. */
+/** Returns the patterns that the `directories` or the `files` of a git generator include, or else exclude. */
 export function listRulePaths(rules: readonly Data[], isExcluded = false): string[] {
   return rules.flatMap((rule) => (rule.get('exclude').isTrue === isExcluded ? (rule.string('path') ?? []) : []));
 }

@@ -45,7 +45,7 @@ export const flux: DeploymentTool = {
   buildOptions: BUILD_OPTIONS,
 };
 
-/** Deployers refer to each artifact of an ArtifactGenerator as an ExternalArtifact, an object that only the cluster has. */
+/** Each artifact of an ArtifactGenerator becomes an ExternalArtifact in the cluster, which deployers refer to. */
 function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
   return file.manifests.flatMap(({ manifest, index }) =>
     manifest.objects.flatMap(({ group, kind, namespace, origin: { path } }) => {

@@ -156,7 +156,7 @@ function toParameter(reference: Data, name: string, { value: text, address }: Va
 }
 
 /**
- * Helm's `--set` overrides all values, but a `targetPath` does not. This repeats Flux's merge to see which ones survive.
+ * Helm's `--set` overrides all values, but a `targetPath` does not. This repeats Flux's merge to see which remain.
  * Flux merges the inline values both before each `targetPath` and at the end. A `targetPath` overrides an inline value
  * only where it writes into a map that the result shares with the inline values, so that sharing is repeated here too.
  */

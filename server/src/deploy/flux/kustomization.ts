@@ -75,7 +75,7 @@ function resolveSource(object: DeployerObject, folder: string, artifact: Artifac
   return isPlain ? { files: generated } : { renderable: builds.build(folder, { ...options, generated }) };
 }
 
-/** For a folder without a kustomization, Flux generates one. It lists each subfolder that has one, and every other YAML file. */
+/** A kustomization that Flux generates lists each subfolder that has its own, and every other YAML file. */
 function listGeneratedResources(root: string, artifact: Artifact, workspace: WorkspaceFiles): string[] {
   const charts = workspace.catalog.get(helm);
   const resources = workspace

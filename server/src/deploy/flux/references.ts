@@ -58,7 +58,7 @@ function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceR
   return { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources), includedFolders };
 }
 
-/** Finds where an ArtifactGenerator copies `path` of the artifact `name` from. Only one copy of a whole folder is followed. */
+/** Finds where an ArtifactGenerator copies `path` of the artifact `name` from, if that is one whole folder. */
 function findArtifactOrigin(object: DeployerObject, name: string, generator: Data, path: string): Artifact | Gap {
   const artifact = generator.items('artifacts').find((item) => item.string('name') === name);
   const target = resolveFrom('', path);
@@ -98,7 +98,7 @@ export function readStore(
   return { address: store.address, entries };
 }
 
-/** A deployer with a `kubeConfig` deploys to another cluster, which is named after the kubeconfig's Secret or ConfigMap. */
+/** A deployer with a `kubeConfig` deploys to another cluster, named here after that Secret or ConfigMap. */
 export function readCluster(spec: Data): string | undefined {
   return ['secretRef', 'configMapRef'].map((key) => spec.string('kubeConfig', key, 'name')).find(Boolean);
 }

@@ -33,7 +33,7 @@ export function substituted(output: string, { variables, isComplete }: Substitut
   return result + output.slice(copied);
 }
 
-/** Applies a substring, a replacement, the removal of an affix or a change of case. Returns undefined for anything else. */
+/** Applies a substring, a replacement, the removal of an affix or a change of case. Others give undefined. */
 function applyExpansion(value: string, expansion: string): string | undefined {
   const [, from, length] = /^:(\d+)(?::(\d+))?$/.exec(expansion) ?? [];
   if (from !== undefined)
