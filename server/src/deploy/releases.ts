@@ -58,7 +58,7 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
         namespace: undefined,
         ownFiles: [path],
         guessedFrom: path,
-        doubt: `That ${nameOf(path)} is deployed with its chart is a guess; .kube-headroom.yaml can settle it.`,
+        doubt: `This assumes that ${nameOf(path)} is deployed. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
       },
     }));
 }
