@@ -77,7 +77,7 @@ test('it leaves the checkout, the index and the worktrees as they were, and runs
 test.each([
   ['no repository', () => folderWith({ 'web.yaml': web(1) }), 'HEAD', /is in no git repository/],
   ['an unknown revision', () => repositoryWith({}), 'nope', /Unknown git revision nope/],
-  ['a range', () => originWithFeature(), 'main..feature', /main..feature is no revision/],
+  ['a range', () => originWithFeature(), 'main..feature', /Unknown git revision main..feature/],
   [
     'no commit',
     () => {
