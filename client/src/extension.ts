@@ -16,26 +16,21 @@ export function activate(context: vscode.ExtensionContext): void {
   const startIfServed = (document: vscode.TextDocument): void => {
     if (isServed(document)) void server.start();
   };
+  const commands = {
+    showReport: report.show.bind(report),
+    showChanges: report.showChanges.bind(report),
+    chooseBase: () => report.chooseBase(),
+    importFromCluster: () => importFromCluster(server),
+    measureUsage: () => measureUsage(server, context),
+    checkWorkspace: () => checkWorkspace(server),
+    fetch: () => server.start().then(() => vscode.commands.executeCommand('kubeHeadroom.fetchRemotes')),
+  };
   context.subscriptions.push(
-    report,
     new StatusItem(server),
     ...registerEditCommands(server),
     registerExplainCommand(context),
     registerExamples(context),
-    vscode.commands.registerCommand('kubeHeadroom.showReport', () => {
-      report.show();
-    }),
-    vscode.commands.registerCommand('kubeHeadroom.showChanges', () => {
-      report.showChanges();
-    }),
-    vscode.commands.registerCommand('kubeHeadroom.chooseBase', () => report.chooseBase()),
-    vscode.commands.registerCommand('kubeHeadroom.importFromCluster', () => importFromCluster(server)),
-    vscode.commands.registerCommand('kubeHeadroom.measureUsage', () => measureUsage(server, context)),
-    vscode.commands.registerCommand('kubeHeadroom.checkWorkspace', () => checkWorkspace(server)),
-    vscode.commands.registerCommand('kubeHeadroom.fetch', async () => {
-      await server.start();
-      await vscode.commands.executeCommand('kubeHeadroom.fetchRemotes');
-    }),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`kubeHeadroom.${name}`, run)),
     vscode.workspace.onDidOpenTextDocument(startIfServed),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
   );

@@ -87,7 +87,7 @@ export function withProgress<T>(
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
   const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
-  const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, context, choices);
+  const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, saved);
   const askAfterNotifying = async (): Promise<Mappable | undefined> => {
     const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
@@ -105,23 +105,13 @@ async function offerMapping(server: Server, title: string, folder: string, saved
 }
 
 /** Resolves to the button that the user clicks. */
-function notify(
-  sentences: readonly string[],
-  isWarning: boolean,
-  buttons: string[] = [],
-): Thenable<string | undefined> {
+function notify(sentences: string[], isWarning: boolean, buttons: string[] = []): Thenable<string | undefined> {
   const text = escapeLinks(sentences.join(' '));
-  return isWarning
-    ? vscode.window.showWarningMessage(text, ...buttons)
-    : vscode.window.showInformationMessage(text, ...buttons);
+  return vscode.window[isWarning ? 'showWarningMessage' : 'showInformationMessage'](text, ...buttons);
 }
 
 /** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
-async function askForEnvironment(
-  title: string,
-  context: string,
-  choices: readonly EnvironmentChoice[],
-): Promise<Mappable | undefined> {
+async function askForEnvironment(title: string, { context, choices }: ImportResult): Promise<Mappable | undefined> {
   const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
     label: name === '.' ? 'The root folder' : escapeIcons(name),
     description: contexts.length > 0 ? escapeIcons(`now mapped to context ${contexts.join(', ')}`) : '',

@@ -16,18 +16,14 @@ export function measureUsage(server: Server, { secrets, workspaceState }: vscode
   return saveInFolder(server, TITLE, async (folder) => {
     const choices = await server.request('kubeHeadroom/measureChoices', { folder });
     const source = await pickSource(choices, folder, workspaceState);
-    const context = source && (source.context ?? (await askContext(server, folder, source, choices)));
+    const context = source && (source.context ?? (await askContext(server, folder, source, choices.contexts)));
     const scope = context ? await askNamespace(TITLE) : undefined;
     return context && scope ? measure(server, secrets, { ...source, folder, context, ...scope }) : undefined;
   });
 }
 
 /** Picking a URL from the config is consent to contact it, so the URL is shown in full and is never the first item. */
-async function pickSource(
-  { stores }: Choices,
-  folder: string,
-  workspaceState: vscode.Memento,
-): Promise<Source | undefined> {
+async function pickSource({ stores }: Choices, folder: string, state: vscode.Memento): Promise<Source | undefined> {
   const items: (vscode.QuickPickItem & { choose: () => Source | Promise<Source | undefined> })[] = [
     {
       label: 'The cluster',
@@ -42,7 +38,7 @@ async function pickSource(
     {
       label: 'Prometheus at a URL…',
       detail: 'Also Thanos, Mimir or VictoriaMetrics',
-      choose: () => askUrl(workspaceState),
+      choose: () => askUrl(state),
     },
     { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(folder) },
   ];
@@ -76,14 +72,14 @@ async function askContext(
   server: Server,
   folder: string,
   source: Source,
-  choices: Choices,
+  named: string[],
 ): Promise<string | undefined> {
   if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(server, TITLE, folder);
   // A URL or a file needs no kubectl, but the measurements still need a context name.
   const { contexts, current } = await server
     .request('kubeHeadroom/contexts', { folder })
     .catch(() => ({ contexts: [], current: undefined }));
-  const allContexts = [...new Set([...choices.contexts, ...contexts])];
+  const allContexts = [...new Set([...named, ...contexts])];
   const placeHolder = 'Which cluster are these figures from?';
   const anotherName = { context: '', label: 'Another name…' };
   const picked =

@@ -1,3 +1,4 @@
+// Adjusts hovers, code actions and completions where VS Code needs more than the LSP can express.
 import * as vscode from 'vscode';
 import type { DetailsRequest } from '../../server/src/lsp/protocol';
 
@@ -22,14 +23,13 @@ export class HoverDetails implements vscode.Disposable {
   }
 
   private async show(request: DetailsRequest): Promise<void> {
-    const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
-      (candidate) => candidate?.document.uri.toString() === request.uri,
-    );
+    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    const editor = editors.find((candidate) => candidate?.document.uri.toString() === request.uri);
     if (!editor) return;
     const position = new vscode.Position(request.position.line, request.position.character);
     const selection = new vscode.Range(position, position);
     await vscode.window.showTextDocument(editor.document, { viewColumn: editor.viewColumn, selection });
-    // An open hover must be closed first, or the editor would keep showing it.
+    // An open hover must be closed first. The oldest supported versions of VS Code lack this command.
     await vscode.commands.executeCommand('editor.action.hideHover').then(undefined, () => undefined);
     this.pending = request;
     await vscode.commands.executeCommand('editor.action.showHover');

@@ -9,20 +9,20 @@ const VIEW_TYPE = 'kubeHeadroom.report';
 const BASE_KEY = 'changesBase';
 
 /** The panel of the capacity report, which follows edits while it is visible. The webview keeps its own state. */
-export class ReportPanel implements vscode.Disposable {
+export class ReportPanel {
   private panel: vscode.WebviewPanel | undefined;
   private page: Page;
   /** True from the Show Changes command until the webview, which may still be loading, asks for that page. */
   private isSwitchingToChanges = false;
   private isRequesting = false;
   private isOutdated = false;
-  private readonly subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
   ) {
-    this.subscriptions = [
+    // The panel itself is not disposed of with the extension, so that VS Code restores it.
+    context.subscriptions.push(
       server.onChanged(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => {
@@ -30,7 +30,7 @@ export class ReportPanel implements vscode.Disposable {
           return Promise.resolve();
         },
       }),
-    ];
+    );
   }
 
   show(): void {
@@ -49,11 +49,6 @@ export class ReportPanel implements vscode.Disposable {
     if (!choice) return;
     await this.context.workspaceState.update(BASE_KEY, choice.revision);
     this.showChanges();
-  }
-
-  /** The panel is left open, so that VS Code restores it. */
-  dispose(): void {
-    for (const subscription of this.subscriptions) subscription.dispose();
   }
 
   private attach(panel: vscode.WebviewPanel): void {
@@ -107,14 +102,9 @@ export class ReportPanel implements vscode.Disposable {
 
   private async fetchPage(page: Page): Promise<Answer> {
     try {
-      return page === 'changes'
-        ? {
-            page,
-            changes: await this.server.request('kubeHeadroom/changes', {
-              base: this.context.workspaceState.get(BASE_KEY),
-            }),
-          }
-        : { page, report: await this.server.request('kubeHeadroom/report', { ...page }) };
+      if (page !== 'changes') return { page, report: await this.server.request('kubeHeadroom/report', { ...page }) };
+      const base = this.context.workspaceState.get<string>(BASE_KEY);
+      return { page, changes: await this.server.request('kubeHeadroom/changes', { base }) };
     } catch (error) {
       return { page, failure: `The report could not be made: ${String(error)}` };
     }
@@ -153,28 +143,20 @@ function buildHtml(webview: vscode.Webview, assets: vscode.Uri): string {
 </html>`;
 }
 
-interface BaseItem extends vscode.QuickPickItem {
-  /** Undefined for the default branch. */
-  readonly revision: string | undefined;
-}
-
-const DEFAULT_BRANCH: BaseItem = { label: 'The default branch', revision: undefined };
-const LAST_COMMIT: BaseItem = { label: 'The last commit', description: 'Uncommitted changes only', revision: 'HEAD' };
-const OTHER_REVISION: BaseItem = { label: 'A tag or a commit…', revision: undefined };
-
-/** Asks for the revision that the changes page compares with. Returns undefined if the user cancels. */
-async function askForBase(server: Server): Promise<Pick<BaseItem, 'revision'> | undefined> {
+/** Asks for the revision to compare with, which is undefined for the default branch. Returns nothing if cancelled. */
+async function askForBase(server: Server): Promise<{ revision: string | undefined } | undefined> {
+  const typedByHand = { label: 'A tag or a commit…', revision: undefined };
   const items = server
     .request('kubeHeadroom/branches', {})
     .then(({ branches }) => [
-      DEFAULT_BRANCH,
-      LAST_COMMIT,
+      { label: 'The default branch', revision: undefined },
+      { label: 'The last commit', description: 'Uncommitted changes only', revision: 'HEAD' },
       ...branches.map((revision) => ({ label: escapeIcons(revision), revision })),
-      OTHER_REVISION,
+      typedByHand,
     ]);
   const title = 'Compare this branch with';
   const item = await vscode.window.showQuickPick(items, { title });
-  if (item !== OTHER_REVISION) return item;
-  const revision = await vscode.window.showInputBox({ title, placeHolder: 'Such as v1.4.0 or HEAD~3' });
-  return revision?.trim() ? { revision: revision.trim() } : undefined;
+  if (item !== typedByHand) return item;
+  const revision = (await vscode.window.showInputBox({ title, placeHolder: 'Such as v1.4.0 or HEAD~3' }))?.trim();
+  return revision ? { revision } : undefined;
 }

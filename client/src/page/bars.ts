@@ -1,5 +1,5 @@
 import type { Bar, NodesView, QuotaView, Share } from '../../../server/src/lsp/protocol';
-import { element, note, scopeLink, section, sourceLink } from './dom';
+import { element, linkedItem, note, scopeLink, section, sourceLink } from './dom';
 
 const PHASES_NOTE = 'Rollout: every workload surges at once. Autoscaled: every autoscaler is at its maximum.';
 
@@ -7,12 +7,9 @@ export function drawQuotas(quotas: readonly QuotaView[]): HTMLElement[] {
   const blocks = quotas.flatMap(({ name, namespace, location, lines }) => [
     element('h3', '', sourceLink(name, location), element('span', 'note', namespace && ` in ${namespace}`)),
     ...lines.map(({ key, hard, steady, rollout, autoscaled }) => {
-      const unlessSameAsSteady = (bar: Bar): Bar | undefined => (bar.figure === steady.figure ? undefined : bar);
-      return drawBarGroup(`${key}: ${hard}`, [
-        ['Steady', steady],
-        ['Rollout', unlessSameAsSteady(rollout)],
-        ['Autoscaled', unlessSameAsSteady(autoscaled)],
-      ]);
+      const ifDifferent = (bar: Bar): Bar | undefined => (bar.figure === steady.figure ? undefined : bar);
+      const bars = { Steady: steady, Rollout: ifDifferent(rollout), Autoscaled: ifDifferent(autoscaled) };
+      return drawBarGroup(`${key}: ${hard}`, bars);
     }),
   ]);
   return quotas.length > 0 ? [section('Quotas', ...blocks, note(PHASES_NOTE))] : [];
@@ -20,19 +17,15 @@ export function drawQuotas(quotas: readonly QuotaView[]): HTMLElement[] {
 
 export function drawNodes({ title, lines, note: text, evictionOrder, evictionAssumption }: NodesView): HTMLElement {
   const groups = lines.map(({ resource, allocatable, requests, limits }) =>
-    drawBarGroup(`${resource}: ${allocatable} allocatable`, [
-      ['Requests', requests],
-      ['Limits', limits],
-    ]),
+    drawBarGroup(`${resource}: ${allocatable} allocatable`, { Requests: requests, Limits: limits }),
   );
-  const order = evictionOrder.map(({ name, reason, location }) =>
-    element('li', '', sourceLink(name, location), element('span', 'note', ` ${reason}`)),
-  );
+  const order = evictionOrder.map(({ name, reason, location }) => linkedItem(name, location, ` ${reason}`));
   const evictions = [element('h3', '', 'Likely eviction order'), element('ol', '', ...order), note(evictionAssumption)];
   return section(title, ...groups, note(text), ...(order.length > 0 ? evictions : []));
 }
 
-function drawBarGroup(title: string, bars: readonly [string, Bar | undefined][]): HTMLElement {
+function drawBarGroup(title: string, barsByLabel: Record<string, Bar | undefined>): HTMLElement {
+  const bars = Object.entries(barsByLabel);
   const scale = Math.max(100, ...bars.map(([, bar]) => bar?.percent ?? 0));
   const rows = bars.flatMap(([label, bar]) => {
     if (!bar) return [];
@@ -59,10 +52,7 @@ function drawTrack({ segments }: Bar, scale: number, tone: string): HTMLElement 
   return node;
 }
 
-const RESOURCES = [
-  ['cpu', 'CPU'],
-  ['memory', 'Memory'],
-] as const;
+const RESOURCES = ['cpu', 'memory'] as const;
 
 /** A table with more rows would push the chart out of view, so it goes below the chart. */
 export const MAX_ROWS_ABOVE_CHART = 12;
@@ -75,16 +65,16 @@ export function drawShares(shares: readonly Share[]): HTMLElement[] {
     const { name, note, scope, location } = share;
     const label = element('div', 'label', scope ? scopeLink(name, scope, name) : sourceLink(name, location));
     if (note && note !== name) label.append(element('span', 'note', ` ${note}`));
-    const bars = RESOURCES.map(([resource, title]) => {
+    const bars = RESOURCES.map((resource) => {
       const { text, percent } = share[resource];
       const bar = element('span', `fill ${resource}${(scope ?? location) ? '' : ' rest'}`);
       bar.style.setProperty('--length', String(percent / longest));
       const cell = element('div', 'share', bar, text);
-      cell.title = `${Math.round(percent)}% of the ${title === 'CPU' ? title : resource} that is requested`;
+      cell.title = `${Math.round(percent)}% of the ${resource === 'cpu' ? 'CPU' : resource} that is requested`;
       return cell;
     });
     return [label, ...bars];
   });
-  const head = [element('div', 'label'), ...RESOURCES.map(([, title]) => element('b', '', title))];
+  const head = [element('div', 'label'), element('b', '', 'CPU'), element('b', '', 'Memory')];
   return [section('Where the requests go', element('div', 'picture', ...head, ...rows.flat()))];
 }

@@ -27,12 +27,8 @@ function drawBlock(block: Block): HTMLElement {
   const [head = [], ...rows] = block.table;
   const drawRow = (tag: 'th' | 'td', cells: readonly Line[]): HTMLElement =>
     element('tr', '', ...cells.map((cell) => element(tag, '', ...drawLine(cell))));
-  return element(
-    'table',
-    '',
-    element('thead', '', drawRow('th', head)),
-    element('tbody', '', ...rows.map((row) => drawRow('td', row))),
-  );
+  const body = element('tbody', '', ...rows.map((row) => drawRow('td', row)));
+  return element('table', '', element('thead', '', drawRow('th', head)), body);
 }
 
 function drawLine(line: Line): Child[] {

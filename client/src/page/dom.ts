@@ -1,6 +1,7 @@
+// The building blocks of the webview. Each function is named after the element that it creates.
 import type { Location, Scope } from '../../../server/src/lsp/protocol';
-import type { PageCommand } from './messages';
-import { host, updateState } from './state';
+import type { PageCommand, PageMessage } from './messages';
+import { host, state, updateState, type PageState } from './state';
 
 export type Child = Node | string;
 
@@ -24,26 +25,23 @@ export function note(text: string): HTMLElement {
   return element('p', 'note', text);
 }
 
-export function button(className: string, onClick: () => void, ...children: Child[]): HTMLButtonElement {
+/** Returns a button that sends a message to the extension, or else changes the state of the page. */
+export function button(className: string, action: PageMessage | Partial<PageState>, ...children: Child[]): HTMLElement {
   const node = element('button', className, ...children);
-  node.addEventListener('click', onClick);
+  node.addEventListener('click', () => {
+    if ('type' in action) host.postMessage(action);
+    else updateState(action);
+  });
   return node;
 }
 
 /** Returns a link that opens a location in the editor, or plain text if there is no location. */
 export function sourceLink(text: string, location: Location | undefined): Child {
-  if (!location) return text;
-  const open = (): void => {
-    host.postMessage({ type: 'open', location });
-  };
-  return button('link', open, text);
+  return location ? button('link', { type: 'open', location }, text) : text;
 }
 
 export function commandLink(name: PageCommand, text: string): HTMLElement {
-  const run = (): void => {
-    host.postMessage({ type: 'command', name });
-  };
-  return button('link', run, text);
+  return button('link', { type: 'command', name }, text);
 }
 
 export function fetchLink(): HTMLElement {
@@ -52,8 +50,15 @@ export function fetchLink(): HTMLElement {
 
 /** Returns a link to the page of an environment or a namespace. `title` is the environment's title. */
 export function scopeLink(text: string, scope: Scope, title: string): HTMLElement {
-  const navigate = (): void => {
-    updateState({ place: { scope, title }, placeScroll: 0 });
-  };
-  return button('link', navigate, text);
+  return button('link', { place: { scope, title }, placeScroll: 0 }, text);
+}
+
+/** Returns the link that expands the list or table that has this title. */
+export function showAllLink(title: string, count: number): HTMLElement {
+  return element('p', '', button('link', { unfolded: { ...state.unfolded, [title]: true } }, `Show all ${count}`));
+}
+
+/** Returns a list item that links to a location, followed by a note. */
+export function linkedItem(name: string, location: Location | undefined, text: string, rest = ''): HTMLElement {
+  return element('li', '', sourceLink(name, location), element('span', 'note', text), rest);
 }

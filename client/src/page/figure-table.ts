@@ -1,7 +1,7 @@
 // The sortable table of environments or workloads. Each row has a name with remarks, and six figures.
 import type { Cell, Figures } from '../../../server/src/lsp/protocol';
-import { button, element, type Child } from './dom';
-import { state, updateState, type Sorting } from './state';
+import { button, element, showAllLink, type Child } from './dom';
+import { state, type Sorting } from './state';
 
 export interface Row {
   readonly name: string;
@@ -42,22 +42,16 @@ export function drawFigureTable(title: string, rows: readonly Row[], total: Figu
   const sum = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), element('tbody', '', ...body));
   table.append(element('tfoot', '', ...sum));
-  if (shown.length === rows.length) return table;
-  const showAll = (): void => {
-    updateState({ unfolded: { ...state.unfolded, [title]: true } });
-  };
-  return element('div', '', table, element('p', '', button('link', showAll, `Show all ${rows.length}`)));
+  return shown.length === rows.length ? table : element('div', '', table, showAllLink(title, rows.length));
 }
 
 function drawHeader(table: string, column: string, ...children: Child[]): HTMLElement {
   const sorting = state.sorting[table];
   const isSorted = sorting?.column === column;
-  const sort = (): void => {
-    // A column of figures is first sorted in descending order, because the largest matter most.
-    const descending = isSorted ? !sorting.descending : column !== 'name';
-    updateState({ sorting: { ...state.sorting, [table]: { column, descending } } });
-  };
-  const cell = element('th', '', button('sort', sort, ...children));
+  // A column of figures is first sorted in descending order, because the largest matter most.
+  const descending = isSorted ? !sorting.descending : column !== 'name';
+  const change = { sorting: { ...state.sorting, [table]: { column, descending } } };
+  const cell = element('th', '', button('sort', change, ...children));
   if (isSorted) cell.setAttribute('aria-sort', sorting.descending ? 'descending' : 'ascending');
   return cell;
 }

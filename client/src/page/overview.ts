@@ -3,7 +3,7 @@ import { drawShares, MAX_ROWS_ABOVE_CHART } from './bars';
 import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
 import { drawFigureTable, type Row } from './figure-table';
 import { drawMeasuredUse, drawNotCounted, drawVerdict } from './sections';
-import { state, updateState } from './state';
+import { state } from './state';
 
 /** With more namespaces than this in total, the environments start collapsed. */
 const MAX_EXPANDED_NAMESPACES = 24;
@@ -16,13 +16,11 @@ export function drawOverviewPage({ overview, notCounted, canFetch, progress }: R
   const rows = environments.map((environment) => buildEnvironmentRow(environment, startsUnfolded));
   const table = rows.length > 0 ? [drawFigureTable('Environment', rows, total), note(costNote)] : [];
   const summaries = rows.length > 0 ? [...drawShares(shares), drawMeasuredUse(overview.measured)] : [];
-  const showChanges = (): void => {
-    updateState({ showsChanges: true });
-  };
+
   return [
     ...(progress ? [] : [drawVerdict(verdict)]),
     ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
-    element('p', '', button('link', showChanges, 'Changes on this branch')),
+    element('p', '', button('link', { showsChanges: true }, 'Changes on this branch')),
     ...(rows.length > MAX_ROWS_ABOVE_CHART ? [...summaries, ...table] : [...table, ...summaries]),
     ...drawNotCounted(overview.notCounted),
   ];
@@ -34,9 +32,7 @@ function buildEnvironmentRow(environment: Overview['environments'][number], star
   const namespace = namespaces[0]?.name ?? '';
   if (namespaces.length <= 1) return { ...row, remarks: [namespace && `namespace ${namespace}`, ...row.remarks] };
   const isUnfolded = state.unfolded[scope.target] ?? startsUnfolded;
-  const toggle = button('fold', () => {
-    updateState({ unfolded: { ...state.unfolded, [scope.target]: !isUnfolded } });
-  });
+  const toggle = button('fold', { unfolded: { ...state.unfolded, [scope.target]: !isUnfolded } });
   toggle.setAttribute('aria-expanded', String(isUnfolded));
   toggle.setAttribute('aria-label', `Namespaces of ${name}`);
   return {

@@ -63,13 +63,8 @@ function draw(message: Answer, isNewPage: boolean): void {
     [...document.querySelectorAll('button')].filter((node) => getName(node) === name);
   const focused = document.hasFocus() ? document.activeElement : null;
   const [name, position] = [getName(focused), findButtons(getName(focused)).indexOf(focused as HTMLElement)];
-  const content =
-    'report' in message
-      ? drawReport(message.report)
-      : 'changes' in message
-        ? drawChangesPage(message.changes)
-        : [element('p', 'over', message.failure)];
-  document.querySelector('main')?.replaceChildren(drawHeading(), ...content);
+
+  document.querySelector('main')?.replaceChildren(drawHeading(), ...drawAnswer(message));
   if (isNewPage) window.scrollTo(0, state.showsChanges ? 0 : state.place ? state.placeScroll : state.overviewScroll);
   else findButtons(name)[position]?.focus({ preventScroll: true });
 }
@@ -77,23 +72,18 @@ function draw(message: Answer, isNewPage: boolean): void {
 function drawHeading(): HTMLElement {
   const { place, showsChanges } = state;
   if (!place && !showsChanges) return element('h1', '', 'Capacity report');
-  const toOverview = button(
-    'link',
-    () => {
-      updateState({ place: undefined, showsChanges: false });
-    },
-    'Overview',
-  );
+  const toOverview = button('link', { place: undefined, showsChanges: false }, 'Overview');
   if (!place) return element('h1', '', toOverview, ' › Changes on this branch');
   const { title, scope } = place;
-  const rest =
-    scope.namespace === undefined
-      ? [title]
-      : [scopeLink(title, { target: scope.target }, title), ' › ', scope.namespace || 'no namespace'];
-  return element('h1', '', toOverview, ' › ', ...rest);
+  if (scope.namespace === undefined) return element('h1', '', toOverview, ' › ', title);
+  const toEnvironment = scopeLink(title, { target: scope.target }, title);
+  return element('h1', '', toOverview, ' › ', toEnvironment, ' › ', scope.namespace || 'no namespace');
 }
 
-function drawReport(report: Report): Child[] {
+function drawAnswer(answer: Answer): Child[] {
+  if ('failure' in answer) return [element('p', 'over', answer.failure)];
+  if ('changes' in answer) return drawChangesPage(answer.changes);
+  const { report } = answer;
   const { progress, selected, view } = report;
   const scope = state.place?.scope;
   const above = progress ? [drawProgress(progress)] : [];

@@ -4,7 +4,6 @@ import { drawNodes, drawQuotas, drawShares, MAX_ROWS_ABOVE_CHART } from './bars'
 import { button, element, note, sourceLink, type Child } from './dom';
 import { drawFigureTable, type Row } from './figure-table';
 import { drawMeasuredUse, drawNotCounted, drawVerdict } from './sections';
-import { host } from './state';
 
 const NO_NODES =
   'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';
@@ -15,21 +14,14 @@ export function drawScopePage(view: TargetView, scope: Scope): Child[] {
   const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
   const rows = workloads.map((workload) => buildRow(workload, hasNamespaces));
   const table = rows.length > 0 ? [drawFigureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
-  const limits = [
-    ...drawQuotas(quotas),
-    ...nodes.map(drawNodes),
-    ...(rows.length > 0 ? [drawMeasuredUse(view.measured)] : []),
-  ];
-  const suggest = (): void => {
-    host.postMessage({ type: 'suggestQuota', scope });
-  };
+  const measured = rows.length > 0 ? [drawMeasuredUse(view.measured)] : [];
+  const summaries = [...drawShares(shares), ...drawQuotas(quotas), ...nodes.map(drawNodes), ...measured];
+
   const action = hasNamespaces ? 'Suggest a ResourceQuota for each namespace' : 'Suggest a ResourceQuota';
   return [
     drawVerdict(verdict),
-    ...(rows.length > 0 ? [element('p', '', button('link', suggest, action))] : []),
-    ...(rows.length > MAX_ROWS_ABOVE_CHART
-      ? [...drawShares(shares), ...limits, ...table]
-      : [...table, ...drawShares(shares), ...limits]),
+    ...(rows.length > 0 ? [element('p', '', button('link', { type: 'suggestQuota', scope }, action))] : []),
+    ...(rows.length > MAX_ROWS_ABOVE_CHART ? [...summaries, ...table] : [...table, ...summaries]),
     ...drawNotCounted(notCounted),
     ...(nodes.length === 0 && rows.length > 0 && namespace === undefined ? [note(NO_NODES)] : []),
   ];

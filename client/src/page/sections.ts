@@ -1,7 +1,7 @@
 // The text sections that several pages share.
 import type { FitVerdict, MeasuredView, RankedWorkload, Report, TargetView } from '../../../server/src/lsp/protocol';
-import { button, commandLink, element, note, section, sourceLink } from './dom';
-import { state, updateState } from './state';
+import { commandLink, element, linkedItem, note, section, showAllLink } from './dom';
+import { state } from './state';
 
 const MAX_LISTED = 100;
 
@@ -20,12 +20,7 @@ export function drawNotCounted(entries: TargetView['notCounted']): HTMLElement[]
   const items = entries
     .slice(0, MAX_LISTED)
     .map(({ name, location, namespace, reason }) =>
-      element(
-        'li',
-        '',
-        sourceLink(name, location),
-        element('span', 'note', `${namespace && ` in ${namespace}`}: ${reason}`),
-      ),
+      linkedItem(name, location, `${namespace && ` in ${namespace}`}: ${reason}`),
     );
   if (entries.length > items.length) items.push(element('li', '', `${entries.length - items.length} more`));
   return items.length > 0 ? [section('Not counted', element('ul', '', ...items))] : [];
@@ -35,33 +30,18 @@ const INITIAL_ROWS = 5;
 
 /** Draws the workloads with the most risk and the most waste, or a link to measure usage if nothing was measured. */
 export function drawMeasuredUse(view: MeasuredView | undefined): HTMLElement {
-  if (!view)
-    return element(
-      'p',
-      'note',
-      'Nothing here is compared with real use. ',
-      commandLink('measureUsage', 'Measure usage'),
-    );
+  const measure = commandLink('measureUsage', 'Measure usage');
+  if (!view) return element('p', 'note', 'Nothing here is compared with real use. ', measure);
   const { summary, risks, waste } = view;
   const fix = risks.length + waste.length > 0 ? commandLink('rightSizeEnvironment', 'Right-size an environment') : '';
-  return section(
-    'Measured use',
-    element('p', '', `${summary} `, fix),
-    ...drawRanking('At risk', risks),
-    ...drawRanking('Waste', waste),
-    note(view.note),
-  );
+  const rankings = [...drawRanking('At risk', risks), ...drawRanking('Waste', waste)];
+  return section('Measured use', element('p', '', `${summary} `, fix), ...rankings, note(view.note));
 }
 
 function drawRanking(title: string, rows: readonly RankedWorkload[]): HTMLElement[] {
   if (rows.length === 0) return [];
   const shown = state.unfolded[title] ? rows : rows.slice(0, INITIAL_ROWS);
-  const items = shown.map(({ name, location, text, note: where }) =>
-    element('li', '', sourceLink(name, location), element('span', 'note', ` ${where}: `), text),
-  );
-  const showAll = (): void => {
-    updateState({ unfolded: { ...state.unfolded, [title]: true } });
-  };
-  const more = shown.length < rows.length ? [element('p', '', button('link', showAll, `Show all ${rows.length}`))] : [];
+  const items = shown.map((row) => linkedItem(row.name, row.location, ` ${row.note}: `, row.text));
+  const more = shown.length < rows.length ? [showAllLink(title, rows.length)] : [];
   return [element('h3', '', title), element('ol', '', ...items), ...more];
 }

@@ -7,7 +7,7 @@ export interface Sorting {
   readonly descending: boolean;
 }
 
-interface PageState {
+export interface PageState {
   /** The chosen environment or namespace. Undefined on the overview. */
   readonly place?: { readonly scope: Scope; readonly title: string } | undefined;
   /** True if the changes page is shown. */

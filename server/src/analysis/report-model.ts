@@ -129,7 +129,7 @@ export interface MeasuredEntry {
 }
 
 /** The types of risk, the most serious first. */
-export const RISKS = ['killed', 'near-limit', 'throttled', 'under-requested'] as const;
+const RISKS = ['killed', 'near-limit', 'throttled', 'under-requested'] as const;
 
 export interface Risk {
   readonly type: (typeof RISKS)[number];

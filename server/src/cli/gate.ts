@@ -97,6 +97,6 @@ export function narrowChangeToNamedFiles(
   return {
     diagnostics: [...broken, ...namedFileDiagnostics.filter((diagnostic) => changed.has(diagnostic))],
     incomplete,
-    notes: describeNotCompared(incomplete.blocking, presentation, true).map((note) => toPlainText([note])),
+    notes: describeNotCompared(incomplete.blocking, presentation).map((note) => toPlainText([note])),
   };
 }

@@ -62,12 +62,8 @@ export function listChoices(
     only?.contexts.every((existing) => existing === inheritedContext) && !haveDifferentStages(only.name, context);
   const suggested = sameName ?? (isFree ? only : undefined);
   return offered
-    .filter((environment) => !isMappedTo(environment, context))
+    .filter(({ contexts, isFullyMapped }) => !isFullyMapped || onlyOne(contexts) !== context)
     .map((choice) => ({ name: choice.name, contexts: choice.contexts, isSuggested: choice === suggested }));
-}
-
-function isMappedTo({ contexts, isFullyMapped }: Environment, context: string): boolean {
-  return isFullyMapped && onlyOne(contexts) === context;
 }
 
 /** Whether both names have a stage, and they have none in common. */
@@ -77,10 +73,8 @@ function haveDifferentStages(left: string, right: string): boolean {
 }
 
 function listStages(name: string): RegExp[] {
-  const words = name
-    .toLowerCase()
-    .replace(/\b(pre|non)-/g, '$1')
-    .split(/[^a-z]+/);
+  const normalized = name.toLowerCase().replace(/\b(pre|non)-/g, '$1');
+  const words = normalized.split(/[^a-z]+/);
   return STAGES.filter((stage) => words.some((word) => stage.test(word)));
 }
 

@@ -23,61 +23,52 @@ export function mapContext(analysis: Analysis, text: string, request: MappingReq
   const { root, answer, context } = request;
   const resolution = resolveAnswer(analysis.environmentsIn(root), root, answer, context);
   if ('obstacle' in resolution) return resolution;
+  const config = { file: `${root}/${CONFIG_FILE}`, text, analysis };
   return 'environment' in resolution
-    ? mapEnvironment(analysis, text, resolution.environment, request)
-    : mapFiles(analysis, text, resolution, request);
+    ? mapEnvironment(config, resolution.environment, request)
+    : mapFiles(config, resolution, request);
 }
 
-function mapEnvironment(
-  analysis: Analysis,
-  text: string,
-  { name, kind, contexts, files }: Environment,
-  { root, context, namespace }: MappingRequest,
-): MappingResult {
-  const file = `${root}/${CONFIG_FILE}`;
+type ConfigText = Readonly<{ file: string; text: string; analysis: Analysis }>;
+type MatchedFiles = Extract<ResolvedAnswer, { match: string }>;
+
+function mapEnvironment(config: ConfigText, environment: Environment, request: MappingRequest): MappingResult {
+  const [{ file, text, analysis }, { name, kind, contexts, files }, { context }] = [config, environment, request];
   let edit = withEnvironmentMapped(file, text, { environment: name, context }, analysis.rules);
-  const setsNamespace = namespace !== undefined && kind !== 'named' && analysis.lacksNamespace(files);
-  if (setsNamespace && 'text' in edit)
+  const namespace =
+    request.namespace !== undefined && kind !== 'named' && analysis.lacksNamespace(files)
+      ? request.namespace
+      : undefined;
+  if (namespace !== undefined && 'text' in edit)
     edit = withMapping(file, edit.text, { match: patternFor(name), namespace }, analysis.rules);
   if ('obstacle' in edit) return edit;
-  const project = { root, grouping: readConfig(file, edit.text, analysis.rules).grouping };
   const isPlain = kind === 'plain' || kind === 'group';
-  if (isPlain && !files.some((path) => findContextOfFile(project, path) === context))
+  const newContexts = isPlain ? listContexts({ ...config, text: edit.text }, request.root, files) : [context];
+  if (!newContexts.includes(context))
     return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
-  const replaced = isPlain
-    ? contexts.filter((earlier) => !files.some((path) => findContextOfFile(project, path) === earlier))
-    : contexts;
+  const replaced = contexts.filter((earlier) => !newContexts.includes(earlier));
   const subject = name === '.' ? 'the root folder' : `environment ${name}`;
-  return {
-    text: edit.text,
-    summary: describeMapping(subject, context, setsNamespace ? namespace : undefined, replaced),
-  };
+  return { text: edit.text, summary: describeMapping(subject, { ...request, namespace }, replaced) };
 }
 
-function mapFiles(
-  analysis: Analysis,
-  text: string,
-  { match, files, environments }: Extract<ResolvedAnswer, { match: string }>,
-  { root, context, namespace }: MappingRequest,
-): MappingResult {
-  const file = `${root}/${CONFIG_FILE}`;
-  const edit = withMapping(file, text, { match, context, namespace }, analysis.rules);
+function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingRequest): MappingResult {
+  const [{ match, files, environments }, { root, context, namespace }] = [matched, request];
+  const edit = withMapping(config.file, config.text, { match, context, namespace }, config.analysis.rules);
   if ('obstacle' in edit) return edit;
-  const project = { root, grouping: readConfig(file, edit.text, analysis.rules).grouping };
-  if (!files.some((path) => findContextOfFile(project, path) === context))
+  if (!listContexts({ ...config, text: edit.text }, root, files).includes(context))
     return { obstacle: `Other entries decide the context of every file in ${match}.` };
-  const replaced = edit.replacedContext === undefined ? [] : [edit.replacedContext];
+  const replaced = edit.replacedContext === undefined || edit.replacedContext === context ? [] : [edit.replacedContext];
   const reach = environments.length > 1 ? ` It covers ${listedBriefly(environments)}.` : '';
-  return { text: edit.text, summary: describeMapping(match, context, namespace, replaced) + reach };
+  return { text: edit.text, summary: describeMapping(match, request, replaced) + reach };
 }
 
-function describeMapping(
-  subject: string,
-  context: string,
-  namespace: string | undefined,
-  earlierContexts: readonly string[],
-): string {
-  const replaced = earlierContexts.filter((earlier) => earlier !== context);
+/** Lists the contexts that a text of the config gives to some files. */
+function listContexts({ file, text, analysis }: ConfigText, root: string, files: readonly string[]): string[] {
+  const project = { root, grouping: readConfig(file, text, analysis.rules).grouping };
+  return files.flatMap((path) => findContextOfFile(project, path) ?? []);
+}
+
+function describeMapping(subject: string, { context, namespace }: MappingRequest, replaced: string[]): string {
   const replacement = replaced.length > 0 ? `, in place of context ${listed(replaced)}` : '';
   return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
 }

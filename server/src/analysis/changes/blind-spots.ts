@@ -43,11 +43,8 @@ function isSourceUncounted(otherSide: SideContext, side: SideContext, source: st
  * because its deployer cannot be followed. If the other side deploys the same source, the appearance or disappearance
  * of the fallback is not a change in capacity.
  */
-export function isFallback(
-  otherSide: SideContext,
-  side: SideContext,
-  { binding: { source, target } }: TargetObject,
-): boolean {
+export function isFallback(otherSide: SideContext, side: SideContext, { binding }: TargetObject): boolean {
+  const { source, target } = binding;
   const { layout } = otherSide.workspace;
   const renderable = side.workspace.renders.get(source)?.renderable;
   if (target.kind === 'listed') return activeRendersOf(otherSide.workspace, source).length > 0;
@@ -73,11 +70,8 @@ export function wasCounted(before: AnalysisContext, uncounted: Uncounted): boole
 }
 
 /** Lists everything that produces a source, as keys and files: its render or file, the deployer of that, and so on. */
-function traceLineage(
-  { workspace: { renders, layout } }: AnalysisContext,
-  start: string,
-  environment: string | undefined,
-): { keys: string[]; files: string[] } {
+function traceLineage(side: SideContext, start: string, environment?: string): Record<'keys' | 'files', string[]> {
+  const { renders, layout } = side.workspace;
   const [keys, files, sources]: [string[], string[], Set<string>] = [[], [], new Set([start])];
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
@@ -127,11 +121,8 @@ function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string
 }
 
 /** Whether a gap is in the environment and namespace of an object, and so may contain it. */
-function mayContain(
-  gap: Uncounted,
-  { workspace }: SideContext,
-  { binding: { target }, namespace }: TargetObject,
-): boolean {
+function mayContain(gap: Uncounted, { workspace }: SideContext, { binding, namespace }: TargetObject): boolean {
+  const { target } = binding;
   const hasMoved = target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));
   const isSameEnvironment =
     (gap.environment ?? targetName(target)) === targetName(target) || (hasMoved && !gap.deployment);

@@ -61,10 +61,8 @@ function areSeparateEnvironments({ before, after }: Sides, earlier: TargetObject
 /** Only workloads are grouped, because any folder may define a Namespace or a similar object. */
 function groupWorkloadsByFolder({ workspace }: AnalysisContext): Map<string, TargetObject[]> {
   const objects = workspace.files.values().flatMap((file) => file.objects.flat());
-  return groupBy(
-    objects.filter(({ object }) => object.type === 'workload'),
-    ({ binding }) => binding.folder,
-  );
+  const workloads = objects.filter(({ object }) => object.type === 'workload');
+  return groupBy(workloads, ({ binding }) => binding.folder);
 }
 
 /**
@@ -72,11 +70,7 @@ function groupWorkloadsByFolder({ workspace }: AnalysisContext): Map<string, Tar
  * move to a sibling folder that already was an environment, such as from clusters/dev to clusters/prod, is a move to
  * another cluster.
  */
-export function mayBeSameEnvironment(
-  { before, after }: Sides,
-  earlier: string | undefined,
-  later: string | undefined,
-): boolean {
+export function mayBeSameEnvironment({ before, after }: Sides, earlier?: string, later?: string): boolean {
   const [from, to] = [findEnvironmentFolder(before, earlier), findEnvironmentFolder(after, later)];
   if (from === undefined || to === undefined) return false;
   return findEnvironmentFolder(before, later) === undefined || isInside(from, to) || isInside(to, from);

@@ -94,10 +94,7 @@ function isTouched({ before: earlier, after: later }: Versions<GapVersion>, chan
 }
 
 /** Whether a touched gap fails the comparison. Removing a target, or making it countable, never does. */
-function isBlocking(
-  { before: earlier, after: later }: Versions<GapVersion>,
-  sizes: readonly WrittenSizeChange[],
-): boolean {
+function isBlocking({ before: earlier, after: later }: Versions<GapVersion>, sizes: WrittenSizeChange[]): boolean {
   if (!later) return false;
   if (sizes.length > 0 || lacksProgram(later.gap)) return true;
   if (earlier) return describeSource(earlier) !== describeSource(later);

@@ -5,7 +5,7 @@ import { findSizes, isPlaceholder, normalizeValue } from '../../manifest/sizes/w
 import { readUnreadSizes } from '../../render/unread-sizes';
 import { isRenderSource, listRendersThatMayRead, scalesNothing } from '../accounting/claims';
 import { describeUnclaimed, findDoubtfulSizes, searchedTextOf } from '../accounting/unclaimed';
-import type { NotCompared, Versions } from '../change-model';
+import type { NotCompared, VersionPair, Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
 import { activeRendersOf, manifestsOf } from '../workspace/workspace';
@@ -13,19 +13,13 @@ import type { Sides } from './moves';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 
 /** Returns one entry per file. `reported` lists the sizes that another entry already names. */
-export function findUnclaimedChanges(
-  sides: Sides,
-  changed: ReadonlySet<string>,
-  reported: readonly Location[],
-): NotCompared[] {
+export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>, reported: Location[]): NotCompared[] {
   const paths = [...changed].sort();
   const listUncertain = (context: AnalysisContext): Set<string> =>
     new Set(paths.flatMap((path) => findDoubtfulSizes(context, path).map(({ start }) => `${start} ${path}`)));
   const uncertain = { before: listUncertain(sides.before), after: listUncertain(sides.after) };
-  const isUnexplained = (change: Versions<PlacedSize>): boolean => {
-    const { before, after } = change;
-    const latest = after ?? before;
-    if (!latest) return false;
+  const isUnexplained = (change: VersionPair<PlacedSize>): boolean => {
+    const { before, after, latest } = change;
     if (uncertain[after ? 'after' : 'before'].has(`${latest.size.start} ${latest.holder}`))
       return !isExplainedByRender(sides, latest.holder);
     // The workload is compared, but what it requests after the change is not known.

@@ -3,7 +3,7 @@ import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { listSizedDocuments, locateInFile } from '../accounting/unclaimed';
-import type { Versions, WrittenSizeChange } from '../change-model';
+import { pairVersions, type VersionPair, type WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
 
@@ -31,10 +31,7 @@ export function listSizesInFile(context: AnalysisContext, path: string): PlacedS
  * unchanged in a new one, that is a rename or a move and not a change, unless they go between two files that have sizes
  * on both sides.
  */
-export function compareWrittenSizes(
-  before: readonly PlacedSize[],
-  after: readonly PlacedSize[],
-): Versions<PlacedSize>[] {
+export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): VersionPair<PlacedSize>[] {
   // Argo CD takes the same values as text or as an object.
   const toPathKey = ({ size }: PlacedSize): string => JSON.stringify(size.keys).replace('"valuesObject"', '"values"');
   const toOwnerKey = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
@@ -51,20 +48,12 @@ export function compareWrittenSizes(
     { keyOf: (size) => toPathKey(size) + getValue(size), allows: hasMoved },
     { keyOf: (size) => size.holder + toPathKey(size), allows: hasMoved },
   ]);
-  const paired = new Set(earlierOf.values());
-  return [
-    ...after.flatMap((later) => {
-      const earlier = earlierOf.get(later);
-      return earlier && getValue(earlier) === getValue(later) ? [] : { before: earlier, after: later };
-    }),
-    ...before.filter((earlier) => !paired.has(earlier)).map((earlier) => ({ before: earlier, after: undefined })),
-  ];
+  const pairs = pairVersions(before, after, earlierOf);
+  return pairs.filter((pair) => !pair.before || !pair.after || getValue(pair.before) !== getValue(pair.after));
 }
 
-export function describeSizeChanges(changes: readonly Versions<PlacedSize>[]): WrittenSizeChange[] {
-  const described = changes.flatMap(({ before, after }) => {
-    const latest = after ?? before;
-    if (!latest) return [];
+export function describeSizeChanges(changes: readonly VersionPair<PlacedSize>[]): WrittenSizeChange[] {
+  const described = changes.map(({ before, after, latest }) => {
     const key = latest.size.keys.slice(-MAX_KEYS_SHOWN).join('.');
     return { key, location: latest.locate(), before: before?.size.value, after: after?.size.value };
   });

@@ -1,7 +1,6 @@
 // Works out what a quota must allow so that it never rejects a pod of the known workloads.
 import { compareText, groupBy, groupByEach } from '../../base/collections';
 import type { Task } from '../../base/task';
-import type { Subject } from '../../capacity/predictions';
 import { omissionsUnder } from '../../kubernetes/admission/admit';
 import {
   isDaemonSet,
@@ -22,8 +21,10 @@ import { pathsIn } from '../workspace/workspace';
 import { isCharged } from './sums';
 import { findTargetsByName, objectsToReport, survey, type ListedSubject, type WorkloadSelection } from './survey';
 
-type VerticalAutoscalers = readonly VerticalAutoscaler[];
-type FindAutoscalers = (subject: Subject) => VerticalAutoscalers;
+/** A pod set or a claim, with the VerticalPodAutoscalers that may resize it. */
+type Resizable = ListedSubject & { readonly autoscalers: readonly VerticalAutoscaler[] };
+type Namespace = [Resizable, ...Resizable[]];
+type Charges = QuotaNeeds['lines'];
 
 /** Returns the needs of each namespace in which the given files have workloads, counting those of other files too. */
 export function* quotaNeedsOf(
@@ -31,10 +32,8 @@ export function* quotaNeedsOf(
   paths: readonly string[],
   options: QuotaChoice,
 ): Task<QuotaNeeds[]> {
-  const { workspace } = context;
-  const allPaths = pathsIn(workspace.inputs);
-  const selection = yield* survey(context, allPaths, options.base);
-  const selected = new Set(objectsToReport(workspace, paths));
+  const selection = yield* survey(context, pathsIn(context.workspace.inputs), options.base);
+  const selected = new Set(objectsToReport(context.workspace, paths));
   const namedTargets =
     options.environment === undefined ? selection.targets : findTargetsByName(selection.targets, options.environment);
   const isChosen = ({ subject: { targetObject }, listedUnder }: ListedSubject): boolean =>
@@ -42,11 +41,11 @@ export function* quotaNeedsOf(
     namedTargets.includes(listedUnder) &&
     listedUnder.id === (options.target ?? listedUnder.id) &&
     (targetObject.namespace ?? '') === (options.namespace ?? targetObject.namespace ?? '');
-  const findAutoscalers = indexVerticalAutoscalers(context, allPaths);
+
   const charged = [...selection.workloads, ...selection.claims].filter(({ subject }) => isCharged(subject.prediction));
-  return groupByNamespace(charged)
+  return groupByNamespace(attachAutoscalers(context, charged))
     .filter((members) => members.some(isChosen))
-    .map((members) => computeNamespaceNeeds(members, findAutoscalers, selection.notCounted))
+    .map((members) => computeNamespaceNeeds(members, selection.notCounted))
     .filter(({ lines }) => lines.length > 0)
     .sort(
       (left, right) =>
@@ -60,7 +59,7 @@ export function* quotaNeedsOf(
  * applies across folders. Folders that define the same object, as dev and prod do, are assumed to be for different
  * clusters.
  */
-function groupByNamespace(subjects: readonly ListedSubject[]): [ListedSubject, ...ListedSubject[]][] {
+function groupByNamespace(subjects: readonly Resizable[]): Namespace[] {
   const groups = groupBy(subjects, ({ subject: { targetObject, prediction }, listedUnder }) => {
     const { target, context } = targetObject.binding;
     const isFolder = target.kind === 'plain' || (target.kind === 'rendered' && targetObject.namespace !== undefined);
@@ -76,21 +75,21 @@ function groupByNamespace(subjects: readonly ListedSubject[]): [ListedSubject, .
   });
 }
 
-function indexVerticalAutoscalers({ workspace, capacity }: AnalysisContext, paths: readonly string[]): FindAutoscalers {
-  const autoscalers = objectsToReport(workspace, paths).filter((object) => isOfType(object, 'vertical-autoscaler'));
+function attachAutoscalers({ workspace, capacity }: AnalysisContext, listed: readonly ListedSubject[]): Resizable[] {
+  const objects = objectsToReport(workspace, pathsIn(workspace.inputs));
+  const autoscalers = objects.filter((object) => isOfType(object, 'vertical-autoscaler'));
   const byWorkload = groupByEach(autoscalers, (autoscaler) =>
     capacity
       .subjectsOf(autoscaler)
-      .flatMap((subject) => capacity.scaledBy(subject).map(({ targetObject }) => targetObject)),
+      .flatMap((subject) => capacity.scaledBy(subject).map((scaled) => scaled.targetObject)),
   );
-  return ({ targetObject }) => byWorkload.get(targetObject)?.map(({ object }) => object) ?? [];
+  return listed.map((item) => ({
+    ...item,
+    autoscalers: byWorkload.get(item.subject.targetObject)?.map(({ object }) => object) ?? [],
+  }));
 }
 
-function computeNamespaceNeeds(
-  members: readonly [ListedSubject, ...ListedSubject[]],
-  findAutoscalers: FindAutoscalers,
-  gaps: WorkloadSelection['notCounted'],
-): QuotaNeeds {
+function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notCounted']): QuotaNeeds {
   const subjects = members.map(({ subject }) => subject);
   const predictions = subjects.map(({ prediction }) => prediction);
   const { namespace, object } = members[0].subject.targetObject;
@@ -98,7 +97,7 @@ function computeNamespaceNeeds(
   const quota = buildProbeQuota(object, listQuotaKeys(predictions));
   const omittedKeys = listOmittedKeys(quota, predictions);
 
-  const lines = sumCharges(quota, subjects, findAutoscalers);
+  const lines = sumCharges(quota, members);
   const workloads = subjects.filter(({ targetObject }) => isOfType(targetObject, 'workload'));
   const listTitles = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(titleOf))];
   return {
@@ -110,9 +109,9 @@ function computeNamespaceNeeds(
     limitRanges: listTitles(predictions.filter(usesLimitRangeDefaults).flatMap(({ policy }) => policy.limitRanges)),
     quotas: listTitles(predictions.flatMap(({ policy }) => policy.quotas)),
     hasEstimates: predictions.some(isEstimate),
-    uncertainties: subjects.flatMap((subject) => {
-      const reason = describeUncertainty(quota, subject.prediction, findAutoscalers(subject));
-      return reason ? [{ name: titleOf(subject.prediction.object), reason }] : [];
+    uncertainties: members.flatMap((member) => {
+      const reason = describeUncertainty(quota, member);
+      return reason ? [{ name: titleOf(member.subject.prediction.object), reason }] : [];
     }),
     notCounted: gaps.filter(
       (gap) =>
@@ -136,19 +135,13 @@ function listOmittedKeys(quota: ResourceQuota, predictions: readonly Prediction[
 }
 
 /** An object that is defined twice counts with its larger charge, because either definition may be applied. */
-function sumCharges(
-  quota: ResourceQuota,
-  subjects: readonly Subject[],
-  findAutoscalers: FindAutoscalers,
-): QuotaNeeds['lines'] {
-  const definitions = groupBy(subjects, ({ targetObject, prediction }) =>
+function sumCharges(quota: ResourceQuota, members: Namespace): Charges {
+  const definitions = groupBy(members, ({ subject: { targetObject, prediction } }) =>
     [targetObject.identity, prediction.podSet?.name].join('\0'),
   );
-  const chargesByObject = [...definitions.values()].map((duplicates) =>
-    duplicates.flatMap((subject) => listCharges(quota, subject.prediction, findAutoscalers(subject))),
-  );
+  const chargesByObject = [...definitions.values()].map((group) => group.flatMap((item) => listCharges(quota, item)));
   return [...quota.hard.keys()].map((key) => {
-    const findLargest = (charges: QuotaNeeds['lines'], phase: Phase): bigint =>
+    const findLargest = (charges: Charges, phase: Phase): bigint =>
       largest(0n, ...charges.map((charge) => (charge.key === key ? charge[phase] : 0n)));
     const sumPhase = (phase: Phase): bigint =>
       chargesByObject.reduce((sum, charges) => sum + findLargest(charges, phase), 0n);
@@ -173,11 +166,7 @@ function buildProbeQuota(neighbour: KubernetesObject, keys: readonly string[]): 
   return { ...neighbour, type: 'quota', hard, scopes: [], used: new Map() };
 }
 
-function listCharges(
-  quota: ResourceQuota,
-  prediction: Prediction,
-  autoscalers: VerticalAutoscalers,
-): QuotaNeeds['lines'] {
+function listCharges(quota: ResourceQuota, { subject: { prediction }, autoscalers }: Resizable): Charges {
   if (prediction.adopted) return [];
   // A DaemonSet is counted for one node if the nodes are unknown.
   const steadyPods = prediction.replicas ?? 1;
@@ -215,8 +204,7 @@ function usesLimitRangeDefaults({ admission }: Prediction): boolean {
 /** Explains why a workload may need more than is counted, if it may. */
 function describeUncertainty(
   quota: ResourceQuota,
-  prediction: Prediction,
-  autoscalers: VerticalAutoscalers,
+  { subject: { prediction }, autoscalers }: Resizable,
 ): string | undefined {
   const { object, admission, replicas } = prediction;
   if (object.type === 'workload' && !admission) return 'its pod template is not in view';

@@ -36,11 +36,7 @@ export interface WorkloadSelection {
 }
 
 /** Selects what a report on some files covers. Labels are paths relative to `base`, where possible. */
-export function* survey(
-  context: AnalysisContext,
-  paths: readonly string[],
-  base: string | undefined,
-): Task<WorkloadSelection> {
+export function* survey(context: AnalysisContext, paths: readonly string[], base?: string): Task<WorkloadSelection> {
   const objects = objectsToReport(context.workspace, paths);
   const subjects = yield* listSubjects(context, objects);
   const policies = [...new Set(subjects.map(({ effectivePolicy }) => effectivePolicy))];
@@ -87,10 +83,7 @@ function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[
 }
 
 /** Lists the uses of the quotas among some objects, each with the closest folder that contains it and its consumers. */
-function* listQuotaUses(
-  context: AnalysisContext,
-  objects: readonly TargetObject[],
-): Task<{ use: QuotaUse; folder: string }[]> {
+function* listQuotaUses(context: AnalysisContext, objects: TargetObject[]): Task<{ use: QuotaUse; folder: string }[]> {
   const quotas = [...new Set(objects)].filter((object) => isOfType(object, 'quota'));
   const uses = yield* flatMapTask(quotas, (quota) => usesWorthShowing(context, quota));
   const consumerFolders = new Map<UsageTotals, string[]>();

@@ -5,6 +5,7 @@ import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { Block } from '../markup';
 import { allNotCompared, headlineOf, type Headline } from './headline';
+import type { Presentation } from './presentation';
 import { closingNotesOf, sectionsOf } from './to-blocks';
 
 export interface Changes {
@@ -29,18 +30,12 @@ export interface ChangesPageOptions extends Pick<ChangeOptions, 'changed' | 'unr
 /** The page is redrawn on every edit, so long lists are cut off. */
 const MAX_ITEMS = 100;
 
-export function* changesOn(
-  analysis: Analysis,
-  { baseline, name, isCompared, top, ...differences }: ChangesPageOptions,
-): Task<Changes> {
+export function* changesOn(analysis: Analysis, options: ChangesPageOptions): Task<Changes> {
+  const { baseline, name, isCompared, top, ...differences } = options;
   const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter(isCompared);
   const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), ...differences });
-  const presentation = {
-    nameOfFile: (path: string): string => relativeTo(top, path),
-    where: 'editor',
-    baseline: name,
-    maxItems: MAX_ITEMS,
-  } as const;
+  const nameOfFile = (path: string): string => relativeTo(top, path);
+  const presentation: Presentation = { nameOfFile, where: 'editor', baseline: name, maxItems: MAX_ITEMS };
   return {
     headline: headlineOf(model),
     blocks: sectionsOf(model, presentation).flat(),

@@ -4,7 +4,6 @@ import {
   type ChangeModel,
   type EnvironmentChange,
   type FindingChange,
-  type Growth,
   type NamespaceChange,
   type QuotaLineUse,
 } from '../../analysis/change-model';
@@ -93,9 +92,10 @@ export function isOver(use: QuotaLineUse | undefined): boolean {
 }
 
 /** Returns a clause such as "prod requests 2 more CPU, and no longer fits its quota". */
-function describeEnvironment({ target, growth, namespaces }: EnvironmentChange): string | undefined {
+function describeEnvironment(change: EnvironmentChange): string | undefined {
+  const { target, growth, namespaces } = change;
   const cost = computeCostChange(growth, target.prices);
-  const size = describeGrowth(growth, namespaces);
+  const size = describeGrowth(change);
   const isMixed = [...growth.requests.values()].some((nanos) => nanos < 0n);
   const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' without Jobs' : '');
   const parts = size ? [size, ...(price ? [price] : [])] : [];
@@ -107,10 +107,8 @@ function describeEnvironment({ target, growth, namespaces }: EnvironmentChange):
   return `${target.title} ${[...parts, ...(ending ? [parts.length > 0 ? `and ${ending}` : ending] : [])].join(', ')}`;
 }
 
-function describeGrowth(
-  { requests, onEachNode, pods, mostPods, unknown }: Growth,
-  namespaces: readonly NamespaceChange[],
-): string | undefined {
+function describeGrowth({ growth, namespaces }: EnvironmentChange): string | undefined {
+  const { requests, onEachNode, pods, mostPods, unknown } = growth;
   const describeAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
     RESOURCE_ORDER.flatMap((resource) => {
       const nanos = differences.get(resource);

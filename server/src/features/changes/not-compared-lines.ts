@@ -11,11 +11,7 @@ const MAX_SIZES = 20;
 const MAX_VALUE_LENGTH = 60;
 
 /** Returns a line for each gap, followed by its changed sizes. The gaps that fail the comparison come first. */
-export function describeNotCompared(
-  gaps: readonly NotCompared[],
-  presentation: Presentation,
-  showsEnvironment: boolean,
-): Line[] {
+export function describeNotCompared(gaps: readonly NotCompared[], presentation: Presentation): Line[] {
   // Similar gaps share a line, because one chart may lack several dependencies in a dozen environments.
   const groups = groupBy(
     gaps
@@ -28,7 +24,7 @@ export function describeNotCompared(
     const sizes = listChangedSizes(group);
     const rest = sizes.length - MAX_SIZES;
     return [
-      describeGroup(group, presentation, showsEnvironment),
+      describeGroup(group, presentation),
       ...sizes.slice(0, MAX_SIZES).map((size) => describeSize(size, presentation)),
       ...(rest > 0 ? [[`${plural(rest, 'more changed size')} there.`]] : []),
     ];
@@ -37,17 +33,11 @@ export function describeNotCompared(
 
 /** Lists the changed sizes that could not be checked. A file that several environments read is listed once. */
 export function listChangedSizes(gaps: readonly NotCompared[]): WrittenSizeChange[] {
-  return uniqueBy(
-    gaps.flatMap(({ sizes, isBlocking }) => (isBlocking ? sizes : [])),
-    (size) => JSON.stringify(size),
-  );
+  const blocking = gaps.flatMap(({ sizes, isBlocking }) => (isBlocking ? sizes : []));
+  return uniqueBy(blocking, (size) => JSON.stringify(size));
 }
 
-function describeGroup(
-  group: readonly [NotCompared, ...NotCompared[]],
-  presentation: Presentation,
-  showsEnvironment: boolean,
-): Line {
+function describeGroup(group: readonly [NotCompared, ...NotCompared[]], presentation: Presentation): Line {
   const [{ name, namespace, side, reason, location, cause }] = group;
   const label = strong('Not compared');
   const place = formatLocation(location, presentation, side !== 'before' && group[0].kind !== 'Submodule');
@@ -57,7 +47,7 @@ function describeGroup(
     ...new Set(group.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
   ];
   const places = [listedBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
-  const title = titleOfNotCounted(group[0]) + (showsEnvironment && places ? ` (${places})` : '');
+  const title = titleOfNotCounted(group[0]) + (places && !presentation.isInNamespace ? ` (${places})` : '');
   const otherReasons = new Set(group.map((gap) => gap.reason)).size - 1;
   const explanation = reason + (otherReasons > 0 ? `, and has ${plural(otherReasons, 'more such reason')}` : '');
   return line`${label}: ${words(title)} at ${place} is not counted ${SIDE_PHRASES[side]}: ${words(explanation)}.`;

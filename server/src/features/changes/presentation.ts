@@ -16,6 +16,8 @@ export interface Presentation {
   readonly baseline: string;
   /** The maximum length of each list. */
   readonly maxItems?: number;
+  /** True under the heading of a namespace, where its environment need not be named again. */
+  readonly isInNamespace?: boolean;
 }
 
 /** Formats "file:line", as a link only if the line still `exists`. A line of the baseline may be gone. */

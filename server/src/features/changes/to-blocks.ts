@@ -39,7 +39,7 @@ const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Cured' };
 
 /** Returns a section for each changed namespace, and a last one for whatever belongs to no single namespace. */
 export function sectionsOf(model: ChangeModel, presentation: Presentation): Block[][] {
-  const elsewhere = buildFindingLists(model, presentation, true);
+  const elsewhere = buildFindingLists(model, presentation);
   const sections = listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation));
   const heading = model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : [];
   return elsewhere.length > 0 ? [...sections, [...heading, ...elsewhere]] : sections;
@@ -99,7 +99,7 @@ function buildNamespaceSection(change: NamespaceChange, presentation: Presentati
     { heading: formatNamespaceTitle(change) },
     ...(rows.length > 0 ? [{ table: [[[''], ['Before'], ['After'], ['Change']], ...rows], figuresFrom: 1 }] : []),
     ...buildList(items, presentation.maxItems),
-    ...buildFindingLists(change, presentation, false),
+    ...buildFindingLists(change, { ...presentation, isInNamespace: true }),
   ];
 }
 
@@ -141,15 +141,14 @@ function buildQuotaRow({ quota = '', key, location, before, after }: QuotaLineCh
 }
 
 function buildFindingLists(
-  { findings, notCompared }: Pick<NamespaceChange, 'findings' | 'notCompared'>,
+  { findings, notCompared }: NamespaceChange | ChangeModel,
   presentation: Presentation,
-  showsEnvironment: boolean,
 ): Block[] {
   const rank = ({ status, diagnostic }: FindingChange): number =>
     SEVERITIES.indexOf(diagnostic.severity) + (status === 'cured' ? SEVERITIES.length : 0);
   const sorted = findings.toSorted((left, right) => rank(left) - rank(right));
   const lines = sorted.map((finding) => describeFinding(finding, presentation));
-  const gaps = describeNotCompared(notCompared, presentation, showsEnvironment);
+  const gaps = describeNotCompared(notCompared, presentation);
   return [...buildList(lines, presentation.maxItems), ...buildList(gaps, presentation.maxItems)];
 }
 

@@ -23,7 +23,7 @@ const MAX_ERRORS = 5;
 const MAX_ITEMS = 25;
 
 /** A later run finds its comment by this hidden text. `project` tells apart several folders of one repository. */
-export function buildCommentMarker(project: string): string {
+function buildCommentMarker(project: string): string {
   return `<!-- kube-headroom diff${project === '.' ? '' : ` ${encodeURIComponent(project).replaceAll('-', '%2D')}`} -->`;
 }
 
@@ -35,7 +35,7 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
   const reasonsToFail =
     errors.length > 0
       ? errors.map((finding) => describeFinding(finding, presentation))
-      : describeNotCompared(blocking, presentation, true);
+      : describeNotCompared(blocking, presentation);
   const start = toMarkdown([
     words(headlineOf(model).text),
     ...(namespaces.length > 0 ? buildOverviewTable(namespaces) : []),

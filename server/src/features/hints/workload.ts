@@ -28,22 +28,26 @@ export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workl
     typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
   const hasOwnField = object.podSets.length > 1 && anchor.path.length > object.origin.path.length;
   const after = hasOwnField ? anchor : childOf(object.origin, 'kind');
-  return [
-    buildSummaryHint(after.path, deployed, summary, listClassWordings),
-    ...hintInjected(manifest, podSet, deployed),
-    ...(podSet.spec?.containers ?? [])
-      .filter(isWritten)
-      .flatMap((container) => SIDES.flatMap((side) => hintDefaults(analysis, manifest, deployed, container, side))),
-  ];
+  const hints = [buildSummaryHint(after.path, deployed, summary), ...hintInjected(manifest, podSet, deployed)];
+  for (const container of podSet.spec?.containers.filter(isWritten) ?? [])
+    for (const side of SIDES) {
+      const defaults = deployed.map((subject) => listDefaults(analysis, subject, container.name, side));
+      hints.push(...hintDefaults(manifest, container, side, defaults));
+    }
+  return hints;
 }
 
+/** A hint on a count shows its `share` of the quota, which may be empty. Other hints show the QoS class. */
 function buildSummaryHint(
   after: FieldPath,
   subjects: readonly Subject[],
-  summary: HintSummary,
-  listWordings: (summary: HintSummary) => string[],
+  full: HintSummary,
+  share?: string,
 ): FieldHint {
-  return { after, subjects, wordings: listWordings(summary), briefWordings: listWordings({ ...summary, where: '' }) };
+  const [wordings = [], briefWordings = []] = [full, { ...full, where: '' }].map((summary) =>
+    share === undefined ? listClassWordings(summary) : listCountWordings(summary, share),
+  );
+  return { after, subjects, wordings, briefWordings };
 }
 
 /** Returns a hint such as "+ istio-proxy injected: 100m CPU, 128Mi", after the `containers` key. */
@@ -69,14 +73,8 @@ function hintInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly S
 }
 
 /** Shows a container's defaults, but only if they are the same in every environment. The hover shows the others. */
-function hintDefaults(
-  analysis: Analysis,
-  manifest: Manifest,
-  subjects: readonly Subject[],
-  container: Container,
-  side: Side,
-): FieldHint[] {
-  const [defaults = [], ...others] = subjects.map((subject) => listDefaults(analysis, subject, container.name, side));
+function hintDefaults(manifest: Manifest, container: Container, side: Side, byEnvironment: HintPart[][]): FieldHint[] {
+  const [defaults = [], ...others] = byEnvironment;
   const listTexts = (parts: readonly HintPart[]): string[] => parts.map(({ text }) => text);
   if (defaults.length === 0 || others.some((parts) => !isDeepEqual(listTexts(parts), listTexts(defaults)))) return [];
   // Requests and limits go on separate lines if possible, because a line has little room for hints.
@@ -122,7 +120,7 @@ export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<Fi
     const isWrittenHere =
       isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
-    if (group[0].kind !== 'count') return [buildSummaryHint(after, subjects, summary, listClassWordings)];
+    if (group[0].kind !== 'count') return [buildSummaryHint(after, subjects, summary)];
     if (isOverriddenCount(manifest, group))
       return [{ after, wordings: listCountWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {
@@ -130,6 +128,6 @@ export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<Fi
       return share && Number.isFinite(share.workloadPercent) ? [share.workloadPercent] : [];
     });
     const share = percents.length > 0 ? `${subjects.length > 1 ? '≤' : ''}${formatPercent(Math.max(...percents))}` : '';
-    return [buildSummaryHint(after, subjects, summary, (variant) => listCountWordings(variant, share))];
+    return [buildSummaryHint(after, subjects, summary, share)];
   });
 }

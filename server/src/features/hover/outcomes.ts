@@ -19,13 +19,12 @@ import { describeDetails } from './details';
 import { buildAmountCell, type CellContext, type HoverContent } from './layout';
 import { describeContainer, describeWorkload } from './workload';
 
-export function* describeOutcomes(
-  analysis: Analysis,
-  path: string,
-  { outcomes, isIndirect, isOverridden }: Pick<Focus, 'outcomes' | 'isIndirect' | 'isOverridden'>,
-): Task<HoverContent> {
-  const admitted = outcomes.filter(
-    (outcome) => outcome.subject.prediction.admission && (!outcome.container || findContainer(outcome)),
+type FocusedOutcomes = Pick<Focus, 'outcomes' | 'isIndirect' | 'isOverridden'>;
+
+export function* describeOutcomes(analysis: Analysis, path: string, focus: FocusedOutcomes): Task<HoverContent> {
+  const { outcomes, isIndirect, isOverridden } = focus;
+  const admitted = outcomes.filter((item) =>
+    item.container ? findContainer(item) : item.subject.prediction.admission,
   );
   const prices = analysis.pricesAt(path);
   const assessed = yield* flatMapTask(admitted, function* (outcome): Task<AssessedOutcome[]> {

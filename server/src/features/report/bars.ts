@@ -54,17 +54,14 @@ function buildShares(requesters: readonly Requester[]): Share[] {
     };
     return { ...identity, cpu: describePart('cpu'), memory: describePart('memory') };
   };
+  const weigh = ({ cpu, memory }: Share): number => cpu.percent + memory.percent;
   const ranked = requesters
     .map((requester) => ({ requester, share: toShare(requester) }))
-    .map((entry) => ({ ...entry, weight: entry.share.cpu.percent + entry.share.memory.percent }))
-    .filter(({ weight }) => weight > 0)
-    .sort((left, right) => right.weight - left.weight);
-  if (ranked.length <= MAX_SHARES) return ranked.map(({ share }) => share);
-  const smallest = ranked.slice(MAX_SHARES - 1).map(({ requester }) => requester);
-  return [
-    ...ranked.slice(0, MAX_SHARES - 1).map(({ share }) => share),
-    toShare({ name: `${smallest.length} others`, note: '', requests: addRequests(smallest) }),
-  ];
+    .filter(({ share }) => weigh(share) > 0)
+    .sort((left, right) => weigh(right.share) - weigh(left.share));
+  const smallest = ranked.length > MAX_SHARES ? ranked.splice(MAX_SHARES - 1).map(({ requester }) => requester) : [];
+  const rest = { name: `${smallest.length} others`, note: '', requests: addRequests(smallest) };
+  return [...ranked.map(({ share }) => share), ...(smallest.length > 0 ? [toShare(rest)] : [])];
 }
 
 export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[] {

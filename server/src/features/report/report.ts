@@ -1,7 +1,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
 import { summaryOfNotCounted } from '../not-counted';
-import { splitIntoSections } from './sections';
+import { splitIntoSections, type Section } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import type { Report, Scope } from './view';
 
@@ -19,12 +19,10 @@ export function* reportOn(analysis: Analysis, { target, namespace, file, runs }:
   const model = yield* analysis.workspaceReport();
   const sections = splitIntoSections(model);
   const sources = file === undefined ? [] : [file, ...analysis.rendersOf(file).map(({ id }) => id)];
+  const containsFile = ({ workloads, quotas }: Section): boolean =>
+    [...workloads, ...quotas].some(({ source }) => sources.includes(source));
   const selected =
-    sections.find(({ entry }) => entry.target.id === target) ??
-    sections.find(({ workloads, quotas }) =>
-      [...workloads, ...quotas].some(({ source }) => sources.includes(source)),
-    ) ??
-    sections[0];
+    sections.find(({ entry }) => entry.target.id === target) ?? sections.find(containsFile) ?? sections[0];
   const section =
     namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
   // A few renders after an edit finish so soon that a progress bar would only flicker.

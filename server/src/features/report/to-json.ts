@@ -6,7 +6,6 @@ import type {
   QuotaEntry,
   ReportModel,
   RequestsAndLimits,
-  Risk,
   WorkloadEntry,
 } from '../../analysis/report-model';
 import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
@@ -22,10 +21,8 @@ import { getBilledWaste, rankWorkloads, type MeasuredWorkload } from './measured
 type Quantities = Record<string, string | null>;
 
 /** Builds the public JSON output of `report`, in which null means unknown. */
-export function toJson(
-  { workloads, quotas, nodes, namespaces, environments, notCounted }: ReportModel,
-  nameOfFile: (path: string) => string,
-): object {
+export function toJson(model: ReportModel, nameOfFile: (path: string) => string): object {
+  const { workloads, quotas, nodes, namespaces, environments, notCounted } = model;
   const locate = ({ location, target, part }: ObjectEntry): object => ({
     ...locationToJson(location, nameOfFile),
     target: part ?? target.label,
@@ -52,7 +49,7 @@ export function toJson(
     })),
     notCounted: notCountedJson(notCounted, nameOfFile),
     waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
-    risks: ranked.risks.map((workload) => ({ ...identify(workload), risks: workload.measured.risks.map(riskToJson) })),
+    risks: ranked.risks.map((workload) => ({ ...identify(workload), ...risksToJson(workload) })),
   };
 }
 
@@ -92,8 +89,8 @@ function wasteToJson({ measured, target }: MeasuredWorkload): object {
   return { cpu, memory, cost: costToJson(getBilledWaste(measured), target.prices) };
 }
 
-function riskToJson({ type, container, resource, percent }: Risk): object {
-  return { type, container, resource, percent };
+function risksToJson({ measured: { risks } }: MeasuredWorkload): object {
+  return { risks: risks.map(({ type, container, resource, percent }) => ({ type, container, resource, percent })) };
 }
 
 function usageToJson({ measurement, context, cpu, memory }: MeasuredContainer): object {

@@ -69,10 +69,8 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
   ];
   const buildCell = (side: Side, resource: string): Cell => {
     const total = side === 'limits' && pod?.uncapped.includes(resource) ? undefined : pod?.[side].get(resource);
-    return {
-      text: total ? displayTotal(resource, total) : pod ? 'none' : 'unknown',
-      order: Number(total?.nanos ?? -1),
-    };
+    const absent = pod ? 'none' : 'unknown';
+    return total ? { text: displayTotal(resource, total), order: Number(total.nanos) } : { text: absent, order: -1 };
   };
   const count = String(replicas ?? (workload.onEachNode ? 'per node' : 'unknown'));
   return {
@@ -146,19 +144,16 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
     })),
     note: `The admitted pods of the long-running workloads above.${sharingNote} ${NOT_MODELLED}`,
     evictionAssumption: EVICTION_ASSUMPTION,
-    evictionOrder: evictionOrder.slice(0, MAX_EVICTIONS).map((candidate) => ({
-      name: candidate.name,
-      reason: describeEvictionFactors(candidate),
-      location: candidate.location,
-    })),
+    evictionOrder: evictionOrder.slice(0, MAX_EVICTIONS).map(buildEvictionRow),
   };
 }
 
-function describeEvictionFactors({ qosClass, memoryRequest, memoryLimit, priority }: EvictionCandidate): string {
+function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrder'][number] {
+  const { name, location, qosClass = 'QoS unknown', memoryRequest, memoryLimit, priority = 'unknown' } = candidate;
   const excess = (memoryLimit ?? 0n) - memoryRequest;
   const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot pass its request';
   const use = memoryLimit === undefined ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}` : capped;
-  return `${qosClass ?? 'QoS unknown'}, ${use}, priority ${priority ?? 'unknown'}`;
+  return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location };
 }
 
 export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
@@ -182,12 +177,10 @@ export function buildOverview({ total, notCounted, workloads }: ReportModel, sec
 }
 
 function buildNotCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
-  return entries.map((gap) => ({
-    name: titleOfNotCounted(gap),
-    namespace: gap.namespace ?? '',
-    reason: gap.reason,
-    location: gap.location,
-  }));
+  return entries.map((gap) => {
+    const { namespace = '', reason, location } = gap;
+    return { name: titleOfNotCounted(gap), namespace, reason, location };
+  });
 }
 
 function buildOverviewRow(section: Section): OverviewRow {

@@ -90,7 +90,8 @@ export interface Overview {
   readonly notCounted: TargetView['notCounted'];
 }
 
-export interface WorkloadRow {
+/** The cells of `Figures` that a row repeats here are for one pod. */
+export interface WorkloadRow extends Omit<Figures, 'pods' | 'cost'> {
   readonly kind: string;
   readonly name: string;
   readonly namespace: string;
@@ -104,11 +105,6 @@ export interface WorkloadRow {
   readonly total: Figures;
   /** The requests of one pod in a few words. Empty if the workload has exactly one pod. */
   readonly eachPod: string;
-  /** This cell and the next three are for one pod. */
-  readonly cpuRequest: Cell;
-  readonly cpuLimit: Cell;
-  readonly memoryRequest: Cell;
-  readonly memoryLimit: Cell;
 }
 
 /** One consumer's part of a bar. */
