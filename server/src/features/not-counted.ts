@@ -1,7 +1,9 @@
 // Describes the workloads and files that could not be counted.
 import type { Location, NotCounted } from '../analysis/results';
-import { groupBy } from '../base/collections';
-import { listed } from '../kubernetes/units';
+import { groupBy, uniqueBy } from '../base/collections';
+import { plural } from '../kubernetes/units';
+import { onlyOne } from '../render/trace';
+import { appendNotes } from './figures';
 
 const LIST_HINT = 'kube-headroom check --rule not-rendered says which';
 const KINDS_HINT = 'describe it under kinds in .kube-headroom.yaml';
@@ -10,13 +12,12 @@ export const UNCLAIMED_REMEDY =
   'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore.';
 
 /** For each cause: the phrase that follows a count, and the remedy on the command line and in the editor. */
-const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: string, editor: string]> = {
+const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [phrase: string, command: string, editor: string]> = {
   unfetched: [
     'with a remote chart or base that is not fetched',
     'run kube-headroom fetch',
     'run Fetch Remote Charts and Bases',
   ],
-  missing: ['for want of a program', '', ''],
   untrusted: ['not rendered, because the workspace is not trusted', '', 'trust it to run helm and kustomize'],
   off: ['not rendered, because rendering is off', 'leave out --no-render', 'turn on kubeHeadroom.render.enabled'],
   pending: ['not rendered yet', 'check the whole repository', 'run Check Whole Workspace'],
@@ -31,18 +32,27 @@ const CAUSES: Record<NotCounted['cause'], readonly [words: string, command: stri
 
 /** Summarises the gaps by cause in one line. Returns undefined if everything was counted. */
 export function summaryOfNotCounted(gaps: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
-  const parts = [...groupBy(gaps, ({ cause }) => cause)]
-    .sort(([, left], [, right]) => right.length - left.length)
-    .map(([cause, group]) => {
-      const [phrase, command, editor] = CAUSES[cause];
-      const distinct = new Set(
-        group.map(({ location, kind, name, environment }) => JSON.stringify([location, kind, name, environment])),
+  // Each missing program gets a clause of its own, which names it.
+  const groups = groupBy(gaps, ({ cause, reason }) => (cause === 'missing' ? reason : cause));
+  const parts = [...groups.values()]
+    .sort((left, right) => right.length - left.length)
+    .map((group) => {
+      const [{ cause, reason }] = group;
+      const { length: count } = uniqueBy(group, (gap) =>
+        JSON.stringify([gap.location, gap.kind, gap.name, gap.environment]),
       );
-      const remedy =
-        cause === 'missing' ? listed([...new Set(group.map(({ reason }) => reason))]) : { command, editor }[where];
-      return `${distinct.size} ${phrase}${remedy && ` (${remedy})`}`;
+      if (cause === 'missing')
+        return `${plural(count, nameKind(group))} ${count === 1 ? 'was' : 'were'} skipped because ${reason}`;
+      const [phrase, command, editor] = CAUSES[cause];
+      return appendNotes(`${count} ${phrase}`, [{ command, editor }[where]]);
     });
   return parts.length > 0 ? `Not counted: ${parts.join('; ')}.` : undefined;
+}
+
+/** Returns a noun such as "chart" for gaps of one kind. A kind of several words, like HelmRelease, keeps its case. */
+function nameKind(gaps: readonly NotCounted[]): string {
+  const kind = onlyOne([...new Set(gaps.map((gap) => gap.kind))]) ?? 'target';
+  return /^.+[A-Z]/.test(kind) ? kind : kind.toLowerCase();
 }
 
 export function titleOfNotCounted({ kind = 'A document', name, cause }: NotCounted): string {
