@@ -283,3 +283,12 @@ test('Markdown stays within the size of a comment, and says what it leaves out',
   expect(stdout).toMatch(/\d+ more sections would not fit here[^]*<\/details>/);
   expect(stdout.split('<details>')[0].split('\n').length).toBeLessThan(30);
 });
+
+test('Markdown lists 25 workloads of a namespace, and counts the rest', () => {
+  const many = (cpu) => ({
+    'apps.yaml': documents(...Array.from({ length: 30 }, (_, index) => web(1, cpu, '1Gi', `web-${index}@shop`))),
+  });
+  const { stdout } = cli(changed(many('1'), many('2')), ['diff', '--format', 'markdown']);
+  expect(stdout.match(/^- \*\*Deployment web-/gm)).toHaveLength(25);
+  expect(stdout).toContain('- 5 more.');
+});

@@ -156,6 +156,8 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   findValuesSources?(renderable: Renderable<Settings>): ValuesSources;
   /** Whether a source is a template. A partial object in any other source is a patch. */
   isTemplate?(renderable: Renderable<Settings>, path: string): boolean;
+  /** Returns the name of the template that a rendered document came from, if the document says so. */
+  findTemplateName?(document: string): string | undefined;
   /** Matches the files in a render's folders that belong to other renders. Nothing is traced to such files. */
   ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
   /** Whether a source may change objects other than those that it holds or names. */

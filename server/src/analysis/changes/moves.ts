@@ -4,6 +4,7 @@ import { pairUp } from '../../base/pairs';
 import { isInside } from '../../base/paths';
 import { containersOf, isLasting } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
+import { RENDERERS } from '../../render/renderers';
 import { sourcesOf } from '../../targets/policy/effective-policy';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -95,7 +96,7 @@ export function pairRenamedJobs(
   const toKey = (job: TargetObject, ...parts: (string | undefined)[]): string =>
     [toSourceKey(job), job.object.kind, ...parts].join('\0');
   const findTemplatePath = ({ object }: TargetObject): string | undefined =>
-    /^# Source: (.*)/m.exec((object.origin.document as Manifest).text)?.[1];
+    RENDERERS.map((renderer) => renderer.findTemplateName?.((object.origin.document as Manifest).text)).find(Boolean);
   const listContainerNames = ({ object }: TargetObject): string[] => containersOf(object).map(({ name }) => name);
   return pairUp(earlier, later, [
     { keyOf: (job) => toKey(job, findTemplatePath(job), ...listContainerNames(job)) },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Fixture, MAIN } from '../../../../test/support/fixture';
+import { Fixture, MAIN, ROOT } from '../../../../test/support/fixture';
 import { container, deployment, documents, node, object, pod, quota, range } from '../../../../test/support/manifests';
 
 const on = (resources, needle, format?) => new Fixture(pod(resources)).hover(needle, MAIN, format);
@@ -108,7 +108,7 @@ test('a quota line lists its consumers, largest first, as links', () => {
     'apps.yaml': documents(pod('requests: { cpu: 500m }'), deployment(2, 'requests: { cpu: 1 }', { name: 'api' })),
   });
   expect(fixture.hover('requests.cpu', MAIN, 'markdown')).toContain(
-    '| [Deployment api](/repo/apps.yaml#8) | 2 |\n| [Pod web](/repo/apps.yaml#3) | 500m |',
+    `| [Deployment api](${ROOT}/apps.yaml#8) | 2 |\n| [Pod web](${ROOT}/apps.yaml#3) | 500m |`,
   );
   expect(fixture.hints()).toEqual(['4: · 2.5 of 4 used, 1.5 left']);
 });

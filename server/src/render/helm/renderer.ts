@@ -13,6 +13,7 @@ export const helm: Renderer<Release, Charts> = {
   entryNames: [CHART_FILE, REQUIREMENTS_FILE, ...LOCK_FILES],
   targetKey: 'chart',
   requiresMarkers: true,
+  findTemplateName: (document) => /^# Source: (.*)/m.exec(document)?.[1],
   summarise: readChartFile,
   discover: (inputs) => new Charts(helm, inputs),
   listRemotes: ({ settings }) => settings.parts.flatMap(({ remote }) => remote ?? []),
