@@ -18,7 +18,7 @@ export class Layout implements Surroundings {
   /** The renders by each file or render that holds their deployer, or values for them. */
   private readonly byUpstream: ReadonlyMap<string, Renderable[]>;
   /** The renders by each file that their generated kustomization lists. */
-  private readonly generatedListers: ReadonlyMap<string, Renderable[]>;
+  private readonly byGeneratedResource: ReadonlyMap<string, Renderable[]>;
   private readonly valuesFiles: ReadonlySet<string>;
   private readonly deployedFolders: ReadonlyMap<string, readonly DeployedFolder[]>;
   private readonly downstream = new Map<string, Renderable[]>();
@@ -32,7 +32,7 @@ export class Layout implements Surroundings {
     this.bySource = indexByPath(renderables, 'sources');
     this.byData = indexByPath(renderables, 'data');
     this.byUpstream = groupByEach(renderables, (render) => addressesOf(render).map((at) => at.render ?? at.file));
-    this.generatedListers = groupByEach(renderables, ({ settings }) => (settings as Partial<Build>).generated ?? []);
+    this.byGeneratedResource = groupByEach(renderables, ({ settings }) => (settings as Partial<Build>).generated ?? []);
     this.valuesFiles = new Set([
       ...renderables.flatMap((render) => render.renderer.findValuesSources?.(render).files ?? []),
       ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.roleOf(path)),
@@ -43,13 +43,13 @@ export class Layout implements Surroundings {
   roleOf(path: string): FileRole {
     const role = this.catalog.roleOf(path);
     if (this.valuesFiles.has(path) && role !== 'fragment' && role !== 'base') return 'values';
-    if (this.generatedListers.has(path) && this.findRewriteNotice(folderOf(path)) !== undefined) return 'base';
+    if (this.byGeneratedResource.has(path) && this.findRewriteNotice(folderOf(path)) !== undefined) return 'base';
     return role ?? this.catalog.likelyRoleOf(path) ?? 'manifest';
   }
 
   listersOf(path: string): readonly Lister[] {
     const written = this.catalog.listersOf(path);
-    const generated = this.generatedListers.get(path)?.[0];
+    const generated = this.byGeneratedResource.get(path)?.[0];
     return generated ? [...written, { file: path, folder: generated.folder, namespace: undefined }] : written;
   }
 

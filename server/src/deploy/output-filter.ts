@@ -4,7 +4,7 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import { decode } from '../manifest/decode';
 import { IGNORE_COMMENT, type Manifest } from '../manifest/manifest';
 import { SourceFile } from '../manifest/source-file';
-import { hasFreeArguments, mayHoldCredential } from '../render/confidential-text';
+import { mayHoldCredential, mayHoldCredentialArgument } from '../render/confidential-text';
 import type { RenderJob } from '../render/job';
 import { placesReached } from '../render/markers';
 import { removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
@@ -57,7 +57,7 @@ function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputF
   if (declarations.some(({ role }) => role !== 'store'))
     return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };
-  const isCacheable = !mayHoldCredential(reduced.text) && !hasFreeArguments(manifest.root);
+  const isCacheable = !mayHoldCredential(reduced.text) && !mayHoldCredentialArgument(manifest.root);
   return { text: reduced.text + (job.markers ? '' : describeUnreadSizes(manifest)), isCacheable };
 }
 

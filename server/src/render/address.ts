@@ -11,6 +11,6 @@ export interface Address extends SourceDocument {
 /** Returns the origin at an address, or undefined if its document is not in the workspace. */
 export type AddressLookup = (address: Address) => (Origin & { readonly document: Manifest }) | undefined;
 
-export function below(address: Address, path: FieldPath): Address {
+export function childAddress(address: Address, path: FieldPath): Address {
   return { ...address, path: [...address.path, ...path] };
 }

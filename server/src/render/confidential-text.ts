@@ -43,10 +43,10 @@ export function mayHoldCredential(text: string): boolean {
  * Whether a pruned tree has a command line or a variable with a word that may be a credential. The decoder keeps those
  * whole if they size a runtime's heap, and any word beside the size may be a credential, whatever its flag is called.
  */
-export function hasFreeArguments(node: TreeNode | undefined): boolean {
+export function mayHoldCredentialArgument(node: TreeNode | undefined): boolean {
   if (!node || node.kind === 'scalar') return false;
   return [...node.entries.values()].some(
-    (entry) => listArguments(entry).some(hasUnknownWord) || hasFreeArguments(entry.value),
+    (entry) => listArguments(entry).some(hasUnknownWord) || mayHoldCredentialArgument(entry.value),
   );
 }
 

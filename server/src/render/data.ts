@@ -79,8 +79,8 @@ export function withValueAt(data: unknown, [key, ...rest]: FieldPath, value: unk
 }
 
 /** Merges maps at any depth. Any other value in `over` replaces the one in `under`. */
-export function mergedData(under: unknown, over: unknown): unknown {
+export function mergeData(under: unknown, over: unknown): unknown {
   if (!isMap(under) || !isMap(over)) return over === undefined ? under : over;
-  const merged = Object.entries(over).map(([key, value]) => [key, mergedData(new Data(under).get(key).value, value)]);
+  const merged = Object.entries(over).map(([key, value]) => [key, mergeData(new Data(under).get(key).value, value)]);
   return { ...under, ...Object.fromEntries(merged) };
 }

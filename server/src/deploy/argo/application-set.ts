@@ -1,7 +1,7 @@
 // Works out what an ApplicationSet deploys, by generating its Applications.
 import { uniqueBy } from '../../base/collections';
-import { below } from '../../render/address';
-import { Data, mergedData } from '../../render/data';
+import { childAddress } from '../../render/address';
+import { Data, mergeData } from '../../render/data';
 import type { Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { plainDataIn } from '../../syntax/parse/plain-values';
@@ -39,7 +39,7 @@ function planGenerated(set: DeployerObject, template: Data, parameters: Variable
   const fields = RELEVANT_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
   // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
   const project = fillTemplate(template.get('spec', 'project').value, parameters, isGo);
-  const data = new Data(mergedData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
+  const data = new Data(mergeData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
   if (unknown[0] !== undefined)
     return [createGapSpec(set, data, unsupported(`its template has ${unknown[0]}, which is no plain parameter`))];
   if (changes === undefined) return [createGapSpec(set, data, broken('its templatePatch is not valid YAML'))];
@@ -49,7 +49,7 @@ function planGenerated(set: DeployerObject, template: Data, parameters: Variable
     kind: 'Application',
     // If the name cannot be evaluated, a number keeps the releases apart.
     name: name.includes('{{') ? `${set.by.name}-${position}` : name,
-    address: below(set.by.address, ['spec', 'template']),
+    address: childAddress(set.by.address, ['spec', 'template']),
   };
   const addresses = Object.values(parameters).flatMap(({ address }) => address ?? []);
   const generatorFiles = uniqueBy(addresses, ({ file }) => file);
@@ -73,7 +73,7 @@ function createGapSpec({ by }: DeployerObject, template: Data, gap: Gap): Deploy
 /** A generator may have a template of its own, which overrides the set's. */
 function mergeTemplates(spec: Data, generator: Data): Data {
   const [, settings] = generator.entries().find(([, member]) => member.get('template').present) ?? [];
-  return new Data(mergedData(spec.get('template').value, removeBlanks(settings?.get('template'))));
+  return new Data(mergeData(spec.get('template').value, removeBlanks(settings?.get('template'))));
 }
 
 /** Argo CD requires some fields in a generator's template. An empty one takes its value from the set's template. */

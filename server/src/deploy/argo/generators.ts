@@ -1,6 +1,6 @@
 // Runs the generators of an ApplicationSet. Each returns one set of parameters for every Application to generate.
 import { ancestorsOf, folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
-import { below, type Address } from '../../render/address';
+import { childAddress, type Address } from '../../render/address';
 import { Data } from '../../render/data';
 import type { Variable, Variables } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
@@ -90,7 +90,10 @@ function readExtraValues(git: Data, parameters: Variables, { by, data }: Deploye
       const written = member.string() ?? '';
       const value = fillTemplate(written, parameters, usesGoTemplate(data)) as string;
       // A value that is made from other parameters gets no address, since a fix cannot be written there.
-      return [`values.${name}`, { value, address: value === written ? below(by.address, member.path) : undefined }];
+      return [
+        `values.${name}`,
+        { value, address: value === written ? childAddress(by.address, member.path) : undefined },
+      ];
     }),
   );
 }
@@ -149,7 +152,7 @@ function flattenParameters(element: Data, address: Address | undefined): Variabl
     if (typeof data.value === 'object')
       return members.flatMap(([key, member]) => flatten(member, name ? `${name}.${key}` : `${key}`));
     const isZeroValue = data.value === 0 || data.value === false;
-    return [[name, { value: data.string() ?? '', address: address && below(address, data.path), isZeroValue }]];
+    return [[name, { value: data.string() ?? '', address: address && childAddress(address, data.path), isZeroValue }]];
   };
   return Object.fromEntries(flatten(element, ''));
 }

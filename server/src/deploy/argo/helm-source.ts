@@ -2,8 +2,8 @@
 import picomatch from 'picomatch';
 import { folderOf } from '../../base/paths';
 import { redact, removeLogin } from '../../base/redact';
-import { below, type Address } from '../../render/address';
-import { Data, mergedData } from '../../render/data';
+import { childAddress, type Address } from '../../render/address';
+import { Data, mergeData } from '../../render/data';
 import { broken, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/edit/emit';
@@ -51,11 +51,11 @@ export function readSourceSettings({ by, sources }: DeployerObject, written: Dat
     return data.entries().length > 0 ? [{ data, address: { file, index: 0, path: [] } }] : [];
   });
   return {
-    data: new Data(overrides.reduce((merged, { data }) => mergedData(merged, data.value), written.value)),
+    data: new Data(overrides.reduce((merged, { data }) => mergeData(merged, data.value), written.value)),
     takesFrom: overrides.map(({ address }) => address),
     findAddress({ path }) {
       const override = overrides.findLast(({ data }) => data.get(...path).present);
-      return below(override?.address ?? below(by.address, written.path), path);
+      return childAddress(override?.address ?? childAddress(by.address, written.path), path);
     },
   };
 }

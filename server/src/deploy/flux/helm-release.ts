@@ -1,8 +1,8 @@
 // Works out what a Flux HelmRelease deploys.
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { below, type Address } from '../../render/address';
-import { Data, isCollection, isMap, mergedData } from '../../render/data';
+import { childAddress, type Address } from '../../render/address';
+import { Data, isCollection, isMap, mergeData } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
 import { CHART_FILE } from '../../render/helm/chart';
@@ -51,7 +51,10 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
 
   const { values, parameters, takesFrom, takesSecrets, assumption } = readValuesFrom(object, spec);
   const name = spec.string('releaseName') ?? (target === undefined ? by.name : `${target}-${by.name}`);
-  const inline = { text: toYaml(spec.get('values').value ?? {}), address: below(by.address, ['spec', 'values']) };
+  const inline = {
+    text: toYaml(spec.get('values').value ?? {}),
+    address: childAddress(by.address, ['spec', 'values']),
+  };
   const options = {
     name: shortenName(replaceUnknownVariables(name)),
     values: [...chart.values, ...values, inline],
@@ -168,10 +171,10 @@ function listEffectiveParameters(entries: readonly ValuesEntry[], inlineValues: 
   let result: unknown = {};
   for (const entry of entries) {
     const values = 'flag' in entry ? inline : Data.parse(entry.text).value;
-    result = mergedData(result, isMap(values) ? values : {});
+    result = mergeData(result, isMap(values) ? values : {});
     if ('flag' in entry) setInPlace(result as object, pathOfParameter(entry.name), markers.get(entry));
   }
-  const merged = new Data(mergedData(result, inline));
+  const merged = new Data(mergeData(result, inline));
   return parameters.filter((entry) => merged.get(...pathOfParameter(entry.name)).value === markers.get(entry));
 }
 

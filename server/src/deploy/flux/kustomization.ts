@@ -1,6 +1,6 @@
 // Works out what a Flux Kustomization deploys.
 import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
-import { below } from '../../render/address';
+import { childAddress } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported } from '../../render/gap';
@@ -46,7 +46,7 @@ export function readPatchOptions({ by }: DeployerObject, holder: Data, extra: ob
     .filter(([key, member]) => KUSTOMIZE_FIELDS.includes(key) && (member.string() ?? member.items().length > 0))
     .map(([key, member]) => [key, member.string() ?? member.items().map(toTextPatch)] as const);
   const fields = { ...Object.fromEntries(written), ...extra };
-  return Object.keys(fields).length > 0 ? { fields, address: below(by.address, holder.path) } : undefined;
+  return Object.keys(fields).length > 0 ? { fields, address: childAddress(by.address, holder.path) } : undefined;
 }
 
 /** Flux's oldest API has patches as data, where kustomize needs text. */
@@ -106,7 +106,7 @@ function readSubstitution(object: DeployerObject, builtFiles: readonly string[])
     .map(([name, variable]) => [name, variable ?? createUnreadableVariable(name)] as const);
   const toVariable = (member: Data): Variable => ({
     value: member.string() ?? '',
-    address: below(object.by.address, member.path),
+    address: childAddress(object.by.address, member.path),
   });
   const inline = postBuild.entries('substitute').map(([name, member]) => [name, toVariable(member)] as const);
   const variables = Object.fromEntries([...stored, ...inline]);

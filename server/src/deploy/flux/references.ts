@@ -1,6 +1,6 @@
 // Resolves the references of a Flux deployer: its source, and the ConfigMaps and Secrets that hold its values.
 import { isInside, resolveFrom } from '../../base/paths';
-import { below, type Address } from '../../render/address';
+import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { isGap, unsupported, type Gap } from '../../render/gap';
@@ -92,7 +92,7 @@ export function readStore(
     const text = member.string() ?? '';
     const isEncoded = kind === 'Secret' && member.path[0] === 'data';
     const value = isEncoded ? Buffer.from(text, 'base64').toString() : text;
-    const address = isEncoded ? undefined : below(store.address, member.path);
+    const address = isEncoded ? undefined : childAddress(store.address, member.path);
     entries.set(key, text.includes(ENCRYPTED) || value.includes(ENCRYPTED) ? undefined : { value, address });
   }
   return { address: store.address, entries };
