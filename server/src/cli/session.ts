@@ -11,7 +11,7 @@ import { filesBelow, isIndexable, projectRootAbove, settingsAbove } from '../hos
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
-import { today } from '../host/today';
+import { getToday } from '../host/today';
 import { WorkspaceHost } from '../host/workspace-host';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { RenderJob } from '../render/job';
@@ -25,12 +25,12 @@ export interface Past extends ChangeOptions {
   readonly analysis: Analysis;
 }
 
-/** One run of the command: the files asked about, and all around them that the editor would see. */
+/** One run of the command: the files that the user named, within the workspace that the editor would see. */
 export class Session {
-  /** Something was not checked, or checked wrongly. */
+  /** Whether something could not be checked, or an internal error occurred. */
   hasFailed = false;
   readonly cwd = resolveArgument('.');
-  /** In order. */
+  /** The sorted paths of the named files, and of the files in the named folders. */
   files: string[] = [];
   folders: string[] = [];
   private readonly host = new WorkspaceHost({
@@ -47,14 +47,13 @@ export class Session {
 
   static async open(selection: Selection, preferences: Preferences = {}): Promise<Session> {
     const session = new Session(selection);
-    session.host.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off', today: today() });
+    session.host.engine.apply({ preferences, rendering: selection.render ? 'on' : 'off', today: getToday() });
     await session.index();
     session.requireValidConfigs();
     await session.render(session.host);
     return session;
   }
 
-  /** The workspace folders. */
   get roots(): readonly string[] {
     return this.host.roots;
   }
@@ -64,16 +63,17 @@ export class Session {
   }
 
   /**
-   * A link is spared what is reported under another of these paths. A file that was not named, such as the base of a
-   * named overlay, has only the findings of the renders that the named files lead to.
+   * Returns a file's diagnostics. A link omits those that are reported under another of `checkedPaths`. A file outside
+   * `checkedPaths`, such as the base of a named overlay, gets only the findings of the renders that the named files
+   * affect.
    */
-  diagnosticsOf(path: string, among?: ReadonlySet<string>): readonly Diagnostic[] {
+  diagnosticsOf(path: string, checkedPaths?: ReadonlySet<string>): readonly Diagnostic[] {
     const { analysis } = this;
-    const all = finish(analysis.diagnostics(path, (other) => among?.has(other) === true));
-    if (among?.has(path) !== false || all.length === 0) return all;
+    const diagnostics = finish(analysis.diagnostics(path, (alias) => checkedPaths?.has(alias) === true));
+    if (checkedPaths?.has(path) !== false || diagnostics.length === 0) return diagnostics;
     const listIds = (): RenderId[] => this.files.flatMap((file) => analysis.rendersOf(file)).map(({ id }) => id);
     const named = getOrCreate(this.namedRenders, analysis, () => new Set(listIds()));
-    return all.filter(({ renders = [] }) => renders.length === 0 || renders.some((id) => named.has(id)));
+    return diagnostics.filter(({ renders = [] }) => renders.length === 0 || renders.some((id) => named.has(id)));
   }
 
   readonly nameOf = (path: string): string =>
@@ -84,17 +84,17 @@ export class Session {
   }
 
   /**
-   * The same files as they were before some changes, rendered. `paths` are those to compare: these, any `more`, and
-   * those that have changed, since what was in them may have moved here.
+   * Renders the workspace as it was before some changes. The paths to compare include every changed file, because an
+   * object may have moved from there into a named file.
    */
-  async past(changes: readonly TreeChanges[], more: readonly string[] = []): Promise<Past> {
+  async past(changes: readonly TreeChanges[], extraPaths: readonly string[] = []): Promise<Past> {
     const disk = await PastDisk.before(changes);
     const baseline = await this.host.forkBaseline(disk, (analysis) => this.getScope(analysis));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
     await this.render(baseline);
     const { changed, unreadable } = disk;
-    const paths = new Set([...this.files, ...gone, ...more, ...[...changed].filter((path) => present.has(path))]);
+    const paths = new Set([...this.files, ...gone, ...extraPaths, ...[...changed].filter((path) => present.has(path))]);
     return { analysis: await baseline.analysis(), paths: [...paths].sort(), changed, unreadable };
   }
 
@@ -109,21 +109,23 @@ export class Session {
   }
 
   private async index(): Promise<void> {
-    const named = this.selection.paths.filter((path) => path !== '-').map(entryOf);
+    const named = this.selection.paths.filter((path) => path !== '-').map(resolveEntry);
     const hasStdin = this.selection.paths.includes('-');
     this.folders = named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
     const files = named.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
-    const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.rootOf(folder)))];
+    const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.findRoot(folder)))];
     this.host.setRoots(roots);
-    if (hasStdin) this.host.engine.apply({ roots: [...roots, this.rootOf(this.cwd)] });
+    if (hasStdin) this.host.engine.apply({ roots: [...roots, this.findRoot(this.cwd)] });
     await this.host.scan((done, total) => {
       showProgress(() => `Reading ${done} of ${total} files`);
     });
-    // What the user names is checked even where git ignores it.
+    // A file or a folder that the user names is checked even if git ignores it.
     await this.host.index((indexer) => {
-      const unseen = this.folders.filter((folder) => !indexer.isInView(`${folder}/`) && !roots.includes(folder));
-      const inUnseen = unseen.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
-      return indexer.include([...files, ...inUnseen, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]);
+      const ignoredFolders = this.folders.filter(
+        (folder) => !indexer.isVisible(`${folder}/`) && !roots.includes(folder),
+      );
+      const ignoredFiles = ignoredFolders.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
+      return indexer.include([...files, ...ignoredFiles, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]);
     });
     const folders = new Set(this.folders);
     const inFolders = this.analysis.paths().filter((path) => isBelowAny(path, folders));
@@ -135,14 +137,16 @@ export class Session {
     clearProgress();
   }
 
-  private rootOf(folder: string): string {
+  private findRoot(folder: string): string {
     return projectRootAbove(folder) ?? (isInside(folder, this.cwd) ? this.cwd : folder);
   }
 
   private requireValidConfigs(): void {
     const { analysis } = this;
     const roots = new Set(this.files.map((path) => analysis.projectRootOf(path)));
-    for (const path of analysis.paths().filter((one) => isConfigFile(one) && roots.has(folderOf(one)))) {
+    for (const path of analysis
+      .paths()
+      .filter((candidate) => isConfigFile(candidate) && roots.has(folderOf(candidate)))) {
       const [name, refusal] = [this.nameOf(path), analysis.refusalOf(path)];
       if (refusal) throw new UsageError(`${name} ${refusal}.`);
       const lines = this.diagnosticsOf(path)
@@ -172,7 +176,7 @@ export class Session {
   }
 }
 
-function entryOf(argument: string): { path: string; isFolder: boolean } {
+function resolveEntry(argument: string): { path: string; isFolder: boolean } {
   const path = resolveArgument(argument);
   const stats = REAL_DISK.stat(path);
   if (!stats) throw new UsageError(`${argument}: no such file or folder.`);

@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Task } from '../base/task';
 
-/** A request passes several turns of the event loop on its way in and out, and may wait this long at each. */
+/** The time that all tasks together may take in one event loop turn. A request needs several turns to be answered. */
 const TURN_MS = 3;
 
 let tasksRunning = 0;
 
-/** Runs work in short slices, so that requests are answered in between. All such work shares one turn's time. */
-export async function paced<T>(work: Task<T>): Promise<T> {
+/** Runs a task in short slices, so that the server can answer requests in between. */
+export async function runInSlices<T>(work: Task<T>): Promise<T> {
   tasksRunning++;
   try {
     for (let sliceStart = performance.now(); ;) {

@@ -1,9 +1,9 @@
-/** In UTC, as the dates of measurements are. */
-export function today(): string {
+/** Returns the date in UTC, as the dates of measurements are. */
+export function getToday(): string {
   return new Date().toISOString().slice(0, 10);
 }
 
-/** To the second, as snapshots and usage files have it. */
+/** Formats a time to the second, as snapshots and usage files store it. */
 export function timestampOf(date: Date): string {
   return date.toISOString().replace(/\.\d+/, '');
 }

@@ -9,7 +9,7 @@ import { REAL_DISK, type Disk } from './files/disk';
 import type { PastDisk } from './git/past-disk';
 import type { Progress } from './indexing/disk-mirror';
 import { Indexer } from './indexing/indexer';
-import { paced } from './pace';
+import { runInSlices } from './pace';
 import { RenderQueue, type HostEvents, type RenderSettings } from './rendering/render-queue';
 
 export interface HostOptions extends RenderSettings {
@@ -29,7 +29,6 @@ interface Fork {
 export class WorkspaceHost {
   readonly engine: Engine;
   readonly events = new EventEmitter<HostEvents>();
-  /** The workspace folders. */
   roots: readonly string[] = [];
   /** Whether the current workspace folders have yet to be scanned. */
   isIndexing = false;
@@ -50,7 +49,7 @@ export class WorkspaceHost {
   }
 
   analysis(): Promise<Analysis> {
-    return paced(this.engine.analysis());
+    return runInSlices(this.engine.analysis());
   }
 
   /** Sets the workspace folders. Nothing is rendered until `scan` has read them. */
@@ -73,7 +72,7 @@ export class WorkspaceHost {
   /** Runs a task of the indexer after the earlier ones have ended, because they must not overlap. */
   index<T>(createTask: (indexer: Indexer) => Task<T>): Promise<T> {
     const result = this.lastIndexTask
-      .then(() => paced(createTask(this.indexer)))
+      .then(() => runInSlices(createTask(this.indexer)))
       .finally(() => this.events.emit('indexed'));
     this.lastIndexTask = result.catch(() => undefined);
     return result;
@@ -81,7 +80,7 @@ export class WorkspaceHost {
 
   /** Returns the indexed files that a watcher of the workspace folders does not see. */
   listPathsOutside(): string[] {
-    return this.indexer.pathsOutside();
+    return this.indexer.listPathsOutside();
   }
 
   /**
@@ -119,10 +118,11 @@ export class WorkspaceHost {
     // Until all kustomizations are known, a base would be mistaken for a root.
     if (this.isIndexing) return [];
     // A deployer that was just edited or rendered may refer to files that have not been read yet.
-    if (!this.indexer.hasFollowed(await this.analysis())) await this.index((indexer) => indexer.followNames());
+    if (!this.indexer.hasReadDeploymentInputs(await this.analysis()))
+      await this.index((indexer) => indexer.followNames());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);
-    const jobs = scope ? await paced(analysis.listDueJobs(scope, { retried, running: this.queue.running })) : [];
+    const jobs = scope ? await runInSlices(analysis.listDueJobs(scope, { retried, running: this.queue.running })) : [];
     return (await this.reuseLiveResults(jobs)) ? this.listDueJobs(retried) : jobs;
   }
 
@@ -130,7 +130,7 @@ export class WorkspaceHost {
   private async reuseLiveResults(jobs: readonly RenderJob[]): Promise<boolean> {
     const results = jobs.flatMap((job) => this.fork?.live.findResult(job) ?? []);
     if (results.length > 0)
-      await paced(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
+      await runInSlices(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
     return results.length > 0;
   }
 }

@@ -14,92 +14,97 @@ import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
 import type { State } from './state';
 
-/** A commit or a rebase writes many files in git's folder. */
-const GATHER_MS = 200;
+/** A commit or a rebase writes many files in git's folder, so their events are collected for this long. */
+const DEBOUNCE_MS = 200;
 
-export interface Past extends Pick<PastDisk, 'changed' | 'unreadable'> {
+export interface CommitSnapshot extends Pick<PastDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
   readonly bases: readonly MergeBase[];
 }
 
-/** Not for a file that is in no checkout, or that git ignores. */
-export function hasPast({ analysis, bases, changed }: Past, path: string): boolean {
+/** Whether a file can be compared with the commit. A file that is in no checkout, or that git ignores, cannot. */
+export function isComparable({ analysis, bases, changed }: CommitSnapshot, path: string): boolean {
   return bases.some(({ root }) => isInside(path, root)) && (changed.has(path) || analysis.fileAt(path) !== undefined);
 }
 
-/** Keeps the workspace as it was at a commit, from the first time that it is asked for. No keystroke concerns it. */
+/** Keeps the workspace as it was at a commit, from the first time that it is needed. Typing never updates it. */
 export class BackgroundBaseline {
-  /** The last that was complete. It stays while the next is made. */
-  past: Past | undefined;
-  /** Why there is none, as a sentence. */
-  obstacle: string | undefined;
+  /** The last complete snapshot, which stays available while the next is built. */
+  snapshot: CommitSnapshot | undefined;
+  /** A sentence that says why there is no snapshot. */
+  failure: string | undefined;
   /** Whether the files on disk or the settings have changed, so that the next update must fork again. */
   isOutdated = true;
   private baseline: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
-  private isWanted = false;
+  private isInUse = false;
   private queue: Promise<void> = Promise.resolve();
   private isQueued = false;
-  private unfinished = 0;
+  private pendingUpdates = 0;
   private readonly watchers = new Map<string, FSWatcher | undefined>();
-  private gathering: NodeJS.Timeout | undefined;
+  private debounceTimer: NodeJS.Timeout | undefined;
 
-  /** Whether it is for the page of changes, which needs the whole workspace, and not for the hints. */
-  private readonly isReviewed: boolean;
+  /** Whether this baseline serves the page of changes, which needs every finding traced, rather than the hints. */
+  private readonly isForChangesPage: boolean;
 
-  /** With no revision, it is the merge base with the default branch, until the user chooses another. */
+  /** Without a revision, the baseline is the merge base with the default branch, until the user chooses another. */
   constructor(
     private readonly state: State,
     private readonly index: BackgroundIndex,
     private readonly renderer: BackgroundRender,
     private revision: string | undefined,
   ) {
-    this.isReviewed = revision === undefined;
+    this.isForChangesPage = revision === undefined;
   }
 
   /** Starts keeping the baseline, unless it is already kept for this revision. */
   compareWith(revision: string | undefined): void {
-    if (this.isWanted && revision === this.revision) return;
-    [this.isWanted, this.revision] = [true, revision];
+    if (this.isInUse && revision === this.revision) return;
+    [this.isInUse, this.revision] = [true, revision];
     void this.update();
   }
 
   get isBusy(): boolean {
-    return this.unfinished > 0;
+    return this.pendingUpdates > 0;
   }
 
-  analysisFor(path: string): Analysis | undefined {
+  getAnalysis(path: string): Analysis | undefined {
     this.compareWith(this.revision);
-    return this.past && hasPast(this.past, path) ? this.past.analysis : undefined;
+    return this.snapshot && isComparable(this.snapshot, path) ? this.snapshot.analysis : undefined;
   }
 
   update(): Promise<void> {
-    if (!this.isWanted || this.isQueued) return this.queue;
+    if (!this.isInUse || this.isQueued) return this.queue;
     this.isQueued = true;
-    this.unfinished++;
+    this.pendingUpdates++;
     return (this.queue = this.queue.then(async () => {
-      const { past } = this;
+      const { snapshot: past } = this;
       try {
-        // The live engine's runs come first, and most are the baseline's too.
+        // The live renders come first, because the baseline can reuse most of their results.
         await this.index.whenIdle();
         await this.renderer.whenIdle();
         this.isQueued = false;
-        [this.past, this.obstacle] = [await this.currentPast(), undefined];
+        [this.snapshot, this.failure] = [await this.buildSnapshot(), undefined];
       } catch (error) {
         if (!(error instanceof GitError)) this.state.logFailure('Reading an earlier commit', error);
-        [this.past, this.obstacle, this.isQueued, this.isOutdated] = [undefined, (error as Error).message, false, true];
+        [this.snapshot, this.failure, this.isQueued, this.isOutdated] = [
+          undefined,
+          (error as Error).message,
+          false,
+          true,
+        ];
       }
-      this.unfinished--;
-      if (this.past?.analysis !== past?.analysis || this.isReviewed) this.state.refreshViews();
+      this.pendingUpdates--;
+      if (this.snapshot?.analysis !== past?.analysis || this.isForChangesPage) this.state.refreshViews();
     }));
   }
 
-  private async currentPast(): Promise<Past> {
+  private async buildSnapshot(): Promise<CommitSnapshot> {
     const { state } = this;
     const bases = await this.bases();
-    if (!this.baseline || this.isOutdated || !isDeepEqual(bases, this.past?.bases)) {
+    if (!this.baseline || this.isOutdated || !isDeepEqual(bases, this.snapshot?.bases)) {
       this.isOutdated = false;
       const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
-      const earlier = this.baseline;
+      const previous = this.baseline;
       const disk = await PastDisk.before(changes.flat());
       const host = await state.host
         .forkBaseline(disk, (analysis) => this.getRenderScope(analysis))
@@ -108,7 +113,7 @@ export class BackgroundBaseline {
           throw error;
         });
       this.baseline = { host, disk };
-      earlier?.disk.dispose();
+      previous?.disk.dispose();
     }
     const { host, disk } = this.baseline;
     await host.render();
@@ -116,11 +121,11 @@ export class BackgroundBaseline {
   }
 
   private getRenderScope(analysis: Analysis): RenderScope | undefined {
-    const isNeeded = this.state.mayRender && (this.isReviewed || this.state.open.size > 0);
-    return isNeeded ? { traced: this.isReviewed ? analysis.paths() : [], open: [] } : undefined;
+    const isNeeded = this.state.mayRender && (this.isForChangesPage || this.state.open.size > 0);
+    return isNeeded ? { traced: this.isForChangesPage ? analysis.paths() : [], open: [] } : undefined;
   }
 
-  /** One checkout that git cannot answer for spares the others. */
+  /** Returns the merge base of each checkout for which git can find one. Throws if there is none at all. */
   private async bases(): Promise<MergeBase[]> {
     if (!this.state.trusted) throw new GitError('Git is not run in an untrusted workspace.');
     const checkouts = this.state.listCheckouts();
@@ -136,7 +141,7 @@ export class BackgroundBaseline {
       : new GitError('This workspace is in no git repository.');
   }
 
-  /** A commit or a push changes no file of the workspace, and git's folders may be outside it. */
+  /** Watches git's own folders, because a commit or a push changes no file in the workspace. */
   private watch(folders: readonly string[]): void {
     for (const [folder, watcher] of this.watchers) {
       if (folders.includes(folder)) continue;
@@ -144,8 +149,8 @@ export class BackgroundBaseline {
       this.watchers.delete(folder);
     }
     const onEvent = (): void => {
-      clearTimeout(this.gathering);
-      this.gathering = setTimeout(() => void this.update(), GATHER_MS);
+      clearTimeout(this.debounceTimer);
+      this.debounceTimer = setTimeout(() => void this.update(), DEBOUNCE_MS);
     };
     const startWatching = (folder: string): FSWatcher | undefined =>
       ifPossible(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent));

@@ -1,4 +1,4 @@
-import { today } from '../host/today';
+import { getToday } from '../host/today';
 import type { RenderFailure } from '../render/job';
 import { BackgroundBaseline } from './background-baseline';
 import { BackgroundIndex } from './background-index';
@@ -26,7 +26,7 @@ export class Background {
 
   /** Brings renders, baselines and diagnostics up to date. Renders that failed for a `retried` cause run again. */
   refresh(retried?: readonly RenderFailure['cause'][]): void {
-    this.state.engine.apply({ today: today() });
+    this.state.engine.apply({ today: getToday() });
     this.renderer.startUpdate(retried);
     for (const baseline of this.baselines) void baseline.update();
     this.publisher.schedule();

@@ -1,4 +1,4 @@
-// The requests that reach a cluster or a store of metrics, and save what they read.
+// Serves the requests that contact a cluster or a metrics store, and save what they read.
 import { FileChangeType, type CancellationToken } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import { toSystemPath } from '../base/paths';
@@ -25,7 +25,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
     state.inBackground('Notifying', connection.sendNotification(method, params));
   };
-  const kubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
+  const buildKubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
     if (!state.trusted)
       throw new ClusterError('kubectl is not run, and nothing is contacted, in an untrusted workspace.');
     const abort = new AbortController();
@@ -38,46 +38,50 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     };
     return { folder, timeoutSeconds: state.settings.timeoutSeconds, signal: abort.signal, onPrompt };
   };
-  const rootOf = async (folder: string): Promise<string> => {
+  const findProjectRoot = async (folder: string): Promise<string> => {
     await index.whenIdle();
     return (await state.host.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
   };
-  /** The config with its unsaved edits. */
+  /** Returns the config, including its unsaved edits. */
   const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).configOf(`${root}/`);
-  /** Any render may reveal an environment. */
+  /** Waits for the whole plan, because any render may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
     state.widenScope('rendered');
     await renderer.untilAllRendered();
     return state.host.analysis();
   };
-  const written = async (path: string): Promise<string> => {
+  const indexWrittenFile = async (path: string): Promise<string> => {
     index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
     await index.rescan();
     return uris.uriOf(path);
   };
 
   state.onRequest('kubeHeadroom/contexts', async ({ folder }, token) =>
-    new Kubectl(kubectlOptions(folder, token)).contexts(),
+    new Kubectl(buildKubectlOptions(folder, token)).contexts(),
   );
 
   state.onRequest('kubeHeadroom/import', async ({ folder, context, namespace }, token) => {
     const { importCluster } = await import('../host/cluster/import-cluster');
-    const options = kubectlOptions(folder, token);
-    const root = await rootOf(folder);
+    const options = buildKubectlOptions(folder, token);
+    const root = await findProjectRoot(folder);
     const { file, ...imported } = await importCluster({ ...options, root, context, namespace });
-    return { uri: await written(file), ...imported, ...describeEnvironments(await renderEverything(), root, context) };
+    return {
+      uri: await indexWrittenFile(file),
+      ...imported,
+      ...describeEnvironments(await renderEverything(), root, context),
+    };
   });
 
   state.onRequest('kubeHeadroom/measureChoices', async ({ folder }) => {
-    const config = await getConfig(await rootOf(folder));
+    const config = await getConfig(await findProjectRoot(folder));
     return { contexts: contextsIn(config), stores: config.prometheus };
   });
 
   state.onRequest('kubeHeadroom/measure', async (params, token) => {
     const { folder, context, namespace, days, prometheus: url, credentials = '', krr, labels } = params;
     const { measure, MEASURE_TIMEOUT_SECONDS } = await import('../host/measure/measure');
-    const options = kubectlOptions(folder, token);
-    const root = await rootOf(folder);
+    const options = buildKubectlOptions(folder, token);
+    const root = await findProjectRoot(folder);
     try {
       const { file, failures, notes, summary } = await measure({
         ...options,
@@ -94,7 +98,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
           notify('kubeHeadroom/measureProgress', { done, total, message });
         },
       });
-      const uri = await written(file);
+      const uri = await indexWrittenFile(file);
       const analysis = await renderEverything();
       const mismatch = analysis.describeNameMismatch(root, context);
       const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
@@ -107,7 +111,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
   });
 
   state.onRequest('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
-    const root = await rootOf(folder);
+    const root = await findProjectRoot(folder);
     const file = `${root}/${CONFIG_FILE}`;
     const answer = 'match' in mappable ? mappable.match : mappable.environment;
     const analysis = await renderEverything();
@@ -118,7 +122,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
       const summary = `${CONFIG_FILE} was left as it is.`;
       return { uri: uris.uriOf(file), summary, isWritten: false, warning: result.obstacle };
     }
-    const uri = await written(file);
+    const uri = await indexWrittenFile(file);
     const warning = (await renderEverything()).describeNameMismatch(root, context);
     return { uri, summary: result.summary, isWritten: true, warning };
   });

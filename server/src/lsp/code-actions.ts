@@ -15,9 +15,9 @@ import { toLspDiagnostic, toWorkspaceEdit } from './convert';
 import { fetchRemotes, type FetchScope } from './fetching';
 import type { State } from './state';
 
-/** For clients that know code actions only as commands. */
+/** The command that applies a fix, for clients that support code actions only as commands. */
 export const APPLY_EDIT = 'kubeHeadroom.applyEdit';
-/** Its argument is a `FetchScope`, or nothing for the whole workspace. */
+/** The command that fetches remotes. Its argument is a `FetchScope`, or nothing for the whole workspace. */
 export const FETCH = 'kubeHeadroom.fetchRemotes';
 
 const ON_SAVE = 'source.fixAll';
@@ -28,7 +28,7 @@ const STILL_RENDERING: CodeAction = {
   disabled: { reason: 'These fixes are offered when all environments have been rendered.' },
 };
 
-interface Deferred {
+interface ResolveData {
   readonly uri: string;
   readonly fileAction: string;
 }
@@ -37,14 +37,14 @@ export function serveCodeActions(background: Background): void {
   const { state, renderer } = background;
   const { connection, uris } = state;
   /** An action that the user asked for by its kind waits for the whole plan. The lightbulb and a save wait only briefly. */
-  const untilRenderedFor = async (kinds: readonly string[]): Promise<void> => {
+  const waitForRenders = async (kinds: readonly string[]): Promise<void> => {
     const isRequested = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
     await renderer.waitBrieflyForRenders();
     if (kinds.some(isRequested)) await renderer.whenIdle();
   };
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
-    await untilRenderedFor(context.only ?? []);
+    await waitForRenders(context.only ?? []);
     const path = uris.pathOf(uri);
     const actions = await state.ask(function* (analysis) {
       const resolved = yield* flatMapTask(yield* actionsAt(analysis, path, range, context.only), function* (action) {
@@ -54,10 +54,10 @@ export function serveCodeActions(background: Background): void {
       });
       const latest = yield* state.engine.analysis();
       const isOffered = ({ splices }: Action): boolean =>
-        typeof splices === 'string' || (splices.size > 0 && stillApply(splices, analysis, latest));
+        typeof splices === 'string' || (splices.size > 0 && areStillValid(splices, analysis, latest));
       return [
         ...(yield* fetchesAt(analysis, path, range, context.only)).map((fetch) => toFetchAction(state, uri, fetch)),
-        ...resolved.filter(isOffered).map((action) => toLsp(state, analysis, uri, action)),
+        ...resolved.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
       ];
     }, token);
     const isWithheld = renderer.status !== undefined && context.diagnostics.length > 0 && !context.only;
@@ -66,12 +66,12 @@ export function serveCodeActions(background: Background): void {
   });
 
   connection.onCodeActionResolve(async (action, token) => {
-    const data = action.data as Deferred | undefined;
+    const data = action.data as ResolveData | undefined;
     if (!data) return action;
-    await untilRenderedFor([data.fileAction]);
+    await waitForRenders([data.fileAction]);
     const edit = await state.ask(function* (analysis) {
       const splices = yield* splicesOfFileAction(analysis, uris.pathOf(data.uri), data.fileAction);
-      if (stillApply(splices, analysis, yield* state.engine.analysis()))
+      if (areStillValid(splices, analysis, yield* state.engine.analysis()))
         return toWorkspaceEdit(state, analysis, splices);
       throw new ResponseError(LSPErrorCodes.ContentModified, 'The file changed while it was being fixed.');
     }, token);
@@ -89,16 +89,16 @@ function canResolve({ capabilities }: State): boolean {
   return dataSupport === true && resolveSupport?.properties.includes('edit') === true;
 }
 
-/** The user may have typed while the fixes were being tried. */
-function stillApply(splices: Splices, then: Analysis, now: Analysis): boolean {
+/** Whether the edited files are unchanged. The user may have typed while the fixes were being validated. */
+function areStillValid(splices: Splices, then: Analysis, now: Analysis): boolean {
   return [...splices.keys()].every((path) => then.rawTextOf(path) === now.rawTextOf(path));
 }
 
-function toLsp(state: State, analysis: Analysis, uri: string, source: Action): CodeAction | Command {
+function toCodeAction(state: State, analysis: Analysis, uri: string, source: Action): CodeAction | Command {
   const { title, kind, preferred, splices } = source;
   const diagnostics = source.diagnostics.map((diagnostic) => toLspDiagnostic(state, diagnostic));
   const action = { title, kind, isPreferred: preferred, diagnostics };
-  if (typeof splices === 'string') return { ...action, data: { uri, fileAction: splices } satisfies Deferred };
+  if (typeof splices === 'string') return { ...action, data: { uri, fileAction: splices } satisfies ResolveData };
   const edit = toWorkspaceEdit(state, analysis, splices);
   const { textDocument, workspace } = state.capabilities;
   const needsCommand = !textDocument?.codeAction?.codeActionLiteralSupport && workspace?.applyEdit;

@@ -40,14 +40,14 @@ export function toLspDiagnostic(state: State, { range, rule, severity, message, 
   return diagnostic;
 }
 
-/** With versions, a client refuses an edit for a document that has changed since. */
+/** Converts text edits. Document versions are sent if possible, so that the client rejects an outdated edit. */
 export function toWorkspaceEdit(state: State, analysis: Analysis, splices: Splices): WorkspaceEdit {
   const { uris, open, capabilities } = state;
-  const documentChanges = [...splices].map(([path, list]) => {
+  const documentChanges = [...splices].map(([path, fileSplices]) => {
     const source = analysis.fileAt(path);
     // An editor that opens a file drops its byte order mark.
     const shift = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
-    const edits = list.flatMap((splice) => {
+    const edits = fileSplices.flatMap((splice) => {
       const range = source?.lines.rangeOf(splice);
       const [start, end] = [range?.start, range?.end].map((at) =>
         at?.line === 0 ? { line: 0, character: Math.max(0, at.character - shift) } : at,

@@ -6,23 +6,23 @@ import type { Remote } from '../render/remotes';
 import type { Background } from './background';
 import { Progress } from './progress';
 
-/** The object whose remotes are wanted. */
+/** Identifies the object whose remotes are to be fetched. */
 export interface FetchScope {
   readonly uri: string;
   readonly line: number;
 }
 
-const LEAST_TIMEOUT_SECONDS = 300;
-const NAMED_FAILURES = 3;
+const MIN_TIMEOUT_SECONDS = 300;
+const MAX_LISTED_FAILURES = 3;
 
-/** Fetches for one object, or else for the whole workspace, and tells the user how it went. */
+/** Fetches the remotes of one object, or else of the whole workspace, and tells the user the result. */
 export async function fetchRemotes(
   { state, index, renderer, baselines }: Background,
   scope?: FetchScope,
 ): Promise<void> {
-  const tell = (type: MessageType, text: string): Promise<void> =>
+  const showMessage = (type: MessageType, text: string): Promise<void> =>
     state.connection.sendNotification(ShowMessageNotification.type, { type, message: toSafeText(text) });
-  if (!state.trusted) return tell(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
+  if (!state.trusted) return showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
   const abort = new AbortController();
   const progress = new Progress(state, 'Looking for what to fetch', () => {
     abort.abort();
@@ -31,11 +31,11 @@ export async function fetchRemotes(
     await index.rescan();
     await renderer.untilAllRendered();
     const analysis = await state.host.analysis();
-    // An earlier version of a chart is needed to compare with.
-    const earlier = scope ? [] : baselines;
-    await Promise.all(earlier.map((baseline) => baseline.update()));
-    return [analysis, ...earlier.flatMap(({ past }) => past?.analysis ?? [])]
-      .flatMap((one) => one.notCounted(scope ? [state.uris.pathOf(scope.uri)] : one.paths()))
+    // A comparison also needs the chart versions that the baselines use.
+    const compared = scope ? [] : baselines;
+    await Promise.all(compared.map((baseline) => baseline.update()));
+    return [analysis, ...compared.flatMap(({ snapshot: past }) => past?.analysis ?? [])]
+      .flatMap((side) => side.notCounted(scope ? [state.uris.pathOf(scope.uri)] : side.paths()))
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);
   };
@@ -45,24 +45,25 @@ export async function fetchRemotes(
     const results = await fetchAll({
       wanted,
       folder: state.roots[0] ?? resolveArgument('.'),
-      timeoutSeconds: Math.max(LEAST_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
+      timeoutSeconds: Math.max(MIN_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,
       onStart: (name, position, total) => {
         progress.report(position - 1, total, `Fetching ${position} of ${total}: ${toSafeText(name)}`);
       },
     });
     if (abort.signal.aborted) {
-      await tell(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
+      await showMessage(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
       return;
     }
     const failures = results.flatMap(({ name, failure }) =>
       failure === undefined ? [] : `${name} was not fetched: ${failure}.`,
     );
     const fetched = `Fetched ${plural(results.length - failures.length, 'remote')}.`;
-    const rest = failures.length > NAMED_FAILURES ? [`Nor were ${failures.length - NAMED_FAILURES} more.`] : [];
+    const rest =
+      failures.length > MAX_LISTED_FAILURES ? [`Nor were ${failures.length - MAX_LISTED_FAILURES} more.`] : [];
     if (failures.length > 0)
-      await tell(MessageType.Error, [...failures.slice(0, NAMED_FAILURES), ...rest, fetched].join(' '));
-    else await tell(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
+      await showMessage(MessageType.Error, [...failures.slice(0, MAX_LISTED_FAILURES), ...rest, fetched].join(' '));
+    else await showMessage(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
   } finally {
     progress.end();
   }

@@ -30,10 +30,10 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
 
   connection.onHover(({ textDocument: { uri }, position }, token) => {
     renderer.prioritize(uris.pathOf(uri), { start: position, end: position });
-    return hoverAt(state, { uri, position }, state.settings.hoverDetails ? 'both' : 'summary', token);
+    return buildHover(state, { uri, position }, state.settings.hoverDetails ? 'both' : 'summary', token);
   });
 
-  state.onRequest('kubeHeadroom/hoverDetails', (request, token) => hoverAt(state, request, 'details', token));
+  state.onRequest('kubeHeadroom/hoverDetails', (request, token) => buildHover(state, request, 'details', token));
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
     const path = uris.pathOf(textDocument.uri);
@@ -45,10 +45,10 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
     const path = uris.pathOf(textDocument.uri);
     if (!state.settings.inlayHints) return [];
     renderer.prioritize(path, range);
-    const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.analysisFor(path)), token);
+    const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.getAnalysis(path)), token);
     return (hints ?? []).map(({ position, parts, tooltip, hover }) => ({
       position,
-      tooltip: hover ? markupOf(state, hover) : tooltip,
+      tooltip: hover ? toMarkupContent(state, hover) : tooltip,
       paddingLeft: true,
       label: parts.some(({ location }) => location)
         ? parts.map(({ text, location }) => ({ value: text, location: location && toLspLocation(state, location) }))
@@ -58,11 +58,14 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
 
   connection.onCompletion(async ({ textDocument, position }) => {
     const { items, isQuantity } = completionsAt(await state.host.analysis(), uris.pathOf(textDocument.uri), position);
-    return { items: items.map((one, index) => toItem(state, one, index)), isIncomplete: isQuantity };
+    return {
+      items: items.map((completion, index) => toCompletionItem(state, completion, index)),
+      isIncomplete: isQuantity,
+    };
   });
 }
 
-function toItem({ capabilities }: State, completion: Completion, index: number): CompletionItem {
+function toCompletionItem({ capabilities }: State, completion: Completion, index: number): CompletionItem {
   const { label, detail, kind, range, text } = completion;
   const item = { label, detail, kind: COMPLETION_KINDS[kind], sortText: String(index).padStart(2, '0') };
   if (kind !== 'snippet') return { ...item, textEdit: { range, newText: text } };
@@ -74,7 +77,7 @@ function toItem({ capabilities }: State, completion: Completion, index: number):
   return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
 }
 
-async function hoverAt(
+async function buildHover(
   state: State,
   { uri, position }: DetailsRequest,
   part: 'summary' | 'details' | 'both',
@@ -85,14 +88,15 @@ async function hoverAt(
   if (!found) return null;
   const { range, details = [] } = found;
   const blocks = { summary: found.blocks, details, both: [...found.blocks, ...details] }[part];
-  const { kind, value: text } = markupOf(state, blocks);
+  const { kind, value: text } = toMarkupContent(state, blocks);
   if (kind === MarkupKind.PlainText) return { contents: { kind, value: text }, range };
-  const link = part === 'summary' && details.length > 0 && detailsCommand && linkTo(detailsCommand, { uri, position });
-  return { contents: { kind: MarkupKind.Markdown, value: link ? text + separatorAfter(blocks) + link : text }, range };
+  const link =
+    part === 'summary' && details.length > 0 && detailsCommand && buildDetailsLink(detailsCommand, { uri, position });
+  return { contents: { kind: MarkupKind.Markdown, value: link ? text + chooseSeparator(blocks) + link : text }, range };
 }
 
-/** Only our own client is known to be VS Code. */
-function markupOf({ capabilities, uris, detailsCommand }: State, blocks: readonly Block[]): MarkupContent {
+/** Prints blocks as Markdown or plain text. Only this product's own client is known to be VS Code. */
+function toMarkupContent({ capabilities, uris, detailsCommand }: State, blocks: readonly Block[]): MarkupContent {
   if (!capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown))
     return { kind: MarkupKind.PlainText, value: toPlainText(blocks) };
   const isVsCode = detailsCommand !== undefined;
@@ -100,14 +104,14 @@ function markupOf({ capabilities, uris, detailsCommand }: State, blocks: readonl
   return { kind: MarkupKind.Markdown, value };
 }
 
-function linkTo(command: string, request: DetailsRequest): string {
+function buildDetailsLink(command: string, request: DetailsRequest): string {
   const query = encodeURIComponent(JSON.stringify([request]))
     .replaceAll('(', '%28')
     .replaceAll(')', '%29');
   return `[Details](command:${command}?${query})`;
 }
 
-/** The link ends the last line of text, and so takes no line of its own. */
-function separatorAfter(blocks: readonly Block[]): string {
+/** Keeps the Details link on the same line after text, and starts a new paragraph after any other block. */
+function chooseSeparator(blocks: readonly Block[]): string {
   return Array.isArray(blocks.findLast((block) => toPlainText([block]) !== '')) ? ' ' : '\n\n';
 }

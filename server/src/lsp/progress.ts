@@ -1,16 +1,16 @@
 import type { WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import type { State } from './state';
 
-/** Quick work shows no progress at all. */
-const QUIET_MS = 200;
+/** Work that ends within this time shows no progress at all. */
+const DELAY_MS = 200;
 
-/** Tells the client how far some long work has come. */
+/** Shows the progress of some long work in the client. */
 export class Progress {
   private reporter: Promise<WorkDoneProgressServerReporter> | undefined;
   private readonly timer: NodeJS.Timeout;
-  private shown = -1;
+  private lastPercent = -1;
 
-  /** With `onCancel`, the user may stop it. */
+  /** If `onCancel` is given, the user can cancel the work. */
   constructor(
     private readonly state: State,
     private message: string,
@@ -18,30 +18,30 @@ export class Progress {
   ) {
     this.timer = setTimeout(() => {
       this.reporter = state.connection.window.createWorkDoneProgress();
-      this.tell((reporter) => {
+      this.send((reporter) => {
         reporter.begin('Kube Headroom', 0, this.message, onCancel !== undefined);
         if (onCancel) reporter.token.onCancellationRequested(onCancel);
       });
-    }, QUIET_MS);
+    }, DELAY_MS);
   }
 
   report(done: number, total: number, message: string): void {
     const percent = Math.floor((100 * done) / total);
-    if (percent === this.shown) return;
-    [this.shown, this.message] = [percent, message];
-    this.tell((reporter) => {
+    if (percent === this.lastPercent) return;
+    [this.lastPercent, this.message] = [percent, message];
+    this.send((reporter) => {
       reporter.report(percent, message);
     });
   }
 
   end(): void {
     clearTimeout(this.timer);
-    this.tell((reporter) => {
+    this.send((reporter) => {
       reporter.done();
     });
   }
 
-  private tell(what: (reporter: WorkDoneProgressServerReporter) => void): void {
-    if (this.reporter) this.state.inBackground('Showing progress', this.reporter.then(what));
+  private send(action: (reporter: WorkDoneProgressServerReporter) => void): void {
+    if (this.reporter) this.state.inBackground('Showing progress', this.reporter.then(action));
   }
 }

@@ -14,7 +14,7 @@ export type * from '../features/report/view';
 export interface InitializationOptions {
   /** False keeps the server from running any program. */
   readonly trusted?: boolean;
-  /** With this, a hover ends in a `command:` link to it, whose argument is a `DetailsRequest`. */
+  /** A client command. If it is set, a hover ends in a link that runs it with a `DetailsRequest`. */
   readonly detailsCommand?: string;
 }
 
@@ -25,14 +25,16 @@ export interface DetailsRequest {
 
 export type { CommandName, EnvironmentChoice };
 
-/** The name of an environment, or a file, a folder or a glob that stands for one. */
+/** What a context is mapped to: an environment by name, or the environment of a file, a folder or a glob. */
 export type Mappable = { readonly environment: string } | { readonly match: string };
 
 export interface CommandAnswer {
-  /** A lone choice is to be made without asking. One with no edit cannot be made, and its detail says why. */
+  /**
+   * A client applies a single choice without asking. A choice without an edit is unavailable, and `detail` says why.
+   */
   readonly choices: readonly { title: string; detail: string; edit?: WorkspaceEdit | undefined }[];
   readonly message: string;
-  /** Something was left undone, at `location` if that is known. */
+  /** Whether some of the work could not be done. `location` says where, if that is known. */
   readonly isBlocked: boolean;
   readonly location?: LspLocation | undefined;
 }
@@ -46,7 +48,7 @@ export interface ImportResult {
   readonly isMapped: boolean;
   /** The environments that the context applies to. */
   readonly mappedEnvironments: readonly string[];
-  /** The other environments, which it could be mapped to. */
+  /** The other environments, to which the context could be mapped. */
   readonly choices: readonly EnvironmentChoice[];
   /** The same choices, as parameters of `kubeHeadroom/mapContext`. */
   readonly mappables: readonly Mappable[];
@@ -59,9 +61,9 @@ export interface MeasureParams {
   readonly context: string;
   readonly namespace?: string | undefined;
   readonly days?: number | undefined;
-  /** A URL that the user has given or agreed to. With neither this nor `krr`, the cluster is asked. */
+  /** A URL that the user has given or agreed to. Without this and `krr`, the cluster is queried. */
   readonly prometheus?: string | undefined;
-  /** For that URL alone: a bearer token, or headers with semicolons between them. A client must not log it. */
+  /** A bearer token, or headers separated by semicolons, for that URL only. A client must not log them. */
   readonly credentials?: string | undefined;
   /** The URI of KRR's JSON. */
   readonly krr?: string | undefined;
@@ -70,46 +72,48 @@ export interface MeasureParams {
 }
 
 /**
- * `refusal` is what a URL answered that wants other credentials. `clusters` are those of a shared store, and
- * nothing is saved until the request is repeated with one of them as its `labels`.
+ * `refusal` is the answer of a URL that rejected the credentials. `clusters` lists the clusters in a shared store:
+ * nothing is saved until the request is repeated with one of them as `labels`.
  */
 export type MeasureAnswer = ImportResult | { readonly refusal: string } | { readonly clusters: readonly Labels[] };
 
-/** What a branch changes, or how far that is worked out, or why it cannot be. */
+/** The changes on a branch, or the progress in computing them, or the reason why they are unavailable. */
 export type ChangesAnswer =
   Changes | { readonly progress: NonNullable<Report['progress']> } | { readonly obstacle: string };
 
-/** From the server, each with its parameters. */
+/** The notifications that the server sends, each with its parameters. */
 export interface Notifications {
-  /** What kubectl says while an import or a measurement waits for it, such as a login's address and code. It is plain text. */
+  /** Plain text that kubectl prints while an import or a measurement waits for it, such as a login address and code. */
   'kubeHeadroom/importPrompt': { text: string };
   'kubeHeadroom/measureProgress': { done: number; total: number; message: string };
 }
 
-/** Each method, with its parameters and its result. Locations in a report hold a URI as their `file`. */
+/** The requests, each with its parameters and its result. A location in a report has a URI as its `file`. */
 export interface Requests {
-  /** Answers as `textDocument/hover` does, with what is behind the Details link. */
+  /** Answers like `textDocument/hover`, with the content behind the Details link. */
   'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
   /** `rightSizeEnvironment` needs no `uri`. */
   'kubeHeadroom/command': [{ name: CommandName; uri: string | undefined; position: Position }, CommandAnswer];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
-  /** Without a `target` that exists, `view` is of one that holds `uri`. `selected` says which it is. */
+  /** If `target` does not exist, `view` shows a target that contains `uri`, and `selected` names it. */
   'kubeHeadroom/report': [
     { target?: string | undefined; namespace?: string | undefined; uri?: string | undefined },
     Report,
   ];
-  /** Since the merge base with `base`, or else with the default branch. `kubeHeadroom/changed` follows an answer that is only progress. */
+  /** Compares with the merge base of `base` or the default branch. `kubeHeadroom/changed` follows a progress answer. */
   'kubeHeadroom/changes': [{ base?: string | undefined }, ChangesAnswer];
   /** The branches that the changes can be compared with, the most recently changed first. */
   'kubeHeadroom/branches': [object, { branches: string[] }];
-  /** YAML, with a ResourceQuota for each namespace of one page of the report. It is empty where no workload is counted. */
+  /**
+   * Returns YAML with a ResourceQuota for each namespace on a page of the report, or nothing if no workload is counted.
+   */
   'kubeHeadroom/suggestQuota': [Partial<Scope>, { text: string }];
-  /** `notCounted` is one line on what was left out, and why. */
+  /** `notCounted` is one line that says what was left out, and why. */
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];
   /** kubectl runs in `folder`, or else in the first workspace folder. */
   'kubeHeadroom/contexts': [{ folder?: string | undefined }, { contexts: string[]; current?: string | undefined }];
   'kubeHeadroom/import': [{ folder: string; context: string; namespace?: string | undefined }, ImportResult];
-  /** What the config names. Nothing is contacted or run. */
+  /** Returns the contexts and the stores that the config names. Nothing is contacted or run. */
   'kubeHeadroom/measureChoices': [
     { folder: string },
     { contexts: string[]; stores: readonly { url: string; context?: string | undefined }[] },

@@ -1,32 +1,34 @@
 import { whileWanted, type Task } from '../base/task';
-import { paced } from '../host/pace';
+import { runInSlices } from '../host/pace';
 import { toLspDiagnostic } from './convert';
 import type { State } from './state';
 
-/** Long enough for a hover that follows an edit to go first. */
+/** The edited file waits just long enough for a hover that follows the edit to go first. */
 const AFTER_EDIT_MS = 3;
 /** Other files wait for a pause in typing. */
 const AFTER_PAUSE_MS = 120;
-/** While renders come in, the rest between two rounds is this many times as long as a round. */
-const REST_PER_ROUND = 4;
+/** While render results arrive, the pause between two rounds is this many times as long as a round. */
+const PAUSE_PER_ROUND = 4;
 
-/** Sends diagnostics: for edited files at once, and in a round over all shown files after a pause. */
+/** Sends diagnostics: for an edited file at once, and for all shown files in a round that follows a pause. */
 export class Publisher {
   /** While true, nothing is sent. */
   isHeld = true;
   private readonly edited = new Set<string>();
-  /** The diagnostics last sent for each file, and after which change. They are not serialised while the user types. */
+  /**
+   * The diagnostics last sent for each file, and the value of `changes` then. `json` is omitted while the user types.
+   */
   private readonly sent = new Map<string, { json: string | undefined; change: number }>();
   private changes = 0;
   private isPublishingEdited = false;
-  private next: NodeJS.Timeout | undefined;
-  /** Stands for the round that is under way. */
+  private roundTimer: NodeJS.Timeout | undefined;
+  /** A token for the round in progress. Replacing the token cancels the round. */
   private round: object | undefined;
-  private restMs = 0;
+  private pauseMs = 0;
 
   constructor(private readonly state: State) {}
 
-  /** With a path, only that document's text has changed. */
+  /** Schedules a round after a change. If a path is given, only that document's text has changed. */
   schedule(editedPath?: string): void {
     this.changes++;
     if (editedPath !== undefined) this.edited.add(editedPath);
@@ -34,36 +36,36 @@ export class Publisher {
     if (!this.isPublishingEdited && this.edited.size > 0) {
       this.isPublishingEdited = true;
       setTimeout(() => {
-        this.state.inBackground('Publishing', paced(this.publishEdited()));
+        this.state.inBackground('Publishing', runInSlices(this.publishEdited()));
       }, AFTER_EDIT_MS);
     }
     this.startRoundIn(editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS);
   }
 
-  /** For one of many changes in a row, which share their rounds. */
-  scheduleAtLeisure(): void {
+  /** Schedules a round without interrupting one, so that a series of changes shares its rounds. */
+  scheduleThrottled(): void {
     this.changes++;
-    if (!this.isHeld && !this.next && !this.round) this.startRoundIn(this.restMs);
+    if (!this.isHeld && !this.roundTimer && !this.round) this.startRoundIn(this.pauseMs);
   }
 
   private startRoundIn(milliseconds: number): void {
-    clearTimeout(this.next);
+    clearTimeout(this.roundTimer);
     this.round = undefined;
-    this.next = setTimeout(() => {
-      this.next = undefined;
-      this.state.inBackground('Publishing', this.makeRound());
+    this.roundTimer = setTimeout(() => {
+      this.roundTimer = undefined;
+      this.state.inBackground('Publishing', this.runRound());
     }, milliseconds);
   }
 
-  private async makeRound(): Promise<void> {
+  private async runRound(): Promise<void> {
     const [round, { changes }, start] = [(this.round = {}), this, performance.now()];
     try {
-      await paced(whileWanted(this.publishShown(), () => this.round === round));
+      await runInSlices(whileWanted(this.publishShown(), () => this.round === round));
     } finally {
       if (this.round === round) {
         this.round = undefined;
-        this.restMs = REST_PER_ROUND * (performance.now() - start);
-        if (this.changes !== changes) this.startRoundIn(this.restMs);
+        this.pauseMs = PAUSE_PER_ROUND * (performance.now() - start);
+        if (this.changes !== changes) this.startRoundIn(this.pauseMs);
         this.state.refreshViews();
       }
     }
@@ -82,12 +84,14 @@ export class Publisher {
 
   private *publishShown(): Task {
     const analysis = yield* this.state.engine.analysis();
-    // A notice stands on the kustomization, the chart or the deployer, which is seldom the open file.
+    // A render notice is on the kustomization, the chart or the deployer, which is seldom the open file.
     const notices = analysis.renderNotices();
     const open = notices.length > 0 ? [...this.state.open.keys()] : [];
-    const leading = new Set(open.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
-    const noticed = notices.filter(({ renders }) => renders.some((id) => leading.has(id))).map(({ file }) => file);
-    const shown = new Set([...this.state.shownPaths(analysis), ...noticed]);
+    const openRenderIds = new Set(open.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
+    const noticeFiles = notices
+      .filter(({ renders }) => renders.some((id) => openRenderIds.has(id)))
+      .map(({ file }) => file);
+    const shown = new Set([...this.state.listShownPaths(analysis), ...noticeFiles]);
     for (const path of this.sent.keys()) {
       if (shown.has(path)) continue;
       this.sent.delete(path);
@@ -103,13 +107,13 @@ export class Publisher {
     const { state } = this;
     const analysis = yield* state.engine.analysis();
     const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state.host];
-    const found = yield* state.diagnosticsOf(analysis, path);
+    const found = yield* state.listDiagnostics(analysis, path);
     const previous = this.sent.get(path);
-    // What overtook this is already sent, or on its way.
+    // A later change has overtaken these diagnostics, and its own are already sent or on their way.
     if (state.open.get(path) !== version || (previous && previous.change > change)) return;
     const diagnostics = found
       .filter(({ rule }) => !(isIndexing && rule.awaitsIndex))
-      .map((one) => toLspDiagnostic(state, one));
+      .map((diagnostic) => toLspDiagnostic(state, diagnostic));
     if (!previous && version === undefined && diagnostics.length === 0) return;
     const json = isEdited ? undefined : JSON.stringify(diagnostics);
     this.sent.set(path, { json, change });

@@ -9,7 +9,7 @@ const EXACT_FIELDS = new Set([
 ]);
 const LOGIN_PROMPT = 'kubeHeadroom/importPrompt';
 
-/** The message as JSON, without credentials in any text that the client shows or logs. */
+/** Returns the message as JSON, without credentials in any text that the client shows or logs. */
 export function serializeRedacted(message: Message): string {
   const json = JSON.stringify(message);
   const redactText = 'method' in message && message.method === LOGIN_PROMPT ? redactTokens : redact;
@@ -28,8 +28,8 @@ function redactStrings(value: unknown, redactText: (text: string) => string): un
   );
 }
 
-/** Writes a message at once. The library's writer takes several turns, and background work gets ahead of it in each. */
-export class PromptWriter extends AbstractMessageWriter implements MessageWriter {
+/** Writes each message at once. The library's writer takes several event loop turns, which background work delays. */
+export class RedactingWriter extends AbstractMessageWriter implements MessageWriter {
   constructor(private readonly output: NodeJS.WritableStream) {
     super();
   }

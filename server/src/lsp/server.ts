@@ -18,7 +18,7 @@ import { serveClusterRequests } from './cluster-requests';
 import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
 import { serveLanguageFeatures } from './language-features';
 import type { InitializationOptions } from './protocol';
-import { PromptWriter } from './redaction';
+import { RedactingWriter } from './redaction';
 import { SECTION } from './settings';
 import { State } from './state';
 import { serveWorkspaceRequests } from './workspace-requests';
@@ -38,8 +38,8 @@ const CAPABILITIES: ServerCapabilities = {
 };
 
 export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStream, version: string): void {
-  const connection = createConnection(new StreamMessageReader(input), new PromptWriter(output));
-  // The editor has gone.
+  const connection = createConnection(new StreamMessageReader(input), new RedactingWriter(output));
+  // The input closes when the editor has exited.
   input.on('close', () => process.exit());
   const state = new State(connection);
   const background = new Background(state);
@@ -60,22 +60,25 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     state.trusted = options.trusted !== false;
     state.detailsCommand = options.detailsCommand;
     state.configure(options[SECTION]);
-    roots = foldersOf(params).map((uri) => state.uris.remember(uri));
+    roots = listFolderUris(params).map((uri) => state.uris.remember(uri));
     return { capabilities: CAPABILITIES, serverInfo: { name: 'kube-headroom', version } };
   });
 
   connection.onInitialized(() => {
-    const release = (): void => {
+    const startPublishing = (): void => {
       clearTimeout(timer);
       publisher.isHeld = false;
       publisher.schedule();
     };
-    const timer = setTimeout(release, FIRST_WAIT_MS);
-    state.configured = pullSettings().finally(() => {
+    const timer = setTimeout(startPublishing, FIRST_WAIT_MS);
+    state.settingsReceived = pullSettings().finally(() => {
       state.awaitsSettings = false;
       background.refresh();
     });
-    state.inBackground('Starting', Promise.all([index.setRoots(roots), state.configured]).finally(release));
+    state.inBackground(
+      'Starting',
+      Promise.all([index.setRoots(roots), state.settingsReceived]).finally(startPublishing),
+    );
     state.inBackground('Watching files', index.watchFolders());
     const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
     if (didChangeConfiguration?.dynamicRegistration) {
@@ -100,7 +103,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     index.noteEvents(changes);
   });
 
-  followDocuments(background);
+  syncDocuments(background);
   serveLanguageFeatures(background);
   serveCodeActions(background);
   serveWorkspaceRequests(background);
@@ -108,21 +111,21 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   connection.listen();
 }
 
-function foldersOf(params: InitializeParams): string[] {
+function listFolderUris(params: InitializeParams): string[] {
   // Clients without workspace folders still send the older field.
   const { rootUri } = params as { rootUri?: string | null };
   const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
   return uris.filter((uri) => uri.startsWith('file:'));
 }
 
-function followDocuments(background: Background): void {
+function syncDocuments(background: Background): void {
   const { state, index, publisher, renderer } = background;
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
     engine.apply({ buffers: [[path, buffer]] });
     if (!isStructural(path)) return;
-    // Read the files that an edited kustomization or chart now names.
+    // An edited kustomization or chart may name files that have not been read.
     index.followOpenEntryFiles(() => {
       if (!isTyped) background.refresh();
       else {
@@ -144,9 +147,9 @@ function followDocuments(background: Background): void {
   });
   documents.onDidSave(({ document: { uri } }) => {
     if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
-    // Without a watcher, this is the moment to notice what else has changed.
+    // Without a file watcher, a save is the only occasion to notice other changes.
     const indexed = index.canWatch ? index.whenIdle() : index.rescan();
-    // No file shows that a program has been installed.
+    // No file event shows that a program has been installed, so a save retries the jobs that lacked one.
     void indexed.then(() => {
       background.refresh(['missing']);
     });

@@ -11,10 +11,10 @@ import { isInside } from '../base/paths';
 import { whileWanted, type Task } from '../base/task';
 import { ClusterError } from '../host/cluster/kubectl';
 import { checkoutAround } from '../host/git/repositories';
-import { paced } from '../host/pace';
+import { runInSlices } from '../host/pace';
 import { WorkspaceHost } from '../host/workspace-host';
 import type { Requests } from './protocol';
-import { settingsFrom } from './settings';
+import { parseSettings } from './settings';
 import { Uris } from './uris';
 
 /**
@@ -29,7 +29,7 @@ type WorkspaceScope = (typeof SCOPES)[number];
 
 type Handler<M extends keyof Requests> = (params: Requests[M][0], token: CancellationToken) => Promise<Requests[M][1]>;
 
-/** What the parts of the server share. */
+/** The state that all parts of the language server share. */
 export class State {
   readonly host: WorkspaceHost = new WorkspaceHost({
     getScope: (analysis) => this.getRenderScope(analysis),
@@ -39,26 +39,25 @@ export class State {
   });
   readonly engine = this.host.engine;
   readonly uris = new Uris();
-  /** The version of each open document. The one that was opened or edited last comes last. */
+  /** The version of each open document, by path. The most recently opened or edited document comes last. */
   readonly open = new Map<string, number>();
   /** For each open document, the range that the client last asked for hints or a hover in. */
   readonly visible = new Map<string, Location>();
   capabilities: ClientCapabilities = {};
-  settings = settingsFrom(undefined);
+  settings = parseSettings(undefined);
   trusted = true;
   /** The client's command for a hover's Details link. */
   detailsCommand: string | undefined;
   /** The files that differ on this branch, once the user has looked at its changes. They are traced like open files. */
-  reviewed: ReadonlySet<string> | undefined;
-  /** The client is yet to answer for the settings, which may forbid rendering. */
+  branchChanges: ReadonlySet<string> | undefined;
+  /** Whether the client has yet to send the settings, which may forbid rendering. */
   awaitsSettings = true;
-  /** Settles once it has. */
-  configured: Promise<void> = Promise.resolve();
+  /** Settles when the client has sent the settings. */
+  settingsReceived: Promise<void> = Promise.resolve();
   private scope: WorkspaceScope = 'open';
 
   constructor(readonly connection: Connection) {}
 
-  /** The workspace folders. */
   get roots(): readonly string[] {
     return this.host.roots;
   }
@@ -80,29 +79,29 @@ export class State {
   }
 
   configure(section: unknown): void {
-    this.settings = settingsFrom(section);
+    this.settings = parseSettings(section);
     const rendering = this.trusted ? (this.settings.render ? 'on' : 'off') : 'untrusted';
     this.engine.apply({ preferences: this.settings, rendering });
   }
 
-  /** The files that get diagnostics, those in use first. */
-  shownPaths(analysis: Analysis): string[] {
+  /** Returns the files that get diagnostics, with the most recently used first. */
+  listShownPaths(analysis: Analysis): string[] {
     const open = [...this.open.keys()].reverse();
     return this.covers('checked') ? [...new Set([...open, ...analysis.paths()])] : open;
   }
 
-  /** An open file has all its own. A closed link has only those that its file lacks. */
-  diagnosticsOf(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
+  /** Returns a file's diagnostics. A symbolic link that is not open omits those that are shown on its target. */
+  listDiagnostics(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
     return analysis.diagnostics(path, () => this.covers('checked') && !this.open.has(path));
   }
 
-  /** Answers from the latest analysis, in slices. Undefined if the client cancels. */
+  /** Answers a question from the latest analysis without blocking. Returns undefined if the client cancels. */
   ask<T>(question: (analysis: Analysis) => Task<T>, token?: CancellationToken): Promise<T | undefined> {
     const { engine } = this;
     function* answer(): Task<T> {
       return yield* question(yield* engine.analysis());
     }
-    return paced(whileWanted(answer(), () => token?.isCancellationRequested !== true));
+    return runInSlices(whileWanted(answer(), () => token?.isCancellationRequested !== true));
   }
 
   /** Registers the handler of a request that this server adds to LSP, with the types that `Requests` gives it. */
@@ -119,7 +118,7 @@ export class State {
     this.inBackground('Notifying', this.connection.sendNotification('kubeHeadroom/changed'));
   }
 
-  /** And so may the hints. */
+  /** Tells the client that the report, the status and the inlay hints may be out of date. */
   refreshViews(): void {
     this.notifyChanged();
     if (this.capabilities.workspace?.inlayHint?.refreshSupport)
@@ -131,7 +130,7 @@ export class State {
     this.connection.console.error(`${where}: ${description}`);
   }
 
-  /** For work that nobody awaits. */
+  /** Logs a failure of work that nothing awaits. */
   inBackground(what: string, work: Promise<unknown>): void {
     work.catch((error: unknown) => {
       this.logFailure(what, error);
@@ -147,6 +146,6 @@ export class State {
     if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
     const visible = open.flatMap((path) => this.visible.get(path) ?? []);
     const traced = this.covers('traced') ? analysis.paths() : open;
-    return { traced, visible, open: [...open, ...(this.reviewed ?? [])] };
+    return { traced, visible, open: [...open, ...(this.branchChanges ?? [])] };
   }
 }

@@ -1,4 +1,4 @@
-// The report's pages and its action. Each is about the whole workspace, and so has all of it rendered.
+// Serves the report, the page of changes, the status bar and the commands, which VS Code asks for by custom requests.
 import { ErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
 import { isInside, sharedFolder } from '../base/paths';
@@ -10,17 +10,17 @@ import { reportOn } from '../features/report/report';
 import { suggestedQuotas } from '../features/report/suggested-quota';
 import { statusAt } from '../features/status';
 import { describeBase, listBranches } from '../host/git/merge-base';
-import { paced } from '../host/pace';
+import { runInSlices } from '../host/pace';
 import { listed } from '../kubernetes/units';
 import type { Background } from './background';
-import { hasPast } from './background-baseline';
+import { isComparable } from './background-baseline';
 import { toLspLocation, toWorkspaceEdit } from './convert';
 
 export function serveWorkspaceRequests({ state, index, renderer, publisher, baselines }: Background): void {
   const [, branchPoint] = baselines;
   const { uris } = state;
-  /** A page is shown at once, and is drawn again as the rest comes in. */
-  const renderAll = async (): Promise<typeof renderer.status> => {
+  /** Returns the progress without waiting, because a page is shown at once and is redrawn as results arrive. */
+  const startRenderingAll = async (): Promise<typeof renderer.status> => {
     await index.whenIdle();
     if (state.widenScope('rendered')) renderer.startUpdate();
     if (renderer.status) renderer.notifiesWhenIdle = true;
@@ -33,21 +33,21 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   };
 
   state.onRequest('kubeHeadroom/report', async ({ target, namespace, uri }) => {
-    const runs = await renderAll();
+    const runs = await startRenderingAll();
     const file = uri && uris.pathOf(uri);
     return withUris(await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs })));
   });
 
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {
-    await renderAll();
+    await startRenderingAll();
     branchPoint.compareWith(base);
-    const { past, obstacle } = branchPoint;
-    if (past && past.changed !== state.reviewed) {
-      state.reviewed = past.changed;
+    const { snapshot: past, failure: obstacle } = branchPoint;
+    if (past && past.changed !== state.branchChanges) {
+      state.branchChanges = past.changed;
       state.widenScope('traced');
       renderer.startUpdate();
     }
-    const runs = await renderAll();
+    const runs = await startRenderingAll();
     // Half of a comparison would mislead.
     if (runs || branchPoint.isBusy) return { progress: runs ?? { done: 0, total: 0 } };
     if (!past) return { obstacle: obstacle ?? '' };
@@ -57,7 +57,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
       name: listed(past.bases.map(describeBase)),
       changed: new Set([...past.changed, ...unsaved]),
       unreadable: past.unreadable,
-      isCompared: (path: string) => hasPast(past, path) && state.roots.some((root) => isInside(path, root)),
+      isCompared: (path: string) => isComparable(past, path) && state.roots.some((root) => isInside(path, root)),
       top: state.roots.reduce(sharedFolder),
     };
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));
@@ -69,7 +69,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   });
 
   state.onRequest('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
-    await renderAll();
+    await startRenderingAll();
     await renderer.untilAllRendered();
     const needs = await state.ask((analysis) => analysis.quotaNeeds(analysis.paths(), { target, namespace }));
     return { text: suggestedQuotas(needs ?? []) };
@@ -88,7 +88,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
     // A command's edits may reach any environment.
     await renderer.untilAllRendered();
     const analysis = await state.host.analysis();
-    const { choices, location, ...outcome } = await paced(runCommand(analysis, name, path, position));
+    const { choices, location, ...outcome } = await runInSlices(runCommand(analysis, name, path, position));
     return {
       ...outcome,
       location: location && toLspLocation(state, location),
@@ -105,7 +105,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
     await renderer.untilAllRendered(['missing', 'timeout', 'failed']);
     publisher.schedule();
     const analysis = await state.host.analysis();
-    const counts = await paced(
+    const counts = await runInSlices(
       flatMapTask(analysis.paths(), function* (path) {
         yield;
         return [(yield* analysis.diagnostics(path)).length];

@@ -6,7 +6,7 @@ import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { savedFilesOf, type SavedFiles } from './file-view';
 import { inputPathsOf } from './jobs';
-import { awaitsFirstRender, environmentOf, rendersLeadingTo } from './planned-renders';
+import { awaitsFirstRender, getRenderEnvironment, rendersLeadingTo } from './planned-renders';
 
 /** Whether the config or a deployer says that the render is deployed. */
 export function isExplicitlyDeployed({ deployment, configured }: Renderable): boolean {
@@ -54,10 +54,10 @@ export function listRendersInEnvironments(context: AnalysisContext, paths: reado
   const environments = new Set(
     paths.flatMap((path) => [
       ...layout.placementsOf(path).map(({ environment }) => environment),
-      ...rendersLeadingTo(context, path).flatMap((renderable) => environmentOf(renderable) ?? []),
+      ...rendersLeadingTo(context, path).flatMap((renderable) => getRenderEnvironment(renderable) ?? []),
     ]),
   );
-  return layout.plan.renderables.filter((renderable) => environments.has(environmentOf(renderable) ?? ''));
+  return layout.plan.renderables.filter((renderable) => environments.has(getRenderEnvironment(renderable) ?? ''));
 }
 
 /** Whether a render may produce deployers, and whether it may produce policy: LimitRanges or ResourceQuotas. */

@@ -1,15 +1,15 @@
-// Which renders a file has a part in.
+// Answers questions about the renders in the plan: which of them a file affects, and which are still to come.
 import type { Manifest } from '../../manifest/manifest';
 import { homeOf, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { manifestsOf } from '../workspace/workspace';
 
-/** The renders that read a file, and those that a deployer in it leads to. */
+/** Returns the renders that read a file, and the renders of the deployers that the file holds or configures. */
 export function rendersLeadingTo(context: AnalysisContext, path: string): readonly Renderable[] {
-  return context.once(listLeading, path);
+  return context.once(findAffectedRenders, path);
 }
 
-function listLeading({ workspace: { layout, files } }: AnalysisContext, path: string): Renderable[] {
+function findAffectedRenders({ workspace: { layout, files } }: AnalysisContext, path: string): Renderable[] {
   const readers = layout.withSource(path);
   const manifests = manifestsOf(files.get(path));
   const deployed = readers.flatMap((reader) => {
@@ -20,7 +20,7 @@ function listLeading({ workspace: { layout, files } }: AnalysisContext, path: st
   return [...new Set([...readers, ...layout.orderedIn(path), ...deployed])];
 }
 
-/** One render may produce many deployers. A file that holds only other objects has no part in a given one. */
+/** Whether a file may configure the deployer of a render, where one parent render produces many deployers. */
 function mayConfigure(manifests: readonly Manifest[], { deployment }: Renderable): boolean {
   const objects = manifests.flatMap((manifest) => [...manifest.objects, ...manifest.parts]);
   if (objects.length === 0 || manifests.some(({ directives }) => directives.length > 0)) return true;
@@ -33,7 +33,7 @@ function mayConfigure(manifests: readonly Manifest[], { deployment }: Renderable
   );
 }
 
-export function environmentOf({ deployment, configured }: Renderable): string | undefined {
+export function getRenderEnvironment({ deployment, configured }: Renderable): string | undefined {
   return configured?.environment ?? deployment?.environment;
 }
 

@@ -14,20 +14,20 @@ import { GIT_IGNORE_FILE } from './git-ignore';
 import { FileListing } from './listing';
 import { NamedInputs } from './named-inputs';
 
-/** A file was written, or else a file or a folder came, went or both. */
+/** `written` means that a file's content changed. `replaced` means that a file or a folder was created or deleted. */
 export type DiskEvent = 'written' | 'replaced';
 
 /** Decides which files the engine must have, and keeps it supplied as they change. Its tasks must not overlap. */
 export class Indexer {
   private roots: readonly string[] = [];
   private listing = new FileListing([]);
-  /** Read though no listing finds them: what the user names, and the settings above a folder. */
+  /** The files that are read even if no listing finds them: those that the user names, and settings above a folder. */
   private included = new Set<string>();
   private readonly named: NamedInputs;
   private readonly mirror: DiskMirror;
   private readonly cache = cacheFolder();
   private repositories: readonly Repository[] = [];
-  /** What the deployers referred to when `followNames` last ended. */
+  /** The plan's inputs when `readNamedFiles` last ended. */
   private deploymentInputs: unknown;
 
   constructor(
@@ -39,13 +39,13 @@ export class Indexer {
     this.mirror = new DiskMirror(
       engine,
       disk,
-      (path) => this.wantedAt(path),
+      (path) => this.findRequest(path),
       (path) => this.roots.some((root) => isInside(path, root) && !isInSkippedFolder(path, root)),
-      (real) => this.spelledFromRoot(real),
+      (real) => this.toWorkspacePath(real),
     );
   }
 
-  /** One for a fork of the engine, which knows what this one does, and reads another disk from now on. */
+  /** Returns a copy of this indexer that supplies a fork of the engine from another disk. */
   fork(engine: Engine, disk: Disk): Indexer {
     const fork = new Indexer(engine, disk);
     fork.roots = this.roots;
@@ -58,18 +58,18 @@ export class Indexer {
     return fork;
   }
 
-  /** Reads every folder anew, and forgets all that is no longer in one. */
+  /** Reads the workspace folders from scratch, and drops the files that are no longer in any of them. */
   *scan(roots: readonly string[], onProgress?: Progress): Task {
     this.roots = roots;
-    this.noteRepositories();
+    this.updateRepositories();
     this.listing = new FileListing(roots, this.disk);
     yield* this.listing.relist(new Set(roots));
     this.included = new Set(yield* flatMapTask(roots, settingsAbove));
     this.named.noteChanges(['']);
-    const known = this.mirror.paths();
-    this.engine.apply({ isPartlyRead: known.length === 0 });
+    const previous = this.mirror.paths();
+    this.engine.apply({ isPartlyRead: previous.length === 0 });
     try {
-      yield* this.mirror.sync([...this.listing.paths, ...this.included, ...known], onProgress);
+      yield* this.mirror.sync([...this.listing.paths, ...this.included, ...previous], onProgress);
     } finally {
       this.engine.apply({ isPartlyRead: false });
     }
@@ -82,12 +82,12 @@ export class Indexer {
     if (yield* this.mirror.sync(paths)) yield* this.followNames();
   }
 
-  /** Works in what a watcher reported. Returns whether any mattered. */
+  /** Applies the events that a file watcher reported. Returns whether any of them changed the engine's inputs. */
   *update(events: ReadonlyMap<string, DiskEvent>): Task<boolean> {
     const folders = new Set<string>();
     for (const [path, event] of events) {
       if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
-      // One event stands for all that is in a folder, and what is new may stand where a folder stood.
+      // A folder gets a single event for all its files, and a new file may have taken the place of a folder.
       if (!this.listing.paths.has(path) && (event === 'replaced' || !this.disk.stat(path))) folders.add(path);
       this.listing.check(path);
       this.mirror.distrust(path);
@@ -96,14 +96,14 @@ export class Indexer {
     if (folders.size > 0) yield* this.listing.relist(folders);
     const candidates = folders.size > 0 ? [...this.mirror.paths(), ...this.listing.paths] : [];
     const inFolders = candidates.filter((path) => isBelowAny(path, folders));
-    // No event tells of a fetch, or of a new git remote.
-    this.noteRepositories();
-    const mayNameOthers = this.named.noteChanges([...events.keys(), ...this.newlyFetched()]);
+    // No file event reports a fetch or a new git remote.
+    this.updateRepositories();
+    const mayNameOthers = this.named.noteChanges([...events.keys(), ...this.listNewlyFetched()]);
     const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
     return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.followNames())) || isChanged;
   }
 
-  /** Reads what kustomizations and charts name, until that names no more. Returns whether anything changed. */
+  /** Reads the files that kustomizations, charts and deployers name, recursively. Returns whether anything changed. */
   *followNames(): Task<boolean> {
     for (let isChanged = false; ; isChanged = true) {
       const analysis = yield* this.engine.analysis();
@@ -119,17 +119,17 @@ export class Indexer {
   }
 
   /** Whether every file that the deployers refer to has been read. */
-  hasFollowed(analysis: Analysis): boolean {
+  hasReadDeploymentInputs(analysis: Analysis): boolean {
     return analysis.inputsOfDeployments() === this.deploymentInputs;
   }
 
-  /** A folder's path ends in a slash. */
-  isInView(path: string): boolean {
+  /** Whether a scan would include a path. The path of a folder must end in a slash. */
+  isVisible(path: string): boolean {
     return this.listing.isInView(path);
   }
 
-  /** The files that matter and that a watcher of the folders does not see, such as the targets of links. */
-  pathsOutside(): string[] {
+  /** Returns the needed files that a watcher of the workspace folders does not see, such as the targets of links. */
+  listPathsOutside(): string[] {
     const realRoots = this.roots.map((root) => REAL_DISK.realPath(root) ?? root);
     const isOutside = (path: string): boolean =>
       !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
@@ -137,18 +137,18 @@ export class Indexer {
   }
 
   /** Returns the folders of the needed remotes that have been fetched since they were last read. */
-  private newlyFetched(): string[] {
+  private listNewlyFetched(): string[] {
     const isMark = (path: string): boolean => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK;
     return [...this.named.needs.keys()].filter((path) => isMark(path) && this.mirror.hasChanged(path)).map(folderOf);
   }
 
-  private noteRepositories(): void {
+  private updateRepositories(): void {
     const repositories = repositoriesAround(this.roots);
     if (!isDeepEqual(repositories, this.repositories))
       this.engine.apply({ repositories: (this.repositories = repositories) });
   }
 
-  private spelledFromRoot(real: string): string {
+  private toWorkspacePath(real: string): string {
     for (const root of this.roots) {
       const realRoot = REAL_DISK.realPath(root) ?? root;
       if (isInside(real, realRoot)) return root + real.slice(realRoot.length);
@@ -160,12 +160,12 @@ export class Indexer {
     return this.roots.some((root) => isInside(path, root));
   }
 
-  private wantedAt(path: string): Wanted | undefined {
+  private findRequest(path: string): Wanted | undefined {
     const isListed = this.listing.paths.has(path);
     const named = this.named.needs.get(path);
     if (isListed && isTemplateOrCode(path) && named !== 'text' && !this.included.has(path))
       return { need: 'digest', isListed };
-    // JSON that is no manifest may be values, or an ApplicationSet's parameters.
+    // A named JSON file that is not a manifest may hold values, or the parameters of an ApplicationSet.
     const need =
       named === 'text' && path.endsWith('.json') ? 'any text' : isListed || this.included.has(path) ? 'text' : named;
     return need && { need, isListed };

@@ -49,7 +49,7 @@ function readSmallFile(disk: Disk, path: string): string {
   return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? (ifPossible(() => disk.readText(path)) ?? '') : '';
 }
 
-/** Each line without its YAML key, and each short word in it. Long words are found as fragments of the line. */
+/** Returns each line without its YAML key, and each word in it, because a message may quote either. */
 function listValues(text: string): string[] {
   return text
     .split(/\r?\n/)

@@ -1,4 +1,4 @@
-// The output of earlier runs, on disk. Whatever goes wrong here costs only a run.
+// Keeps the output of earlier jobs on disk. Errors are ignored, because the worst result is that a job runs again.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../../package.json';
@@ -12,39 +12,39 @@ const MAX_BYTES = MOST_CACHED_MEGABYTES * 2 ** 20;
 const EXTENSION = '.filtered';
 
 export interface CachedRun {
-  /** Of the programs that made it. */
+  /** The versions of the programs that produced the output. */
   readonly versions: string;
   readonly output: string;
 }
 
 const fileHashes = new Map<string, { stamp: string; hash: string }>();
-/** Starts full, so that each process that writes at all looks at the size. */
+/** The count starts above the limit, so that the first write of each process prunes the cache. */
 let writtenSincePruning = Infinity;
 
 function sha256(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
-function folder(): string {
+function getFolder(): string {
   return `${cacheFolder()}/renders`;
 }
 
-/** From the command and the bytes of all that it reads, as they are now. Undefined for a run that must not be kept. */
-export function cacheKeyOf(job: RenderJob, disk: Disk): string | undefined {
+/** Hashes a job's commands and the current content of its inputs. Returns undefined if the job must not be cached. */
+export function computeCacheKey(job: RenderJob, disk: Disk): string | undefined {
   const { steps, stage, inputs, secrets, takesSecrets, decoding } = job;
   if (takesSecrets) return undefined;
-  const hashes = [...inputs.keys()].map((path) => [path, hashOfFile(disk, path)]);
-  // What is kept of an output depends on the decoder, and so on the version of the product and on the config.
+  const hashes = [...inputs.keys()].map((path) => [path, hashFile(disk, path)]);
+  // The output is filtered by what the decoder reads, which depends on the product's version and on the config.
   return sha256(JSON.stringify([version, decoding, steps, stage, secrets, hashes])) + EXTENSION;
 }
 
 export function readCached(key: string): CachedRun | undefined {
   return ifPossible(() => {
-    const file = `${folder()}/${key}`;
+    const file = `${getFolder()}/${key}`;
     const text = readFileSync(file, 'utf8');
     const body = text.slice(text.indexOf('\n') + 1);
     if (!text.startsWith(`${sha256(key + body)}\n`)) return undefined;
-    // What was used last is dropped last.
+    // Pruning deletes the least recently used entries, going by this timestamp.
     ifPossible(() => {
       utimesSync(file, new Date(), new Date());
     });
@@ -55,34 +55,34 @@ export function readCached(key: string): CachedRun | undefined {
 export function writeCached(key: string, run: CachedRun): void {
   ifPossible(() => {
     const body = JSON.stringify(run);
-    mkdirSync(folder(), { recursive: true, mode: 0o700 });
-    // Whatever was there is of no use, and may not be writable.
-    rmSync(`${folder()}/${key}`, { force: true, recursive: true });
-    writeFileSync(`${folder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
+    mkdirSync(getFolder(), { recursive: true, mode: 0o700 });
+    // An existing entry is outdated or damaged, and may not be writable.
+    rmSync(`${getFolder()}/${key}`, { force: true, recursive: true });
+    writeFileSync(`${getFolder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
     writtenSincePruning += body.length;
     if (writtenSincePruning > MAX_BYTES / 16) prune();
   });
 }
 
-/** Leaves room for what is written until the next time. */
+/** Deletes the least recently used entries, until there is room for what may be written before the next pruning. */
 function prune(): void {
   writtenSincePruning = 0;
-  const entries = readdirSync(folder()).flatMap((name) => {
-    const stats = REAL_DISK.stat(`${folder()}/${name}`);
+  const entries = readdirSync(getFolder()).flatMap((name) => {
+    const stats = REAL_DISK.stat(`${getFolder()}/${name}`);
     return stats ? [{ name, size: Math.max(stats.size, stats.blksize), used: stats.mtimeMs }] : [];
   });
   let room = MAX_BYTES * (15 / 16);
   for (const { name, size } of entries.sort((left, right) => right.used - left.used))
     if (!name.endsWith(EXTENSION) || (room -= size) < 0)
-      rmSync(`${folder()}/${name}`, { force: true, recursive: true });
+      rmSync(`${getFolder()}/${name}`, { force: true, recursive: true });
 }
 
-function hashOfFile(disk: Disk, path: string): string | undefined {
+function hashFile(disk: Disk, path: string): string | undefined {
   const stats = disk.stat(path);
   const stamp = stampOf(stats);
   if (!stats || stamp === undefined) return undefined;
-  const known = fileHashes.get(path);
-  if (known?.stamp === stamp) return known.hash;
+  const cached = fileHashes.get(path);
+  if (cached?.stamp === stamp) return cached.hash;
   const hash = ifPossible(() => sha256(disk.readBytes(path))) ?? stamp;
   // A second write within the same tick of the clock would not change the stamp.
   if (Date.now() - stats.ctimeMs > 2000) fileHashes.set(path, { stamp, hash });

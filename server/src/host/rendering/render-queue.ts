@@ -5,19 +5,19 @@ import type { OnFailure } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { isSameJob, type RenderJob, type RenderResult } from '../../render/job';
 import type { Disk } from '../files/disk';
-import { paced } from '../pace';
+import { runInSlices } from '../pace';
 import { render } from './render';
 
-const SIDE_BY_SIDE = 4;
-/** A run that takes this long may be hanging, and gives up its turn. */
-const PATIENCE_MS = 2000;
-const MOST_RUNS = 12;
+const CONCURRENCY = 4;
+/** A job that takes this long may be hanging, and no longer counts towards `CONCURRENCY`. */
+const SLOW_AFTER_MS = 2000;
+const MAX_RUNS = 12;
 
 interface Run {
   readonly job: RenderJob;
   readonly abort: AbortController;
   isSlow: boolean;
-  /** It waits for the engine to take this. */
+  /** Set when the job has ended. The run stays in the queue until the engine has taken the result. */
   result?: RenderResult;
 }
 
@@ -42,12 +42,12 @@ interface QueueOptions extends RenderSettings {
   readonly listNextJobs: () => Promise<readonly RenderJob[]>;
 }
 
-/** Makes runs side by side, and gives their results to the engine. */
+/** Runs jobs concurrently, and gives their results to the engine. */
 export class RenderQueue {
-  /** The next is last. */
+  /** The jobs that have not started, in reverse order. */
   private waiting: RenderJob[] = [];
   private readonly runs = new Map<RenderId, Run>();
-  private readonly onIdle: (() => void)[] = [];
+  private readonly idleCallbacks: (() => void)[] = [];
   private isLoading = false;
   private started = 0;
   private replacements = 0;
@@ -67,45 +67,45 @@ export class RenderQueue {
     return [...this.runs.values()].filter(({ result }) => !result).map(({ job }) => job);
   }
 
-  /** From now on these are the runs to make, in this order. One that is under way goes on if it is among them. */
+  /** Replaces the queue with these jobs, in this order. A running job continues only if it is among them. */
   replace(jobs: readonly RenderJob[]): void {
     this.replacements++;
     const wanted = new Map(jobs.map((job) => [job.id, job]));
     for (const [id, { job, abort, result }] of this.runs) {
-      const same = wanted.get(id);
-      if (same ? isSameJob(job, same) : result) continue;
+      const replacement = wanted.get(id);
+      if (replacement ? isSameJob(job, replacement) : result) continue;
       abort.abort();
       this.runs.delete(id);
     }
     this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();
-    this.startSome();
+    this.startWaitingJobs();
   }
 
   whenIdle(): Promise<void> {
-    return this.isIdle ? Promise.resolve() : new Promise((resolve) => this.onIdle.push(resolve));
+    return this.isIdle ? Promise.resolve() : new Promise((resolve) => this.idleCallbacks.push(resolve));
   }
 
-  private startSome(): void {
+  private startWaitingJobs(): void {
     const running = new Set([...this.runs.values()].filter(({ result }) => !result));
-    while (running.size < MOST_RUNS && [...running].filter(({ isSlow }) => !isSlow).length < SIDE_BY_SIDE) {
+    while (running.size < MAX_RUNS && [...running].filter(({ isSlow }) => !isSlow).length < CONCURRENCY) {
       const job = this.waiting.pop();
       if (!job) break;
       const run = { job, abort: new AbortController(), isSlow: false };
       this.runs.set(job.id, run);
       running.add(run);
-      void this.make(run);
+      void this.execute(run);
     }
     if (!this.isIdle) return;
     this.started = 0;
-    for (const resolve of this.onIdle.splice(0)) resolve();
+    for (const resolve of this.idleCallbacks.splice(0)) resolve();
   }
 
-  private async make(run: Run): Promise<void> {
+  private async execute(run: Run): Promise<void> {
     const { job, abort } = run;
-    const patience = setTimeout(() => {
+    const slowTimer = setTimeout(() => {
       run.isSlow = true;
-      this.startSome();
-    }, PATIENCE_MS);
+      this.startWaitingJobs();
+    }, SLOW_AFTER_MS);
     try {
       this.events.emit('started', job, ++this.started, this.started + this.waiting.length);
       const [timeoutSeconds, userFolder] = [this.options.getTimeoutSeconds(), this.options.getUserFolder(job)];
@@ -113,41 +113,43 @@ export class RenderQueue {
       run.result = { job, outcome };
     } catch (error) {
       this.options.onFailure(`Rendering ${job.folder}`, error);
-      // Without a result it would be due for ever.
+      // A job without a result would stay due for ever.
       run.result = await Promise.resolve({ job, outcome: { failure: { cause: 'failed', message: String(error) } } });
     }
-    clearTimeout(patience);
-    this.startSome();
-    if (!this.isLoading) await this.load();
+    clearTimeout(slowTimer);
+    this.startWaitingJobs();
+    if (!this.isLoading) await this.loadResults();
   }
 
-  /** One result may change the whole plan, so they go in batches, with as long a rest as each took. */
-  private async load(): Promise<void> {
+  /**
+   * Loads the results in batches, since each load may rebuild the plan. A pause after each leaves time for requests.
+   */
+  private async loadResults(): Promise<void> {
     this.isLoading = true;
-    const finished = (): Run[] => [...this.runs.values()].filter(({ result }) => result);
+    const listFinished = (): Run[] => [...this.runs.values()].filter(({ result }) => result);
     try {
-      for (let batch = finished(); batch.length > 0; batch = finished()) {
+      for (let batch = listFinished(); batch.length > 0; batch = listFinished()) {
         const start = performance.now();
-        await paced(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
+        await runInSlices(this.engine.load({ renders: batch.map(({ job, result }) => [job.id, result]) }));
         for (const run of batch) if (this.runs.get(run.job.id) === run) this.runs.delete(run.job.id);
         this.events.emit('loaded');
         if (this.waiting.length > 0) await pause(performance.now() - start);
-        else if (finished().length === 0) await this.addFurtherJobs();
+        else if (listFinished().length === 0) await this.addFurtherJobs();
       }
     } catch (error) {
       this.options.onFailure('Reading what was rendered', error);
-      for (const { job } of finished()) this.runs.delete(job.id);
+      for (const { job } of listFinished()) this.runs.delete(job.id);
     }
     this.isLoading = false;
-    this.startSome();
+    this.startWaitingJobs();
   }
 
   private async addFurtherJobs(): Promise<void> {
     const { replacements } = this;
     const jobs = await this.options.listNextJobs();
-    // Whoever replaced the runs meanwhile may have known of later edits, and not of the last results.
+    // A call to `replace` in the meantime may have known of later edits, but not of the last results.
     if (replacements !== this.replacements) return this.waiting.length > 0 ? undefined : this.addFurtherJobs();
     this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();
-    this.startSome();
+    this.startWaitingJobs();
   }
 }

@@ -6,7 +6,7 @@ import { STAGE, type StagedFile } from '../../render/job';
 import { ifPossible, type Disk } from '../files/disk';
 import { recordLeftover, removeLeftover, runUninterrupted } from '../programs/cleanup';
 
-/** A folder that only this user can read, and that does not outlast the process. */
+/** Creates a temporary folder that only this user can read, and that is removed when the process ends. */
 export function makeScratch(parent = tmpdir()): string {
   return runUninterrupted(() => {
     const folder = toEnginePath(realpathSync.native(mkdtempSync(`${parent}/kube-headroom-`)));
@@ -19,7 +19,7 @@ export function removeScratch(folder: string): void {
   removeLeftover(folder);
 }
 
-/** Removing many files takes longer than a run, and no result should wait for it. */
+/** Removes a folder in the background, because removing many files takes longer than a render. */
 export function removeScratchLater(folder: string): void {
   rm(folder, { recursive: true, force: true }).then(
     () => {
@@ -29,15 +29,16 @@ export function removeScratchLater(folder: string): void {
   );
 }
 
-export function putOnStage(scratch: string, files: readonly StagedFile[], disk: Disk): void {
-  const made = new Set<string>();
-  for (const file of new Map(files.map((one) => [one.path, one])).values()) {
-    const path = resolveFrom(scratch, `.${file.path.slice(STAGE.length)}`);
-    if (!isInside(path, scratch)) continue;
-    if (!made.has(folderOf(path))) mkdirSync(folderOf(path), { recursive: true });
-    made.add(folderOf(path));
+/** Writes the files that a program must see in another version than the one on disk. The last entry for a path wins. */
+export function writeStagedFiles(stagingFolder: string, files: readonly StagedFile[], disk: Disk): void {
+  const createdFolders = new Set<string>();
+  for (const file of new Map(files.map((staged) => [staged.path, staged])).values()) {
+    const path = resolveFrom(stagingFolder, `.${file.path.slice(STAGE.length)}`);
+    if (!isInside(path, stagingFolder)) continue;
+    if (!createdFolders.has(folderOf(path))) mkdirSync(folderOf(path), { recursive: true });
+    createdFolders.add(folderOf(path));
     if ('text' in file) writeFileSync(path, file.text);
-    // The program will say so if it needs a file that has gone.
+    // A file that has gone is skipped. The program reports it if it needs the file.
     else
       ifPossible(() => {
         writeFileSync(path, disk.readBytes(file.from));
