@@ -7,8 +7,8 @@ const LEAF_SIZE = 8;
 const HASH_BITS = 32;
 
 /**
- * A map that is never changed: `with` gives a new one that shares nearly all of the old.
- * So a version costs little to keep, and two versions are compared in the time that their differences take.
+ * An immutable map, built as a hash trie. `with` returns a new version that shares nearly all of the old one, so
+ * versions are cheap to keep, and comparing two takes time in proportion to their differences.
  */
 export class PersistentMap<V> {
   private sorted: readonly string[] | undefined;
@@ -41,9 +41,9 @@ export class PersistentMap<V> {
     return [...changes].reduce<PersistentMap<V>>((map, [key, value]) => map.with(key, value), this);
   }
 
-  /** In no useful order, as are the values. */
+  /** Returns the keys in no particular order. */
   keys(): string[] {
-    return leavesOf(this.root).flatMap((leaf) => [...leaf.keys()]);
+    return listLeaves(this.root).flatMap((leaf) => [...leaf.keys()]);
   }
 
   /** Returns the keys in ascending order. They are sorted once for each version of the map. */
@@ -53,13 +53,13 @@ export class PersistentMap<V> {
 
   values(): V[] {
     const values: V[] = [];
-    for (const leaf of leavesOf(this.root)) for (const value of leaf.values()) values.push(value);
+    for (const leaf of listLeaves(this.root)) for (const value of leaf.values()) values.push(value);
     return values;
   }
 
-  /** The keys that are new, gone or have another value. */
+  /** Returns the keys that were added, removed or changed. */
   changedSince(earlier: PersistentMap<V>): string[] {
-    return differences(earlier.root, this.root, []);
+    return collectChangedKeys(earlier.root, this.root, []);
   }
 }
 
@@ -80,28 +80,28 @@ function put<V>(trie: Trie<V> | undefined, key: string, value: V | undefined, ha
   else leaf.set(key, value);
   if (leaf.size <= LEAF_SIZE || shift >= HASH_BITS) return leaf;
   const branch = Array.from<Map<string, V> | undefined>({ length: WIDTH });
-  for (const [own, held] of leaf) (branch[(hashOf(own) >>> shift) % WIDTH] ??= new Map()).set(own, held);
+  for (const [name, item] of leaf) (branch[(hashOf(name) >>> shift) % WIDTH] ??= new Map()).set(name, item);
   return branch;
 }
 
-function leavesOf<V>(trie: Trie<V> | undefined, leaves: Map<string, V>[] = []): Map<string, V>[] {
+function listLeaves<V>(trie: Trie<V> | undefined, leaves: Map<string, V>[] = []): Map<string, V>[] {
   if (trie instanceof Map) leaves.push(trie);
-  else for (const child of trie ?? []) leavesOf(child, leaves);
+  else for (const child of trie ?? []) listLeaves(child, leaves);
   return leaves;
 }
 
-function differences<V>(left: Trie<V> | undefined, right: Trie<V> | undefined, keys: string[]): string[] {
+function collectChangedKeys<V>(left: Trie<V> | undefined, right: Trie<V> | undefined, keys: string[]): string[] {
   if (left === right) return keys;
   if (left && right && !(left instanceof Map) && !(right instanceof Map)) {
-    for (let index = 0; index < WIDTH; index++) differences(left[index], right[index], keys);
+    for (let index = 0; index < WIDTH; index++) collectChangedKeys(left[index], right[index], keys);
     return keys;
   }
-  const [before, after] = [flattened(left), flattened(right)];
+  const [before, after] = [flatten(left), flatten(right)];
   for (const [key, value] of after) if (before.get(key) !== value) keys.push(key);
   for (const key of before.keys()) if (!after.has(key)) keys.push(key);
   return keys;
 }
 
-function flattened<V>(trie: Trie<V> | undefined): Map<string, V> {
-  return trie instanceof Map ? trie : new Map(leavesOf(trie).flatMap((leaf) => [...leaf]));
+function flatten<V>(trie: Trie<V> | undefined): Map<string, V> {
+  return trie instanceof Map ? trie : new Map(listLeaves(trie).flatMap((leaf) => [...leaf]));
 }

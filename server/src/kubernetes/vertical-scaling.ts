@@ -88,15 +88,11 @@ export function withResized(pod: PodSpec, resource: string, resized: readonly (N
   const containers = pod.containers.map((container) => {
     const newSize = resized.find((size) => size.container === container);
     if (!newSize) return container;
+    const { origin } = newSize.amount ?? container;
     const setAmount = (side: 'requests' | 'limits', nanos: bigint | undefined): Map<string, Amount> => {
       const list = new Map(container.resources[side]);
-      if (nanos !== undefined)
-        list.set(resource, {
-          origin: (newSize.amount ?? container).origin,
-          text: spell(resource, nanos),
-          quantity: { nanos, binary: false },
-        });
-      return list;
+      if (nanos === undefined) return list;
+      return list.set(resource, { origin, text: spell(resource, nanos), quantity: { nanos, binary: false } });
     };
     const values = { requests: setAmount('requests', newSize.request), limits: setAmount('limits', newSize.limit) };
     return { ...container, resources: { ...container.resources, ...values } };

@@ -103,7 +103,9 @@ export class Field {
     return this.keys().map((key) => this.get(key));
   }
 
-  items(): Field[] {
+  /** Returns the items of this list, or of the list under `key`. */
+  items(key?: Key): Field[] {
+    if (key !== undefined) return this.get(key).items();
     return this.node?.kind === 'list' ? [...this.node.entries.keys()].map((index) => this.get(index)) : [];
   }
 

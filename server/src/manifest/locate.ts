@@ -46,10 +46,6 @@ function getValueOrKeySpan(entry: Entry | undefined): Span | undefined {
 
 function findFirstKey(node: Manifest['root']): Span | undefined {
   if (!node || node.kind === 'scalar') return node;
-  return (
-    [...node.entries.values()].find(({ merged, start, end }) => !merged && end > start) ?? {
-      start: node.start,
-      end: node.start + 1,
-    }
-  );
+  const firstWritten = [...node.entries.values()].find(({ merged, start, end }) => !merged && end > start);
+  return firstWritten ?? { start: node.start, end: node.start + 1 };
 }

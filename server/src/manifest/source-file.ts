@@ -5,7 +5,7 @@ import { Lines } from '../syntax/lines';
 import { documentsIn } from '../syntax/scan/split';
 import type { Span } from '../syntax/tree';
 import { decode } from './decode';
-import { splitList } from './lists';
+import { splitList, type SplitList } from './lists';
 import { isSameOptions, type DecodeOptions, type Manifest } from './manifest';
 import { isBulkData } from './prefilter';
 
@@ -65,12 +65,8 @@ export function* readSourceFile(
   );
   const same = versions.find((version) => version.text === text);
   if (same) return same;
-  const file = {
-    name,
-    text,
-    options,
-    earlier: new EarlierDocuments(versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest))),
-  };
+  const reusable = versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest));
+  const file = { name, text, options, earlier: new EarlierDocuments(reusable) };
   const manifests: Unnumbered[] = [];
   for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
     // A rendered List is not split, since the comment at its top names the template that produced it.
@@ -88,11 +84,7 @@ interface FileBeingRead extends Pick<SourceFile, 'name' | 'text' | 'options'> {
   readonly earlier: EarlierDocuments;
 }
 
-function* readItems(
-  file: FileBeingRead,
-  { items, type }: { items: readonly Span[]; type: Manifest['list'] },
-  base: number,
-): Task<Unnumbered[]> {
+function* readItems(file: FileBeingRead, { items, type }: SplitList, base: number): Task<Unnumbered[]> {
   const found: Unnumbered[] = [];
   for (const { start, end } of items)
     if (readDocument(found, file, { start: base + start, end: base + end }, type)) yield;
@@ -100,17 +92,13 @@ function* readItems(
 }
 
 /** Adds the manifest in a span to `found`. Returns true if it had to be decoded, and false if it was reused. */
-function readDocument(
-  found: Unnumbered[],
-  { name, text, options, earlier }: FileBeingRead,
-  { start, end }: Span,
-  list?: Manifest['list'],
-): boolean {
-  const chunk = text.slice(start, end);
+function readDocument(found: Unnumbered[], file: FileBeingRead, span: Span, list?: Manifest['list']): boolean {
+  const { name, text, options, earlier } = file;
+  const chunk = text.slice(span.start, span.end);
   const previous = earlier.take(chunk);
   const isReused = previous !== undefined && previous.list?.kind === list?.kind && previous.list?.group === list?.group;
   const manifest = isReused ? previous : decode(name, chunk, options, list);
-  if (manifest) found.push({ manifest, offset: start });
+  if (manifest) found.push({ manifest, offset: span.start });
   return !isReused;
 }
 

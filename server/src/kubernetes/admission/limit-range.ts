@@ -1,5 +1,5 @@
 import { totalsOf, type Amount, type Side, type Total, type Totals } from '../objects/amount';
-import type { ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
+import type { Bound, ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
 import { distinctContainersOf, type Container, type PodSpec } from '../objects/pod';
 import { isCompute } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
@@ -29,18 +29,17 @@ export function enforceOnPod(pod: PodSpec, ranges: readonly LimitRange[]): Viola
   for (const range of ranges) {
     for (const item of itemsFor(range, 'Container')) {
       for (const container of distinctContainersOf(pod)) {
-        const { requests, limits, open } = container.resources;
-        for (const unmet of findUnmetBounds(item, totalsOf(requests), totalsOf(limits), open)) {
+        const { resources } = container;
+        const totals = { requests: totalsOf(resources.requests), limits: totalsOf(resources.limits) };
+        for (const unmet of findUnmet(item, totals, !resources.open))
           violations.push({ ...unmet, range, subject: 'Container', container });
-        }
       }
     }
     for (const item of itemsFor(range, 'Pod')) {
-      const open = pod.open || pod.containers.some(({ resources }) => resources.open);
-      const totals = (side: Side): Totals => computePodTotals(pod, side, isCompute);
-      for (const unmet of findUnmetBounds(item, totals('requests'), totals('limits'), open)) {
-        violations.push({ ...unmet, range, subject: 'Pod' });
-      }
+      const isComplete = !pod.open && !pod.containers.some(({ resources }) => resources.open);
+      const sum = (side: Side): Totals => computePodTotals(pod, side, isCompute);
+      const totals = { requests: sum('requests'), limits: sum('limits') };
+      for (const unmet of findUnmet(item, totals, isComplete)) violations.push({ ...unmet, range, subject: 'Pod' });
     }
   }
   return violations;
@@ -52,7 +51,7 @@ export function enforceOnClaim(claim: ClaimSpec, ranges: readonly LimitRange[]):
   for (const range of ranges) {
     for (const item of itemsFor(range, 'PersistentVolumeClaim')) {
       // Only a claim's request is checked, so it serves as both the request and the limit.
-      for (const unmet of findUnmetBounds(item, requests, requests, claim.partlyUnknown)) {
+      for (const unmet of findUnmet(item, { requests, limits: requests }, !claim.partlyUnknown)) {
         if (unmet.bound === 'maxLimitRequestRatio') continue;
         violations.push({ ...unmet, side: 'requests', range, subject: 'PersistentVolumeClaim', claim });
       }
@@ -61,18 +60,14 @@ export function enforceOnClaim(claim: ClaimSpec, ranges: readonly LimitRange[]):
   return violations;
 }
 
-function* findUnmetBounds(
-  item: LimitRangeItem,
-  requests: Totals,
-  limits: Totals,
-  open: boolean,
-): Generator<UnmetBound> {
-  const totals = { requests, limits };
+/** An absent value violates a bound only if the block `isComplete`, since a placeholder may supply the value. */
+function* findUnmet(item: LimitRangeItem, totals: Record<Side, Totals>, isComplete: boolean): Generator<UnmetBound> {
+  const { requests, limits } = totals;
   for (const bound of ['min', 'max', 'maxLimitRequestRatio'] as const) {
     for (const [resource, allowed] of item[bound]) {
       const side = findViolatingSide(bound, allowed.quantity?.nanos, requests.get(resource), limits.get(resource));
       const actual = side && totals[side].get(resource);
-      if (!side || (!actual && open)) continue;
+      if (!side || (!actual && !isComplete)) continue;
       const request = requests.get(resource)?.nanos;
       const value =
         bound === 'maxLimitRequestRatio' && request ? ((actual?.nanos ?? 0n) * UNIT) / request : (actual?.nanos ?? 0n);
@@ -83,19 +78,11 @@ function* findUnmetBounds(
 }
 
 /** Returns which of the request and the limit violates the bound, or undefined if neither is known to. */
-function findViolatingSide(
-  bound: UnmetBound['bound'],
-  allowed?: bigint,
-  request?: Total,
-  limit?: Total,
-): Side | undefined {
-  const isBelowBound = (total?: Total): boolean =>
-    allowed !== undefined && total?.exact === true && total.nanos < allowed;
-  const isAboveBound = (total?: Total): boolean =>
-    allowed !== undefined && total !== undefined && total.nanos > allowed;
-  if (bound === 'min')
-    return !request || isBelowBound(request) ? 'requests' : isBelowBound(limit) ? 'limits' : undefined;
-  if (bound === 'max') return !limit || isAboveBound(limit) ? 'limits' : isAboveBound(request) ? 'requests' : undefined;
+function findViolatingSide(bound: Bound, allowed?: bigint, request?: Total, limit?: Total): Side | undefined {
+  const isBelow = (total?: Total): boolean => allowed !== undefined && total?.exact === true && total.nanos < allowed;
+  const isAbove = (total?: Total): boolean => allowed !== undefined && total !== undefined && total.nanos > allowed;
+  if (bound === 'min') return !request || isBelow(request) ? 'requests' : isBelow(limit) ? 'limits' : undefined;
+  if (bound === 'max') return !limit || isAbove(limit) ? 'limits' : isAbove(request) ? 'requests' : undefined;
   if (!request || (request.exact && request.nanos === 0n)) return 'requests';
   if (!limit || (limit.exact && limit.nanos === 0n)) return 'limits';
   if (allowed === undefined || !request.exact) return undefined;

@@ -30,11 +30,8 @@ export function buildDefaultAmounts(
 /** Returns the block with its absent values filled in from `fallback`. */
 export function fillBlock(block: Requirements, fallback: Readonly<Record<Side, ResourceList>>): Requirements {
   if (SIDES.every((side) => fallback[side].size === 0)) return block;
-  return {
-    ...block,
-    requests: new Map([...fallback.requests, ...block.requests]),
-    limits: new Map([...fallback.limits, ...block.limits]),
-  };
+  const fill = (side: Side): ResourceList => new Map([...fallback[side], ...block[side]]);
+  return { ...block, requests: fill('requests'), limits: fill('limits') };
 }
 
 export function createContainer(

@@ -17,7 +17,7 @@ export interface InjectionResult {
   readonly injectors: readonly Injector[];
 }
 
-interface InjectionContext {
+interface PodContext {
   readonly pod: PodSpec;
   readonly workload: ObjectHeader;
   readonly policy: Policy;
@@ -33,17 +33,13 @@ export function inject(pod: PodSpec, workload: ObjectHeader, policy: Policy): In
   return injected;
 }
 
-function isEnabled({ when, unless = [] }: Conditional, context: InjectionContext): boolean {
-  return (
-    (when?.some((condition) => meetsCondition(condition, context)) ?? true) &&
-    !unless.some((condition) => meetsCondition(condition, context))
-  );
+function isEnabled({ when, unless = [] }: Conditional, context: PodContext): boolean {
+  const isMet = (condition: PodCondition): boolean => meetsCondition(condition, context);
+  return (when?.some(isMet) ?? true) && !unless.some(isMet);
 }
 
-function meetsCondition(
-  condition: PodCondition,
-  { pod, workload, policy: { namespace, version } }: InjectionContext,
-): boolean {
+function meetsCondition(condition: PodCondition, { pod, workload, policy }: PodContext): boolean {
+  const { namespace, version } = policy;
   const { group, container, hostNetwork, sinceKubernetes } = condition;
   const listContainerNames = (): string[] => pod.containers.map(({ name }) => name);
   return (
@@ -71,18 +67,16 @@ function matchesKeys(patterns: Readonly<Record<string, Pattern>> | undefined, te
  * Returns the pod with the injector's containers, or undefined if there are none to add. If the pod already has a
  * container of the same name, that container's own values win.
  */
-function addContainers(injector: Injector, context: InjectionContext): PodSpec | undefined {
+function addContainers(injector: Injector, context: PodContext): PodSpec | undefined {
   const { pod } = context;
-  const rows = uniqueBy(
-    injector.containers.filter((row) => isEnabled(row, context)),
-    ({ name }) => name,
-  );
+  const enabled = injector.containers.filter((row) => isEnabled(row, context));
+  const rows = uniqueBy(enabled, ({ name }) => name);
   if (rows.length === 0) return undefined;
   const origin = findSidecarOrigin(injector, context);
   const block = buildSidecarBlock(injector, context, origin);
   const existing = pod.containers.map((container) =>
     rows.some(({ name }) => name === container.name)
-      ? { ...container, resources: fillBlock(container.resources, selectAbsentValues(block, container, context)) }
+      ? { ...container, resources: fillBlock(container.resources, selectAbsent(block, container, context)) }
       : container,
   );
   const buildAdded = (isWanted: (row: (typeof rows)[number]) => boolean): Container[] =>
@@ -101,15 +95,9 @@ function addContainers(injector: Injector, context: InjectionContext): PodSpec |
 }
 
 /** Returns the values of `block` that a container lacks when the webhook sees it, after the API server's defaults. */
-function selectAbsentValues(
-  block: Requirements,
-  container: Container,
-  { pod, policy }: InjectionContext,
-): Record<Side, ResourceList> {
-  const [seen = container] = applyRangeDefaults(
-    applyApiDefaults({ ...pod, containers: [container] }),
-    policy.limitRanges,
-  ).containers;
+function selectAbsent(block: Requirements, container: Container, context: PodContext): Record<Side, ResourceList> {
+  const defaulted = applyApiDefaults({ ...context.pod, containers: [container] });
+  const [seen = container] = applyRangeDefaults(defaulted, context.policy.limitRanges).containers;
   const selectSide = (side: Side): ResourceList =>
     new Map([...block[side]].filter(([name]) => !seen.resources[side].has(name)));
   return { requests: selectSide('requests'), limits: selectSide('limits') };
@@ -119,25 +107,19 @@ function selectAbsentValues(
  * Returns the field on which a sidecar's findings are reported: an annotation that sizes it, or else the label or
  * annotation that enables it, or else the workload's name.
  */
-function findSidecarOrigin(injector: Injector, context: InjectionContext): Origin {
+function findSidecarOrigin(injector: Injector, context: PodContext): Origin {
   const { labels, annotations } = context.pod.metadata;
   const { podLabels = {}, podAnnotations = {} } =
     injector.when?.find((condition) => meetsCondition(condition, context)) ?? {};
-  const written = [
-    ...[...listSizeAnnotations(injector).map(([key]) => key), ...Object.keys(podAnnotations)].map((key) =>
-      annotations.get(key),
-    ),
-    ...Object.keys(podLabels).map((key) => labels.get(key)),
-  ];
+  const annotationKeys = [...listSizeAnnotations(injector).map(([key]) => key), ...Object.keys(podAnnotations)];
+  const labelKeys = Object.keys(podLabels);
+  const written = [...annotationKeys.map((key) => annotations.get(key)), ...labelKeys.map((key) => labels.get(key))];
   return written.find(Boolean)?.origin ?? nameOrigin(context.workload);
 }
 
 /** Returns the sidecar's requests and limits: the injector's defaults, overridden by annotations. */
-function buildSidecarBlock(
-  injector: Injector,
-  { pod: { metadata }, policy }: InjectionContext,
-  origin: Origin,
-): Requirements {
+function buildSidecarBlock(injector: Injector, { pod, policy }: PodContext, origin: Origin): Requirements {
+  const { metadata } = pod;
   const sizes = listSizeAnnotations(injector);
   const dropsDefaults = injector.annotationsDropDefaults === true;
   const isDropped = dropsDefaults && sizes.some(([key]) => metadata.annotations.has(key));

@@ -68,12 +68,7 @@ export function keysOf(injectors: readonly Injector[]): InjectorKeys {
   const tested = injectors
     .flatMap((injector) => [injector, ...injector.containers])
     .flatMap(({ when = [], unless = [] }) => [...when, ...unless])
-    .flatMap((condition) => [
-      condition.podLabels,
-      condition.podAnnotations,
-      condition.namespaceLabels,
-      condition.namespaceAnnotations,
-    ])
+    .flatMap((test) => [test.podLabels, test.podAnnotations, test.namespaceLabels, test.namespaceAnnotations])
     .flatMap((patterns) => Object.keys(patterns ?? {}));
   return { all: new Set([...tested, ...sizes.keys()]), sizes };
 }

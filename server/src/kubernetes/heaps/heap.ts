@@ -39,13 +39,8 @@ export function heapsOf({ settings }: Container, limit: bigint | undefined): Hea
       return toHeaps(maximum, sizeOf(maximum));
     const share = percentage && sizeOf(percentage);
     const isObeyed = share && limit && limit >= (runtime.percentageFrom ?? 0n);
-    const heaps = [
-      ...toHeaps(
-        percentage,
-        isObeyed ? largest((limit * share) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined,
-      ),
-      ...toHeaps(initial, initial && sizeOf(initial)),
-    ];
+    const ofLimit = isObeyed ? largest((limit * share) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined;
+    const heaps = [...toHeaps(percentage, ofLimit), ...toHeaps(initial, initial && sizeOf(initial))];
     return heaps.sort((left, right) => Number(right.nanos - left.nanos)).slice(0, 1);
   });
 }

@@ -96,22 +96,15 @@ function* findInWords(
       if (flag === undefined) continue;
       const isValueSeparate = option.flag?.source.endsWith('$');
       const word = isValueSeparate ? words[index + 1] : first;
-      if (word)
-        yield {
-          ...from,
-          option,
-          prefix: isValueSeparate ? `${flag} ` : flag,
-          ...readValue(word, isValueSeparate ? 0 : flag.length, variables),
-        };
+      const prefix = isValueSeparate ? `${flag} ` : flag;
+      if (word) yield { ...from, option, prefix, ...readValue(word, isValueSeparate ? 0 : flag.length, variables) };
     }
   }
 }
 
-function readValue(
-  word: Word,
-  start: number,
-  variables: Launch['variables'],
-): Pick<RuntimeSetting, 'value' | 'word' | 'written'> {
+type SettingValue = Pick<RuntimeSetting, 'value' | 'word' | 'written'>;
+
+function readValue(word: Word, start: number, variables: Launch['variables']): SettingValue {
   const { field, text } = word;
   const written = text.slice(start);
   const value = written.replace(/^\$[({](\w+)[)}]|^\$(\w+)$/, (whole, inBrackets?: string, bare?: string) => {

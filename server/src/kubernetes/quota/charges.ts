@@ -100,7 +100,7 @@ export function storageOf(claims: readonly ClaimSpec[]): Total {
   return claims.reduce((sum, claim) => plus(sum, computeClaimCharge(claim, 'requests.storage')), NOTHING);
 }
 
-function computeClaimCharge({ requests, storageClass, partlyUnknown: open }: ClaimSpec, key: string): Total {
+function computeClaimCharge({ requests, storageClass, partlyUnknown }: ClaimSpec, key: string): Total {
   const [className, byClass] = key.split(STORAGE_CLASS_SUFFIX);
   if (byClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;
   if (byClass !== undefined && storageClass?.value !== className) return NOTHING;
@@ -108,7 +108,7 @@ function computeClaimCharge({ requests, storageClass, partlyUnknown: open }: Cla
   if (measure === 'persistentvolumeclaims' || measure === 'count/persistentvolumeclaims') return ONE;
   if (measure !== 'requests.storage') return NOTHING;
   const storage = requests.get('storage');
-  if (!storage) return open ? UNKNOWN_TOTAL : NOTHING;
+  if (!storage) return partlyUnknown ? UNKNOWN_TOTAL : NOTHING;
   const total = totalOf(storage);
   return { ...roundUp(total, UNIT), exact: total.exact };
 }

@@ -48,14 +48,7 @@ function matchesEveryScope({ scopes }: ResourceQuota, matches: (scope: QuotaScop
 function matchesClass({ operator, values }: QuotaScope, name: ClassName): ScopeMatch {
   if (name === undefined || operator?.unknown || values.some(({ unknown }) => unknown)) return undefined;
   const isListed = name !== '' && values.some(({ value }) => value === name);
-  switch (operator?.value) {
-    case 'In':
-      return isListed;
-    case 'NotIn':
-      return !isListed;
-    case 'DoesNotExist':
-      return name === '';
-    default:
-      return name !== '';
-  }
+  if (operator?.value === 'In') return isListed;
+  if (operator?.value === 'NotIn') return !isListed;
+  return operator?.value === 'DoesNotExist' ? name === '' : name !== '';
 }

@@ -16,11 +16,9 @@ export function buildDaemonConstraints({ constraints }: PodSpec): NodeConstraint
 }
 
 /** Returns the constraints that the scheduler sees: the pod's own, plus those that its controller and admission add. */
-export function buildSchedulerConstraints(
-  { pod, runtimeClass, requests }: Admission,
-  daemon: boolean,
-): NodeConstraints {
-  const base = daemon ? buildDaemonConstraints(pod) : pod.constraints;
+export function buildSchedulerConstraints(admission: Admission, isDaemon: boolean): NodeConstraints {
+  const { pod, runtimeClass, requests } = admission;
+  const base = isDaemon ? buildDaemonConstraints(pod) : pod.constraints;
   const tolerations = [
     ...base.tolerations,
     ...(runtimeClass?.tolerations ?? []),
@@ -29,13 +27,9 @@ export function buildSchedulerConstraints(
     ...[...requests.keys()].filter(isExtended).map((name) => createToleration(name, 'NoSchedule')),
   ];
   // An unknown RuntimeClass may add tolerations.
-  const open = base.partlyUnknown || (pod.runtimeClassName !== undefined && !runtimeClass);
-  return {
-    ...base,
-    tolerations,
-    partlyUnknown: open,
-    selector: new Map([...base.selector, ...(runtimeClass?.selector ?? [])]),
-  };
+  const partlyUnknown = base.partlyUnknown || (pod.runtimeClassName !== undefined && !runtimeClass);
+  const selector = new Map([...base.selector, ...(runtimeClass?.selector ?? [])]);
+  return { ...base, tolerations, partlyUnknown, selector };
 }
 
 function createToleration(key: string, effect: string): Toleration {

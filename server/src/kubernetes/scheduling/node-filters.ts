@@ -16,13 +16,10 @@ export function findExclusionReason(node: ClusterNode, constraints: NodeConstrai
 }
 
 /** Whether a taint is certain to keep the pod off a node. */
-export function isBlockedByTaint(
-  taint: Taint,
-  { tolerations, nodeName, partlyUnknown: open }: NodeConstraints,
-): boolean {
+export function isBlockedByTaint(taint: Taint, { tolerations, nodeName, partlyUnknown }: NodeConstraints): boolean {
   // A pod with a nodeName skips the scheduler, and the kubelet enforces only NoExecute.
   const isEnforced = taint.effect === 'NoExecute' || (taint.effect === 'NoSchedule' && !nodeName);
-  return isEnforced && !open && !tolerations.some((toleration) => tolerates(toleration, taint));
+  return isEnforced && !partlyUnknown && !tolerations.some((toleration) => tolerates(toleration, taint));
 }
 
 export function mayBeEligible(node: ClusterNode, constraints: NodeConstraints): boolean {
@@ -67,22 +64,12 @@ function meetsRequirement(node: LabelledNode, requirement: NodeRequirement, ifUn
 }
 
 function isMetBy(actual: string | undefined, { operator, values }: NodeRequirement): boolean {
-  switch (operator) {
-    case 'In':
-      return actual !== undefined && values.includes(actual);
-    case 'NotIn':
-      return actual === undefined || !values.includes(actual);
-    case 'Exists':
-      return actual !== undefined;
-    case 'DoesNotExist':
-      return actual === undefined;
-    case 'Gt':
-      return parseInteger(actual) > parseInteger(values[0]);
-    case 'Lt':
-      return parseInteger(actual) < parseInteger(values[0]);
-    default:
-      return false;
-  }
+  const isListed = actual !== undefined && values.includes(actual);
+  if (operator === 'In' || operator === 'NotIn') return isListed === (operator === 'In');
+  if (operator === 'Exists') return actual !== undefined;
+  if (operator === 'DoesNotExist') return actual === undefined;
+  if (operator === 'Gt') return parseInteger(actual) > parseInteger(values[0]);
+  return operator === 'Lt' && parseInteger(actual) < parseInteger(values[0]);
 }
 
 function parseInteger(text = ''): number {

@@ -46,45 +46,32 @@ export class NodeSet {
   }
 
   /** Returns the groups, split so that the constraints treat all nodes of a group alike. */
-  splitGroups(...constraintsList: NodeConstraints[]): readonly NodeGroup[] {
-    const selecting = constraintsList.filter(
-      ({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0,
-    );
+  splitGroups(...filters: NodeConstraints[]): readonly NodeGroup[] {
+    const selecting = filters.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
     if (selecting.length === 0) return this.groups;
+    const toKey = (node: ClusterNode): string => selecting.map((filter) => buildSelectionKey(node, filter)).join();
     return getOrCreate(this.splits, selecting.map(buildSelectorKey).join(), () =>
-      this.groups.flatMap((group) =>
-        groupNodes(
-          group.nodes,
-          (node) => selecting.map((constraints) => buildSelectionKey(node, constraints)).join(),
-          () => group.placed,
-        ),
-      ),
+      this.groups.flatMap(({ nodes, placed }) => groupNodes(nodes, toKey, () => placed)),
     );
   }
 
   findEligible(constraints: NodeConstraints): EligibleNodes {
-    const { nodeName, selector, affinity, tolerations, partlyUnknown: open } = constraints;
-    return getOrCreate(
-      this.eligible,
-      JSON.stringify([nodeName?.value, [...selector], affinity, tolerations, open]),
-      () => {
-        const groups = this.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
-        const nodes = new Set(groups.flatMap((group) => group.nodes));
-        const bits = BigInt(`0b0${this.all.map((node) => Number(nodes.has(node))).join('')}`);
-        return { groups, isEveryNode: nodes.size === this.all.length, mask: `0x${bits.toString(16)}` };
-      },
-    );
+    const key = buildSelectorKey(constraints) + JSON.stringify([constraints.tolerations, constraints.partlyUnknown]);
+    return getOrCreate(this.eligible, key, () => {
+      const groups = this.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
+      const nodes = new Set(groups.flatMap((group) => group.nodes));
+      const bits = BigInt(`0b0${this.all.map((node) => Number(nodes.has(node))).join('')}`);
+      return { groups, isEveryNode: nodes.size === this.all.length, mask: `0x${bits.toString(16)}` };
+    });
   }
 
   /** Returns the nodes loaded with the requests that they had when the snapshot was taken. */
   asImported(): NodeSet {
     const getPlaced = ({ requested }: ClusterNode): Map<string, bigint> =>
       new Map([...(requested ?? [])].map(([name, { nanos }]) => [name, nanos]));
-    return (this.imported ??= new NodeSet(
-      this.key,
-      this.all,
-      this.groups.flatMap(({ nodes }) => groupNodes(nodes, (node) => [...getPlaced(node)].join(), getPlaced)),
-    ));
+    const toKey = (node: ClusterNode): string => [...getPlaced(node)].join();
+    const split = (): NodeGroup[] => this.groups.flatMap(({ nodes }) => groupNodes(nodes, toKey, getPlaced));
+    return (this.imported ??= new NodeSet(this.key, this.all, split()));
   }
 }
 

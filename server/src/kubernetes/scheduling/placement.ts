@@ -43,7 +43,7 @@ export function withPods(group: NodeGroup, footprint: ReadonlyMap<string, bigint
 /** Returns the nodes with a DaemonSet's pod added to each node that is certain to run one. */
 export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admission }): NodeSet {
   const filters = [buildDaemonConstraints(daemon.pod), buildSchedulerConstraints(daemon, true)];
-  if (filters.some(({ partlyUnknown: open }) => open)) return nodes;
+  if (filters.some(({ partlyUnknown }) => partlyUnknown)) return nodes;
   const footprint = computeFootprint(daemon.requests);
   const groups = nodes.splitGroups(...filters).map((group) => {
     const isSure = filters.every((constraints) => isSurelyEligible(group.node, constraints));
@@ -68,17 +68,14 @@ function fitPods(
 ): Placement | undefined {
   const constraints = buildSchedulerConstraints(admission, daemon);
   const { nodeName } = constraints;
-  // A DaemonSet's pods are created for particular nodes, and cannot go to others.
-  const controllerConstraints = daemon ? buildDaemonConstraints(admission.pod) : undefined;
-  const groups = controllerConstraints
-    ? nodes
-        .splitGroups(controllerConstraints, constraints)
-        .filter(({ node }) => !findExclusionReason(node, controllerConstraints))
-    : nodes.splitGroups(constraints);
+  // A DaemonSet's pods are created for the nodes that its controller picks, and cannot go to others.
+  const picked = daemon ? [buildDaemonConstraints(admission.pod)] : [];
+  const isPicked = ({ node }: NodeGroup): boolean => picked.every((filter) => !findExclusionReason(node, filter));
+  const groups = nodes.splitGroups(...picked, constraints).filter(isPicked);
   const candidates = nodeName ? groups.filter(({ node }) => !node.pool && node.name === nodeName.value) : groups;
   if (candidates.length === 0 && (nodeName ?? !daemon)) return undefined;
 
-  const exclusions = new Map<string, number>();
+  const reasons = new Map<string, number>();
   const shortages = new Map<string, number>();
   const taints = new Set<string>();
   let fitting = 0;
@@ -88,9 +85,8 @@ function fitPods(
     // Once every pod has a node, the rest are only counted.
     const isSettled = !daemon && fitting >= wanted;
     const exclusion = isSettled ? undefined : findExclusionReason(group.node, constraints);
-
     nodeCount += count;
-    if (exclusion) exclusions.set(exclusion, (exclusions.get(exclusion) ?? 0) + count);
+    if (exclusion) reasons.set(exclusion, (reasons.get(exclusion) ?? 0) + count);
     for (const taint of exclusion ? group.node.taints : [])
       if (isBlockedByTaint(taint, constraints)) taints.add(taint.key);
     if (exclusion || isSettled) continue;
@@ -99,22 +95,11 @@ function fitPods(
     if (daemon && slots > 0) continue;
     for (const resource of tightest) shortages.set(resource, (shortages.get(resource) ?? 0) + count);
   }
-  const reasons = new Map(exclusions);
-  for (const [resource, count] of shortages) reasons.set(describeShortage(resource), count);
+  for (const [resource, count] of shortages)
+    reasons.set(resource === PODS ? 'Too many pods' : `Insufficient ${resource}`, count);
   const exact = !constraints.partlyUnknown && [...admission.requests.values()].every((total) => total.exact);
-  return {
-    wanted,
-    fitting: Math.min(wanted, fitting),
-    exact,
-    nodeCount,
-    reasons,
-    short: [...shortages.keys()],
-    taints: [...taints].sort(),
-  };
-}
-
-function describeShortage(resource: string): string {
-  return resource === PODS ? 'Too many pods' : `Insufficient ${resource}`;
+  const short = [...shortages.keys()];
+  return { wanted, fitting: Math.min(wanted, fitting), exact, nodeCount, reasons, short, taints: [...taints].sort() };
 }
 
 /**

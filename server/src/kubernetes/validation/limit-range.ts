@@ -4,7 +4,7 @@ import { isSameOrigin, type Origin } from '../objects/origin';
 import { allowsOvercommit, isContainerResource, isQualifiedName } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { isQuotaName } from '../quota/keys';
-import { toPolicyProblem, type Problem } from './problem';
+import { suggestChanges, toPolicyProblem, type Problem } from './problem';
 
 const LIMIT_TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
@@ -19,9 +19,8 @@ export function validateLimitRange({ items }: LimitRange): Problem[] {
     const origin = appliesTo?.origin ?? item.origin;
     if (!LIMIT_TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type))) {
       const meant = LIMIT_TYPES.filter((name) => name.toLowerCase() === type.toLowerCase());
-      const remedies = meant.map((text) => ({ title: `Change to ${text}`, origin, text }));
       const message = 'type must be Container, Pod or PersistentVolumeClaim.';
-      problems.push({ code: 'policy', origin, message, remedies });
+      problems.push({ code: 'policy', origin, message, remedies: suggestChanges(origin, meant) });
       continue;
     }
     if (seen.has(type)) problems.push(toPolicyProblem(origin, `This LimitRange already has an entry of type ${type}.`));

@@ -7,7 +7,7 @@ import { isCompute, isDnsLabel, isHugePages } from '../objects/resource-names';
 import { formatQuantity } from '../quantity';
 import type { Problem } from './problem';
 import { validateReference } from './references';
-import { storedText, validateRequirements } from './requirements';
+import { copyAmount, validateRequirements } from './requirements';
 
 /** Returns the errors about resources that the API server's validation finds in a pod or a pod template. */
 export function validatePod(pod: PodSpec): Problem[] {
@@ -42,11 +42,9 @@ function* validateWithinPod({ name, resources }: Container, podLevel: Requiremen
     if (!podLimit || !exceeds(limit, podLimit)) continue;
     const limitOrigin = childOf(resources.origin, 'limits', resource);
     const message = `The ${resource} limit of ${limit.text} for ${name} is above the pod's limit of ${podLimit.text}.`;
-    const remedies = [
-      { title: `Lower the ${resource} limit to ${podLimit.text}`, origin: limitOrigin, text: storedText(podLimit) },
-      { title: `Raise the pod's ${resource} limit to ${limit.text}`, origin: podLimit.origin, text: storedText(limit) },
-    ];
-    yield { code: 'pod-level', origin: limit.origin, resource, against: podLimit, message, remedies };
+    const lower = copyAmount(`Lower the ${resource} limit`, limitOrigin, podLimit);
+    const raise = copyAmount(`Raise the pod's ${resource} limit`, podLimit.origin, limit);
+    yield { code: 'pod-level', origin: limit.origin, resource, against: podLimit, message, remedies: [lower, raise] };
   }
 }
 

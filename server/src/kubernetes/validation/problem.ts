@@ -41,3 +41,8 @@ export interface Remedy {
 export function toPolicyProblem(origin: Origin, message: string): Problem {
   return { code: 'policy', origin, message };
 }
+
+/** Returns one remedy for each text that could replace the value at `origin`. */
+export function suggestChanges(origin: Origin, texts: readonly string[]): Remedy[] {
+  return texts.map((text) => ({ title: `Change to ${text}`, origin, text }));
+}

@@ -1,5 +1,5 @@
-import { exceeds, SIDES, type Amount } from '../objects/amount';
-import { childOf } from '../objects/origin';
+import { exceeds, SIDES, type Amount, type Side } from '../objects/amount';
+import { childOf, type Origin } from '../objects/origin';
 import type { Requirements } from '../objects/pod';
 import {
   allowsOvercommit,
@@ -74,21 +74,13 @@ function checkAgainstLimit(block: Requirements, resource: string, request: Amoun
 
   const code = isHugePages(resource) ? 'hugepages' : 'extended';
   const { origin } = request;
-  const setLimit: Remedy = {
-    title: `Set the ${resource} limit to ${request.text}`,
-    origin: childOf(block.origin, 'limits', resource),
-    text: storedText(request),
-  };
+  const setLimit = copyAmount(`Set the ${resource} limit`, childOf(block.origin, 'limits', resource), request);
   if (!limit) {
     const message = `${resource} cannot be overcommitted, so this request needs an equal limit.`;
     return block.open ? undefined : { code, origin, resource, message, remedies: request.quantity ? [setLimit] : [] };
   }
   if (!exceeds(request, limit) && !exceeds(limit, request)) return undefined;
-  const setRequest: Remedy = {
-    title: `Set the ${resource} request to ${limit.text}`,
-    origin: childOf(block.origin, 'requests', resource),
-    text: storedText(limit),
-  };
+  const setRequest = copyAmount(`Set the ${resource} request`, childOf(block.origin, 'requests', resource), limit);
   const message = `${resource} cannot be overcommitted, so the request of ${request.text} must equal the limit of ${limit.text}.`;
   return { code, origin, resource, message, against: limit, remedies: [setRequest, setLimit] };
 }
@@ -97,20 +89,15 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   const request = block.requests.get(resource);
   const limit = block.limits.get(resource);
   if (!request || !limit || !exceeds(request, limit) || (limit.quantity?.nanos ?? 0n) < 0n) return undefined;
-  const raise: Remedy = {
-    title: `Raise the ${resource} limit to ${request.text}`,
-    origin: limit.via ? childOf(block.origin, 'limits', resource) : limit.origin,
-    text: storedText(request),
-  };
+  // A defaulted value is overridden in the block, not changed where it came from.
+  const locate = (side: Side, amount: Amount): Origin =>
+    amount.via ? childOf(block.origin, side, resource) : amount.origin;
+  const raise = copyAmount(`Raise the ${resource} limit`, locate('limits', limit), request);
   if (request.via === 'containers') {
     const message = `The containers request ${request.text} of ${resource} together, which is above the pod's limit of ${limit.text}.`;
     return { code: 'pod-level', origin: limit.origin, resource, message, remedies: [raise] };
   }
-  const lower: Remedy = {
-    title: `Lower the ${resource} request to ${limit.text}`,
-    origin: request.via ? childOf(block.origin, 'requests', resource) : request.origin,
-    text: storedText(limit),
-  };
+  const lower = copyAmount(`Lower the ${resource} request`, locate('requests', request), limit);
   const message = `The ${resource} request of ${request.text} is above its limit of ${limit.text}.`;
   const gap = (request.quantity?.nanos ?? 0n) - (limit.quantity?.nanos ?? 0n);
   const remedies = [raise, lower];
@@ -129,4 +116,9 @@ function checkHugePagesHaveCompute({ requests, limits, open }: Requirements): Pr
 /** Returns an amount's text for another field: the user's spelling, unless YAML could read it differently there. */
 export function storedText({ text, quantity }: Amount): string {
   return !quantity || /^(?:0|[1-9]\d*)(?:\.\d+)?[a-zA-Z]{0,2}$/.test(text) ? text : formatQuantity(quantity);
+}
+
+/** Returns a remedy that writes `amount` at `origin`. `action` is the start of its title. */
+export function copyAmount(action: string, origin: Origin, amount: Amount): Remedy {
+  return { title: `${action} to ${amount.text}`, origin, text: storedText(amount) };
 }

@@ -43,13 +43,12 @@ export class PathScope {
   /** A `[]` for which this scope has no index expands to every item of the list. */
   private resolve(keys: FieldPath): Field[] {
     const indexes = [...this.items];
-    return keys.reduce(
-      (fields, key) => {
-        const index = key === ITEM ? indexes.shift() : key;
-        return fields.flatMap((field) => (index === undefined ? field.items() : field.get(index)));
-      },
-      [this.object],
-    );
+    let fields = [this.object];
+    for (const key of keys) {
+      const index = key === ITEM ? indexes.shift() : key;
+      fields = fields.flatMap((field) => (index === undefined ? field.items() : field.get(index)));
+    }
+    return fields;
   }
 }
 

@@ -77,7 +77,7 @@ export function readTextAmount(field: Field, role: ValueRole, resource: string, 
   if (value) values[count] = { ...value, certainty: 'loose', takes: 'text', annotation };
 }
 
-export function isWord(text = ''): boolean {
+function isWord(text = ''): boolean {
   return /^[A-Za-z_][\w-]*$/.test(text);
 }
 

@@ -25,30 +25,21 @@ export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
     spec.notes.certainty !== 'whole' ||
     metrics.unknown ||
     metrics.items().some((metric) => /^(?:External|Object)$/.test(metric.get('type').string() ?? ''));
-  return {
-    type: 'autoscaler',
-    scales: readReference(spec.get('scaleTargetRef')),
-    ...checkReplicaBounds(
-      spec,
-      readCount(spec.get('minReplicas'), 1, mayReachZero ? 0 : 1),
-      readCount(spec.get('maxReplicas'), undefined, 1),
-    ),
-    scalesFromZero: false,
-    ...partitionTargets(
-      hasDefaultMetric
-        ? [{ origin, resource: 'cpu', container: undefined, isAverage: false }]
-        : metrics.items().flatMap(readMetric),
-    ),
-  };
+  const scales = readReference(spec.get('scaleTargetRef'));
+  const min = readCount(spec.get('minReplicas'), 1, mayReachZero ? 0 : 1);
+  const max = readCount(spec.get('maxReplicas'), undefined, 1);
+  checkReplicaBounds(spec, min, max);
+  const defaultTarget = { origin, resource: 'cpu', container: undefined, isAverage: false };
+  const targets = hasDefaultMetric ? [defaultTarget] : metrics.items().flatMap(readMetric);
+  return { type: 'autoscaler', scales, min, max, scalesFromZero: false, ...partitionTargets(targets) };
 }
 
-function checkReplicaBounds(spec: Field, min: PodCount, max: PodCount): Pick<Autoscaler, 'min' | 'max'> {
+function checkReplicaBounds(spec: Field, min: PodCount, max: PodCount): void {
   const isWhole = spec.notes.certainty === 'whole' && !spec.partlyUnknown;
   if (isWhole && !max.written && spec.get('scaleTargetRef').present)
     noteInvalidCount(spec.get('maxReplicas'), 'is missing');
   if (isWhole && (min.value ?? 0) > (max.value ?? Infinity))
     noteInvalidCount(spec.get('minReplicas'), `is above maxReplicas: ${max.value ?? ''}`);
-  return { min, max };
 }
 
 type MetricTarget = UtilisationTarget & { readonly isAverage: boolean };
@@ -116,7 +107,7 @@ export function readScaledObject(object: Field): Body<Autoscaler> {
     min: pinned ?? readCount(idle.present ? idle : spec.get('minReplicaCount'), 0),
     max: pinned ?? readCount(spec.get('maxReplicaCount'), 100),
     scalesFromZero: true,
-    ...partitionTargets(spec.get('triggers').items().flatMap(readTrigger)),
+    ...partitionTargets(spec.items('triggers').flatMap(readTrigger)),
   };
 }
 

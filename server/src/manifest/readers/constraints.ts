@@ -13,7 +13,7 @@ export function readConstraints(spec: Field): NodeConstraints {
   const required = (spec.key === 'affinity' ? spec : spec.get('affinity')).at(['nodeAffinity', REQUIRED]);
   const nodeName = spec.get('nodeName').text();
   const affinityUnknown = required.unknown || containsPlaceholder(required.node);
-  const terms = required.get('nodeSelectorTerms').items();
+  const terms = required.items('nodeSelectorTerms');
   return {
     nodeName,
     selector: readLabels(selector),
@@ -46,16 +46,16 @@ export function hasCrossNamespaceAffinity(affinity: Field): boolean {
     const [required, preferred] = [affinity.at([kind, REQUIRED]).items(), affinity.at([kind, PREFERRED]).items()];
     return [...required, ...preferred.map((weighted) => weighted.get('podAffinityTerm'))];
   });
-  return terms.some((term) => term.get('namespaces').items().length > 0 || term.get('namespaceSelector').present);
+  return terms.some((term) => term.items('namespaces').length > 0 || term.get('namespaceSelector').present);
 }
 
 function readTerm(term: Field): NodeRequirement[] {
   const read = (item: Field, field: boolean): NodeRequirement => {
-    const [key, operator, values] = [item.get('key'), item.get('operator'), item.get('values').items()];
+    const [key, operator, values] = [item.get('key'), item.get('operator'), item.items('values')];
     const texts = values.map((value) => value.string() ?? '');
     return { key: key.string() ?? '', operator: operator.string() ?? '', values: texts, field };
   };
-  const [byLabel, byField] = [term.get('matchExpressions').items(), term.get('matchFields').items()];
+  const [byLabel, byField] = [term.items('matchExpressions'), term.items('matchFields')];
   return [...byLabel.map((item) => read(item, false)), ...byField.map((item) => read(item, true))];
 }
 

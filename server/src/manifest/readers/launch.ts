@@ -24,16 +24,11 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
   const needsCommand =
     hasFlag || sizing.some((variable) => !SIZE_VARIABLES.includes(variable.get('name').string() ?? ''));
   const [command = [], args = []] = (needsCommand ? COMMAND_KEYS : []).map((key) =>
-    container
-      .get(key)
-      .items()
-      .flatMap((item) => readCommandText(item) ?? []),
+    container.items(key).flatMap((item) => readCommandText(item) ?? []),
   );
   const variables = new Map<string, Text>();
-  for (const variable of container.filterItems(
-    'env',
-    (item) => isSizing(item) || BARE_SIZE.test(getScalarText(item, 'value')),
-  )) {
+  const mayBeUsed = (item: TreeNode): boolean => isSizing(item) || BARE_SIZE.test(getScalarText(item, 'value'));
+  for (const variable of container.filterItems('env', mayBeUsed)) {
     const from = variable.get('valueFrom');
     const value = from.present
       ? { value: '', origin: from.origin, unknown: true }

@@ -34,10 +34,9 @@ export function noteSizeAnnotations(map: Field): void {
 }
 
 function readInjectorKeys(maps: readonly Field[]): ReadonlyMap<string, Text> {
-  const fields = maps.flatMap((map) => {
-    const { all: injectorKeys } = map.notes.injectorKeys;
-    return map.keys().flatMap((key) => (injectorKeys.has(key) ? map.get(key) : []));
-  });
+  const fields = maps.flatMap((map) =>
+    map.keys().flatMap((key) => (map.notes.injectorKeys.all.has(key) ? map.get(key) : [])),
+  );
   if (fields.length === 0) return NO_TEXTS;
   return new Map(fields.map((field) => [field.key, field.textOrEmpty()]));
 }

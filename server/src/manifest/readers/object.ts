@@ -89,10 +89,7 @@ export function readObject(
     uncharged:
       isClusterWide(group, kind) ||
       (kind === 'Pod' && ['Succeeded', 'Failed'].includes(object.at(['status', 'phase']).string() ?? '')) ||
-      metadata
-        .get('ownerReferences')
-        .items()
-        .some((owner) => owner.get('controller').boolean()),
+      metadata.items('ownerReferences').some((owner) => owner.get('controller').boolean()),
     malformed:
       isMisspelt ||
       notes.fieldErrors.length > errorsBefore ||

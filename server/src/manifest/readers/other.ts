@@ -21,7 +21,7 @@ export function readNamespace(object: Field): Body<OtherObject> {
 export function readService(object: Field): Body<OtherObject> {
   const spec = object.get('spec');
   const type = spec.get('type');
-  const ports = spec.get('ports').items();
+  const ports = spec.items('ports');
   const isBalancer = type.string() === 'LoadBalancer';
   const allocates = spec.get('allocateLoadBalancerNodePorts');
   const onlyExplicit = isBalancer && (allocates.boolean() === false || allocates.unknown);

@@ -1,5 +1,12 @@
 import type { ClaimSpec } from '../../kubernetes/objects/objects';
-import type { Container, MemoryVolume, Metadata, PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
+import type {
+  Container,
+  MemoryVolume,
+  Metadata,
+  PodClaim,
+  PodSpec,
+  ResourceReference,
+} from '../../kubernetes/objects/pod';
 import { entryOf, nodeAt } from '../../syntax/tree';
 import type { Field } from '../field';
 import { expectMap, readAmount, readAmounts } from './amounts';
@@ -45,14 +52,7 @@ export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {})
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
     references: readResourceFieldRefs(spec, items),
     memoryVolumes: readMemoryVolumes(spec, items),
-    resourceClaims: resourceClaims.unknown
-      ? 'unknown'
-      : resourceClaims.items().map((claim) => ({
-          origin: claim.origin,
-          name: claim.get('name').text(),
-          sources: ['resourceClaimName', 'resourceClaimTemplateName', 'source'].filter((key) => claim.get(key).present)
-            .length,
-        })),
+    resourceClaims: resourceClaims.unknown ? 'unknown' : resourceClaims.items().map(readPodClaim),
     runtimeClassName: spec.get('runtimeClassName').text(),
     priorityClassName: spec.get('priorityClassName').text(),
     neverRestarts: spec.get('restartPolicy').string() === 'Never',
@@ -61,6 +61,11 @@ export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {})
     crossNamespaceAffinity: hasCrossNamespaceAffinity(scheduling.get('affinity')),
     constraints: readConstraints(scheduling),
   };
+}
+
+function readPodClaim(claim: Field): PodClaim {
+  const sources = ['resourceClaimName', 'resourceClaimTemplateName', 'source'].filter((key) => claim.get(key).present);
+  return { origin: claim.origin, name: claim.get('name').text(), sources: sources.length };
 }
 
 /** An item with only `resources` is a stray dash inside the container above, not another container. */
@@ -83,14 +88,11 @@ function readContainer(spec: Field, field: Field, role: Container['role'], unnam
     claims: claims
       .filter(expectMap)
       .map((claim) => ({ origin: claim.origin, name: claim.get('name').text(), request: claim.get('request').text() })),
-    resizePolicy: field
-      .get('resizePolicy')
-      .items()
-      .map((rule) => ({
-        origin: rule.origin,
-        resource: rule.get('resourceName').text(),
-        restartPolicy: rule.get('restartPolicy').text(),
-      })),
+    resizePolicy: field.items('resizePolicy').map((rule) => ({
+      origin: rule.origin,
+      resource: rule.get('resourceName').text(),
+      restartPolicy: rule.get('restartPolicy').text(),
+    })),
   };
 }
 
@@ -106,8 +108,7 @@ function readResourceFieldRefs(spec: Field, containers: readonly Field[]): Resou
       }),
   );
   const inVolumes = spec
-    .get('volumes')
-    .items()
+    .items('volumes')
     .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
     .flatMap((source) => source.at(['downwardAPI', 'items']).items())
     .flatMap((file) => readResourceFieldRef(file.get('resourceFieldRef'), undefined));
@@ -116,25 +117,16 @@ function readResourceFieldRefs(spec: Field, containers: readonly Field[]): Resou
 
 function readResourceFieldRef(field: Field, reader: string | undefined): ResourceReference[] {
   if (!field.isMap || field.partlyUnknown) return [];
-  const [resource, divisor] = [field.get('resource').text(), field.get('divisor')];
-  return [
-    {
-      origin: field.origin,
-      resource,
-      containerName: field.get('containerName').text(),
-      divisor: divisor.present
-        ? readAmount(divisor, 'divisor', 'divisor', resource?.value.split('.').at(-1))
-        : undefined,
-      reader,
-    },
-  ];
+  const [resource, divisorField] = [field.get('resource').text(), field.get('divisor')];
+  const unit = resource?.value.split('.').at(-1);
+  const divisor = divisorField.present ? readAmount(divisorField, 'divisor', 'divisor', unit) : undefined;
+  return [{ origin: field.origin, resource, containerName: field.get('containerName').text(), divisor, reader }];
 }
 
 /** Reads the claims that a pod's generic ephemeral volumes create. */
 export function readEphemeralClaims(spec: Field): ClaimSpec[] {
   return spec
-    .get('volumes')
-    .items()
+    .items('volumes')
     .map((volume) => volume.at(['ephemeral', 'volumeClaimTemplate']))
     .filter(({ isMap }) => isMap)
     .map((template) => readClaimSpec(template, true));
@@ -142,24 +134,21 @@ export function readEphemeralClaims(spec: Field): ClaimSpec[] {
 
 /** Reads the `emptyDir` volumes in memory that have a size limit. The size limits of those on disk are only noted. */
 function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVolume[] {
-  return spec
-    .get('volumes')
-    .items()
-    .flatMap((volume) => {
-      const field = volume.at(['emptyDir', 'sizeLimit']);
-      if (!field.present) return [];
-      if (volume.at(['emptyDir', 'medium']).string() !== 'Memory') {
-        readAmount(field, 'size-limit', 'ephemeral-storage');
-        return [];
-      }
-      const name = volume.get('name').string() ?? '';
-      const isWritable = (mount: Field): boolean =>
-        mount.get('name').string() === name && !mount.get('readOnly').boolean();
-      const writers = containers
-        .filter((container) => container.get('volumeMounts').items().some(isWritable))
-        .map((container) => container.get('name').string() ?? '');
-      return [{ name, sizeLimit: readAmount(field, 'memory-volume', 'sizeLimit', 'memory'), writers }];
-    });
+  return spec.items('volumes').flatMap((volume) => {
+    const field = volume.at(['emptyDir', 'sizeLimit']);
+    if (!field.present) return [];
+    if (volume.at(['emptyDir', 'medium']).string() !== 'Memory') {
+      readAmount(field, 'size-limit', 'ephemeral-storage');
+      return [];
+    }
+    const name = volume.get('name').string() ?? '';
+    const isWritable = (mount: Field): boolean =>
+      mount.get('name').string() === name && !mount.get('readOnly').boolean();
+    const writers = containers
+      .filter((container) => container.items('volumeMounts').some(isWritable))
+      .map((container) => container.get('name').string() ?? '');
+    return [{ name, sizeLimit: readAmount(field, 'memory-volume', 'sizeLimit', 'memory'), writers }];
+  });
 }
 
 /** Returns the names of the ConfigMaps whose files a container mounts. */
@@ -168,10 +157,7 @@ function readMountedConfigMaps(spec: Field, container: Field): string[] {
     ['configMap', 'projected'].some((key) => entryOf(volume, key)),
   );
   if (volumes.length === 0) return [];
-  const mounted = container
-    .get('volumeMounts')
-    .items()
-    .map((mount) => mount.get('name').string());
+  const mounted = container.items('volumeMounts').map((mount) => mount.get('name').string());
   return volumes
     .filter((volume) => mounted.includes(volume.get('name').string()))
     .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])

@@ -51,7 +51,7 @@ export function readQuota(object: Field): Body<ResourceQuota> {
 
 function readScopeSelector(term: Field): QuotaScope {
   const [name, operator] = [term.get('scopeName').textOrEmpty(), term.get('operator').textOrEmpty()];
-  const values = term.get('values').items();
+  const values = term.items('values');
   return { name, operator, values: values.map((value) => value.textOrEmpty()) };
 }
 

@@ -35,18 +35,13 @@ export function readBlockAt(field: Field, owner?: Field): Requirements {
 
 export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   const spec = claim.get('spec');
-  const { origin, requests, open } = readBlock(spec.get('resources'), spec, SIDES, CLAIM_ROLES);
+  const block = readBlock(spec.get('resources'), spec, SIDES, CLAIM_ROLES);
   const legacyClass = claim.at(['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class']).text();
   const storageClass = legacyClass ?? spec.get('storageClassName').text();
-  return {
-    origin,
-    name: claim.at(['metadata', 'name']).string(),
-    requests,
-    partlyUnknown: open,
-    storageClass,
-    attributesClass: spec.get('volumeAttributesClassName').text(),
-    ephemeral,
-  };
+  const name = claim.at(['metadata', 'name']).string();
+  const attributesClass = spec.get('volumeAttributesClassName').text();
+  const { origin, requests, open: partlyUnknown } = block;
+  return { origin, name, requests, partlyUnknown, storageClass, attributesClass, ephemeral };
 }
 
 function readBlock(field: Field, owner: Field | undefined, allowed: readonly string[], roles: Roles): Requirements {
@@ -58,12 +53,12 @@ function readBlock(field: Field, owner: Field | undefined, allowed: readonly str
 
   const requests = readSide(field.get('requests'), origin, roles.requests);
   const limits = readSide(field.get('limits'), origin, roles.limits);
-  const open =
+  const partlyUnknown =
     notes.fieldErrors.length > errorsBefore ||
     owner?.partlyUnknown === true ||
     field.partlyUnknown ||
     SIDES.some((side) => field.get(side).partlyUnknown);
-  return { origin, requests, limits, open };
+  return { origin, requests, limits, open: partlyUnknown };
 }
 
 function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {

@@ -75,11 +75,8 @@ export function readReference(field: Field, defaultKind?: string): ObjectReferen
   return kind && name ? { group, kind, name } : undefined;
 }
 
-function readReplicas(
-  object: Field,
-  kind: WorkloadKind,
-  { replicas, defaultReplicas = 1, template }: PodSetPaths,
-): PodCount {
+function readReplicas(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodCount {
+  const { replicas, defaultReplicas = 1, template } = paths;
   const { shape, builtIn } = kind;
   if (replicas) {
     const field = object.at(replicas);
@@ -95,13 +92,9 @@ function readReplicas(
   const completions = readCount(job.get('completions'), Infinity);
   const suspendFields = [job.get('suspend'), object.at(['spec', 'suspend'])];
   if (suspendFields.some((suspend) => suspend.boolean())) return { ...parallelism, value: 0 };
-  if (
-    parallelism.value === undefined ||
-    completions.value === undefined ||
-    suspendFields.some(({ unknown }) => unknown)
-  ) {
+  const maySuspend = suspendFields.some(({ unknown }) => unknown);
+  if (parallelism.value === undefined || completions.value === undefined || maySuspend)
     return { ...parallelism, value: undefined };
-  }
   return { ...parallelism, value: Math.min(parallelism.value, completions.value) };
 }
 

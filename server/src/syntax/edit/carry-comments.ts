@@ -51,21 +51,15 @@ function listComments(document: Document): EntryComments[] {
       const [keyNode, valueNode] = [key, value].map((part) => (isNode(part) ? part : undefined));
       const entryPath = [...path, String(isScalar(key) ? key.value : key)];
       // The parser gives the comment above a map's first entry to the map.
-      const above = [
-        index === 0 && node.commentBefore,
-        keyNode?.commentBefore,
-        !isMap(value) && valueNode?.commentBefore,
-      ];
+      const aboveKey = [index === 0 && node.commentBefore, keyNode?.commentBefore];
+      const above = [...aboveKey, !isMap(value) && valueNode?.commentBefore];
       add(entryPath, above, [keyNode?.comment, valueNode?.comment]);
       addEntries(value, entryPath);
     });
   };
   const { contents } = document;
-  add(
-    [],
-    [document.commentBefore, !isMap(contents) && contents?.commentBefore, contents?.comment, document.comment],
-    [],
-  );
+  const rootComments = [!isMap(contents) && contents?.commentBefore, contents?.comment];
+  add([], [document.commentBefore, ...rootComments, document.comment], []);
   addEntries(contents, []);
   return found;
 }

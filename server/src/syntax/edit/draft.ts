@@ -30,18 +30,16 @@ const ONE_LINE: YamlStyle = { lineBreak: '', indent: '', json: false, quote: '' 
 const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 
 /** Returns the style around a field. JSON may be the whole document, or only a part, such as an inline patch. */
-export function styleOf(text: string, root: TreeNode, path: readonly Key[] = []): YamlStyle {
+export function styleOf(text: string, root?: TreeNode, path: readonly Key[] = []): YamlStyle {
+  const lineBreak = lineBreakOf(text);
+  if (!root) return { lineBreak, indent: '  ', json: false, quote: '' };
   const around = [root, ...entriesAlong(root, path).map(({ value }) => value)];
   const flow = around.find((node) => node.kind !== 'scalar' && node.flow);
   // A flow collection with no quote in it, such as `{}`, is treated as YAML.
-  return flow && text.slice(flow.start, flow.end).includes('"') && isJson(text, flow)
-    ? { lineBreak: lineBreakOf(text), indent: detectJsonIndent(text, flow), json: true, quote: '"' }
-    : {
-        lineBreak: lineBreakOf(text),
-        indent: detectBlockIndent(text, root),
-        json: false,
-        quote: QUOTE_OF_QUANTITY.exec(text)?.[1] ?? '',
-      };
+  if (flow && text.slice(flow.start, flow.end).includes('"') && isJson(text, flow))
+    return { lineBreak, indent: detectJsonIndent(text, flow), json: true, quote: '"' };
+  const quote = QUOTE_OF_QUANTITY.exec(text)?.[1] ?? '';
+  return { lineBreak, indent: detectBlockIndent(text, root), json: false, quote };
 }
 
 function isJson(text: string, node: TreeNode): boolean {

@@ -2,7 +2,6 @@
 import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { endOf, entryOf, type CollectionNode, type Entry, type Span } from '../tree';
-import { applySplices } from './changes';
 import { formatBlockLines, formatFlowEntries, styleOf, type DraftMap, type YamlStyle } from './draft';
 
 /** Inserts an item into the list under `key`, styled like its first item. The document must be a map or be empty. */
@@ -13,7 +12,7 @@ export function withItemAt(text: string, key: string, index: number, item: Draft
 export function insertListItems(text: string, key: string, index: number, items: readonly DraftMap[]): string {
   if (!items[0]) return text;
   const { root } = parse(text);
-  const style = root ? styleOf(text, root) : { lineBreak: lineBreakOf(text), indent: '  ', json: false, quote: '' };
+  const style = styleOf(text, root);
   const list = entryOf(root, key)?.value;
   if (list?.kind !== 'list' || !list.last) {
     const withFirst = insertFirstItem(text, root?.kind === 'map' ? root : undefined, key, items[0], style);
@@ -26,7 +25,7 @@ export function insertListItems(text: string, key: string, index: number, items:
     const lines = isBlock ? formatBlockLines(item, style) : [`{${padding}${formatFlowEntries(item, style)}${padding}}`];
     return list.flow ? lines.join('') : formatBlockItem(lines, ' '.repeat(getColumn(text, list.start)), style);
   });
-  return insertFormattedItems(text, list, index, written);
+  return insertAmong(text, listItemSpans(text, list), list.flow, index, written);
 }
 
 /** Returns the text with an item moved to an earlier index, along with the comments above and beside it. */
@@ -38,13 +37,8 @@ export function withItemMovedUp(text: string, key: string, from: number, to: num
   if (!previous || !moved) return text;
   const between = text.slice(previous.end, moved.start);
   const start = between.includes('#') ? moved.start : previous.end;
-  return insertFormattedItems(
-    text.slice(0, start) + text.slice(moved.end),
-    list,
-    to,
-    [text.slice(moved.start, moved.end)],
-    spans,
-  );
+  const without = text.slice(0, start) + text.slice(moved.end);
+  return insertAmong(without, spans, list.flow, to, [text.slice(moved.start, moved.end)]);
 }
 
 /** A multi-line string is readable only in block style. */
@@ -52,20 +46,15 @@ function hasMultilineString(item: DraftMap): boolean {
   return [...item.values()].some((value) => typeof value === 'string' && value.includes('\n'));
 }
 
-function insertFormattedItems(
-  text: string,
-  list: CollectionNode,
-  index: number,
-  items: readonly string[],
-  spans = listItemSpans(text, list),
-): string {
+/** Inserts formatted items at an index among the spans of a list's existing items. */
+function insertAmong(text: string, spans: Span[], isFlow: boolean, index: number, items: string[]): string {
   const lineBreak = lineBreakOf(text);
   const start = spans[0]?.start ?? 0;
   const before = text.slice(lineStart(text, start), start);
-  const gap = list.flow ? `,${before.trim() === '' ? lineBreak + before : ' '}` : lineBreak;
+  const gap = isFlow ? `,${before.trim() === '' ? lineBreak + before : ' '}` : lineBreak;
   const [item, next] = [items.join(gap), spans[index]];
   const at = next?.start ?? spans.at(-1)?.end ?? 0;
-  return applySplices(text, [{ start: at, end: at, text: next ? item + gap : gap + item }]);
+  return text.slice(0, at) + (next ? item + gap : gap + item) + text.slice(at);
 }
 
 /** Returns the span of each item. In a block list, a span covers whole lines and the comments directly above them. */
@@ -100,18 +89,14 @@ function insertFirstItem(
   style: YamlStyle,
 ): string {
   const entry = entryOf(root, key);
-  const replace = (start: number, end: number, added: string): string =>
-    applySplices(text, [{ start, end, text: added }]);
+  const replace = (start: number, end: number, added: string): string => text.slice(0, start) + added + text.slice(end);
   const inFlow = `{ ${formatFlowEntries(item, style)} }`;
   if (entry?.value.kind === 'list' && (root?.flow || !hasMultilineString(item)))
     return replace(entry.value.start + 1, entry.value.start + 1, inFlow);
   if (root?.flow) {
     if (entry) return replace(entry.end, endOf(entry), `: [${inFlow}]`);
-    return replace(
-      root.start + 1,
-      root.start + 1,
-      `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`,
-    );
+    const added = `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`;
+    return replace(root.start + 1, root.start + 1, added);
   }
   const margin = /^[ \t]*(?=- )/m.exec(text)?.[0] ?? style.indent;
   const lines = style.lineBreak + formatBlockItem(formatBlockLines(item, style), margin, style);

@@ -43,7 +43,7 @@ export function repairMapSyntax(text: string, { value, start }: Entry): Splice[]
 
 interface Pair extends Span {
   readonly name: string;
-  readonly lacksSpace: boolean;
+  readonly lacksSpace?: true;
 }
 
 /** Returns the key-value pairs in a node, or undefined if the node holds anything else. */
@@ -61,12 +61,7 @@ function listPairs(text: string, node: TreeNode): Pair[] | undefined {
   const entries = [...node.entries.values()];
   if (entries.some(({ alias, merged }) => (node.kind === 'list' ? alias : merged))) return undefined;
   if (node.kind === 'map')
-    return entries.map((entry) => ({
-      start: entry.start,
-      end: endOf(entry),
-      name: String(entry.key),
-      lacksSpace: false,
-    }));
+    return entries.map((entry) => ({ start: entry.start, end: endOf(entry), name: String(entry.key) }));
   const items = entries.map(({ value }) => (value.kind === 'list' ? undefined : listPairs(text, value)));
   return items.every((item) => item !== undefined) ? items.flat() : undefined;
 }

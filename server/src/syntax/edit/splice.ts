@@ -1,6 +1,6 @@
 // Turns changes to fields into the smallest text edits ("splices") that keep a document's comments and style.
 import { groupBy, startsWith } from '../../base/collections';
-import { lineBreakOf, lineEnd, lineStart } from '../lines';
+import { lineEnd, lineStart } from '../lines';
 import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
@@ -31,7 +31,7 @@ const EMPTY = /^(?:---)?\s*(?:#.*(?:[\r\n]\s*|$))*$/;
 /** Returns the text edits for the changes in document order, or undefined if they would lose or corrupt something. */
 export function splice(text: string, changes: readonly FieldChange[], opensEmbedded = false): Splice[] | undefined {
   if (changes.some(({ kind }) => kind === 'space')) return changes.length === 1 ? insertMissingSpaces(text) : undefined;
-  if (changes.some(({ kind }) => kind === 'append')) return spliceWithAppends(text, changes, opensEmbedded);
+  if (changes.some(({ kind }) => kind === 'append')) return spliceAndAppend(text, changes, opensEmbedded);
   try {
     return EMPTY.test(text) ? [fillEmptyDocument(text, changes)] : spliceFields(text, changes, opensEmbedded);
   } catch (error) {
@@ -41,11 +41,7 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
 }
 
 /** Makes the other changes first, then appends the list items, and returns the whole difference as one edit. */
-function spliceWithAppends(
-  text: string,
-  changes: readonly FieldChange[],
-  opensEmbedded: boolean,
-): Splice[] | undefined {
+function spliceAndAppend(text: string, changes: readonly FieldChange[], opensEmbedded: boolean): Splice[] | undefined {
   const appends = changes.filter((change) => change.kind === 'append');
   const rest = changes.filter(({ kind }) => kind !== 'append');
   const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
@@ -82,10 +78,10 @@ function fillEmptyDocument(text: string, changes: readonly FieldChange[]): Splic
     if (change.kind !== 'set') throw new CannotSplice();
     put(draft, change.path, change.value);
   }
-  const lineBreak = lineBreakOf(text);
-  const lines = formatBlockLines(draft, { lineBreak, indent: '  ', json: false, quote: '' });
+  const style = styleOf(text);
+  const lines = formatBlockLines(draft, style);
   const lead = /[^\n]$/.test(text) ? [''] : [];
-  return { start: text.length, end: text.length, text: [...lead, ...lines, ''].join(lineBreak) };
+  return { start: text.length, end: text.length, text: [...lead, ...lines, ''].join(style.lineBreak) };
 }
 
 /** Renames and removes entries directly. New and moved values are gathered in a draft, which is written last. */

@@ -20,24 +20,10 @@ const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
 /** The keys whose literal block scalars hold YAML of their own: inline patches and Helm values. */
 const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
 
-type ParseEmbedded = (content: Span) => TreeNode | undefined;
+type EntryHead = Pick<Entry, 'key' | 'start' | 'end' | 'overrides'>;
 
-/**
- * Converts the `yaml` package's nodes to our tree, resolving aliases, merge keys and duplicates as kubectl does. `base`
- * is the offset in `source` at which the parsed text starts.
- */
-export function buildTree(
-  contents: ParsedNode | null,
-  source: string,
-  base: number,
-  parseEmbedded: ParseEmbedded | undefined,
-): { root: TreeNode | undefined; fault: SyntaxFault | undefined } {
-  const builder = new TreeBuilder(source, base, parseEmbedded);
-  const root = contents ? builder.build(contents, 0, '') : undefined;
-  return { root, fault: builder.fault };
-}
-
-class TreeBuilder {
+/** Converts the `yaml` package's nodes to our tree, resolving aliases, merge keys and duplicates as kubectl does. */
+export class TreeBuilder {
   fault: SyntaxFault | undefined;
   /** Each anchor's node and its size in nodes. The value is undefined while that node is still being built. */
   private readonly anchors = new Map<string, { node: TreeNode; size: number } | undefined>();
@@ -46,11 +32,12 @@ class TreeBuilder {
 
   constructor(
     private readonly source: string,
+    /** The offset in `source` at which the parsed text starts. */
     private readonly base: number,
-    private readonly parseEmbedded: ParseEmbedded | undefined,
+    private readonly parseEmbedded?: (content: Span) => TreeNode | undefined,
   ) {}
 
-  build(node: ParsedNode, depth: number, parentKey: Key): TreeNode {
+  build(node: ParsedNode, depth = 0, parentKey: Key = ''): TreeNode {
     const span = this.getSpan(node);
     if (depth > MAX_DEPTH) throw new LimitReached('depth', span.start);
     if (isAlias(node)) return this.resolveAlias(node.source, span);
@@ -87,16 +74,8 @@ class TreeBuilder {
     const style = STYLES[node.type ?? 'PLAIN'] ?? 'block';
     const quote = style === 'single' || style === 'double' ? 1 : 0;
     const text = node.source.includes(FILLER) ? this.source.slice(start + quote, end - quote) : node.source;
-    const contentEnd = style === 'block' ? start + this.source.slice(start, end).trimEnd().length : end;
-    return {
-      kind: 'scalar',
-      start,
-      end: contentEnd,
-      text,
-      style,
-      tag: node.tag,
-      placeholder: hasPlaceholder(node.source),
-    };
+    if (style === 'block') end = start + this.source.slice(start, end).trimEnd().length;
+    return { kind: 'scalar', start, end, text, style, tag: node.tag, placeholder: hasPlaceholder(node.source) };
   }
 
   private buildEmbedded(node: Scalar.Parsed, { start, end }: Span, parentKey: Key): TreeNode | undefined {
@@ -112,10 +91,10 @@ class TreeBuilder {
     for (const item of node.items) {
       if (isPair(item)) continue;
       const start = item.range[0] + this.base;
-      last = this.buildEntry(entries.size, { start, end: start }, item, depth, parentKey, undefined);
+      last = this.buildEntry({ key: entries.size, start, end: start, overrides: undefined }, item, depth, parentKey);
       entries.set(last.key, last);
     }
-    return createCollection('list', node.flow, span, entries, last);
+    return { kind: 'list', flow: node.flow === true, start: span.start, end: findEnd(node, span, last), entries, last };
   }
 
   private buildMap(node: YAMLMap.Parsed, span: Span, depth: number): CollectionNode {
@@ -123,17 +102,19 @@ class TreeBuilder {
     let last: Entry | undefined;
     let merges: Entry[] | undefined;
     for (const pair of node.items) {
-      const keyNode = this.build(pair.key, depth + 1, '');
+      const keyNode = this.build(pair.key, depth + 1);
       const keySpan = this.getSpan(pair.key);
       const key = keyNode.kind === 'scalar' ? keyNode.text : this.source.slice(keySpan.start, keySpan.end);
       const joined = node.flow && !pair.value && last ? this.joinDecimalComma(last, keySpan) : undefined;
-      last = joined ?? this.buildEntry(key, keySpan, pair.value, depth, key, findWrittenEntry(entries.get(key)));
+      const head = { key, start: keySpan.start, end: keySpan.end, overrides: findWrittenEntry(entries.get(key)) };
+      last = joined ?? this.buildEntry(head, pair.value, depth, key);
       if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') {
         this.applyMergeKey(entries, last);
         (merges ??= []).push(last);
       } else entries.set(last.key, last);
     }
-    const map = createCollection('map', node.flow, span, entries, last);
+    const end = findEnd(node, span, last);
+    const map: CollectionNode = { kind: 'map', flow: node.flow === true, start: span.start, end, entries, last };
     return merges ? { ...map, merges } : map;
   }
 
@@ -148,29 +129,16 @@ class TreeBuilder {
     return isNumber ? { ...entry, value: { ...value, end, text } } : undefined;
   }
 
-  private buildEntry(
-    key: Key,
-    { start, end }: Span,
-    node: ParsedNode | null,
-    depth: number,
-    parentKey: Key,
-    overrides: Entry | undefined,
-  ): Entry {
+  private buildEntry(head: EntryHead, node: ParsedNode | null, depth: number, parentKey: Key): Entry {
+    const { key, start, end, overrides } = head;
     const value = node ? this.build(node, depth + 1, parentKey) : createEmptyScalar(end);
-    return {
-      key,
-      start,
-      end,
-      value,
-      alias: node && isAlias(node) ? this.getSpan(node) : undefined,
-      merged: false,
-      overrides,
-    };
+    const alias = node && isAlias(node) ? this.getSpan(node) : undefined;
+    return { key, start, end, value, alias, merged: false, overrides };
   }
 
   /** A merge key overrides the entries above it. If it lists several maps, the first one wins. */
   private applyMergeKey(entries: Map<Key, Entry>, mergeEntry: Entry): void {
-    const { value } = mergeEntry;
+    const { value, start, end } = mergeEntry;
     const sources = value.kind === 'list' ? [...value.entries.values()].map((item) => item.value).reverse() : [value];
     for (const source of sources) {
       if (source.kind === 'map') {
@@ -179,10 +147,7 @@ class TreeBuilder {
       } else if (source.kind === 'scalar' && source.placeholder) {
         entries.set(source.text, { ...mergeEntry, key: source.text });
       } else {
-        this.fault ??= {
-          span: { start: mergeEntry.start, end: mergeEntry.end },
-          message: '<< needs a map, or a list of maps.',
-        };
+        this.fault ??= { span: { start, end }, message: '<< needs a map, or a list of maps.' };
       }
     }
   }
@@ -193,15 +158,9 @@ function findWrittenEntry(entry: Entry | undefined): Entry | undefined {
   return entry?.merged ? entry.overrides : entry;
 }
 
-function createCollection(
-  kind: CollectionNode['kind'],
-  flow: boolean | undefined,
-  { start, end }: Span,
-  entries: Map<Key, Entry>,
-  last: Entry | undefined,
-): CollectionNode {
-  // The parser counts trailing comments and line breaks into a block collection.
-  return { kind, flow: flow === true, start, end: flow || !last ? end : endOf(last), entries, last };
+/** The parser's span of a block collection includes trailing comments and line breaks, which this leaves out. */
+function findEnd({ flow }: { flow?: boolean }, { end }: Span, last: Entry | undefined): number {
+  return flow || !last ? end : endOf(last);
 }
 
 function createEmptyScalar(offset: number): ScalarNode {

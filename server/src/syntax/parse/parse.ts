@@ -1,6 +1,6 @@
 import { lineEnd, lineStart } from '../lines';
 import type { Span, SyntaxFault, TreeNode } from '../tree';
-import { buildTree } from './build-tree';
+import { TreeBuilder } from './build-tree';
 import { compose, type TokenBudget } from './compose';
 import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, tryWithinLimits } from './limits';
@@ -16,8 +16,6 @@ export interface ParsedDocument {
   /** The comments in document order, including those in embedded YAML that was parsed. */
   readonly comments: readonly Span[];
 }
-
-type ParseAttempt = Omit<ParsedDocument, 'directives'>;
 
 /** Parses one document as kubectl would. With `opensEmbedded`, inline patches and Helm values are parsed too. */
 export function parse(document: string, opensEmbedded = false): ParsedDocument {
@@ -40,8 +38,8 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
 
   // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may not be placeholders.
   for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
-    const retry =
-      text === masked.text ? undefined : tryWithinLimits(() => attemptParse(source, text, 0, opensEmbedded));
+    if (text === masked.text) continue;
+    const retry = tryWithinLimits(() => attemptParse(source, text, 0, opensEmbedded));
     if (retry && !retry.fault)
       return { ...retry, directives: masked.directives, comments: mergeSpans([retry.comments, blanked]) };
   }
@@ -59,7 +57,7 @@ function attemptParse(
   base: number,
   opensEmbedded: boolean,
   budget: TokenBudget = { tokens: MAX_TOKENS },
-): ParseAttempt {
+): Omit<ParsedDocument, 'directives'> {
   const { contents, error, comments } = compose(masked, budget);
   const embeddedComments: (readonly Span[])[] = [];
   const parseEmbedded = ({ start, end }: Span): TreeNode | undefined => {
@@ -70,13 +68,11 @@ function attemptParse(
     embeddedComments.push(inner.comments);
     return inner.root;
   };
-  const { root, fault } = buildTree(contents, source, base, opensEmbedded ? parseEmbedded : undefined);
+  const builder = new TreeBuilder(source, base, opensEmbedded ? parseEmbedded : undefined);
+  const root = contents ? builder.build(contents) : undefined;
+  const fault = error ? toYamlError(error, masked) : builder.fault;
   const outerComments = comments.map(({ start, end }) => ({ start: start + base, end: end + base }));
-  return {
-    root,
-    fault: error ? toYamlError(error, masked) : fault,
-    comments: mergeSpans([outerComments, ...embeddedComments]),
-  };
+  return { root, fault, comments: mergeSpans([outerComments, ...embeddedComments]) };
 }
 
 function mergeSpans(lists: readonly (readonly Span[])[]): Span[] {
