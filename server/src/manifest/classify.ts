@@ -1,27 +1,27 @@
-// What a document is, judged by its parsed tree, so that no text inside a string can change the verdict.
+// Decides what a document is from its parsed tree, so that text inside a string cannot change the result.
 import type { ParsedDocument } from '../syntax/parse/parse';
 import { entryOf, nodeAt, type CollectionNode, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import type { DecodeOptions, FileRole } from './manifest';
 import { isModelled, type ObjectType } from './readers/object';
 
-/** `object` is applied as it stands. `fragment` is a patch or a template of one, and `values` are a chart's. */
+/** An `object` is applied as written. A `fragment` is a patch or a template, and `values` are Helm values. */
 export type DocumentClass = 'object' | 'fragment' | 'values';
 
-/** Other programs have an `apiVersion` and a `kind` too. */
+/** Matches the `apiVersion` of programs other than Kubernetes, whose files have a `kind` too. */
 const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
-/** A deployer takes a release's values from such a key of a ConfigMap. */
+/** Matches a ConfigMap key from which a deployer may take a release's values. */
 const VALUES_ENTRY = /^ +[\w.-]*values[\w.-]*\.ya?ml: *\|/m;
-/** It takes single values and variables from there too. */
+/** Matches a ConfigMap key with a quantity or count, which a deployer may use as a single value or a variable. */
 const SIZE_ENTRY = /^ +[\w.-]+: *["']?\d[\d.]*(?:m|[KMGT]i?)?["']?[ \t]*(?:#|\r?$)/m;
-const STORE_KIND = /^kind: *["']?(?:ConfigMap|Secret)\b/m;
-const SELECTED_PODS = ['selector', 'template.spec.containers'];
+const CONFIG_KIND = /^kind: *["']?(?:ConfigMap|Secret)\b/m;
+const SELECTOR_AND_PODS = ['selector', 'template.spec.containers'];
 const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
   Pod: ['containers'],
-  Deployment: SELECTED_PODS,
-  StatefulSet: SELECTED_PODS,
-  DaemonSet: SELECTED_PODS,
-  ReplicaSet: SELECTED_PODS,
+  Deployment: SELECTOR_AND_PODS,
+  StatefulSet: SELECTOR_AND_PODS,
+  DaemonSet: SELECTOR_AND_PODS,
+  ReplicaSet: SELECTOR_AND_PODS,
   Rollout: ['strategy'],
   DeploymentConfig: ['template.spec.containers'],
   Job: ['template.spec.restartPolicy'],
@@ -36,22 +36,22 @@ export function isCrd(kind: string | undefined): boolean {
   return kind === 'CustomResourceDefinition';
 }
 
-export function isForeign(apiVersion = '', kind = ''): boolean {
+export function isForeignApi(apiVersion = '', kind = ''): boolean {
   return FOREIGN_VERSION.test(apiVersion) && !isModelled({ group: '', kind }, []);
 }
 
 export function isObject(field: Field, type: ObjectType | undefined): boolean {
-  return type !== undefined && !isForeign(field.get('apiVersion').string(), type.kind);
+  return type !== undefined && !isForeignApi(field.get('apiVersion').string(), type.kind);
 }
 
-/** Whether it is or holds an object whose strings are inline patches or values. */
+/** Whether a document has an object, at any depth, whose strings may be inline patches or values. */
 export function embedsYaml(text: string, { root }: ParsedDocument, { deployers }: DecodeOptions): boolean {
-  if (STORE_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text))) return true;
+  if (CONFIG_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text))) return true;
   const kinds = ['Kustomization', ...(deployers?.types ?? []).map(({ kind }) => kind)];
   if (!kinds.some((kind) => text.includes(kind))) return false;
-  return someMap(root, (map) => {
+  return containsMap(root, (map) => {
     const kind = entryOf(map, 'kind')?.value;
-    // A reference to such an object has its kind too, but no spec.
+    // A reference to such an object has the same kind, but no spec.
     return kind?.kind === 'scalar' && kinds.includes(kind.text) && (map === root || map.entries.has('spec'));
   });
 }
@@ -71,18 +71,18 @@ export function classify(
     parsed.directives.length > 0 ||
     hasYttComment(text, parsed) ||
     (text.includes('$patch') && hasKey(object.node, '$patch')) ||
-    (role === 'unlisted' && isIdlePatch(object, type));
+    (role === 'unlisted' && isUnlistedPatch(object, type));
   return isFragment ? 'fragment' : 'object';
 }
 
-/** Some charts let their values choose the `kind`. */
+/** A values file may have a `kind` too, since some charts let their values choose it. */
 function looksLikeValues(object: Field): boolean {
   const keys = object.keys();
   return keys.includes('resources') && !['metadata', 'spec', 'template'].some((key) => keys.includes(key));
 }
 
-/** A patch that its kustomization no longer lists lacks something that Kubernetes requires of a whole object. */
-function isIdlePatch({ node }: Field, type: ObjectType | undefined): boolean {
+/** Whether a file that no kustomization lists is a leftover patch: it lacks a field that a complete object needs. */
+function isUnlistedPatch({ node }: Field, type: ObjectType | undefined): boolean {
   const required =
     type && (isModelled(type, []) || !type.group.includes('.')) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
   const lacksField = required.some((path) => !nodeAt(node, ['spec', ...path.split('.')]));
@@ -98,13 +98,13 @@ function hasYttComment(text: string, { comments }: ParsedDocument): boolean {
 }
 
 function hasKey(root: TreeNode | undefined, key: string): boolean {
-  return someMap(root, ({ entries }) => entries.has(key));
+  return containsMap(root, ({ entries }) => entries.has(key));
 }
 
-function someMap(node: TreeNode | undefined, isWanted: (map: CollectionNode) => boolean): boolean {
+function containsMap(node: TreeNode | undefined, isWanted: (map: CollectionNode) => boolean): boolean {
   if (!node || node.kind === 'scalar') return false;
   if (node.kind === 'map' && isWanted(node)) return true;
-  // What an alias stands for is visited at its anchor.
-  for (const { value, alias } of node.entries.values()) if (!alias && someMap(value, isWanted)) return true;
+  // An aliased value is visited at its anchor.
+  for (const { value, alias } of node.entries.values()) if (!alias && containsMap(value, isWanted)) return true;
   return false;
 }

@@ -13,7 +13,7 @@ import { expectsObjects, IGNORE_COMMENT, type Certainty, type DecodeOptions, typ
 import { nearMiss } from './near-miss';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
-import { isModelled, MODELLED_TYPES, readObject, typeOf, type ObjectType } from './readers/object';
+import { isModelled, MODELLED_TYPES, readObject, readObjectType, type ObjectType } from './readers/object';
 import { POLICY_ENGINE_VERSION } from './sizes/formats';
 import { withUncountedBlock } from './uncounted';
 
@@ -62,7 +62,7 @@ export function decode(
   const top = new Field(notes, parsed.root);
   // An item of a block list keeps its dash, so it is parsed as a list of one item.
   const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
-  const type = typeOf(root) ?? (list && inferItemType(list));
+  const type = readObjectType(root) ?? (list && inferItemType(list));
   const isKubernetes = list !== undefined || (parsed.fault ? looksLikeObject(text) : isObject(root, type));
   if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
@@ -130,7 +130,7 @@ function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[F
     yield [field, type];
     return;
   }
-  for (const item of items.items()) yield* flattenLists(item, typeOf(item) ?? inferItemType(type));
+  for (const item of items.items()) yield* flattenLists(item, readObjectType(item) ?? inferItemType(type));
 }
 
 /** Reads one object. Unless its schema is fixed, it is also searched for nested blocks and objects. */

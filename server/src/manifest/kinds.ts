@@ -4,28 +4,28 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import type { KindDefinition } from './operators/definition';
 import { OPERATORS } from './operators/operators';
 
-/** Where a kind keeps one of its pod sets. */
+/** The paths at which a kind keeps one of its pod sets. */
 export interface PodSetPaths {
   readonly name?: string;
   /** The object that holds the pod's `metadata` and `spec`. */
   readonly template: FieldPath;
   readonly replicas?: FieldPath | undefined;
-  /** Where that field is absent. Otherwise 1. */
+  /** The replica count if the field is absent. The default is 1. */
   readonly defaultReplicas?: number;
   readonly claimTemplates?: FieldPath;
 }
 
 export interface WorkloadKind {
   readonly kind: string;
-  /** The current API group, then those that it has moved from. Undefined matches any. */
+  /** The current API group, followed by earlier groups of the kind. Undefined matches any group. */
   readonly groups: readonly string[] | undefined;
   readonly shape: Workload['shape'];
   readonly podSets: readonly PodSetPaths[];
   readonly strategy?: 'deployment' | 'daemon-set' | 'rollout' | 'deployment-config';
   readonly creates?: string;
-  /** Its schema is Kubernetes' own, so a `resources` block anywhere else in it is refused. */
+  /** The kind has a Kubernetes schema, so the API server rejects a `resources` block in any other place. */
   readonly builtIn?: boolean;
-  /** For an operator's kind, these take the place of its pod sets. The first whose condition holds counts. */
+  /** For an operator's kind, these replace `podSets`. The first definition whose condition is met is used. */
   readonly definitions?: readonly KindDefinition[];
 }
 
@@ -78,14 +78,14 @@ export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
 
 const OPERATOR_KINDS = kindsDefinedBy(OPERATORS);
 
-export function kindsDefinedBy(all: readonly KindDefinition[]): WorkloadKind[] {
-  return [...groupBy(all, ({ group, kind }) => `${group ?? ''}/${kind}`).values()].map((definitions) => {
+export function kindsDefinedBy(kindDefinitions: readonly KindDefinition[]): WorkloadKind[] {
+  return [...groupBy(kindDefinitions, ({ group, kind }) => `${group ?? ''}/${kind}`).values()].map((definitions) => {
     const [{ kind, group }] = definitions;
     return { kind, groups: group === undefined ? undefined : [group], shape: 'replicated', podSets: [], definitions };
   });
 }
 
-/** The kinds that are in no namespace, by API group. No quota counts them. */
+/** The cluster-scoped kinds by API group. No quota counts them. */
 const CLUSTER_WIDE_KINDS = new Map([
   ['', ['Namespace', 'Node', 'PersistentVolume']],
   [
@@ -119,17 +119,17 @@ export function isClusterWide(group: string, kind: string): boolean {
   return CLUSTER_WIDE_KINDS.get(group)?.includes(kind) === true;
 }
 
-/** A Deployment of `extensions` and one of `apps` are the same object. */
+/** Returns a kind's current API group, since a Deployment in `extensions` is the same object as one in `apps`. */
 export function currentGroupOf(group: string, kind: string): string {
   return workloadKindOf(group, kind, [])?.groups?.[0] ?? group;
 }
 
-/** `apps` for `apps/v1`, and nothing for `v1`. */
-export function groupOfVersion(apiVersion: string): string {
+/** Returns `apps` for `apps/v1`, and the empty core group for `v1`. */
+export function getApiGroup(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
 export function workloadKindOf(group: string, kind: string, custom: readonly WorkloadKind[]): WorkloadKind | undefined {
-  const matches = (known: WorkloadKind): boolean => known.kind === kind && (known.groups?.includes(group) ?? true);
+  const matches = (row: WorkloadKind): boolean => row.kind === kind && (row.groups?.includes(group) ?? true);
   return WORKLOAD_KINDS.find(matches) ?? custom.find(matches) ?? OPERATOR_KINDS.find(matches);
 }

@@ -5,7 +5,7 @@ import type { Span } from '../syntax/tree';
 import { isObject } from './classify';
 import { Field, Notes } from './field';
 import { SMALL_TEXT } from './prefilter';
-import { typeOf, type ObjectType } from './readers/object';
+import { readObjectType, type ObjectType } from './readers/object';
 
 /** A List with more items is parsed whole, so that the limits on a single document apply to it. */
 const MAX_ITEMS = 50_000;
@@ -41,6 +41,6 @@ export function splitList(document: string): SplitList | undefined {
   // To confirm the scan, the text that remains without the items must parse as a List.
   const { root, fault, directives } = parse(document.slice(0, first.start) + document.slice(last.end));
   const list = new Field(new Notes({ file: '' }), root);
-  const type = typeOf(list);
+  const type = readObjectType(list);
   return isList(type) && isObject(list, type) && !fault && directives.length === 0 ? { type, items } : undefined;
 }

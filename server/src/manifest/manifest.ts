@@ -9,12 +9,12 @@ import type { Span, SyntaxFault, TreeNode } from '../syntax/tree';
 import type { WorkloadKind } from './kinds';
 
 /**
- * How to read a file, which its place in the workspace decides:
- * - `manifest`: whole objects, if it holds Kubernetes objects at all;
- * - `base`: the same, but an overlay may replace any value;
- * - `unlisted`: near a kustomization that does not list it, so perhaps a patch that is switched off;
- * - `values`: Helm values, unless it turns out to be a whole object;
- * - `fragment`: a patch, template or values file, which is only part of the story.
+ * How a file is read, which depends on its place in the workspace:
+ * - `manifest`: as complete objects, if it has Kubernetes objects at all;
+ * - `base`: likewise, but a Kustomize overlay may replace any value;
+ * - `unlisted`: it is near a kustomization that does not list it, so it may be a disabled patch;
+ * - `values`: as Helm values, unless it turns out to be a complete object;
+ * - `fragment`: as a patch, template or values file, which is incomplete.
  */
 export type FileRole = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
 
@@ -22,7 +22,7 @@ export function isPlain(role: FileRole): boolean {
   return role === 'manifest' || role === 'unlisted';
 }
 
-/** In such a file, a document that is no Kubernetes object means nothing. */
+/** Whether documents that are not Kubernetes objects are ignored in a file with this role. */
 export function expectsObjects(role: FileRole): boolean {
   return role !== 'values' && role !== 'fragment';
 }
@@ -30,7 +30,7 @@ export function expectsObjects(role: FileRole): boolean {
 export interface DecodeOptions {
   readonly role: FileRole;
   readonly customKinds: readonly WorkloadKind[];
-  /** Where they are not the usual ones. */
+  /** The injectors to read annotations for. The default is the built-in list. */
   readonly injectors?: readonly Injector[];
   /** This is a constant of the program. It is passed in because deployment tools are in a higher layer. */
   readonly deployers?: DeployerTypes;
@@ -49,8 +49,8 @@ export function isSameOptions(left: DecodeOptions, right: DecodeOptions): boolea
 }
 
 /**
- * How much a value proves: `whole` is in a complete object, `literal` will reach Kubernetes as written
- * inside something incomplete, and `loose` may be replaced or mean something else.
+ * How certain it is that a value reaches Kubernetes. A `whole` value is in a complete object. A `literal` one is in
+ * something incomplete, but is used as written. A `loose` one may be replaced, or may mean something else.
  */
 export type Certainty = 'whole' | 'literal' | 'loose';
 
@@ -73,17 +73,17 @@ export type ValueRole =
 export interface Value {
   readonly amount: Amount;
   readonly key: string;
-  /** The resource that gives it a unit: `memory` for the key `limits.memory`. */
+  /** The resource that determines the unit: `memory` for the key `limits.memory`. */
   readonly resource: string;
   readonly role: ValueRole;
   readonly certainty: Certainty;
   readonly state: 'known' | 'invalid' | 'too-large' | 'placeholder';
   readonly form: 'null' | 'number' | 'string' | 'block' | 'collection' | 'other';
-  /** Before the API server rounds it to thousandths. */
+  /** The quantity before the API server rounds it to thousandths. */
   readonly unrounded: Quantity | undefined;
-  /** Where not every number is taken: in an annotation, and in a custom resource. */
+  /** Set if the field restricts its type: an annotation takes only a string, and a CRD may reject decimals. */
   readonly takes?: 'text' | 'text-or-integer' | undefined;
-  /** Where it sizes an injected container. */
+  /** Set if the value is an annotation that sizes an injected container. */
   readonly annotation?: SizeAnnotation | undefined;
 }
 
@@ -92,7 +92,7 @@ export interface ResourcesBlock {
   readonly certainty: Certainty;
 }
 
-/** A key or a value for which the API server refuses the whole object. */
+/** A key or a value for which the API server rejects the whole object. */
 export type FieldError = { readonly origin: Origin; readonly certainty: Certainty } & FieldErrorDetail;
 
 export type FieldErrorDetail =
@@ -103,17 +103,18 @@ export type FieldErrorDetail =
   | { readonly kind: 'count'; readonly complaint: string; readonly meant?: number | undefined }
   | { readonly kind: 'type'; readonly written: string; readonly meant: string };
 
+/** An entry that has no effect, because a duplicate key or a merge key overrides it. `key` is its span. */
 export interface Overridden {
-  /** The entry in force. */
+  /** The origin of the entry that takes effect. */
   readonly origin: Origin;
   readonly key: Span;
   readonly byMerge: boolean;
 }
 
-/** How a comment that asks us for silence starts. */
+/** The start of a suppression comment. */
 export const IGNORE_COMMENT = 'kube-headroom-ignore';
 
-/** An annotation that asks a linter for silence. */
+/** An annotation that suppresses the findings of this or another linter. */
 export interface IgnoreAnnotation {
   readonly object: Origin;
   readonly key: string;
@@ -123,18 +124,19 @@ export interface IgnoreAnnotation {
 /** One YAML document, or one item of a large List, decoded. */
 export interface Manifest extends SourceDocument {
   readonly text: string;
-  /** The type of the List that this is an item of. */
+  /** The type of the List that the manifest is an item of, if any. */
   readonly list: Pick<KubernetesObject, 'group' | 'kind'> | undefined;
-  /** The source map: for a whole object, only the fields that were read. */
+  /** The syntax tree. For a complete object, it is pruned to the fields that were read. */
   readonly root: TreeNode | undefined;
+  /** Inline patches and values were parsed as part of the tree. */
   readonly opensEmbedded: boolean;
   readonly directives: readonly Span[];
   readonly fault: SyntaxFault | undefined;
-  /** A fault that counts only if the document turns out to be a release's values. */
+  /** A syntax error that is reported only if the document turns out to be a release's values. */
   readonly faultAsValues: SyntaxFault | undefined;
   /** The objects that would be applied. */
   readonly objects: readonly KubernetesObject[];
-  /** Objects that are incomplete: patches, templates, and those in a document with a fault. */
+  /** The incomplete objects: patches, templates, and the objects in a document with a syntax error. */
   readonly parts: readonly KubernetesObject[];
   readonly values: readonly Value[];
   readonly blocks: readonly ResourcesBlock[];
@@ -145,7 +147,7 @@ export interface Manifest extends SourceDocument {
   readonly ignoreAnnotations: readonly IgnoreAnnotation[];
 }
 
-/** It does not parse, as a manifest or as values. */
+/** Whether the document fails to parse, either as a manifest or as values. */
 export function isHalfTyped({ fault, faultAsValues }: Manifest): boolean {
   return (fault ?? faultAsValues) !== undefined;
 }

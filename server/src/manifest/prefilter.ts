@@ -1,7 +1,7 @@
-// Decides from a scan of the top level what need not be parsed. In doubt, it leaves the decision to the parser.
+// Decides from a scan of the top level which documents need no parsing. If the scan is unsure, the document is parsed.
 import { documentsIn } from '../syntax/scan/split';
 import { scanTopLevel, type TopLevel } from '../syntax/scan/top-level';
-import { isCrd, isForeign } from './classify';
+import { isCrd, isForeignApi } from './classify';
 import { expectsObjects, type FileRole } from './manifest';
 
 /** Any text up to this size is cheap to parse and to keep. */
@@ -9,7 +9,7 @@ export const SMALL_TEXT = 256 * 2 ** 10;
 
 const HEADER_KEYS = ['apiVersion', 'kind'];
 const API_VERSION_PATTERN = /^(?:[\w.-]+\/)?v\d/;
-/** How nearly every manifest starts, which needs no scan. */
+/** Matches the start of nearly every manifest, which then needs no scan. */
 const USUAL_HEADER = /^(?:---\n)?apiVersion: (?:apps\/|batch\/)?v1\nkind: (?!Custom)\w+\n/;
 const RESOURCES_KEY = /[rR]esources["']?:/;
 const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
@@ -25,7 +25,7 @@ export function isWorthParsing(document: string, role: FileRole): boolean {
   return mayBeFragment || !top.isComplete || hasHeader(top);
 }
 
-/** For a document that the parser cannot read: whether it was meant for Kubernetes. */
+/** Whether a document that does not parse was meant for Kubernetes. */
 export function looksLikeObject(document: string): boolean {
   const top = scanTopLevel(document, HEADER_KEYS);
   // In a flow map, one stray bracket or quote hides all the keys after it.
@@ -41,19 +41,19 @@ export function isBulkData(text: string, role: FileRole): boolean {
   return true;
 }
 
-/** Judges a file that is too large to read by its first and its last part. */
+/** Whether a file that is too large to read looks like a manifest, judging by its first and last parts. */
 export function endsLookLikeManifest(head: string, tail: string): boolean {
   const tops = [head, `cut off:\n${tail.slice(tail.indexOf('\n') + 1 || tail.length)}`].map((part) =>
     [...documentsIn(part)].map(({ start, end }) => scanTopLevel(part.slice(start, end), HEADER_KEYS)),
   );
   const [first = [], last = []] = tops;
-  // The header of one document may be divided between the two, as in a List, whose `items` come before its `kind`.
-  const joined = [first.at(-1), last[0], closingEntries(tail)].flatMap((top) => [...(top?.values ?? [])]);
+  // A document's header may be split between the parts, as in a List, whose `items` come before its `kind`.
+  const joined = [first.at(-1), last[0], scanClosingEntries(tail)].flatMap((top) => [...(top?.values ?? [])]);
   return [...first, ...last, { values: new Map(joined) }].some(hasHeader);
 }
 
-/** The last entries of a JSON object. They are at its top level if one brace closes both them and the text. */
-function closingEntries(tail: string): TopLevel | undefined {
+/** Scans the last entries of a JSON object. They are top-level if a single brace closes both them and the text. */
+function scanClosingEntries(tail: string): TopLevel | undefined {
   for (const { index } of tail.matchAll(/"(?:apiVersion|kind)"\s*:/g)) {
     const top = scanTopLevel(`{${tail.slice(index)}`, HEADER_KEYS);
     if (top.isComplete) return top;
@@ -67,7 +67,7 @@ function mentionsHeader(text: string): boolean {
 
 function hasHeader({ values }: Pick<TopLevel, 'values'>): boolean {
   const [apiVersion, kind] = [values.get('apiVersion'), values.get('kind')];
-  return apiVersion !== undefined && kind !== undefined && !isForeign(apiVersion.word, kind.word);
+  return apiVersion !== undefined && kind !== undefined && !isForeignApi(apiVersion.word, kind.word);
 }
 
 function mayHoldResources(text: string): boolean {

@@ -7,7 +7,7 @@ import type { Field } from '../field';
 import { readAmount, readCount } from '../readers/amounts';
 import { readMetadata } from '../readers/metadata';
 import { readEphemeralClaims, readPod } from '../readers/pod';
-import type { Body } from '../readers/workload';
+import type { ObjectBody } from '../readers/workload';
 import { podSetDefinitionsOf, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
 import { parsePath, type Path } from './paths';
 import { buildOperatorContainers } from './read-containers';
@@ -18,7 +18,7 @@ export function findDefinition(object: Field, definitions: readonly KindDefiniti
   return definitions.find(({ when }) => new PathScope(object).meets(when));
 }
 
-export function readOperatorWorkload(object: Field, definition: KindDefinition): Body<Workload> {
+export function readOperatorWorkload(object: Field, definition: KindDefinition): ObjectBody<Workload> {
   const { kind, operator: name = kind, version, shape = 'replicated', refusesDecimals = [] } = definition;
   object.notes.crdTypedPaths.push(...resolvePaths(object, refusesDecimals));
   const podSets = podSetDefinitionsOf(definition).flatMap((podSet) =>

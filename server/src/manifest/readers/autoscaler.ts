@@ -8,9 +8,9 @@ import type {
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Field } from '../field';
 import { noteInvalidCount, parseWholeNumber, readAmount, readAmounts, readCount, readTextAmount } from './amounts';
-import { readReference, type Body } from './workload';
+import { readReference, type ObjectBody } from './workload';
 
-export function readHorizontalAutoscaler(object: Field): Body<Autoscaler> {
+export function readHorizontalAutoscaler(object: Field): ObjectBody<Autoscaler> {
   const spec = object.get('spec');
   const metrics = spec.get('metrics');
   const legacyTarget = spec.get('targetCPUUtilizationPercentage');
@@ -90,7 +90,7 @@ function readTrigger(trigger: Field): MetricTarget[] {
   return [{ origin: type.origin, resource, container: trigger.at(['metadata', 'containerName']).string(), isAverage }];
 }
 
-export function readScaledObject(object: Field): Body<Autoscaler> {
+export function readScaledObject(object: Field): ObjectBody<Autoscaler> {
   const spec = object.get('spec');
   const getKedaAnnotation = (key: string): Field =>
     object.at(['metadata', 'annotations', `autoscaling.keda.sh/${key}`]);
@@ -111,7 +111,7 @@ export function readScaledObject(object: Field): Body<Autoscaler> {
   };
 }
 
-export function readVerticalAutoscaler(object: Field): Body<VerticalAutoscaler> {
+export function readVerticalAutoscaler(object: Field): ObjectBody<VerticalAutoscaler> {
   const spec = object.get('spec');
   object.notes.crdTypedPaths.push(spec.path);
   return {

@@ -4,12 +4,12 @@ import { quantityOf } from '../../kubernetes/quantity';
 import type { Field } from '../field';
 import { readAmounts } from './amounts';
 import { readLabels, readTolerations } from './constraints';
-import type { Body } from './workload';
+import type { ObjectBody } from './workload';
 
 /** In a snapshot, this annotation holds the sum of a node's requests: `cpu=1500m,memory=2Gi,pods=12`. */
 export const REQUESTED_ANNOTATION = 'kube-headroom/requested';
 
-export function readNode(object: Field): Body<ClusterNode> {
+export function readNode(object: Field): ObjectBody<ClusterNode> {
   const capacity = readAmounts(object.at(['status', 'capacity']), 'node');
   const allocatable = readAmounts(object.at(['status', 'allocatable']), 'node');
   const requested = object.at(['metadata', 'annotations', REQUESTED_ANNOTATION]).string();
@@ -34,7 +34,7 @@ function readTaints(field: Field): Taint[] {
   }));
 }
 
-export function readRuntimeClass(object: Field): Body<RuntimeClass> {
+export function readRuntimeClass(object: Field): ObjectBody<RuntimeClass> {
   return {
     type: 'runtime-class',
     overhead: readAmounts(object.at(['overhead', 'podFixed']), 'overhead'),
@@ -43,7 +43,7 @@ export function readRuntimeClass(object: Field): Body<RuntimeClass> {
   };
 }
 
-export function readPriorityClass(object: Field): Body<PriorityClass> {
+export function readPriorityClass(object: Field): ObjectBody<PriorityClass> {
   const value = object.get('value').integer();
   return { type: 'priority-class', value, globalDefault: object.get('globalDefault').boolean() === true };
 }

@@ -7,7 +7,7 @@ import type { Field } from '../field';
 import type { DecodeOptions } from '../manifest';
 import { readAmount } from './amounts';
 import { noteSizeAnnotations } from './metadata';
-import { isModelled, readObject, typeOf } from './object';
+import { isModelled, readObject, readObjectType } from './object';
 
 export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
 /** Each alias is read as a field of its own, but aliases can expand a tree exponentially. */
@@ -46,7 +46,7 @@ export function readFragments(
       return;
     }
     if (/annotations$/i.test(String(path.at(-1)))) noteSizeAnnotations(field());
-    const type = path.length > 0 && entryOf(node, 'apiVersion') ? typeOf(field()) : undefined;
+    const type = path.length > 0 && entryOf(node, 'apiVersion') ? readObjectType(field()) : undefined;
     const isDeployer = type && deployers?.types.some(({ group, kind }) => group === type.group && kind === type.kind);
     if (type && (isDeployer || isModelled(type, customKinds))) parts.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {

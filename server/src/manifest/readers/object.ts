@@ -2,7 +2,7 @@ import { nameOf } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../field';
-import { groupOfVersion, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
+import { getApiGroup, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
 import { findDefinition, readOperatorWorkload } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject, readVerticalAutoscaler } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
@@ -11,14 +11,14 @@ import { readNamespace, readPlainObject, readResourceClaim, readService } from '
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
 import { noteMisplacedBlocks } from './stray-blocks';
-import { readWorkload, type Body } from './workload';
+import { readWorkload, type ObjectBody } from './workload';
 
 export interface ObjectType {
   readonly group: string;
   readonly kind: string;
 }
 
-const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
+const READERS = new Map<string, (object: Field) => ObjectBody<KubernetesObject>>([
   ['/PersistentVolumeClaim', (object) => ({ type: 'claim', spec: readClaimSpec(object, false) })],
   ['/LimitRange', readLimitRange],
   ['/ResourceQuota', readQuota],
@@ -33,23 +33,23 @@ const READERS = new Map<string, (object: Field) => Body<KubernetesObject>>([
   ['keda.sh/ScaledObject', readScaledObject],
 ]);
 
-/** Each in its current API group. */
+/** The kinds that have a reader, each in its current API group. */
 export const MODELLED_TYPES: readonly ObjectType[] = [
   ...WORKLOAD_KINDS.map(({ groups, kind }) => ({ group: groups?.[0] ?? '', kind })),
-  ...[...READERS.keys()].map((key) => ({ group: groupOfVersion(key), kind: nameOf(key) })),
+  ...[...READERS.keys()].map((key) => ({ group: getApiGroup(key), kind: nameOf(key) })),
 ];
 
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
 
-export function typeOf(object: Field): ObjectType | undefined {
+export function readObjectType(object: Field): ObjectType | undefined {
   const apiVersion = object.get('apiVersion');
   const kind = object.get('kind').string();
   const version = apiVersion.string();
   if (!version || !kind) return undefined;
-  return { group: apiVersion.unknown ? guessGroup(kind) : groupOfVersion(version), kind };
+  return { group: apiVersion.unknown ? guessGroup(kind) : getApiGroup(version), kind };
 }
 
-/** Charts often choose the API version by template. */
+/** Guesses the group from the kind, because charts often choose the API version with a template. */
 function guessGroup(kind: string): string {
   const isKnown = (group: string): boolean => isModelled({ group, kind }, []);
   return ['', 'apps', 'batch', 'autoscaling'].find(isKnown) ?? '';
@@ -59,6 +59,7 @@ export function isModelled({ group, kind }: ObjectType, customKinds: readonly Wo
   return READERS.has(`${group}/${kind}`) || workloadKindOf(group, kind, customKinds) !== undefined;
 }
 
+/** Reads an object's header, and its body with the reader for its kind. */
 export function readObject(
   object: Field,
   { group, kind }: ObjectType,
@@ -69,10 +70,10 @@ export function readObject(
   const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
   const workloadKind = workloadKindOf(group, kind, customKinds);
   const read = workloadKind
-    ? readOfKind(object, workloadKind)
+    ? readWorkloadKind(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
-  const isClosed = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
-  const body = isClosed ? noteMisplacedBlocks(object, read) : read;
+  const hasFixedSchema = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
+  const body = hasFixedSchema ? noteMisplacedBlocks(object, read) : read;
 
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');
@@ -98,7 +99,7 @@ export function readObject(
   };
 }
 
-function readOfKind(object: Field, kind: WorkloadKind): Body<KubernetesObject> {
+function readWorkloadKind(object: Field, kind: WorkloadKind): ObjectBody<KubernetesObject> {
   if (!kind.definitions) return readWorkload(object, kind);
   const definition = findDefinition(object, kind.definitions);
   const workload = definition && readOperatorWorkload(object, definition);
@@ -107,11 +108,6 @@ function readOfKind(object: Field, kind: WorkloadKind): Body<KubernetesObject> {
 
 function noteIgnoreAnnotations(annotations: Field, object: Origin): void {
   for (const key of annotations.keys().filter((name) => LINTER_ANNOTATION.test(name))) {
-    const field = annotations.get(key);
-    field.notes.ignoreAnnotations.push({
-      object,
-      key,
-      value: field.text() ?? { value: '', origin: field.origin, unknown: false },
-    });
+    annotations.notes.ignoreAnnotations.push({ object, key, value: annotations.get(key).textOrEmpty() });
   }
 }

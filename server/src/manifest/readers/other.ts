@@ -4,21 +4,21 @@ import { count } from '../../kubernetes/quantity';
 import { DEVICE_CLASS_SUFFIX } from '../../kubernetes/quota/keys';
 import type { Field } from '../field';
 import { readOwnMetadata } from './metadata';
-import type { Body } from './workload';
+import type { ObjectBody } from './workload';
 
 /** The devices that a quota charges for `allocationMode: All`, since admission does not know the real number. */
 const DEVICES_CHARGED_FOR_ALL = 32;
 const NO_CHARGES: Totals = new Map();
 
-export function readPlainObject(): Body<OtherObject> {
+export function readPlainObject(): ObjectBody<OtherObject> {
   return { type: 'other', charges: NO_CHARGES };
 }
 
-export function readNamespace(object: Field): Body<OtherObject> {
+export function readNamespace(object: Field): ObjectBody<OtherObject> {
   return { ...readPlainObject(), metadata: readOwnMetadata(object) };
 }
 
-export function readService(object: Field): Body<OtherObject> {
+export function readService(object: Field): ObjectBody<OtherObject> {
   const spec = object.get('spec');
   const type = spec.get('type');
   const ports = spec.items('ports');
@@ -37,7 +37,7 @@ export function readService(object: Field): Body<OtherObject> {
   return { type: 'other', charges };
 }
 
-export function readResourceClaim(object: Field): Body<OtherObject> {
+export function readResourceClaim(object: Field): ObjectBody<OtherObject> {
   const charges = new Map<string, Total>();
   for (const request of object.at(['spec', 'devices', 'requests']).items()) {
     const wanted = request.get('exactly').present ? request.get('exactly') : request;

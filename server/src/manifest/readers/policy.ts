@@ -4,9 +4,9 @@ import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '..
 import type { Field } from '../field';
 import { nearMiss } from '../near-miss';
 import { readAmounts } from './amounts';
-import type { Body } from './workload';
+import type { ObjectBody } from './workload';
 
-export function readLimitRange(object: Field): Body<LimitRange> {
+export function readLimitRange(object: Field): ObjectBody<LimitRange> {
   noteUnknownKeys(object.get('spec'), ['limits']);
   const limits = object.at(['spec', 'limits']);
   const items = limits.items().filter(({ isMap }) => isMap);
@@ -29,7 +29,7 @@ export function readLimitRange(object: Field): Body<LimitRange> {
   };
 }
 
-export function readQuota(object: Field): Body<ResourceQuota> {
+export function readQuota(object: Field): ObjectBody<ResourceQuota> {
   const spec = object.get('spec');
   noteUnknownKeys(spec, ['hard', 'scopes', 'scopeSelector']);
   const scopes = spec.get('scopes');

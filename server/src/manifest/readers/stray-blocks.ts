@@ -7,13 +7,13 @@ import { entryOf, type Key, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import { readAmounts } from './amounts';
 import { markPartlyUnknown } from './requirements';
-import type { Body } from './workload';
+import type { ObjectBody } from './workload';
 
 /**
  * Notes each `resources` block in a built-in kind that no reader handled, since it must be indented wrongly. Returns
  * the body with the resources of the containers that it may belong to marked as unknown.
  */
-export function noteMisplacedBlocks(object: Field, body: Body<KubernetesObject>): Body<KubernetesObject> {
+export function noteMisplacedBlocks(object: Field, body: ObjectBody<KubernetesObject>): ObjectBody<KubernetesObject> {
   const allOwners = new Set<Origin>();
   for (const path of findUnhandledBlocks(object.node, [], object.notes.handled)) {
     const stray = object.at(path);
@@ -64,7 +64,7 @@ function findUnhandledBlocks(
 }
 
 /** Returns the places where a misplaced block may belong: the container around it, or else any regular container. */
-function findPossibleOwners(stray: Origin, object: Origin, body: Body<KubernetesObject>): Origin[] {
+function findPossibleOwners(stray: Origin, object: Origin, body: ObjectBody<KubernetesObject>): Origin[] {
   if (body.type !== 'workload') return [childOf(object, 'spec')];
   const containers = body.podSets.flatMap(({ spec }) => spec?.containers ?? []);
   const around = containers.filter(({ origin }) => isWithin(stray, origin));

@@ -8,7 +8,7 @@ import type {
   Workload,
 } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { groupOfVersion, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
+import { getApiGroup, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
 import { nearMiss } from '../near-miss';
 import { noteInvalidCount, readCount } from './amounts';
 import { readOwnMetadata } from './metadata';
@@ -16,7 +16,7 @@ import { readEphemeralClaims, readPod } from './pod';
 import { readClaimSpec } from './requirements';
 
 /** An object without the header fields that every kind shares. */
-export type Body<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
+export type ObjectBody<T extends ObjectHeader> = T extends unknown ? Omit<T, keyof ObjectHeader> : never;
 
 const PAUSABLE: readonly WorkloadKind['strategy'][] = ['deployment', 'deployment-config'];
 const QUARTER = { percent: 25 };
@@ -27,7 +27,7 @@ const FULL_SURGE: RollingUpdate = {
   keepsOldPods: true,
 };
 
-export function readWorkload(object: Field, kind: WorkloadKind): Body<Workload> {
+export function readWorkload(object: Field, kind: WorkloadKind): ObjectBody<Workload> {
   return {
     type: 'workload',
     shape: kind.shape,
@@ -71,7 +71,7 @@ export function readReference(field: Field, defaultKind?: string): ObjectReferen
   const kind = field.get('kind').string() ?? defaultKind;
   const name = field.get('name').string();
   const version = field.get('apiVersion').text();
-  const group = version && !version.unknown ? groupOfVersion(version.value) : undefined;
+  const group = version && !version.unknown ? getApiGroup(version.value) : undefined;
   return kind && name ? { group, kind, name } : undefined;
 }
 

@@ -1,3 +1,4 @@
+// The file formats that are searched for sizes, and those that identify themselves as something other than Kubernetes.
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { scanTopLevel } from '../../syntax/scan/top-level';
 import { isCrd } from '../classify';
