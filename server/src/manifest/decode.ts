@@ -1,45 +1,30 @@
 import { keysOf } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
-import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { operatorOf, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
+import { isEmptyBlock } from '../kubernetes/objects/pod';
 import { findCommentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
-import { entryOf, prune, type Entry } from '../syntax/tree';
+import { prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
 import { Field, Notes } from './field';
+import { workloadKindOf } from './kinds';
 import { inferItemType, isList } from './lists';
-import { expectsObjects, IGNORE_COMMENT, type Certainty, type DecodeOptions, type Manifest } from './manifest';
-import { nearMiss } from './near-miss';
+import {
+  expectsObjects,
+  IGNORE_COMMENT,
+  type Certainty,
+  type DecodeOptions,
+  type Manifest,
+  type ResourcesBlock,
+} from './manifest';
+import { isBelow } from './operators/paths';
+import { findDefinition, listDefinedPaths } from './operators/read';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
-import { isModelled, MODELLED_TYPES, readObject, readObjectType, type ObjectType } from './readers/object';
+import { correctMisspeltType, isModelled, readObject, readObjectType, type ObjectType } from './readers/object';
 import { POLICY_ENGINE_VERSION } from './sizes/formats';
-import { withUncountedBlock } from './uncounted';
-
-/** The current version of each API group that people mix up. */
-const CURRENT_VERSIONS = new Map([
-  ['', 'v1'],
-  ['apps', 'apps/v1'],
-  ['batch', 'batch/v1'],
-  ['autoscaling', 'autoscaling/v2'],
-  ['argoproj.io', 'argoproj.io/v1alpha1'],
-  ['apps.openshift.io', 'apps.openshift.io/v1'],
-]);
-/** The group of a custom resource must contain a dot, so a group without one is built in or misspelt. */
-const BUILT_IN_GROUPS = ['core', ...[...CURRENT_VERSIONS.keys()].filter((group) => !group.includes('.'))];
-/** Other programs' files have a `kind` and an `apiVersion` too, but none of these keys in their `spec`. */
-const KUBERNETES_SPEC_KEYS = [
-  'template',
-  'jobTemplate',
-  'containers',
-  'workloadRef',
-  'scaleTargetRef',
-  'hard',
-  'limits',
-  'accessModes',
-  'ports',
-];
 
 /**
  * Parses one YAML document and decodes it into a manifest. Returns undefined if the document is irrelevant. With
@@ -162,25 +147,27 @@ function readWithFragments(
   return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), options), nested };
 }
 
-/** If `written` is a typo of a known type, notes the error and returns that type. Otherwise returns `written`. */
-function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
-  const apiVersion = object.get('apiVersion');
-  const version = apiVersion.string() ?? '';
-  const isKubernetes =
-    (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
-    KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
-  const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
-  if (!meant) return written;
-  const noteTypo = (field: Field, text = ''): void => {
-    field.noteError({ kind: 'type', written: field.string() ?? '', meant: text });
-  };
-  if (meant.kind !== written.kind) noteTypo(object.get('kind'), meant.kind);
-  if (meant.group !== written.group) noteTypo(apiVersion, CURRENT_VERSIONS.get(meant.group));
-  return meant;
-}
+/**
+ * Matches built-in kinds (no dot in the group), and kinds whose blocks are counted in the objects that they produce.
+ */
+const NEVER_UNCOUNTED = /^[^.]*\/|^kustomize\.config\.k8s\.io\/|\.openshift\.io\/Template$/;
 
-function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
-  if (group === modelled.group) return nearMiss(kind, [modelled.kind]) !== undefined;
-  const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
-  return isBuiltIn && CURRENT_VERSIONS.has(modelled.group) && kind.toLowerCase() === modelled.kind.toLowerCase();
+/** Marks a custom resource that has a block outside its known pods. `blocks` are those that its reader left. */
+function withUncountedBlock(
+  object: KubernetesObject,
+  field: Field,
+  blocks: readonly ResourcesBlock[],
+  { customKinds, deployers }: DecodeOptions,
+): KubernetesObject {
+  const { group, kind, type } = object;
+  const isCustomResource = type === 'other' || operatorOf(object);
+  if (blocks.length === 0 || !isCustomResource) return object;
+  if ([NEVER_UNCOUNTED, ...(deployers?.valueHolders ?? [])].some((pattern) => pattern.test(`${group}/${kind}`)))
+    return object;
+  const definition = findDefinition(field, workloadKindOf(group, kind, customKinds)?.definitions ?? []);
+  const definedPaths = definition ? listDefinedPaths(field, definition) : [];
+  const isUncounted = ({ requirements: block }: ResourcesBlock): boolean =>
+    !isEmptyBlock(block) && !definedPaths.some((path) => isBelow(block.origin.path, path));
+  const uncountedBlock = blocks.find(isUncounted)?.requirements.origin;
+  return uncountedBlock ? { ...object, uncountedBlock } : object;
 }

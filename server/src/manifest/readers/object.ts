@@ -1,16 +1,17 @@
 import { nameOf } from '../../base/paths';
-import type { KubernetesObject } from '../../kubernetes/objects/objects';
+import type { KubernetesObject, ObjectHeader } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
+import { entryOf } from '../../syntax/tree';
 import type { Field } from '../field';
 import { getApiGroup, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
+import { nearMiss } from '../near-miss';
 import { findDefinition, readOperatorWorkload } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject, readVerticalAutoscaler } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
-import { readHooks } from './hooks';
+import { noteMisplacedBlocks } from './misplaced-blocks';
 import { readNamespace, readPlainObject, readResourceClaim, readService } from './other';
 import { readLimitRange, readQuota } from './policy';
 import { readClaimSpec } from './requirements';
-import { noteMisplacedBlocks } from './stray-blocks';
 import { readWorkload, type ObjectBody } from './workload';
 
 export interface ObjectType {
@@ -34,12 +35,35 @@ const READERS = new Map<string, (object: Field) => ObjectBody<KubernetesObject>>
 ]);
 
 /** The kinds that have a reader, each in its current API group. */
-export const MODELLED_TYPES: readonly ObjectType[] = [
+const MODELLED_TYPES: readonly ObjectType[] = [
   ...WORKLOAD_KINDS.map(({ groups, kind }) => ({ group: groups?.[0] ?? '', kind })),
   ...[...READERS.keys()].map((key) => ({ group: getApiGroup(key), kind: nameOf(key) })),
 ];
 
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
+/** The current version of each API group that people mix up. */
+const CURRENT_VERSIONS = new Map([
+  ['', 'v1'],
+  ['apps', 'apps/v1'],
+  ['batch', 'batch/v1'],
+  ['autoscaling', 'autoscaling/v2'],
+  ['argoproj.io', 'argoproj.io/v1alpha1'],
+  ['apps.openshift.io', 'apps.openshift.io/v1'],
+]);
+/** The group of a custom resource must contain a dot, so a group without one is built in or misspelt. */
+const BUILT_IN_GROUPS = ['core', ...[...CURRENT_VERSIONS.keys()].filter((group) => !group.includes('.'))];
+/** Other programs' files have a `kind` and an `apiVersion` too, but none of these keys in their `spec`. */
+const KUBERNETES_SPEC_KEYS = [
+  'template',
+  'jobTemplate',
+  'containers',
+  'workloadRef',
+  'scaleTargetRef',
+  'hard',
+  'limits',
+  'accessModes',
+  'ports',
+];
 
 export function readObjectType(object: Field): ObjectType | undefined {
   const apiVersion = object.get('apiVersion');
@@ -57,6 +81,29 @@ function guessGroup(kind: string): string {
 
 export function isModelled({ group, kind }: ObjectType, customKinds: readonly WorkloadKind[]): boolean {
   return READERS.has(`${group}/${kind}`) || workloadKindOf(group, kind, customKinds) !== undefined;
+}
+
+/** If `written` is a typo of a known type, notes the error and returns that type. Otherwise returns `written`. */
+export function correctMisspeltType(object: Field, written: ObjectType): ObjectType {
+  const apiVersion = object.get('apiVersion');
+  const version = apiVersion.string() ?? '';
+  const isKubernetes =
+    (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
+    KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
+  const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
+  if (!meant) return written;
+  const noteTypo = (field: Field, text = ''): void => {
+    field.noteError({ kind: 'type', written: field.string() ?? '', meant: text });
+  };
+  if (meant.kind !== written.kind) noteTypo(object.get('kind'), meant.kind);
+  if (meant.group !== written.group) noteTypo(apiVersion, CURRENT_VERSIONS.get(meant.group));
+  return meant;
+}
+
+function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
+  if (group === modelled.group) return nearMiss(kind, [modelled.kind]) !== undefined;
+  const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
+  return isBuiltIn && CURRENT_VERSIONS.has(modelled.group) && kind.toLowerCase() === modelled.kind.toLowerCase();
 }
 
 /** Reads an object's header, and its body with the reader for its kind. */
@@ -110,4 +157,22 @@ function noteIgnoreAnnotations(annotations: Field, object: Origin): void {
   for (const key of annotations.keys().filter((name) => LINTER_ANNOTATION.test(name))) {
     annotations.notes.ignoreAnnotations.push({ object, key, value: annotations.get(key).textOrEmpty() });
   }
+}
+
+const ARGO_PHASE = /^(?:PreSync|Sync|PostSync|SyncFail|PreDelete|PostDelete)$/;
+/** Argo CD has no equivalent of Helm's other hooks, such as `test` and `pre-rollback`. */
+const HELM_PHASE_IN_ARGO = /^(?:(?:pre|post)-(?:install|upgrade|delete)|crd-install)$/;
+
+function readHooks(annotations: Field): Pick<ObjectHeader, 'hook' | 'isNonSyncHook'> {
+  const [helm, argo] = [annotations.get('helm.sh/hook'), annotations.get('argocd.argoproj.io/hook')];
+  if (!helm.present && !argo.present) return { hook: false, isNonSyncHook: false };
+  const [helmTypes, argoTypes] = [listHookTypes(helm), listHookTypes(argo)];
+  const isRun =
+    argoTypes.some((type) => ARGO_PHASE.test(type)) ||
+    (!argoTypes.includes('Skip') && helmTypes.some((type) => HELM_PHASE_IN_ARGO.test(type)));
+  return { hook: true, isNonSyncHook: !isRun && !helm.unknown && !argo.unknown };
+}
+
+function listHookTypes(annotation: Field): string[] {
+  return (annotation.string() ?? '').split(',').map((type) => type.trim());
 }
