@@ -104,9 +104,5 @@ export const unusedSuppression: Rule = {
   severity: 'hint',
   summary: 'A suppression silences nothing.',
   reason: 'Left in place, it would hide a later mistake.',
-  example: toExample(
-    podWith('limits: { cpu: 1, memory: 512Mi } # kube-headroom-ignore suspicious-unit'),
-    ' # kube-headroom-ignore suspicious-unit',
-    '',
-  ),
+  example: toExample(podWith('limits: { cpu: 1, memory: 512Mi }« # kube-headroom-ignore suspicious-unit→»')),
 };

@@ -25,7 +25,7 @@ export function podWith(...lines: string[]): string {
   return pod(resources(...lines));
 }
 
-export function deploymentWith(replicas: number, requests: string, name = 'web'): string {
+export function deploymentWith(replicas: number | string, requests: string, name = 'web'): string {
   const labels = `{ app: ${name} }`;
   const spec = [`replicas: ${replicas}`, `selector: { matchLabels: ${labels} }`, 'template:'];
   const head = indent([...spec, `  metadata: { labels: ${labels} }`, '  spec:'], 2);
@@ -46,7 +46,7 @@ export function nodeWith(allocatable: string): string {
   return objectWith('v1', 'Node', 'worker', 'status:', `  allocatable: ${allocatable}`);
 }
 
-export function autoscalerWith(maxReplicas: number): string {
+export function autoscalerWith(maxReplicas: number | string): string {
   const target = '  scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: web }';
   const spec = ['spec:', target, `  maxReplicas: ${maxReplicas}`];
   return objectWith('autoscaling/v2', 'HorizontalPodAutoscaler', 'web', ...spec);
@@ -57,12 +57,12 @@ export function verticalAutoscalerWith(...lines: string[]): string {
   return objectWith('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', 'web', 'spec:') + indent(spec, 2);
 }
 
-/** Returns an example whose good form is the bad form with `from` replaced by `to`. */
-export function toExample(
-  documents: string | readonly string[],
-  from: string,
-  to: string,
-): { bad: string; good: string } {
-  const bad = typeof documents === 'string' ? documents : documents.join('---\n');
-  return { bad, good: bad.replace(from, to) };
+/** Returns an example from documents in which `«bad→good»` marks what the fix changes. An emptied line is dropped. */
+export function toExample(...documents: string[]): { bad: string; good: string } {
+  const choose = (side: string): string =>
+    documents
+      .join('---\n')
+      .replace(/«(.*?)→(.*?)»/g, side)
+      .replace(/^ +\n/gm, '');
+  return { bad: choose('$1'), good: choose('$2') };
 }

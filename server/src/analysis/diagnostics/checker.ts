@@ -27,6 +27,8 @@ export interface RuleFinding {
   readonly isAboutUnusedValue?: boolean;
 }
 
+type Fact = keyof Facts;
+type RuleFilter = (rule: Rule) => boolean;
 type DocumentCheck = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest: Manifest };
 type SubjectCheck = DocumentCheck & { readonly subject: Subject };
 
@@ -37,11 +39,7 @@ export function findingsInText({ services }: AnalysisContext, manifest: Manifest
 }
 
 /** Returns the findings of a document in all its targets. `isWanted` skips only the checks that need totals. */
-export function* findingsIn(
-  context: AnalysisContext,
-  manifest: Manifest,
-  isWanted?: (rule: Rule) => boolean,
-): Task<RuleFinding[]> {
+export function* findingsIn(context: AnalysisContext, manifest: Manifest, isWanted?: RuleFilter): Task<RuleFinding[]> {
   const { memo, rules, onFailure } = context.services;
   const found = [...findingsInText(context, manifest)];
   for (const targetObject of objectsOf(context.workspace, manifest)) {
@@ -67,17 +65,15 @@ export function* checkWithRules(
 ): Task<RuleFinding[]> {
   const manifest = subject.prediction.object.origin.document as Manifest;
   const checking = { subject, manifest, rules, onFailure: context.services.onFailure };
-  return [
-    ...runWorkloadChecks(checking),
-    ...(yield* runTotalsChecks(context, checking, listPresentFacts(context, subject))),
-  ];
+  const present = listPresentFacts(context, subject);
+  return [...runWorkloadChecks(checking), ...(yield* runTotalsChecks(context, checking, present))];
 }
 
 function* runTotalsChecks(
   context: AnalysisContext,
   checking: SubjectCheck,
-  present: readonly (keyof Facts)[],
-  isWanted?: (rule: Rule) => boolean,
+  present: readonly Fact[],
+  isWanted?: RuleFilter,
 ): Task<RuleFinding[]> {
   const rules = checking.rules.filter(
     (rule) => rule.checkWithTotals?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
@@ -157,10 +153,10 @@ function moveToOwnObject(finding: Finding, object: KubernetesObject): Finding {
 }
 
 /** Lists the facts that may be non-empty for a subject, without computing them. */
-function listPresentFacts(context: AnalysisContext, subject: Subject): (keyof Facts)[] {
+function listPresentFacts(context: AnalysisContext, subject: Subject): Fact[] {
   const { byTerms, cluster } = subject.effectivePolicy;
   const { object } = subject.prediction;
-  const present: (keyof Facts)[] = [];
+  const present: Fact[] = [];
   if (byTerms.size > 0) present.push('quotaTotals');
   if (object.type === 'quota') present.push('quotaUses');
   if ('scales' in object) present.push('scaled');
@@ -171,11 +167,7 @@ function listPresentFacts(context: AnalysisContext, subject: Subject): (keyof Fa
 }
 
 /** Computes the facts that are named in `needs`, and leaves the others empty. */
-export function* computeFacts(
-  context: AnalysisContext,
-  subject: Subject,
-  needs: readonly (keyof Facts)[],
-): Task<Facts> {
+export function* computeFacts(context: AnalysisContext, subject: Subject, needs: readonly Fact[]): Task<Facts> {
   const { capacity } = context;
   const { targetObject, effectivePolicy } = subject;
   return {

@@ -20,15 +20,17 @@ import { locationOf } from './locations';
 import { listNotices } from './notices';
 import { clipped, formatMessage, formatTargetSuffix } from './wording';
 
+type Findings = readonly LocatedFinding[];
+
 /** A diagnostic with the findings behind it, which are needed to fix or to suppress it. */
 export interface FixableDiagnostic extends Diagnostic {
   readonly located?: LocatedFinding;
   /** The findings with the same wording, usually one for each target. They include `located`. */
-  readonly alike?: readonly LocatedFinding[];
+  readonly alike?: Findings;
   /** The finding that supplies the fixes: preferably one in the unrendered text, then one with measured use. */
   readonly fixSource?: LocatedFinding;
   /** The findings of other fields that share this text through a YAML anchor. One fix clears them all. */
-  readonly aliasFindings?: readonly LocatedFinding[] | undefined;
+  readonly aliasFindings?: Findings | undefined;
   /** The text to delete in order to fix the diagnostic. */
   readonly removal?: Span | undefined;
 }
@@ -70,14 +72,19 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const levels = new Map<Rule, Level>();
   const getLevel = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
 
-  const findings = (yield* listUnsuppressedFindings(context, source, suppressions)).filter(
+  const findings = (yield* listUnsuppressed(context, source, suppressions)).filter(
     ({ rule, finding }) => !finding.isHidden && getLevel(rule) !== 'off',
   );
   const notices = listNotices(context, file).filter(
     ({ rule, span }) => rule.isMandatory === true || !suppressions.silences(rule, span),
   );
   // The unused suppressions are known only after all findings and notices have been filtered.
-  notices.push(...(yield* findUnusedSuppressions(context, source, suppressions)));
+  if (isFullyChecked(context, source)) {
+    const renders = activeRendersOf(workspace, path);
+    notices.push(
+      ...suppressions.findUnused(yield* flatMapTask(renders, (render) => rulesAnnotatedIn(context, render))),
+    );
+  }
   return [
     ...[...groupBy(findings, getPositionKey).values()].flatMap((findings) =>
       toDiagnostics(context, findings, getLevel(findings[0].rule) as Severity),
@@ -91,20 +98,21 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   );
 }
 
-function* listUnsuppressedFindings(
-  context: AnalysisContext,
-  source: SourceFile,
-  suppressions: Suppressions,
-): Task<readonly LocatedFinding[]> {
+function* listUnsuppressed(context: AnalysisContext, source: SourceFile, suppressions: Suppressions): Task<Findings> {
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
   const isSnapshot = isSnapshotFile(source.path);
   if (isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)) return [];
   const findings = (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
-  const unsuppressed = findings.filter(
-    (found) =>
-      !suppressions.silences(found.rule, fieldSpanOf(found), annotationsSilencing(found, context.services.rules)),
+  const { rules } = context.services;
+  const kept = findings.filter(
+    (found) => !suppressions.silences(found.rule, fieldSpanOf(found), annotationsSilencing(found, rules)),
   );
-  return dropSuppressedInAllRenders(unsuppressed, findings);
+  if (kept.length === findings.length) return kept;
+  // A finding in a source is dropped too if every render suppresses it, for example by an overlay's annotation.
+  const listRendered = (list: Findings): Set<string> =>
+    new Set(list.filter((found) => found.rendered).map(getPositionKey));
+  const [before, after] = [listRendered(findings), listRendered(kept)];
+  return kept.filter((found) => before.has(getPositionKey(found)) === after.has(getPositionKey(found)));
 }
 
 function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
@@ -118,24 +126,8 @@ function getPositionKey({ rule, location }: LocatedFinding): string {
   return `${location.span.start} ${rule.id}`;
 }
 
-/** Also drops a finding in a source if every render suppresses it, for example by an overlay's annotation. */
-function dropSuppressedInAllRenders(
-  unsuppressed: readonly LocatedFinding[],
-  findings: readonly LocatedFinding[],
-): readonly LocatedFinding[] {
-  if (unsuppressed.length === findings.length) return unsuppressed;
-  const [had, kept] = [findings, unsuppressed].map(
-    (list) => new Set(list.filter(({ rendered }) => rendered).map(getPositionKey)),
-  );
-  return unsuppressed.filter((found) => kept?.has(getPositionKey(found)) === had?.has(getPositionKey(found)));
-}
-
 /** Merges the findings of one rule at one position. Findings from renders replace those from the source text. */
-function toDiagnostics(
-  context: AnalysisContext,
-  findings: readonly LocatedFinding[],
-  level: Severity,
-): FixableDiagnostic[] {
+function toDiagnostics(context: AnalysisContext, findings: Findings, level: Severity): FixableDiagnostic[] {
   const inText = findings.findLast(({ rendered, subject }) => !rendered && !subject);
   const kept = findings.some(({ rendered }) => rendered) ? findings.filter(({ rendered }) => rendered) : findings;
   // A thousand rendered objects may share one line, so anchors are sought only among a subject's own findings.
@@ -167,7 +159,7 @@ function toDiagnostics(
 }
 
 /** Groups the findings that would read the same. Each group is shown once, with the names of all its targets. */
-function groupByWording(findings: readonly LocatedFinding[]): (readonly [LocatedFinding, ...LocatedFinding[]])[] {
+function groupByWording(findings: Findings): (readonly [LocatedFinding, ...LocatedFinding[]])[] {
   if (findings.length <= 1) return findings.map((found) => [found]);
   // An assumption that is only about how one environment is deployed does not set a finding apart.
   const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
@@ -188,16 +180,8 @@ export function severityOf({ rule, finding, uncertain }: LocatedFinding, level: 
   return uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level;
 }
 
-function* findUnusedSuppressions(
-  context: AnalysisContext,
-  { path, manifests }: SourceFile,
-  suppressions: Suppressions,
-): Task<Notice[]> {
-  const active = activeRendersOf(context.workspace, path);
-  const isPartlyChecked =
-    !areAllActive(context.workspace, rendersLeadingTo(context, path)) ||
-    manifests.some(({ manifest }) => manifest.fault);
-  if (isPartlyChecked || manifests.length === 0) return [];
-  const inRenders = yield* flatMapTask(active, (render) => rulesAnnotatedIn(context, render));
-  return [...suppressions.findUnused(inRenders)];
+/** Returns whether all findings of a file are known: its documents parse, and every render of it has output. */
+function isFullyChecked(context: AnalysisContext, { path, manifests }: SourceFile): boolean {
+  const isParsed = manifests.length > 0 && !manifests.some(({ manifest }) => manifest.fault);
+  return isParsed && areAllActive(context.workspace, rendersLeadingTo(context, path));
 }

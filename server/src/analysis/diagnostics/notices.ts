@@ -27,12 +27,17 @@ import { guessExpectedKinds } from '../rendering/order';
 import type { RenderNotice } from '../results';
 import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
 
+const MOST_LISTED = 6;
+
 export function listNotices(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
   const { workspace } = context;
   if (refusal)
     return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
   if (isConfigFile(path)) return [...checkConfig(context, path)];
-  if (isSnapshotFile(path)) return checkSnapshot(context, path, text);
+  if (isSnapshotFile(path)) {
+    const message = describeUnmapped(context, path, readSnapshotHeader(path, text).context, 'snapshot');
+    return markContextLine(rules.unusedSnapshot, text, message);
+  }
   if (isUsageFile(path)) return checkUsageFile(context, path, text);
   if (workspace.layout.plan.omissions.length + workspace.layout.renderables.size === 0) return [];
   const notices = context.once(groupRenderNotices, undefined).get(path) ?? [];
@@ -42,8 +47,6 @@ export function listNotices(context: AnalysisContext, { source: { path, text }, 
 function groupRenderNotices(context: AnalysisContext): Map<string, RenderNotice[]> {
   return groupBy(renderNotices(context), ({ file }) => file);
 }
-
-const MOST_LISTED = 6;
 
 function* checkConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
@@ -59,63 +62,46 @@ function* checkConfig(context: AnalysisContext, path: string): Generator<Notice>
   yield* findOverruledTargets(config);
 }
 
-function checkSnapshot(analysis: AnalysisContext, path: string, text: string): Notice[] {
-  const { context } = readSnapshotHeader(path, text);
-  return checkContextIsMapped(analysis, { path, text, context }, rules.unusedSnapshot, 'snapshot');
-}
-
 function checkUsageFile(analysis: AnalysisContext, path: string, text: string): Notice[] {
   const file = analysis.workspace.usageFiles.get(path);
   if (!file) return [];
   if ('context' in file) {
-    const unmapped = checkContextIsMapped(
-      analysis,
-      { path, text, context: file.context },
-      rules.unusedMeasurement,
-      'usage file',
-    );
-    return unmapped.length > 0 ? unmapped : findNameMismatch(analysis, path, text, file.context);
+    const message =
+      describeUnmapped(analysis, path, file.context, 'usage file') ?? findNameMismatch(analysis, path, file.context);
+    return markContextLine(rules.unusedMeasurement, text, message);
   }
   const message = `This file ${file.obstacle}. None of it is used.`;
   return [{ rule: rules.unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
 }
 
-/** Reports a snapshot or a usage file whose kubectl context is not mapped to any environment. */
-function checkContextIsMapped(
-  analysis: AnalysisContext,
-  { path, text, context }: Record<'path' | 'text' | 'context', string>,
-  rule: Rule,
-  noun: string,
-): Notice[] {
+/** Returns a message if the kubectl context of a snapshot or a usage file is not mapped to any environment. */
+function describeUnmapped(analysis: AnalysisContext, path: string, context: string, noun: string): string | undefined {
   const config = analysis.workspace.projects.configOf(path);
   const files = listProjectFiles(analysis, path);
-  if (!files) return [];
+  if (!files) return undefined;
   const { root } = analysis.workspace.projects.projectOf(path);
   const isNamed = namesContext(config.grouping, context);
   const isUsed = (): boolean =>
     files.length === 0 ||
     analysis.once(listEnvironments, root).some(({ contexts }) => contexts.includes(context)) ||
     mayHideEnvironments(analysis, root);
-  if (isNamed && isUsed()) return [];
+  if (isNamed && isUsed()) return undefined;
   const advice = isNamed
     ? `No entry for that context in ${CONFIG_FILE} takes effect: another entry comes first, or it names no single environment.`
     : `Give an environment that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
-  const message = `The ${noun} of context ${context} applies to no file. ${advice}`;
-  return [{ rule, span: findContextLine(text), message }];
+  return `The ${noun} of context ${context} applies to no file. ${advice}`;
 }
 
-function findNameMismatch(analysis: AnalysisContext, path: string, text: string, context: string): Notice[] {
+function findNameMismatch(analysis: AnalysisContext, path: string, context: string): string | undefined {
   const { root } = analysis.workspace.projects.projectOf(path);
   // A workload that is not counted may be the one that was measured.
-  if (!listProjectFiles(analysis, path) || uncountedIn(analysis).some(({ projectRoot }) => projectRoot === root))
-    return [];
-  const message = describeNameMismatch(analysis, root, context);
-  return message === undefined ? [] : [{ rule: rules.unusedMeasurement, span: findContextLine(text), message }];
+  const isComplete = listProjectFiles(analysis, path) && !uncountedIn(analysis).some((gap) => gap.projectRoot === root);
+  return isComplete ? describeNameMismatch(analysis, root, context) : undefined;
 }
 
-function findContextLine(text: string): Notice['span'] {
+function markContextLine(rule: Rule, text: string, message: string | undefined): Notice[] {
   const start = Math.max(0, text.search(/^(?:# )?context:/m));
-  return { start, end: lineEnd(text, start) };
+  return message === undefined ? [] : [{ rule, span: { start, end: lineEnd(text, start) }, message }];
 }
 
 function* findMissingReferences(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
@@ -147,11 +133,8 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
 }
 
 /** Finds the entries in `environments`, and the targets without files, that name no existing environment. */
-function* findUnknownEnvironments(
-  context: AnalysisContext,
-  { grouping, references }: Config,
-  root: string,
-): Generator<Notice> {
+function* findUnknownEnvironments(context: AnalysisContext, config: Config, root: string): Generator<Notice> {
+  const { grouping, references } = config;
   const withoutFiles = grouping.targets.filter((target) => !holdsFiles(target));
   if (withoutFiles.length + grouping.environments.size === 0 || mayHideEnvironments(context, root)) return;
   const environments = context.once(listEnvironments, root);

@@ -11,84 +11,64 @@ import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter } from '../results';
 import { manifestOf } from '../workspace/workspace';
 import { proposeFixes } from './proposals';
-import {
-  placeCandidate,
-  validateBatch,
-  validateFix,
-  type AcceptedFix,
-  type FixCandidate,
-  type PlacedCandidate,
-} from './validate';
+import { placeFix, validateBatch, validateFix, type AcceptedFix, type FixCandidate, type PlacedFix } from './validate';
 
-export interface FixRequest {
-  readonly editable: ReadonlySet<string>;
-  readonly isWanted: FixFilter;
+/** The state of a run that applies many fixes. */
+export interface BulkRun {
+  /** The workspace with all the fixes so far. */
+  context: AnalysisContext;
   /** The fixes that have been accepted so far, in order. */
   readonly made: Pick<AcceptedFix, 'splices' | 'edits'>[];
+  readonly editable: ReadonlySet<string>;
+  readonly isWanted: FixFilter;
+  readonly findDiagnostics: (context: AnalysisContext, path: string) => Task<readonly FixableDiagnostic[]>;
 }
 
 /** A finding with the fixes that are wanted for it, the best first. */
-export interface FixableFinding {
+export interface FixChoice {
   readonly diagnostic: FixableDiagnostic;
-  readonly fixSource: LocatedFinding;
+  readonly found: LocatedFinding;
   readonly fixes: readonly Fix[];
 }
 
-export function* listWantedFixes(
-  context: AnalysisContext,
-  diagnostic: FixableDiagnostic,
-  fixSource: LocatedFinding | undefined,
-  { isWanted }: FixRequest,
-): Task<FixableFinding[]> {
-  if (!fixSource) return [];
-  const proposed = yield* proposeFixes(
-    context,
-    fixSource,
-    fixSource === diagnostic.fixSource ? diagnostic.aliasFindings : [],
-  );
-  const fixes = proposed.filter((fix) => isWanted(diagnostic, fix));
-  return fixes.length > 0 ? [{ diagnostic, fixSource, fixes }] : [];
+type Batch = Map<PlacedFix, FixChoice>;
+
+export function* listChoices(run: BulkRun, diagnostic: FixableDiagnostic, found?: LocatedFinding): Task<FixChoice[]> {
+  if (!found) return [];
+  const aliasFindings = found === diagnostic.fixSource ? diagnostic.aliasFindings : [];
+  const fixes = (yield* proposeFixes(run.context, found, aliasFindings)).filter((fix) => run.isWanted(diagnostic, fix));
+  return fixes.length > 0 ? [{ diagnostic, found, fixes }] : [];
 }
 
 /** Validates the best fix of every finding in one batch, because each validation parses the edited files again. */
-export function* applyInBatches(
-  start: AnalysisContext,
-  choices: readonly FixableFinding[],
-  request: FixRequest,
-): Task<AnalysisContext> {
-  const [only, second] = choices;
-  if (!second) return only ? yield* applyFirstValid(start, only, request) : start;
-  const { batch, deferred } = yield* placeBatch(start, choices, request);
+export function* applyInBatches(run: BulkRun, choices: readonly FixChoice[]): Task {
+  if (choices.length < 2) return yield* applyOneByOne(run, choices);
+  const start = run.context;
+  const { batch, deferred } = yield* placeBatch(run, choices);
   const result = batch.size > 1 ? yield* validateBatch(start, [...batch.keys()]) : undefined;
   // If a correction reveals an error, another correction of the same typo may not, so the batch is divided.
   const isAccepted = result !== undefined && 'after' in result && !result.revealsError;
-  let context = isAccepted ? recordFix(result, request) : start;
+  if (isAccepted) recordFix(run, result);
   const culprits = result && 'obstacle' in result ? result.culprits : undefined;
   for (const part of [...(isAccepted ? [] : divideBatch(batch, culprits)), deferred]) {
-    const current =
-      context === start ? part : yield* flatMapTask(part, (choice) => updateChoice(context, choice, request));
-    context = yield* applyInBatches(context, current, request);
+    const current = run.context === start ? part : yield* flatMapTask(part, (choice) => updateChoice(run, choice));
+    yield* applyInBatches(run, current);
   }
-  return context;
 }
 
 /** Places one fix for each finding. A workload's sizes depend on each other, so its further resizes are deferred. */
-function* placeBatch(
-  context: AnalysisContext,
-  choices: readonly FixableFinding[],
-  { editable }: FixRequest,
-): Task<{ batch: Map<PlacedCandidate, FixableFinding>; deferred: FixableFinding[] }> {
-  const batch = new Map<PlacedCandidate, FixableFinding>();
-  const deferred: FixableFinding[] = [];
+function* placeBatch(run: BulkRun, choices: readonly FixChoice[]): Task<{ batch: Batch; deferred: FixChoice[] }> {
+  const batch: Batch = new Map();
+  const deferred: FixChoice[] = [];
   const resized = new Set<unknown>();
   for (const choice of choices) {
-    const { rule, subject } = choice.fixSource;
+    const { rule, subject } = choice.found;
     if (resized.has(subject?.prediction.object)) {
       deferred.push(choice);
       continue;
     }
-    for (const [index, candidate] of listCandidates(choice).entries()) {
-      const placed = yield* placeCandidate(context, candidate, editable);
+    for (const [index, candidate] of listCandidates(run, choice).entries()) {
+      const placed = yield* placeFix(run.context, candidate);
       if ('obstacle' in placed) continue;
       const edits = rule.dependsOnOthers ? placed.edits : [];
       const objects = edits.flatMap(({ document, path }) => objectAt(document as Manifest, path) ?? []);
@@ -106,10 +86,7 @@ function* placeBatch(
 }
 
 /** Returns the batches to try after a failure: the same with the next fix of each culprit, or else the two halves. */
-function divideBatch(
-  batch: ReadonlyMap<PlacedCandidate, FixableFinding>,
-  culprits: ReadonlySet<PlacedCandidate> = new Set(),
-): FixableFinding[][] {
+function divideBatch(batch: Batch, culprits: ReadonlySet<PlacedFix> = new Set()): FixChoice[][] {
   const choices = [...batch].map(([placed, choice]) =>
     culprits.has(placed) ? { ...choice, fixes: choice.fixes.slice(1) } : choice,
   );
@@ -119,31 +96,25 @@ function divideBatch(
 }
 
 /** Drops a finding whose document has changed until the next round, and renews fixes that depend on other objects. */
-function* updateChoice(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<FixableFinding[]> {
-  const { rule, manifest } = choice.fixSource;
-  if (!manifestOf(context.workspace, manifest)) return [];
-  return rule.dependsOnOthers ? yield* proposeAgain(context, choice, request) : [choice];
+function* updateChoice(run: BulkRun, choice: FixChoice): Task<FixChoice[]> {
+  if (choice.found.rule.dependsOnOthers) return yield* proposeAgain(run, choice);
+  return manifestOf(run.context.workspace, choice.found.manifest) ? [choice] : [];
 }
 
 /** Applies fixes in turn and checks each finding again, because one fix may clear the others or change their sizes. */
-export function* applyOneByOne(
-  start: AnalysisContext,
-  choices: readonly FixableFinding[],
-  request: FixRequest,
-): Task<AnalysisContext> {
-  let context = start;
+export function* applyOneByOne(run: BulkRun, choices: readonly FixChoice[]): Task {
+  const start = run.context;
   for (const choice of choices) {
-    const [current] = context === start ? [choice] : yield* proposeAgain(context, choice, request);
-    if (current) context = yield* applyFirstValid(context, current, request);
+    const [current] = run.context === start ? [choice] : yield* proposeAgain(run, choice);
+    const accepted = current && (yield* findValidFix(run, current));
+    if (accepted) recordFix(run, accepted);
   }
-  return context;
 }
 
 /** Looks for a finding again after other fixes, and proposes fixes for it if it is still there. */
-function* proposeAgain(context: AnalysisContext, choice: FixableFinding, request: FixRequest): Task<FixableFinding[]> {
-  const earlier = choice.fixSource;
-  if (!manifestOf(context.workspace, earlier.manifest)) return [];
-  const found = (yield* findingsIn(context, earlier.manifest, (rule) => rule === earlier.rule)).find(
+function* proposeAgain(run: BulkRun, { diagnostic, found: earlier }: FixChoice): Task<FixChoice[]> {
+  if (!manifestOf(run.context.workspace, earlier.manifest)) return [];
+  const found = (yield* findingsIn(run.context, earlier.manifest, (rule) => rule === earlier.rule)).find(
     ({ rule, finding, subject }) =>
       rule === earlier.rule &&
       finding.key === earlier.finding.key &&
@@ -151,31 +122,27 @@ function* proposeAgain(context: AnalysisContext, choice: FixableFinding, request
       isSameOrigin(finding.origin, earlier.finding.origin) &&
       !finding.isHidden,
   );
-  return yield* listWantedFixes(context, choice.diagnostic, found && { ...earlier, ...found }, request);
+  return yield* listChoices(run, diagnostic, found && { ...earlier, ...found });
 }
 
-/** Applies the first valid fix. A correction that reveals an error is used only if every other correction does too. */
-function* applyFirstValid(
-  context: AnalysisContext,
-  choice: FixableFinding,
-  request: FixRequest,
-): Task<AnalysisContext> {
+/** Finds the first valid fix. A correction that reveals an error is used only if every other correction does too. */
+function* findValidFix(run: BulkRun, choice: FixChoice): Task<AcceptedFix | undefined> {
   let revealing: AcceptedFix | undefined;
-  for (const candidate of listCandidates(choice)) {
+  for (const candidate of listCandidates(run, choice)) {
     if (revealing && !candidate.fix.corrects) break;
-    const result = yield* validateFix(context, candidate, request.editable);
+    const result = yield* validateFix(run.context, candidate);
     if ('obstacle' in result) continue;
-    if (!result.revealsError) return recordFix(result, request);
+    if (!result.revealsError) return result;
     revealing ??= result;
   }
-  return revealing ? recordFix(revealing, request) : context;
+  return revealing;
 }
 
-function recordFix({ after, splices, edits }: AcceptedFix, { made }: FixRequest): AnalysisContext {
-  made.push({ splices, edits });
-  return after;
+function recordFix(run: BulkRun, { after, splices, edits }: AcceptedFix): void {
+  run.made.push({ splices, edits });
+  run.context = after;
 }
 
-function listCandidates({ fixSource, fixes }: FixableFinding): FixCandidate[] {
-  return fixes.map((fix) => ({ fix, clears: fixSource, home: fixSource.location.origin }));
+function listCandidates({ editable }: BulkRun, { found, fixes }: FixChoice): FixCandidate[] {
+  return fixes.map((fix) => ({ fix, clears: found, home: found.location.origin, editable }));
 }

@@ -17,10 +17,19 @@ import { viewsOf } from '../rendering/views';
 import { podFiguresOf } from '../report/sums';
 import type { Obstacle, RightSized, Supplied, TriedFix, ValueCounts } from '../results';
 import { activeRendersOf, pathsIn, sourceAround, type Render } from '../workspace/workspace';
-import { fixAll } from './fix-all';
+import type { BulkRun } from './apply-fixes';
+import { fixAll, type FixedAll } from './fix-all';
 import { triedRefactoring } from './fixes';
 import { adaptFixes, computeFixFacts, proposeFixes } from './proposals';
 import { validateFix } from './validate';
+
+/** Explaining a finding takes one fix validation, and nobody reads more reasons than this. */
+const MOST_EXPLAINED = 20;
+
+interface BulkCommand extends Pick<BulkRun, 'findDiagnostics'>, Record<'paths' | 'editable', readonly string[]> {
+  /** The reason that is given for a finding whose rule proposes no fix. */
+  readonly withoutFix: string;
+}
 
 /** Sets every recommended value, however small the change. Returns undefined if there is nothing to set. */
 export function* rightSizeContainer(
@@ -53,19 +62,15 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
       return fixSource ? [{ ...diagnostic, fixSource, aliasFindings: [] }] : [];
     });
   }
-  const everyPath = pathsIn(context.workspace.inputs);
+  const editable = pathsIn(context.workspace.inputs);
   const paths = [...new Set(yield* flatMapTask(subjects, (subject) => listFindingFiles(context, subject)))];
-  const { splices, after } = yield* fixAll(context, paths, () => true, findDiagnostics, everyPath);
-  const unfixed = yield* flatMapTask(paths, (path) => findDiagnostics(after, path));
+  const withoutFix = 'its policy, its nodes or its autoscaler leave no room';
+  const { splices, after, obstacles } = yield* runCommand(context, { paths, findDiagnostics, editable, withoutFix });
   const changed = subjects.flatMap((before) => {
     const now = findSubjectAgain(after, before);
     return now && serializeSizes(now) !== serializeSizes(before) ? [{ before, after: now }] : [];
   });
-  return {
-    splices,
-    changed,
-    obstacles: yield* explainUnfixed(after, unfixed, 'its policy, its nodes or its autoscaler leave no room'),
-  };
+  return { splices, changed, obstacles };
 }
 
 /** Returns a key that identifies a subject across versions of the workspace. */
@@ -93,67 +98,56 @@ function serializeSizes({ prediction }: Subject): string {
     .join();
 }
 
-/** Explaining a finding takes one fix validation, and nobody reads more reasons than this. */
-const MOST_EXPLAINED = 20;
-
-/** Says why each diagnostic was left unfixed. `withoutFix` is the reason where the rule proposes no fix. */
-export function explainUnfixed(
-  context: AnalysisContext,
-  diagnostics: readonly FixableDiagnostic[],
-  withoutFix: string,
-  editable?: readonly string[],
-): Task<Obstacle[]> {
+/** Applies all the fixes of a command, and says why each remaining diagnostic was left unfixed. */
+function* runCommand(start: AnalysisContext, command: BulkCommand): Task<FixedAll & { obstacles: Obstacle[] }> {
+  const { paths, findDiagnostics, editable, withoutFix } = command;
+  const fixed = yield* fixAll(start, paths, () => true, findDiagnostics, editable);
+  const context = fixed.after;
   function* findReason({ aliasFindings }: FixableDiagnostic, found: LocatedFinding): Task<string> {
     if (!found.location.exact) return 'its resources cannot be traced to a line';
     const fix = (yield* proposeFixes(context, found, aliasFindings)).find(({ edits }) => edits.length > 0);
     if (!fix) return withoutFix;
-    const candidate = { fix, clears: found, home: found.location.origin };
-    const result = yield* validateFix(context, candidate, editable && new Set(editable));
+    const candidate = { fix, clears: found, home: found.location.origin, editable: new Set(editable) };
+    const result = yield* validateFix(context, candidate);
     return 'obstacle' in result ? result.obstacle : 'it takes another run of this command';
   }
-  return flatMapTask(diagnostics.entries(), function* ([index, diagnostic]) {
+  const unfixed = yield* flatMapTask(paths, (path) => findDiagnostics(context, path));
+  const obstacles = yield* flatMapTask(unfixed.entries(), function* ([index, diagnostic]) {
     const { file, range, fixSource } = diagnostic;
     if (!fixSource) return [];
     const reason = index < MOST_EXPLAINED ? yield* findReason(diagnostic, fixSource) : 'it has no fix either';
     return [{ location: { file, range }, about: nameWorkload(fixSource), reason }];
   });
+  return { ...fixed, obstacles };
 }
 
-export function nameWorkload({ subject }: LocatedFinding): string {
+function nameWorkload({ subject }: LocatedFinding): string {
   return subject ? titleOf(subject.prediction.object) : 'a workload';
 }
 
 /** Applies the fixes of the named rules to a file, even where those rules are turned off or suppressed. */
 export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
-  const findDiagnostics = (version: AnalysisContext): Task<FixableDiagnostic[]> =>
-    diagnoseUnfiltered(version, path, rules);
   // A measured value goes into its environment's own files, so those must be editable too.
   const hasMeasured = ({ output }: Render): boolean =>
     (output?.objects.flat() ?? [])
       .flatMap((targetObject) => context.capacity.subjectsOf(targetObject))
       .some((subject) => isMeasured(context, subject));
-  const editable = [
-    path,
-    ...activeRendersOf(context.workspace, path)
-      .filter(hasMeasured)
-      .flatMap(({ renderable }) => renderable.ownFiles),
-  ];
-  const { splices, values, after } = yield* fixAll(context, [path], () => true, findDiagnostics, editable);
-  const unfixed = yield* explainUnfixed(
-    after,
-    yield* findDiagnostics(after),
-    'another value in its resources must be mended first',
-    editable,
-  );
+  const measuredRenders = activeRendersOf(context.workspace, path).filter(hasMeasured);
+  const { splices, values, after, obstacles } = yield* runCommand(context, {
+    paths: [path],
+    editable: [path, ...measuredRenders.flatMap(({ renderable }) => renderable.ownFiles)],
+    findDiagnostics: (version) => diagnoseUnfiltered(version, path, rules),
+    withoutFix: 'another value in its resources must be mended first',
+  });
+  for (const found of yield* findInOtherFiles(after, path)) {
+    if (!rules.includes(found.rule.id)) continue;
+    const file = found.location.source.path;
+    const reason = `its resources are set in ${relativeTo(after.workspace.projects.projectOf(file).root, file)}`;
+    obstacles.push({ location: asLocation(found.location), about: nameWorkload(found), reason });
+  }
   const sum = (key: keyof ValueCounts): number =>
     [...values.values()].reduce((total, counts) => total + counts[key], 0);
-  const elsewhere = (yield* findInOtherFiles(after, path)).filter(({ rule }) => rules.includes(rule.id));
-  return {
-    splices,
-    written: sum('written'),
-    measured: sum('measured'),
-    obstacles: [...unfixed, ...elsewhere.map((found) => describeOtherFile(after, found))],
-  };
+  return { splices, written: sum('written'), measured: sum('measured'), obstacles };
 }
 
 /** Returns the findings of this file's workloads that are in another file, as a template's are in its values file. */
@@ -173,13 +167,4 @@ function* findInOtherFiles(context: AnalysisContext, path: string): Task<Located
       .flatMap(([file, found]) => (file === path ? [] : found))
       .filter(({ subject }) => subject && (affectsAll || concerned.has(subject.targetObject)));
   });
-}
-
-function describeOtherFile({ workspace }: AnalysisContext, found: LocatedFinding): Obstacle {
-  const { source } = found.location;
-  return {
-    location: asLocation(found.location),
-    about: nameWorkload(found),
-    reason: `its resources are set in ${relativeTo(workspace.projects.projectOf(source.path).root, source.path)}`,
-  };
 }

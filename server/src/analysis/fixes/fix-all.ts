@@ -3,10 +3,10 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { Edit } from '../../rules/fix';
 import { applySplices, type Splice } from '../../syntax/edit/changes';
 import type { AnalysisContext } from '../context';
-import { diagnose, type FixableDiagnostic } from '../diagnostics/diagnose';
+import { diagnose } from '../diagnostics/diagnose';
 import type { BulkFix, FixFilter, ValueCounts } from '../results';
 import { activeRendersOf, rawTextOf, type Workspace } from '../workspace/workspace';
-import { applyInBatches, applyOneByOne, listWantedFixes, type FixableFinding, type FixRequest } from './apply-fixes';
+import { applyInBatches, applyOneByOne, listChoices, type BulkRun, type FixChoice } from './apply-fixes';
 import { diffDocuments, inLineEndsOf } from './splices';
 
 /** Typos are corrected in every file before any value is guessed, and a quota is raised only as a last resort. */
@@ -18,57 +18,43 @@ const LAST_STAGE_OF_PASS: readonly Stage[] = ['text', 'object', 'shared', 'quota
 /** A fix can reveal another finding, for example a bad value under a key that was misspelt. */
 const SPARE_ROUNDS = 30;
 
-type DiagnosticFinder = (context: AnalysisContext, path: string) => Task<readonly FixableDiagnostic[]>;
-
-interface BulkRequest extends FixRequest {
-  readonly findDiagnostics: DiagnosticFinder;
-}
+export type FixedAll = BulkFix & { readonly after: AnalysisContext };
 
 /** Applies the wanted fixes to a fork until none is left. Only the files in `editable` are changed. */
 export function* fixAll(
   start: AnalysisContext,
   paths: readonly string[],
   isWanted: FixFilter,
-  findDiagnostics: DiagnosticFinder = diagnose,
+  findDiagnostics: BulkRun['findDiagnostics'] = diagnose,
   editable: readonly string[] = paths,
-): Task<BulkFix & { readonly after: AnalysisContext }> {
-  const request: BulkRequest = { findDiagnostics, editable: new Set(editable), isWanted, made: [] };
+): Task<FixedAll> {
+  const run: BulkRun = { context: start.fork(), findDiagnostics, editable: new Set(editable), isWanted, made: [] };
   // After any edit, a render's findings are traced again, so the files of one render are fixed together.
   const groups = groupBy(paths, (path) => activeRendersOf(start.workspace, path)[0]?.renderable.id ?? path);
-  let context = start.fork();
   for (const last of LAST_STAGE_OF_PASS) {
     const stages = STAGES.slice(0, STAGES.indexOf(last) + 1);
-    for (const group of groups.values()) context = yield* fixFiles(context, group, stages, request);
+    for (const group of groups.values()) yield* fixFiles(run, group, stages);
   }
-  return { ...combineFixes(start.workspace, context.workspace, request.made), after: context };
+  return { ...combineFixes(start.workspace, run.context.workspace, run.made), after: run.context };
 }
 
 /** Fixes files in rounds. A round applies the first stage that has a valid fix, and then diagnoses the files again. */
-function* fixFiles(
-  start: AnalysisContext,
-  paths: readonly string[],
-  stages: readonly Stage[],
-  request: BulkRequest,
-): Task<AnalysisContext> {
-  let context = start;
+function* fixFiles(run: BulkRun, paths: readonly string[], stages: readonly Stage[]): Task {
   for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
-    const before = context;
-    const diagnostics = yield* flatMapTask(paths, (path) => request.findDiagnostics(before, path));
-    const choices = yield* flatMapTask(diagnostics, (diagnostic) =>
-      listWantedFixes(before, diagnostic, diagnostic.fixSource, request),
-    );
+    const before = run.context;
+    const diagnostics = yield* flatMapTask(paths, (path) => run.findDiagnostics(before, path));
+    const choices = yield* flatMapTask(diagnostics, (diagnostic) => listChoices(run, diagnostic, diagnostic.fixSource));
     const byStage = groupBy(choices, getStage);
     if (round === 0) rounds += choices.length;
     for (const stage of stages) {
       const apply = stage === 'unused' || stage === 'shared' || stage === 'quota' ? applyOneByOne : applyInBatches;
-      if (context === before) context = yield* apply(before, byStage.get(stage) ?? [], request);
+      if (run.context === before) yield* apply(run, byStage.get(stage) ?? []);
     }
-    if (context === before) break;
+    if (run.context === before) break;
   }
-  return context;
 }
 
-function getStage({ fixSource: { rule, subject, isAboutUnusedValue }, fixes }: FixableFinding): Stage {
+function getStage({ found: { rule, subject, isAboutUnusedValue }, fixes }: FixChoice): Stage {
   if (isAboutUnusedValue) return 'unused';
   if (fixes.every(({ safe }) => safe)) return 'safe';
   const { fixStage = 'text' } = rule;
@@ -76,7 +62,7 @@ function getStage({ fixSource: { rule, subject, isAboutUnusedValue }, fixes }: F
 }
 
 /** Combines consecutive fixes into text edits of the original files, and counts the values that they wrote. */
-function combineFixes(before: Workspace, after: Workspace, made: FixRequest['made']): BulkFix {
+function combineFixes(before: Workspace, after: Workspace, made: BulkRun['made']): BulkFix {
   const [edits, fileSplices] = [made.flatMap((step) => step.edits), made.flatMap((step) => [...step.splices])];
   const editsByFile = groupBy(edits, ({ document }) => document.file);
   const splices = new Map<string, Splice[]>();

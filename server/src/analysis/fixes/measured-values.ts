@@ -13,12 +13,11 @@ import type { NewValue, Patcher } from '../../render/renderer';
 import { objectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { hasWholeCores, resize } from '../../rules/usage/resize';
-import { nodeAt } from '../../syntax/tree';
 import { autoscalersOn } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
 import { measuredOf } from '../measured-use';
 import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
-import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { uncountedIn } from '../rendering/not-counted';
 import { isPlanPending } from '../rendering/planned-renders';
 import { tracingOf } from '../rendering/tracing';
 import { manifestOf, manifestsOf, objectsOf, type Render } from '../workspace/workspace';
@@ -90,73 +89,54 @@ export function nameOtherContainers(placed: readonly Edit[], asked: readonly Edi
   return [...new Set(nameContainers(placed))].filter((name) => !askedNames.has(name));
 }
 
-/** Returns whether an uncounted environment may use `document`. `measured` has the workload or its deployer. */
-export function hasUncountedUser(
-  context: AnalysisContext,
-  document: SourceDocument,
-  measured: SourceDocument,
-): boolean {
+/** Returns whether an uncounted environment may use `edited`. `measured` has the workload or its deployer. */
+export function hasUncountedUser(context: AnalysisContext, edited: SourceDocument, measured: SourceDocument): boolean {
   if (isPlanPending(context)) return true;
-  const deployments = listDeployments(context, measured);
+  const { layout } = context.workspace;
+  const rendered = measured.render && layout.renderables.get(measured.render)?.deployment;
+  const deployments: readonly Deployment[] = rendered ? [rendered] : layout.placementsOf(measured.file);
+  // A measured environment without a deployer is taken to be the one that another tool, or overlays/{{name}}, deploys.
   const hasDeployer = deployments.some(({ by }) => by !== undefined);
-  return listLinkedCopies(context, document).some((copy) => {
-    const index = manifestOf(context.workspace, copy)?.index;
-    const { isNamedByUnparsed, users } = context.once(findPossibleUsers, copy.file);
-    return (
-      isNamedByUnparsed ||
-      // With no deployer of its own, the measured environment is one that the other tool deploys.
+  const mayUse = ({ deployment, isNamed, isNamedPerCluster, isUpstream }: PossibleUser, copy: Manifest): boolean => {
+    const inEnvironment = deployments.filter(({ environment }) => environment === deployment?.environment);
+    // One deployer may have a source that is counted and another that is not.
+    if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
+    const { file, render, index } = deployment?.by?.address ?? {};
+    const isItsDeployer =
+      file === copy.file && render === undefined && index === manifestOf(context.workspace, copy)?.index;
+    return isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !inEnvironment[0]);
+  };
+  return listLinkedCopies(context, edited).some(
+    (copy) =>
+      context.once(isNamedByAnyUnparsed, copy.file) ||
       (hasDeployer && context.once(isNamedByOtherTool, copy.file)) ||
-      users.some(({ uncounted: { deployment }, isNamed, isNamedPerCluster, isUpstream }) => {
-        const inEnvironment = deployments.filter(({ environment }) => environment === deployment?.environment);
-        // One deployer may have a source that is counted and another that is not.
-        if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
-        const address = deployment?.by?.address;
-        const isItsDeployer = address?.file === copy.file && address.render === undefined && address.index === index;
-        // With no deployer of its own, the measured environment is the cluster that a path like overlays/{{name}} is for.
-        return isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !inEnvironment[0]);
-      })
-    );
-  });
+      context.once(listPossibleUsers, copy.file).some((user) => mayUse(user, copy)),
+  );
 }
 
-/** Returns an empty list if nothing says how the document is deployed. */
-function listDeployments(
-  { workspace: { layout } }: AnalysisContext,
-  { file, render }: SourceDocument,
-): readonly Deployment[] {
-  const deployment = render && layout.renderables.get(render)?.deployment;
-  return deployment ? [deployment] : layout.placementsOf(file);
+/** How something that is not counted relates to one file: by naming it, for every cluster or not, or by following it. */
+interface PossibleUser extends Record<'isNamed' | 'isNamedPerCluster' | 'isUpstream', boolean> {
+  readonly deployment: Deployment | undefined;
 }
 
-interface PossibleUser {
-  readonly uncounted: Uncounted;
-  readonly isNamed: boolean;
-  readonly isNamedPerCluster: boolean;
-  readonly isUpstream: boolean;
-}
-
-function findPossibleUsers(
-  context: AnalysisContext,
-  path: string,
-): { readonly isNamedByUnparsed: boolean; readonly users: readonly PossibleUser[] } {
-  const users = uncountedIn(context)
+function listPossibleUsers(context: AnalysisContext, path: string): PossibleUser[] {
+  return uncountedIn(context)
     .filter(({ isPartial }) => !isPartial)
     .map((uncounted) => ({
-      uncounted,
+      deployment: uncounted.deployment,
       isNamed: isNamedBy(context, uncounted, path, ({ isPerCluster }) => !isPerCluster),
       isNamedPerCluster: isNamedBy(context, uncounted, path, ({ isPerCluster }) => isPerCluster),
       isUpstream: uncounted.deployment !== undefined && isUpstreamOf(context, uncounted.deployment, path),
     }));
-  const unparsed = context.once(listUnparsedFiles, undefined);
-  return { users, isNamedByUnparsed: unparsed.some((file) => isNamedByUnparsedFile(context, file, path)) };
+}
+
+function isNamedByAnyUnparsed(context: AnalysisContext, path: string): boolean {
+  return context.once(listUnparsedFiles, undefined).some((file) => isNamedByUnparsedFile(context, file, path));
 }
 
 function listUnparsedFiles({ workspace: { files, projects } }: AnalysisContext): string[] {
-  return files
-    .keys()
-    .filter(
-      (path) => !projects.isIgnored(path) && files.get(path)?.source.manifests.some((placed) => placed.manifest.fault),
-    );
+  const hasFault = (path: string): unknown => files.get(path)?.source.manifests.some(({ manifest }) => manifest.fault);
+  return files.keys().filter((path) => !projects.isIgnored(path) && hasFault(path));
 }
 
 /** Returns an edit that adds a patch with the values, followed by the patch's effect on rendered output. */
@@ -214,30 +194,14 @@ function createPatcher(context: AnalysisContext, render: Render): Patcher | unde
   return render.renderable.renderer.patcherOf?.(render.renderable, run, whole);
 }
 
-/** Adds the patch only if its file belongs to this render alone, and nothing would override the patched values. */
-function addPatch(
-  context: AnalysisContext,
-  values: readonly NewValue[],
-  inOutput: readonly Edit[],
-): Edit[] | undefined {
-  const render = values[0] && findFreshRender(context, values[0]);
-  if (!render || !values[0]) return undefined;
-  const { renderable } = render;
-  const { whole } = tracingOf(context, render);
-  const patch = context.once(createPatcher, render)?.(values);
-  if (!patch || !renderable.ownFiles.includes(patch.document.file)) return undefined;
-  // The patches of a deployer, and a kustomization's `patchesJson6902`, are applied after the new patch.
-  const hasLaterPatches = nodeAt((patch.document as Manifest).root, ['patchesJson6902']) !== undefined;
-  const wins = ({ document, path }: NewValue): boolean => {
-    const source = document === values[0]?.document ? whole(document as Manifest, path) : undefined;
-    const file = source?.exact ? source.origin.document.file : '';
-    return renderable.sources.files.includes(file) && !(hasLaterPatches && renderable.ownFiles.includes(file));
-  };
-  const readers = listLinkedCopies(context, patch.document).flatMap(({ file }) =>
-    context.workspace.layout.withSource(file),
-  );
-  const isPrivate = readers.length === 1 && !hasUncountedUser(context, patch.document, values[0].document);
-  return isPrivate && values.every(wins)
-    ? [{ ...patch, kind: 'append', patchedValues: inOutput }, ...inOutput]
-    : undefined;
+/** Adds the patch only if its file belongs to this render alone. */
+function addPatch(context: AnalysisContext, values: NewValue[], inOutput: readonly Edit[]): Edit[] | undefined {
+  const [first] = values;
+  const render = first && findFreshRender(context, first);
+  const patch = render && context.once(createPatcher, render)?.(values);
+  if (!patch || !render.renderable.ownFiles.includes(patch.document.file)) return undefined;
+  const { layout } = context.workspace;
+  const readers = listLinkedCopies(context, patch.document).flatMap(({ file }) => layout.withSource(file));
+  if (readers.length !== 1 || hasUncountedUser(context, patch.document, first.document)) return undefined;
+  return [{ ...patch, kind: 'append', patchedValues: inOutput }, ...inOutput];
 }

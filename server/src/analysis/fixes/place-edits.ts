@@ -16,14 +16,12 @@ import { placeInNewPatch } from './measured-values';
 import { findReachedFields, listLinkedCopies, type RenderedField } from './reached-fields';
 import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
 
+type PlacedEdits = Edit[] | { obstacle: string };
 type MoveEdit = Extract<Edit, { into: FieldPath }>;
 
 /** Returns a fix's edits as they must be made in the user's files and in rendered output, or why they cannot be. */
-export function* placeEdits(
-  context: AnalysisContext,
-  { edits }: Fix,
-  purpose: FixPurpose,
-): Task<Edit[] | { obstacle: string }> {
+export function* placeEdits(context: AnalysisContext, fix: Fix, purpose: FixPurpose): Task<PlacedEdits> {
+  const { edits } = fix;
   const { obstacle } = getSharingCheck(edits.find(({ policy }) => policy?.sharing)?.policy);
   const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
   for (const edit of edits) {

@@ -13,7 +13,7 @@ import { AnalysisContext } from '../context';
 import { findingsIn, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
-import { manifestOf, sourceAround, type Workspace } from '../workspace/workspace';
+import { manifestOf, sourceAround } from '../workspace/workspace';
 import { nameOtherContainers } from './measured-values';
 import { placeEdits } from './place-edits';
 import type { FixPurpose } from './sharing-checks';
@@ -21,9 +21,11 @@ import { groupSplicesByFile, spliceDocuments, type SplicedDocument } from './spl
 
 export interface FixCandidate extends FixPurpose {
   readonly fix: Fix;
+  /** The only files that the fix may change. The default is all files. */
+  readonly editable?: ReadonlySet<string> | undefined;
 }
 
-export interface PlacedCandidate extends FixCandidate {
+export interface PlacedFix extends FixCandidate {
   /** The edits of the user's files, and of all rendered output that takes a value from the edited places. */
   readonly edits: readonly PlacedEdit[];
 }
@@ -44,13 +46,15 @@ export interface RejectedFix {
   /** The reason, in words that can follow a colon. */
   readonly obstacle: string;
   /** Candidates of the batch that would also fail alone. The set may be incomplete. */
-  readonly culprits?: ReadonlySet<PlacedCandidate>;
+  readonly culprits?: ReadonlySet<PlacedFix>;
 }
 
 interface DocumentRejection extends Pick<RejectedFix, 'obstacle'> {
   /** The edits of other documents may be the cause, for example by using up a quota. */
   readonly isShared?: boolean;
 }
+
+type FixValidation = AcceptedFix | RejectedFix;
 
 const UNEDITABLE = 'the way it is written cannot be edited safely';
 
@@ -62,32 +66,21 @@ interface Tally {
   readonly errors: ReadonlyMap<string, readonly RuleFinding[]>;
 }
 
-export function* validateFix(
-  before: AnalysisContext,
-  candidate: FixCandidate,
-  editable?: ReadonlySet<string>,
-): Task<AcceptedFix | RejectedFix> {
-  const placed = yield* placeCandidate(before, candidate, editable);
+export function* validateFix(before: AnalysisContext, candidate: FixCandidate): Task<FixValidation> {
+  const placed = yield* placeFix(before, candidate);
   return 'obstacle' in placed ? placed : yield* validateBatch(before, [placed]);
 }
 
 /** Finds where the edits of a fix go. Nothing is parsed again, so this is cheap even in a large file. */
-export function* placeCandidate(
-  context: AnalysisContext,
-  candidate: FixCandidate,
-  editable?: ReadonlySet<string>,
-): Task<PlacedCandidate | RejectedFix> {
-  const { fix } = candidate;
+export function* placeFix(context: AnalysisContext, candidate: FixCandidate): Task<PlacedFix | RejectedFix> {
+  const { fix, editable } = candidate;
   const placed = yield* placeEdits(context, fix, candidate);
   if ('obstacle' in placed) return placed;
   const written = placed.filter(({ document }) => document.render === undefined);
   if (written.some((edit) => breaksReference(context, edit)))
     return { obstacle: 'a patch refers to what would change' };
-  const lockedFile = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
-  if (lockedFile)
-    return {
-      obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(lockedFile).root, lockedFile)}`,
-    };
+  const file = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
+  if (file) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(file).root, file)}` };
   return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
 }
 
@@ -102,18 +95,14 @@ function breaksReference({ workspace: { layout, files } }: AnalysisContext, { ki
 }
 
 /** Accepts candidates if together they clear their findings and cause no error. `before` must be a fork. */
-export function* validateBatch(
-  before: AnalysisContext,
-  candidates: readonly PlacedCandidate[],
-): Task<AcceptedFix | RejectedFix> {
+export function* validateBatch(before: AnalysisContext, candidates: readonly PlacedFix[]): Task<FixValidation> {
   const edits = candidates.flatMap((candidate) => candidate.edits);
   const spliced = spliceDocuments(before.workspace, edits);
-  const after = spliced && (yield* applyToCopy(before, spliced, candidates));
+  const toClear = candidates.flatMap(({ clears }) => clears ?? []);
+  const fixesUnusedValue = toClear.some((found) => found.isAboutUnusedValue);
+  const after = spliced && (yield* applyToCopy(before, spliced, fixesUnusedValue));
   if (!after) return { obstacle: UNEDITABLE };
-  const cleared = groupBy(
-    candidates.flatMap(({ clears }) => clears ?? []),
-    ({ manifest }) => manifest,
-  );
+  const cleared = groupBy(toClear, ({ manifest }) => manifest);
   const byDocument = groupBy(edits, ({ document }) => document);
   let revealsError = false;
   const rejections = new Map<SourceDocument, DocumentRejection>();
@@ -126,59 +115,41 @@ export function* validateBatch(
   const [rejection] = rejections.values();
   if (rejection) return { obstacle: rejection.obstacle, culprits: findCulprits(candidates, rejections) };
   const proposed = candidates.flatMap(({ fix }) => fix.edits);
+  const otherContainers = nameOtherContainers(edits, proposed);
   const written = [...byDocument].flatMap(([{ render }, inDocument]) =>
     render === undefined ? uniqueBy(inDocument, ({ path }) => path.join()) : [],
   );
-  return {
-    after,
-    splices: groupSplicesByFile(spliced),
-    revealsError,
-    otherContainers: nameOtherContainers(edits, proposed),
-    edits: written,
-  };
+  return { after, splices: groupSplicesByFile(spliced), revealsError, otherContainers, edits: written };
 }
 
 /** Returns a context whose workspace has the edited documents, or undefined if an edited file cannot be rebuilt. */
 function* applyToCopy(
   { workspace, services }: AnalysisContext,
   spliced: readonly SplicedDocument[],
-  candidates: readonly PlacedCandidate[],
+  fixesUnusedValue: boolean,
 ): Task<AnalysisContext | undefined> {
-  const sources = buildEditedSources(workspace, spliced);
-  if (!sources) return undefined;
+  const sources: SourceFile[] = [];
+  for (const [source, documents] of groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)) {
+    const texts = new Map(documents.map(({ manifest, splices }) => [manifest, applySplices(manifest.text, splices)]));
+    const rebuilt = source && withDocuments(source, texts);
+    if (!rebuilt) return undefined;
+    sources.push(rebuilt);
+  }
   const edited = yield* withEditedFiles(workspace, sources);
-  if (!candidates.some(({ clears }) => clears?.isAboutUnusedValue)) return new AnalysisContext(edited, services);
+  if (!fixesUnusedValue) return new AnalysisContext(edited, services);
   // The effect of a value that was unused is not known until the next render, so no later fix may use the old output.
   return new AnalysisContext(withStaleRenders(edited, [...groupSplicesByFile(spliced).keys()]), services);
 }
 
 /** Returns each candidate that is the only one to change a rejected document. */
-function findCulprits(
-  candidates: readonly PlacedCandidate[],
-  rejections: ReadonlyMap<SourceDocument, DocumentRejection>,
-): Set<PlacedCandidate> {
-  const byDocument = groupByEach(candidates, ({ edits, clears }) => [
-    ...edits.map(({ document }) => document),
-    ...(clears ? [clears.manifest] : []),
-  ]);
-  return new Set(
-    [...rejections].flatMap(([document, { isShared }]) => {
-      const editors = byDocument.get(document) ?? [];
-      return editors.length === 1 && !isShared ? editors : [];
-    }),
-  );
-}
-
-function buildEditedSources(workspace: Workspace, spliced: readonly SplicedDocument[]): SourceFile[] | undefined {
-  const sources = [...groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)].map(
-    ([source, documents]) =>
-      source &&
-      withDocuments(
-        source,
-        new Map(documents.map(({ manifest, splices }) => [manifest, applySplices(manifest.text, splices)])),
-      ),
-  );
-  return sources.every((source) => source !== undefined) ? sources : undefined;
+function findCulprits(candidates: readonly PlacedFix[], rejections: Map<unknown, DocumentRejection>): Set<PlacedFix> {
+  const listDocuments = ({ edits, clears }: PlacedFix): unknown[] => [
+    clears?.manifest,
+    ...edits.map((edit) => edit.document),
+  ];
+  const byDocument = groupByEach(candidates, listDocuments);
+  const editors = [...rejections].map(([document, { isShared }]) => (isShared ? [] : (byDocument.get(document) ?? [])));
+  return new Set(editors.filter(({ length }) => length === 1).flat());
 }
 
 /** Compares the findings of one document before and after the edits. */

@@ -24,7 +24,17 @@ interface Identities {
 export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tracer): Patcher {
   const identities = findIdentities(build, run);
   const document = run.getFile(build.file)?.manifests[0]?.manifest;
-  return (values) => document && buildPatch(document, trace, identities, values);
+  const hasLaterPatches = nodeAt(document?.root, ['patchesJson6902']) !== undefined;
+  // The patches of a deployer, and the kustomization's `patchesJson6902`, are applied after the new patch.
+  const canOverride = ({ document: rendered, path }: NewValue): boolean => {
+    const source = trace(rendered as Manifest, path);
+    const file = source?.exact ? source.origin.document.file : '';
+    return build.sources.files.includes(file) && !(hasLaterPatches && build.ownFiles.includes(file));
+  };
+  return (values) => {
+    const isPossible = values.every((value) => value.document === values[0]?.document && canOverride(value));
+    return document && isPossible ? buildPatch(document, trace, identities, values) : undefined;
+  };
 }
 
 /** Kustomize matches a patch against every name that an object has had, and fails if several objects match. */

@@ -15,13 +15,9 @@ export const autoscalerConflict: Rule = {
   reason:
     'Both answer one rise in use, and the VPA changes the request that utilisation is measured against, so each undoes the work of the other. An HPA with no metrics scales on CPU. Give them different resources, or let the VPA only advise.',
   example: toExample(
-    [
-      deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
-      autoscalerWith(10),
-      verticalAutoscalerWith('updatePolicy: { updateMode: Recreate }'),
-    ],
-    'Recreate',
-    '"Off"',
+    deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
+    autoscalerWith(10),
+    verticalAutoscalerWith('updatePolicy: { updateMode: «Recreate→"Off"» }'),
   ),
   checkWithTotals: requireFacts(['scaled'], function* ({ prediction: { object } }, { scaled }) {
     const [workload] = scaled;

@@ -17,19 +17,15 @@ export const hpaMissingRequest: Rule = {
   summary: 'An autoscaler measures utilisation of a request that is not there.',
   reason:
     "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",
-  example: toExample([deploymentWith(2, '{ memory: 1Gi }'), autoscalerWith(10)], 'memory', 'cpu: 100m, memory'),
+  example: toExample(deploymentWith(2, '{ «memory→cpu: 100m, memory»: 1Gi }'), autoscalerWith(10)),
   checkWithTotals: requireFacts(['scaled'], function* (subject, { scaled: definitions }) {
     const { object } = subject.prediction;
     if (object.type !== 'autoscaler') return;
     const [workload] = definitions;
     for (const target of object.utilisation) {
       const { origin, resource } = target;
-      if (
-        !workload ||
-        !isCompute(resource) ||
-        definitions.some((definition) => findUnmeasurable(definition, target).length === 0)
-      )
-        continue;
+      const isMeasurable = (definition: Subject): boolean => findUnmeasurable(definition, target).length === 0;
+      if (!workload || !isCompute(resource) || definitions.some(isMeasurable)) continue;
       const containers = findUnmeasurable(workload, target);
       const names = listed(containers.map(({ name }) => name));
       yield {
@@ -39,10 +35,13 @@ export const hpaMissingRequest: Rule = {
         assumption: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
         related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
         fixes: (context) => {
-          const edits = containers.flatMap((container) =>
-            chooseValues(workload, container, [{ side: 'requests', resource }], context).map(({ edit }) => edit),
+          const choices = containers.flatMap((container) =>
+            chooseValues({ ...context, subject: workload, container }, [{ side: 'requests', resource }]),
           );
-          return adaptToTools(workload, unsafeFix(`Add a ${resource} request to ${names}`, ...edits));
+          return adaptToTools(
+            workload,
+            unsafeFix(`Add a ${resource} request to ${names}`, ...choices.map(({ edit }) => edit)),
+          );
         },
       };
     }

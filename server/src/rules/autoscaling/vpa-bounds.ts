@@ -11,7 +11,7 @@ import { cite, citeNodes } from '../citations';
 import { assumptionOf } from '../estimates';
 import { deploymentWith, quotaWith, toExample, verticalAutoscalerWith } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
-import { countFitting, describeQuotaLines, findOverruns, findTightest, raiseQuota } from '../quota/overruns';
+import { countFitting, describeLines, findOverruns, findTightest, raiseQuota } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Facts, type Finding, type Rule } from '../rule';
 import { qualifyPolicyLink } from '../uncertainty';
 
@@ -32,17 +32,13 @@ export const vpaBounds: Rule = {
   reason:
     'A VPA bounds only the request, and raises the limit in proportion. It does not look at quotas or nodes, and its own bounds win over a LimitRange, so it evicts a pod whose replacement is refused or stays Pending. Other workloads are counted at their usual size. A minimum above the maximum is marked too.',
   example: toExample(
-    [
-      quotaWith('{ requests.memory: 6Gi }'),
-      deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
-      verticalAutoscalerWith(
-        'resourcePolicy:',
-        '  containerPolicies:',
-        '    - { containerName: app, maxAllowed: { memory: 8Gi } }',
-      ),
-    ],
-    '8Gi',
-    '2Gi',
+    quotaWith('{ requests.memory: 6Gi }'),
+    deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
+    verticalAutoscalerWith(
+      'resourcePolicy:',
+      '  containerPolicies:',
+      '    - { containerName: app, maxAllowed: { memory: «8Gi→2Gi» } }',
+    ),
   ),
   checkWithTotals: requireFacts(
     ['scaled', 'quotaTotals', 'nodes'],
@@ -126,7 +122,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
     const { quota, key, hard } = overrun.demand;
     return {
       words: `${cite(subject, quota)} admits ${countFitting(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
-      related: describeQuotaLines(overruns),
+      related: describeLines(overruns).related,
       assumption: qualifyPolicyLink(subject, quota),
       fixes: [raiseQuota(overruns)],
     };

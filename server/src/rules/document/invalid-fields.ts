@@ -8,11 +8,7 @@ export const invalidCount: Rule = {
   summary: "Kubernetes refuses a number of pods, or an autoscaler's target.",
   reason:
     "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. A target utilisation is written 80, and not 0.8 or 80%, and an average value is above 0. Where it is plain which number was meant, the totals count that.",
-  example: toExample(
-    deploymentWith(2, '{ cpu: 100m, memory: 128Mi }').replace('replicas: 2', 'replicas: "2"'),
-    '"2"',
-    '2',
-  ),
+  example: toExample(deploymentWith('«"2"→2»', '{ cpu: 100m, memory: 128Mi }')),
   *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
       if (error.kind !== 'count') continue;
@@ -33,11 +29,7 @@ export const misspeltKind: Rule = {
   severity: 'error',
   summary: 'The kind of a workload or a policy is misspelt, or is not in the group that its apiVersion names.',
   reason: 'kubectl refuses the object. Letter case matters. Meanwhile it is read as the kind that was meant.',
-  example: toExample(
-    quotaWith('{ requests.cpu: 2 }').replace('ResourceQuota', 'resourcequota'),
-    'resourcequota',
-    'ResourceQuota',
-  ),
+  example: toExample(quotaWith('{ requests.cpu: 2 }').replace('ResourceQuota', '«resourcequota→ResourceQuota»')),
   *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
       if (error.kind !== 'type') continue;

@@ -12,7 +12,7 @@ export const misplacedKey: Rule = {
   summary: 'resources, requests, limits or a value is at the wrong depth.',
   reason:
     "The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses. In a chart's values, requests beside resources are ignored, which is a warning.",
-  example: toExample(podWith('limits:', 'memory: 1Gi'), 'memory', '  memory'),
+  example: toExample(podWith('limits:', '«memory→  memory»: 1Gi')),
   checkUnused(unused, manifest) {
     if (unused.kind !== 'stray') return undefined;
     const { origin, written, meant = written } = unused;

@@ -11,7 +11,7 @@ export const misspeltKey: Rule = {
   summary: 'A key for resources, replicas, a LimitRange or a quota is not one that Kubernetes knows.',
   reason:
     'kubectl refuses unknown fields. With validation off they are dropped, and the container runs without the values.',
-  example: toExample(podWith('limit: { cpu: 1, memory: 1Gi }'), 'limit', 'limits'),
+  example: toExample(podWith('«limit→limits»: { cpu: 1, memory: 1Gi }')),
   *checkDocument({ fieldErrors, root }) {
     for (const error of fieldErrors) {
       const { origin, certainty } = error;

@@ -13,7 +13,7 @@ export const overriddenKey: Rule = {
   severity: 'warning',
   summary: 'A value is silently replaced by a duplicate key or a later <<.',
   reason: 'kubectl keeps the last of two equal keys, and applies << where it stands, over the keys above it.',
-  example: toExample(podWith('limits:', '  memory: 1Gi', '  memory: 2Gi'), 'memory: 1Gi', 'cpu: 1'),
+  example: toExample(podWith('limits:', '  «memory: 1Gi→cpu: 1»', '  memory: 2Gi')),
   *checkDocument({ overridden, values, root }) {
     for (const lost of overridden) {
       const { origin, key, byMerge } = lost;

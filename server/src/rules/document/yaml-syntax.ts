@@ -11,7 +11,7 @@ export const yamlSyntax: Rule = {
   summary: "A Kubernetes document, or a chart's values file, is not valid YAML.",
   reason:
     'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
-  example: toExample(podWith('requests:', '  cpu: 100m', '    memory: 128Mi'), '  memory', 'memory'),
+  example: toExample(podWith('requests:', '  cpu: 100m', '  «  memory→memory»: 128Mi')),
   checkUnused(unused, { root, text, faultAsValues }) {
     if (unused.kind !== 'unparsed') return undefined;
     const { origin, line, reason } = unused;

@@ -25,9 +25,8 @@ export const limitRange: Rule = {
   reason:
     "A value is outside the range's min, max or ratio, or clashes with a default that the range injects. The classic case is a request above the default limit. kubectl apply accepts such a Deployment; its pods are refused later, in the ReplicaSet's events.",
   example: toExample(
-    [rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'), podWith('requests: { cpu: 700m }', 'limits: {}')],
-    '{}',
-    '{ cpu: 700m }',
+    rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'),
+    podWith('requests: { cpu: 700m }', 'limits: «{}→{ cpu: 700m }»'),
   ),
   awaitsIndex: true,
   *checkWorkload(subject) {

@@ -16,7 +16,7 @@ export const invalidLimitRange: Rule = {
   summary: 'Kubernetes refuses the LimitRange itself.',
   reason:
     'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
-  example: toExample(rangeWith('bounds', 'default: { memory: 2Gi }', 'max: { memory: 1Gi }'), '2Gi', '512Mi'),
+  example: toExample(rangeWith('bounds', 'default: { memory: «2Gi→512Mi» }', 'max: { memory: 1Gi }')),
   checkWorkload: ({ prediction: { object } }) =>
     object.type === 'limit-range' ? policyProblemsOf(object).map(toFinding) : [],
 };
@@ -29,9 +29,8 @@ export const conflictingDefaults: Rule = {
   reason:
     'The first range that the API server happens to read supplies the value, so equal pods may get different ones.',
   example: toExample(
-    [rangeWith('small', 'default: { memory: 256Mi }'), rangeWith('large', 'default: { memory: 1Gi }')],
-    'default: { memory: 1Gi }',
-    'default: { memory: 256Mi }',
+    rangeWith('small', 'default: { memory: 256Mi }'),
+    rangeWith('large', 'default: { memory: «1Gi→256Mi» }'),
   ),
   *checkWorkload(subject) {
     const { object, policy } = subject.prediction;

@@ -7,26 +7,22 @@ import { distinctContainersOf, isWritten, type Container } from '../../kubernete
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
 import { listed, spell } from '../../kubernetes/units';
-import { NOT_MEASURED, type Measured } from '../../usage/advice';
+import { NOT_MEASURED } from '../../usage/advice';
 import { plusPercent } from '../../usage/margins';
 import { roundedUp } from '../../usage/round-values';
 import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
-import { computeHeapRequest, sizeOf } from '../usage/resize';
-import {
-  computeMaxLimit,
-  computeMinRequest,
-  computeRoomPerPod,
-  computeShortfall,
-  getRangeBounds,
-  roundDownToStep,
-} from './policy-bounds';
+import { computeHeapRequest, sizeOf, type ResourceSide } from '../usage/resize';
+import * as bounds from './policy-bounds';
 
-export interface Need {
-  readonly side: Side;
-  readonly resource: ComputeResource;
+/** A container that lacks values, with all that their choice depends on. */
+interface ValueRequest extends FixContext {
+  readonly subject: Subject;
+  readonly container: Container;
 }
 
-interface Choice extends Need {
+type SideValues = Partial<Record<Side, bigint>>;
+
+interface Choice extends ResourceSide {
   readonly text: string;
   readonly edit: Edit;
 }
@@ -42,60 +38,43 @@ export function listCheckedContainers({ prediction: { podSet, admission, policy 
   return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers.filter(isWritten) : [];
 }
 
-export function getStartingValue(starting: StartingValues, { side, resource }: Need): bigint {
+export function getStartingValue(starting: StartingValues, { side, resource }: ResourceSide): bigint {
   return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
 }
 
 export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix[] {
+  const request = { ...context, subject, container };
   const injected = COMPUTE.filter((resource) => container.resources.requests.get(resource)?.via === 'limit-range');
   const missing = listMissing(subject, container, 'requests');
-  const needs = [...missing, ...injected].map((resource): Need => ({ side: 'requests', resource }));
+  const needs = [...missing, ...injected].map((resource): ResourceSide => ({ side: 'requests', resource }));
   const action = missing.length > 0 ? 'Add missing requests' : 'Add missing limits';
-  return listAlternatives(subject, container, needs, context).map((choices) => buildFix(action, container, choices));
+  return listAlternatives(request, needs).map((choices) => buildFix(action, container, choices));
 }
 
-export function addLimit(
-  subject: Subject,
-  container: Container,
-  resource: ComputeResource,
-  context: FixContext,
-): Fix[] {
-  return listAlternatives(subject, container, [{ side: 'limits', resource }], context).map((choices) => ({
-    ...buildFix(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, container, choices),
+export function addLimit(request: ValueRequest, resource: ComputeResource): Fix[] {
+  return listAlternatives(request, [{ side: 'limits', resource }]).map((choices) => ({
+    ...buildFix(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, request.container, choices),
     onRequest: resource === 'memory',
   }));
 }
 
 /** Returns the values from measured use, and then starting values in case other environments share the file. */
-function listAlternatives(
-  subject: Subject,
-  container: Container,
-  wanted: readonly Need[],
-  context: FixContext,
-): Choice[][] {
-  const choices = chooseValues(subject, container, wanted, context);
-  const isMeasured = choices.some(isFromMeasurement);
-  return isMeasured
-    ? [choices, chooseValues(subject, container, wanted, { ...context, measured: NOT_MEASURED })]
-    : [choices];
+function listAlternatives(request: ValueRequest, wanted: readonly ResourceSide[]): Choice[][] {
+  const choices = chooseValues(request, wanted);
+  if (!choices.some(isFromMeasurement)) return [choices];
+  return [choices, chooseValues({ ...request, measured: NOT_MEASURED }, wanted)];
 }
 
 /** Chooses the wanted values, and every other value that a quota or a LimitRange requires of the container. */
-export function chooseValues(
-  subject: Subject,
-  container: Container,
-  wanted: readonly Need[],
-  context: FixContext,
-): Choice[] {
+export function chooseValues(request: ValueRequest, wanted: readonly ResourceSide[]): Choice[] {
+  const { subject, container } = request;
   const required = listRequiredValues(subject, container);
   const needs = [...wanted, ...required];
   const choices = COMPUTE.flatMap((resource) => {
     const sides = SIDES.filter((side) => needs.some((need) => need.side === side && need.resource === resource));
     // If the request or the limit cannot be read, no value for the other is sure to be valid.
     const hasUnreadableValue = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
-    return sides.length > 0 && !hasUnreadableValue
-      ? chooseForResource(subject, container, resource, sides, context)
-      : [];
+    return sides.length > 0 && !hasUnreadableValue ? chooseForResource(request, resource, sides) : [];
   });
   // What a quota or a LimitRange requires in one environment, another environment may not.
   const applyPolicy = (edit: Edit): Edit => ({ ...edit, policy: { ...edit.policy, isPerEnvironment: true } });
@@ -115,15 +94,13 @@ function buildFix(action: string, { name }: Container, choices: readonly Choice[
     const note = isFromMeasurement(choice) && !isAllMeasured ? ' (measured)' : '';
     return `${choice.resource}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
   });
-  return unsafeFix(
-    `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`,
-    ...choices.map(({ edit }) => edit),
-  );
+  const title = `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`;
+  return unsafeFix(title, ...choices.map(({ edit }) => edit));
 }
 
 /** Lists the absent values for which a quota or a LimitRange rejects the pod. */
-function listRequiredValues({ prediction: { admission } }: Subject, container: Container): Need[] {
-  const byRanges = (admission?.violations ?? []).flatMap((violation): Need[] => {
+function listRequiredValues({ prediction: { admission } }: Subject, container: Container): ResourceSide[] {
+  const byRanges = (admission?.violations ?? []).flatMap((violation): ResourceSide[] => {
     const { actual, bound, resource } = violation;
     const appliesHere = violation.subject !== 'Container' || violation.container === container;
     if (actual || !appliesHere || !isCompute(resource)) return [];
@@ -134,26 +111,21 @@ function listRequiredValues({ prediction: { admission } }: Subject, container: C
 }
 
 /** Chooses a resource's limit and then its request. Each starts at a preferred value, and is moved within policy. */
-function chooseForResource(
-  subject: Subject,
-  container: Container,
-  resource: ComputeResource,
-  sides: readonly Side[],
-  { starting, quotaTotals, measured }: FixContext,
-): Choice[] {
-  const { min, max, ratio: containerRatio } = getRangeBounds(subject, 'Container', resource);
-  const podRatio = getRangeBounds(subject, 'Pod', resource).ratio;
+function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource, sides: readonly Side[]): Choice[] {
+  const { subject, container, starting, quotaTotals } = valueRequest;
+  const { min, max, ratio: containerRatio } = bounds.getRangeBounds(subject, 'Container', resource);
+  const podRatio = bounds.getRangeBounds(subject, 'Pod', resource).ratio;
   const ratio = containerRatio === undefined ? podRatio : smallest(containerRatio, podRatio);
-  const getFloor = (side: Side): bigint => largest(computeShortfall(subject, container, side, resource), min);
+  const getFloor = (side: Side): bigint => largest(bounds.computeShortfall(subject, container, side, resource), min);
   const { admission } = subject.prediction;
   const containers = admission ? distinctContainersOf(admission.pod) : [];
   const getShareOfRoom = (side: Side): bigint | undefined => {
     const lackingCount = containers.filter(({ resources }) => !resources[side].has(resource)).length;
-    const room = computeRoomPerPod(subject, quotaTotals, side, resource);
-    return room && roundDownToStep(resource, room / BigInt(Math.max(1, lackingCount)));
+    const room = bounds.computeRoomPerPod(subject, quotaTotals, side, resource);
+    return room && bounds.roundDownToStep(resource, room / BigInt(Math.max(1, lackingCount)));
   };
   const getCurrent = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
-  const recommended = getRecommendedValues(container, resource, measured);
+  const recommended = getRecommendedValues(valueRequest, resource);
   const getUsual = (side: Side): bigint => getStartingValue(starting, { side, resource });
   const getPreferred = (side: Side): bigint =>
     side === 'limits' ? largest(getUsual(side), recommended.limits) : (recommended.requests ?? getUsual(side));
@@ -162,19 +134,14 @@ function chooseForResource(
   if (sides.includes('limits')) {
     // Kubernetes copies a limit to a missing request, so the limit must also fit the room for requests.
     const asRequest = request === undefined && !sides.includes('requests') ? getShareOfRoom('requests') : undefined;
-    const ceiling = smallest(
-      getPreferred('limits'),
-      max,
-      getShareOfRoom('limits'),
-      asRequest,
-      computeMaxLimit(resource, request, ratio),
-    );
+    const byRatio = bounds.computeMaxLimit(resource, request, ratio);
+    const ceiling = smallest(getPreferred('limits'), max, getShareOfRoom('limits'), asRequest, byRatio);
     limit = largest(ceiling, getFloor('limits'), request ?? getFloor('requests'));
     if (resource === 'memory') limit = limitAboveHeaps(container, limit);
   }
   if (sides.includes('requests')) {
     const ceiling = smallest(getPreferred('requests'), limit, max, getShareOfRoom('requests'));
-    request ??= largest(ceiling, getFloor('requests'), computeMinRequest(resource, limit, ratio));
+    request ??= largest(ceiling, getFloor('requests'), bounds.computeMinRequest(resource, limit, ratio));
   }
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
@@ -186,19 +153,11 @@ function chooseForResource(
 }
 
 /** Returns measured values for a container that lacks them. Data too sparse for a request still bounds the limit. */
-export function getRecommendedValues(
-  container: Container,
-  resource: ComputeResource,
-  measurements: Measured,
-): Partial<Record<Side, bigint>> {
-  const measured = measurements.get(container.name);
-  const recommendation = measured?.[resource];
-  if (!recommendation) return {};
-  const {
-    request,
-    used = 0n,
-    limit = roundedUp(resource, plusPercent(used, measured.margins.memoryMargin)),
-  } = recommendation;
-  const getFloor = resource === 'memory' ? computeHeapRequest(container, sizeOf(container, resource)?.limit) : 0n;
-  return { requests: request && largest(request, getFloor), limits: limit };
+function getRecommendedValues({ container, measured }: ValueRequest, resource: ComputeResource): SideValues {
+  const measurement = measured.get(container.name);
+  if (!measurement?.[resource]) return {};
+  const { request, used = 0n, limit } = measurement[resource];
+  const limits = limit ?? roundedUp(resource, plusPercent(used, measurement.margins.memoryMargin));
+  const floor = resource === 'memory' ? computeHeapRequest(container, sizeOf(container, resource)?.limit) : 0n;
+  return { requests: request && largest(request, floor), limits };
 }

@@ -11,7 +11,7 @@ export const emptyPodResources: Rule = {
   summary: 'An empty pod-level resources block makes the pod BestEffort.',
   reason:
     "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
-  example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['resources: {}']), '  resources: {}\n', ''),
+  example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['«resources: {}→»'])),
   *checkWorkload({ prediction }) {
     const stored = prediction.admission?.pod;
     if (!stored?.resources || hasPodLevelValues(stored)) return;

@@ -8,15 +8,12 @@ import { addSpace } from '../fix';
 import { reportProblems, suggestRename, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
-const SYNONYMS = new Map([
-  ['mem', 'memory'],
-  ['ram', 'memory'],
-  ['cores', 'cpu'],
-  ['storage', 'ephemeral-storage'],
-  ['disk', 'ephemeral-storage'],
-  ['gpu', 'nvidia.com/gpu'],
-  ['gpus', 'nvidia.com/gpu'],
-]);
+const SYNONYMS = {
+  memory: ['mem', 'ram'],
+  cpu: ['cores'],
+  'ephemeral-storage': ['storage', 'disk'],
+  'nvidia.com/gpu': ['gpu', 'gpus'],
+};
 
 export const invalidResourceName: Rule = {
   id: 'invalid-resource-name',
@@ -25,7 +22,7 @@ export const invalidResourceName: Rule = {
   summary: 'A container asks for something that is not a resource.',
   reason:
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
-  example: toExample(podWith('limits: { cpu: 1, memroy: 1Gi }'), 'memroy', 'memory'),
+  example: toExample(podWith('limits: { cpu: 1, «memroy→memory»: 1Gi }')),
   checkWorkload: reportProblems('name', suggestName),
   checkValue({ role, key, certainty, amount: { origin } }) {
     if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
@@ -40,7 +37,7 @@ function suggestName(problem: Problem): Finding {
     const message = `${resource} is read as one name. Put a space after the colon.`;
     return { ...toFinding(problem), message, fixes: () => [addSpace(parentOf(origin), 'respell', true)] };
   }
-  const synonym = SYNONYMS.get(resource.toLowerCase());
+  const [synonym] = Object.entries(SYNONYMS).find(([, names]) => names.includes(resource.toLowerCase())) ?? [];
   const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
   if (!meant) return toFinding(problem);
   return suggestRename(problem, `${resource} is not a resource name.`, meant, synonym === undefined);

@@ -15,14 +15,12 @@ export const missingRequest: Rule = {
   summary: 'A container requests no CPU or no memory.',
   reason:
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
-  example: toExample(podWith('requests: { cpu: 100m }'), '100m', '100m, memory: 128Mi'),
+  example: toExample(podWith('requests: { cpu: «100m→100m, memory: 128Mi» }')),
   checkWorkload: (subject) =>
-    listCheckedContainers(subject).flatMap(
-      (container) =>
-        describeMissing(subject, container, listMissing(subject, container, 'requests')) ??
-        describeAssumed(subject, container) ??
-        [],
-    ),
+    listCheckedContainers(subject).flatMap((container) => {
+      const missing = listMissing(subject, container, 'requests');
+      return describeMissing(subject, container, missing) ?? describeAssumed(subject, container) ?? [];
+    }),
 };
 
 /** Returns a hidden finding for requests from a guessed LimitRange, so that Add Missing Requests adds them. */
@@ -63,7 +61,7 @@ export const missingMemoryLimit: Rule = {
   ...OBJECT_TRAITS,
   summary: 'A container has no memory limit.',
   reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
-  example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}'), '{}', '{ memory: 256Mi }'),
+  example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: «{}→{ memory: 256Mi }»')),
   checkWorkload: checkMissingLimit('memory', "it can use all of the node's memory"),
 };
 
@@ -74,7 +72,7 @@ export const missingCpuLimit: Rule = {
   summary: 'A container has no CPU limit.',
   reason:
     'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
-  example: toExample(podWith('requests: { cpu: 100m }', 'limits: { memory: 256Mi }'), 'memory', 'cpu: 1, memory'),
+  example: toExample(podWith('requests: { cpu: 100m }', 'limits: { «memory→cpu: 1, memory»: 256Mi }')),
   checkWorkload: checkMissingLimit('cpu', 'it can use all idle CPU on the node'),
 };
 
@@ -87,7 +85,7 @@ function checkMissingLimit(resource: ComputeResource, consequence: string): (sub
           origin: container.origin,
           causes: [getResourcesPlace(container)],
           message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
-          fixes: (context) => addLimit(subject, container, resource, context),
+          fixes: (context) => addLimit({ ...context, subject, container }, resource),
           withoutExcused: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
         };
         return finding;

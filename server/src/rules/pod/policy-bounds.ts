@@ -8,15 +8,13 @@ import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { chargeKey } from '../../kubernetes/quota/keys';
 import { naturalStep } from '../../kubernetes/units';
 
-export interface RangeBounds {
-  readonly min: bigint | undefined;
-  readonly max: bigint | undefined;
-  readonly ratio: bigint | undefined;
-}
+type OptionalNanos = bigint | undefined;
+
+type RangeBounds = Readonly<Record<'min' | 'max' | 'ratio', OptionalNanos>>;
 
 export function getRangeBounds({ prediction }: Subject, type: 'Container' | 'Pod', resource: string): RangeBounds {
   const items = prediction.policy.limitRanges.flatMap((range) => itemsFor(range, type));
-  const findTightest = (bound: 'min' | 'max' | 'maxLimitRequestRatio', pick: typeof smallest): bigint | undefined => {
+  const findTightest = (bound: 'min' | 'max' | 'maxLimitRequestRatio', pick: typeof smallest): OptionalNanos => {
     const [first, ...rest] = items.flatMap((item) => item[bound].get(resource)?.quantity?.nanos ?? []);
     return first === undefined ? undefined : pick(first, ...rest);
   };
@@ -33,7 +31,7 @@ export function computeRoomPerPod(
   quotaTotals: QuotaTotals,
   side: Side,
   resource: string,
-): bigint | undefined {
+): OptionalNanos {
   const { prediction } = subject;
   const held = prediction.admission?.[side].get(resource)?.nanos ?? 0n;
   const replicas = BigInt(Math.max(1, prediction.leastReplicas));
@@ -58,27 +56,19 @@ export function computeShortfall(subject: Subject, { role }: Container, side: Si
   return role === 'init' ? min : min - held;
 }
 
-export function roundDownToStep(resource: string, nanos: bigint | undefined): bigint | undefined {
+export function roundDownToStep(resource: string, nanos: OptionalNanos): OptionalNanos {
   const step = naturalStep(resource);
   return nanos === undefined || nanos < step ? nanos : (nanos / step) * step;
 }
 
 /** Returns the smallest round request that `maxLimitRequestRatio` allows for a limit. */
-export function computeMinRequest(
-  resource: string,
-  limit: bigint | undefined,
-  ratio: bigint | undefined,
-): bigint | undefined {
+export function computeMinRequest(resource: string, limit: OptionalNanos, ratio: OptionalNanos): OptionalNanos {
   if (limit === undefined || !ratio) return undefined;
   const step = naturalStep(resource);
   return smallest(limit, divideUp(divideUp(limit * UNIT, ratio), step) * step);
 }
 
 /** Returns the largest round limit that `maxLimitRequestRatio` allows for a request. */
-export function computeMaxLimit(
-  resource: string,
-  request: bigint | undefined,
-  ratio: bigint | undefined,
-): bigint | undefined {
+export function computeMaxLimit(resource: string, request: OptionalNanos, ratio: OptionalNanos): OptionalNanos {
   return request && ratio ? largest(request, roundDownToStep(resource, (request * ratio) / UNIT)) : undefined;
 }

@@ -15,7 +15,7 @@ export const requestExceedsLimit = defineRule('above-limit', {
   summary: 'A request is above its limit.',
   reason:
     'The request is what the container is promised, and the limit is the most that it may use. Kubernetes refuses a promise above the most.',
-  example: toExample(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: 512Mi }'), '512Mi', '1Gi'),
+  example: toExample(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: «512Mi→1Gi» }')),
   *checkDocument({ blocks, root, directives }) {
     for (const { requirements, certainty } of blocks) {
       if (certainty === 'whole') continue;
@@ -35,7 +35,7 @@ export const extendedResource = defineRule('extended', {
   summary: 'A GPU or other extended resource is fractional, or its request differs from its limit.',
   reason:
     'Devices are handed out whole and cannot be overcommitted. Set the limit alone, or an equal request and limit.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, nvidia.com/gpu: 0.5 }'), '0.5', '1'),
+  example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, nvidia.com/gpu: «0.5→1» }')),
 });
 
 export const hugepages = defineRule('hugepages', {
@@ -43,7 +43,7 @@ export const hugepages = defineRule('hugepages', {
   summary: 'Huge pages are asked for in a way that Kubernetes refuses.',
   reason:
     'The amount must be a whole number of pages, a request must equal its limit, and the same block must name cpu or memory.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, hugepages-2Mi: 5Mi }'), '5Mi', '6Mi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, hugepages-2Mi: «5Mi→6Mi» }')),
 });
 
 export const podLevelResources = defineRule('pod-level', {
@@ -51,11 +51,7 @@ export const podLevelResources = defineRule('pod-level', {
   summary: "A pod's own resources block contradicts its containers, or holds what it may not.",
   reason:
     "A pod's request must cover its containers' requests together, and its limit must cover each container's limit. It takes only cpu, memory and hugepages, has no claims, and is not for Windows.",
-  example: toExample(
-    pod(resources('requests: { cpu: 2 }'), resources('limits: { cpu: 1, memory: 1Gi }')),
-    'cpu: 1',
-    'cpu: 2',
-  ),
+  example: toExample(pod(resources('requests: { cpu: 2 }'), resources('limits: { cpu: «1→2», memory: 1Gi }'))),
 });
 
 const DECLARED = ['resourceClaims:', '  - { name: gpu, resourceClaimTemplateName: one-gpu }'];
@@ -64,7 +60,7 @@ export const resourceClaim = defineRule('claim', {
   id: 'resource-claim',
   summary: "A container's claims do not match the pod's resourceClaims.",
   reason: 'Each claim that a container uses must be declared by the pod, once, with exactly one source.',
-  example: toExample(pod(resources('claims: [{ name: card }]'), DECLARED), 'card', 'gpu'),
+  example: toExample(pod(resources('claims: [{ name: «card→gpu» }]'), DECLARED)),
 });
 
 export const resizePolicy = defineRule('resize', {
@@ -72,11 +68,7 @@ export const resizePolicy = defineRule('resize', {
   summary: "A container's resizePolicy is invalid.",
   reason:
     'It takes cpu and memory, once each, with NotRequired or RestartContainer. A pod that never restarts can only use NotRequired.',
-  example: toExample(
-    pod(['resizePolicy:', '  - { resourceName: memory, restartPolicy: Always }']),
-    'Always',
-    'RestartContainer',
-  ),
+  example: toExample(pod(['resizePolicy:', '  - { resourceName: memory, restartPolicy: «Always→RestartContainer» }'])),
 });
 
 export const podOverhead = defineRule('overhead', {
@@ -84,14 +76,14 @@ export const podOverhead = defineRule('overhead', {
   summary: 'A pod contradicts its RuntimeClass, or sets overhead without one.',
   reason:
     "Kubernetes copies overhead and a node selector from the pod's RuntimeClass, and refuses a pod that says otherwise.",
-  example: toExample(pod([], ['overhead: { cpu: 250m }']), '  overhead: { cpu: 250m }\n', ''),
+  example: toExample(pod([], ['«overhead: { cpu: 250m }→»'])),
 });
 
-const SPEC = ['spec:', '  accessModes: [ReadWriteOnce]', '  resources:', '    limits: { storage: 1Gi }'];
+const SPEC = ['spec:', '  accessModes: [ReadWriteOnce]', '  resources:', '    «limits→requests»: { storage: 1Gi }'];
 
 export const storageRequest = defineRule('storage', {
   id: 'storage-request',
   summary: 'A volume claim requests no storage.',
   reason: 'A PersistentVolumeClaim, and a template for one, needs resources.requests.storage above zero.',
-  example: toExample(objectWith('v1', 'PersistentVolumeClaim', 'data', ...SPEC), 'limits', 'requests'),
+  example: toExample(objectWith('v1', 'PersistentVolumeClaim', 'data', ...SPEC)),
 });

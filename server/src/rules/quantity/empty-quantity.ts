@@ -11,7 +11,7 @@ export const emptyQuantity: Rule = {
   summary: 'A value is empty, or a unit with no number.',
   reason:
     'Kubernetes reads it as 0, which is not the same as absent: no default fills it in. It is often what a template leaves when a variable is unset.',
-  example: toExample(podWith('limits: { cpu: 1, memory: Mi }'), 'Mi', '512Mi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «Mi→512Mi» }')),
   checkValue({ state, form, key, role, amount: { origin, text } }) {
     if (state !== 'known' || (form !== 'null' && /^\s*[+-]?\.?\d/.test(text))) return undefined;
     const fixes = ({ starting }: FixContext): Fix[] => {

@@ -61,7 +61,7 @@ export const invalidQuantity: Rule = {
   summary: 'A value is not a Kubernetes quantity.',
   reason:
     'A quantity is a number and at most one suffix: m, k, M, G, T, P, E, or Ki, Mi, Gi, Ti, Pi, Ei. Case matters, and there is no B, no space and no comma.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 1GiB }'), '1GiB', '1Gi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «1GiB→1Gi» }')),
   checkValue(value) {
     if (value.state !== 'invalid') return undefined;
     const { amount, key, resource, certainty } = value;

@@ -15,7 +15,7 @@ export const negativeQuantity: Rule = {
   ...OBJECT_TRAITS,
   summary: 'A quantity is below zero.',
   reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
-  example: toExample(podWith('limits: { cpu: -1, memory: 1Gi }'), '-1', '1'),
+  example: toExample(podWith('limits: { cpu: «-1→1», memory: 1Gi }')),
   checkValue({ amount, key, role, certainty }, { objects }) {
     if (!isNegative(amount) || !SIGN_CHECKED.includes(role)) return undefined;
     if (objects.some((object) => isAtPodLevel(amount.origin, object))) return undefined;

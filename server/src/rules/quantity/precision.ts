@@ -13,7 +13,7 @@ export const cpuPrecision: Rule = {
   severity: 'warning',
   summary: 'A CPU value is finer than 1m.',
   reason: 'Kubernetes rounds it up to a whole millicore. Often the m is one too many: 0.5m for half a core.',
-  example: toExample(podWith('limits: { cpu: 0.5m, memory: 1Gi }'), '0.5m', '500m'),
+  example: toExample(podWith('limits: { cpu: «0.5m→500m», memory: 1Gi }')),
   checkValue(value) {
     const quantity = value.resource === 'cpu' ? getPositiveSize(value) : undefined;
     if (!quantity || (value.unrounded?.nanos ?? 0n) % MILLI === 0n) return undefined;
@@ -37,7 +37,7 @@ export const fractionalBytes: Rule = {
   severity: 'warning',
   summary: 'A size is not a whole number of bytes.',
   reason: 'Kubernetes warns of it and stores it in thousandths of a byte, so 1.1Gi comes back as 1181116006400m.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 1.1Gi }'), '1.1Gi', '1127Mi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «1.1Gi→1127Mi» }')),
   checkValue(value, manifest) {
     const [quantity, whole] = [getPositiveSize(value), roundUpBytes(value)];
     if (!quantity || !whole) return undefined;

@@ -12,7 +12,7 @@ export const suspiciousUnit: Rule = {
   summary: 'A valid quantity is off by a factor of thousands or more.',
   reason:
     'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts them all, and the pod then fails to start or never finds a node.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 512m }'), '512m', '512Mi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «512m→512Mi» }')),
   checkValue(value, manifest) {
     const typo = unitSlipOf(value);
     if (!typo) return undefined;
@@ -30,7 +30,7 @@ export const decimalMemoryUnit: Rule = {
   summary: 'Memory is given in M or G, not Mi or Gi.',
   reason:
     'M is 1,000,000 bytes and Mi is 1,048,576. Runtimes and dashboards mostly count in Mi, so 512M is 5% less than they lead one to expect.',
-  example: toExample(podWith('limits: { cpu: 1, memory: 512M }'), '512M', '512Mi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «512M→512Mi» }')),
   checkValue(value, manifest) {
     const quantity = value.resource === 'memory' ? getPositiveSize(value) : undefined;
     const parts = quantity && !quantity.binary ? splitQuantity(value) : undefined;

@@ -11,7 +11,7 @@ export const octalNumber: Rule = {
   severity: 'warning',
   summary: 'A leading zero makes a number octal.',
   reason: 'kubectl reads an unquoted 010 as 8.',
-  example: toExample(podWith('limits: { cpu: 010, memory: 1Gi }'), '010', '10'),
+  example: toExample(podWith('limits: { cpu: «010→10», memory: 1Gi }')),
   checkValue(value) {
     const {
       key,
@@ -31,9 +31,7 @@ export const unquotedNumber: Rule = {
   reason:
     "A Deployment takes cpu: 0.2, but a custom resource's schema takes a quantity only as text or as a whole number, and an annotation only as text. The API server refuses the object.",
   example: toExample(
-    objectWith('v1', 'Namespace', 'shop, annotations: { config.linkerd.io/proxy-cpu-request: 0.2 }'),
-    '0.2',
-    '200m',
+    objectWith('v1', 'Namespace', 'shop, annotations: { config.linkerd.io/proxy-cpu-request: «0.2→200m» }'),
   ),
   checkValue(value) {
     const { takes, form, key, unrounded } = value;

@@ -10,10 +10,9 @@ import { decisionFix, set } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 import { qualifyPolicyLink, withDoubt } from '../uncertainty';
 import {
-  computeExcess,
   countFitting,
   describeCharge,
-  describeQuotaLines,
+  describeLines,
   findOverruns,
   findTightest,
   getPodNoun,
@@ -28,9 +27,9 @@ export const hpaExceedsQuota: Rule = {
   reason:
     'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size. The maximum that a custom resource gives its operator is checked in the same way.',
   example: toExample(
-    [quotaWith('{ requests.cpu: 4 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }'), autoscalerWith(10)],
-    'maxReplicas: 10',
-    'maxReplicas: 4',
+    quotaWith('{ requests.cpu: 4 }'),
+    deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
+    autoscalerWith('«10→4»'),
   ),
   checkWithTotals: requireFacts(['scaled', 'quotaTotals'], function* (subject, { scaled, quotaTotals }) {
     const { object, podSet, autoscaler, replicas = 0 } = subject.prediction;
@@ -66,8 +65,7 @@ function* checkMaximum(
     origin,
     message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${getPodNoun(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
     causes: listValueFields(prediction, sideOfKey(key), resourceOfKey(key)),
-    excess: computeExcess(first.overruns),
-    related: describeQuotaLines(first.overruns),
+    ...describeLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
   };
   // The checker adds the estimate to every finding on the workload itself, so it must not be added twice.

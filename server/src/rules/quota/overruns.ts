@@ -4,13 +4,14 @@ import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
 import type { Total } from '../../kubernetes/objects/amount';
 import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { largest } from '../../kubernetes/quantity';
 import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
 import { display, listed, spellAtLeast } from '../../kubernetes/units';
 import { rivalsOf } from '../../targets/policy/effective-policy';
 import { listCountField, listValueFields } from '../causes';
 import { decisionFix, set, type Fix } from '../fix';
-import type { Finding, Place, RelatedInformation } from '../rule';
+import type { Finding, Place } from '../rule';
 
 export interface Overrun {
   readonly demand: Demand;
@@ -62,15 +63,6 @@ export function findOverruns(
   });
 }
 
-/** Returns the largest excess for each quota key. The sort puts the largest last, where it replaces the others. */
-export function computeExcess(overruns: readonly Overrun[]): Finding['excess'] {
-  return Object.fromEntries(
-    overruns
-      .map(({ demand: { key }, needed, hard }) => [chargeKey(key) ?? key, needed - hard] as const)
-      .sort(([, left], [, right]) => Number(left - right)),
-  );
-}
-
 export function countFitting({ demand, hard, others }: Overrun): number {
   return replicasWithin(demand, hard - others);
 }
@@ -94,10 +86,8 @@ export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string 
 }
 
 export function getPodNoun(object: KubernetesObject, pods: number): string {
-  return (
-    (object.type === 'workload' && object.shape === 'replicated' && !object.operator ? 'replica' : 'pod') +
-    (pods === 1 ? '' : 's')
-  );
+  const isReplicated = object.type === 'workload' && object.shape === 'replicated' && !object.operator;
+  return `${isReplicated ? 'replica' : 'pod'}${pods === 1 ? '' : 's'}`;
 }
 
 /** Describes a charge in words that follow "each pod", such as "requests 250m cpu". */
@@ -122,11 +112,16 @@ export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]
   });
 }
 
-export function describeQuotaLines(overruns: readonly Overrun[]): RelatedInformation[] {
-  return overruns.map(({ demand: { quota, key, hard }, needed }) => ({
-    origin: hard.origin,
-    message: `${titleOf(quota)} has ${key}: ${hard.text}. All that it governs would need ${amountOfKey(key, needed, hard.quantity?.nanos)}.`,
-  }));
+/** Returns the parts of a finding that follow from the exceeded lines: the largest excess of each key, and the lines. */
+export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'excess' | 'related'> {
+  const excess: Record<string, bigint> = {};
+  const related = overruns.map(({ demand: { quota, key, hard: line }, needed, hard }) => {
+    const charged = chargeKey(key) ?? key;
+    excess[charged] = largest(needed - hard, excess[charged]);
+    const message = `${titleOf(quota)} has ${key}: ${line.text}. All that it governs would need ${amountOfKey(key, needed, hard)}.`;
+    return { origin: line.origin, message };
+  });
+  return { excess, related };
 }
 
 export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {

@@ -16,7 +16,7 @@ export const invalidQuota: Rule = {
   summary: 'Kubernetes refuses the ResourceQuota itself.',
   reason:
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
-  example: toExample(quotaWith('{ request.cpu: 2 }'), 'request', 'requests'),
+  example: toExample(quotaWith('{ «request→requests».cpu: 2 }')),
   checkWorkload({ prediction: { object } }) {
     const problems = object.type === 'quota' ? policyProblemsOf(object) : [];
     return problems.filter(({ code }) => code === 'policy').map(suggestKey);
@@ -40,7 +40,7 @@ export const unchargedQuotaKey: Rule = {
   summary: 'A quota key is accepted, but nothing is ever charged to it.',
   reason:
     'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
-  example: toExample(quotaWith('{ limits.nvidia.com/gpu: 2 }'), 'limits', 'requests'),
+  example: toExample(quotaWith('{ «limits→requests».nvidia.com/gpu: 2 }')),
   *checkWorkload({ prediction: { object } }) {
     if (object.type !== 'quota') return;
     for (const [key, { origin }] of object.hard) {
@@ -75,7 +75,7 @@ const GROUPS = {
 };
 
 /** Returns the quota key that counts a resource, such as `count/deployments.apps` for `deployments`. */
-export function toCountKey(plural: string): string | undefined {
+function toCountKey(plural: string): string | undefined {
   const [group] = Object.entries(GROUPS).find(([, plurals]) => plurals.includes(plural)) ?? [];
   return group && `count/${plural}.${group}`;
 }

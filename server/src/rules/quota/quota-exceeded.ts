@@ -28,11 +28,10 @@ import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule'
 import { qualifyDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
 import {
   amountOfKey,
-  computeExcess,
   countFitting,
   describeCharge,
   describeEstimates,
-  describeQuotaLines,
+  describeLines,
   findOverruns,
   findTightest,
   getPodNoun,
@@ -122,15 +121,16 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
   const overruns = alone.length > 0 ? alone : together;
   const overrun = findTightest(overruns.filter((candidate) => !qualify(candidate))) ?? findTightest(overruns);
   if (!overrun) return undefined;
+  const { excess, related } = describeLines(together);
   const finding: Finding = {
     origin: findMainCause(subject, overrun),
     causes: listCauses(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? describeOwnOverrun(subject, overrun) : describeJointOverrun(subject, overrun, replicas),
-    excess: { ...computeExcess(together), refused: 1 - Math.min(...together.map(countFitting)) / replicas },
+    excess: { ...excess, refused: 1 - Math.min(...together.map(countFitting)) / replicas },
     isHidden: prediction.refused,
     assumption:
       alone.length > 0 || isEstimate(prediction) ? undefined : describeEstimates(overrun.totals, overrun.demand.key),
-    related: describeQuotaLines(together),
+    related,
     fixes: () => [
       ...scaleDown(subject, together),
       ...(alone.length > 0 ? scaleDown(subject, alone) : []),
@@ -283,11 +283,7 @@ export const quotaExceeded: Rule = {
   summary: 'A quota has no room for an object, or for some of its pods.',
   reason:
     'Kubernetes creates pods until a key runs out and refuses the rest. Where only the sum of several objects is too much, this is an error if they are long-running and share a file or a rendered or configured target, and otherwise a warning. It is also a warning where the finished Jobs that CronJobs keep will fill count/jobs.batch or count/pods.',
-  example: toExample(
-    [quotaWith('{ requests.cpu: 2 }'), deploymentWith(8, '{ cpu: 1, memory: 1Gi }')],
-    'requests.cpu: 2',
-    'requests.cpu: 10',
-  ),
+  example: toExample(quotaWith('{ requests.cpu: «2→10» }'), deploymentWith(8, '{ cpu: 1, memory: 1Gi }')),
   awaitsIndex: true,
   checkWithTotals: requireFacts(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {
     yield* checkQuota(quotaUses);

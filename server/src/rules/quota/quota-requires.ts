@@ -15,9 +15,8 @@ export const quotaRequires: Rule = {
   reason:
     'A quota on CPU or memory requests or limits refuses every pod in which a container, init containers included, has no such value after LimitRange defaults. Other quota keys require nothing.',
   example: toExample(
-    [quotaWith('{ limits.memory: 8Gi }'), podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: {}')],
-    '{}',
-    '{ memory: 256Mi }',
+    quotaWith('{ limits.memory: 8Gi }'),
+    podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: «{}→{ memory: 256Mi }»'),
   ),
   awaitsIndex: true,
   *checkWorkload(subject) {

@@ -8,15 +8,7 @@ import { deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 import { qualifyPolicyLink, withDoubt } from '../uncertainty';
-import {
-  amountOfKey,
-  computeExcess,
-  describeCharge,
-  describeQuotaLines,
-  findOverruns,
-  listCauses,
-  raiseQuota,
-} from './overruns';
+import { amountOfKey, describeCharge, describeLines, findOverruns, listCauses, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -25,11 +17,7 @@ export const rolloutBlocked: Rule = {
   summary: 'A workload fits its quota today, but its next rolling update will hang.',
   reason:
     'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither. An Argo Rollout that is blue-green, or a canary with traffic routing, needs room for a whole second set of pods.',
-  example: toExample(
-    [quotaWith('{ requests.cpu: 2 }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')],
-    'requests.cpu: 2',
-    'requests.cpu: 3',
-  ),
+  example: toExample(quotaWith('{ requests.cpu: «2→3» }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')),
   checkWithTotals: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
     const { object, podSet, replicas, refused, demands } = prediction;
@@ -52,8 +40,7 @@ export const rolloutBlocked: Rule = {
       origin: findReplicasField(subject) ?? nameOrigin(object),
       message: `${cause} ${describeCharge(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       causes: [...listCauses(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
-      excess: computeExcess(overruns),
-      related: describeQuotaLines(overruns),
+      ...describeLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };
     yield withDoubt(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));

@@ -28,9 +28,10 @@ export const heapExceedsLimit: Rule = {
   reason:
     'A runtime collects garbage only as its heap fills, and needs memory beside the heap, so the container is killed first. This covers the JVM, Node, Go, .NET and Redis, as env, command and args size them, against the limit after defaults. Above 90% of the limit, or 95% for Go, it is advice.',
   example: toExample(
-    pod(['env: [{ name: JAVA_TOOL_OPTIONS, value: -Xmx2g }]', ...resources('limits: { cpu: 1, memory: 1Gi }')]),
-    '-Xmx2g',
-    '-Xmx768m',
+    pod([
+      'env: [{ name: JAVA_TOOL_OPTIONS, value: «-Xmx2g→-Xmx768m» }]',
+      ...resources('limits: { cpu: 1, memory: 1Gi }'),
+    ]),
   ),
   *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;

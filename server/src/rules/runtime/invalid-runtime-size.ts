@@ -15,9 +15,7 @@ export const invalidRuntimeSize: Rule = {
   reason:
     "Each runtime has units of its own, and none takes Kubernetes': the JVM wants 512m, Node 512, Go 512MiB, .NET 0x20000000 and Redis 512mb. Nor does the JVM start with -Xms above -Xmx. Kubernetes accepts the pod, which then crashes again and again.",
   example: toExample(
-    pod(['env: [{ name: GOMEMLIMIT, value: 400Mi }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
-    '400Mi',
-    '400MiB',
+    pod(['env: [{ name: GOMEMLIMIT, value: «400Mi→400MiB» }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
   ),
   *checkDocument({ objects, parts }) {
     for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {

@@ -19,10 +19,8 @@ export const memoryVolumeExceedsLimit: Rule = {
   example: toExample(
     pod(
       ['volumeMounts: [{ name: shm, mountPath: /dev/shm }]', ...resources('limits: { cpu: 1, memory: 1Gi }')],
-      ['volumes:', '  - name: shm', '    emptyDir: { medium: Memory, sizeLimit: 8Gi }'],
+      ['volumes:', '  - name: shm', '    emptyDir: { medium: Memory, sizeLimit: «8Gi→512Mi» }'],
     ),
-    '8Gi',
-    '512Mi',
   ),
   *checkWorkload({ prediction: { podSet, admission } }) {
     if (!podSet?.spec || !admission) return;

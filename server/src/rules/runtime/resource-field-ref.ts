@@ -19,11 +19,9 @@ export const resourceFieldRef: Rule = {
       'env:',
       '  - name: CORES',
       '    valueFrom:',
-      '      resourceFieldRef: { resource: limits.cpu, divisor: 100m }',
+      '      resourceFieldRef: { resource: limits.cpu, divisor: «100m→1» }',
       ...resources('limits: { cpu: 2, memory: 1Gi }'),
     ]),
-    '100m',
-    '1',
   ),
   *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;
@@ -57,7 +55,7 @@ function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceRefe
     isAdvice: true,
     fixes: (context) =>
       isCompute(resource)
-        ? addLimit(subject, container, resource, context).map((fix) => ({ ...fix, onRequest: true }))
+        ? addLimit({ ...context, subject, container }, resource).map((fix) => ({ ...fix, onRequest: true }))
         : [],
   };
 }

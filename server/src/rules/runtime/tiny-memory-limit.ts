@@ -15,7 +15,7 @@ export const tinyMemoryLimit: Rule = {
   summary: 'A memory limit is too small for a container to start.',
   reason:
     "The container runtime's own start-up counts against the limit. Under 6Mi that is often killed, and CRI-O with runc refuses anything under 12Mi. Usually the unit is one step too small.",
-  example: toExample(podWith('limits: { cpu: 1, memory: 2Mi }'), '2Mi', '2Gi'),
+  example: toExample(podWith('limits: { cpu: 1, memory: «2Mi→2Gi» }')),
   checkValue(value, manifest) {
     if (!LIMITS.includes(value.role) || !isTiny(value)) return undefined;
     const { origin, text } = value.amount;

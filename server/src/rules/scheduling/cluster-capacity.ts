@@ -27,9 +27,9 @@ export const clusterCapacity: Rule = {
   reason:
     'Each may fit alone, but some pods will stay Pending. The sum covers all namespaces of a target and leaves out Jobs and hooks. It is reported on the three largest consumers.',
   example: toExample(
-    [nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(3, '{ cpu: 1 }'), deploymentWith(2, '{ cpu: 1 }', 'api')],
-    'cpu: 4',
-    'cpu: 8',
+    nodeWith('{ cpu: «4→8», memory: 8Gi }'),
+    deploymentWith(3, '{ cpu: 1 }'),
+    deploymentWith(2, '{ cpu: 1 }', 'api'),
   ),
   checkWithTotals: requireFacts(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
     const { object, podSet, admission } = subject.prediction;

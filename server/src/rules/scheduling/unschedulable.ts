@@ -31,11 +31,7 @@ export const unschedulable: Rule = {
   summary: 'A pod fits none of the known nodes, or only some replicas do.',
   reason:
     "The scheduler counts requests, never limits or real usage, against a node's allocatable. DaemonSet pods are placed first. Node selectors, required node affinity, taints and cordons count, and a pod tolerates a taint that is named after a GPU or other device that it requests, as on managed clusters; pod affinity, topology spread, host ports and volumes are not modelled, and can only make it worse. With no nodes known, the rule is silent.",
-  example: toExample(
-    [nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: 16Gi }')],
-    '16Gi',
-    '6Gi',
-  ),
+  example: toExample(nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: «16Gi→6Gi» }')),
   checkWithTotals: requireFacts(['nodes'], function* (subject, { nodes }) {
     const { prediction } = subject;
     const { admission, object } = prediction;

@@ -18,12 +18,13 @@ import type { CapacityInUse } from '../fix';
 import { getRangeBounds } from '../pod/policy-bounds';
 import { findOverruns, type Overrun } from '../quota/overruns';
 
-export interface ValueToResize {
+/** The request or the limit of one resource. */
+export interface ResourceSide {
   readonly resource: ComputeResource;
   readonly side: Side;
 }
 
-export const EVERY_VALUE: readonly ValueToResize[] = COMPUTE.flatMap((resource) =>
+export const EVERY_VALUE: readonly ResourceSide[] = COMPUTE.flatMap((resource) =>
   SIDES.map((side) => ({ resource, side })),
 );
 
@@ -64,7 +65,7 @@ export function resize(
   holder: Subject,
   container: Container,
   measured: MeasuredContainer,
-  wanted: readonly ValueToResize[],
+  wanted: readonly ResourceSide[],
   room?: CapacityInUse,
 ): ContainerResize {
   const subject = measured.runBy ?? holder;
@@ -72,13 +73,15 @@ export function resize(
   const sizes = new Map<ComputeResource, RequestAndLimit>();
   const heldBy = new Set<string>();
   for (const { resource, side } of wanted) {
-    const [recommendation, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
-    const planned = recommendation && size && planMove(subject, container, recommendation, size, side);
+    const [recommended, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
+    const planMove = side === 'limits' ? planLimitMove : planRequestMove;
+    const planned = recommended && size && planMove({ subject, container, recommended, ...size });
     if (!planned) continue;
-    const move = hasWholeCores(subject, container, resource) ? roundToWholeCores(planned) : planned;
+    const keepsWholeCores = hasWholeCores(subject, container, resource);
+    const move = keepsWholeCores ? { ...planned, to: divideUp(planned.to, UNIT) * UNIT, step: UNIT } : planned;
     if (move.heldBy) heldBy.add(move.heldBy);
     for (const nanos of listValuesToTry(subject, resource, move)) {
-      const after = predictAt(prediction, container, resource, move.sizeAt(nanos));
+      const after = predictAt(prediction, container.name, resource, move.sizeAt(nanos));
       const obstacle = findObstacle(subject, after, room);
       if (obstacle) heldBy.add(obstacle);
       else {
@@ -109,70 +112,54 @@ export function hasWholeCores(subject: Subject, container: Container, resource: 
   return resource === 'cpu' && request > 0n && request % UNIT === 0n && isGuaranteedByContainers(subject);
 }
 
-function roundToWholeCores(move: Move): Move {
-  return { ...move, to: divideUp(move.to, UNIT) * UNIT, step: UNIT };
+/** One resource of a container, with its present values. */
+interface ResourceToResize extends RequestAndLimit {
+  readonly subject: Subject;
+  readonly container: Container;
+  readonly recommended: Advice;
 }
 
-function planMove(
-  subject: Subject,
-  container: Container,
-  recommendation: Advice,
-  size: RequestAndLimit,
-  side: Side,
-): Move | undefined {
-  const { request, limit } = size;
-  const pod = subject.prediction.admission?.pod;
-  const isGuaranteed = isGuaranteedByContainers(subject);
-  // An equal request and limit move together in a Guaranteed pod, and for memory, where equality is deliberate.
-  const isTied =
-    request === limit &&
-    (isGuaranteed || (recommendation.resource === 'memory' && recommendation.request !== undefined));
-  if (isTied && recommendation.request === undefined) return undefined;
-  const both = (nanos: bigint): RequestAndLimit => ({ request: nanos, limit: nanos });
-  if (side === 'limits') {
-    const least = recommendation.resource === 'cpu' ? recommendation.safeLimit : recommendation.limit;
-    if (limit === undefined || recommendation.limit === undefined || limit >= (least ?? 0n)) return undefined;
-    const sizeAt = isTied ? both : (nanos: bigint): RequestAndLimit => ({ request, limit: nanos });
-    return keepAboveHeaps(container, recommendation, size, { from: limit, to: recommendation.limit, sizeAt }, true);
-  }
+/** An equal request and limit move together in a Guaranteed pod, and for memory, where equality is deliberate. */
+function isTied({ subject, recommended, request, limit }: ResourceToResize): boolean {
+  const isMeasuredMemory = recommended.resource === 'memory' && recommended.request !== undefined;
+  return request === limit && (isMeasuredMemory || isGuaranteedByContainers(subject));
+}
+
+function planLimitMove(current: ResourceToResize): Move | undefined {
+  const { recommended, request, limit } = current;
+  if (isTied(current) && recommended.request === undefined) return undefined;
+  const least = recommended.resource === 'cpu' ? recommended.safeLimit : recommended.limit;
+  if (limit === undefined || recommended.limit === undefined || limit >= (least ?? 0n)) return undefined;
+  const sizeAt: Move['sizeAt'] = (nanos) => ({ request: isTied(current) ? nanos : request, limit: nanos });
+  return keepAboveHeaps(current, { from: limit, to: recommended.limit, sizeAt }, true);
+}
+
+function planRequestMove(current: ResourceToResize): Move | undefined {
+  const { subject, recommended, request, limit } = current;
+  const { request: wanted, bound, limitHeldBy } = recommended;
   // A container without a request shares the pod-level request, if there is one.
-  if (recommendation.request === undefined || (request === 0n && pod?.resources)) return undefined;
-  const sizeAt = isTied
-    ? both
-    : (nanos: bigint): RequestAndLimit => ({ request: nanos, limit: limit && largest(limit, nanos) });
+  if (wanted === undefined || (request === 0n && subject.prediction.admission?.pod.resources)) return undefined;
+  const tied = isTied(current);
+  const sizeAt: Move['sizeAt'] = (nanos) => ({ request: nanos, limit: tied ? nanos : limit && largest(limit, nanos) });
   // A request that moves with its limit must cover the recommended limit too.
-  const covering = isTied ? largest(recommendation.request, recommendation.limit) : recommendation.request;
-  const isTooHigh = recommendation.request <= request || (recommendation.bound === 'most' && request > 0n);
-  const to = largest(
-    smallest(covering, isTooHigh ? request : undefined),
-    recommendation.bound === 'least' ? request : 0n,
-  );
-  const move = keepAboveHeaps(container, recommendation, size, { from: request, to, sizeAt }, isTied);
-  return isTied && move.to < request && recommendation.limitHeldBy
-    ? { ...move, to: request, heldBy: recommendation.limitHeldBy }
-    : move;
+  const covering = tied ? largest(wanted, recommended.limit) : wanted;
+  const isTooHigh = wanted <= request || (bound === 'most' && request > 0n);
+  const to = largest(smallest(covering, isTooHigh ? request : undefined), bound === 'least' ? request : 0n);
+  const move = keepAboveHeaps(current, { from: request, to, sizeAt }, tied);
+  return tied && move.to < request && limitHeldBy ? { ...move, to: request, heldBy: limitHeldBy } : move;
 }
 
 /** Keeps memory above the runtime's heap, which may fill at any time, whatever was measured so far. */
-function keepAboveHeaps(
-  container: Container,
-  recommendation: Advice,
-  { limit }: RequestAndLimit,
-  move: Move,
-  isLimit: boolean,
-): Move {
+function keepAboveHeaps({ container, recommended, limit }: ResourceToResize, move: Move, isLimit: boolean): Move {
   const { from, to } = move;
-  if (recommendation.resource !== 'memory') return move;
-  if (recommendation.heapSetter && to < from)
-    return { ...move, to: from, heldBy: `a heap in ${recommendation.heapSetter}` };
+  if (recommended.resource !== 'memory') return move;
+  if (recommended.heapSetter && to < from) return { ...move, to: from, heldBy: `a heap in ${recommended.heapSetter}` };
   // A heap that is a percentage of the limit would shrink with it, so that limit stays.
   const limits = heapsOf(container, limit).map((heap) =>
     heap.setting.option.sets === 'percentage' ? from : limitFor(heap),
   );
-  const floor = smallest(
-    isLimit ? largest(0n, ...limits) : computeHeapRequest(container, limit),
-    to <= from ? from : undefined,
-  );
+  const needed = isLimit ? largest(0n, ...limits) : computeHeapRequest(container, limit);
+  const floor = to <= from ? smallest(needed, from) : needed;
   return floor > to ? { ...move, to: floor, heldBy: 'its heap' } : move;
 }
 
@@ -191,12 +178,7 @@ function listValuesToTry(subject: Subject, resource: ComputeResource, { from, to
   return from === to ? [] : [to, ...between.sort((left, right) => Number(to < from ? left - right : right - left))];
 }
 
-function predictAt(
-  prediction: Prediction,
-  { name }: Container,
-  resource: ComputeResource,
-  size: RequestAndLimit,
-): Prediction {
+function predictAt(prediction: Prediction, name: string, resource: string, size: RequestAndLimit): Prediction {
   const pod = prediction.admission?.pod;
   const container = pod?.containers.find((candidate) => candidate.name === name);
   return pod && container ? predictWith(prediction, withResized(pod, resource, [{ container, ...size }])) : prediction;
@@ -212,29 +194,23 @@ export function savedBy({ prediction }: Subject, resizing: ContainerResize, reso
 
 /** Names what a resize would newly violate, such as "LimitRange limits". Quotas and nodes count only with `room`. */
 function findObstacle(subject: Subject, after: Prediction, room: CapacityInUse | undefined): string | undefined {
-  const [oldResult, newResult] = [subject.prediction.admission, after.admission];
-  if (!oldResult || !newResult) return undefined;
+  if (!subject.prediction.admission || !after.admission) return undefined;
+  const inAdmission = findAdmissionObstacle(subject.prediction.admission, after.admission);
+  if (inAdmission !== undefined || !room) return inAdmission;
   return (
-    findAdmissionObstacle(oldResult, newResult) ??
-    (room && (findQuotaObstacle(subject, after, room) ?? findNodeObstacle(subject.prediction, after, room)))
+    findQuotaObstacle(subject, after, room) ?? (crowdsNodes(subject.prediction, after, room) ? 'the nodes' : undefined)
   );
 }
 
 function findAdmissionObstacle(before: Admission, after: Admission): string | undefined {
-  const getKey = (violation: Violation): string =>
-    [
-      violation.range.name,
-      violation.subject === 'Container' && violation.container.name,
-      violation.bound,
-      violation.resource,
-    ].join('\0');
-  const isOld = (violation: Violation): boolean =>
-    before.violations.some((old) => getKey(old) === getKey(violation) && old.distance >= violation.distance);
-  const violation = after.violations.find((candidate) => !isOld(candidate));
-  const countProblems = ({ problems, injectedProblems }: Admission): number =>
-    problems.length + injectedProblems.length;
+  const getKey = (found: Violation): string =>
+    [found.range.name, found.subject === 'Container' && found.container.name, found.bound, found.resource].join('\0');
+  const isNewOrWorse = (found: Violation): boolean =>
+    !before.violations.some((old) => getKey(old) === getKey(found) && old.distance >= found.distance);
+  const violation = after.violations.find(isNewOrWorse);
+  const count = ({ problems, injectedProblems }: Admission): number => problems.length + injectedProblems.length;
   if (violation) return titleOf(violation.range);
-  return countProblems(after) > countProblems(before) ? "the pod's own resources" : undefined;
+  return count(after) > count(before) ? "the pod's own resources" : undefined;
 }
 
 /** Checks the present pods, a rolling update and the autoscaler's maximum. Each that fits today must still fit. */
@@ -254,20 +230,13 @@ function findQuotaObstacle(subject: Subject, after: Prediction, { quotaTotals }:
   return undefined;
 }
 
-function findNodeObstacle(
-  before: Prediction,
-  after: Prediction,
-  { nodes, nodeTotals }: CapacityInUse,
-): string | undefined {
-  const [oldResult, newResult] = [before, after].map((prediction) => placementOf(prediction, nodes));
+function crowdsNodes(before: Prediction, after: Prediction, { nodes, nodeTotals }: CapacityInUse): boolean {
+  const [oldFit, newFit] = [before, after].map((prediction) => placementOf(prediction, nodes)?.fitting);
+  if (oldFit === undefined || newFit === undefined) return false;
   const overfills = (resource: string): boolean => {
     const [old = 0n, now = 0n] = [before, after].map(({ admission }) => admission?.requests.get(resource)?.nanos);
     const total = nodeTotals.all.total(resource).nanos + (now - old) * BigInt(podsCreated(after));
     return now > old && total > (totalAllocatable(nodes.groups, resource) ?? total);
   };
-  const isBlocked =
-    oldResult &&
-    newResult &&
-    (newResult.fitting < oldResult.fitting || (isLasting(after.object) && COMPUTE.some(overfills)));
-  return isBlocked ? 'the nodes' : undefined;
+  return newFit < oldFit || (isLasting(after.object) && COMPUTE.some(overfills));
 }

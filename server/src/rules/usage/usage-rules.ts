@@ -20,9 +20,8 @@ export const limitNearUse: Rule = {
     'Above its limit a container is killed, and a short spike is in no sample. This is reported where the peak is above 90% of the limit, and after a kill until the limit is a quarter higher.',
   example: toUsageExample(
     'memory: { peak: 380Mi, kills: 1, limit: 512Mi }',
-    ['{ cpu: 100m, memory: 448Mi }', '{ memory: 512Mi }'],
-    '512Mi',
-    '640Mi',
+    '{ cpu: 100m, memory: 448Mi }',
+    '{ memory: «512Mi→640Mi» }',
   ),
   checkWithTotals: checkMeasured('limits', (sized) => {
     const { recommendation, limit = 1n } = sized;
@@ -49,9 +48,8 @@ export const cpuThrottled: Rule = {
     'Once it has used its limit, it waits for the next period of 100 ms, even on an idle node. By default this is reported from 25% of its periods, until the limit is raised or removed.',
   example: toUsageExample(
     'cpu: { p95: 500m, throttled: 40, limit: 500m }',
-    ['{ cpu: 500m, memory: 1Gi }', '{ cpu: 500m }'],
-    '{ cpu: 500m }',
-    '{ cpu: 750m }',
+    '{ cpu: 500m, memory: 1Gi }',
+    '{ cpu: «500m→750m» }',
   ),
   checkWithTotals: checkMeasured('limits', (sized) => {
     const { resource, use, safeLimit = 0n } = sized.recommendation;
@@ -77,7 +75,7 @@ export const requestBelowUse: Rule = {
   summary: 'A container was measured to use more than it requests.',
   reason:
     'The scheduler fills a node by requests, so what is used beyond them may not be there. This is reported where use is a tenth above the request, and at least 25m CPU or 16Mi.',
-  example: toUsageExample('memory: { peak: 300Mi }', ['{ cpu: 200m, memory: 128Mi }'], '128Mi', '352Mi'),
+  example: toUsageExample('memory: { peak: 300Mi }', '{ cpu: 200m, memory: «128Mi→352Mi» }'),
   checkWithTotals: checkMeasured('requests', (sized) => {
     const { recommendation, request } = sized;
     if (!isUnderRequested(sized)) return undefined;
@@ -96,7 +94,7 @@ export const requestAboveUse: Rule = {
   summary: 'A request is far above what the container was measured to use.',
   reason:
     'Nodes and quotas hold what is requested for the pod, whether or not it is used. By default this is reported where half of the request is spare, and at least 100m CPU or 128Mi in each pod.',
-  example: toUsageExample('cpu: { p95: 200m }', ['{ cpu: 2, memory: 1Gi }'], 'cpu: 2', 'cpu: 200m'),
+  example: toUsageExample('cpu: { p95: 200m }', '{ cpu: «2→200m», memory: 1Gi }'),
   checkWithTotals: checkMeasured('requests', (sized) => {
     const { subject, recommendation, request } = sized;
     const { resource } = recommendation;
@@ -125,7 +123,7 @@ export interface UsageProblem extends Pick<Finding, 'excess'> {
 }
 
 /** Returns a check of each measured resource of each container. Its findings and fixes are for `side`. */
-export function checkMeasured(side: Side, findProblem: (sized: Sized) => UsageProblem | undefined): CheckWithFacts {
+function checkMeasured(side: Side, findProblem: (sized: Sized) => UsageProblem | undefined): CheckWithFacts {
   return requireFacts(['measured'], (subject, facts) =>
     // The findings of a Rollout with a workloadRef are on the workload that holds its template.
     (subject.prediction.podSet?.spec ? sizedIn(subject, facts.measured) : []).flatMap((sized): Finding[] => {
@@ -152,13 +150,12 @@ export function checkMeasured(side: Side, findProblem: (sized: Sized) => UsagePr
   );
 }
 
-/** Builds an example. `use` is a line of the usage file, and `values` are the requests and then any limits. */
-export function toUsageExample(use: string, values: readonly string[], from: string, to: string): Rule['example'] {
-  const [requests = '', limits] = values;
+/** Builds an example of a container with measured use. `use` is a line of the usage file. */
+function toUsageExample(use: string, requests: string, limits?: string): Rule['example'] {
   const manifest = deploymentWith(2, requests) + (limits ? `            limits: ${limits}\n` : '');
   const reading = `namespace: shop\nsource: made-up\ndate: 2026-12-28\ncontainers:\n  Deployment/web/app:\n    ${use}\n`;
   return {
-    ...toExample(manifest, from, to),
+    ...toExample(manifest),
     beside: {
       '.kube-headroom.yaml': 'paths: [{ match: "**", context: prod }]\n',
       [`${USAGE_FOLDER}/prod.yaml`]: `kube-headroom-usage: 1\ncontext: prod\n---\n${reading}`,
