@@ -61,9 +61,11 @@ export function* settingsAbove(folder: string): Task<string[]> {
   return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
+export type Reader = Pick<Disk, 'readText' | 'readBytes'>;
+
 /** Returns what the engine gets of a file: its text, '' if the text cannot matter, or the reason why it was not read. */
 export function readContent(
-  disk: Disk,
+  disk: Reader,
   path: string,
   { size }: FileStats,
   keepsAnyJson: boolean,
@@ -85,7 +87,7 @@ export function readContent(
 }
 
 /** Returns the text of a small file that is not a manifest, if it may hold sizes or describe a deployment. */
-export function readSearchedText(disk: Disk, path: string, { size }: FileStats): string | undefined {
+export function readSearchedText(disk: Reader, path: string, { size }: FileStats): string | undefined {
   const text = size <= SMALL_TEXT ? ifPossible(() => disk.readText(path)) : undefined;
   return text !== undefined && (mayHoldSizes(text) || describesDeployment(path, text)) ? text : undefined;
 }

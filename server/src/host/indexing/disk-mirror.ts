@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections';
 import { hashOf } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
 import { ifPossible, stampOf, type Disk, type FileStats } from '../files/disk';
-import { isStructural, readContent, readSearchedText } from '../files/workspace-files';
+import { isStructural, readContent, readSearchedText, type Reader } from '../files/workspace-files';
 
 /** What the engine needs of a file: its text where it may be a manifest, its text in any case, or only to know when it changes. */
 export type FileNeed = 'text' | 'any text' | 'digest';
@@ -103,8 +103,11 @@ export class DiskMirror {
       return undefined;
     // A folder has no version, but Kustomize resolves `..` from where it really is.
     if (!stats || stamp === undefined) return { link };
-    const version = versionOf(disk, path, stats, stamp, wanted.need);
-    const searched = wanted.isListed && !version.content ? readSearchedText(disk, path, stats) : undefined;
+    // A JSON file that turns out not to be a manifest is then searched for sizes, without being read again.
+    let text: string | undefined;
+    const reader: Reader = { readText: () => (text ??= disk.readText(path)), readBytes: disk.readBytes.bind(disk) };
+    const version = versionOf(reader, path, stats, stamp, wanted.need);
+    const searched = wanted.isListed && !version.content ? readSearchedText(reader, path, stats) : undefined;
     return { ...version, searched, link };
   }
 }
@@ -116,7 +119,7 @@ interface Version {
   readonly link?: string | undefined;
 }
 
-function versionOf(disk: Disk, path: string, stats: FileStats, stamp: string, need: FileNeed): Version {
+function versionOf(disk: Reader, path: string, stats: FileStats, stamp: string, need: FileNeed): Version {
   if (need !== 'digest') {
     const content = readContent(disk, path, stats, need === 'any text');
     // The text of a file that is no manifest is not kept, though a render may read it.
