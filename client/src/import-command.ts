@@ -32,7 +32,7 @@ export async function pickKubectlContext(server: Server, title: string, folder: 
   return pickContext({ title, placeHolder: 'The kubectl context to read' }, contexts, current);
 }
 
-/** Asks for a context, with the current one first. `extraItems` come last, and are shown whatever the user types. */
+/** The current context comes first. `extraItems` come last, and are shown whatever the user types. */
 export async function pickContext(
   options: vscode.QuickPickOptions,
   contexts: readonly string[],

@@ -1,5 +1,4 @@
-// VS Code interprets markup in some plain strings. These functions escape it, because the strings may contain users'
-// names.
+// VS Code interprets markup in some plain strings, so names from the user's files must be escaped there.
 
 /** Notifications turn `[text](target)` into a link. */
 export function escapeLinks(message: string): string {

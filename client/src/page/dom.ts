@@ -35,7 +35,6 @@ export function button(className: string, action: PageMessage | Partial<PageStat
   return node;
 }
 
-/** Returns a link that opens a location in the editor, or plain text if there is no location. */
 export function sourceLink(text: string, location: Location | undefined): Child {
   return location ? button('link', { type: 'open', location }, text) : text;
 }
@@ -53,12 +52,10 @@ export function scopeLink(text: string, scope: Scope, title: string): HTMLElemen
   return button('link', { place: { scope, title }, placeScroll: 0 }, text);
 }
 
-/** Returns the link that expands the list or table that has this title. */
 export function showAllLink(title: string, count: number): HTMLElement {
   return element('p', '', button('link', { unfolded: { ...state.unfolded, [title]: true } }, `Show all ${count}`));
 }
 
-/** Returns a list item that links to a location, followed by a note. */
 export function linkedItem(name: string, location: Location | undefined, text: string, rest = ''): HTMLElement {
   return element('li', '', sourceLink(name, location), element('span', 'note', text), rest);
 }

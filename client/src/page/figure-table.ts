@@ -10,7 +10,6 @@ export interface Row {
   readonly total: Figures;
   /** Rows with problems come first until the user sorts by a column. */
   readonly isTrouble: boolean;
-  /** The rows that are nested under this one. */
   readonly children?: readonly Row[];
 }
 

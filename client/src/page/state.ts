@@ -10,7 +10,6 @@ export interface Sorting {
 export interface PageState {
   /** The chosen environment or namespace. Undefined on the overview. */
   readonly place?: { readonly scope: Scope; readonly title: string } | undefined;
-  /** True if the changes page is shown. */
   readonly showsChanges?: boolean;
   /** The sort order of each table, by its title. */
   readonly sorting: Readonly<Record<string, Sorting>>;

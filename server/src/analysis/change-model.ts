@@ -7,7 +7,6 @@ import type { Diagnostic, Location, NotCounted } from './results';
 export interface ChangeOptions {
   /** The files to compare. A file may exist on only one side. */
   readonly paths: readonly string[];
-  /** The files whose content differs from the baseline. */
   readonly changed: ReadonlySet<string>;
   /** The submodules whose commit has changed, and whose files are not available on both sides. */
   readonly unreadable: readonly string[];
@@ -61,7 +60,6 @@ export interface NamespaceChange {
   /** True if everything that is deployed to the namespace is counted on both sides. */
   readonly isComplete: boolean;
   readonly hasEstimates: boolean;
-  /** The workloads and claims whose size has changed. */
   readonly workloads: readonly WorkloadChange[];
   /** Every line of the namespace's quotas, changed or not. */
   readonly quotaLines: readonly QuotaLineChange[];
@@ -139,7 +137,6 @@ export interface FindingChange {
 
 /** A gap that the change touches, so that its effect could not be compared. */
 export interface NotCompared extends NotCounted {
-  /** The side on which the gap exists. */
   readonly side: 'before' | 'after' | 'both';
   readonly sizes: readonly WrittenSizeChange[];
   /** True if the change may alter what is requested there, in which case `diff` and `check --since` cannot pass. */

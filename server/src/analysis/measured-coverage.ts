@@ -16,7 +16,6 @@ export function describeNameMismatch(analysis: AnalysisContext, root: string, co
   return file && analysis.once(compareNames, `${root}\0${context}`);
 }
 
-/** Returns a sentence for a workload that has no measurement, although its context has a usage file. */
 export function describeMissingMeasurement(analysis: AnalysisContext, subject: Subject): string | undefined {
   const { object, namespace, binding } = subject.targetObject;
   const { context, target } = binding;

@@ -9,7 +9,6 @@ import type { MeasuredContainer } from '../usage/advice';
 import type { Location, NotCounted } from './results';
 
 export interface ReportModel {
-  /** Sorted by title. */
   readonly targets: readonly ReportTarget[];
   readonly workloads: readonly WorkloadEntry[];
   readonly quotas: readonly QuotaEntry[];
@@ -66,7 +65,6 @@ export interface ReportTarget {
   readonly title: string;
   /** True for the sources of a kustomization that is not rendered, which are reported as they are written. */
   readonly beforeOverlays: boolean;
-  /** The root folder of the target's project. */
   readonly root: string;
   readonly prices: Prices;
 }
@@ -124,11 +122,10 @@ export interface MeasuredEntry {
   readonly waste: Totals;
   /** False for a Job, which runs for only part of the month. */
   readonly isPriced: boolean;
-  /** Sorted with the most serious risk first. */
   readonly risks: readonly Risk[];
 }
 
-/** The types of risk, the most serious first. */
+/** The most serious type comes first, here and in every list of risks. */
 const RISKS = ['killed', 'near-limit', 'throttled', 'under-requested'] as const;
 
 export interface Risk {
@@ -171,7 +168,6 @@ export interface NamespaceTotals extends EnvironmentTotals {
   readonly namespace: string | undefined;
 }
 
-/** An object that contributes to a total. */
 export interface Consumer {
   readonly name: string;
   readonly location: Location | undefined;
@@ -210,7 +206,6 @@ export interface QuotaNeeds {
   readonly omittedKeys: readonly { readonly key: string; readonly containers: readonly string[] }[];
   /** The LimitRanges whose defaults are counted. */
   readonly limitRanges: readonly string[];
-  /** The quotas that the namespace already has. */
   readonly quotas: readonly string[];
   readonly hasEstimates: boolean;
   /** The workloads that may need more than is counted. Each reason is a clause in lower case. */

@@ -31,6 +31,8 @@ export interface DeploymentTool {
   mayReadOutput?(output: string): boolean;
   /** Matches the `group/kind` of the objects whose `resources` blocks are values or patches, and are not pods. */
   readonly valueHolders?: RegExp;
+  /** Maps a deployer's key to another key under which the same values can be written. */
+  readonly keyAliases?: readonly (readonly [alias: string, key: string])[];
   /** Matches the annotations from which the tool takes instructions. */
   readonly annotations?: RegExp;
   /** A deployer names its destination, so one that cannot be read may deploy to any cluster. */

@@ -136,7 +136,7 @@ function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices
   });
 }
 
-/** Merges the actions that make the same edits, since two findings may have the same fix. */
+/** Two findings may have the same fix, which is then offered once. */
 function mergeEqualActions(actions: readonly Action[]): Action[] {
   const byEdits = groupBy(actions, ({ splices }) =>
     JSON.stringify(typeof splices === 'string' ? splices : [...splices]),
@@ -156,7 +156,6 @@ function toActions(choices: readonly CommandChoice[], kind: string): Action[] {
 export interface FetchAction {
   readonly title: string;
   readonly diagnostic: Diagnostic;
-  /** True if the action fetches for the whole workspace, and not only for this object. */
   readonly isForAll: boolean;
 }
 

@@ -54,7 +54,6 @@ export function formatRoundedCost({ least, most, currency }: Omit<Cost, 'exact'>
   return [...ends].join(' to ');
 }
 
-/** Explains how costs were calculated, given the prices of each project in a report. */
 export function explainCost(priceLists: readonly Prices[]): string {
   const [prices = LIST_PRICES, differentPrices] = uniqueBy(priceLists, (priceList) => JSON.stringify(priceList));
   const formatRates = (names: readonly Priced[]): string =>

@@ -14,7 +14,6 @@ export interface Cursor {
   readonly manifest: Manifest;
   /** Counted from the start of the document, not of the file. */
   readonly offset: number;
-  /** Converts a span of the document to a range in the file. */
   readonly toRange: (span: Span) => Range;
 }
 

@@ -37,7 +37,6 @@ export function filterByFolder(environments: readonly Environment[], root: strin
   );
 }
 
-/** Lists the names of the environments that a context applies to. */
 export function listMappedNames(environments: readonly Environment[], context: string): string[] {
   const mapped = environments.filter(({ kind, contexts }) => kind !== 'group' && contexts.includes(context));
   const offered = mapped.filter(({ isOffered }) => isOffered);

@@ -39,7 +39,6 @@ export function formatPercent(percent: number): string {
   return `${rounded === 100 ? 100 + Math.sign(percent - 100) : rounded}%`;
 }
 
-/** Formats a total, as a lower bound if it is incomplete. */
 export function formatCounted(resource: string, total: Total, isComplete: boolean, bound?: bigint): string {
   return isComplete ? displayTotal(resource, total, bound) : `at least ${display(resource, total.nanos, bound)}`;
 }
@@ -54,7 +53,6 @@ export function describeQuotaUse(key: string, used: Total, hard: Amount, isCompl
   return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${amountOfKey(key, left)} left`;
 }
 
-/** Appends notes in parentheses, leaving out those that do not apply. */
 export function appendNotes(text: string, notes: readonly (string | false | undefined)[]): string {
   return notes.some(Boolean) ? `${text} (${notes.filter(Boolean).join(', ')})` : text;
 }

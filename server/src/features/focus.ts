@@ -27,7 +27,6 @@ export interface Focus {
   readonly outcomes: readonly Outcome[];
   /** True if the field reaches its workloads through a render, so that the text does not show which ones they are. */
   readonly isIndirect: boolean;
-  /** True for a replica count that something else overrides. */
   readonly isOverridden: boolean;
 }
 

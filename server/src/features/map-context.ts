@@ -62,7 +62,6 @@ function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingReq
   return { text: edit.text, summary: describeMapping(match, request, replaced) + reach };
 }
 
-/** Lists the contexts that a text of the config gives to some files. */
 function listContexts({ file, text, analysis }: ConfigText, root: string, files: readonly string[]): string[] {
   const project = { root, grouping: readConfig(file, text, analysis.rules).grouping };
   return files.flatMap((path) => findContextOfFile(project, path) ?? []);

@@ -1,5 +1,4 @@
-// Hovers and reports are built as data and escaped here, so that text from the user's files cannot become a link or
-// markup.
+// Hovers and reports are built as data and escaped here, so that text from the user's files never becomes markup.
 import type { Location } from '../analysis/results';
 import { redact } from '../base/redact';
 
@@ -59,7 +58,6 @@ export function link(text: string, to: Location | undefined): Inline {
   return { text, to };
 }
 
-/** Builds a table whose cells are plain text. */
 export function buildTextTable(rows: readonly (readonly string[])[]): Table {
   return { table: rows.map((row) => row.map((cell) => [cell])) };
 }
@@ -92,8 +90,7 @@ function sanitize(text: string): string {
 }
 
 function escapeMarkdown(text: string): string {
-  // Only a zero-width space stops all Markdown renderers from linking a bare URL, and GitHub from expanding #1 or
-  // :emoji:.
+  // Only a zero-width space stops Markdown renderers from linking a bare URL, and GitHub from expanding #1 or :tada:.
   return sanitize(text)
     .replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
     .replace(/:(?=\/\/|[\w+-]+:)|www(?=\.)|@|#(?=\d)/gi, '$&\u200B');

@@ -1,5 +1,4 @@
-// An outcome is a workload, or one of its containers, in one environment. Hovers and hints describe the outcomes that a
-// piece of text affects.
+// An outcome is a workload, or one of its containers, in one environment. Hovers and hints describe outcomes.
 import type { Analysis, RenderedFeed } from '../analysis/analysis';
 import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
@@ -122,7 +121,6 @@ export function describeEnvironments(targets: readonly Target[]): string {
   return ` in ${names.length > 2 ? `${names.length} environments` : listed(names)}`;
 }
 
-/** Like `describeEnvironments`, for the environments that some subjects are in. */
 export function describeWhere(subjects: readonly Subject[]): string {
   return describeEnvironments(listTargets(subjects));
 }

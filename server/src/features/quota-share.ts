@@ -33,7 +33,6 @@ export function* listQuotaShares(analysis: Analysis, subject: Subject): Task<Quo
   return shares.sort((left, right) => right.usedPercent - left.usedPercent);
 }
 
-/** Returns the line of which the workload itself takes the largest share. */
 export function findLargestShare(shares: readonly QuotaShare[]): QuotaShare | undefined {
   return shares.toSorted((left, right) => right.workloadPercent - left.workloadPercent)[0];
 }

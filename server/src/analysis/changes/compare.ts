@@ -139,7 +139,7 @@ function listProximityKeys({ binding: { target, folder }, namespaceKey }: Target
   return [`${target.id}\0${namespaceKey}\0${folder}`, `${target.id}\0${namespaceKey}`];
 }
 
-/** Describes the change in a namespace, or returns undefined if nothing is known to have changed. */
+/** Returns undefined if nothing is known to have changed in the namespace. */
 function compareNamespace(
   counterparts: Counterparts,
   group: NamespaceGroup,

@@ -1,5 +1,4 @@
-// Matches the objects of the baseline with those of the workspace. Files may have moved, so objects are matched by kind
-// and name first, and by location only to break ties.
+// Matches the objects of the baseline with those of the workspace, by kind and name, because files may have moved.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp, type Matcher } from '../../base/pairs';
 import { nameOf } from '../../base/paths';
@@ -19,8 +18,8 @@ export function counterpartsBetween(after: AnalysisContext, before: AnalysisCont
 }
 
 interface Pairs {
-  readonly earlierOf: ReadonlyMap<TargetObject, TargetObject>;
-  readonly laterOf: ReadonlyMap<TargetObject, TargetObject>;
+  readonly toEarlier: ReadonlyMap<TargetObject, TargetObject>;
+  readonly toLater: ReadonlyMap<TargetObject, TargetObject>;
 }
 
 export class Counterparts {
@@ -34,30 +33,30 @@ export class Counterparts {
   ) {}
 
   /** Finds the baseline's version of an object of the workspace. */
-  earlierOf(object: TargetObject): TargetObject | undefined {
+  findEarlier(object: TargetObject): TargetObject | undefined {
     if (containsObject(this.before, object)) return object;
     // Fast path for typing: an object that is unique and has not moved is matched without indexing the workspace.
     const key = toSourceKey(object);
     const [only, second] = listSameName(this.before, object).filter((candidate) => toSourceKey(candidate) === key);
     const isUnique = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
-    return isUnique && isDefinedOnce(this.after, object) ? only : this.findPartner(object, 'earlierOf');
+    return isUnique && isDefinedOnce(this.after, object) ? only : this.findPartner(object, 'toEarlier');
   }
 
   /** Finds the workspace's version of an object of the baseline. */
-  laterOf(object: TargetObject): TargetObject | undefined {
-    return containsObject(this.after, object) ? object : this.findPartner(object, 'laterOf');
+  findLater(object: TargetObject): TargetObject | undefined {
+    return containsObject(this.after, object) ? object : this.findPartner(object, 'toLater');
   }
 
   /** Whether the absence of an object, or of its findings, from the other side is no evidence of a change. */
   isInconclusive(object: TargetObject, side: 'before' | 'after'): boolean {
     const [context, otherContext] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
     if (isFallback(otherContext, context, object)) return true;
-    const counterpart = side === 'after' ? this.earlierOf(object) : this.laterOf(object);
+    const counterpart = side === 'after' ? this.findEarlier(object) : this.findLater(object);
     // A custom resource is a workload only on a side that has a description of its kind.
     return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(otherContext, context, object);
   }
 
-  /** Whether a pair shows a real change or none: it has both versions, or the missing one is known not to exist. */
+  /** Whether a pair can be compared: it has both versions, or the missing one is known not to exist. */
   isConclusive({ before, after }: Versions<unknown>, latest: TargetObject): boolean {
     return !!(before && after) || !this.isInconclusive(latest, after ? 'after' : 'before');
   }
@@ -70,7 +69,7 @@ export class Counterparts {
         .flat()
         .filter((candidate) => isRenamedWithEachRun(candidate) && !this.pairByName(candidate)[towards].has(candidate));
     this.renamedJobs ??= indexBothWays(
-      pairRenamedJobs(listUnpaired(this.before, 'laterOf'), listUnpaired(this.after, 'earlierOf'), toSourceKey),
+      pairRenamedJobs(listUnpaired(this.before, 'toLater'), listUnpaired(this.after, 'toEarlier'), toSourceKey),
     );
     return this.renamedJobs[direction].get(object);
   }
@@ -84,7 +83,7 @@ export class Counterparts {
       });
       const isEnvironmentRenamed = (earlier: TargetObject, later: TargetObject): boolean =>
         mayBeSameEnvironment(this, earlier.binding.target.name, later.binding.target.name);
-      const earlierOf = pairUp(listSameName(this.before, object), listSameName(this.after, object), [
+      const toEarlier = pairUp(listSameName(this.before, object), listSameName(this.after, object), [
         { keyOf: (candidate) => candidate },
         { keyOf: (candidate) => toSourceKey(candidate) + getObjectText(candidate) },
         { keyOf: toSourceKey },
@@ -95,13 +94,13 @@ export class Counterparts {
         // A rendered object whose overlay has a new name and whose text has changed is a different object.
         matchMoved((candidate) => (candidate.binding.target.kind === 'plain' ? '' : candidate)),
       ]);
-      return indexBothWays(earlierOf);
+      return indexBothWays(toEarlier);
     });
   }
 }
 
-function indexBothWays(earlierOf: Pairs['earlierOf']): Pairs {
-  return { earlierOf, laterOf: new Map([...earlierOf].map(([later, earlier]) => [earlier, later])) };
+function indexBothWays(toEarlier: Pairs['toEarlier']): Pairs {
+  return { toEarlier, toLater: new Map([...toEarlier].map(([later, earlier]) => [earlier, later])) };
 }
 
 function containsObject({ workspace }: AnalysisContext, object: TargetObject): boolean {

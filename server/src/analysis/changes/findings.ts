@@ -1,5 +1,4 @@
-// Decides which findings are new, worse or resolved. Findings are matched by rule, key, object and field, because their
-// lines and figures change.
+// Decides which findings are new, worse or resolved. They are matched by rule, key, object and field, not by line.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { titleOf } from '../../kubernetes/objects/objects';
@@ -80,7 +79,7 @@ function matchOccurrences(sides: Counterparts, before: Occurrence[], after: Occu
   ];
   const keys = new Map([
     ...before.map((earlier) => toKey(earlier, earlier.object)),
-    ...after.map((later) => toKey(later, later.object && (sides.earlierOf(later.object) ?? later.object))),
+    ...after.map((later) => toKey(later, later.object && (sides.findEarlier(later.object) ?? later.object))),
   ]);
   const isFileMissing = ({ workspace }: AnalysisContext, { object, diagnostic }: Occurrence): boolean =>
     !object && !workspace.files.get(diagnostic.file);
@@ -136,7 +135,7 @@ function toFieldKey({ diagnostic: { file, rule }, located }: Occurrence): string
 
 /** Whether a finding about a total has disappeared only because part of that total is no longer counted. */
 function hasTotalBecomeIncomplete(counterparts: Counterparts, { object, diagnostic }: Occurrence): boolean {
-  const later = object && diagnostic.rule.dependsOnOthers && counterparts.laterOf(object);
+  const later = object && diagnostic.rule.dependsOnOthers && counterparts.findLater(object);
   return (
     !!later &&
     !isComplete(counterparts.after, later.binding.target, later) &&

@@ -16,7 +16,7 @@ export type QuotaPair = VersionPair<ListedQuota>;
 /** Pairs the quotas of the two sides, leaving out those that could be counted on only one side. */
 export function pairQuotas(counterparts: Counterparts, earlier: ListedQuotas, later: ListedQuotas): QuotaPair[] {
   const allows = (left: ListedQuota, right: ListedQuota): boolean =>
-    counterparts.earlierOf(right.use.quota) === left.use.quota;
+    counterparts.findEarlier(right.use.quota) === left.use.quota;
   const toKey = ({ use: { quota }, listedUnder }: ListedQuota): string =>
     [listedUnder.title, quota.namespace, quota.object.name].join('\0');
   const matches = pairUp(earlier, later, [

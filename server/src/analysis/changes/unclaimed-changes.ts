@@ -41,7 +41,6 @@ export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>,
   }));
 }
 
-/** Returns the side or sides on which a file exists. */
 function findSide({ before, after }: Sides, path: string): NotCompared['side'] {
   if (searchedTextOf(after.workspace, path) === undefined) return 'before';
   return searchedTextOf(before.workspace, path) === undefined ? 'after' : 'both';

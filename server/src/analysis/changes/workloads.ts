@@ -23,7 +23,7 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
   const byObject = groupBy(before, ({ subject }) => subject.targetObject);
   const matches = new Map<Summed, Summed>();
   for (const later of after) {
-    const counterpart = counterparts.earlierOf(later.subject.targetObject);
+    const counterpart = counterparts.findEarlier(later.subject.targetObject);
     const candidates = counterpart && byObject.get(counterpart);
     const earlier = candidates?.find(({ subject }) => isSamePodSet(subject, later.subject.prediction));
     if (earlier) matches.set(later, earlier);
@@ -34,7 +34,7 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
 
 /** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
 export function sizesOf(counterparts: Counterparts, { targetObject, prediction }: Subject): Versions<Size> | undefined {
-  const counterpart = counterparts.earlierOf(targetObject);
+  const counterpart = counterparts.findEarlier(targetObject);
   const earlier =
     counterpart &&
     counterparts.before.capacity.subjectsOf(counterpart).find((subject) => isSamePodSet(subject, prediction));
@@ -68,7 +68,6 @@ function isSamePodSet({ prediction }: Subject, { podSet, object }: Prediction): 
   return prediction.object.type === object.type && prediction.podSet?.name === podSet?.name;
 }
 
-/** Lists the fields of the later version whose values differ from the earlier version. */
 function listChangedFields({ before, after }: WorkloadPair): Origin[] {
   if (!after) return [];
   const earlier = before && indexSizeFields(before.subject.prediction);

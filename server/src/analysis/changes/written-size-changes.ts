@@ -1,6 +1,7 @@
 // Compares the sizes in the text of two versions of some files or objects, for when there is no workload to compare.
 import { compareText } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
+import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { listSizedDocuments, locateInFile } from '../accounting/unclaimed';
 import { pairVersions, type VersionPair, type WrittenSizeChange } from '../change-model';
@@ -15,6 +16,7 @@ export interface PlacedSize {
 }
 
 const MAX_KEYS_SHOWN = 4;
+const KEY_ALIASES = new Map(DEPLOYMENT_TOOLS.flatMap(({ keyAliases = [] }) => keyAliases));
 
 export function listSizesInFile(context: AnalysisContext, path: string): PlacedSize[] {
   return listSizedDocuments(context, path)
@@ -32,8 +34,8 @@ export function listSizesInFile(context: AnalysisContext, path: string): PlacedS
  * on both sides.
  */
 export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): VersionPair<PlacedSize>[] {
-  // Argo CD takes the same values as text or as an object.
-  const toPathKey = ({ size }: PlacedSize): string => JSON.stringify(size.keys).replace('"valuesObject"', '"values"');
+  const toPathKey = ({ size }: PlacedSize): string =>
+    JSON.stringify(size.keys.map((key) => KEY_ALIASES.get(key) ?? key));
   const toOwnerKey = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
   const getValue = ({ size }: PlacedSize): string => normalizeValue(size);
   const [oldHolders, newHolders] = [before, after].map((sizes) => new Set(sizes.map(({ holder }) => holder)));
@@ -42,13 +44,13 @@ export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): 
     !newOwners?.has(toOwnerKey(earlier)) &&
     !oldOwners?.has(toOwnerKey(later)) &&
     (earlier.holder === later.holder || !newHolders?.has(earlier.holder) || !oldHolders?.has(later.holder));
-  const earlierOf = pairUp(before, after, [
+  const matches = pairUp(before, after, [
     { keyOf: (size) => toOwnerKey(size) + toPathKey(size) + getValue(size) },
     { keyOf: (size) => toOwnerKey(size) + toPathKey(size) },
     { keyOf: (size) => toPathKey(size) + getValue(size), allows: hasMoved },
     { keyOf: (size) => size.holder + toPathKey(size), allows: hasMoved },
   ]);
-  const pairs = pairVersions(before, after, earlierOf);
+  const pairs = pairVersions(before, after, matches);
   return pairs.filter((pair) => !pair.before || !pair.after || getValue(pair.before) !== getValue(pair.after));
 }
 

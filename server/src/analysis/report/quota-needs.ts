@@ -183,7 +183,6 @@ function listCharges(quota: ResourceQuota, { subject: { prediction }, autoscaler
   );
 }
 
-/** Predicts the pod as it is after a VerticalPodAutoscaler has raised it to `maxAllowed`. */
 function predictAtMaximum(autoscaler: VerticalAutoscaler, prediction: Prediction): Prediction {
   const { admission, policy } = prediction;
   if (!admission) return prediction;

@@ -33,7 +33,6 @@ export function runsPods(prediction: Prediction): boolean {
   return isCharged(prediction) && prediction.object.type === 'workload' && prediction.replicas !== 0;
 }
 
-/** Returns the total of one pod set or claim. */
 export function sumOfOne(prediction: Prediction): Sum {
   if (!isCharged(prediction)) return sumOf([]);
   const billed = computeBilled(prediction);

@@ -33,6 +33,7 @@ export const argo: DeploymentTool = {
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
   affectsPlan: (path, oldText, newText) => isJsonnet(path) || hasSkipMarker(oldText) !== hasSkipMarker(newText),
   valueHolders: /^argoproj\.io\/Application/,
+  keyAliases: [['valuesObject', 'values']],
   annotations: /^[\w.-]*argoproj\.io\//,
   deploysToAnyCluster: true,
 };

@@ -14,7 +14,6 @@ export interface Changes {
   readonly notes: readonly Block[];
   /** True if fetching remote charts and bases would get more compared. */
   readonly canFetch: boolean;
-  /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly baseline: string;
 }
 

@@ -14,7 +14,6 @@ export interface Presentation {
   readonly where: 'command' | 'editor';
   /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly baseline: string;
-  /** The maximum length of each list. */
   readonly maxItems?: number;
   /** True under the heading of a namespace, where its environment need not be named again. */
   readonly isInNamespace?: boolean;

@@ -1,5 +1,4 @@
-// Prints a change as a pull request comment: the headline, a row for each namespace, the reasons for failing, and the
-// details in a collapsed section.
+// Prints a change as a pull request comment: a summary and the reasons for failing, above the collapsed details.
 import { CHANGE_STATUSES, type ChangeModel, type NamespaceChange } from '../../analysis/change-model';
 import { plural } from '../../kubernetes/units';
 import { computePercent } from '../figures';

@@ -51,7 +51,6 @@ export function reportUnchanged(obstacles: readonly Obstacle[], message = ''): C
   return { choices: [], message: printable(message), isBlocked: false };
 }
 
-/** Turns a validated fix, or the reason why it was rejected, into a choice. */
 export function toChoice(
   title: string,
   result: { obstacle: string } | { splices: Splices },
@@ -68,7 +67,6 @@ export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
 }
 
-/** Lists the documents of a file that do not parse. */
 export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
   const source = analysis.fileAt(path);
   return (source?.manifests ?? []).flatMap(({ manifest, offset }) => {

@@ -152,7 +152,6 @@ function describeValues(changed: ChangedWorkloads): string {
   return totals.length > 0 ? `total ${totals.join(', ')}` : 'the totals stay as they are';
 }
 
-/** Returns the changes of each container that has any. */
 function listContainerChanges({ before, after }: ChangedWorkloads[number]): Change[][] {
   return (before.prediction.admission?.pod.containers ?? [])
     .map((container) => {

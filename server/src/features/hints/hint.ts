@@ -25,7 +25,6 @@ export interface FieldHint {
   readonly tooltip?: string;
   /** Formatted content that is shown in place of a tooltip. */
   readonly hover?: readonly Block[];
-  /** The workloads that the hint summarises. */
   readonly subjects?: readonly Subject[];
   /** Wordings that name no environment, to which a change since the last commit can be appended. */
   readonly briefWordings?: readonly string[];

@@ -68,7 +68,6 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
   ];
 }
 
-/** Lists the policy objects that a prediction took into account, with their files. */
 function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
   const { targetObject, effectivePolicy, prediction } = subject;
   const counted = sourcesOf(effectivePolicy)
@@ -116,7 +115,6 @@ function buildCgroupCells(subject: Subject, admission: Admission, container: Con
   ];
 }
 
-/** Describes how early the pod is evicted, and which of its containers can get exclusive cores. */
 function describeRunTime(admission: Admission): string {
   if (!admission.qos.class) return '';
   const cores = exclusiveCoreContainers(admission).map(({ name }) => name);

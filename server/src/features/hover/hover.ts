@@ -98,7 +98,6 @@ function* hoverFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefine
   return { span, blocks: [...blocks, ...measured], details };
 }
 
-/** Explains an annotation that sizes an injected sidecar. */
 function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line {
   const defaultAmount = injector.resources?.[side]?.[resource];
   const defaultNote = injector.annotationsDropDefaults

@@ -88,7 +88,7 @@ export function markIfEstimated(...predictions: Prediction[]): string {
   return predictions.some(isEstimate) ? ' (estimated)' : '';
 }
 
-/** Says where the defaults come from that are shown in italics. */
+/** Names the sources of the defaults, which the table shows in italics. */
 export function explainDefaults(subject: Subject, blocks: readonly Requirements[]): Line {
   const { policy, object, injectors } = subject.prediction;
   const amounts = blocks.flatMap((block) => SIDES.flatMap((side) => [...block[side].values()]));

@@ -14,7 +14,6 @@ const CAPTIONS = { cpu: "each day's 95th percentile", memory: "each day's peak" 
 /** A measured container, with the use and the recommendation for one resource. */
 type ResourceUse = MeasuredOutcome & { readonly advice: Advice };
 
-/** Adds the recommendation for one resource to each outcome, and drops the outcomes that have none. */
 export function attachRecommendations(outcomes: readonly MeasuredOutcome[], resource: ComputeResource): ResourceUse[] {
   return outcomes.flatMap((outcome) => {
     const advice = outcome.measured[resource];

@@ -8,7 +8,6 @@ import type { Report, Scope } from './view';
 export interface ReportPageOptions extends Partial<Scope> {
   /** If no target is chosen, or the chosen one is gone, the target that contains this file is shown. */
   readonly file?: string | undefined;
-  /** The progress of rendering, while renders are running. */
   readonly runs?: Report['progress'];
 }
 

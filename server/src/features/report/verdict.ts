@@ -133,7 +133,7 @@ function describeFailure(withProblems: readonly Section[]): string {
   return withProblems.some(isSureToFail) ? 'Some of it will not run' : 'Some of it may not run';
 }
 
-/** Names the environments with problems, to end the sentence that `describeFailure` begins. */
+/** Ends the sentence that `describeFailure` begins. */
 function describeWhere(withProblems: readonly Section[]): string {
   const [sure, unsure] = [withProblems.filter(isSureToFail), withProblems.filter((section) => !isSureToFail(section))];
   return sure.length > 0 && unsure.length > 0

@@ -1,5 +1,4 @@
-// The report as the server sends it to the editor. Figures are already formatted, so a client needs no Kubernetes
-// logic.
+// The report as it is sent to the editor. Figures are already formatted, so a client needs no Kubernetes logic.
 import type { Location } from '../../analysis/results';
 
 export interface Cell {
@@ -57,13 +56,11 @@ export interface OverviewRow {
   readonly notCounted: string;
 }
 
-/** A workload in the ranking by waste or by risk. */
 export interface RankedWorkload {
   readonly name: string;
   /** The workload's kind, and where it runs. */
   readonly note: string;
   readonly location: Location | undefined;
-  /** A description of the waste or the risk. */
   readonly text: string;
 }
 
@@ -84,7 +81,6 @@ export interface Overview {
   readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
   readonly total: Figures;
   readonly shares: readonly Share[];
-  /** Explains how the costs were calculated. */
   readonly costNote: string;
   /** The gaps that belong to no known environment. */
   readonly notCounted: TargetView['notCounted'];
@@ -107,7 +103,6 @@ export interface WorkloadRow extends Omit<Figures, 'pods' | 'cost'> {
   readonly eachPod: string;
 }
 
-/** One consumer's part of a bar. */
 export interface Segment {
   readonly name: string;
   readonly amount: string;
