@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ImportResult, Labels, MeasureParams, Requests } from '../../server/src/lsp/protocol';
+import type { ClusterLabels, ImportResult, MeasureParams, Requests } from '../../server/src/lsp/protocol';
 import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './import-command';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
@@ -90,7 +90,7 @@ async function askContext(
   )?.trim();
 }
 
-async function pickCluster(context: string, clusters: readonly Labels[]): Promise<Labels | undefined> {
+async function pickCluster(context: string, clusters: readonly ClusterLabels[]): Promise<ClusterLabels | undefined> {
   const items = clusters
     .map((labels) => ({
       labels,
@@ -113,7 +113,7 @@ async function measure(
   params: MeasureParams,
 ): Promise<ImportResult | undefined> {
   const key = params.prometheus?.replace(/\/*(?:\?.*)?$/, '');
-  let labels: Labels | undefined;
+  let labels: ClusterLabels | undefined;
   for (let credentials = key && (await secrets.get(key)); ;) {
     const answer = await withProgress(server, `Measuring ${params.context}`, (token) =>
       server.request('kubeHeadroom/measure', { ...params, credentials, labels }, token),

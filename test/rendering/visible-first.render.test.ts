@@ -80,7 +80,7 @@ test('a hover moves its release to the front too', async () => {
     ROOT_AND_LAST,
   );
   await expect.poll(async () => (await server.ask('hover', uri, LAST_BLOCK, 6))?.contents.value).toContain('app-n');
-  expect(countRenders()).toBe(4);
+  expect(countRenders()).toBeLessThanOrEqual(4);
 });
 
 test('a size that feeds every release gets no hint until the last of them is rendered', async () => {

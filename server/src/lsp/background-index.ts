@@ -13,14 +13,14 @@ import type { DiskEvent } from '../host/indexing/indexer';
 import { Progress } from './progress';
 import type { State } from './state';
 
-/** A branch switch sends its events in bursts. */
-const GATHER_MS = 30;
+/** A branch switch sends file events in bursts, so events are collected for this long. */
+const DEBOUNCE_MS = 30;
 
-/** Reads the workspace folders and follows their changes, one job at a time. */
+/** Scans the workspace folders, asks the client to watch them, and passes the file events to the indexer. */
 export class BackgroundIndex {
   private queue: Promise<void> = Promise.resolve();
   private events = new Map<string, DiskEvent>();
-  private gathering: NodeJS.Timeout | undefined;
+  private debounceTimer: NodeJS.Timeout | undefined;
   /** The folders outside the workspace that the client has been asked to watch. */
   private outside: { readonly folders: readonly string[]; readonly registration: Promise<Disposable> } | undefined;
   private isScanQueued = false;
@@ -58,16 +58,16 @@ export class BackgroundIndex {
     });
   }
 
-  noteEvents(events: readonly FileEvent[]): void {
+  recordEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
       const path = type === FileChangeType.Deleted ? this.state.uris.toDeletedPath(uri) : this.state.uris.pathOf(uri);
       if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
-    this.gathering ??= setTimeout(this.flush.bind(this), GATHER_MS);
+    this.debounceTimer ??= setTimeout(this.flush.bind(this), DEBOUNCE_MS);
   }
 
-  /** An open kustomization may name files that are not read yet. */
+  /** Reads the files that an open kustomization or chart newly names, and calls `onRead` if there were any. */
   followOpenEntryFiles(onRead: () => void): void {
     if (this.isFollowingQueued) return;
     this.isFollowingQueued = true;
@@ -80,13 +80,13 @@ export class BackgroundIndex {
 
   private flush(): void {
     const { events } = this;
-    clearTimeout(this.gathering);
-    this.gathering = undefined;
+    clearTimeout(this.debounceTimer);
+    this.debounceTimer = undefined;
     this.events = new Map();
     if (events.size > 0) void this.enqueue(() => this.state.host.index((indexer) => indexer.update(events)));
   }
 
-  /** The job says whether it changed anything, since most events are about files that do not matter. */
+  /** Runs a job after the earlier ones. The job returns whether anything changed, since most events are irrelevant. */
   private enqueue(job: () => Promise<boolean>): Promise<void> {
     return (this.queue = this.queue
       .then(async () => {
@@ -101,12 +101,12 @@ export class BackgroundIndex {
     return this.state.capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
   }
 
-  /** Folders are reported too, since moving one sends no event for the files in it. */
+  /** Watches every path and not only YAML files, because moving a folder sends no event for the files in it. */
   async watchFolders(): Promise<void> {
     if (this.canWatch) await this.register([{ globPattern: '**/*' }]);
   }
 
-  /** These files, in place of those of the last call. Clients that cannot do it find the changes at the next save. */
+  /** Watches the indexed files outside the workspace. With a client that cannot, the next save finds their changes. */
   private watchOutside(): void {
     const { capabilities, uris, host } = this.state;
     if (!this.canWatch || !capabilities.workspace?.didChangeWatchedFiles?.relativePatternSupport) return;

@@ -51,7 +51,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     return state.host.analysis();
   };
   const indexWrittenFile = async (path: string): Promise<string> => {
-    index.noteEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
+    index.recordEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
     await index.rescan();
     return uris.uriOf(path);
   };

@@ -5,6 +5,7 @@ import type { CommandName } from '../features/commands/commands';
 import type { EnvironmentChoice } from '../features/environment-choice';
 import type { Report, Scope } from '../features/report/view';
 import type { Status } from '../features/status';
+import type { ClusterLabels } from '../host/measure/clusters';
 import type { Position } from '../syntax/lines';
 
 export type { Location } from '../analysis/results';
@@ -23,7 +24,7 @@ export interface DetailsRequest {
   readonly position: Position;
 }
 
-export type { CommandName, EnvironmentChoice };
+export type { ClusterLabels, CommandName, EnvironmentChoice };
 
 /** What a context is mapped to: an environment by name, or the environment of a file, a folder or a glob. */
 export type Mappable = { readonly environment: string } | { readonly match: string };
@@ -54,8 +55,6 @@ export interface ImportResult {
   readonly mappables: readonly Mappable[];
 }
 
-export type Labels = Readonly<Record<string, string>>;
-
 export interface MeasureParams {
   readonly folder: string;
   readonly context: string;
@@ -68,14 +67,15 @@ export interface MeasureParams {
   /** The URI of KRR's JSON. */
   readonly krr?: string | undefined;
   /** Selects one cluster in a store that holds several. */
-  readonly labels?: Labels | undefined;
+  readonly labels?: ClusterLabels | undefined;
 }
 
 /**
  * `refusal` is the answer of a URL that rejected the credentials. `clusters` lists the clusters in a shared store:
  * nothing is saved until the request is repeated with one of them as `labels`.
  */
-export type MeasureAnswer = ImportResult | { readonly refusal: string } | { readonly clusters: readonly Labels[] };
+export type MeasureAnswer =
+  ImportResult | { readonly refusal: string } | { readonly clusters: readonly ClusterLabels[] };
 
 /** The changes on a branch, or the progress in computing them, or the reason why they are unavailable. */
 export type ChangesAnswer =

@@ -100,7 +100,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     else state.inBackground('Reading settings', pullSettings());
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
-    index.noteEvents(changes);
+    index.recordEvents(changes);
   });
 
   syncDocuments(background);
@@ -146,7 +146,7 @@ function syncDocuments(background: Background): void {
     else renderer.updateAfterTyping();
   });
   documents.onDidSave(({ document: { uri } }) => {
-    if (uri.startsWith('file:')) index.noteEvents([{ uri, type: FileChangeType.Changed }]);
+    if (uri.startsWith('file:')) index.recordEvents([{ uri, type: FileChangeType.Changed }]);
     // Without a file watcher, a save is the only occasion to notice other changes.
     const indexed = index.canWatch ? index.whenIdle() : index.rescan();
     // No file event shows that a program has been installed, so a save retries the jobs that lacked one.

@@ -53,7 +53,7 @@ export class Indexer {
     fork.included = new Set(this.included);
     fork.listing = new FileListing(this.roots, disk);
     for (const path of this.listing.paths) fork.listing.paths.add(path);
-    fork.named.startFrom(this.named);
+    fork.named.copyFrom(this.named);
     fork.mirror.startFrom(this.mirror);
     return fork;
   }
@@ -65,7 +65,7 @@ export class Indexer {
     this.listing = new FileListing(roots, this.disk);
     yield* this.listing.relist(new Set(roots));
     this.included = new Set(yield* flatMapTask(roots, settingsAbove));
-    this.named.noteChanges(['']);
+    this.named.invalidateFolders(['']);
     const previous = this.mirror.paths();
     this.engine.apply({ isPartlyRead: previous.length === 0 });
     try {
@@ -89,7 +89,7 @@ export class Indexer {
       if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
       // A folder gets a single event for all its files, and a new file may have taken the place of a folder.
       if (!this.listing.paths.has(path) && (event === 'replaced' || !this.disk.stat(path))) folders.add(path);
-      this.listing.check(path);
+      this.listing.refresh(path);
       this.mirror.distrust(path);
       yield;
     }
@@ -98,7 +98,7 @@ export class Indexer {
     const inFolders = candidates.filter((path) => isBelowAny(path, folders));
     // No file event reports a fetch or a new git remote.
     this.updateRepositories();
-    const mayNameOthers = this.named.noteChanges([...events.keys(), ...this.listNewlyFetched()]);
+    const mayNameOthers = this.named.invalidateFolders([...events.keys(), ...this.listNewlyFetched()]);
     const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
     return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.followNames())) || isChanged;
   }
@@ -125,7 +125,7 @@ export class Indexer {
 
   /** Whether a scan would include a path. The path of a folder must end in a slash. */
   isVisible(path: string): boolean {
-    return this.listing.isInView(path);
+    return this.listing.isVisible(path);
   }
 
   /** Returns the needed files that a watcher of the workspace folders does not see, such as the targets of links. */

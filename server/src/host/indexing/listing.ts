@@ -6,7 +6,9 @@ import { REAL_DISK } from '../files/disk';
 import { filesBelow, isIndexable, isInSkippedFolder } from '../files/workspace-files';
 import { GitIgnore } from './git-ignore';
 
-/** Which manifests the workspace folders hold: what git does not ignore, without following links to folders. */
+/**
+ * The candidate files in the workspace folders. The listing omits what git ignores, and does not follow folder links.
+ */
 export class FileListing {
   readonly paths = new Set<string>();
   private roots: readonly GitIgnore[];
@@ -18,50 +20,54 @@ export class FileListing {
     this.roots = roots.map((root) => new GitIgnore(root));
   }
 
-  /** Lists these folders anew. One that is gone, or is now a file, holds nothing. */
+  /** Lists some folders again. A folder that is gone, or has become a file, is empty. */
   *relist(folders: ReadonlySet<string>): Task {
     this.roots = this.roots.map(({ root }) => new GitIgnore(root));
     for (const path of this.paths) if (isBelowAny(path, folders)) this.paths.delete(path);
     const roots = this.roots.map(({ root }) => root);
     for (const folder of new Set([...folders, ...roots.filter((root) => isBelowAny(root, folders))])) {
       const isRoot = roots.includes(folder);
-      const isReached = isRoot || (!isBelowAny(folder, folders) && this.isFolder(folder) && this.isReached(folder));
-      for (const path of isReached ? yield* filesBelow(folder, this.disk) : []) {
-        if (isWorthListing(path) && this.isInView(path)) this.paths.add(path);
+      const isReachable = isRoot || (!isBelowAny(folder, folders) && this.isFolder(folder) && this.isReachable(folder));
+      for (const path of isReachable ? yield* filesBelow(folder, this.disk) : []) {
+        if (isWorthListing(path) && this.isVisible(path)) this.paths.add(path);
         yield;
       }
     }
   }
 
-  /** Notes a file that was made, changed or removed. */
-  check(path: string): void {
+  /** Updates the listing for a file that was created, changed or deleted. */
+  refresh(path: string): void {
     const isListed =
-      isWorthListing(path) && this.isFolder(path) === false && this.isInView(path) && this.isReached(path);
+      isWorthListing(path) && this.isFolder(path) === false && this.isVisible(path) && this.isReachable(path);
     if (isListed) this.paths.add(path);
     else this.paths.delete(path);
   }
 
-  /** A folder's path ends in a slash. */
-  isInView(path: string): boolean {
+  /**
+   * Whether a path is in a workspace folder, and is neither skipped nor ignored. A folder's path must end in a slash.
+   */
+  isVisible(path: string): boolean {
     // Users often keep this product's own files out of git, and they must be read regardless.
-    return this.rootsAround(path).some(
+    return this.listEnclosingRoots(path).some(
       (rules) => !isInSkippedFolder(path, rules.root) && (isOwnFile(path) || !rules.ignores(path)),
     );
   }
 
-  /** A watcher may report what lies behind a link to a folder, where a listing does not go. */
-  private isReached(path: string): boolean {
-    return this.rootsAround(path).some(({ root }) =>
-      [...ancestorsOf(folderOf(path))].filter((one) => one.length > root.length).every((one) => this.isFolder(one)),
+  /** Whether no parent folder is a link. A watcher may report files behind a link, which a listing leaves out. */
+  private isReachable(path: string): boolean {
+    return this.listEnclosingRoots(path).some(({ root }) =>
+      [...ancestorsOf(folderOf(path))]
+        .filter((folder) => folder.length > root.length)
+        .every((folder) => this.isFolder(folder)),
     );
   }
 
-  /** False for a link to one, and undefined where there is nothing. */
+  /** Returns false for a link to a folder, and undefined if the path does not exist. */
   private isFolder(path: string): boolean | undefined {
     return this.disk.linkStat(path)?.isDirectory();
   }
 
-  private rootsAround(path: string): GitIgnore[] {
+  private listEnclosingRoots(path: string): GitIgnore[] {
     return this.roots.filter(({ root }) => isInside(path, root) && path.length > root.length + 1);
   }
 }

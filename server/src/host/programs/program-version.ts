@@ -26,13 +26,7 @@ function getCached<T>(key: string, find: () => T): T {
   return getOrCreate(cache, key, find) as T;
 }
 
-/** The programs that a render starts, and their working directory. Each choice lists alternatives in order of preference. */
-export interface ProgramUse {
-  readonly choices: readonly (readonly string[])[];
-  readonly folder: string;
-}
-
-/** Returns a text that changes when any of the programs does, or undefined if one is missing or fails. */
+/** Returns a text that changes with any program, or undefined if one is missing or fails. Each choice lists alternatives. */
 export async function versionsOf(
   choices: readonly (readonly string[])[],
   options: RunOptions,
