@@ -15,8 +15,8 @@ import {
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
 import { DEFAULTS_FILE, type ChartPart } from './chart';
-import { markRelease } from './mark';
 import type { Release } from './release';
+import { markRelease } from './values';
 
 /** A schema may refer to others on the network, and does not affect the output. Helm has this flag since 3.16. */
 const SKIP_SCHEMA = '--skip-schema-validation';

@@ -12,7 +12,6 @@ import {
   type RenderInputs,
 } from '../renderer';
 import type { Build, BuildOptions } from './build';
-import { resolveFromRealFolder } from './imports';
 import {
   isKustomizationFile,
   KUSTOMIZATION_NAMES,
@@ -20,8 +19,8 @@ import {
   type Import,
   type Kustomization,
 } from './kustomization';
-import type { PluginConfig } from './plugin-configs';
-import { isRemoteEntry, parseRemoteEntry, resolveLocalEntries } from './references';
+import { isRemoteEntry, parseRemoteEntry, resolveLocalEntries, type PluginConfig } from './references';
+import { resolveFromRealFolder } from './rewrite';
 
 /** The kustomizations in a workspace, and how they include each other. */
 export class Builds implements Discovery {

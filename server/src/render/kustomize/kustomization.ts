@@ -4,7 +4,6 @@ import type { SourceFile } from '../../manifest/source-file';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data } from '../data';
 import type { Remote } from '../remotes';
-import { readInlinePlugins, type PluginEntry } from './plugin-configs';
 import {
   getField,
   isInline,
@@ -13,8 +12,10 @@ import {
   listPathsIn,
   OLD_CHART_KEYS,
   readChartReference,
+  readInlinePlugins,
   removeKey,
   resolveLocalEntries,
+  type PluginEntry,
 } from './references';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];

@@ -13,9 +13,8 @@ import { MarkerAllocator, sizesIn } from '../markers';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
-import { getImportPath, getRelativePath, localizeImports } from './imports';
 import { mayBeFolder, type Import } from './kustomization';
-import { removeOrphans } from './orphans';
+import { getImportPath, getRelativePath, localizeImports, removeOrphans } from './rewrite';
 
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 

@@ -1,6 +1,9 @@
 // Reads the entries with which a kustomization or a plugin's configuration refers to files, charts and remotes.
 import { resolveFrom } from '../../base/paths';
-import type { Field } from '../../manifest/field';
+import { Field, Notes, rootFieldOf } from '../../manifest/field';
+import type { SourceFile } from '../../manifest/source-file';
+import { parse } from '../../syntax/parse/parse';
+import { documentsIn } from '../../syntax/scan/split';
 import type { Remote } from '../remotes';
 
 const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
@@ -84,4 +87,48 @@ export function parseRemoteEntry(entry: string, mustBeFile = false): { remote: R
   const url = /:\/\/|@/.test(host) ? host + repository : `https://${host.slice(0, -1)}/${repository}`;
   const version = /(?:^|&)(?:ref|version)=([^&]*)/.exec(query)?.[1]?.replace(/%2f/gi, '/') ?? '';
   return { remote: { type: 'git', url, version }, path };
+}
+
+/** The `apiVersion` of every built-in plugin. Kustomize runs no other plugin without a flag that is never passed. */
+const BUILTIN = 'builtin';
+
+/** The inputs of one plugin. Paths are relative to the kustomization that uses the plugin, not to the plugin's file. */
+export interface PluginConfig {
+  readonly files: readonly string[];
+  readonly chart: ChartReference | undefined;
+}
+
+/** An entry of `generators`, `transformers` or `validators`: a file, a folder or inline YAML. */
+export interface PluginEntry {
+  readonly entry: string;
+  readonly inline: readonly PluginConfig[];
+}
+
+/** Cheaply rules out the files that cannot have that `apiVersion`, so that they are not parsed twice. */
+export function mayConfigurePlugin(text: string): boolean {
+  return text.includes(BUILTIN) && text.includes('apiVersion');
+}
+
+/** Returns undefined for a file that configures no plugin. */
+export function readPluginFile({ manifests }: SourceFile): PluginConfig[] | undefined {
+  const configs = manifests.flatMap(({ manifest }) => readConfigs(rootFieldOf(manifest)));
+  return configs.length > 0 ? configs : undefined;
+}
+
+export function readInlinePlugins(file: string, text: string): PluginConfig[] {
+  return [...documentsIn(text)].flatMap(({ start, end }) =>
+    readConfigs(new Field(new Notes({ file }), parse(text.slice(start, end)).root)),
+  );
+}
+
+function readConfigs(config: Field): PluginConfig[] {
+  if (config.get('apiVersion').string() !== BUILTIN) return config.get('items').items().flatMap(readConfigs);
+  const isChart = config.get('kind').string() === 'HelmChartInflationGenerator';
+  const files = [
+    ...listPathsIn([config, ...getField(config, 'replacements').items()]),
+    ...getField(config, 'paths').strings(),
+    ...listGeneratorFiles(config).map(removeKey),
+    getField(config, 'targetFilePath').string() ?? [],
+  ].flat();
+  return [{ files, chart: isChart ? readChartReference(config, getField(config, 'chartHome').string()) : undefined }];
 }

@@ -5,8 +5,8 @@ import { Builds } from './builds';
 import { guessNamedPaths, isKustomizationFile, KUSTOMIZATION_NAMES, readKustomization } from './kustomization';
 import { createPatcher } from './new-patch';
 import { hasPointerThrough } from './patches';
-import { mayConfigurePlugin, readPluginFile } from './plugin-configs';
 import { createKustomizeRecipe } from './recipe';
+import { mayConfigurePlugin, readPluginFile } from './references';
 import { createKustomizeTracer } from './trace';
 import { findUnusedPatches } from './unused-patches';
 
