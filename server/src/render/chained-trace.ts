@@ -1,10 +1,9 @@
 // Continues a trace that ends where the user cannot edit: in a rendered deployer, at a variable, or in a fetched file.
 import { childOf, type Origin, type RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
-import { nodeAt } from '../syntax/tree';
 import type { AddressLookup } from './address';
 import type { Renderable } from './renderer';
-import { exactTrace, inexactTrace, type Trace, type Tracer } from './trace';
+import { exactTrace, findNode, inexactTrace, type Trace, type Tracer } from './trace';
 
 export interface Upstream {
   readonly resolveAddress: AddressLookup;
@@ -24,7 +23,7 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
   const deployer = deployment?.by && upstream.resolveAddress(deployment.by.address);
   const variables = { ...deployment?.parameters, ...deployment?.substitution?.variables };
   const followVariable = (trace: Trace): Trace => {
-    const node = nodeAt((trace.origin.document as Manifest).root, trace.origin.path);
+    const node = findNode(trace.origin);
     if (node?.kind !== 'scalar' || !node.placeholder || trace.origin.path.at(-1) === 'name') return trace;
     const [, first, second] = LONE_VARIABLE.exec(node.text) ?? [];
     const address = variables[first ?? second ?? '']?.address;

@@ -64,6 +64,11 @@ export interface RenderDestination {
   readonly kubernetesVersion: string | undefined;
 }
 
+export interface RenderRequest extends RenderDestination {
+  /** Markers are to replace the sizes in the sources. */
+  readonly isMarked: boolean;
+}
+
 /** The facts that determine a job's output. The recipe is not one: saving a file changes it, but not the output. */
 export interface JobBasis extends RenderDestination {
   readonly id: RenderId;

@@ -90,9 +90,7 @@ export class MarkerAllocator {
   readonly markers = new Map<string, FieldPath>();
   private readonly next = { ...FIRST_NUMBER };
 
-  /**
-   * Returns a new marker to replace `text`. It keeps the unit, which a template may rely on, and a flag stays a flag.
-   */
+  /** Returns a new marker for `text`, with the same unit, which a template may rely on, or the same kind of flag. */
   mark(kind: 'count' | 'quantity', place: FieldPath, text: string): string {
     const number = String(this.next[kind]++);
     this.markers.set(number, place);
@@ -112,11 +110,7 @@ export function placesReached({ markers, output }: MarkedOutput): FieldPath[] {
 }
 
 /** Finds a document's counterpart in the marked output, where markers may have added objects or changed name hashes. */
-export function findMarkedDocument(
-  { output }: MarkedOutput,
-  rendered: Manifest,
-  index: number | undefined,
-): Manifest | undefined {
+export function findMarkedDocument({ output }: MarkedOutput, rendered: Manifest, index = -1): Manifest | undefined {
   const readText = ({ root }: Manifest, ...path: FieldPath): string | undefined =>
     (nodeAt(root, path) as Partial<ScalarNode> | undefined)?.text;
   const identify = (manifest: Manifest): string =>
@@ -125,7 +119,7 @@ export function findMarkedDocument(
       readText(manifest, 'metadata', 'namespace'),
       readText(manifest, 'metadata', 'name'),
     ].join('\0');
-  const inPlace = output.manifests[index ?? -1]?.manifest;
+  const inPlace = output.manifests[index]?.manifest;
   const identity = identify(rendered);
   if (inPlace && identify(inPlace) === identity) return inPlace;
   const named = output.manifests.find(({ manifest }) => identify(manifest) === identity)?.manifest;

@@ -11,7 +11,7 @@ import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
 import type { ValueReferences } from './idle';
-import type { Recipe, RenderDestination, RenderFailure } from './job';
+import type { Recipe, RenderFailure, RenderRequest } from './job';
 import type { MarkedOutput } from './markers';
 import type { Remote, RemoteLocator } from './remotes';
 import type { FileLookup, Tracer } from './trace';
@@ -46,6 +46,7 @@ export interface Renderable<Settings = unknown> extends RenderedSource, RenderIn
 
 /** The facts from which a renderer works out what a workspace contains. */
 export interface DiscoveryInputs {
+  readonly renderer: Renderer;
   /** The results of the renderer's `summarise`, sorted by path. */
   readonly summaries: ReadonlyMap<string, unknown>;
   readonly projects: readonly Project[];
@@ -162,15 +163,10 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
   /** Whether a source may change objects other than those that it holds or names. */
   mayAffectAnyObject?(renderable: Renderable<Settings>, path: string): boolean;
-  /** Returns the commands to run and the files to stage. A marked run has markers in place of sizes. */
-  recipeFor(
-    renderable: Renderable<Settings>,
-    files: FileView,
-    destination: RenderDestination,
-    isMarked: boolean,
-  ): Recipe;
+  /** Returns the commands to run and the files to stage. */
+  recipeFor(renderable: Renderable<Settings>, files: FileView, request: RenderRequest): Recipe;
   createTracer(renderable: Renderable<Settings>, run: RunView): Tracer;
-  findUnusedValues(renderable: Renderable<Settings>, run: RunView, files: FileView, trace: Tracer): ValueReferences;
+  findUnusedValues(renderable: Renderable<Settings>, run: RunView, trace: Tracer, files: FileView): ValueReferences;
   /** Predicts the namespace of the output without rendering it. Returns undefined if there may be several. */
   namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** Creates patches that change this render alone, for fields that none of `ownFiles` has a place for. */

@@ -31,14 +31,12 @@ export class Catalog {
   private readonly discoveries: readonly Discovery[];
 
   /** `summaries` must be sorted by path. */
-  constructor(summaries: readonly FileSummary[], inputs: Omit<DiscoveryInputs, 'summaries'>) {
+  constructor(summaries: readonly FileSummary[], inputs: Omit<DiscoveryInputs, 'renderer' | 'summaries'>) {
     const byRenderer = groupBy(summaries, ({ renderer }) => renderer);
-    this.discoveries = RENDERERS.map((renderer) =>
-      renderer.discover({
-        ...inputs,
-        summaries: new Map(byRenderer.get(renderer)?.map(({ path, data }) => [path, data])),
-      }),
-    );
+    this.discoveries = RENDERERS.map((renderer) => {
+      const entries = byRenderer.get(renderer)?.map(({ path, data }) => [path, data] as const);
+      return renderer.discover({ ...inputs, renderer, summaries: new Map(entries) });
+    });
     this.renderables = this.discoveries.flatMap(({ renderables }) => renderables);
     this.defaultValuesFiles = this.discoveries.flatMap(({ defaultValuesFiles = [] }) => defaultValuesFiles);
   }
@@ -60,10 +58,7 @@ export class Catalog {
     return this.discoveries.some((discovery) => discovery.isSource(path));
   }
 
-  /**
-   * Returns the folders that a deployer could name in order to deploy a file: those whose render reads the file, also by
-   * way of another renderer, and the file's own folder if no renderer owns that.
-   */
+  /** Lists the folders that a deployer could name to deploy a file, also through one render inside another. */
   listFoldersDeploying(path: string): string[] {
     const rendered = this.discoveries.flatMap((inner) => {
       const outers = this.discoveries.filter((discovery) => discovery !== inner);

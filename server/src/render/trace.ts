@@ -37,11 +37,6 @@ export function exactTrace(origin: Origin, layer: number): Trace {
 /** Leads from a field of a rendered document to the place where the user must edit it. */
 export type Tracer = (rendered: Manifest, path: FieldPath) => Trace | undefined;
 
-export interface SourceObject {
-  readonly manifest: Manifest;
-  readonly object: KubernetesObject;
-}
-
 /** The place in a source object that corresponds to a rendered field. */
 export interface SourceField {
   readonly origin: Origin;
@@ -51,28 +46,27 @@ export interface SourceField {
   readonly reachable: boolean;
 }
 
+export function findNode({ document, path }: Origin): TreeNode | undefined {
+  return nodeAt((document as Manifest).root, path);
+}
+
 export function objectAt(manifest: Manifest, path: FieldPath): KubernetesObject | undefined {
   return manifest.objects.find(({ origin }) => isWithin({ document: manifest, path }, origin));
 }
 
 /** Follows a rendered field into a source object. List items are matched by name, since their order may differ. */
-export function followField(
-  source: { readonly manifest: Manifest; readonly object: { readonly origin: Origin } },
-  rendered: Manifest,
-  renderedObject: KubernetesObject,
-  path: FieldPath,
-): SourceField {
-  const sourcePath = [...source.object.origin.path];
-  let node = nodeAt(source.manifest.root, sourcePath);
-  let renderedNode = nodeAt(rendered.root, renderedObject.origin.path);
-  for (const key of path.slice(renderedObject.origin.path.length)) {
+export function followField({ origin }: { origin: Origin }, rendered: KubernetesObject, path: FieldPath): SourceField {
+  const sourcePath = [...origin.path];
+  let node = findNode(origin);
+  let renderedNode = findNode(rendered.origin);
+  for (const key of path.slice(rendered.origin.path.length)) {
     renderedNode = entryOf(renderedNode, key)?.value;
     const sourceKey = typeof key === 'number' ? findMatchingItem(node, renderedNode, key) : key;
-    if (sourceKey === undefined) return { origin: source.object.origin, node: undefined, reachable: false };
+    if (sourceKey === undefined) return { origin, node: undefined, reachable: false };
     sourcePath.push(sourceKey);
     node = entryOf(node, sourceKey)?.value;
   }
-  return { origin: { document: source.manifest, path: sourcePath }, node, reachable: true };
+  return { origin: { document: origin.document, path: sourcePath }, node, reachable: true };
 }
 
 function findMatchingItem(

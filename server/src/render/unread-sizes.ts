@@ -3,10 +3,7 @@ import { quantityOf } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
 import { findSizes, mayHoldSizes } from '../manifest/sizes/written-sizes';
 
-/**
- * Returns a comment with the amounts of the sizes in an object of unknown kind, which `diff` needs once they are
- * removed.
- */
+/** Returns a comment with the sizes in an object of unknown kind, which `diff` needs once the fields are removed. */
 export function describeUnreadSizes({ objects, text }: Manifest): string {
   if (!objects.every(({ type, kind }) => type === 'other' && kind !== 'Secret') || !mayHoldSizes(text)) return '';
   const sizes = findSizes('', text).flatMap((document) => document.sizes);

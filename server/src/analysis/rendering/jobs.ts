@@ -37,7 +37,7 @@ export function buildJobBasis(context: AnalysisContext, renderable: Renderable, 
 /** Adds the commands to a basis. An unsaved file is staged with its text from the editor. */
 export function buildJob(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
   const files = fileViewOf(context);
-  const recipe = renderable.renderer.recipeFor(renderable, files, basis, basis.id !== renderable.id);
+  const recipe = renderable.renderer.recipeFor(renderable, files, { ...basis, isMarked: basis.id !== renderable.id });
   const stage = recipe.stage.map((file) =>
     'from' in file && isUnsaved(context.workspace.inputs, file.from)
       ? { path: file.path, text: files.textOf(file.from) ?? '' }

@@ -51,14 +51,9 @@ export function tracingOf(context: AnalysisContext, render: Render): Tracing {
 /** Which of a render's settings do nothing. */
 export function usageOf(context: AnalysisContext, render: Render): ValueReferences {
   const tracing = tracingOf(context, render);
-  const { renderable } = render;
+  const [{ renderable }, { run, direct }] = [render, tracing];
   // The templates that it reads beside the sources are among the inputs of the result.
-  return (tracing.usage ??= renderable.renderer.findUnusedValues(
-    renderable,
-    tracing.run,
-    fileViewOf(context),
-    tracing.direct,
-  ));
+  return (tracing.usage ??= renderable.renderer.findUnusedValues(renderable, run, direct, fileViewOf(context)));
 }
 
 function currentTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {

@@ -5,7 +5,7 @@ import { childAddress, type Address } from '../../render/address';
 import { Data, isCollection, isMap, mergeData } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { broken, isGap, unsupported, type Gap } from '../../render/gap';
-import { CHART_FILE } from '../../render/helm/chart';
+import { CHART_FILE } from '../../render/helm/release';
 import { pathOfParameter, type Parameter, type ValuesSource } from '../../render/helm/release';
 import { helm } from '../../render/helm/renderer';
 import { DIGEST, splitOciUrl } from '../../render/remotes';

@@ -2,63 +2,63 @@ import { getOrCreate, groupBy } from '../../base/collections';
 import { Memo } from '../../base/memo';
 import { ancestorsOf, folderOf, isInside, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { isSameOrigin } from '../../kubernetes/objects/origin';
+import { rootFieldOf } from '../../manifest/field';
 import type { FileRole, Manifest } from '../../manifest/manifest';
+import type { SourceFile } from '../../manifest/source-file';
 import { contains } from '../../syntax/tree';
 import type { NamedTarget } from '../../targets/project';
 import { Data } from '../data';
-import { FETCHED_MARK, type Remote, type RemoteLocator } from '../remotes';
-import {
-  renderIdOf,
-  type Discovery,
-  type DiscoveryInputs,
-  type Renderable,
-  type Renderer,
-  type RenderInputs,
-  type ResolvedReference,
-} from '../renderer';
+import { FETCHED_MARK } from '../remotes';
+import type { Discovery, DiscoveryInputs, Renderable, RenderInputs, ResolvedReference } from '../renderer';
+import { renderIdOf } from '../renderer';
 import type { FileLookup } from '../trace';
-import {
-  CHART_FILE,
-  DEFAULTS_FILE,
-  LOCK_FILES,
-  REQUIREMENTS_FILE,
-  type ChartFile,
-  type ChartPart,
-  type Dependency,
-} from './chart';
 import { listReferences } from './references';
-import { escapeKey, type Parameter, type Release, type ReleaseOptions } from './release';
+import type { ChartPart, Parameter, Release, ReleaseOptions } from './release';
+import { CHART_FILE, DEFAULTS_FILE } from './release';
 import { readValues } from './values';
 
+/** Charts of API version v1 list their dependencies in requirements.yaml. */
+const DEPENDENCY_FILES = [CHART_FILE, 'requirements.yaml'];
+const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
+export const ENTRY_NAMES = [...DEPENDENCY_FILES, ...LOCK_FILES];
+const DEPENDENCY_KEYS = ['name', 'alias', 'version', 'repository', 'condition'];
 const VALUES_NAME = /^(?:values.*|.*[-._]values)\.ya?ml$/;
 /** Bounds the depth of subcharts, because dependencies may form a cycle. */
 const MAX_SUBCHART_DEPTH = 6;
 const NO_OPTIONS: ReleaseOptions = { values: [], parameters: [] };
 
+interface Dependency {
+  readonly name: string;
+  readonly alias: string | undefined;
+  readonly version: string;
+  readonly repository: string;
+  /** The dotted paths of the values that can disable the dependency: its `condition` and its `tags`. */
+  readonly conditions: readonly string[];
+}
+
+/** The content of a Chart.yaml, or of a requirements or lock file beside it. */
+interface ChartFile {
+  readonly name: string | undefined;
+  /** A library chart only provides templates to other charts, and cannot be rendered. */
+  readonly isLibrary: boolean;
+  readonly dependencies: readonly Dependency[];
+}
+
 /** The charts in a workspace, with their subcharts and their releases. */
 export class Charts implements Discovery {
   readonly renderables: readonly Renderable<Release>[];
   readonly defaultValuesFiles: readonly string[];
-  private readonly files: ReadonlyMap<string, ChartFile>;
-  private readonly locate: RemoteLocator;
   private readonly folders: ReadonlySet<string>;
   private readonly subcharts: ReadonlyMap<string, readonly string[]>;
   private readonly byFolder: ReadonlyMap<string, readonly Renderable<Release>[]>;
   private readonly valuesFiles: ReadonlySet<string>;
   private readonly parts = new Map<string, ChartPart[]>();
 
-  constructor(
-    private readonly renderer: Renderer<Release>,
-    { summaries, projects, locate }: DiscoveryInputs,
-  ) {
-    this.files = summaries as ReadonlyMap<string, ChartFile>;
-    this.locate = locate;
-    this.folders = new Set([...summaries.keys()].filter((file) => nameOf(file) === CHART_FILE).map(folderOf));
+  constructor(private readonly inputs: DiscoveryInputs) {
+    this.folders = new Set([...inputs.summaries.keys()].filter((file) => nameOf(file) === CHART_FILE).map(folderOf));
     this.subcharts = groupBy(this.folders, folderOf);
-    const configured = groupBy(
-      projects.flatMap(({ grouping }) => grouping.targets),
-      ({ chart }) => chart,
-    );
+    const targets = inputs.projects.flatMap(({ grouping }) => grouping.targets);
+    const configured = groupBy(targets, ({ chart }) => chart);
     this.renderables = [...this.folders].flatMap((folder) => {
       const parent = this.findEnclosingChart(folderOf(folder));
       const isSubchart = parent !== undefined && isInside(folder, `${parent}/charts`);
@@ -81,20 +81,16 @@ export class Charts implements Discovery {
     const parts = getOrCreate(this.parts, folder, () => [...this.listParts(top)]);
     const files = [...new Set(options.values.flatMap((source) => ('file' in source ? source.file : [])))];
     const elsewhere = parts.flatMap((part) => (part.isExternal && part.folder) || []);
+    const fetchMarks = parts.flatMap((part) => (part.remote ? `${part.folder ?? ''}/${FETCHED_MARK}` : []));
+    const setFiles = options.parameters.filter(({ flag }) => flag === 'set-file').map(({ value }) => value);
     return {
       id: renderIdOf(folder, 'helm '),
-      renderer: this.renderer,
+      renderer: this.inputs.renderer,
       settings: { ...options, parts },
       folder,
       file: `${folder}/${CHART_FILE}`,
       sources: { files, folders: [...new Set([folder, ...elsewhere])] },
-      data: {
-        files: [
-          ...parts.flatMap((part) => (part.remote ? `${part.folder ?? ''}/${FETCHED_MARK}` : [])),
-          ...options.parameters.filter(({ flag }) => flag === 'set-file').map(({ value }) => value),
-        ],
-        folders: [],
-      },
+      data: { files: [...fetchMarks, ...setFiles], folders: [] },
       ownFiles: files.filter((path) => path !== `${folder}/${DEFAULTS_FILE}`),
       configured: undefined,
       deployment: undefined,
@@ -107,7 +103,7 @@ export class Charts implements Discovery {
     const [chart, isValues] = [this.findEnclosingChart(folderOf(path)), VALUES_NAME.test(nameOf(path))];
     if (chart === undefined) return isValues ? 'values' : undefined;
     const inChart = relativeTo(chart, path);
-    if (inChart.startsWith('templates/') || this.files.has(path) || (isValues && !inChart.includes('/')))
+    if (inChart.startsWith('templates/') || this.inputs.summaries.has(path) || (isValues && !inChart.includes('/')))
       return 'fragment';
     return isValues || /^(?:ci\/)?[^/]+\.ya?ml$/.test(inChart) ? 'values' : 'manifest';
   }
@@ -138,13 +134,13 @@ export class Charts implements Discovery {
 
   findReference({ file, text }: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
     const folder = this.findEnclosingChart(folderOf(file));
-    const reference =
-      folder === undefined ? undefined : listReferences(text).find((candidate) => contains(candidate, offset));
-    if (folder === undefined || !reference) return undefined;
+    if (folder === undefined) return undefined;
+    const reference = listReferences(text).find((candidate) => contains(candidate, offset));
+    if (!reference) return undefined;
     const memo = new Memo();
     const releases = [...ancestorsOf(folder)].flatMap((ancestor) => this.byFolder.get(ancestor) ?? []);
     const written = (releases.length > 0 ? releases : [this.release(folder, NO_OPTIONS)]).flatMap(({ settings }) => {
-      const values = readValues(settings, { getFile, resolveAddress: () => undefined, memo });
+      const values = readValues(settings, { getFile, memo });
       return settings.parts
         .filter((part) => part.folder === folder)
         .flatMap(({ keys }) => values.listWritten([...keys, ...reference.path]))
@@ -160,21 +156,18 @@ export class Charts implements Discovery {
     const { name, releaseName, valuesFiles, set, file, position } = configured;
     const parameters = new Data(set ?? {}).leaves().map(([[first = '', ...rest], leaf]): Parameter => ({
       flag: 'set-json',
-      name: [first, ...rest.map(escapeKey)].join('.'),
+      name: [first, ...rest.map((key) => key.replace(/[\\.,=[]/g, '\\$&'))].join('.'),
       value: JSON.stringify(leaf.value),
       address: { file, index: 0, path: ['targets', position, 'set', ...leaf.path] },
     }));
-    const release = this.release(folder, {
-      name: releaseName,
-      values: valuesFiles.map((path) => ({ file: path })),
-      parameters,
-    });
+    const values = valuesFiles.map((path) => ({ file: path }));
+    const release = this.release(folder, { name: releaseName, values, parameters });
     const ownFiles = [...release.ownFiles, ...(parameters.length > 0 ? [file] : [])];
     return { ...release, id: renderIdOf(folder, `helm ${name}`), configured, ownFiles };
   }
 
-  private getChartFile(folder: string | undefined, name = CHART_FILE): ChartFile | undefined {
-    return folder === undefined ? undefined : this.files.get(`${folder}/${name}`);
+  private getChartFile(folder: string, name = CHART_FILE): ChartFile | undefined {
+    return this.inputs.summaries.get(`${folder}/${name}`) as ChartFile | undefined;
   }
 
   private findEnclosingChart(folder: string): string | undefined {
@@ -185,14 +178,9 @@ export class Charts implements Discovery {
     yield parent;
     const { folder, keys } = parent;
     if (folder === undefined || keys.length >= MAX_SUBCHART_DEPTH) return;
-    const declared = [CHART_FILE, REQUIREMENTS_FILE].flatMap(
-      (name) => this.getChartFile(folder, name)?.dependencies ?? [],
-    );
-    const vendored = new Map(
-      this.subcharts
-        .get(`${folder}/charts`)
-        ?.map((subchart) => [this.getChartFile(subchart)?.name ?? nameOf(subchart), subchart]),
-    );
+    const declared = DEPENDENCY_FILES.flatMap((name) => this.getChartFile(folder, name)?.dependencies ?? []);
+    const subcharts = this.subcharts.get(`${folder}/charts`);
+    const vendored = new Map(subcharts?.map((path) => [this.getChartFile(path)?.name ?? nameOf(path), path]));
     const undeclared = [...vendored.keys()]
       .filter((name) => !declared.some((dependency) => dependency.name === name))
       .map((name): Dependency => ({ name, alias: undefined, version: '', repository: '', conditions: [] }));
@@ -207,17 +195,14 @@ export class Charts implements Discovery {
         folder: source.folder,
         expectedPath: `${parent.expectedPath}/charts/${folderName}`,
         isExternal: inPlace === undefined,
-        isPresent: this.getChartFile(source.folder) !== undefined,
+        isPresent: source.folder !== undefined && this.has(source.folder),
         remote: source.remote,
         conditions: conditions.map((path) => (path.startsWith('tags.') ? path : [...keys, path].join('.'))),
       });
     }
   }
 
-  private locateDependency(
-    { name, version, repository }: Dependency,
-    parent: string,
-  ): { folder?: string; remote?: Remote } {
+  private locateDependency({ name, version, repository }: Dependency, parent: string): Partial<ChartPart> {
     if (repository.startsWith('file://')) return { folder: resolveFrom(parent, repository.slice('file://'.length)) };
     if (repository === '') return {};
     const locked = LOCK_FILES.flatMap((file) => this.getChartFile(parent, file)?.dependencies ?? []).filter(
@@ -226,7 +211,7 @@ export class Charts implements Discovery {
     const isRange = !/^v?\d+\.\d+\.\d+\S*$/.test(version);
     const pinned = (isRange ? locked[0]?.version : undefined) ?? version;
     const remote = { type: 'chart', url: repository, name, version: pinned } as const;
-    const { folder, isMapped } = this.locate(remote, `${parent}/${CHART_FILE}`);
+    const { folder, isMapped } = this.inputs.locate(remote, `${parent}/${CHART_FILE}`);
     return { folder, remote: isMapped ? undefined : remote };
   }
 }
@@ -234,4 +219,17 @@ export class Charts implements Discovery {
 /** Whether a file is the Chart.yaml, the default values or a template of the chart in a folder. */
 function isChartSource(chart: string, path: string): boolean {
   return path === `${chart}/${DEFAULTS_FILE}` || /^(?:templates\/|Chart\.)/.test(relativeTo(chart, path));
+}
+
+export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFile | undefined {
+  const root = first && rootFieldOf(first.manifest);
+  const dependencies = (root?.get('dependencies').items() ?? []).map((item) => {
+    const read = (key: string): string | undefined => item.get(key).string();
+    const [name = '', alias, version = '', repository = '', condition] = DEPENDENCY_KEYS.map(read);
+    const tags = item.get('tags').strings();
+    const conditions = [...(condition?.split(/\s*,\s*/) ?? []), ...tags.map((tag) => `tags.${tag}`)];
+    return { name, alias, version, repository, conditions };
+  });
+  if (nameOf(path) !== CHART_FILE && dependencies.length === 0) return undefined;
+  return { name: root?.get('name').string(), isLibrary: root?.get('type').string() === 'library', dependencies };
 }

@@ -3,19 +3,10 @@ import { folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/edit/emit';
 import { broken, unfetched, type Gap } from '../gap';
-import {
-  STAGE,
-  STAGED_FOLDER,
-  toStagedPath,
-  type Recipe,
-  type RenderDestination,
-  type StagedFile,
-  type Step,
-} from '../job';
+import { STAGE, STAGED_FOLDER, toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
-import { DEFAULTS_FILE, type ChartPart } from './chart';
-import type { Release } from './release';
+import { DEFAULTS_FILE, type ChartPart, type Release } from './release';
 import { markRelease } from './values';
 
 /** A schema may refer to others on the network, and does not affect the output. Helm has this flag since 3.16. */
@@ -25,12 +16,8 @@ export function nameInlineFile(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
 }
 
-export function createHelmRecipe(
-  renderable: Renderable<Release>,
-  files: FileView,
-  { namespace, kubernetesVersion = TESTED_VERSION }: RenderDestination,
-  isMarked: boolean,
-): Recipe {
+export function createHelmRecipe(renderable: Renderable<Release>, files: FileView, request: RenderRequest): Recipe {
+  const { namespace, kubernetesVersion = TESTED_VERSION, isMarked } = request;
   const { folder, settings } = renderable;
   const gaps = settings.parts.flatMap((part) => findMissingDependency(part, settings, files) ?? []);
   if (gaps.length > 0) return { steps: [], stage: [], gaps: uniqueBy(gaps, ({ reason }) => reason) };
@@ -69,7 +56,7 @@ export function createHelmRecipe(
     ),
     `--api-versions=${[...listBuiltInApis(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
-  let steps: Step[] = [{ commands: [{ program: 'helm', args }] }];
+  let steps: Recipe['steps'] = [{ commands: [{ program: 'helm', args }] }];
   for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {
     const workDir = `${STAGE}/.post-renderer-${index + 1}`;
     stage.push({ path: `${workDir}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });

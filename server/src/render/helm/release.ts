@@ -2,7 +2,27 @@
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Address } from '../address';
 import type { PatchOptions } from '../kustomize/build';
-import type { ChartPart } from './chart';
+import type { Remote } from '../remotes';
+
+export const CHART_FILE = 'Chart.yaml';
+export const DEFAULTS_FILE = 'values.yaml';
+
+/** A chart, or one of its subcharts at any depth. */
+export interface ChartPart {
+  readonly name: string;
+  /** The path of this chart's values within the values of the release. */
+  readonly keys: readonly string[];
+  /** The folder that has the chart's files, or will have them once fetched. Undefined if only a package has them. */
+  readonly folder: string | undefined;
+  /** The path at which Helm expects the chart, relative to the top chart's folder. */
+  readonly expectedPath: string;
+  /** The chart is not in its parent's `charts` folder, and must be copied there in the staging folder. */
+  readonly isExternal: boolean;
+  /** `folder` contains a Chart.yaml. */
+  readonly isPresent: boolean;
+  readonly remote?: Remote | undefined;
+  readonly conditions: readonly string[];
+}
 
 /** Values that are written inside another object, such as a HelmRelease. */
 export interface InlineValues {
@@ -48,8 +68,4 @@ export function pathOfParameter(name: string): FieldPath {
   return [...name.matchAll(/\[(\d{1,4})\]|((?:\\.|[^.[\\])+)/g)].map(([, index, key = '']) =>
     index === undefined ? key.replace(/\\(.)/g, '$1') : Number(index),
   );
-}
-
-export function escapeKey(key: string): string {
-  return key.replace(/[\\.,=[]/g, '\\$&');
 }

@@ -1,28 +1,25 @@
 import { addressesOf, type Renderer } from '../renderer';
-import { CHART_FILE, DEFAULTS_FILE, LOCK_FILES, readChartFile, REQUIREMENTS_FILE } from './chart';
-import { Charts } from './charts';
+import { Charts, ENTRY_NAMES, readChartFile } from './charts';
 import { createHelmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
-import type { Release } from './release';
+import { DEFAULTS_FILE, type Release } from './release';
 import { createHelmTracer } from './trace';
 import { findUnusedValues } from './unused-values';
 
 export const helm: Renderer<Release, Charts> = {
   name: 'helm',
   pluralName: 'Charts',
-  entryNames: [CHART_FILE, REQUIREMENTS_FILE, ...LOCK_FILES],
+  entryNames: ENTRY_NAMES,
   targetKey: 'chart',
   requiresMarkers: true,
   findTemplateName: (document) => /^# Source: (.*)/m.exec(document)?.[1],
   summarise: readChartFile,
-  discover: (inputs) => new Charts(helm, inputs),
+  discover: (inputs) => new Charts(inputs),
   listRemotes: ({ settings }) => settings.parts.flatMap(({ remote }) => remote ?? []),
   findValuesSources(release) {
     const { files, folders } = release.sources;
-    return {
-      files: [...files, ...folders.map((folder) => `${folder}/${DEFAULTS_FILE}`)],
-      documents: addressesOf(release),
-    };
+    const defaults = folders.map((folder) => `${folder}/${DEFAULTS_FILE}`);
+    return { files: [...files, ...defaults], documents: addressesOf(release) };
   },
   isTemplate: ({ sources }, path) =>
     sources.folders.some((folder) => path.startsWith(folder) && path.includes('/templates/', folder.length)),

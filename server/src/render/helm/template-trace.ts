@@ -6,7 +6,7 @@ import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd } from '../../syntax/lines';
 import { contains, nodeAt, type Span, type TreeNode } from '../../syntax/tree';
-import { followField, isSameLiteral, objectAt, onlyOne, type SourceObject } from '../trace';
+import { followField, isSameLiteral, objectAt, onlyOne } from '../trace';
 import { listReferences, type ValuesReference } from './references';
 
 /** The maps that a template fills from one value, each with the keys that charts conventionally use for that value. */
@@ -34,26 +34,25 @@ export function traceInTemplate(
 ): TemplateMatch | undefined {
   const manifests = context.template.manifests.map(({ manifest }) => manifest);
   const object = objectAt(rendered, path);
-  const sources = manifests.flatMap((manifest) =>
-    manifest.parts.filter(({ kind }) => kind === object?.kind).map((part) => ({ manifest, object: part })),
-  );
+  const sources = manifests.flatMap(({ parts }) => parts.filter(({ kind }) => kind === object?.kind));
   const source = selectByName(object?.name ?? '', sources, context);
   if (!object || !source) {
     const document = manifests.find(({ root }) => root?.kind === 'map');
-    const origin = sources[0]?.object.origin ?? (document && { document, path: [] });
+    const origin = sources[0]?.origin ?? (document && { document, path: [] });
     return origin && { origin, exact: false };
   }
   const node = nodeAt(rendered.root, path);
-  const { origin, node: written, reachable } = followField(source, rendered, object, path);
+  const { origin, node: written, reachable } = followField(source, object, path);
   const isScalar = node?.kind === 'scalar' && node.text !== '';
   if (isScalar && (isSameLiteral(written, node) || (written && path.at(-1) === 'name'))) return { origin, exact: true };
 
-  const { span, isContainer } = findProducingText(source, rendered, object, path);
-  const references = context.memo.once(listReferencesIn, source.manifest).filter(({ start }) => contains(span, start));
+  const { span, isContainer } = findProducingText(source, object, path);
+  const template = source.origin.document as Manifest;
+  const references = context.memo.once(listReferencesIn, template).filter(({ start }) => contains(span, start));
   const valuePaths: FieldPath[] = Object.entries(FILLED_MAPS).flatMap(([key, convention]) => {
     const depth = path.lastIndexOf(key) + 1;
     // The references in a map that the template writes itself supply only parts of that map.
-    const isWrittenMap = depth > 0 && followField(source, rendered, object, path.slice(0, depth)).node?.kind === 'map';
+    const isWrittenMap = depth > 0 && followField(source, object, path.slice(0, depth)).node?.kind === 'map';
     if (depth === 0 || (key === 'resources' ? isWrittenMap || !isContainer : !path.includes('template'))) return [];
     const fillers = references.filter((reference) => convention.test(String(reference.path.at(-1))));
     return fillers.map((reference) => [...reference.path, ...path.slice(depth)]);
@@ -61,12 +60,12 @@ export function traceInTemplate(
   if (isScalar && written)
     valuePaths.push(...references.flatMap((reference) => (contains(written, reference.start) ? [reference.path] : [])));
   // A template action could be what supplies or withholds an absent field.
-  const isTemplated = /^\s*\{\{|resources:.*\{\{/m.test(source.manifest.text.slice(span.start, span.end));
+  const isTemplated = /^\s*\{\{|resources:.*\{\{/m.test(template.text.slice(span.start, span.end));
   const isLiteral = written
     ? written.kind !== 'scalar' || !path.includes('resources') || !isTemplated
     : isContainer && !isTemplated;
   if (!isScalar && reachable && isLiteral && valuePaths.length === 0) return { origin, exact: true };
-  return { origin: source.object.origin, exact: false, valuePaths };
+  return { origin: source.origin, exact: false, valuePaths };
 }
 
 function listReferencesIn({ text }: Manifest): ValuesReference[] {
@@ -76,11 +75,11 @@ function listReferencesIn({ text }: Manifest): ValuesReference[] {
 /** Selects the object of a template whose name has the most literal text in common with the rendered name. */
 function selectByName(
   name: string,
-  sources: readonly SourceObject[],
+  sources: readonly KubernetesObject[],
   { findValue }: TemplateContext,
-): SourceObject | undefined {
+): KubernetesObject | undefined {
   if (sources.length < 2) return sources[0];
-  const scores = sources.map(({ object }) => {
+  const scores = sources.map((object) => {
     const pattern = (object.name ?? '').replace(/\{\{\s*\.Values\.([\w.]+)\s*\}\}/g, (action, path: string) => {
       const node = findValue(path.split('.'));
       return node?.kind === 'scalar' ? node.text : action;
@@ -98,15 +97,14 @@ function selectByName(
 
 /** Narrows a template to the container that has a field. `isContainer` means that no other container is in the span. */
 function findProducingText(
-  source: SourceObject,
-  rendered: Manifest,
+  source: KubernetesObject,
   object: KubernetesObject,
   path: FieldPath,
 ): { span: Span; isContainer: boolean } {
-  const { text, directives } = source.manifest;
+  const { text, directives } = source.origin.document as Manifest;
   const containers = containersOf(object);
-  const container = containers.find(({ origin }) => isWithin({ document: rendered, path }, origin));
-  const node = container && followField(source, rendered, object, container.origin.path).node;
+  const container = containers.find(({ origin }) => isWithin({ ...object.origin, path }, origin));
+  const node = container && followField(source, object, container.origin.path).node;
   if (!node) return { span: { start: 0, end: text.length }, isContainer: !!container && containers.length === 1 };
   // The template actions that directly follow the container's last field still belong to it.
   const end = directives.reduce(

@@ -6,7 +6,7 @@ import { isSameOrigin, isWithin, type FieldPath } from '../../kubernetes/objects
 import type { FieldError, Manifest } from '../../manifest/manifest';
 import { isNull } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { findSettingPatch } from '../kustomize/trace';
+import { findSettingPatch, listPostRenderPatches } from '../kustomize/patches';
 import { findMarkedDocument, findMarkerSource, sizeKindOf, type MarkedOutput } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import { exactTrace, inexactTrace, isSameLiteral, objectAt, onlyOne, type Trace, type Tracer } from '../trace';
@@ -20,7 +20,7 @@ const COPIED_WHOLE: readonly unknown[] = ['resources', 'annotations', 'hard', 'v
 /** Traces a field to a post-renderer's patch, or else by markers to the values, or else to its template. */
 export function createHelmTracer({ settings: release, file }: Renderable<Release>, run: RunView): Tracer {
   const values = readValues(release, run);
-  const postRenderers = (release.postRenderers ?? []).flatMap(({ address }) => run.resolveAddress(address) ?? []);
+  const postRenderPatches = listPostRenderPatches(release.postRenderers ?? [], run);
 
   const byMarker: Tracer = (rendered, path) => {
     // A misplaced block is the template's mistake, and not a mistake in the values.
@@ -52,7 +52,7 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
   };
 
   return (rendered, path) => {
-    const patched = findSettingPatch(postRenderers, rendered, path);
+    const patched = findSettingPatch(postRenderPatches, { document: rendered, path }, run.memo);
     const trace = byMarker(rendered, path) ?? byTemplate(rendered, path);
     if (patched) return { ...exactTrace(patched, -1), places: [patched, ...(trace?.places ?? [])] };
     if (trace?.exact) return trace;
@@ -132,9 +132,7 @@ function traceToValue(values: Values, place: FieldPath, field: TracedField, isSt
   return trace && isBlocked ? inexactTrace(trace.origin, { places: trace.places }) : trace;
 }
 
-/**
- * Whether the output has a `resources` block although the values leave it empty, so that the chart supplies a preset.
- */
+/** Whether the chart supplies a preset: the output has a `resources` block although the values leave it empty. */
 function usesPreset(values: Values, block: FieldPath, { rendered, path }: TracedField): boolean {
   const renderedBlock = nodeAt(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
   const isSet = values.layers.some(({ mount }) => startsWith(mount, block) && mount.length > block.length);

@@ -8,6 +8,7 @@ import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
 import type { Idle, ValueReferences } from '../idle';
 import { STAGE, toStagedPath } from '../job';
+import { listPostRenderPatches } from '../kustomize/patches';
 import { findUnusedPostRenderers } from '../kustomize/unused-patches';
 import { isReplicaKey, placesReached, sizeKindOf, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
@@ -24,21 +25,14 @@ interface Setting extends SizeField {
 }
 
 const LONE_SIZE = /^(?:cpu|memory|storage|size)$/;
-/** The keys that conventionally disable a part of a chart, each with the value that does so. */
-const DISABLING_VALUES = {
-  enabled: false,
-  enable: false,
-  create: false,
-  install: false,
-  deploy: false,
-  disabled: true,
-};
+/** The keys that conventionally enable a part of a chart. */
+const ENABLING_KEYS = ['enabled', 'enable', 'create', 'install', 'deploy'];
 
 export function findUnusedValues(
   renderable: Renderable<Release>,
   run: RunView,
-  files: FileView,
   trace: Tracer,
+  files: FileView,
 ): ValueReferences {
   const release = renderable.settings;
   const values = readValues(release, run);
@@ -47,14 +41,12 @@ export function findUnusedValues(
   const settings = run.output ? layers.flatMap((layer) => listSettings(values, layer)) : [];
   const { unread, hasSuspects } = findUnread(settings, release, values, run, files);
   const nulls = run.output ? layers.flatMap((layer) => listRemovals(values, layer)) : [];
-  const unused = [
-    ...unread,
-    ...(run.marked ? nulls.flatMap((value) => findFailedRemoval(value, values, run, trace)) : []),
-  ];
+  const failed = run.marked ? nulls.flatMap((removal) => findFailedRemoval(removal, values, run, trace)) : [];
+  const unused = [...unread, ...failed];
   const inUse = settings
     .map(({ origin }) => origin)
     .filter((origin) => !unused.some((value) => isSameOrigin(value.origin, origin)));
-  const patches = findUnusedPostRenderers(release.postRenderers?.map(({ address }) => address) ?? [], run);
+  const patches = findUnusedPostRenderers(listPostRenderPatches(release.postRenderers ?? [], run), run);
   return {
     unused: [...unused, ...patches.unused, ...findUnparsedValues(release, run)],
     inUse: [...inUse, ...patches.inUse],
@@ -137,14 +129,12 @@ function isDisabled(values: Values, { parts }: Release, path: FieldPath): boolea
     const resolved = node?.kind === 'scalar' ? resolveScalar(node) : undefined;
     return resolved?.type === 'boolean' && resolved.value === value;
   };
+  const isDisabledAt = (map: FieldPath): boolean =>
+    hasValue([...map, 'disabled'], true) || ENABLING_KEYS.some((key) => hasValue([...map, key], false));
+  const conditions = parts.flatMap((part) => (startsWith(path, part.keys) ? part.conditions : []));
   return (
-    path.some((_, depth) =>
-      Object.entries(DISABLING_VALUES).some(([key, off]) => hasValue([...path.slice(0, depth), key], off)),
-    ) ||
-    parts.some(
-      ({ keys, conditions }) =>
-        startsWith(path, keys) && conditions.some((condition) => hasValue(condition.split('.'), false)),
-    )
+    path.some((_, depth) => isDisabledAt(path.slice(0, depth))) ||
+    conditions.some((at) => hasValue(at.split('.'), false))
   );
 }
 

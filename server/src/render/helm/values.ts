@@ -11,8 +11,8 @@ import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
 import { Data, withValueAt } from '../data';
 import { MarkerAllocator, sizeKindOf, sizesIn, type Markers, type SizeField } from '../markers';
 import type { FileView, RunView } from '../renderer';
-import { DEFAULTS_FILE } from './chart';
-import { PARAMETER_FLAGS, pathOfParameter, type InlineValues, type Parameter, type Release } from './release';
+import type { InlineValues, Parameter, Release } from './release';
+import { DEFAULTS_FILE, PARAMETER_FLAGS, pathOfParameter } from './release';
 
 /** One source of values: a document of a values file, inline values, or a parameter. */
 export interface ValuesLayer {
@@ -82,35 +82,37 @@ export class Values {
   }
 }
 
-function parseInline(source: InlineValues | Parameter): TreeNode | undefined {
-  return parse('text' in source ? source.text : source.value).root;
+function parseInline(source: InlineValues | Parameter): Pick<ValuesLayer, 'root' | 'text'> {
+  const text = 'text' in source ? source.text : source.value;
+  return { root: parse(text).root, text };
 }
 
-export function readValues(
-  release: Release,
-  { getFile, resolveAddress, memo }: Pick<RunView, 'getFile' | 'resolveAddress' | 'memo'>,
-): Values {
+/** Without `resolveAddress`, inline values and parameters have no origin. */
+export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 'memo'> & Partial<RunView>): Values {
+  const { getFile, resolveAddress, memo } = sources;
   const readFile = (path: string, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer[] => {
     const manifests = getFile(path)?.manifests.map(({ manifest }) => manifest) ?? [];
     // Helm merges the documents of one file in the same way as separate files.
     const maps = manifests.filter(({ root }) => root?.kind === 'map');
-    const layers = (maps.length > 0 ? maps : manifests.slice(0, 1)).map((document) => ({
+    const documents = maps.length > 0 ? maps : manifests.slice(0, 1);
+    const layers = documents.map((document) => ({
       root: document.root,
       text: document.text,
       mount,
-      origin: { document, path: [] },
       kind,
+      origin: { document, path: [] },
     }));
     return kind === 'defaults' ? layers.reverse() : layers;
   };
-  const readInline = (source: InlineValues | Parameter, text: string): Omit<ValuesLayer, 'mount' | 'kind'> => ({
-    root: memo.once(parseInline, source),
-    text,
-    origin: source.address && resolveAddress(source.address),
+  const readInline = (source: InlineValues | Parameter, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer => ({
+    ...memo.once(parseInline, source),
+    mount,
+    kind,
+    origin: source.address && resolveAddress?.(source.address),
   });
   const defaults = `${release.parts[0]?.folder ?? ''}/${DEFAULTS_FILE}`;
   const given = release.values.flatMap((source, index): ValuesLayer[] => {
-    if (!('file' in source)) return [{ ...readInline(source, source.text), mount: [], kind: 'given' }];
+    if (!('file' in source)) return [readInline(source, [], 'given')];
     const isDefaults = source.file === defaults;
     return isDefaults && index === 0 && !release.dropsDefaults
       ? []
@@ -118,22 +120,13 @@ export function readValues(
   });
   const parameters = PARAMETER_FLAGS.flatMap((flag) =>
     release.parameters.filter((parameter) => parameter.flag === flag),
-  ).map((parameter): ValuesLayer => ({
-    ...readInline(parameter, parameter.value),
-    mount: pathOfParameter(parameter.name),
-    kind: 'parameter',
-  }));
-  return new Values(
-    [
-      ...[...given, ...parameters].reverse(),
-      ...release.parts
-        .slice(release.dropsDefaults ? 1 : 0)
-        .flatMap(({ folder, keys }) =>
-          folder === undefined ? [] : readFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
-        ),
-    ],
-    memo,
-  );
+  ).map((parameter) => readInline(parameter, pathOfParameter(parameter.name), 'parameter'));
+  const chartDefaults = release.parts
+    .slice(release.dropsDefaults ? 1 : 0)
+    .flatMap(({ folder, keys }) =>
+      folder === undefined ? [] : readFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
+    );
+  return new Values([...[...given, ...parameters].reverse(), ...chartDefaults], memo);
 }
 
 /** The resources that a block may lack, each with a sample value that gives its marker a unit. */
@@ -141,7 +134,7 @@ const SAMPLE_VALUES = { cpu: '1m', memory: '1Mi' };
 
 /** Returns a copy of a release in which a marker replaces every size, and fills each request or limit that is absent. */
 export function markRelease(release: Release, files: FileView): { release: Release; markers: Markers } {
-  const values = readValues(release, { ...files, resolveAddress: () => undefined });
+  const values = readValues(release, files);
   const marking = new MarkerAllocator();
   const dataByLayer = new Map<ValuesLayer, Data>();
   const onCommandLine = new Map<string, string>();
@@ -178,10 +171,9 @@ export function markRelease(release: Release, files: FileView): { release: Relea
       ? parameter
       : { ...parameter, value: parameter.value.startsWith('"') ? `"${marker}"` : marker };
   });
-  return {
-    release: { ...release, parameters, values: [...release.values, { text: toYaml(data), address: undefined }] },
-    markers: marking.markers,
-  };
+  // The markers override all other values, and Helm's order of precedence then gives the file that sets each size.
+  const markedValues = [...release.values, { text: toYaml(data), address: undefined }];
+  return { release: { ...release, parameters, values: markedValues }, markers: marking.markers };
 }
 
 /** Whether a scalar has replaced a map along a path, which a marker would restore. A null block does not count. */

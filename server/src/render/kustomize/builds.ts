@@ -3,22 +3,10 @@ import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../
 import type { FileRole } from '../../manifest/manifest';
 import type { Lister } from '../../targets/bindings';
 import { FETCHED_FILE, FETCHED_MARK, type RemoteLocator } from '../remotes';
-import {
-  renderIdOf,
-  type Discovery,
-  type DiscoveryInputs,
-  type Renderable,
-  type Renderer,
-  type RenderInputs,
-} from '../renderer';
+import { renderIdOf, type Discovery, type DiscoveryInputs, type Renderable, type RenderInputs } from '../renderer';
 import type { Build, BuildOptions } from './build';
-import {
-  isKustomizationFile,
-  KUSTOMIZATION_NAMES,
-  mayBeFolder,
-  type Import,
-  type Kustomization,
-} from './kustomization';
+import type { Import, Kustomization } from './kustomization';
+import { isKustomizationFile, KUSTOMIZATION_NAMES, mayBeFolder, toKustomization } from './kustomization';
 import { isRemoteEntry, parseRemoteEntry, resolveLocalEntries, type PluginConfig } from './references';
 import { resolveFromRealFolder } from './rewrite';
 
@@ -34,10 +22,8 @@ export class Builds implements Discovery {
   private readonly valuesFiles: ReadonlySet<string>;
   private foldersByInput: ReadonlyMap<string, readonly string[]> | undefined;
 
-  constructor(
-    private readonly renderer: Renderer<Build>,
-    { summaries, links, locate }: DiscoveryInputs,
-  ) {
+  constructor(private readonly inputs: DiscoveryInputs) {
+    const { summaries, links, locate } = inputs;
     const written = [...summaries]
       .flatMap(([path, summary]) => (isKustomizationFile(path) ? (summary as Kustomization) : []))
       .map((kustomization) => resolveFromRealFolder(kustomization, links.get(kustomization.folder)));
@@ -74,23 +60,22 @@ export class Builds implements Discovery {
   }
 
   private createBaseBuild(folder: string, { generated, components = [] }: BuildOptions): Renderable<Build> {
-    const written = (generated ? undefined : this.byFolder.get(folder)) ?? createEmptyKustomization(folder);
+    const written =
+      (generated ? undefined : this.byFolder.get(folder)) ?? toKustomization(`${folder}/kustomization.yaml`);
     const root = { ...written, resources: [...written.resources, ...(generated ?? []), ...components] };
     const closure = listClosure(root, this.byFolder);
     const { sources, data } = listInputs(closure);
+    // A second kustomization file in a folder, or an unreadable one, makes the build fail, so all names are inputs.
+    const entryFiles = [folder, ...sources.files.filter(mayBeFolder)].flatMap(listEntryFiles);
     return {
       id: renderIdOf(folder),
-      renderer: this.renderer,
+      renderer: this.inputs.renderer,
       settings: { closure },
       folder,
       file: root.file,
       sources,
       ownFiles: sources.files.filter((path) => isInside(path, folder)),
-      // A second kustomization file in a folder, or an unreadable one, makes the build fail, so all names are inputs.
-      data: {
-        ...data,
-        files: [...data.files, ...[folder, ...sources.files.filter(mayBeFolder)].flatMap(listEntryFiles)],
-      },
+      data: { ...data, files: [...data.files, ...entryFiles] },
       configured: undefined,
       deployment: undefined,
       keepsNamespaces: false,
@@ -106,8 +91,11 @@ export class Builds implements Discovery {
     return this.valuesFiles.has(path) ? 'values' : undefined;
   }
 
+  /** Guesses that a file is a patch if it is beside a kustomization, or has "patch" in its path below one. */
   guessRole(path: string): FileRole | undefined {
-    return mayBePatch(path, this.byFolder) ? 'unlisted' : undefined;
+    if (this.byFolder.size === 0) return undefined;
+    const folder = [...ancestorsOf(folderOf(path))].find((ancestor) => this.has(ancestor)) ?? folderOf(folderOf(path));
+    return /^[^/]*$|(?<![a-z])patch/i.test(relativeTo(folder, path)) ? 'unlisted' : undefined;
   }
 
   isSource(path: string): boolean {
@@ -184,27 +172,9 @@ function locateImports(written: Kustomization, folders: ReadonlySet<string>, loc
     return { ...chart, path: found?.folder, copy: found?.isMapped ? undefined : found?.folder };
   });
   const remotePaths = new Set(entries.map((entry) => resolveFrom(folder, entry)));
-  const resources = [
-    ...written.resources.filter((path) => !remotePaths.has(path)),
-    ...bases.flatMap(({ path }) => path ?? []),
-  ];
+  const local = written.resources.filter((path) => !remotePaths.has(path));
+  const resources = [...local, ...bases.flatMap(({ path }) => path ?? [])];
   return { ...written, resources, imports: [...bases, ...charts] };
-}
-
-function createEmptyKustomization(folder: string): Kustomization {
-  const none = { resources: [], patches: [], inputs: [], dataFiles: [], remotes: [], imports: [], valuesFiles: [] };
-  const file = `${folder}/kustomization.yaml`;
-  const flags = { component: false, rewrites: false, copiesFields: false };
-  const noPlugins = { plugins: [], pluginUrls: [] };
-  return { ...none, ...flags, ...noPlugins, targetedPatches: [], remoteFiles: [], file, folder, namespace: undefined };
-}
-
-/** Guesses that a file is a patch if it is beside a kustomization, or has "patch" in its path below one. */
-function mayBePatch(path: string, byFolder: ReadonlyMap<string, Kustomization>): boolean {
-  if (byFolder.size === 0) return false;
-  const folder =
-    [...ancestorsOf(folderOf(path))].find((ancestor) => byFolder.has(ancestor)) ?? folderOf(folderOf(path));
-  return /^[^/]*$|(?<![a-z])patch/i.test(relativeTo(folder, path));
 }
 
 function listEntryFiles(folder: string): string[] {
@@ -224,36 +194,21 @@ function listClosure(root: Kustomization, byFolder: ReadonlyMap<string, Kustomiz
 
 function listInputs(closure: readonly Kustomization[]): RenderInputs {
   const imports = closure.flatMap((kustomization) => kustomization.imports);
-  const sources = closure.flatMap(({ file, resources, patches, inputs, valuesFiles }) => [
-    file,
-    ...resources,
-    ...patches,
-    ...inputs,
-    ...valuesFiles,
-  ]);
+  const sources = closure.flatMap(({ file, resources, patches, inputs, valuesFiles }) =>
+    [file].concat(resources, patches, inputs, valuesFiles),
+  );
+  const charts = imports.flatMap(({ home, path }) => (home === undefined ? [] : [home, path ?? []].flat()));
+  const fetchMarks = imports.flatMap(({ copy }) => (copy === undefined ? [] : `${copy}/${FETCHED_MARK}`));
+  // A patch may change the paths in a plugin's configuration, so a plugin may read anything in the folder.
+  const withPlugins = closure.filter(({ plugins }) => plugins.length > 0).map(({ folder }) => folder);
   return {
-    sources: {
-      files: [...new Set(sources)],
-      folders: imports.flatMap(({ home, path }) => (home === undefined ? [] : [home, path ?? []].flat())),
-    },
-    data: {
-      files: [
-        ...closure.flatMap(({ dataFiles }) => dataFiles),
-        ...imports.flatMap(({ copy }) => (copy === undefined ? [] : `${copy}/${FETCHED_MARK}`)),
-      ],
-      // A patch may change the paths in a plugin's configuration.
-      folders: closure.filter(({ plugins }) => plugins.length > 0).map(({ folder }) => folder),
-    },
+    sources: { files: [...new Set(sources)], folders: charts },
+    data: { files: [...closure.flatMap(({ dataFiles }) => dataFiles), ...fetchMarks], folders: withPlugins },
   };
 }
 
-/**
- * Adds the files and charts that a kustomization's plugins read. `findConfigs` reads a file's or a folder's plugins.
- */
-function addPluginInputs(
-  written: Kustomization,
-  findConfigs: (path: string) => readonly PluginConfig[],
-): Kustomization {
+/** Adds the files and charts that a kustomization's plugins read. */
+function addPluginInputs(written: Kustomization, findConfigs: (path: string) => PluginConfig[]): Kustomization {
   const { folder, plugins } = written;
   if (plugins.length === 0) return written;
   const used = plugins.flatMap(({ entry, inline }) =>

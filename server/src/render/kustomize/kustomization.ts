@@ -1,5 +1,5 @@
 import { folderOf, nameOf, resolveFrom } from '../../base/paths';
-import { rootFieldOf, type Field } from '../../manifest/field';
+import { Field, Notes, rootFieldOf } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { Data } from '../data';
@@ -89,8 +89,17 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
   if (!manifest) return undefined;
   const root = rootFieldOf(manifest);
   // Flux has a kind of the same name, which people save under the same file name.
-  if (root.get('apiVersion').string()?.includes('fluxcd.io')) return undefined;
+  return root.get('apiVersion').string()?.includes('fluxcd.io')
+    ? undefined
+    : toKustomization(path, root, manifest.text);
+}
 
+/** Without `root`, the result is an empty kustomization. */
+export function toKustomization(
+  path: string,
+  root = new Field(new Notes({ file: path }), undefined),
+  text = '',
+): Kustomization {
   const listItems = (...keys: string[]): Field[] => keys.flatMap((key) => getField(root, key).items());
   const listStrings = (...keys: string[]): string[] => keys.flatMap((key) => getField(root, key).strings());
   const resources = listStrings('resources', 'bases', 'components');
@@ -132,7 +141,7 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
     copiesFields: listItems('replacements', 'vars', 'transformers').length > 0,
     inputs: resolveLocal(inputs),
     dataFiles: resolveLocal(dataFiles),
-    plugins: listItems(...PLUGIN_FIELDS).length > 0 ? readPluginEntries(path, manifest.text) : [],
+    plugins: listItems(...PLUGIN_FIELDS).length > 0 ? readPluginEntries(path, text) : [],
     pluginUrls: [],
     rewrites: listItems(...REWRITING_FIELDS).length > 0,
     remotes: [...remotes, ...remoteFiles],

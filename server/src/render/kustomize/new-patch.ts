@@ -10,7 +10,7 @@ import { Data, withValueAt } from '../data';
 import type { NewItem, NewValue, Patcher, Renderable, RunView } from '../renderer';
 import { objectAt, type Tracer } from '../trace';
 import type { Build } from './build';
-import { getLiteralName, listOperations, listPatchEntries, type PatchEntry } from './patches';
+import { getLiteralName, listOperations, type PatchEntry } from './patches';
 import { readBuildSources } from './sources';
 
 /** The facts about the whole build that a new patch needs in order to match exactly one object. */
@@ -39,13 +39,12 @@ export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tra
 
 /** Kustomize matches a patch against every name that an object has had, and fails if several objects match. */
 function findIdentities(build: Renderable<Build>, run: RunView): Identities {
-  const { manifests, holders, listEarlierNames } = readBuildSources(build, run);
+  const { entries, listEarlierNames } = readBuildSources(build, run);
   const byName = groupByEach(
     run.output?.manifests.flatMap(({ manifest }) => manifest.objects.slice(0, 1)) ?? [],
     ({ kind, name = '' }) => listEarlierNames(name).map((earlier) => `${kind}/${earlier}`),
   );
-  const renamed = holders
-    .flatMap((holder) => listPatchEntries(holder, manifests))
+  const renamed = entries
     .filter(mayRename)
     .map(({ target }) => ({ kind: target.get('kind').string(), name: getLiteralName(target) }));
   return {
@@ -63,9 +62,7 @@ function mayRename(entry: PatchEntry): boolean {
   return entry.allowsNameChange || texts.some((text) => /(?<![\w/])\/metadata\/name\b/.test(text));
 }
 
-/**
- * Builds a strategic merge patch for the root kustomization that sets a container's fields or a HelmRelease's values.
- */
+/** Builds a strategic merge patch for the root kustomization, for a container's fields or a HelmRelease's values. */
 function buildPatch(
   document: Manifest,
   trace: Tracer,
@@ -100,14 +97,8 @@ function buildPatch(
   const metadata = { name, ...(namespace && !needsTarget && { namespace: namespace.value }) };
   const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata };
   // Kustomize moves the containers that a patch names to the front, so the patch must name the earlier ones too.
-  const containers =
-    depth < 0
-      ? []
-      : written
-          .get(...first.path.slice(0, depth))
-          .items()
-          .slice(0, Number(first.path[depth]) + 1);
-  const names = containers.map((container) => container.get('name'));
+  const containers = depth < 0 ? [] : written.get(...first.path.slice(0, depth)).items();
+  const names = containers.slice(0, Number(first.path[depth]) + 1).map((container) => container.get('name'));
   const body = [...names, ...values].reduce<unknown>((data, { path, value }) => withValueAt(data, path, value), head);
   const item = new Map<string, Draft>();
   if (needsTarget) item.set('target', new Map(Object.entries({ kind: object.kind, name })));

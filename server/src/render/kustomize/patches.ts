@@ -1,17 +1,17 @@
 // Reads the patches of a kustomization and decides which objects they select. Unknown syntax may select anything.
 import { groupByEach } from '../../base/collections';
+import type { Memo } from '../../base/memo';
 import { folderOf, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { rootFieldOf, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
-import { nearMiss } from '../../manifest/near-miss';
 import { unescapePointer } from '../../manifest/readers/fragments';
 import { parse } from '../../syntax/parse/parse';
 import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Idle } from '../idle';
-import { sizesIn } from '../markers';
-import { onlyOne } from '../trace';
+import type { RunView } from '../renderer';
+import { followField, isSameLiteral, objectAt, type SourceField } from '../trace';
+import type { PatchOptions } from './build';
 import { isKustomizationFile } from './kustomization';
 
 /** A JSON 6902 operation, or an entry of a kustomization's `replicas`. */
@@ -61,11 +61,6 @@ export function listOperations({ bodies, target }: PatchEntry): Operation[] {
     }));
 }
 
-export function listReplicaCounts(holder: Field): Operation[] {
-  const entries = holder.get('replicas').items();
-  return entries.map((entry) => ({ pointer: ['spec', 'replicas'], value: entry.get('count'), target: entry }));
-}
-
 /** Whether a text has a JSON pointer to or into a field. Such an operation fails the build if the field is removed. */
 export function hasPointerThrough(text: string, path: FieldPath): boolean {
   const pointer = path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
@@ -77,8 +72,6 @@ export function hasPointerThrough(text: string, path: FieldPath): boolean {
 
 /** A rendered object, and the names that it may have had when a patch was applied. */
 export interface PatchedObject {
-  /** Parses the whole document, because the manifest's own tree has dropped the labels. */
-  readonly wholeTree: () => TreeNode | undefined;
   readonly object: KubernetesObject;
   readonly names: readonly string[];
 }
@@ -88,12 +81,12 @@ const SIMPLE_PATTERN = /^[\w|^$.-]*(?:(?<=\.)\*[\w|^$.-]*){0,2}$/;
 const LITERAL_NAME = /^[\w-]+$/;
 const EQUALITY = /^\s*([\w./-]+)\s*(!=|==?)\s*([\w.-]*)\s*$/;
 
-export function selects(target: Field, patched: PatchedObject): boolean {
+export function selects(target: Field, { object, names }: PatchedObject, memo: Memo): boolean {
   return (
-    matchesAny(target.get('kind').string(), [patched.object.kind]) &&
-    matchesAny(target.get('name').string(), [...patched.names, patched.object.name ?? '']) &&
-    meetsSelector(target.get('labelSelector').string(), 'labels', patched) &&
-    meetsSelector(target.get('annotationSelector').string(), 'annotations', patched)
+    matchesAny(target.get('kind').string(), [object.kind]) &&
+    matchesAny(target.get('name').string(), [...names, object.name ?? '']) &&
+    meetsSelector(target.get('labelSelector').string(), childOf(object.origin, 'metadata', 'labels'), memo) &&
+    meetsSelector(target.get('annotationSelector').string(), childOf(object.origin, 'metadata', 'annotations'), memo)
   );
 }
 
@@ -121,88 +114,49 @@ function matchesAny(pattern: string | undefined, texts: readonly string[]): bool
   return texts.some((text) => new RegExp(`^(?:${pattern})$`).test(text));
 }
 
-function meetsSelector(selector: string | undefined, map: string, { wholeTree, object }: PatchedObject): boolean {
+/** A manifest's own tree has dropped the labels and annotations, which selectors need. */
+function parseWhole({ text }: Manifest): TreeNode | undefined {
+  return parse(text).root;
+}
+
+function meetsSelector(selector: string | undefined, { document, path }: Origin, memo: Memo): boolean {
   return (selector?.split(',') ?? []).every((term) => {
     const [, key, operator, value] = EQUALITY.exec(term) ?? [];
     if (key === undefined) return true;
-    const node = nodeAt(wholeTree(), [...object.origin.path, 'metadata', map, key]);
+    const node = nodeAt(memo.once(parseWhole, document as Manifest), [...path, key]);
     return (node?.kind === 'scalar' && node.text === value) !== (operator === '!=');
   });
 }
 
-const SIZE_POINTER = /\/(?:resources|replicas|replicaCount)(?:\/|$)/;
-const LITERAL = /^[\w.-]+$/;
-const SELECTORS = ['labelSelector', 'annotationSelector'];
-
-export interface PatchCandidate {
-  readonly manifest: Manifest;
-  readonly object: KubernetesObject;
-  /** The names that the object may have had when the patch was applied. */
-  readonly names: readonly string[];
+/** Finds a field in the value of a JSON patch operation, if the operation reaches that field. */
+export function followOperation({ pointer, value }: Operation, rendered: Manifest, path: FieldPath): SourceField[] {
+  const isAppended = (index: number): boolean =>
+    pointer[index] === '-' &&
+    isSameLiteral(nodeAt(value.node, ['name']), nodeAt(rendered.root, [...path.slice(0, index + 1), 'name']));
+  if (pointer.length > path.length || !pointer.every((key, index) => key === String(path[index]) || isAppended(index)))
+    return [];
+  const rest = path.slice(pointer.length);
+  return [{ origin: childOf(value.origin, ...rest), node: nodeAt(value.node, rest), reachable: true }];
 }
 
-export function setsSizes(body: Field): boolean {
-  // A patch in quotes is not parsed.
-  if (body.node?.kind === 'scalar')
-    return /\/(?:resources|replicas)\b|\b(?:resources|replicas)"?:/.test(body.node.text);
-  return (
-    body.items().some((operation) => SIZE_POINTER.test(operation.get('path').string() ?? '')) ||
-    sizesIn(body.node).some(({ kind, path }) => kind === 'count' || (kind === 'block' && path.length > 0))
-  );
+/** Finds the last of a deployer's patches that gives a field its rendered value. */
+export function findSettingPatch(entries: readonly PatchEntry[], field: Origin, memo: Memo): Origin | undefined {
+  const [rendered, { path }] = [field.document as Manifest, field];
+  const object = entries.length > 0 ? objectAt(rendered, path) : undefined;
+  if (!object || path.at(-1) === 'name' || path.at(-1) === 'kind') return undefined;
+  return entries
+    .filter(({ target }) => selects(target, { object, names: [] }, memo))
+    .flatMap((entry) => [
+      ...listOperations(entry).flatMap((operation) => followOperation(operation, rendered, path)),
+      ...entry.bodies
+        .filter((body) => entry.target.present || body.at(['metadata', 'name']).string() === object.name)
+        .map((body) => followField(body, object, path)),
+    ])
+    .findLast(({ node }) => isSameLiteral(node, nodeAt(rendered.root, path)))?.origin;
 }
 
-/** Whether a target certainly selects nothing, given that `holders` may set labels and namespaces temporarily. */
-export function selectsNothing(
-  target: Field,
-  candidates: readonly PatchCandidate[],
-  holders: readonly Field[],
-): boolean {
-  const givesLabels = holders.some((holder) =>
-    ['labels', 'commonLabels', 'commonAnnotations'].some((key) => holder.get(key).present),
-  );
-  if (givesLabels && SELECTORS.some((key) => target.get(key).present)) return false;
-  const allows = (key: string, values: readonly (string | undefined)[]): boolean => {
-    const wanted = target.get(key).string() ?? '';
-    return !LITERAL.test(wanted) || values.includes(wanted);
-  };
-  const namespaces = holders.map((holder) => holder.get('namespace').string());
-  const wantedName = getLiteralName(target);
-  return !candidates.some(({ manifest, object, names }) => {
-    if (wantedName !== undefined && !names.includes(wantedName)) return false;
-    const apiVersion = nodeAt(manifest.root, [...object.origin.path, 'apiVersion']);
-    return (
-      selects(target, { object: { ...object, name: names[0] }, names, wholeTree: () => parse(manifest.text).root }) &&
-      allows('group', [object.group]) &&
-      allows('version', [apiVersion?.kind === 'scalar' ? apiVersion.text.split('/').at(-1) : undefined]) &&
-      (object.namespace?.unknown === true || allows('namespace', [object.namespace?.value ?? 'default', ...namespaces]))
-    );
-  });
-}
-
-/** Describes a patch that matches no object. `selector` is its target, or the patch itself if it has none. */
-export function describeMiss(
-  selector: Field,
-  name: Field,
-  candidates: readonly PatchCandidate[],
-  fails: boolean,
-): Idle {
-  const kind = selector.get('kind').string();
-  const sameKind = candidates.filter(({ object }) =>
-    kind === undefined ? object.type === 'workload' : object.kind === kind,
-  );
-  const names = [...new Set(sameKind.flatMap((candidate) => candidate.names.slice(0, 1)))];
-  const isName = name.present && !names.includes(name.string() ?? '');
-  const terms = ['group', 'version', 'namespace', ...SELECTORS].flatMap((key) => {
-    const value = selector.get(key).string();
-    return value === undefined || (isName && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
-  });
-  return {
-    kind: 'no-object',
-    origin: (isName ? name : selector).origin,
-    wanted: [kind ?? 'object', name.string() ?? [], terms.length > 0 ? `with ${terms.join(', ')}` : []]
-      .flat()
-      .join(' '),
-    meant: isName ? (nearMiss(name.string() ?? '', names) ?? onlyOne(names)) : undefined,
-    fails,
-  };
+/** Lists the patches that a deployer applies to the output of another renderer. */
+export function listPostRenderPatches(postRenderers: readonly PatchOptions[], run: RunView): PatchEntry[] {
+  const added = postRenderers.flatMap(({ address }) => run.resolveAddress(address) ?? []);
+  return listHolders([], added).flatMap((holder) => listPatchEntries(holder, []));
 }

@@ -5,26 +5,21 @@ import type { SourceFile } from '../../manifest/source-file';
 import { applySplices } from '../../syntax/edit/changes';
 import { toYaml } from '../../syntax/edit/emit';
 import { plainDataIn } from '../../syntax/parse/plain-values';
-import { Data, isMap } from '../data';
+import { isMap } from '../data';
 import { unfetched, unsupported } from '../gap';
-import { CHART_FILE } from '../helm/chart';
-import { toStagedPath, type Recipe, type RenderDestination, type StagedFile } from '../job';
+import { CHART_FILE } from '../helm/release';
+import { toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
 import { MarkerAllocator, sizesIn } from '../markers';
-import { FETCHED_MARK } from '../remotes';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
-import { mayBeFolder, type Import } from './kustomization';
-import { getImportPath, getRelativePath, localizeImports, removeOrphans } from './rewrite';
+import { mayBeFolder } from './kustomization';
+import { addFields, getImportPath, getRelativePath, isOnDisk, localizeImports, removeOrphans } from './rewrite';
 
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 
 /** Builds in place if the files on disk are right as they are, and otherwise from copies in the staging folder. */
-export function createKustomizeRecipe(
-  build: Renderable<Build>,
-  files: FileView,
-  { kubernetesVersion }: RenderDestination,
-  isMarked: boolean,
-): Recipe {
+export function createKustomizeRecipe(build: Renderable<Build>, files: FileView, request: RenderRequest): Recipe {
+  const { kubernetesVersion, isMarked } = request;
   const { folder, sources, data, settings } = build;
   const { closure, added, generated, allowsOutsideFiles, keepsSecrets } = settings;
   const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
@@ -34,7 +29,7 @@ export function createKustomizeRecipe(
   }
   const imports = closure.flatMap((included) => included.imports);
   const gaps = imports.flatMap((imported) =>
-    imported.remote && !isAvailable(imported, files) ? unfetched(imported.remote) : [],
+    imported.remote && !isOnDisk(imported, files) ? unfetched(imported.remote) : [],
   );
   const inflates = imports.some(({ home }) => home !== undefined);
   const flags = [
@@ -55,19 +50,8 @@ export function createKustomizeRecipe(
 
   const marking = isMarked ? new MarkerAllocator() : undefined;
   const stage = listStagedFiles(build, [...new Set(inputs)], files, marking);
-  return {
-    ...common,
-    steps: [{ commands: buildCommands(toStagedPath(folder), flags) }],
-    stage,
-    markers: marking?.markers,
-  };
-}
-
-/** Whether an import is on disk: fetched, mapped to a local folder, or already in Kustomize's chart home. */
-function isAvailable({ home, copy }: Import, { exists }: FileView): boolean {
-  return (
-    copy === undefined || exists(`${copy}/${FETCHED_MARK}`) || (home !== undefined && exists(`${home}/${CHART_FILE}`))
-  );
+  const steps = [{ commands: buildCommands(toStagedPath(folder), flags) }];
+  return { ...common, steps, stage, markers: marking?.markers };
 }
 
 /** Lists the copies of a build's inputs, with markers put in and with its kustomizations rewritten to work offline. */
@@ -78,8 +62,7 @@ function listStagedFiles(
   marking: MarkerAllocator | undefined,
 ): StagedFile[] {
   const imports = closure.flatMap((included) => included.imports);
-  const isOnDisk = (imported: Import): boolean => isAvailable(imported, files);
-  const isPartial = imports.some((imported) => imported.remote && !isOnDisk(imported));
+  const isPartial = imports.some((imported) => imported.remote && !isOnDisk(imported, files));
   const texts = new Map<string, string>();
   for (const path of inputs) {
     const source = path.includes('/templates/') ? undefined : files.getFile(path);
@@ -88,7 +71,7 @@ function listStagedFiles(
   const remoteFiles = new Map(
     closure.flatMap((included) =>
       included.imports
-        .filter((file) => file.remote?.type === 'file' && isOnDisk(file))
+        .filter((file) => file.remote?.type === 'file' && isOnDisk(file, files))
         .map((file) => [getImportPath(file, included), file.path ?? ''] as const),
     ),
   );
@@ -107,7 +90,7 @@ function listStagedFiles(
         ? { resources: generated.filter(isListed).map((path) => getRelativePath(folder, path)) }
         : plainDataIn(textOf(included.file));
     if (!isMap(written)) continue;
-    let edited = localizeImports(written, included, isOnDisk);
+    let edited = localizeImports(written, included, files);
     if (isRoot && added) edited = addFields(edited, added.fields);
     if (isPartial) edited = removeOrphans(edited, included, closure, { ...files, textOf });
     texts.set(included.file, toYaml(edited));
@@ -139,33 +122,17 @@ function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, fi
   );
 }
 
-/** Adds a deployer's fields as `kustomize edit` would: lists grow, maps are merged, and scalars are replaced. */
-function addFields(
-  written: Record<string, unknown>,
-  fields: Readonly<Record<string, unknown>>,
-): Record<string, unknown> {
-  const combined = Object.entries(fields).map(([key, value]): [string, unknown] => {
-    const current = new Data(written).get(key);
-    if (Array.isArray(value)) return [key, [...current.items().map((item) => item.value), ...(value as unknown[])]];
-    return [key, isMap(value) && isMap(current.value) ? { ...current.value, ...value } : value];
-  });
-  return { ...written, ...Object.fromEntries(combined) };
-}
-
 /** Returns a file's text with markers for its sizes. A marker's source is its file, document index and path. */
 function markFile({ path: file, text, manifests }: SourceFile, marking: MarkerAllocator, memo: Memo): string {
-  const splices = manifests.flatMap(({ manifest, offset, index }) =>
-    uniqueBy(manifest.root ? memo.once(sizesIn, manifest.root) : [], ({ node }) => node).flatMap(
-      ({ kind, path, node }) => {
-        const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
-        if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
-        const marker = marking.mark(kind, [file, index, ...path], node.text);
-        return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
-      },
-    ),
-  );
-  return applySplices(
-    text,
-    splices.sort((left, right) => left.start - right.start),
-  );
+  const splices = manifests.flatMap(({ manifest, offset, index }) => {
+    const sizes = manifest.root ? memo.once(sizesIn, manifest.root) : [];
+    return uniqueBy(sizes, ({ node }) => node).flatMap(({ kind, path, node }) => {
+      const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
+      if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];
+      const marker = marking.mark(kind, [file, index, ...path], node.text);
+      return [{ start: offset + start, end: offset + start + node.text.length, text: marker }];
+    });
+  });
+  splices.sort((left, right) => left.start - right.start);
+  return applySplices(text, splices);
 }

@@ -17,7 +17,7 @@ export const kustomize: Renderer<Build, Builds> = {
   requiresMarkers: false,
   summarise: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
   mayNameInputs: mayConfigurePlugin,
-  discover: (inputs) => new Builds(kustomize, inputs),
+  discover: (inputs) => new Builds(inputs),
   guessNamedPaths,
   listRemotes: ({ settings }) =>
     settings.closure.flatMap(({ imports }) => imports.flatMap(({ remote }) => remote ?? [])),

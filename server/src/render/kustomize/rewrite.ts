@@ -3,12 +3,33 @@ import { ancestorsOf, isInside, nameOf, relativeTo, resolveFrom, sharedFolder } 
 import { plainDataIn } from '../../syntax/parse/plain-values';
 import { documentsIn } from '../../syntax/scan/split';
 import { Data, isMap } from '../data';
+import { CHART_FILE } from '../helm/release';
 import { STAGE, toStagedPath } from '../job';
+import { FETCHED_MARK } from '../remotes';
 import type { FileView } from '../renderer';
 import { formatChartEntry, isChartField, type Import, type Kustomization } from './kustomization';
 
+/** The content of a kustomization file, as plain data. */
+type Fields = Readonly<Record<string, unknown>>;
+type Files = Pick<FileView, 'exists' | 'getFile' | 'textOf'>;
+
 /** Replaces a value that refers to an import which is not on disk. */
 const MISSING = Symbol('missing');
+
+/** Whether an import is fetched, mapped to a local folder, or already in Kustomize's chart home. */
+export function isOnDisk({ home, copy }: Import, { exists }: Files): boolean {
+  return copy === undefined || exists(`${copy}/${FETCHED_MARK}`) || (!!home && exists(`${home}/${CHART_FILE}`));
+}
+
+/** Adds a deployer's fields as `kustomize edit` would: lists grow, maps are merged, and scalars are replaced. */
+export function addFields(written: Fields, fields: Fields): Fields {
+  const combined = Object.entries(fields).map(([key, value]): [string, unknown] => {
+    const current = new Data(written).get(key);
+    if (Array.isArray(value)) return [key, [...current.items().map((item) => item.value), ...(value as unknown[])]];
+    return [key, isMap(value) && isMap(current.value) ? { ...current.value, ...value } : value];
+  });
+  return { ...written, ...Object.fromEntries(combined) };
+}
 
 /** Returns the path at which a build finds an import. Kustomize reads files only from the kustomization's folder. */
 export function getImportPath(imported: Import, { folder, imports }: Kustomization): string {
@@ -18,24 +39,17 @@ export function getImportPath(imported: Import, { folder, imports }: Kustomizati
 }
 
 /** Points each import at its local copy. Entries that need a missing import are dropped, so that the rest builds. */
-export function localizeImports(
-  written: Record<string, unknown>,
-  kustomization: Kustomization,
-  isOnDisk: (imported: Import) => boolean,
-): Record<string, unknown> {
+export function localizeImports(written: Fields, kustomization: Kustomization, files: Files): Fields {
   const { folder, realFolder, imports } = kustomization;
   const isMissing = (entry: string): boolean =>
-    imports.some((imported) => imported.entry === entry && !isOnDisk(imported));
+    imports.some((imported) => imported.entry === entry && !isOnDisk(imported, files));
   const replaceEntry = (entry: string): string | typeof MISSING => {
     // The staging folder has no links, so a path that leaves a linked folder must lead to the real folder.
     if (realFolder !== undefined && /^(?:\.\/)*\.\.(?:\/|$)/.test(entry))
       return getRelativePath(folder, resolveFrom(realFolder, entry));
+    if (isMissing(entry)) return MISSING;
     const imported = imports.find((candidate) => candidate.entry === entry && candidate.home === undefined);
-    return isMissing(entry)
-      ? MISSING
-      : imported
-        ? getRelativePath(folder, getImportPath(imported, kustomization))
-        : entry;
+    return imported ? getRelativePath(folder, getImportPath(imported, kustomization)) : entry;
   };
   // A generator's file may be written `key=address`. Otherwise its key is its name, which must not change.
   const replaceFile = (file: string): string | typeof MISSING => {
@@ -99,7 +113,7 @@ export function resolveFromRealFolder(written: Kustomization, realFolder: string
   };
 }
 
-type Files = Pick<FileView, 'getFile' | 'textOf'>;
+type Closure = readonly Kustomization[];
 type ObjectTest = (kind: string | undefined, name: string | undefined) => boolean;
 
 const SCALED_KINDS = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'];
@@ -108,13 +122,8 @@ const GENERATORS = [
   ['secretGenerator', 'Secret'],
 ] as const;
 
-/** Rewrites a kustomization so that it builds even if objects that it refers to are missing. */
-export function removeOrphans(
-  written: Record<string, unknown>,
-  current: Kustomization,
-  closure: readonly Kustomization[],
-  files: Files,
-): Record<string, unknown> {
+/** Without its remote base, a patch for one of the base's objects would fail the build and hide all local objects. */
+export function removeOrphans(written: Fields, current: Kustomization, closure: Closure, files: Files): Fields {
   const items = (key: string): Data[] => new Data(written).get(key).items();
   const read = (path: string | undefined): string =>
     (path === undefined ? undefined : files.textOf(resolveFrom(current.folder, path))) ?? '';
@@ -125,11 +134,12 @@ export function removeOrphans(
       included !== current &&
       (!included.component || (current.component && closure.indexOf(included) < closure.indexOf(current))),
   );
-  const [exists, isGeneratedEarlier] = [
-    createObjectTest(reached, reached, files),
-    createObjectTest(reached, earlier, files),
-  ];
-  const refersToExisting = (object: Data): boolean => exists(object.get('kind').string(), object.get('name').string());
+  const exists = createObjectTest(reached, reached, files);
+  const isGeneratedEarlier = createObjectTest(reached, earlier, files);
+  const keepResolvable = (list: readonly Data[], key: string): unknown[] =>
+    list.flatMap((item) =>
+      exists(item.get(key, 'kind').string(), item.get(key, 'name').string()) ? [item.value] : [],
+    );
 
   const patches = [...items('patchesStrategicMerge'), ...items('patches')].flatMap((entry) => {
     const text = entry.string();
@@ -144,10 +154,8 @@ export function removeOrphans(
     patchesStrategicMerge: [],
     replicas: [],
     patches: [...patches, ...items('replicas').map(toReplicaPatch)],
-    replacements: replacements.filter((item) => refersToExisting(item.get('source'))).map(({ value }) => value),
-    vars: items('vars')
-      .filter((item) => refersToExisting(item.get('objref')))
-      .map(({ value }) => value),
+    replacements: keepResolvable(replacements, 'source'),
+    vars: keepResolvable(items('vars'), 'objref'),
   };
   // A generator that would merge into an object of the remote base creates that object instead.
   const generators = GENERATORS.map(([key, kind]): [string, unknown[]] => [
@@ -162,9 +170,7 @@ export function removeOrphans(
   return { ...written, ...Object.fromEntries(changed) };
 }
 
-/**
- * Gives a patch a target, because only then may it match nothing. An unreadable patch is left for Kustomize to report.
- */
+/** Gives a patch a target, as only then may it match nothing. An unreadable patch is left for Kustomize to report. */
 function addTargets(entry: Data, text: string): unknown[] {
   if (entry.get('target').present) return [entry.value];
   const patches = [...documentsIn(text)].flatMap(({ start, end }) => {
@@ -203,11 +209,7 @@ function listVisible(current: Kustomization, closure: readonly Kustomization[]):
 }
 
 /** Returns a test for whether `listing` lists an object, or `generating` generates it. */
-function createObjectTest(
-  listing: readonly Kustomization[],
-  generating: readonly Kustomization[],
-  files: Files,
-): ObjectTest {
+function createObjectTest(listing: Closure, generating: Closure, files: Files): ObjectTest {
   const textOf = ({ file }: Kustomization): string => files.textOf(file) ?? '';
   const objects = [
     ...listing
@@ -215,12 +217,10 @@ function createObjectTest(
       .flatMap((path) => files.getFile(path)?.manifests.flatMap(({ manifest }) => manifest.objects) ?? []),
     ...generating.flatMap((included) => {
       const written = new Data(plainDataIn(textOf(included)));
-      return GENERATORS.flatMap(([key, kind]) =>
-        written
-          .get(key)
-          .items()
-          .map((generator) => ({ kind, name: generator.get('name').string() })),
-      );
+      return GENERATORS.flatMap(([key, kind]) => {
+        const generators = written.get(key).items();
+        return generators.map((generator) => ({ kind, name: generator.get('name').string() }));
+      });
     }),
   ];
   const mayBeRenamed = listing.slice(1).some((included) => /\bname(?:Prefix|Suffix):/.test(textOf(included)));

@@ -7,15 +7,16 @@ import type { Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import type { AddressLookup } from '../address';
 import type { Renderable, RunView } from '../renderer';
-import { onlyOne, type FileLookup, type SourceObject } from '../trace';
+import { onlyOne, type FileLookup } from '../trace';
 import type { Build } from './build';
 import type { Kustomization } from './kustomization';
-import { listHolders } from './patches';
+import { listHolders, listPatchEntries, type PatchEntry } from './patches';
 
 export interface BuildSources {
   readonly manifests: readonly Manifest[];
   /** The maps that may have patches: each kustomization, and then `added`. */
-  readonly holders: readonly Field[];
+  readonly holders: Field[];
+  readonly entries: readonly PatchEntry[];
   /** The map with which a deployer adds fields to the root kustomization. */
   readonly added: ReturnType<AddressLookup>;
   readonly root: Origin | undefined;
@@ -31,7 +32,8 @@ export function readBuildSources(
   const holders = listHolders(manifests, added ? [added] : []);
   const document = getFile(file)?.manifests[0]?.manifest;
   const root = document && { document, path: [] };
-  return { manifests, added, holders, root, listEarlierNames: createAffixStripper(holders, added ?? root) };
+  const entries = holders.flatMap((holder) => listPatchEntries(holder, manifests));
+  return { manifests, added, holders, entries, root, listEarlierNames: createAffixStripper(holders, added ?? root) };
 }
 
 /** Lists the names before `namePrefix` and `nameSuffix`. The affixes of `root` are certain, and all others optional. */
@@ -80,13 +82,13 @@ interface Route {
 }
 
 interface Ancestry {
-  readonly bases: readonly SourceObject[];
+  readonly bases: readonly KubernetesObject[];
   /** False for a file whose patches belong to a kustomization that does not include the object. */
   readonly isInScope: (file: string) => boolean;
 }
 
 /** `name` is the rendered name without the prefix and the suffix of the root. */
-type AncestryFinder = (rendered: KubernetesObject, name: string, named: readonly SourceObject[]) => Ancestry;
+type AncestryFinder = (rendered: KubernetesObject, name: string, named: readonly KubernetesObject[]) => Ancestry;
 
 /** Bounds the search, because bases that are included several times multiply the routes. */
 const MAX_VISITS = 10_000;
@@ -96,12 +98,12 @@ export function createAncestryFinder(closure: readonly Kustomization[], holders:
   const routes = listRoutes(closure, holders);
   const owners = groupByEach(closure, ({ file, patches }) => [file, ...patches]);
   return (rendered, name, named) => {
-    const candidates = named.flatMap((base) =>
-      (routes?.get(base.manifest.file) ?? []).map((route) => ({ base, ...route })),
+    const candidates = named.flatMap(
+      (base) => routes?.get(base.origin.document.file)?.map((route) => ({ base, ...route })) ?? [],
     );
     const matching = candidates.filter(
-      ({ base: { object }, prefix, suffix, namespace = object.namespace?.value }) =>
-        prefix + (object.name ?? '') + suffix === name &&
+      ({ base, prefix, suffix, namespace = base.namespace?.value }) =>
+        prefix + (base.name ?? '') + suffix === name &&
         (namespace === undefined || namespace === (rendered.namespace?.value ?? namespace)),
     );
     // A component, a transformer or a patch may rename an object too.
@@ -149,21 +151,16 @@ export function traceToGeneratorFile(
   getFile: FileLookup,
 ): Origin | undefined {
   if (kind !== 'ConfigMap' || data !== 'data') return undefined;
-  const generators = holders.flatMap((holder) => holder.get('configMapGenerator').items());
-  const names = generators
-    .flatMap((generator) => generator.get('name').string() ?? [])
-    .filter((generated) => name.includes(generated));
-  const longest = names.sort((left, right) => right.length - left.length)[0];
-  const files = generators
-    .filter((generator) => generator.get('name').string() === longest)
-    .flatMap((generator) =>
-      generator
-        .get('files')
-        .strings()
-        .map((entry) => entry.split('='))
-        .filter(([first = '']) => nameOf(first) === key)
-        .map((parts) => resolveFrom(folderOf(generator.origin.document.file), parts.at(-1) ?? '')),
-    );
+  const getName = (generator: Field): string => generator.get('name').string() ?? '\0';
+  const generators = holders
+    .flatMap((holder) => holder.get('configMapGenerator').items())
+    .filter((generator) => name.includes(getName(generator)));
+  const [longest] = generators.map(getName).sort((left, right) => right.length - left.length);
+  const files = generators.flatMap((generator) => {
+    const entries = getName(generator) === longest ? generator.get('files').strings() : [];
+    const matching = entries.map((entry) => entry.split('=')).filter(([first = '']) => nameOf(first) === key);
+    return matching.map((parts) => resolveFrom(folderOf(generator.origin.document.file), parts.at(-1) ?? ''));
+  });
   // An overlay's generator replaces the keys of a base's generator, and overlays come first.
   const document = onlyOne(getFile(files[0] ?? '')?.manifests ?? [])?.manifest;
   return document && { document, path: rest };

@@ -4,29 +4,19 @@ import { childOf, isSameOrigin, isWithin, type Origin } from '../../kubernetes/o
 import type { Field } from '../../manifest/field';
 import { workloadKindOf } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt } from '../../syntax/tree';
-import type { Address } from '../address';
+import { nearMiss } from '../../manifest/near-miss';
 import type { Idle, ValueReferences } from '../idle';
-import type { FileView, Renderable, RunView } from '../renderer';
-import type { Tracer } from '../trace';
+import { sizesIn } from '../markers';
+import type { Renderable, RunView } from '../renderer';
+import { findNode, onlyOne, type Tracer } from '../trace';
 import type { Build } from './build';
-import {
-  describeMiss,
-  listHolders,
-  listPatchEntries,
-  selectsNothing,
-  setsSizes,
-  type PatchCandidate,
-  type PatchEntry,
-} from './patches';
+import { getLiteralName, listPatchEntries, selects, type PatchedObject, type PatchEntry } from './patches';
 import { createAffixStripper, readBuildSources } from './sources';
 
-export function findUnusedPatches(
-  build: Renderable<Build>,
-  run: RunView,
-  _files: FileView,
-  trace: Tracer,
-): ValueReferences {
+/** The objects that a patch could have been meant for. */
+type Candidates = readonly PatchedObject[];
+
+export function findUnusedPatches(build: Renderable<Build>, run: RunView, trace: Tracer): ValueReferences {
   const { manifests, holders, added } = readBuildSources(build, run);
   const rendered = run.output?.manifests.map(({ manifest }) => manifest) ?? [];
   const root = holders.find(({ origin }) => origin.document.file === build.file);
@@ -38,7 +28,7 @@ export function findUnusedPatches(
     if (entries.length + counts.length === 0) return [];
     const candidates = [
       ...listCandidates(rendered, createAffixStripper(holders, isLast ? root?.origin : undefined)),
-      ...listCandidates(manifests, (name) => [name]),
+      ...listCandidates(manifests),
     ];
     return [
       ...entries.map((entry) => ({ entry, unused: run.isPartial ? [] : findMisses(entry, run, candidates, holders) })),
@@ -47,27 +37,18 @@ export function findUnusedPatches(
   });
   const entries = checked.flatMap(({ entry }) => entry ?? []);
   const strays = (entries.length > 0 ? rendered : []).flatMap((manifest) =>
-    manifest.objects.flatMap((object) => findStrayContainers(manifest, object, entries, trace)),
+    manifest.objects.flatMap((object) => findStrayContainers(object, entries, trace)),
   );
-  return {
-    unused: [...checked.flatMap(({ unused }) => unused), ...strays],
-    inUse: checked.flatMap(listUsedTargets),
-    needsMarkers: false,
-  };
+  const unused = [...checked.flatMap((result) => result.unused), ...strays];
+  return { unused, inUse: checked.flatMap(listUsedTargets), needsMarkers: false };
 }
 
-/** Checks the patches that a deployer applies to the output of a Helm release. */
-export function findUnusedPostRenderers(
-  addresses: readonly Address[],
-  run: RunView,
-): Pick<ValueReferences, 'unused' | 'inUse'> {
-  const candidates = (): PatchCandidate[] =>
-    listCandidates(run.output?.manifests.map(({ manifest }) => manifest) ?? [], (name) => [name]);
-  const postRenderers = addresses.flatMap((address) => run.resolveAddress(address) ?? []);
-  const checked = listHolders([], postRenderers)
-    .flatMap((holder) => listPatchEntries(holder, []))
+/** Checks the patches that a deployer applies to the output of another renderer. */
+export function findUnusedPostRenderers(entries: PatchEntry[], run: RunView): Omit<ValueReferences, 'needsMarkers'> {
+  const rendered = run.output?.manifests.map(({ manifest }) => manifest) ?? [];
+  const checked = entries
     .filter(({ bodies }) => bodies.some(setsSizes))
-    .map((entry) => ({ entry, unused: findMisses(entry, run, candidates(), []) }));
+    .map((entry) => ({ entry, unused: findMisses(entry, run, listCandidates(rendered), []) }));
   return { unused: checked.flatMap(({ unused }) => unused), inUse: checked.flatMap(listUsedTargets) };
 }
 
@@ -75,60 +56,100 @@ function listUsedTargets({ entry, unused }: { entry: PatchEntry | undefined; unu
   return entry?.target.present && unused.length === 0 ? [entry.target.origin, entry.target.get('name').origin] : [];
 }
 
-function listCandidates(manifests: readonly Manifest[], listNames: (name: string) => string[]): PatchCandidate[] {
-  return manifests.flatMap((manifest) =>
-    manifest.objects.map((object) => ({ manifest, object, names: listNames(object.name ?? '') })),
-  );
+function listCandidates(manifests: readonly Manifest[], listNames = (name: string): string[] => [name]): Candidates {
+  return manifests.flatMap(({ objects }) => objects.map((object) => ({ object, names: listNames(object.name ?? '') })));
 }
 
-function findMisses(
-  { target, bodies }: PatchEntry,
-  run: RunView,
-  candidates: readonly PatchCandidate[],
-  holders: readonly Field[],
-): Idle[] {
+function findMisses({ target, bodies }: PatchEntry, run: RunView, candidates: Candidates, holders: Field[]): Idle[] {
   if (target.present)
-    return run.output && selectsNothing(target, candidates, holders)
+    return run.output && selectsNothing(target, candidates, holders, run)
       ? [describeMiss(target, target.get('name'), candidates, false)]
       : [];
   // A patch without a target fails the build if its object is missing.
   const [, kind, name] = /no matches for Id (\w+)\.[^/]*\/(\S+)\.[^.\s]+;/.exec(run.failure?.message ?? '') ?? [];
+  const isMissing = (body: Field): boolean =>
+    kind !== undefined && body.get('kind').string() === kind && body.at(['metadata', 'name']).string() === name;
   return bodies
-    .filter(
-      (body) =>
-        kind !== undefined && body.get('kind').string() === kind && body.at(['metadata', 'name']).string() === name,
-    )
-    .filter(setsSizes)
+    .filter((body) => isMissing(body) && setsSizes(body))
     .map((body) => describeMiss(body, body.at(['metadata', 'name']), candidates, true));
 }
 
 /** Reports an entry of `replicas` that failed the build because it names no object. */
-function findMissedCount(count: Field, { failure }: RunView, candidates: readonly PatchCandidate[]): Idle[] {
+function findMissedCount(count: Field, { failure }: RunView, candidates: Candidates): Idle[] {
   const name = count.get('name');
   const isCause = failure?.message.includes(`resource with name ${name.string() ?? ''} does not match a config`);
   return isCause ? [describeMiss(count, name, candidates, true)] : [];
 }
 
 /** Finds the containers that a patch added by misnaming an existing container. They have no image. */
-function findStrayContainers(
-  manifest: Manifest,
-  object: KubernetesObject,
-  entries: readonly PatchEntry[],
-  trace: Tracer,
-): Idle[] {
+function findStrayContainers(object: KubernetesObject, entries: readonly PatchEntry[], trace: Tracer): Idle[] {
   if (!workloadKindOf(object.group, object.kind, [])?.builtIn) return [];
-  const hasImage = ({ origin }: { origin: Origin }): boolean =>
-    nodeAt(manifest.root, [...origin.path, 'image']) !== undefined;
+  const hasImage = ({ origin }: { origin: Origin }): boolean => findNode(childOf(origin, 'image')) !== undefined;
   const containers = containersOf(object);
   const others = containers.filter(hasImage).map(({ name }) => name);
   return containers
     .filter((container) => !hasImage(container) && others.length > 0)
     .flatMap(({ origin, name }): Idle[] => {
-      const source = trace(manifest, childOf(origin, 'name').path);
+      const source = trace(origin.document as Manifest, childOf(origin, 'name').path);
       const isPatch =
         source?.exact && entries.some(({ bodies }) => bodies.some((body) => isWithin(source.origin, body.origin)));
       return isPatch
         ? [{ kind: 'no-container', origin: source.origin, wanted: name, object: titleOf(object), others }]
         : [];
     });
+}
+
+const SIZE_POINTER = /\/(?:resources|replicas|replicaCount)(?:\/|$)/;
+const LITERAL = /^[\w.-]+$/;
+const SELECTORS = ['labelSelector', 'annotationSelector'];
+
+function setsSizes(body: Field): boolean {
+  // A patch in quotes is not parsed.
+  if (body.node?.kind === 'scalar')
+    return /\/(?:resources|replicas)\b|\b(?:resources|replicas)"?:/.test(body.node.text);
+  return (
+    body.items().some((operation) => SIZE_POINTER.test(operation.get('path').string() ?? '')) ||
+    sizesIn(body.node).some(({ kind, path }) => kind === 'count' || (kind === 'block' && path.length > 0))
+  );
+}
+
+/** Whether a target certainly selects nothing, given that `holders` may set labels and namespaces temporarily. */
+function selectsNothing(target: Field, candidates: Candidates, holders: Field[], { memo }: RunView): boolean {
+  const givesLabels = holders.some((holder) =>
+    ['labels', 'commonLabels', 'commonAnnotations'].some((key) => holder.get(key).present),
+  );
+  if (givesLabels && SELECTORS.some((key) => target.get(key).present)) return false;
+  const allows = (key: string, values: readonly (string | undefined)[]): boolean => {
+    const wanted = target.get(key).string() ?? '';
+    return !LITERAL.test(wanted) || values.includes(wanted);
+  };
+  const namespaces = holders.map((holder) => holder.get('namespace').string());
+  const wantedName = getLiteralName(target);
+  return !candidates.some(({ object, names }) => {
+    if (wantedName !== undefined && !names.includes(wantedName)) return false;
+    const apiVersion = findNode(childOf(object.origin, 'apiVersion'));
+    return (
+      selects(target, { object: { ...object, name: names[0] }, names }, memo) &&
+      allows('group', [object.group]) &&
+      allows('version', [apiVersion?.kind === 'scalar' ? apiVersion.text.split('/').at(-1) : undefined]) &&
+      (object.namespace?.unknown === true || allows('namespace', [object.namespace?.value ?? 'default', ...namespaces]))
+    );
+  });
+}
+
+/** Describes a patch that matches no object. `selector` is its target, or the patch itself if it has none. */
+function describeMiss(selector: Field, name: Field, candidates: Candidates, fails: boolean): Idle {
+  const kind = selector.get('kind').string();
+  const sameKind = candidates.filter(({ object }) =>
+    kind === undefined ? object.type === 'workload' : object.kind === kind,
+  );
+  const names = [...new Set(sameKind.flatMap((candidate) => candidate.names.slice(0, 1)))];
+  const isName = name.present && !names.includes(name.string() ?? '');
+  const terms = ['group', 'version', 'namespace', ...SELECTORS].flatMap((key) => {
+    const value = selector.get(key).string();
+    return value === undefined || (isName && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
+  });
+  const wanted = [kind ?? 'object', name.string() ?? [], terms.length > 0 ? `with ${terms.join(', ')}` : []].flat();
+  const meant = isName ? (nearMiss(name.string() ?? '', names) ?? onlyOne(names)) : undefined;
+  return { kind: 'no-object', origin: (isName ? name : selector).origin, wanted: wanted.join(' '), meant, fails };
 }
