@@ -1,4 +1,4 @@
-// The findings on settings that do nothing. They are about a render's sources, and not about its output.
+// Findings about values and patches that have no effect. They concern the sources of a render, and not its output.
 import { uniqueBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
@@ -13,29 +13,29 @@ import { manifestOf } from '../workspace/workspace';
 import type { RuleFinding } from './checker';
 import { sourceLocationOf } from './locations';
 
-/** A file may serve several renders, and a setting in it is idle only if it is so in them all. */
-export function idleFindingsIn(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {
+/** Finds the unused values in a file. If several renders read the file, a value must be unused in all of them. */
+export function findUnusedValuesInFile(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {
   const { workspace, services } = context;
-  const leading = workspace.renders.size > 0 ? rendersLeadingTo(context, path) : [];
-  const renders = leading.flatMap(({ id }) => workspace.renders.get(id) ?? []);
-  const idle = renders.flatMap((render) =>
-    usageOf(context, render).unused.flatMap((one) => {
-      const location = sourceLocationOf(context, { origin: one.origin });
-      const doubt = render.renderable.deployment?.doubt;
-      return location?.exact && location.source.path === path ? [{ one, location, doubt }] : [];
+  const readers = workspace.renders.size > 0 ? rendersLeadingTo(context, path) : [];
+  const renders = readers.flatMap(({ id }) => workspace.renders.get(id) ?? []);
+  const unused = renders.flatMap((render) =>
+    usageOf(context, render).unused.flatMap((value) => {
+      const location = sourceLocationOf(context, { origin: value.origin });
+      const assumption = render.renderable.deployment?.doubt;
+      return location?.exact && location.source.path === path ? [{ one: value, location, doubt: assumption }] : [];
     }),
   );
-  if (idle.length === 0) return [];
-  return uniqueBy(idle, ({ one, location }) => `${one.kind} ${location.span.start}`)
-    .filter(({ one, location }) => !mayBeUsed(context, one, location.origin))
-    .flatMap(({ one, location: { origin, manifest }, doubt }) =>
+  if (unused.length === 0) return [];
+  return uniqueBy(unused, ({ one: value, location }) => `${value.kind} ${location.span.start}`)
+    .filter(({ one: value, location }) => !mayBeUsed(context, value, location.origin))
+    .flatMap(({ one: value, location: { origin, manifest }, doubt: assumption }) =>
       services.rules.flatMap((rule) => {
-        const found = rule.checkUnused?.({ ...one, origin }, manifest);
-        // Until the next run is done, a fix could collide with the edit that was just made.
+        const found = rule.checkUnused?.({ ...value, origin }, manifest);
+        // Until the next run finishes, a fix could conflict with the edit that was just made.
         const finding = found && renders.some(({ isStale }) => isStale) ? { ...found, fixes: undefined } : found;
-        const isInDoubt = doubt !== undefined && rule.severity === 'error' && !finding?.uncertain;
+        const isAssumed = assumption !== undefined && rule.severity === 'error' && !finding?.uncertain;
         if (!finding) return [];
-        const qualified = isInDoubt ? { ...finding, assumption: doubt, uncertain: true } : finding;
+        const qualified = isAssumed ? { ...finding, assumption, uncertain: true } : finding;
         return [{ rule, manifest, isAboutUnusedValue: true, finding: qualified }];
       }),
     );
@@ -62,8 +62,8 @@ function mayBeUsed(context: AnalysisContext, unused: Idle, inFile: Origin): bool
     });
 }
 
-/** Helm refuses values that do not parse, and says so only of the whole chart. */
-export function faultInValues({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
+/** Locates a syntax error in a values file, which the renderer would report only as a failure of the whole render. */
+export function findValuesSyntaxError({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
   const { file, faultAsValues } = manifest;
   if (!faultAsValues) return [];
   const users = layout

@@ -1,4 +1,4 @@
-// Which findings belong in a file: its own, and those of the renders that it feeds.
+// Collects the findings that are shown in a file: those in its own documents, and those traced to it from renders.
 import { groupBy } from '../../base/collections';
 import { folderOf } from '../../base/paths';
 import type { Task } from '../../base/task';
@@ -14,7 +14,7 @@ import type { AnalysisContext } from '../context';
 import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/directives';
 import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../workspace/workspace';
 import { findingsIn, findingsInText, type RuleFinding } from './checker';
-import { faultInValues, idleFindingsIn } from './idle-findings';
+import { findUnusedValuesInFile, findValuesSyntaxError } from './idle-findings';
 import { sourceLocationOf, type SourceLocation } from './locations';
 import { allowingFor, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
 
@@ -22,14 +22,15 @@ export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;
   readonly uncertain: boolean;
   readonly rendered: boolean;
-  /** The rendered object, where the place does not show which it is. */
+  /** The rendered object, if the location does not show which object is meant. */
   readonly about?: KubernetesObject | undefined;
-  /** The name of the target that it holds in; undefined for plain files. */
+  /** The name of the target in which the finding applies. Undefined for plain files. */
   readonly target?: string | undefined;
+  /** The finding is in a listed file as it is written, so an overlay may still change the value. */
   readonly beforeOverlays: boolean;
 }
 
-/** What a comment must stand beside or above to silence a finding. There is no room for one inside a long value. */
+/** Returns the span that a suppression comment must be beside or above. No comment fits inside a long value. */
 export function fieldSpanOf({ finding, location: { source, manifest, origin, span } }: LocatedFinding): Span {
   if (finding.word === undefined) return span;
   const start = (source.manifestOf(manifest)?.offset ?? 0) + locate(manifest, origin.path).start;
@@ -48,12 +49,13 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
   const { path, options } = source;
   const located: LocatedFinding[] = [];
   for (const render of activeRendersOf(context.workspace, path))
-    for (const one of (yield* tracedFindingsOf(context, render)).byFile.get(path) ?? []) located.push(one);
+    for (const found of (yield* tracedFindingsOf(context, render)).byFile.get(path) ?? []) located.push(found);
   const isListed = layout.listersOf(path).length > 0;
   const readers = layout.withSource(path);
+  // Once every render that lists the file has output, its objects are checked there instead.
   const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
-  const idle = idleFindingsIn(context, source);
-  const surroundings = {
+  const unused = findUnusedValuesInFile(context, source);
+  const fileFacts = {
     isListed,
     isBase: options.role === 'base',
     rewriteNotice: layout.placementsOf(path).length === 0 ? layout.findRewriteNotice(folderOf(path)) : undefined,
@@ -63,15 +65,15 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
       ? removeReplacedValues(context, findingsInText(context, placed.manifest))
       : yield* findingsIn(context, placed.manifest);
     const { manifest, offset } = placed;
-    const written = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...surroundings }) : [];
+    const written = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
     for (const { found, span, ...details } of written) {
       if (getsUnitFromTemplate(context, found)) continue;
       const inFile = { start: span.start + offset, end: span.end + offset };
       const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: inFile };
       located.push({ ...attachLocation(found, location), ...details });
     }
-    const faults = faultInValues(context, placed.manifest);
-    for (const found of faults.length > 0 ? faults : idle.filter(({ manifest }) => manifest === placed.manifest)) {
+    const faults = findValuesSyntaxError(context, placed.manifest);
+    for (const found of faults.length > 0 ? faults : unused.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = sourceLocationOf(context, found.finding);
       if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
     }
@@ -95,12 +97,12 @@ function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFi
   return { ...found, location, uncertain: found.finding.uncertain === true, rendered: false, beforeOverlays: false };
 }
 
-/** With spans from the start of the document, which hold while other documents of the file are edited. */
+/** Locates findings relative to their document, so that the result survives edits to other documents of the file. */
 function locateInDocument({ findings, isListed, isBase, rewriteNotice }: WrittenInputs): InDocument[] {
   return findings.map((raw) => {
-    const found = adjusted(allowingFor(rewriteNotice, raw), raw.subject?.targetObject.binding);
+    const found = applyUncertainty(allowingFor(rewriteNotice, raw), raw.subject?.targetObject.binding);
     const { finding, manifest, subject } = found;
-    // No overlay can mend what does not parse.
+    // No overlay can fix a syntax error.
     const beforeOverlays = isListed && !manifest.fault;
     return {
       found,
@@ -112,7 +114,7 @@ function locateInDocument({ findings, isListed, isBase, rewriteNotice }: Written
   });
 }
 
-function adjusted(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding {
+function applyUncertainty(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding {
   return afterForeignAnnotations(allowingFor(binding?.doubt, found));
 }
 
@@ -126,8 +128,8 @@ export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Tas
 
 function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
   const located: LocatedFinding[] = [];
-  // The values in a deployer are judged where they come out, once that is rendered.
-  const followed = new Set(
+  // The inline values of a deployer are checked in the output of its own render, once that exists.
+  const checkedInChild = new Set(
     context.workspace.layout
       .orderedIn(renderable.id)
       .filter((child) => areAllActive(context.workspace, [child]))
@@ -136,10 +138,10 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   );
   for (const [index, manifest] of output?.bindings.length ? manifestsOf(output).entries() : []) {
     for (const raw of yield* findingsIn(context, manifest)) {
-      if (!raw.subject && followed.has(index)) continue;
+      if (!raw.subject && checkedInChild.has(index)) continue;
       const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
-      const found = adjusted(raw, binding);
-      const location = placeInSource(context, found.finding);
+      const found = applyUncertainty(raw, binding);
+      const location = locateCause(context, found.finding);
       if (!location) continue;
       const about = location.exact ? undefined : objectAt(manifest, found.finding.origin.path);
       located.push({
@@ -153,17 +155,21 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   return {
     byFile: groupBy(located, ({ location }) => location.source.path),
     annotated: new Set(
-      located.filter((one) => annotationsSilencing(one, context.services.rules).length > 0).map(({ rule }) => rule.id),
+      located
+        .filter((found) => annotationsSilencing(found, context.services.rules).length > 0)
+        .map(({ rule }) => rule.id),
     ),
   };
 }
 
-/** Of the fields that cause a finding, that in the most specific file, and among equals the first. */
-function placeInSource(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
-  const own = sourceLocationOf(context, finding);
+/** Locates a finding at whichever of its causes is in the most specific file, preferring the first on a tie. */
+function locateCause(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
+  const direct = sourceLocationOf(context, finding);
   return (finding.causes ?? []).reduce((best, cause) => {
-    const other = sourceLocationOf(context, cause);
-    const isWritten = other?.exact && (cause.onKey ?? nodeAt(other.manifest.root, other.origin.path));
-    return isWritten && other.source !== best?.source && other.layer < (best?.layer ?? Infinity) ? other : best;
-  }, own);
+    const candidate = sourceLocationOf(context, cause);
+    const isWritten = candidate?.exact && (cause.onKey ?? nodeAt(candidate.manifest.root, candidate.origin.path));
+    return isWritten && candidate.source !== best?.source && candidate.layer < (best?.layer ?? Infinity)
+      ? candidate
+      : best;
+  }, direct);
 }

@@ -1,4 +1,4 @@
-// Leads from a rendered field to a file of the user's, through as many renders as lie between.
+// Creates and caches the tracers that lead from a rendered field, through any parent renders, to the user's files.
 import { getOrCreate } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { finish } from '../../base/task';
@@ -19,10 +19,10 @@ import { fileViewOf } from './file-view';
 
 interface Tracing {
   readonly run: RunView;
-  /** Into the render's own sources, which may be rendered in turn. */
+  /** Leads to the render's own sources, which may be rendered output themselves. */
   readonly direct: Tracer;
+  /** Leads all the way to a file. */
   readonly whole: Tracer;
-  /** Filled in when it is first asked for. */
   usage?: ValueReferences;
 }
 
@@ -33,30 +33,30 @@ export interface TracedOutput extends Pick<Render, 'output'> {
 interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
   readonly output: SourceFile | undefined;
   readonly sources: readonly SourceFile[];
-  /** The renders that hold its deployer or its values, and in the same order their tracers. */
+  /** The renders whose output has this render's deployer or values. `parentTracers` is in the same order. */
   readonly parents: readonly RenderId[];
   readonly parentTracers: readonly Tracer[];
   readonly cache: string;
 }
 
-/** The same tracer, with all that it has found, until one of the render's own sources changes. */
+/** Returns a render's tracer, which keeps its results until one of the render's sources changes. */
 export function tracerOf(context: AnalysisContext, render: Render): Tracer {
   return tracingOf(context, render).whole;
 }
 
 export function tracingOf(context: AnalysisContext, render: Render): Tracing {
-  return context.once(currentTracing, render);
+  return context.once(lookUpTracing, render);
 }
 
-/** Which of a render's settings do nothing. */
+/** Returns the values and patches of a render that are used and unused. */
 export function usageOf(context: AnalysisContext, render: Render): ValueReferences {
   const tracing = tracingOf(context, render);
   const [{ renderable }, { run, direct }] = [render, tracing];
-  // The templates that it reads beside the sources are among the inputs of the result.
+  // The result can be kept with the tracing, because every template that it depends on is an input of the job.
   return (tracing.usage ??= renderable.renderer.findUnusedValues(renderable, run, direct, fileViewOf(context)));
 }
 
-function currentTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
+function lookUpTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
   const { workspace } = context;
   const paths = new Set([...renderable.sources.files, ...result.job.inputs.keys()]);
   const addresses = addressesOf(renderable);
@@ -81,7 +81,7 @@ function currentTracing(context: AnalysisContext, { renderable, result, marked, 
 function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
   const { renderable, result, marked, isStale, output, sources, parents, parentTracers, cache } = inputs;
   const current = new Map(sources.map((source) => [source.name.render ?? source.path, source]));
-  const asRendered = isStale ? versionsIn(result, current) : current;
+  const asRendered = isStale ? parseAsRendered(result, current) : current;
   const resolveAddress: AddressLookup = ({ file, render, index, path }) => {
     const document = current.get(render ?? file)?.manifests[index]?.manifest;
     return document && { document, path };
@@ -96,16 +96,16 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
     failure: 'failure' in result.outcome ? result.outcome.failure : undefined,
     isPartial: result.job.gaps.length > 0,
   };
-  const own = remembering(renderable.renderer.createTracer(renderable, run));
-  const asItIsNow = (origin: Origin): Origin => {
+  const rendererTracer = cacheTraces(renderable.renderer.createTracer(renderable, run));
+  const toCurrentOrigin = (origin: Origin): Origin => {
     const { file, render } = origin.document;
     const index = render ? undefined : asRendered.get(file)?.manifestOf(origin.document)?.index;
     return (index === undefined ? undefined : resolveAddress({ file, index, path: origin.path })) ?? origin;
   };
   const direct: Tracer = (rendered, path) => {
-    const trace = own(rendered, path);
+    const trace = rendererTracer(rendered, path);
     return trace && isStale
-      ? { ...trace, origin: asItIsNow(trace.origin), places: trace.places.map(asItIsNow) }
+      ? { ...trace, origin: toCurrentOrigin(trace.origin), places: trace.places.map(toCurrentOrigin) }
       : trace;
   };
   const whole = chainTracer(direct, renderable, {
@@ -113,11 +113,11 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
     getTracer: (id) => parentTracers[parents.indexOf(id)],
     isFetched: (path) => isFetchedPath(cache, path),
   });
-  return { run, direct, whole: remembering(whole) };
+  return { run, direct, whole: cacheTraces(whole) };
 }
 
-/** While a new run is under way, the old output is traced through the texts that it was made from. */
-function versionsIn({ job }: RenderResult, current: ReadonlyMap<string, SourceFile>): Map<string, SourceFile> {
+/** Parses the sources as they were when the job ran, since a stale output must be traced through those texts. */
+function parseAsRendered({ job }: RenderResult, current: ReadonlyMap<string, SourceFile>): Map<string, SourceFile> {
   const versions = new Map(current);
   for (const [path, source] of current) {
     const text = toReadableContent(job.inputs.get(path)?.text ?? source.text);
@@ -127,10 +127,10 @@ function versionsIn({ job }: RenderResult, current: ReadonlyMap<string, SourceFi
   return versions;
 }
 
-function remembering(trace: Tracer): Tracer {
+function cacheTraces(trace: Tracer): Tracer {
   const traces = new WeakMap<Manifest, Map<string, { found: Trace | undefined }>>();
   return (rendered, path) => {
-    const known = getOrCreate(traces, rendered, () => new Map<string, { found: Trace | undefined }>());
-    return getOrCreate(known, path.join('\0'), () => ({ found: trace(rendered, path) })).found;
+    const byPath = getOrCreate(traces, rendered, () => new Map<string, { found: Trace | undefined }>());
+    return getOrCreate(byPath, path.join('\0'), () => ({ found: trace(rendered, path) })).found;
   };
 }

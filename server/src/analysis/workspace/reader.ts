@@ -16,7 +16,7 @@ import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
 
 export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
 
-/** Parses the texts of one update, and no document that an earlier version holds. */
+/** Parses the files and outputs of one update, and reuses every document that an earlier workspace has parsed. */
 export class Reader {
   private readonly entryFiles = new Map<string, SourceFile>();
   /** Starts with the outputs that the previous workspace parsed, and grows as more are parsed. */
@@ -34,39 +34,39 @@ export class Reader {
   }
 
   textOf(path: string): string | undefined {
-    const content = this.contentOf(path);
+    const content = this.getContent(path);
     const text = typeof content === 'string' ? toReadableContent(content) : undefined;
     return typeof text === 'string' ? text : undefined;
   }
 
-  /** A kustomization or Chart.yaml, which is read before the roles of files are known. */
-  *entryFile(path: string, projects: ProjectIndex): Task<SourceFile | undefined> {
+  /** Parses a renderer's entry file, which must happen before the roles of other files are known. */
+  *readEntryFile(path: string, projects: ProjectIndex): Task<SourceFile | undefined> {
     const text = this.textOf(path);
     if (text === undefined) return undefined;
     const source = yield* this.parse(
       { file: path },
       text,
-      optionsFor(path, 'fragment', projects),
+      getDecodeOptions(path, 'fragment', projects),
       this.entryFiles.get(path),
     );
     this.entryFiles.set(path, source);
     return source;
   }
 
-  *file(
+  *readFile(
     path: string,
     projects: ProjectIndex,
     layout: Layout,
-    known: ParsedFile | undefined = this.earlier[0].files.get(path),
+    existing: ParsedFile | undefined = this.earlier[0].files.get(path),
   ): Task<ParsedFile | undefined> {
-    const content = this.contentOf(path);
+    const content = this.getContent(path);
     const buffer = this.inputs.buffers.get(path);
     // An ignored file is still parsed for hovers, and to trace what a render takes from it.
     if (content === undefined || (projects.isIgnored(path) && !buffer && layout.withInput(path).length === 0))
       return undefined;
     const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.roleOf(path);
-    const options = optionsFor(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
-    if (known?.content === content && isSameOptions(known.source.options, options)) return known;
+    const options = getDecodeOptions(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
+    if (existing?.content === content && isSameOptions(existing.source.options, options)) return existing;
 
     const read = typeof content === 'string' ? toReadableContent(content) : content;
     const [text, refusal] = typeof read === 'string' ? [read] : ['', read.reason];
@@ -74,7 +74,7 @@ export class Reader {
     return {
       content,
       refusal,
-      // Of the config, only the values that it sets are traced to.
+      // The config is parsed as a document only if it sets values that findings may be traced to.
       source:
         buffer?.isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
           ? new SourceFile(name, text, options, [])
@@ -82,8 +82,7 @@ export class Reader {
     };
   }
 
-  /** Parses a render's output as it reaches the cluster, with its deployer's variables substituted. Documents that
-   * `similar` also has are not parsed again, so a marked output costs only the documents that contain a marker. */
+  /** Parses a render's output with its deployer's variables substituted, reusing the documents that `similar` has. */
   *output(
     renderable: Renderable,
     result: RenderResult,
@@ -93,7 +92,7 @@ export class Reader {
     const { job, outcome } = result;
     if (!('output' in outcome)) return undefined;
     const { substitution } = renderable.deployment ?? {};
-    const options = optionsFor(homeOf(renderable), 'manifest', projects);
+    const options = getDecodeOptions(homeOf(renderable), 'manifest', projects);
     const key = JSON.stringify([renderable.file, substitution]);
     const parsed = this.parsedOutputs.get(job.id);
     if (parsed?.key === key && isSameOptions(parsed.source.options, options)) return parsed.source;
@@ -108,7 +107,7 @@ export class Reader {
     return source;
   }
 
-  private contentOf(path: string): FileContent | undefined {
+  private getContent(path: string): FileContent | undefined {
     return this.inputs.buffers.get(path)?.text ?? this.inputs.disk.get(path);
   }
 
@@ -119,8 +118,8 @@ export class Reader {
     similar: SourceFile | undefined,
   ): Task<SourceFile> {
     const versions = [...new Set(this.earlier)].map((workspace) => sourceAround(workspace, name)?.source);
-    // A kustomization that is renamed keeps its render's id, but not the name that its documents bear.
-    const reusable = [...versions, similar].filter((one) => one?.path === name.file);
+    // A render keeps its id if its entry file is renamed, but its documents then have the wrong file name.
+    const reusable = [...versions, similar].filter((version) => version?.path === name.file);
     try {
       return yield* readSourceFile(name, text, options, reusable);
     } catch (error) {
@@ -130,7 +129,7 @@ export class Reader {
   }
 }
 
-function optionsFor(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
+function getDecodeOptions(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
   const { customKinds } = projects.configOf(path);
   return { role, customKinds, injectors: projects.projectOf(path).grouping.injectors, deployers: DEPLOYER_TYPES };
 }

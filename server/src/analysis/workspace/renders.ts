@@ -11,29 +11,29 @@ import { toReadableContent } from '../inputs';
 import type { Reader } from './reader';
 import type { Workspace } from './workspace';
 
-/** The renders after an update. Only those that it may concern are looked at. */
-export function* rendersWith(
+/** Returns the renders after an update. Only the renders that the update may affect are examined. */
+export function* updateRenders(
   previous: Workspace,
   { inputs, projects, layout, files }: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'files'>,
   edited: readonly string[],
   reader: Reader,
 ): Task<Workspace['renders']> {
-  const concerned =
+  const affected =
     layout === previous.layout
       ? edited.flatMap((path) => layout.withInput(path).map(({ id }) => id))
       : inputs.renders.keys();
   const comparisons = new Map<string, Map<string, boolean>>();
-  const stillSays = (path: string, text: string): boolean => {
+  const isUnchanged = (path: string, text: string): boolean => {
     if (files.get(path)?.content === text) return true;
     const byText = getOrCreate(comparisons, path, () => new Map<string, boolean>());
-    return getOrCreate(byText, text, () => saysTheSame(files.get(path)?.source, text));
+    return getOrCreate(byText, text, () => hasSameContent(files.get(path)?.source, text));
   };
 
   let { renders } = previous;
   const arrived = inputs.renders.changedSince(previous.inputs.renders).map(unmarkedIdOf);
-  for (const id of new Set([...arrived, ...concerned.map(unmarkedIdOf)])) {
-    const [result, renderable, known] = [inputs.renders.get(id), layout.renderables.get(id), renders.get(id)];
-    // Nothing is rendered from a kustomization that is only open.
+  for (const id of new Set([...arrived, ...affected.map(unmarkedIdOf)])) {
+    const [result, renderable, existing] = [inputs.renders.get(id), layout.renderables.get(id), renders.get(id)];
+    // Nothing is rendered from an entry file that exists only in an unsaved buffer.
     if (!result || !renderable || inputs.disk.get(homeOf(renderable)) === undefined) {
       renders = renders.with(id, undefined);
       continue;
@@ -42,12 +42,12 @@ export function* rendersWith(
     const source = yield* reader.output(renderable, result, projects);
     const bindings = source ? bindingsOfRender(renderable, projects.projectOf(homeOf(renderable)), source) : [];
     const markedResult = inputs.renders.get(markedIdOf(id));
-    const isMarkedAlike =
-      known && known.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
+    const keepsMarked =
+      existing && existing.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
     const markedOutput =
-      markedResult && !isMarkedAlike ? yield* reader.output(renderable, markedResult, projects, source) : undefined;
+      markedResult && !keepsMarked ? yield* reader.output(renderable, markedResult, projects, source) : undefined;
     const markers = markedResult?.job.markers;
-    // A template seldom reads the values file of another environment. The render is repeated, but stays usable meanwhile.
+    // Templates rarely read another environment's values file, so its change repeats the render but leaves it usable.
     const isIgnored = renderable.renderer.ignores?.(renderable);
     const render = {
       renderable,
@@ -56,33 +56,35 @@ export function* rendersWith(
       isStale:
         job.settings !== reader.memo.once(settingsTextOf, renderable) ||
         ![...job.inputs].every(
-          ([path, { text }]) => text === undefined || isIgnored?.(path) === true || stillSays(path, text),
+          ([path, { text }]) => text === undefined || isIgnored?.(path) === true || isUnchanged(path, text),
         ),
-      output: source && bindSource(source, bindings, known?.output),
-      marked: isMarkedAlike ? known.marked : markers && markedOutput && { markers, output: markedOutput },
+      output: source && bindSource(source, bindings, existing?.output),
+      marked: keepsMarked ? existing.marked : markers && markedOutput && { markers, output: markedOutput },
     };
-    if (!known || !areSameInputs(known, render)) renders = renders.with(id, render);
+    if (!existing || !areSameInputs(existing, render)) renders = renders.with(id, render);
     yield;
   }
   return renders;
 }
 
-/** Comments and blank lines change nothing that was rendered. */
-function saysTheSame(now: SourceFile | undefined, then: string): boolean {
-  const text = toReadableContent(then);
-  if (typeof text !== 'string' || now?.text === text) return true;
+/** Whether a file still has the content of an earlier text, apart from comments and blank lines. */
+function hasSameContent(current: SourceFile | undefined, earlierText: string): boolean {
+  const text = toReadableContent(earlierText);
+  if (typeof text !== 'string' || current?.text === text) return true;
   return (
-    now !== undefined && substanceOf(now) === substanceOf(finish(readSourceFile(now.name, text, now.options, [now])))
+    current !== undefined &&
+    serializeContent(current) ===
+      serializeContent(finish(readSourceFile(current.name, text, current.options, [current])))
   );
 }
 
-function substanceOf({ manifests }: SourceFile): string {
-  const plain = (node: TreeNode): unknown =>
-    node.kind === 'scalar' ? node.text : [...node.entries].map(([key, { value }]) => [key, plain(value)]);
+function serializeContent({ manifests }: SourceFile): string {
+  const toPlain = (node: TreeNode): unknown =>
+    node.kind === 'scalar' ? node.text : [...node.entries].map(([key, { value }]) => [key, toPlain(value)]);
   const documents = manifests.flatMap(({ manifest: { root, fault, directives, text } }) => {
     if (directives.length === 0 && (!root || root.start === root.end)) return [];
     const unparsed = [...(fault ? [fault.span] : []), ...directives].map(({ start, end }) => text.slice(start, end));
-    return [[root && plain(root), unparsed]];
+    return [[root && toPlain(root), unparsed]];
   });
   return JSON.stringify(documents);
 }

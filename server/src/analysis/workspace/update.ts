@@ -16,7 +16,7 @@ import type { Inputs } from '../inputs';
 import { isPlanOutdated, updateDeclarations, updatePlan } from './planning';
 import { locatorOf, type ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
-import { rendersWith } from './renders';
+import { updateRenders } from './renders';
 import { activeRendersOf, type Workspace } from './workspace';
 
 /** Builds the workspace for `inputs`. `previous` and `similar` only save work, and do not affect the result. */
@@ -57,7 +57,7 @@ export function* updated(
   const parsed = new Map<string, ParsedFile | undefined>();
   function* read(paths: readonly string[]): Task {
     for (const path of paths) {
-      parsed.set(path, yield* reader.file(path, projects, layout, parsed.get(path)));
+      parsed.set(path, yield* reader.readFile(path, projects, layout, parsed.get(path)));
       yield;
     }
   }
@@ -85,7 +85,7 @@ export function* updated(
   );
   for (const path of affected) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
   const files = yield* updateFiles(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
-  const renders = yield* rendersWith(previous, { inputs, projects, layout, files }, edited, reader);
+  const renders = yield* updateRenders(previous, { inputs, projects, layout, files }, edited, reader);
   const objects = yield* indexWith(previous.objects, listReplacements(previous, { files, renders }));
   const usageFiles = yield* updateUsageFiles(previous.usageFiles, edited.filter(isUsageFile), reader);
   const derived = { projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
@@ -128,7 +128,7 @@ function* updateSummaries(
   for (const path of edited) {
     const text = reader.textOf(path) ?? '';
     const renderer = rendererOfEntry(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
-    const source = renderer && (yield* reader.entryFile(path, projects));
+    const source = renderer && (yield* reader.readEntryFile(path, projects));
     const data = source && renderer.summarise(source);
     if (isDeepEqual(data, result.get(path)?.data)) continue;
     result = result.with(path, renderer && data !== undefined ? { path, renderer, data } : undefined);

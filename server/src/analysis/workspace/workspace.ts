@@ -19,39 +19,39 @@ import { NO_INPUTS, type FileContent, type Inputs } from '../inputs';
 import { locatorOf, ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {
-  /** As the host gave it. */
+  /** The content exactly as the host reported it. */
   readonly content: FileContent;
+  /** The reason why the file could not be read as text, if any. */
   readonly refusal: string | undefined;
 }
 
+/** The latest result of rendering one renderable. */
 export interface Render {
   readonly renderable: Renderable;
   readonly result: RenderResult;
   readonly output: BoundSource | undefined;
   readonly marked: MarkedOutput | undefined;
-  /** There is output, which is in a target. */
+  /** The run succeeded, so its objects are in a target. */
   readonly isActive: boolean;
-  /** Its sources no longer say what it was made from. It stays in view until the next run is done. */
+  /** The sources have changed since the run. The old output stays in use until the next run finishes. */
   readonly isStale: boolean;
 }
 
-/** All files and renders, parsed and indexed. A version never changes, and shares with the next all that is the same. */
+/** All files and renders, parsed and indexed. A workspace is immutable, and shares unchanged parts with the next. */
 export interface Workspace {
   readonly inputs: Inputs;
   readonly projects: ProjectIndex;
-  /** What its renderer makes of each kustomization and Chart.yaml, by path. */
+  /** What the renderers have read from their entry files, by path. */
   readonly summaries: PersistentMap<FileSummary>;
   /** The deployers, and the objects that they refer to, by path. */
   readonly declared: PersistentMap<readonly Declaration[]>;
   readonly layout: Layout;
   readonly folderNamespaces: FolderNamespaces;
   readonly files: PersistentMap<WorkspaceFile>;
-  /** By id. */
   readonly renders: PersistentMap<Render>;
   /** The parsed outputs by job id, including those that are in no target. `key` has the settings of the parse. */
   readonly parsedOutputs: PersistentMap<{ readonly key: string; readonly source: SourceFile }>;
   readonly objects: ObjectIndex;
-  /** By path. */
   readonly usageFiles: PersistentMap<UsageFile | Unreadable>;
 }
 
@@ -72,7 +72,7 @@ export const EMPTY_WORKSPACE: Workspace = {
   usageFiles: PersistentMap.empty(),
 };
 
-/** Of the user's files. */
+/** Lists the user's files in order, without fetched files. */
 export function pathsIn({ disk, searched, buffers, cache }: Inputs): string[] {
   return [...new Set([...disk.keys(), ...searched.keys(), ...buffers.keys()])]
     .filter((path) => !isFetchedPath(cache, path))
@@ -84,12 +84,12 @@ export function rawTextOf({ files }: Workspace, path: string): string | undefine
   return typeof content === 'string' ? content : undefined;
 }
 
-/** The file or the output that a document is, or was, a part of. */
+/** Returns the current version of the file or the output that a document came from. */
 export function sourceAround({ files, renders }: Workspace, { file, render }: SourceDocument): BoundSource | undefined {
   return render === undefined ? files.get(file) : renders.get(render)?.output;
 }
 
-/** Undefined for a document that an edit has replaced. */
+/** Returns undefined for a document that an edit has replaced. */
 export function manifestOf(workspace: Workspace, document: SourceDocument): ManifestInFile | undefined {
   return sourceAround(workspace, document)?.source.manifestOf(document);
 }
@@ -99,7 +99,7 @@ export function objectsOf(workspace: Workspace, document: SourceDocument): reado
   return bound ? objectsIn(bound, document) : [];
 }
 
-/** Those that read a file, and those that they deploy in turn. */
+/** Lists the successful renders that read a file, and the renders that those deploy in turn. */
 export function activeRendersOf({ layout, renders }: Workspace, path: string): Render[] {
   const fed = renders.size === 0 ? [] : layout.fedBy(path);
   return fed.flatMap(({ id }) => renders.get(id) ?? []).filter(({ isActive }) => isActive);
@@ -113,10 +113,10 @@ export function areAllActive({ renders }: Workspace, renderables: readonly Rende
   return renderables.every(({ id }) => renders.get(id)?.isActive);
 }
 
-/** The paths in a map that lie in a folder, at any depth, in order. */
+/** Lists the keys of a map that are paths inside a folder, at any depth, in order. */
 export function pathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
   const sorted = files.sortedKeys();
-  const firstFrom = (start: string): number => {
+  const findFirstIndex = (start: string): number => {
     let [low, high] = [0, sorted.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -125,6 +125,6 @@ export function pathsBelow(files: PersistentMap<unknown>, folder: string): strin
     }
     return low;
   };
-  // 0 is the character after the slash.
-  return sorted.slice(firstFrom(`${folder}/`), firstFrom(`${folder}0`));
+  // "0" is the character that follows "/".
+  return sorted.slice(findFirstIndex(`${folder}/`), findFirstIndex(`${folder}0`));
 }
