@@ -7,7 +7,7 @@ import type { Task } from '../base/task';
 import type { RenderFailure, RenderJob } from '../render/job';
 import { REAL_DISK, type Disk } from './files/disk';
 import type { PastDisk } from './git/past-disk';
-import type { Progress } from './indexing/disk-mirror';
+import type { OnScanProgress } from './indexing/disk-mirror';
 import { Indexer } from './indexing/indexer';
 import { runInSlices } from './pace';
 import { RenderQueue, type HostEvents, type RenderSettings } from './rendering/render-queue';
@@ -60,7 +60,7 @@ export class WorkspaceHost {
   }
 
   /** Reads the workspace folders from scratch. */
-  async scan(onProgress: Progress): Promise<void> {
+  async scan(onProgress: OnScanProgress): Promise<void> {
     const { roots } = this;
     try {
       await this.index((indexer) => indexer.scan(roots, onProgress));
@@ -109,7 +109,7 @@ export class WorkspaceHost {
       const indexer = liveIndexer.fork(engine, disk);
       yield* indexer.update(new Map([...disk.changed].map((path) => [path, 'replaced'])));
       // An unsaved kustomization may have named other files than the saved one.
-      yield* indexer.followNames();
+      yield* indexer.readNamedFiles();
       return new WorkspaceHost({ ...options, getScope }, { live, engine, indexer, disk });
     });
   }
@@ -119,7 +119,7 @@ export class WorkspaceHost {
     if (this.isIndexing) return [];
     // A deployer that was just edited or rendered may refer to files that have not been read yet.
     if (!this.indexer.hasReadDeploymentInputs(await this.analysis()))
-      await this.index((indexer) => indexer.followNames());
+      await this.index((indexer) => indexer.readNamedFiles());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);
     const jobs = scope ? await runInSlices(analysis.listDueJobs(scope, { retried, running: this.queue.running })) : [];

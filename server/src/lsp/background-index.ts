@@ -10,7 +10,7 @@ import { folderOf, isInside } from '../base/paths';
 import { REAL_DISK } from '../host/files/disk';
 import { isInSkippedFolder } from '../host/files/workspace-files';
 import type { DiskEvent } from '../host/indexing/indexer';
-import { Progress } from './progress';
+import { WorkProgress } from './progress';
 import type { State } from './state';
 
 /** A branch switch sends file events in bursts, so events are collected for this long. */
@@ -48,7 +48,7 @@ export class BackgroundIndex {
     this.isScanQueued = true;
     return this.enqueue(async () => {
       this.isScanQueued = false;
-      const progress = new Progress(this.state, 'Indexing');
+      const progress = new WorkProgress(this.state, 'Indexing');
       const onProgress = (done: number, total: number): void => {
         progress.report(done, total, `Indexing ${done} of ${total} files`);
       };
@@ -73,7 +73,7 @@ export class BackgroundIndex {
     this.isFollowingQueued = true;
     void this.enqueue(async () => {
       this.isFollowingQueued = false;
-      if (await this.state.host.index((indexer) => indexer.followNames())) onRead();
+      if (await this.state.host.index((indexer) => indexer.readNamedFiles())) onRead();
       return false;
     });
   }
@@ -118,7 +118,7 @@ export class BackgroundIndex {
     });
     const watchers = folders.map((folder) => ({ globPattern: { baseUri: uris.uriOf(folder), pattern: '*' } }));
     this.outside = folders.length > 0 ? { folders, registration: this.register(watchers) } : undefined;
-    this.state.inBackground('Watching files', Promise.all([this.outside?.registration, disposal]));
+    this.state.runInBackground('Watching files', Promise.all([this.outside?.registration, disposal]));
   }
 
   private register(watchers: FileSystemWatcher[]): Promise<Disposable> {

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Range } from 'vscode-languageserver';
 import { isDeepEqual } from '../base/collections';
 import type { RenderFailure } from '../render/job';
-import { Progress } from './progress';
+import { WorkProgress } from './progress';
 import type { Publisher } from './publisher';
 import type { State } from './state';
 
@@ -16,7 +16,7 @@ export class BackgroundRender {
   notifiesWhenIdle = false;
   private readonly idleCallbacks: (() => void)[] = [];
   private typingTimer: NodeJS.Timeout | undefined;
-  private progress: Progress | undefined;
+  private progress: WorkProgress | undefined;
   private pendingUpdates = 0;
   private busySince = 0;
   private counts = { done: 0, total: 0 };
@@ -27,7 +27,7 @@ export class BackgroundRender {
   ) {
     state.host.events.on('started', (_, position, total) => {
       this.counts = { done: position - 1, total };
-      if (total > 1) this.progress ??= new Progress(state, 'Rendering');
+      if (total > 1) this.progress ??= new WorkProgress(state, 'Rendering');
       this.progress?.report(position, total, `Rendering ${position} of ${total}`);
     });
     state.host.events.on('loaded', () => {
@@ -48,7 +48,7 @@ export class BackgroundRender {
 
   /** Starts the jobs that are due, and cancels outdated ones. Jobs that failed for a `retried` cause run again. */
   startUpdate(retried?: readonly RenderFailure['cause'][]): void {
-    this.state.inBackground('Rendering', this.update(retried));
+    this.state.runInBackground('Rendering', this.update(retried));
   }
 
   /**

@@ -23,7 +23,7 @@ import type { State } from './state';
 export function serveClusterRequests({ state, index, renderer }: Background): void {
   const { connection, uris } = state;
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
-    state.inBackground('Notifying', connection.sendNotification(method, params));
+    state.runInBackground('Notifying', connection.sendNotification(method, params));
   };
   const buildKubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
     if (!state.trusted)

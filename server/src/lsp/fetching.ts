@@ -4,7 +4,7 @@ import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
 import type { Background } from './background';
-import { Progress } from './progress';
+import { WorkProgress } from './progress';
 
 /** Identifies the object whose remotes are to be fetched. */
 export interface FetchScope {
@@ -24,7 +24,7 @@ export async function fetchRemotes(
     state.connection.sendNotification(ShowMessageNotification.type, { type, message: toSafeText(text) });
   if (!state.trusted) return showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
   const abort = new AbortController();
-  const progress = new Progress(state, 'Looking for what to fetch', () => {
+  const progress = new WorkProgress(state, 'Looking for what to fetch', () => {
     abort.abort();
   });
   const wanted = async (): Promise<Remote[]> => {

@@ -5,7 +5,7 @@ import type { State } from './state';
 const DELAY_MS = 200;
 
 /** Shows the progress of some long work in the client. */
-export class Progress {
+export class WorkProgress {
   private reporter: Promise<WorkDoneProgressServerReporter> | undefined;
   private readonly timer: NodeJS.Timeout;
   private lastPercent = -1;
@@ -42,6 +42,6 @@ export class Progress {
   }
 
   private send(action: (reporter: WorkDoneProgressServerReporter) => void): void {
-    if (this.reporter) this.state.inBackground('Showing progress', this.reporter.then(action));
+    if (this.reporter) this.state.runInBackground('Showing progress', this.reporter.then(action));
   }
 }

@@ -36,7 +36,7 @@ export class Publisher {
     if (!this.isPublishingEdited && this.edited.size > 0) {
       this.isPublishingEdited = true;
       setTimeout(() => {
-        this.state.inBackground('Publishing', runInSlices(this.publishEdited()));
+        this.state.runInBackground('Publishing', runInSlices(this.publishEdited()));
       }, AFTER_EDIT_MS);
     }
     this.startRoundIn(editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS);
@@ -53,7 +53,7 @@ export class Publisher {
     this.round = undefined;
     this.roundTimer = setTimeout(() => {
       this.roundTimer = undefined;
-      this.state.inBackground('Publishing', this.runRound());
+      this.state.runInBackground('Publishing', this.runRound());
     }, milliseconds);
   }
 
@@ -123,6 +123,6 @@ export class Publisher {
   private send(path: string, diagnostics: ReturnType<typeof toLspDiagnostic>[]): void {
     const { connection, uris, open } = this.state;
     const params = { uri: uris.uriOf(path), version: open.get(path), diagnostics };
-    this.state.inBackground('Sending', connection.sendDiagnostics(params));
+    this.state.runInBackground('Sending', connection.sendDiagnostics(params));
   }
 }

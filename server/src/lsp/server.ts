@@ -75,15 +75,15 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
       state.awaitsSettings = false;
       background.refresh();
     });
-    state.inBackground(
+    state.runInBackground(
       'Starting',
       Promise.all([index.setRoots(roots), state.settingsReceived]).finally(startPublishing),
     );
-    state.inBackground('Watching files', index.watchFolders());
+    state.runInBackground('Watching files', index.watchFolders());
     const { workspaceFolders, didChangeConfiguration } = state.capabilities.workspace ?? {};
     if (didChangeConfiguration?.dynamicRegistration) {
       const registration = connection.client.register(DidChangeConfigurationNotification.type, { section: SECTION });
-      state.inBackground('Watching settings', registration);
+      state.runInBackground('Watching settings', registration);
     }
     if (!workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
@@ -97,7 +97,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   connection.onDidChangeConfiguration(({ settings }) => {
     const pushed = (settings as Record<string, unknown> | null | undefined)?.[SECTION];
     if (pushed) configure(pushed);
-    else state.inBackground('Reading settings', pullSettings());
+    else state.runInBackground('Reading settings', pullSettings());
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
     index.recordEvents(changes);

@@ -115,14 +115,14 @@ export class State {
 
   /** Tells the client that the report and the status may be out of date. */
   notifyChanged(): void {
-    this.inBackground('Notifying', this.connection.sendNotification('kubeHeadroom/changed'));
+    this.runInBackground('Notifying', this.connection.sendNotification('kubeHeadroom/changed'));
   }
 
   /** Tells the client that the report, the status and the inlay hints may be out of date. */
   refreshViews(): void {
     this.notifyChanged();
     if (this.capabilities.workspace?.inlayHint?.refreshSupport)
-      this.inBackground('Refreshing hints', this.connection.languages.inlayHint.refresh());
+      this.runInBackground('Refreshing hints', this.connection.languages.inlayHint.refresh());
   }
 
   logFailure(where: string, error: unknown): void {
@@ -131,7 +131,7 @@ export class State {
   }
 
   /** Logs a failure of work that nothing awaits. */
-  inBackground(what: string, work: Promise<unknown>): void {
+  runInBackground(what: string, work: Promise<unknown>): void {
     work.catch((error: unknown) => {
       this.logFailure(what, error);
     });

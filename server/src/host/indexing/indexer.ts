@@ -9,7 +9,7 @@ import { FETCHED_MARK, isFetchedPath } from '../../render/remotes';
 import { cacheFolder, REAL_DISK, type Disk } from '../files/disk';
 import { isInSkippedFolder, settingsAbove } from '../files/workspace-files';
 import { repositoriesAround } from '../git/repositories';
-import { DiskMirror, type Progress, type Wanted } from './disk-mirror';
+import { DiskMirror, type FileRequest, type OnScanProgress } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import { FileListing } from './listing';
 import { NamedInputs } from './named-inputs';
@@ -54,12 +54,12 @@ export class Indexer {
     fork.listing = new FileListing(this.roots, disk);
     for (const path of this.listing.paths) fork.listing.paths.add(path);
     fork.named.copyFrom(this.named);
-    fork.mirror.startFrom(this.mirror);
+    fork.mirror.copyFrom(this.mirror);
     return fork;
   }
 
   /** Reads the workspace folders from scratch, and drops the files that are no longer in any of them. */
-  *scan(roots: readonly string[], onProgress?: Progress): Task {
+  *scan(roots: readonly string[], onProgress?: OnScanProgress): Task {
     this.roots = roots;
     this.updateRepositories();
     this.listing = new FileListing(roots, this.disk);
@@ -73,13 +73,13 @@ export class Indexer {
     } finally {
       this.engine.apply({ isPartlyRead: false });
     }
-    yield* this.followNames();
+    yield* this.readNamedFiles();
   }
 
   /** Reads files whether or not git ignores them. */
   *include(paths: readonly string[]): Task {
     for (const path of paths) this.included.add(path);
-    if (yield* this.mirror.sync(paths)) yield* this.followNames();
+    if (yield* this.mirror.sync(paths)) yield* this.readNamedFiles();
   }
 
   /** Applies the events that a file watcher reported. Returns whether any of them changed the engine's inputs. */
@@ -90,7 +90,7 @@ export class Indexer {
       // A folder gets a single event for all its files, and a new file may have taken the place of a folder.
       if (!this.listing.paths.has(path) && (event === 'replaced' || !this.disk.stat(path))) folders.add(path);
       this.listing.refresh(path);
-      this.mirror.distrust(path);
+      this.mirror.invalidate(path);
       yield;
     }
     if (folders.size > 0) yield* this.listing.relist(folders);
@@ -100,11 +100,11 @@ export class Indexer {
     this.updateRepositories();
     const mayNameOthers = this.named.invalidateFolders([...events.keys(), ...this.listNewlyFetched()]);
     const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
-    return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.followNames())) || isChanged;
+    return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.readNamedFiles())) || isChanged;
   }
 
   /** Reads the files that kustomizations, charts and deployers name, recursively. Returns whether anything changed. */
-  *followNames(): Task<boolean> {
+  *readNamedFiles(): Task<boolean> {
     for (let isChanged = false; ; isChanged = true) {
       const analysis = yield* this.engine.analysis();
       const paths = yield* this.named.follow(
@@ -160,7 +160,7 @@ export class Indexer {
     return this.roots.some((root) => isInside(path, root));
   }
 
-  private findRequest(path: string): Wanted | undefined {
+  private findRequest(path: string): FileRequest | undefined {
     const isListed = this.listing.paths.has(path);
     const named = this.named.needs.get(path);
     if (isListed && isTemplateOrCode(path) && named !== 'text' && !this.included.has(path))
