@@ -68,7 +68,7 @@ export interface NamespaceChange {
 }
 
 /** What one pod set or one claim asks for. An undefined figure is unknown. */
-export interface Size extends Pick<
+export interface WorkloadSize extends Pick<
   WorkloadEntry,
   'replicas' | 'onEachNode' | 'containers' | 'pod' | 'sum' | 'isEstimate'
 > {
@@ -81,7 +81,7 @@ export interface Size extends Pick<
   readonly storage: Total;
 }
 
-export interface WorkloadChange extends Versions<Size> {
+export interface WorkloadChange extends Versions<WorkloadSize> {
   readonly kind: string;
   readonly name: string | undefined;
   readonly podSet: string;

@@ -7,7 +7,7 @@ import type { Origin } from '../kubernetes/objects/origin';
 import type { Position } from '../syntax/lines';
 import { cursorAt } from './cursor';
 import { findFocus, type Focus } from './focus';
-import { findValueReference } from './hover/helm';
+import { findValueReference } from './hover/template-values';
 import { findContainer, type Outcome } from './outcomes';
 
 /** Leads from a template to its values, and from a size to the patch, values file or LimitRange that sets it last. */

@@ -14,22 +14,22 @@ import {
   type Growth,
   type NamespaceChange,
   type NotCompared,
-  type Size,
   type Versions,
+  type WorkloadSize,
 } from '../change-model';
 import { isComplete } from '../rendering/not-counted';
 import type { ReportTarget, Sum } from '../report-model';
-import type { Summed } from '../report/admit-together';
-import { sumOf } from '../report/sums';
-import { survey } from '../report/survey';
+import type { SummedSubject } from '../report/admit-together';
+import { addSums } from '../report/sums';
+import { selectWorkloads } from '../report/survey';
 import type { Location, NotCounted } from '../results';
 import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
-import { linesOf, pairQuotas, type QuotaPair } from './quotas';
-import { growthOf, isSameSize, sizeOf } from './sizes';
-import { describeChange, pairWorkloads, type WorkloadPair } from './workloads';
+import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
+import { computeWorkloadSize, growthOf, isSameSize } from './sizes';
+import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
 
 /** One namespace of one environment, with everything that it contains on either side. */
 interface NamespaceGroup {
@@ -46,8 +46,8 @@ export function* compare(
   findings: readonly PlacedFindingChange[],
   { paths, base, changed, unreadable }: ChangeOptions,
 ): Task<ChangeModel> {
-  const later = yield* survey(counterparts.after, paths, base);
-  const earlier = yield* survey(counterparts.before, paths, base);
+  const later = yield* selectWorkloads(counterparts.after, paths, base);
+  const earlier = yield* selectWorkloads(counterparts.before, paths, base);
   const { projects } = counterparts.after.workspace;
   const groups = new NamespaceGroups(later.targets, projects);
   for (const pair of pairQuotas(counterparts, earlier.quotas, later.quotas))
@@ -153,13 +153,13 @@ function compareNamespace(
   );
   const workloads = group.workloads.filter(mayDiffer).flatMap((pair) => {
     const sizes = computeSizes(pair, ({ sum }) => sum);
-    return isSameSize(sizes) ? [] : [describeChange(counterparts, pair, sizes, changed)];
+    return isSameSize(sizes) ? [] : [describeWorkloadChange(counterparts, pair, sizes, changed)];
   });
-  const quotaLines = group.quotas.flatMap((pair) => linesOf(counterparts, pair));
+  const quotaLines = group.quotas.flatMap((pair) => compareQuotaLines(counterparts, pair));
   if (workloads.length + findings.length === 0 && quotaLines.every(isSameUse)) return undefined;
 
   const sumSide = (side: 'before' | 'after'): Sum =>
-    sumOf(group.workloads.flatMap((pair) => (pair[side] ? getCountedSum(pair[side]) : [])));
+    addSums(group.workloads.flatMap((pair) => (pair[side] ? getCountedSum(pair[side]) : [])));
   const existsOn = (side: 'before' | 'after'): boolean =>
     notCompared.length > 0 || [...group.workloads, ...group.quotas].some((pair) => pair[side]);
   const isCompleteOn = (side: 'before' | 'after'): boolean =>
@@ -189,15 +189,18 @@ function sumGrowth(groups: readonly NamespaceGroup[]): Growth {
 
 /** An unchanged workload has the identical prediction object on both sides, so it needs no further comparison. */
 function mayDiffer({ before, after }: WorkloadPair): boolean {
-  return before?.subject.prediction !== after?.subject.prediction || before?.isRepeat !== after?.isRepeat;
+  return before?.subject.prediction !== after?.subject.prediction || before?.isDuplicate !== after?.isDuplicate;
 }
 
-function getCountedSum({ sum, isRepeat }: Summed): Sum {
-  return isRepeat ? sumOf([]) : sum;
+function getCountedSum({ sum, isDuplicate }: SummedSubject): Sum {
+  return isDuplicate ? addSums([]) : sum;
 }
 
-function computeSizes({ before, after }: WorkloadPair, getSum: (workload: Summed) => Sum): Versions<Size> {
-  const toSize = (workload: Summed | undefined): Size | undefined =>
-    workload && sizeOf(workload.subject.prediction, getSum(workload));
+function computeSizes(
+  { before, after }: WorkloadPair,
+  getSum: (workload: SummedSubject) => Sum,
+): Versions<WorkloadSize> {
+  const toSize = (workload: SummedSubject | undefined): WorkloadSize | undefined =>
+    workload && computeWorkloadSize(workload.subject.prediction, getSum(workload));
   return { before: toSize(before), after: toSize(after) };
 }

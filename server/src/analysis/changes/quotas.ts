@@ -26,7 +26,7 @@ export function pairQuotas(counterparts: Counterparts, earlier: ListedQuotas, la
   return pairVersions(earlier, later, matches).filter((pair) => counterparts.isConclusive(pair, pair.latest.use.quota));
 }
 
-export function linesOf(counterparts: Counterparts, pair: QuotaPair): QuotaLineChange[] {
+export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): QuotaLineChange[] {
   const earlier = readLines(counterparts.before, pair.before);
   const later = readLines(counterparts.after, pair.after);
   return [...new Map([...earlier, ...later])].map(([charged, { key }]) => {

@@ -5,14 +5,14 @@ import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, podRangeOf, type Prediction } from '../../kubernetes/predict';
 import { claimsOf, storageOf } from '../../kubernetes/quota/charges';
-import type { Growth, Size, Versions } from '../change-model';
+import type { Growth, Versions, WorkloadSize } from '../change-model';
 import { podFiguresOf, sumOfOne } from '../report/sums';
 
 /** The resources that have a price but are not in `Sum.requests`. */
 const BILLED_ONLY = ['gpu', 'storage'];
 const UNKNOWN_TOTALS: Totals = new Map(COMPUTE.map((name) => [name, UNKNOWN_TOTAL]));
 
-export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size {
+export function computeWorkloadSize(prediction: Prediction, sum = sumOfOne(prediction)): WorkloadSize {
   const { object, admission, replicas } = prediction;
   const { least, most } = podRangeOf(prediction);
   return {
@@ -30,11 +30,11 @@ export function sizeOf(prediction: Prediction, sum = sumOfOne(prediction)): Size
 }
 
 /** Compares by value, so that `1000m` equals `1`. */
-export function isSameSize({ before, after }: Versions<Size>): boolean {
+export function isSameSize({ before, after }: Versions<WorkloadSize>): boolean {
   const formatTotal = ({ nanos, exact }: Total): string => `${nanos} ${exact}`;
   const formatTotals = (totals: Totals | undefined): string[] =>
     [...(totals ?? [])].map(([name, total]) => `${name} ${formatTotal(total)}`).sort();
-  const listFigures = ({ replicas, autoscaled, qosClass, pod, storage }: Size): unknown => [
+  const listFigures = ({ replicas, autoscaled, qosClass, pod, storage }: WorkloadSize): unknown => [
     [replicas, autoscaled, qosClass, formatTotal(storage)],
     [formatTotals(pod?.requests), formatTotals(pod?.limits), pod?.uncapped],
   ];
@@ -47,11 +47,11 @@ export function growthOf(changes: SizeChanges): Growth {
     const differences = sumDifferences(changes, [...COMPUTE, ...BILLED_ONLY], ({ sum }) => sum.billed[end]);
     return new Map([...differences].map(([name, nanos]) => [name, { ...NOTHING, nanos }]));
   };
-  const sumPods = (count: (size: Size) => number): number =>
+  const sumPods = (count: (size: WorkloadSize) => number): number =>
     changes
       .filter(({ before, after }) => (before?.sum.pods.exact ?? true) && (after?.sum.pods.exact ?? true))
       .reduce((sum, { before, after }) => sum + (after ? count(after) : 0) - (before ? count(before) : 0), 0);
-  const isUnknown = (change: Versions<Size>): boolean => {
+  const isUnknown = (change: Versions<WorkloadSize>): boolean => {
     const getTotals = isPerNode(change) ? getPodRequests : getRequests;
     return COMPUTE.some((name) => computeDifference(change, name, getTotals) === undefined);
   };
@@ -70,8 +70,8 @@ export function growthOf(changes: SizeChanges): Growth {
   };
 }
 
-type SizeChanges = readonly Versions<Size>[];
-type GetTotals = (size: Size) => Totals | undefined;
+type SizeChanges = readonly Versions<WorkloadSize>[];
+type GetTotals = (size: WorkloadSize) => Totals | undefined;
 const getRequests: GetTotals = ({ sum }) => sum.requests;
 const getPodRequests: GetTotals = ({ pod }) => pod?.requests ?? UNKNOWN_TOTALS;
 
@@ -83,12 +83,16 @@ function sumDifferences(changes: SizeChanges, names: readonly string[], getTotal
 }
 
 /** Returns the later amount minus the earlier one, or undefined if either is unknown. An absent amount is zero. */
-function computeDifference({ before, after }: Versions<Size>, name: string, getTotals: GetTotals): bigint | undefined {
+function computeDifference(
+  { before, after }: Versions<WorkloadSize>,
+  name: string,
+  getTotals: GetTotals,
+): bigint | undefined {
   const [earlier = NOTHING, later = NOTHING] = [before, after].map((size) => size && getTotals(size)?.get(name));
   return earlier.exact && later.exact ? later.nanos - earlier.nanos : undefined;
 }
 
 /** Whether both versions are DaemonSets with an unknown number of nodes, whose growth can only be given per node. */
-function isPerNode({ before, after }: Versions<Size>): boolean {
+function isPerNode({ before, after }: Versions<WorkloadSize>): boolean {
   return [before, after].every((size) => !size || (size.onEachNode && size.replicas === undefined));
 }

@@ -5,15 +5,15 @@ import { SIDES, type ResourceList } from '../../kubernetes/objects/amount';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
 import { claimsOf } from '../../kubernetes/quota/charges';
-import { pairVersions, type Size, type VersionPair, type Versions, type WorkloadChange } from '../change-model';
+import { pairVersions, type VersionPair, type Versions, type WorkloadChange, type WorkloadSize } from '../change-model';
 import { asLocation, sourceLocationOf } from '../diagnostics/locations';
-import { attachSums, type Summed } from '../report/admit-together';
+import { attachSums, type SummedSubject } from '../report/admit-together';
 import { isCharged, locateObject } from '../report/sums';
 import type { WorkloadSelection } from '../report/survey';
 import { getWrittenName, type Counterparts } from './counterparts';
-import { growthOf, isSameSize, sizeOf } from './sizes';
+import { computeWorkloadSize, growthOf, isSameSize } from './sizes';
 
-export type WorkloadPair = VersionPair<Summed>;
+export type WorkloadPair = VersionPair<SummedSubject>;
 
 /** Pairs the earlier selection's workloads and claims with the later one's, except those counted on only one side. */
 export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSelection[]): WorkloadPair[] {
@@ -21,7 +21,7 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
     attachSums([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction)),
   );
   const byObject = groupBy(before, ({ subject }) => subject.targetObject);
-  const matches = new Map<Summed, Summed>();
+  const matches = new Map<SummedSubject, SummedSubject>();
   for (const later of after) {
     const counterpart = counterparts.findEarlier(later.subject.targetObject);
     const candidates = counterpart && byObject.get(counterpart);
@@ -33,21 +33,24 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
 }
 
 /** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
-export function sizesOf(counterparts: Counterparts, { targetObject, prediction }: Subject): Versions<Size> | undefined {
+export function sizesOf(
+  counterparts: Counterparts,
+  { targetObject, prediction }: Subject,
+): Versions<WorkloadSize> | undefined {
   const counterpart = counterparts.findEarlier(targetObject);
   const earlier =
     counterpart &&
     counterparts.before.capacity.subjectsOf(counterpart).find((subject) => isSamePodSet(subject, prediction));
   if (earlier?.prediction === prediction || !isCharged(prediction)) return undefined;
   if (!earlier && counterparts.isInconclusive(targetObject, 'after')) return undefined;
-  const sizes = { before: earlier && sizeOf(earlier.prediction), after: sizeOf(prediction) };
+  const sizes = { before: earlier && computeWorkloadSize(earlier.prediction), after: computeWorkloadSize(prediction) };
   return isSameSize(sizes) ? undefined : sizes;
 }
 
-export function describeChange(
+export function describeWorkloadChange(
   counterparts: Counterparts,
   pair: WorkloadPair,
-  sizes: Versions<Size>,
+  sizes: Versions<WorkloadSize>,
   changed: ReadonlySet<string>,
 ): WorkloadChange {
   const { object, podSet } = pair.latest.subject.prediction;

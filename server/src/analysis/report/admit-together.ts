@@ -13,14 +13,14 @@ import type { Sum } from '../report-model';
 import { runsPods, sumOfOne } from './sums';
 import type { ListedSubject } from './survey';
 
-export interface Summed extends ListedSubject {
+export interface SummedSubject extends ListedSubject {
   readonly sum: Sum;
-  readonly isRepeat: boolean;
+  readonly isDuplicate: boolean;
   /** True for a duplicate that requests more than the counted definition, which makes the totals a lower bound. */
   readonly exceedsCounted: boolean;
 }
 
-export interface AdmittedWorkload extends Summed {
+export interface AdmittedWorkload extends SummedSubject {
   /** The number of pods that the quotas still admit after the workloads listed earlier. */
   readonly created: number;
   /** How the pods would fit if the workload had the nodes to itself. */
@@ -30,7 +30,7 @@ export interface AdmittedWorkload extends Summed {
 }
 
 /** Adds each subject's total. As in a quota, an object that is defined twice counts once, with its smaller requests. */
-export function attachSums(listed: readonly ListedSubject[]): Summed[] {
+export function attachSums(listed: readonly ListedSubject[]): SummedSubject[] {
   const entries = listed.map((entry) => {
     const { targetObject, prediction } = entry.subject;
     const key = [entry.listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0');
@@ -46,7 +46,7 @@ export function attachSums(listed: readonly ListedSubject[]): Summed[] {
     const exceedsCounted = [...sum.requests].some(
       ([name, { nanos }]) => nanos > (least.requests.get(name)?.nanos ?? 0n),
     );
-    return { ...entry, sum, isRepeat: least !== sum, exceedsCounted };
+    return { ...entry, sum, isDuplicate: least !== sum, exceedsCounted };
   });
 }
 
@@ -62,7 +62,7 @@ export function* admitTogether(
     yield;
     const { prediction } = workload.subject;
     const quotaTotals = yield* capacity.quotaTotalsOf(workload.subject);
-    const charges = (workload.isRepeat || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
+    const charges = (workload.isDuplicate || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
       const { quota, key, hard } = demand;
       const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
       if (allowed === undefined) return [];
@@ -85,9 +85,11 @@ export function* admitTogether(
 }
 
 /** Whether a workload takes up room on the nodes permanently, with a known size. */
-export function isOnNodes({ subject: { prediction }, isRepeat, created }: AdmittedWorkload): boolean {
+export function isOnNodes({ subject: { prediction }, isDuplicate, created }: AdmittedWorkload): boolean {
   const { object, admission, replicas } = prediction;
-  return !isRepeat && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined;
+  return (
+    !isDuplicate && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined
+  );
 }
 
 /** Packs the workloads that share a target and a set of nodes, and corrects each one's `scheduled` count. */

@@ -32,8 +32,8 @@ import { admitTogether, attachSums, type AdmittedWorkload } from './admit-togeth
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
-import { buildBreakdown, locateObject, podFiguresOf, sumOf } from './sums';
-import { findTargetsByName, survey, type ListedSubject, type WorkloadSelection } from './survey';
+import { addSums, buildBreakdown, locateObject, podFiguresOf } from './sums';
+import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './survey';
 
 export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
   return buildReport(context, pathsIn(context.workspace.inputs), {});
@@ -44,7 +44,7 @@ export function* buildReport(
   paths: readonly string[],
   { base, environment }: ReportOptions,
 ): Task<ReportModel> {
-  const selection = yield* survey(context, paths, base);
+  const selection = yield* selectWorkloads(context, paths, base);
   const allWorkloads = yield* admitTogether(context, selection.workloads);
   const targets = environment === undefined ? selection.targets : findTargetsByName(selection.targets, environment);
   const shown = new Set(targets);
@@ -62,7 +62,7 @@ export function* buildReport(
     namespaces,
     environments,
     fitFindings: yield* listFitFindings(context, [...workloads, ...claims]),
-    total: sumOf(namespaces),
+    total: addSums(namespaces),
     workloads: yield* flatMapTask(workloads, function* (workload) {
       yield;
       return [buildWorkloadEntry(context, workload)];
@@ -116,7 +116,7 @@ function buildObjectEntry(context: AnalysisContext, targetObject: TargetObject, 
 }
 
 function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload): WorkloadEntry {
-  const { subject, listedUnder, sum, isRepeat, created, placement, scheduled } = workload;
+  const { subject, listedUnder, sum, isDuplicate, created, placement, scheduled } = workload;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
   const { binding } = subject.targetObject;
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
@@ -129,13 +129,13 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
     isGuess: binding.doubt !== undefined,
     isEstimate: isEstimate(subject.prediction),
-    isDuplicate: isRepeat,
+    isDuplicate,
     sum,
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
     ...podFiguresOf(admission),
-    measured: isRepeat ? undefined : buildMeasuredEntry(context, subject),
+    measured: isDuplicate ? undefined : buildMeasuredEntry(context, subject),
     nameMismatch:
       binding.context === undefined
         ? undefined

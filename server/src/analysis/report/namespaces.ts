@@ -5,22 +5,22 @@ import type { AnalysisContext } from '../context';
 import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
 import { guessExpectedKinds } from '../rendering/order';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
-import type { Summed } from './admit-together';
-import { sumOf } from './sums';
+import type { SummedSubject } from './admit-together';
+import { addSums } from './sums';
 import type { WorkloadSelection } from './survey';
 
 /** Returns the totals of each namespace that has a workload, a claim, a quota or something that is not counted. */
 export function sumByNamespace(
   context: AnalysisContext,
-  subjects: readonly Summed[],
+  subjects: readonly SummedSubject[],
   { quotas, notCounted }: Pick<WorkloadSelection, 'quotas' | 'notCounted'>,
 ): NamespaceTotals[] {
   const withWorkloads = new Set(subjects.map(({ listedUnder }) => listedUnder));
   const contributions = [
-    ...subjects.map(({ subject: { targetObject }, listedUnder, sum, isRepeat, exceedsCounted }) => ({
+    ...subjects.map(({ subject: { targetObject }, listedUnder, sum, isDuplicate, exceedsCounted }) => ({
       target: listedUnder,
       namespace: targetObject.namespace,
-      sums: isRepeat ? [] : [sum],
+      sums: isDuplicate ? [] : [sum],
       isComplete: !exceedsCounted && isTotalComplete(context, targetObject.binding.target, targetObject),
     })),
     ...quotas.map(({ use: { quota, target }, listedUnder }) => ({
@@ -38,7 +38,7 @@ export function sumByNamespace(
       target: group[0].target,
       namespace: group[0].namespace,
       isComplete: group.every((contribution) => contribution.isComplete),
-      ...sumOf(group.flatMap(({ sums }) => sums)),
+      ...addSums(group.flatMap(({ sums }) => sums)),
     }))
     .sort(
       (left, right) =>
@@ -56,7 +56,7 @@ export function sumByEnvironment(
   return targets.map((target) => {
     const parts = byTarget.get(target) ?? [];
     const isComplete = !targetsWithGaps.has(target) && parts.every((part) => part.isComplete);
-    return { target, isComplete, ...sumOf(parts) };
+    return { target, isComplete, ...addSums(parts) };
   });
 }
 

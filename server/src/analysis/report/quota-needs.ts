@@ -19,7 +19,13 @@ import type { AnalysisContext } from '../context';
 import type { Phase, QuotaChoice, QuotaNeeds } from '../report-model';
 import { pathsIn } from '../workspace/workspace';
 import { isCharged } from './sums';
-import { findTargetsByName, objectsToReport, survey, type ListedSubject, type WorkloadSelection } from './survey';
+import {
+  findTargetsByName,
+  objectsToReport,
+  selectWorkloads,
+  type ListedSubject,
+  type WorkloadSelection,
+} from './survey';
 
 /** A pod set or a claim, with the VerticalPodAutoscalers that may resize it. */
 type Resizable = ListedSubject & { readonly autoscalers: readonly VerticalAutoscaler[] };
@@ -32,7 +38,7 @@ export function* quotaNeedsOf(
   paths: readonly string[],
   options: QuotaChoice,
 ): Task<QuotaNeeds[]> {
-  const selection = yield* survey(context, pathsIn(context.workspace.inputs), options.base);
+  const selection = yield* selectWorkloads(context, pathsIn(context.workspace.inputs), options.base);
   const selected = new Set(objectsToReport(context.workspace, paths));
   const namedTargets =
     options.environment === undefined ? selection.targets : findTargetsByName(selection.targets, options.environment);

@@ -34,9 +34,9 @@ export function runsPods(prediction: Prediction): boolean {
 }
 
 export function sumOfOne(prediction: Prediction): Sum {
-  if (!isCharged(prediction)) return sumOf([]);
+  if (!isCharged(prediction)) return addSums([]);
   const billed = computeBilled(prediction);
-  if (!runsPods(prediction)) return { ...sumOf([]), billed };
+  if (!runsPods(prediction)) return { ...addSums([]), billed };
   const { admission, replicas, leastReplicas } = prediction;
   const sumResource = (side: Side, resource: string): [string, Total] => {
     const perPod = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
@@ -66,7 +66,7 @@ export function podFiguresOf(admission: Admission | undefined): Pick<WorkloadEnt
   };
 }
 
-export function sumOf(parts: readonly Sum[]): Sum {
+export function addSums(parts: readonly Sum[]): Sum {
   const add = (side: Side): Map<string, Total> =>
     new Map(
       COMPUTE.filter((resource) => parts.every((part) => part[side].has(resource))).map((resource) => [

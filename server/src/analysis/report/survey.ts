@@ -36,7 +36,11 @@ export interface WorkloadSelection {
 }
 
 /** Selects what a report on some files covers. Labels are paths relative to `base`, where possible. */
-export function* survey(context: AnalysisContext, paths: readonly string[], base?: string): Task<WorkloadSelection> {
+export function* selectWorkloads(
+  context: AnalysisContext,
+  paths: readonly string[],
+  base?: string,
+): Task<WorkloadSelection> {
   const objects = objectsToReport(context.workspace, paths);
   const subjects = yield* listSubjects(context, objects);
   const policies = [...new Set(subjects.map(({ effectivePolicy }) => effectivePolicy))];

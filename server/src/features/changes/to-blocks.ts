@@ -6,8 +6,8 @@ import {
   type NamespaceChange,
   type QuotaLineChange,
   type QuotaLineUse,
-  type Size,
   type WorkloadChange,
+  type WorkloadSize,
 } from '../../analysis/change-model';
 import type { RequestsAndLimits } from '../../analysis/report-model';
 import { uniqueBy } from '../../base/collections';
@@ -170,7 +170,7 @@ function summarizeWorkloadChange({ before, after, growth }: WorkloadChange, pric
   return `${differences.join(', ') || 'its containers differ'}${estimate}.${sum.length > 0 ? ` In all ${sum.join(', ')}.` : ''}`;
 }
 
-function describeSize(size: Size): string[] {
+function describeSize(size: WorkloadSize): string[] {
   const { isClaim, pod, storage, qosClass } = size;
   const volumes = storage.nanos > 0n || !storage.exact ? [`${formatTotal('storage', storage)} storage`] : [];
   if (isClaim) return volumes;
@@ -178,7 +178,7 @@ function describeSize(size: Size): string[] {
   return [`${describePods(size)}${perPod && ` of ${perPod}`}`, ...(qosClass ? [qosClass] : [])];
 }
 
-function listDifferences(before: Size, after: Size): string[] {
+function listDifferences(before: WorkloadSize, after: WorkloadSize): string[] {
   const inContainers = listContainerDifferences(before, after);
   const pods = describeIfChanged('', describePods(before), describePods(after));
   return [
@@ -192,11 +192,14 @@ function listDifferences(before: Size, after: Size): string[] {
   ];
 }
 
-function listContainerDifferences({ containers: earlier }: Size, { containers: later }: Size): string[] {
+function listContainerDifferences(
+  { containers: earlier }: WorkloadSize,
+  { containers: later }: WorkloadSize,
+): string[] {
   if (earlier.length === 0 || later.length === 0) return [];
   if (earlier[0] && later[0] && earlier.length + later.length === 2)
     return listValueDifferences(earlier[0], later[0], '');
-  const describeContainer = (status: string, { name, requests }: Size['containers'][number]): string => {
+  const describeContainer = (status: string, { name, requests }: WorkloadSize['containers'][number]): string => {
     const amounts = formatAmounts(requests).join(' and ');
     return `${status} container ${name}${amounts && ` of ${amounts}`}`;
   };
@@ -224,7 +227,7 @@ function describeIfChanged(label: string, before: string, after: string): string
   return before === after ? [] : [`${label}${before} → ${after}`];
 }
 
-function describePods({ replicas, autoscaled, onEachNode }: Size): string {
+function describePods({ replicas, autoscaled, onEachNode }: WorkloadSize): string {
   if (replicas === undefined) return onEachNode ? 'a pod on each node' : 'an unknown number of pods';
   return plural(replicas, 'pod') + (autoscaled ? ` (scaling from ${autoscaled.least} to ${autoscaled.most})` : '');
 }

@@ -4,7 +4,7 @@ import {
   type Growth,
   type NamespaceChange,
   type QuotaLineUse,
-  type Size,
+  type WorkloadSize,
 } from '../../analysis/change-model';
 import type { Diagnostic, Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
@@ -90,7 +90,7 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinter
   };
 }
 
-function sizeToJson(size: Size | undefined, prices: Prices): object | null {
+function sizeToJson(size: WorkloadSize | undefined, prices: Prices): object | null {
   if (!size) return null;
   const { isClaim, replicas, autoscaled, qosClass, pod, storage, sum, isEstimate } = size;
   return {

@@ -13,11 +13,11 @@ import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
 import { code, line, strong, type Block, type Line } from '../markup';
 import { listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
-import { describeHelmReference, findValueReference } from './helm';
 import type { HoverAtSpan, HoverContent } from './layout';
 import { describeHeapShares, describeUnreachableSizeLimit, hoverHeapSetting } from './memory';
 import { describeOutcomes, describeOverrides, describeWithoutOutcome } from './outcomes';
 import { describePolicy, describeQuotaLine } from './policy';
+import { describeValueReference, findValueReference } from './template-values';
 import { attachRecommendations, describeMeasured, summarizeMeasured } from './usage';
 import { describeValue } from './value';
 
@@ -48,7 +48,7 @@ function* hoverReference(analysis: Analysis, cursor: Cursor): Task<HoverAtSpan> 
   const flows = yield* flatMapTask(span.definitions, ({ origin }) =>
     listFlowsBelow(analysis, origin.document as Manifest, origin.path),
   );
-  if (flows.length === 0) return { span, blocks: describeHelmReference(analysis, cursor, span) };
+  if (flows.length === 0) return { span, blocks: describeValueReference(analysis, cursor, span) };
   const focus = { outcomes: normalizeOutcomes(flows), isIndirect: true, isOverridden: false };
   return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, focus)) };
 }

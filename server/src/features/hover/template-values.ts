@@ -10,7 +10,7 @@ const MAX_ENTRIES = 12;
 const MAX_FILES = 2;
 
 /** Shows what a reference such as `.Values.resources` is set to in each values file of the chart. */
-export function describeHelmReference(analysis: Analysis, cursor: Cursor, reference: ResolvedReference): Block[] {
+export function describeValueReference(analysis: Analysis, cursor: Cursor, reference: ResolvedReference): Block[] {
   const { folder: chart, definitions } = reference;
   const name = cursor.manifest.text.slice(reference.start, reference.end);
   const blocks = definitions.slice(0, MAX_FILES).flatMap(({ origin, node }): Block[] => {
