@@ -136,10 +136,7 @@ export class Analysis {
 
   // Findings and fixes
 
-  /**
-   * Returns a file's diagnostics. A link omits those that appear under another path of the file for which `isShown`
-   * holds.
-   */
+  /** Returns a file's diagnostics. A link omits those that appear under another path for which `isShown` holds. */
   *diagnostics(path: string, isShown: (path: string) => boolean = () => false): Task<readonly Diagnostic[]> {
     const diagnostics = yield* diagnose(this.context, path);
     const aliases = diagnostics.length > 0 ? earlierNamesOf(this.context, path, isShown) : [];
@@ -351,9 +348,7 @@ export class Analysis {
     return isComplete(this.context, target, object);
   }
 
-  /**
-   * Returns the files that the host must read for the plan's deployments. The list is the same object until it changes.
-   */
+  /** Returns the files that the host must read for the plan. The list is the same object until it changes. */
   inputsOfDeployments(): readonly RenderInputs[] {
     const { plan } = this.workspace.layout;
     return this.context.services.memo.get(plan, inputsOfPlan, plan);

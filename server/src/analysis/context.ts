@@ -34,9 +34,7 @@ export class AnalysisContext {
     return this.remember(answer, key, () => new SharedTask(answer(this, key))).result();
   }
 
-  /**
-   * Returns a context for validating fixes. New results go to a fork of the memo, and leave the live ones untouched.
-   */
+  /** Returns a context for validating fixes, whose results go to a fork of the memo and replace no live ones. */
   fork(): AnalysisContext {
     return new AnalysisContext(this.workspace, { ...this.services, memo: this.services.memo.fork() });
   }

@@ -10,9 +10,7 @@ import { ProjectIndex } from './workspace/project-index';
 import { updated } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
-/**
- * Takes changes from a host (the server, the command or a test) and returns immutable analyses. The engine does no I/O.
- */
+/** Takes changes from the server, the command or a test, and returns immutable analyses. The engine does no I/O. */
 export class Engine {
   private inputs = NO_INPUTS;
   private workspace: Workspace;
@@ -29,10 +27,7 @@ export class Engine {
     this.workspace = { ...EMPTY_WORKSPACE, projects: new ProjectIndex(rules) };
   }
 
-  /**
-   * Returns an engine that shares this one's results, without open documents. The caller applies what differed at a
-   * commit.
-   */
+  /** Returns an engine with this one's results and no open documents. The caller applies the commit's files. */
   *forkForBaseline(): Task<Engine> {
     const workspace = yield* this.getCurrentWorkspace();
     const { onFailure, rules, memo } = this.services;

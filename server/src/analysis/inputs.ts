@@ -23,9 +23,7 @@ export interface Inputs {
   /** The date, such as 2026-12-28, from which the age of a measurement is computed. */
   readonly today: string;
   readonly disk: PersistentMap<FileContent>;
-  /**
-   * A hash or a timestamp of each file that is read by a render but not parsed. A template has `VERBATIM` and its text.
-   */
+  /** A hash or timestamp of each file that a render reads but that is not parsed. Templates use `VERBATIM`. */
   readonly digests: PersistentMap<string>;
   /** The text of files that may hold sizes and are not read as manifests, such as Jsonnet, CUE and templates. */
   readonly searched: PersistentMap<string>;

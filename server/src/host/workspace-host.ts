@@ -83,10 +83,7 @@ export class WorkspaceHost {
     return this.indexer.listPathsOutside();
   }
 
-  /**
-   * Renders until nothing is due, and cancels the jobs that are outdated or no longer wanted. Jobs that failed for one
-   * of the `retried` causes run again.
-   */
+  /** Renders until nothing is due, and cancels outdated jobs. Jobs that failed for a `retried` cause run again. */
   async render(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
     this.isPaused = false;
     const call = ++this.renderCalls;

@@ -17,25 +17,25 @@ import type { State } from './state';
 /** A commit or a rebase writes many files in git's folder, so their events are collected for this long. */
 const DEBOUNCE_MS = 200;
 
-export interface CommitSnapshot extends Pick<PastDisk, 'changed' | 'unreadable'> {
+export interface CommitBaseline extends Pick<PastDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
   readonly bases: readonly MergeBase[];
 }
 
 /** Whether a file can be compared with the commit. A file that is in no checkout, or that git ignores, cannot. */
-export function isComparable({ analysis, bases, changed }: CommitSnapshot, path: string): boolean {
+export function isComparable({ analysis, bases, changed }: CommitBaseline, path: string): boolean {
   return bases.some(({ root }) => isInside(path, root)) && (changed.has(path) || analysis.fileAt(path) !== undefined);
 }
 
 /** Keeps the workspace as it was at a commit, from the first time that it is needed. Typing never updates it. */
 export class BackgroundBaseline {
-  /** The last complete snapshot, which stays available while the next is built. */
-  snapshot: CommitSnapshot | undefined;
-  /** A sentence that says why there is no snapshot. */
+  /** The last complete baseline, which stays available while the next is built. */
+  latest: CommitBaseline | undefined;
+  /** A sentence that says why there is no baseline. */
   failure: string | undefined;
   /** Whether the files on disk or the settings have changed, so that the next update must fork again. */
   isOutdated = true;
-  private baseline: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
+  private fork: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
   private isInUse = false;
   private queue: Promise<void> = Promise.resolve();
   private isQueued = false;
@@ -69,7 +69,7 @@ export class BackgroundBaseline {
 
   getAnalysis(path: string): Analysis | undefined {
     this.compareWith(this.revision);
-    return this.snapshot && isComparable(this.snapshot, path) ? this.snapshot.analysis : undefined;
+    return this.latest && isComparable(this.latest, path) ? this.latest.analysis : undefined;
   }
 
   update(): Promise<void> {
@@ -77,34 +77,30 @@ export class BackgroundBaseline {
     this.isQueued = true;
     this.pendingUpdates++;
     return (this.queue = this.queue.then(async () => {
-      const { snapshot: past } = this;
+      const previous = this.latest;
       try {
         // The live renders come first, because the baseline can reuse most of their results.
         await this.index.whenIdle();
         await this.renderer.whenIdle();
         this.isQueued = false;
-        [this.snapshot, this.failure] = [await this.buildSnapshot(), undefined];
+        [this.latest, this.failure] = [await this.buildBaseline(), undefined];
       } catch (error) {
         if (!(error instanceof GitError)) this.state.logFailure('Reading an earlier commit', error);
-        [this.snapshot, this.failure, this.isQueued, this.isOutdated] = [
-          undefined,
-          (error as Error).message,
-          false,
-          true,
-        ];
+        [this.latest, this.failure] = [undefined, (error as Error).message];
+        [this.isQueued, this.isOutdated] = [false, true];
       }
       this.pendingUpdates--;
-      if (this.snapshot?.analysis !== past?.analysis || this.isForChangesPage) this.state.refreshViews();
+      if (this.latest?.analysis !== previous?.analysis || this.isForChangesPage) this.state.refreshViews();
     }));
   }
 
-  private async buildSnapshot(): Promise<CommitSnapshot> {
+  private async buildBaseline(): Promise<CommitBaseline> {
     const { state } = this;
-    const bases = await this.bases();
-    if (!this.baseline || this.isOutdated || !isDeepEqual(bases, this.snapshot?.bases)) {
+    const bases = await this.findMergeBases();
+    if (!this.fork || this.isOutdated || !isDeepEqual(bases, this.latest?.bases)) {
       this.isOutdated = false;
       const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
-      const previous = this.baseline;
+      const previous = this.fork;
       const disk = await PastDisk.before(changes.flat());
       const host = await state.host
         .forkBaseline(disk, (analysis) => this.getRenderScope(analysis))
@@ -112,10 +108,10 @@ export class BackgroundBaseline {
           disk.dispose();
           throw error;
         });
-      this.baseline = { host, disk };
+      this.fork = { host, disk };
       previous?.disk.dispose();
     }
-    const { host, disk } = this.baseline;
+    const { host, disk } = this.fork;
     await host.render();
     return { analysis: await host.analysis(), bases, changed: disk.changed, unreadable: disk.unreadable };
   }
@@ -126,7 +122,7 @@ export class BackgroundBaseline {
   }
 
   /** Returns the merge base of each checkout for which git can find one. Throws if there is none at all. */
-  private async bases(): Promise<MergeBase[]> {
+  private async findMergeBases(): Promise<MergeBase[]> {
     if (!this.state.trusted) throw new GitError('Git is not run in an untrusted workspace.');
     const checkouts = this.state.listCheckouts();
     const answers = await Promise.allSettled(checkouts.map((root) => mergeBaseOf(root, this.revision)));

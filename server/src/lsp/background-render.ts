@@ -51,20 +51,14 @@ export class BackgroundRender {
     this.state.runInBackground('Rendering', this.update(retried));
   }
 
-  /**
-   * Waits for the whole plan. One update is not enough, since it does nothing before the settings arrive or if
-   * overtaken.
-   */
+  /** Waits for the whole plan. An update alone does nothing before the settings arrive, or if it is overtaken. */
   async untilAllRendered(retried?: readonly RenderFailure['cause'][]): Promise<void> {
     await Promise.allSettled([this.state.settingsReceived]);
     await this.update(retried);
     await this.whenIdle();
   }
 
-  /**
-   * Waits until rendering is done or has taken a few seconds, so that the lightbulb and a save never hang on a large
-   * plan.
-   */
+  /** Waits until rendering is done or has taken a few seconds, so that no request hangs on a large plan. */
   async waitBrieflyForRenders(): Promise<void> {
     if (this.typingTimer) this.startUpdate();
     const remaining = this.busySince + LONGEST_WAIT_MS - performance.now();

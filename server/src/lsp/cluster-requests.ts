@@ -139,10 +139,7 @@ function describeEnvironments(
   return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
 }
 
-/**
- * Changes the config on disk. A config with unsaved edits is changed in the editor instead, because saving it would
- * overwrite a change on disk.
- */
+/** Changes the config on disk, or in the editor if it has unsaved edits, which would overwrite the file. */
 async function updateConfig(
   state: State,
   file: string,

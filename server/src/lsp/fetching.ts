@@ -34,7 +34,7 @@ export async function fetchRemotes(
     // A comparison also needs the chart versions that the baselines use.
     const compared = scope ? [] : baselines;
     await Promise.all(compared.map((baseline) => baseline.update()));
-    return [analysis, ...compared.flatMap(({ snapshot: past }) => past?.analysis ?? [])]
+    return [analysis, ...compared.flatMap(({ latest }) => latest?.analysis ?? [])]
       .flatMap((side) => side.notCounted(scope ? [state.uris.pathOf(scope.uri)] : side.paths()))
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);

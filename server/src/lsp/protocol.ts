@@ -30,9 +30,7 @@ export type { ClusterLabels, CommandName, EnvironmentChoice };
 export type Mappable = { readonly environment: string } | { readonly match: string };
 
 export interface CommandAnswer {
-  /**
-   * A client applies a single choice without asking. A choice without an edit is unavailable, and `detail` says why.
-   */
+  /** A single choice is applied without asking. A choice without an edit is unavailable, and `detail` says why. */
   readonly choices: readonly { title: string; detail: string; edit?: WorkspaceEdit | undefined }[];
   readonly message: string;
   /** Whether some of the work could not be done. `location` says where, if that is known. */
@@ -104,9 +102,7 @@ export interface Requests {
   'kubeHeadroom/changes': [{ base?: string | undefined }, ChangesAnswer];
   /** The branches that the changes can be compared with, the most recently changed first. */
   'kubeHeadroom/branches': [object, { branches: string[] }];
-  /**
-   * Returns YAML with a ResourceQuota for each namespace on a page of the report, or nothing if no workload is counted.
-   */
+  /** Returns YAML with a ResourceQuota for each namespace on a report page. It is empty if no workload counts. */
   'kubeHeadroom/suggestQuota': [Partial<Scope>, { text: string }];
   /** `notCounted` is one line that says what was left out, and why. */
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];

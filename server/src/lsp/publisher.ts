@@ -15,9 +15,7 @@ export class Publisher {
   /** While true, nothing is sent. */
   isHeld = true;
   private readonly edited = new Set<string>();
-  /**
-   * The diagnostics last sent for each file, and the value of `changes` then. `json` is omitted while the user types.
-   */
+  /** Each file's last diagnostics, and the value of `changes` then. `json` is omitted while the user types. */
   private readonly sent = new Map<string, { json: string | undefined; change: number }>();
   private changes = 0;
   private isPublishingEdited = false;

@@ -41,23 +41,23 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {
     await startRenderingAll();
     branchPoint.compareWith(base);
-    const { snapshot: past, failure: obstacle } = branchPoint;
-    if (past && past.changed !== state.branchChanges) {
-      state.branchChanges = past.changed;
+    const { latest, failure } = branchPoint;
+    if (latest && latest.changed !== state.branchChanges) {
+      state.branchChanges = latest.changed;
       state.widenScope('traced');
       renderer.startUpdate();
     }
     const runs = await startRenderingAll();
     // Half of a comparison would mislead.
     if (runs || branchPoint.isBusy) return { progress: runs ?? { done: 0, total: 0 } };
-    if (!past) return { obstacle: obstacle ?? '' };
+    if (!latest) return { obstacle: failure ?? '' };
     const unsaved = [...state.open.keys()].filter((path) => state.engine.isUnsaved(path));
     const options = {
-      baseline: past.analysis,
-      name: listed(past.bases.map(describeBase)),
-      changed: new Set([...past.changed, ...unsaved]),
-      unreadable: past.unreadable,
-      isCompared: (path: string) => isComparable(past, path) && state.roots.some((root) => isInside(path, root)),
+      baseline: latest.analysis,
+      name: listed(latest.bases.map(describeBase)),
+      changed: new Set([...latest.changed, ...unsaved]),
+      unreadable: latest.unreadable,
+      isCompared: (path: string) => isComparable(latest, path) && state.roots.some((root) => isInside(path, root)),
       top: state.roots.reduce(sharedFolder),
     };
     return withUris(await state.ask((analysis) => changesOn(analysis, options)));

@@ -46,9 +46,7 @@ export function buildJob(context: AnalysisContext, renderable: Renderable, basis
   return { ...basis, ...recipe, stage };
 }
 
-/**
- * Returns the files that a render names, whether or not they exist, and the files in the folders that it reads whole.
- */
+/** Returns the files that a render names, even if they do not exist, and those in the folders that it reads whole. */
 export function inputPathsOf(context: AnalysisContext, renderable: Renderable): readonly string[] {
   const { view, inputPaths } = savedFilesOf(context);
   return getOrCreate(inputPaths, renderable, () => {

@@ -37,10 +37,7 @@ export function getRenderEnvironment({ deployment, configured }: Renderable): st
   return configured?.environment ?? deployment?.environment;
 }
 
-/**
- * Whether the workspace is still being indexed, or some target is still waiting for its first render. Any render may
- * produce a deployer, so until then it is not known which environments use a file.
- */
+/** Whether indexing or a first render is unfinished, so that more deployers and users of a file may turn up. */
 export function isPlanPending(context: AnalysisContext): boolean {
   return context.once(hasPendingRender, undefined);
 }

@@ -36,8 +36,8 @@ export class DiskMirror {
   ) {}
 
   /** Copies the state of another mirror, whose engine has the same files. */
-  copyFrom({ entries: held, unwatched }: DiskMirror): void {
-    for (const [path, entry] of held) this.entries.set(path, { ...entry });
+  copyFrom({ entries, unwatched }: DiskMirror): void {
+    for (const [path, entry] of entries) this.entries.set(path, { ...entry });
     for (const [path, real] of unwatched) this.unwatched.set(path, real);
   }
 
@@ -57,8 +57,7 @@ export class DiskMirror {
 
   /** Reads the given files if they have changed, and drops those that are no longer needed. Returns whether any was. */
   *sync(paths: Iterable<string>, onProgress?: OnScanProgress): Task<boolean> {
-    // Files that decide how others are parsed, such as Chart.yaml, come first and in one batch, so that none is parsed
-    // twice.
+    // Files such as Chart.yaml decide how others are parsed, so they come first, and in one batch.
     const groups = groupBy(new Set(paths), (path) => isStructural(path));
     const first = groups.get(true) ?? [];
     const ordered = [...first, ...(groups.get(false) ?? [])];
@@ -84,9 +83,7 @@ export class DiskMirror {
     return isChanged;
   }
 
-  /**
-   * Returns the new version of a file, which is empty if the file is gone, or undefined if the engine is up to date.
-   */
+  /** Returns a file's new version, which is empty if the file is gone, or undefined if nothing has changed. */
   private read(path: string): FileVersion | undefined {
     const [request, entry] = [this.findRequest(path), this.entries.get(path)];
     this.unwatched.delete(path);
@@ -125,7 +122,7 @@ interface FileVersion {
 function readVersion(disk: Reader, path: string, stats: FileStats, stamp: string, need: FileNeed): FileVersion {
   if (need !== 'digest') {
     const content = readContent(disk, path, stats, need === 'any text');
-    // The text of a file that is no manifest is not kept, though a render may read it.
+    // The text of a file that is not a manifest is dropped, but a render may read the file, so it needs a digest.
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
   const isTemplate = path.includes('/templates/');

@@ -6,9 +6,7 @@ import { REAL_DISK } from '../files/disk';
 import { filesBelow, isIndexable, isInSkippedFolder } from '../files/workspace-files';
 import { GitIgnore } from './git-ignore';
 
-/**
- * The candidate files in the workspace folders. The listing omits what git ignores, and does not follow folder links.
- */
+/** The candidate files in the workspace folders, except those that git ignores or that are behind a folder link. */
 export class FileListing {
   readonly paths = new Set<string>();
   private roots: readonly GitIgnore[];
@@ -43,9 +41,7 @@ export class FileListing {
     else this.paths.delete(path);
   }
 
-  /**
-   * Whether a path is in a workspace folder, and is neither skipped nor ignored. A folder's path must end in a slash.
-   */
+  /** Whether a path is in the workspace, and neither skipped nor ignored. A folder's path must end in a slash. */
   isVisible(path: string): boolean {
     // Users often keep this product's own files out of git, and they must be read regardless.
     return this.listEnclosingRoots(path).some(

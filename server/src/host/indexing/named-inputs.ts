@@ -15,10 +15,7 @@ interface FolderContents {
   readonly hasLinks: boolean;
 }
 
-/**
- * Tracks the files that kustomizations, charts and deployers name. These are read even if ignored or outside the
- * workspace.
- */
+/** Tracks the files that kustomizations, charts and deployers name, even if ignored or outside the workspace. */
 export class NamedInputs {
   needs = new Map<string, FileNeed>();
   private folders = new Map<string, FolderContents>();

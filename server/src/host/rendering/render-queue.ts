@@ -121,9 +121,7 @@ export class RenderQueue {
     if (!this.isLoading) await this.loadResults();
   }
 
-  /**
-   * Loads the results in batches, since each load may rebuild the plan. A pause after each leaves time for requests.
-   */
+  /** Loads results in batches, since a load may rebuild the plan. A pause after each leaves time for requests. */
   private async loadResults(): Promise<void> {
     this.isLoading = true;
     const listFinished = (): Run[] => [...this.runs.values()].filter(({ result }) => result);

@@ -119,9 +119,7 @@ async function runFirstInstalled(
   return { failure: { cause: 'missing', message: `${subject} found on PATH` } };
 }
 
-/**
- * Shortens an error message. helm and kustomize end with the cause, whereas a version manager's shim starts with it.
- */
+/** Shortens an error message. helm and kustomize end with the cause, but a version manager's shim starts with it. */
 function extractCause(errorText: string, folder: string): string {
   const blocked = describeBlockedRequest(errorText);
   if (blocked) return blocked;
