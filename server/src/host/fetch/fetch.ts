@@ -11,10 +11,10 @@ import { plainDataIn } from '../../syntax/parse/plain-values';
 import { cacheFolder, REAL_DISK } from '../files/disk';
 import { replaceFolder } from '../files/write-files';
 import { NO_INHERITED_REPOSITORY } from '../git/git';
-import { runUninterrupted } from '../programs/cleanup';
+import { removeLeftover, runUninterrupted } from '../programs/cleanup';
 import { findProgram } from '../programs/find-program';
 import { runProgram, type RunOptions } from '../programs/run-program';
-import { makeScratch, removeScratch } from '../rendering/stage';
+import { makeScratch } from '../rendering/stage';
 import { pullChart } from './fetch-chart';
 import { FetchFailure, tryRun, type Run } from './fetch-failure';
 
@@ -75,7 +75,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(partial))
       if (Date.now() - (REAL_DISK.stat(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS)
-        removeScratch(`${partial}/${name}`);
+        removeLeftover(`${partial}/${name}`);
     scratch = makeScratch(partial);
     const copy = await (remote.type === 'chart'
       ? pullChart(remote, scratch, run)
@@ -97,7 +97,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
       .replace(/\s+/g, ' ');
     return reason.slice(0, MAX_REASON_LENGTH).replace(/[.\s]+$/, '');
   } finally {
-    if (scratch !== undefined) removeScratch(scratch);
+    if (scratch !== undefined) removeLeftover(scratch);
   }
 }
 
@@ -141,7 +141,7 @@ async function download({ url }: Remote, scratch: string, run: Run): Promise<str
   const { program = '', args = [] } = commands.find((command) => findProgram(command.program)) ?? commands[0] ?? {};
   const output = run(program, ...args);
   const failure = await tryRun(output).finally(() => {
-    removeScratch(build);
+    removeLeftover(build);
   });
   // Kustomize gives this error for most URLs, in place of the server's answer.
   if (failure?.message.includes('URL is a git repository'))

@@ -2,7 +2,8 @@
 import { getOrCreate, uniqueBy } from '../../base/collections';
 import { folderOf, getRoot, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
 import { ifPossible, readLink, REAL_DISK, type Disk } from '../files/disk';
-import { makeScratch, removeScratch, removeScratchLater } from '../rendering/stage';
+import { removeLeftover } from '../programs/cleanup';
+import { makeScratch, removeScratchLater } from '../rendering/stage';
 import { restoreFiles, type TreeChanges } from './tree-changes';
 
 /** Linux, too, gives up after this many links in a row. */
@@ -25,7 +26,7 @@ export class PastDisk implements Disk {
       for (const [position, tree] of changes.entries()) await disk.undo(tree, `${disk.scratch}/index-${position}`);
       return disk;
     } catch (error) {
-      removeScratch(disk.scratch);
+      removeLeftover(disk.scratch);
       throw error;
     }
   }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { folderOf, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
 import { ifPossible, type Disk } from '../files/disk';
-import { recordLeftover, removeLeftover, runUninterrupted } from '../programs/cleanup';
+import { recordLeftover, runUninterrupted } from '../programs/cleanup';
 
 /** Creates a temporary folder that only this user can read, and that is removed when the process ends. */
 export function makeScratch(parent = tmpdir()): string {
@@ -13,10 +13,6 @@ export function makeScratch(parent = tmpdir()): string {
     recordLeftover({ leftover: folder, exists: true });
     return folder;
   });
-}
-
-export function removeScratch(folder: string): void {
-  removeLeftover(folder);
 }
 
 /** Removes a folder in the background, because removing many files takes longer than a render. */
