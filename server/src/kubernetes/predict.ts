@@ -34,25 +34,28 @@ export interface RelatedObjects {
   readonly successor: Workload | undefined;
 }
 
+interface Errors {
+  /** The validation errors for which the object itself is rejected, however few pods it has. */
+  readonly problems: readonly Problem[];
+  /** The validation errors that appear only in the pods that are created from the template. */
+  readonly podProblems: readonly Problem[];
+  readonly claimViolations: readonly Violation[];
+  /** The object or its pods are rejected before any quota is counted. */
+  readonly refused: boolean;
+}
+
 /** What Kubernetes would do with one object, or one pod set of a workload, if it were alone in its namespace. */
-export interface Prediction extends Chargeable {
+export interface Prediction extends Chargeable, Errors {
   readonly policy: Policy;
   readonly autoscaler: Autoscaler | undefined;
   readonly adopted: boolean;
   readonly successor: Workload | undefined;
   /** The field that decides how many pods there are: the workload's own, or a bound of its autoscaler. */
   readonly count: PodCount | undefined;
-  /** The validation errors for which the object itself is rejected, however few pods it has. */
-  readonly problems: readonly Problem[];
-  /** The validation errors that appear only in the pods that are created from the template. */
-  readonly podProblems: readonly Problem[];
-  readonly claimViolations: readonly Violation[];
   /** The number of pods that run at once. It is 1 for an object that is not a workload. */
   readonly replicas: number | undefined;
   /** A lower bound on `replicas` that holds whatever the unknown values are. */
   readonly leastReplicas: number;
-  /** The object or its pods are rejected before any quota is counted. */
-  readonly refused: boolean;
   readonly demands: readonly Demand[];
   /** The most replicas that the quotas have room for. */
   readonly room: number;
@@ -105,8 +108,6 @@ export function predict(
     uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, related) : undefined,
   };
 }
-
-type Errors = Pick<Prediction, 'problems' | 'podProblems' | 'claimViolations' | 'refused'>;
 
 /** Finds everything that rejects the object or its pods before a quota is counted. `written` is the pod before injection. */
 function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec | undefined, policy: Policy): Errors {

@@ -65,7 +65,8 @@ export function decode(
   const { root: tree, directives, fault: syntaxError } = parsed;
   // A syntax error is reported only in an object without template directives. An exceeded limit is always reported.
   const isReported = syntaxError?.limit || (isKubernetes && !isValues && directives.length === 0);
-  return Object.assign(identity, {
+  return Object.assign<SourceDocument, Manifest>(identity, {
+    file,
     text,
     list,
     root: tree,

@@ -1,6 +1,7 @@
 import { NO_RESOURCES, SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
+import type { Requirements } from '../../kubernetes/objects/pod';
 import { isContainerResource } from '../../kubernetes/objects/resource-names';
 import { entryOf, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
@@ -84,7 +85,7 @@ function readEntry(field: Field, side: Side, key: string): Amount {
 }
 
 function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
-  const requirements = {
+  const requirements: Requirements = {
     origin,
     requests: sides.get('requests') ?? NO_RESOURCES,
     limits: sides.get('limits') ?? NO_RESOURCES,

@@ -24,7 +24,7 @@ export function parse(document: string, opensEmbedded = false): ParsedDocument {
     return parseWithinLimits(truncateAtEndMarker(document), opensEmbedded);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
-    const fault = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
+    const fault: SyntaxFault = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
     return { root: undefined, fault, directives: [], comments: [] };
   }
 }
