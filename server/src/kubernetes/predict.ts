@@ -86,7 +86,7 @@ export function predict(
       ? count.value
       : 1;
   const isPaused = object.type === 'workload' && object.paused;
-  const leastReplicas = isPaused ? 0 : (replicas ?? Number(isDaemonSet(object) && runsOnAnyCluster(admission)));
+  const minReplicas = isPaused ? 0 : (replicas ?? Number(isDaemonSet(object) && runsOnAnyCluster(admission)));
   const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, countReplicasWithinQuota(demand)), Infinity);
   return {
@@ -100,7 +100,7 @@ export function predict(
     admission,
     ...errors,
     replicas,
-    leastReplicas,
+    leastReplicas: minReplicas,
     demands,
     room,
     admitted: errors.refused ? 0 : countAdmitted({ object, policy, admission, replicas, demands, room }),
@@ -120,8 +120,8 @@ function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec 
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
   const lists = [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations];
   const lacksValue = !policy.rangesUnknown && Boolean(admission?.omissions.length);
-  const refused = object.malformed || lacksValue || lists.some((list) => list?.length);
-  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, refused };
+  const rejected = object.malformed || lacksValue || lists.some((list) => list?.length);
+  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, refused: rejected };
 }
 
 function runsOnAnyCluster(daemon: Admission | undefined): boolean {
@@ -164,8 +164,8 @@ export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefin
 
 /** Returns the fewest and the most pods that the workload runs over time. Both are lower bounds unless `exact`. */
 export function podRangeOf(prediction: Prediction): { least: number; most: number; exact: boolean } {
-  const { autoscaler, replicas, leastReplicas, successor } = prediction;
-  const usual = replicas ?? leastReplicas;
+  const { autoscaler, replicas, leastReplicas: minReplicas, successor } = prediction;
+  const usual = replicas ?? minReplicas;
   const isSwitchedOff = successor !== undefined || (replicas === 0 && autoscaler?.scalesFromZero === false);
   if (isSwitchedOff) return { least: 0, most: 0, exact: true };
   const most = mostPodsOf(prediction);
@@ -181,8 +181,8 @@ function countReplicasWithinQuota(demand: Demand): number {
 }
 
 /** Returns the number of pods that pass admission, as far as is known. An unknown replica count is taken as 1. */
-export function podsCreated({ refused, replicas, room }: Prediction): number {
-  return refused ? 0 : Math.min(replicas ?? 1, room);
+export function podsCreated({ refused: rejected, replicas, room }: Prediction): number {
+  return rejected ? 0 : Math.min(replicas ?? 1, room);
 }
 
 function countAdmitted(

@@ -1,3 +1,4 @@
+// What the kubelet and the container runtime derive from requests and limits: cgroup values and OOM scores.
 import type { Admission } from './admission/admit';
 import { aggregate } from './admission/aggregate';
 import type { Container } from './objects/pod';

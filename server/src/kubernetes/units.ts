@@ -1,3 +1,4 @@
+// Formats quantities, counts and lists for messages and for the values that fixes write.
 import type { Total } from './objects/amount';
 import { isMeasuredInBytes } from './objects/resource-names';
 import { formatQuantity, MEBI, MILLI, quantityOf, roundUp, UNIT, type Quantity } from './quantity';

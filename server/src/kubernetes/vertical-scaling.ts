@@ -55,9 +55,9 @@ export function resizedIn(pod: PodSpec, resize: Resizing): Resized[] {
   return pod.containers.flatMap((container): Resized[] => {
     const policy = policyFor(autoscaler, container, resource);
     const amount = policy?.[bound].get(resource);
-    const { requests, limits, open } = container.resources;
+    const { requests, limits, open: partlyUnknown } = container.resources;
     const [oldRequest = 0n, oldLimit] = [requests, limits].map((list) => list.get(resource)?.quantity?.nanos);
-    if (!policy || !amount?.quantity?.nanos || open) return [];
+    if (!policy || !amount?.quantity?.nanos || partlyUnknown) return [];
     const allowed = smallest(amount.quantity.nanos, cap);
     if (bound === 'minAllowed' && allowed <= oldRequest) return [];
     const scaleByRatio = (nanos: bigint, numerator: bigint, denominator: bigint): bigint => {

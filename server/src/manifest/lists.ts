@@ -39,8 +39,8 @@ export function splitList(document: string): SplitList | undefined {
   if (!isUnambiguous || !first || !last || items.length > MAX_ITEMS) return undefined;
 
   // To confirm the scan, the text that remains without the items must parse as a List.
-  const { root, fault, directives } = parse(document.slice(0, first.start) + document.slice(last.end));
+  const { root, fault: syntaxError, directives } = parse(document.slice(0, first.start) + document.slice(last.end));
   const list = new Field(new Notes({ file: '' }), root);
   const type = readObjectType(list);
-  return isList(type) && isObject(list, type) && !fault && directives.length === 0 ? { type, items } : undefined;
+  return isList(type) && isObject(list, type) && !syntaxError && directives.length === 0 ? { type, items } : undefined;
 }

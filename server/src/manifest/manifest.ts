@@ -148,6 +148,6 @@ export interface Manifest extends SourceDocument {
 }
 
 /** Whether the document fails to parse, either as a manifest or as values. */
-export function isHalfTyped({ fault, faultAsValues }: Manifest): boolean {
-  return (fault ?? faultAsValues) !== undefined;
+export function isHalfTyped({ fault: syntaxError, faultAsValues: valuesSyntaxError }: Manifest): boolean {
+  return (syntaxError ?? valuesSyntaxError) !== undefined;
 }

@@ -49,7 +49,7 @@ export interface ResourceReference {
 export interface MemoryVolume {
   readonly name: string;
   readonly sizeLimit: Amount;
-  /** The containers that can write to it. */
+  /** The containers that mount the volume writable. */
   readonly writers: readonly string[];
 }
 

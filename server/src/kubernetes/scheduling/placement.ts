@@ -98,8 +98,16 @@ function fitPods(
   for (const [resource, count] of shortages)
     reasons.set(resource === PODS ? 'Too many pods' : `Insufficient ${resource}`, count);
   const exact = !constraints.partlyUnknown && [...admission.requests.values()].every((total) => total.exact);
-  const short = [...shortages.keys()];
-  return { wanted, fitting: Math.min(wanted, fitting), exact, nodeCount, reasons, short, taints: [...taints].sort() };
+  const exhausted = [...shortages.keys()];
+  return {
+    wanted,
+    fitting: Math.min(wanted, fitting),
+    exact,
+    nodeCount,
+    reasons,
+    short: exhausted,
+    taints: [...taints].sort(),
+  };
 }
 
 /**
@@ -130,14 +138,14 @@ export function countFreeSlots(
  */
 export function largestFitting(
   admission: Admission,
-  { wanted, short }: Placement,
+  { wanted, short: exhausted }: Placement,
   daemon: boolean,
   nodes: NodeSet,
 ): Map<string, bigint> {
   const requested = computeFootprint(admission.requests);
   const fits = (footprint: ReadonlyMap<string, bigint>): boolean =>
     fitPods(admission, wanted, daemon, nodes, footprint)?.fitting === wanted;
-  for (const candidates of [...short.map((resource) => [resource]), [...requested.keys()]]) {
+  for (const candidates of [...exhausted.map((resource) => [resource]), [...requested.keys()]]) {
     const lowered = [...requested].filter(([resource]) => resource !== PODS && candidates.includes(resource));
     const footprint = new Map(requested);
     for (const [resource, nanos] of lowered) footprint.set(resource, smallest(nanos, naturalStep(resource)));

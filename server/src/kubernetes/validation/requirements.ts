@@ -104,10 +104,10 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   return { code: 'above-limit', origin: request.origin, resource, message, against: limit, gap, remedies };
 }
 
-function checkHugePagesHaveCompute({ requests, limits, open }: Requirements): Problem | undefined {
+function checkHugePagesHaveCompute({ requests, limits, open: partlyUnknown }: Requirements): Problem | undefined {
   const entries = [...limits, ...requests];
   const pages = entries.find(([name]) => isHugePages(name));
-  if (!pages || open || entries.some(([name]) => isCompute(name))) return undefined;
+  if (!pages || partlyUnknown || entries.some(([name]) => isCompute(name))) return undefined;
   const [resource, { origin }] = pages;
   const message = `${resource} needs a cpu or memory request or limit in the same block.`;
   return { code: 'hugepages', origin, onKey: true, resource, message };

@@ -24,7 +24,7 @@ type EntryHead = Pick<Entry, 'key' | 'start' | 'end' | 'overrides'>;
 
 /** Converts the `yaml` package's nodes to our tree, resolving aliases, merge keys and duplicates as kubectl does. */
 export class TreeBuilder {
-  fault: SyntaxFault | undefined;
+  syntaxError: SyntaxFault | undefined;
   /** Each anchor's node and its size in nodes. The value is undefined while that node is still being built. */
   private readonly anchors = new Map<string, { node: TreeNode; size: number } | undefined>();
   private writtenNodes = 0;
@@ -62,7 +62,7 @@ export class TreeBuilder {
       const message = this.anchors.has(name)
         ? `The anchor &${name} contains itself.`
         : `No anchor &${name} is defined above, in this document.`;
-      this.fault ??= { span, message, missingAnchor: !this.anchors.has(name) };
+      this.syntaxError ??= { span, message, missingAnchor: !this.anchors.has(name) };
       return { ...createEmptyScalar(span.start), placeholder: true };
     }
     this.aliasedNodes += anchored.size;
@@ -147,7 +147,7 @@ export class TreeBuilder {
       } else if (source.kind === 'scalar' && source.placeholder) {
         entries.set(source.text, { ...mergeEntry, key: source.text });
       } else {
-        this.fault ??= { span: { start, end }, message: '<< needs a map, or a list of maps.' };
+        this.syntaxError ??= { span: { start, end }, message: '<< needs a map, or a list of maps.' };
       }
     }
   }

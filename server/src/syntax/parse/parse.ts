@@ -24,8 +24,8 @@ export function parse(document: string, opensEmbedded = false): ParsedDocument {
     return parseWithinLimits(truncateAtEndMarker(document), opensEmbedded);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
-    const fault: SyntaxFault = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
-    return { root: undefined, fault, directives: [], comments: [] };
+    const syntaxError: SyntaxFault = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
+    return { root: undefined, fault: syntaxError, directives: [], comments: [] };
   }
 }
 
@@ -70,9 +70,9 @@ function attemptParse(
   };
   const builder = new TreeBuilder(source, base, opensEmbedded ? parseEmbedded : undefined);
   const root = contents ? builder.build(contents) : undefined;
-  const fault = error ? toYamlError(error, masked) : builder.fault;
+  const syntaxError = error ? toYamlError(error, masked) : builder.syntaxError;
   const outerComments = comments.map(({ start, end }) => ({ start: start + base, end: end + base }));
-  return { root, fault, comments: mergeSpans([outerComments, ...embeddedComments]) };
+  return { root, fault: syntaxError, comments: mergeSpans([outerComments, ...embeddedComments]) };
 }
 
 function mergeSpans(lists: readonly (readonly Span[])[]): Span[] {

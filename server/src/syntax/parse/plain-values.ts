@@ -31,7 +31,7 @@ export function plainDataIn(text: string): unknown {
   }
 }
 
-/** Kubernetes reads neither dates nor numbers such as 1:30. A number needs a digit before any exponent, so `.` and `e1` are text. */
+/** Removes the types that Kubernetes reads as strings: dates, numbers such as 1:30, and digitless floats such as `e1`. */
 function selectKubernetesTags(tags: Tags): Tags {
   return tags.flatMap((tag): Tags => {
     if (typeof tag === 'string') return [tag];
