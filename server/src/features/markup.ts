@@ -169,7 +169,7 @@ function findMaximum({ bars, levels }: Chart): number {
   return Math.max(Number.MIN_VALUE, ...bars.map((bar) => bar ?? 0), ...levels.map(({ value }) => value));
 }
 
-function toSvg(chart: Chart): string {
+export function toSvg(chart: Chart): string {
   const top = findMaximum(chart);
   const toY = (value: number): number => Math.round(BASE - (value / top) * (BASE - TOP));
   const step = PLOT_WIDTH / chart.bars.length;
