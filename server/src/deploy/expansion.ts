@@ -146,8 +146,7 @@ export class Expansion {
     // Stop at a cycle, and at a second route to the same deployer.
     if (context.ancestors.includes(key) || versions.some((seen) => isDeepEqual(seen, version))) return;
     versions.push(version);
-    for (const spec of specs) {
-      const { source } = spec;
+    for (const { source, ...spec } of specs) {
       const deployment = this.toDeployment(spec, deployer, context);
       const inner: DeployContext = {
         ...deployment,
@@ -168,8 +167,8 @@ export class Expansion {
     }
   }
 
-  private toDeployment(spec: DeploySpec, { address }: Declaration, context: DeployContext): Deployment {
-    const { source: _source, cluster, takesFrom = [], ...settings } = spec;
+  private toDeployment(spec: Omit<DeploySpec, 'source'>, { address }: Declaration, context: DeployContext): Deployment {
+    const { cluster, takesFrom = [], ...settings } = spec;
     const isInUserFile = address.render === undefined && this.inputs.isUserFile(address.file);
     return {
       ...settings,
