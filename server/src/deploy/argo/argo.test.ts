@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { documents, object } from '../../../../test/support/manifests';
+import { deployment, documents, object } from '../../../../test/support/manifests';
 import { chartIn, createCheckout, describePlan, planFiles, REPOSITORY } from '../../../../test/support/plans';
 
 const HERE = `repoURL: '${REPOSITORY}'`;
@@ -117,6 +117,19 @@ describe('an Application', () => {
   ])('has a gap for { %s }', (source, cause, reason) => {
     const gap = { by: 'Application web', environment: 'prod', namespace: 'shop', cause, reason };
     expect(planSource(source, chartIn('chart'))).toMatchObject({ renders: [], gaps: [gap] });
+  });
+
+  test("has a finding traced to the overlay's inline patch that sets the value", () => {
+    const withMemory = (memory) =>
+      application(`source: { ${HERE}, path: chart, helm: { valuesObject: { memory: ${memory} } } }`);
+    const template = deployment(1, 'requests: { cpu: 1, memory: {{ .Values.memory }} }, limits: { memory: 1Gi }');
+    const fixture = createCheckout({
+      ...chartIn('chart', template),
+      'base/kustomization.yaml': 'resources: [web.yaml]',
+      'base/web.yaml': withMemory('512Mi'),
+      'prod/kustomization.yaml': `resources: [../base]\npatches:\n  - patch: |\n${withMemory('3Gi').replace(/^(?=.)/gm, '      ')}`,
+    }).render();
+    expect(fixture.findings()).toEqual(['prod/kustomization.yaml:7 error request-exceeds-limit 3Gi']);
   });
 
   test('needs a fetch for a chart in a registry', () => {
