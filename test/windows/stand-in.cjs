@@ -1,7 +1,7 @@
 // Windows' Node loads this file first. Under the name node.exe it does nothing. A copy of Node under another name, such as
 // helm.exe, stands in for that program: it sends its arguments to the test, and prints the test's answer.
-const { execFileSync, spawnSync } = require('node:child_process');
-const { readFileSync, writeSync } = require('node:fs');
+const { spawnSync } = require('node:child_process');
+const { openSync, readFileSync, writeSync } = require('node:fs');
 const { connect } = require('node:net');
 const { basename } = require('node:path');
 const { text } = require('node:stream/consumers');
@@ -23,10 +23,12 @@ async function askTest() {
 
 /** Wine's own taskkill lacks /t. */
 function taskkill() {
-  const table = execFileSync('C:/windows/system32/wbem/wmic.exe', ['process', 'get', 'ParentProcessId,ProcessId']);
+  // A pipe might never close, since wmic may start Wine's desktop process, which inherits it.
+  const table = `C:/tools/processes-${process.pid}.txt`;
+  const stdio = ['ignore', openSync(table, 'w'), 'ignore'];
+  spawnSync('C:/windows/system32/wbem/wmic.exe', ['process', 'get', 'ParentProcessId,ProcessId'], { stdio });
   const rows = [
-    ...table
-      .toString()
+    ...readFileSync(table, 'utf8')
       .replaceAll('\0', '')
       .matchAll(/(\d+) +(\d+)/g),
   ];

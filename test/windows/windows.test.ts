@@ -1,11 +1,12 @@
 // The built command and the language server, in Windows' Node under Wine.
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { commit, git } from '../support/git';
 import { deployment, pod, quota } from '../support/manifests';
 import { check, serveStandIns, startCommand, startServer, useWine, writeWindowsFolder } from './wine';
 
 useWine();
+vi.setConfig({ testTimeout: 90_000 });
 
 const CONFIG = '.kube-headroom.yaml';
 const SIZES = 'limits: { cpu: 1, memory: 1Gi }';

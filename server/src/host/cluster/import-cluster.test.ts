@@ -47,8 +47,8 @@ function projectWith(snapshot) {
     } = {},
   ) {
     vi.setSystemTime(`${day}T00:00:00Z`);
-    vi.spyOn(Kubectl.prototype, 'namespaceOfContext').mockResolvedValue('shop');
-    vi.spyOn(Kubectl.prototype, 'serverVersion').mockResolvedValue(version);
+    vi.spyOn(Kubectl.prototype, 'getDefaultNamespace').mockResolvedValue('shop');
+    vi.spyOn(Kubectl.prototype, 'getServerVersion').mockResolvedValue(version);
     vi.spyOn(Kubectl.prototype, 'hasNamespace').mockImplementation(async (_, name) =>
       refused.test('get namespace') ? 'unknown' : existing.includes(name),
     );

@@ -38,7 +38,7 @@ export class Kubectl {
     return requireOutput(await this.run(['config', 'current-context'])).trim();
   }
 
-  async namespaceOfContext(context: string): Promise<string> {
+  async getDefaultNamespace(context: string): Promise<string> {
     const output = '--output=jsonpath={.contexts[0].context.namespace}';
     return (
       requireOutput(await this.run(['config', 'view', '--minify', `--context=${context}`, output])).trim() || 'default'

@@ -56,7 +56,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
   const isNamed = namespace !== undefined;
   for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => namespaced)) {
     if (!isNamed && (await read(row))) continue;
-    namespace ??= await kubectl.namespaceOfContext(context);
+    namespace ??= await kubectl.getDefaultNamespace(context);
     requireNamespaceName(namespace);
     namespaces = [...new Set([...earlierNamespaces, namespace])];
     for (const name of namespaces) await read(row, name);

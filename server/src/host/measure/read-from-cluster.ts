@@ -40,7 +40,7 @@ export async function readFromCluster(
       );
       return [];
     }
-    const allowedNamespace = fallback ?? (await kubectl.namespaceOfContext(context));
+    const allowedNamespace = fallback ?? (await kubectl.getDefaultNamespace(context));
     const items = await list(resource, noun, allowedNamespace);
     if (items.length > 0 && !fallback)
       notes.push(`Only the ${noun} of namespace ${allowedNamespace} were read: you may not list the others.`);

@@ -49,8 +49,8 @@ export async function killProcessTree(child: ChildProcess): Promise<void> {
 }
 
 /** Windows has no process groups to signal, so taskkill walks the tree. */
-function buildTaskkill(pid: number): [string, string[], { windowsHide: boolean }] {
-  return [getSystemProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true }];
+function buildTaskkill(pid: number): [string, string[], { windowsHide: boolean; timeout: number }] {
+  return [getSystemProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true, timeout: 20_000 }];
 }
 
 /** The processes go first, because they may still write into the folders. */
