@@ -22,13 +22,13 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
     usageOf(context, render).unused.flatMap((value) => {
       const location = sourceLocationOf(context, { origin: value.origin });
       const assumption = render.renderable.deployment?.doubt;
-      return location?.exact && location.source.path === path ? [{ one: value, location, doubt: assumption }] : [];
+      return location?.exact && location.source.path === path ? [{ value, location, assumption }] : [];
     }),
   );
   if (unused.length === 0) return [];
-  return uniqueBy(unused, ({ one: value, location }) => `${value.kind} ${location.span.start}`)
-    .filter(({ one: value, location }) => !mayBeUsed(context, value, location.origin))
-    .flatMap(({ one: value, location: { origin, manifest }, doubt: assumption }) =>
+  return uniqueBy(unused, ({ value, location }) => `${value.kind} ${location.span.start}`)
+    .filter(({ value, location }) => !mayBeUsed(context, value, location.origin))
+    .flatMap(({ value, location: { origin, manifest }, assumption }) =>
       services.rules.flatMap((rule) => {
         const found = rule.checkUnused?.({ ...value, origin }, manifest);
         // Until the next run finishes, a fix could conflict with the edit that was just made.
