@@ -105,6 +105,6 @@ test("after edits, saves, renders and paused work in any order, results equal a 
     sample(8, 20),
   );
   expect([...seen]).toEqual(
-    expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', '(in repo)']),
+    expect.arrayContaining(['(in dev)', '(in chart)', '(in all)', 'context prod', '(in repo)', '(in db)', '(in edge)']),
   );
 });

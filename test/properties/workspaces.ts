@@ -70,6 +70,14 @@ const anyDocument = fc.oneof(
 const anyManifest = fc.array(anyDocument, { minLength: 1, maxLength: 3 }).map((list) => documents(...list));
 
 const flux = (spec) => object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', `spec: { ${spec} }`);
+const application = (source) =>
+  object(
+    'argoproj.io/v1alpha1',
+    'Application',
+    'shop',
+    `spec: { source: { repoURL: "https://git.example.com/shop.git", ${source} }, destination: { name: edge, namespace: shop } }`,
+  );
+const WITH_SUBCHART = 'name: chart\ndependencies: [{ name: db, repository: "file://../db" }]';
 const snapshot = (header, ...objects) =>
   `# kube-headroom-snapshot: 1\n# context: prod\n${header}---\n${documents(...objects)}`;
 const GENERATOR = 'configMapGenerator: [{ name: sizes, envs: [sizes.env] }]';
@@ -96,10 +104,25 @@ export const CONTENTS = {
     'namespace: shop\nresources: [a.yaml, dev]',
     'patches: [{ path: a.yaml }]',
   ),
-  'chart/Chart.yaml': fc.constantFrom('name: chart', 'name: chart', 'type: library'),
-  'chart/values.yaml': fc.constantFrom('replicas: 1', 'replicas: 4', '# More\nreplicas: 4'),
+  'chart/Chart.yaml': fc.constantFrom('name: chart', WITH_SUBCHART, WITH_SUBCHART, 'type: library'),
+  'chart/values.yaml': fc.constantFrom(
+    'replicas: 1',
+    'replicas: 4',
+    '# More\nreplicas: 4',
+    'replicas: 1\ndb: { replicas: 5 }',
+  ),
   'chart/templates/web.yaml': fc.constant(TEMPLATE),
   'chart/templates/_cpu.tpl': cpus,
+  'chart/templates/_worker.tpl': fc.constantFrom('', '{{ toYaml .Values.worker.resources }}'),
+  'db/Chart.yaml': fc.constant('name: db'),
+  'db/values.yaml': fc.constantFrom('replicas: 2', 'replicas: 2\nworker: { resources: { limits: { cpu: 1 } } }'),
+  'db/templates/db.yaml': fc.constant(deployment('{{ .Values.replicas }}', 'requests: { cpu: 1 }', { name: 'db' })),
+  'argo.yaml': fc.constantFrom(
+    application('path: chart'),
+    application('path: chart, helm: { valuesObject: { replicas: 6 } }'),
+    application('path: db, helm: { valuesObject: { replicas: 3 } }'),
+    application('path: dev'),
+  ),
   'flux.yaml': fc.constantFrom(
     ...['./dev', './prod', './base', './chart'].map((path) => flux(`path: ${path}, targetNamespace: shop`)),
     flux('path: ./prod, targetNamespace: other'),

@@ -22,7 +22,7 @@ function readText(files, name) {
 }
 
 function parseObjects(text) {
-  const documents = parseAllDocuments(text);
+  const documents = parseAllDocuments(text, { logLevel: 'error' });
   for (const { errors } of documents) if (errors.length > 0) throw errors[0];
   return documents.map((document) => document.toJS()).filter(Boolean);
 }
@@ -69,10 +69,19 @@ function kustomize(folder, files, including) {
 /** Supports `{{ .Values.KEY }}`, and `{{ include "FILE" . }}` for the whole of another template. */
 function helm(folder, files, flags) {
   const valuesFiles = flags.flatMap((flag) => /^--values=(.*)/.exec(flag)?.[1] ?? []);
-  const values = Object.assign(
-    {},
-    ...[`${folder}/values.yaml`, ...valuesFiles].map((name) => parse(files[name] ?? '')),
-  );
+  const given = Object.assign({}, ...valuesFiles.map((name) => parse(files[name] ?? '')));
+  return renderChart(folder, files, given, 'chart');
+}
+
+/** `source` is the chart's path as Helm prints it. A subchart gets the values under its name. */
+function renderChart(folder, files, given, source) {
+  const values = { ...parse(files[`${folder}/values.yaml`] ?? ''), ...given };
+  const subcharts = Object.keys(files)
+    .filter((name) => name.startsWith(folder) && /^\/charts\/[^/]+\/Chart\.yaml$/.test(name.slice(folder.length)))
+    .map((file) => {
+      const { name } = parse(files[file]);
+      return renderChart(posix.dirname(file), files, values[name], `${source}/charts/${name}`);
+    });
   const expanded = (text) =>
     text
       .replace(/\{\{ include "(.*?)" \. \}\}/g, (_, name) => readText(files, `${folder}/templates/${name}`))
@@ -80,6 +89,7 @@ function helm(folder, files, flags) {
   return Object.keys(files)
     .filter((name) => name.startsWith(`${folder}/templates/`) && name.endsWith('.yaml'))
     .sort()
-    .map((name) => `---\n# Source: chart/${name.slice(folder.length + 1)}\n${expanded(files[name])}`)
+    .map((name) => `---\n# Source: ${source}/${name.slice(folder.length + 1)}\n${expanded(files[name])}`)
+    .concat(subcharts)
     .join('');
 }
