@@ -52,8 +52,7 @@ export function isFallback(otherSide: SideContext, side: SideContext, { binding 
     return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isExplicitlyDeployed);
   if (!renderable || isExplicitlyDeployed(renderable) || layout.renderables.has(renderable.id)) return false;
   const readers = layout.withSource(renderable.file);
-  // A release that is assumed from the name of a values file counts as real, unless its actual deployer is merely not
-  // counted.
+  // A release that is assumed from a values file's name counts as real, unless its deployer is merely not counted.
   return renderable.deployment
     ? readers.some((reader) => isExplicitlyDeployed(reader) && isSourceUncounted(side, otherSide, reader.id))
     : readers.length > 0;
