@@ -93,7 +93,7 @@ function isReadyForHints(context: AnalysisContext, renderable: Renderable, path:
 function listSizesTakenBy(context: AnalysisContext, renderable: Renderable): TreeNode[] {
   const { workspace, services } = context;
   return addressesOf(renderable).flatMap((address) => {
-    const document = addressLookupIn(workspace)(address)?.document as Manifest | undefined;
+    const document = addressLookupIn(workspace)(address)?.document;
     const parent = address.render && workspace.renders.get(address.render);
     const trace = parent ? tracerOf(context, parent) : undefined;
     return document ? services.memo.get(document, traceSizes, { document, trace }) : [];
