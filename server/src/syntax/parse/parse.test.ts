@@ -128,7 +128,7 @@ test('JSON gets the same tree as from the YAML parser, even when it is damaged',
       if (!root || /\{\{|\{%|<%|\$\{/.test(text)) return;
       read++;
       // The comment makes it YAML.
-      expect(parse(`${text} #`)).toMatchObject({ fault: undefined });
+      expect(parse(`${text} #`).fault).toBeUndefined();
       expect(root).toEqual(parse(`${text} #`).root);
     }),
     { seed: 1, numRuns: 400 },
