@@ -106,10 +106,8 @@ describe('the command', () => {
       'quota.yaml': QUOTA,
     });
     const { env } = await serveStandIns(() => ({ stdout: `${QUOTA}---\n${OVERRUNS}` }));
-    expect((await check('C:\\Repo', [], env)).findings).toEqual([
-      'quota.yaml:4 quota-exceeded',
-      'web.yaml:4 quota-exceeded',
-    ]);
+    const { findings } = await check('C:\\Repo', [], env);
+    expect(findings).toEqual(['WEB.yaml:4 quota-exceeded', 'quota.yaml:4 quota-exceeded']);
   });
 
   test("shortens the paths in Kustomize's error", async () => {
