@@ -114,7 +114,7 @@ export function hasUncountedUser(context: AnalysisContext, edited: SourceDocumen
   );
 }
 
-/** How something that is not counted relates to one file: by naming it, for every cluster or not, or by following it. */
+/** Says whether something uncounted names a file, names it in a per-cluster path, or has a deployer fed by it. */
 interface PossibleUser extends Record<'isNamed' | 'isNamedPerCluster' | 'isUpstream', boolean> {
   readonly deployment: Deployment | undefined;
 }

@@ -1,4 +1,4 @@
-// One file may serve several containers and environments. These checks decide whether an edit to it may reach them all.
+// Decides whether an edit may reach all the containers and environments that use the edited text.
 import { isDeepEqual } from '../../base/collections';
 import type { Task } from '../../base/task';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
@@ -126,7 +126,7 @@ function listTargetsOfFile(context: AnalysisContext, edit: Edit): { document: Ma
   );
 }
 
-/** Returns whether `manifests` have a finding of the same rule, in `target` if that is given, whose fix makes this edit. */
+/** Returns whether `manifests` have a finding of the same rule (in `target`, if given) whose fix makes this edit. */
 function* hasSameFix(
   { context, clears, home }: EditRequest,
   manifests: readonly Manifest[],

@@ -175,19 +175,19 @@ function* validateDocument(
       return { obstacle: 'no value that policy allows would cure it' };
   }
   const suspicious = findings.find((found) => isWrittenBy(edits, found));
-  if (suspicious) return rejectFor('that would copy a doubtful value', suspicious);
+  if (suspicious) return toRejection('that would copy a doubtful value', suspicious);
   const guard = findings.find(({ finding: { guardedField } }) => guardedField && writesTo(edits, guardedField));
-  if (guard) return rejectFor('that would be too little', guard);
+  if (guard) return toRejection('that would be too little', guard);
   const crowded = findings.find(
     ({ rule }) => isCapacityCheck(rule) && countFindings(has, rule) > countFindings(had, rule),
   );
-  if (crowded) return rejectFor('there is no room for it', crowded, true);
+  if (crowded) return toRejection('there is no room for it', crowded, true);
   const newError = findNewError(had, has);
   if (!newError || edits.every(({ corrects }) => corrects)) return { revealsError: newError !== undefined };
-  return rejectFor('that would cause an error', newError, newError.rule.dependsOnOthers);
+  return toRejection('that would cause an error', newError, newError.rule.dependsOnOthers);
 }
 
-function rejectFor(reason: string, { finding }: RuleFinding, isShared = false): DocumentRejection {
+function toRejection(reason: string, { finding }: RuleFinding, isShared = false): DocumentRejection {
   return { obstacle: `${reason}. ${finding.message.replace(/\.$/, '')}`, isShared };
 }
 

@@ -76,7 +76,7 @@ export function chooseValues(request: ValueRequest, wanted: readonly ResourceSid
     const hasUnreadableValue = SIDES.some((side) => isUnreadable(container.resources[side].get(resource)));
     return sides.length > 0 && !hasUnreadableValue ? chooseForResource(request, resource, sides) : [];
   });
-  // What a quota or a LimitRange requires in one environment, another environment may not.
+  // A value that one environment's quota or LimitRange requires may not suit another environment.
   const applyPolicy = (edit: Edit): Edit => ({ ...edit, policy: { ...edit.policy, isPerEnvironment: true } });
   return choices
     .map((choice) => (required.length > 0 ? { ...choice, edit: applyPolicy(choice.edit) } : choice))

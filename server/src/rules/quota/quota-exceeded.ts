@@ -83,7 +83,7 @@ function countKept(object: KubernetesObject, key: string): number | undefined {
 
 /** Returns a caching counter of the objects that exist between runs: the CronJobs' history, and all other objects. */
 function createObjectCounter(quotaTotals: QuotaTotals): (quota: ResourceQuota, key: string) => number {
-  const countFor = (consumer: Contribution, key: string): number => {
+  const countObjects = (consumer: Contribution, key: string): number => {
     const { object } = consumer.targetObject;
     const charged = Number((consumer.usage.get(key)?.nanos ?? 0n) / UNIT);
     if (charged === 0 || object.kind !== 'CronJob') return charged;
@@ -94,7 +94,7 @@ function createObjectCounter(quotaTotals: QuotaTotals): (quota: ResourceQuota, k
     (getOrCreate(counts, quota, (): Record<string, number> => ({}))[key] ??= quotaTotals
       .under(quota)
       .counted()
-      .reduce((sum, consumer) => sum + countFor(consumer, key), 0));
+      .reduce((sum, consumer) => sum + countObjects(consumer, key), 0));
 }
 
 const SAME_CLUSTER = 'That holds only if they are all in one cluster at the same time.';
