@@ -57,7 +57,7 @@ export function verticalAutoscalerWith(...lines: string[]): string {
   return objectWith('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', 'web', 'spec:') + indent(spec, 2);
 }
 
-/** Returns an example from documents in which `«bad→good»` marks what the fix changes. An emptied line is dropped. */
+/** Returns an example from documents in which `«bad→good»` marks the fix. An emptied line is dropped. */
 export function toExample(...documents: string[]): { bad: string; good: string } {
   const choose = (side: string): string =>
     documents

@@ -74,7 +74,7 @@ test('nothing is called missing beside a misspelt name', () => {
   expect(new Fixture(pod('limits: { cpu: 1, memroy: 2Gi }')).fixTitles()).toEqual(['Rename to memory']);
 });
 
-test('the correction that a message suggests comes first, though it uncovers an error', () => {
+test('the correction that a message suggests comes first, though it reveals an error', () => {
   const fixture = new Fixture(pod('requests: { cpu: 0.5m }, limits: { cpu: 250m, memory: 1Gi }'));
   expect([fixture.fixTitles()[0], fixture.fixedAll(({ rule }) => rule.id === 'cpu-precision')]).toEqual([
     'Change to 0.5',
@@ -137,7 +137,7 @@ test('a value that an anchor takes from elsewhere is marked and corrected where 
   expect(check(using('«error invalid-quantity|*size»')).apply('Change to 1Gi')[MAIN]).toBe(using('1Gi'));
 });
 
-test('a slip that containers share is corrected once, at its anchor', () => {
+test('a typo that containers share is corrected once, at its anchor', () => {
   const sharing = (memory) =>
     `${blockPod(`resources: &small { limits: { cpu: 1, memory: ${memory} } }`)}    - { name: log, resources: *small }\n`;
   expect(check(sharing('«error invalid-quantity|1GiB»')).apply('Change')[MAIN]).toBe(sharing('1Gi'));

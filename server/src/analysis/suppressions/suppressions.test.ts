@@ -124,6 +124,6 @@ test.each([
   expect(messages(annotated(annotation))).toEqual(left);
 });
 
-test("other linters' marks do not hide what Kubernetes refuses", () => {
+test("other linters' marks do not hide what Kubernetes rejects", () => {
   check(annotated('kube-linter.io/ignore-all: "true"', 'limits: { cpu: «error invalid-quantity|1x» }'));
 });

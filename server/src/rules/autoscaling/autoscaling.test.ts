@@ -75,7 +75,7 @@ test.each([
   ['cpu', 'averageValue: «warning suspicious-unit|"500"»', 'Change to 500m'],
   ['cpu', 'averageUtilization: «error invalid-count|0.8»', 'Change to 80'],
   ['cpu', 'averageUtilization: «error invalid-count|80%»', 'Change to 80'],
-])("an HPA's %s target of %s is a slip", (name, target, title) => {
+])("an HPA's %s target of %s is a typo", (name, target, title) => {
   expect(check(autoscaler(metric(name, target))).fixTitles()).toEqual([title]);
 });
 

@@ -20,7 +20,7 @@ test.each([
   ['- requests:\n    cpu: 100m\n    memory: 1Gi', MAP],
   ['requests: [cpu: 100m, { memory: 1Gi }]', 'requests: { cpu: 100m, memory: 1Gi }'],
   ['requests:\n- { cpu: 100m }', 'requests:\n  { cpu: 100m }'],
-])('mends %j', (written, meant) => {
+])('fixes %j', (written, meant) => {
   for (const saved of [(text) => text, (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`]) {
     const fixture = new Fixture(saved(withRequests(written)));
     expect(fixture.actions()[0].title).toMatch(/^Put a space after the colon|with no dashes$/);

@@ -14,7 +14,7 @@ test.each([
   expect(check(blockPod(...lines)).apply(title)[MAIN]).toBe(GOOD);
 });
 
-test('a misspelt key inside another is mended too', () => {
+test('a misspelt key inside another is fixed too', () => {
   const fixture = check(
     blockPod('«error misspelt-key|resource»:', '  «error misspelt-key|limit»:', '    memory: 1Gi # plenty'),
   );

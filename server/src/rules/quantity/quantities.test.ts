@@ -80,7 +80,7 @@ test('what rests on an empty value is no error, since kubectl apply drops it', (
   );
 });
 
-test('a negative value is refused', () => {
+test('a negative value is rejected', () => {
   check(limited('cpu: «error negative-quantity|-1»'));
 });
 
@@ -90,7 +90,7 @@ test('M against Mi is a hint, and keeps the quotes when converted', () => {
   );
 });
 
-test('unit slips are caught in policy, classes and claims', () => {
+test('unit typos are caught in policy, classes and claims', () => {
   check(range('default: { memory: «warning suspicious-unit|512m» }'));
   check(quota('requests.memory: «error invalid-quantity|8GB», limits.cpu: 500'));
   check(
@@ -99,13 +99,13 @@ test('unit slips are caught in policy, classes and claims', () => {
   check(claim('«warning suspicious-unit|10»'));
 });
 
-test('a request above its limit can be mended from either side', () => {
+test('a request above its limit can be fixed from either side', () => {
   const fixture = check(pod('requests: { cpu: «error request-exceeds-limit|2» }, limits: { cpu: 500m }'));
   expect(fixture.fixTitles()).toEqual(['Raise the cpu limit to 2', 'Lower the cpu request to 500m']);
   expect(fixture.diagnostics()[0].related).toHaveLength(1);
 });
 
-test('a correction is offered though it uncovers an error, after any that does not', () => {
+test('a correction is offered though it reveals an error, after any that does not', () => {
   const titles = (resources) => new Fixture(pod(resources), { 'missing-request': 'off' }).fixTitles();
   expect(titles('requests: { memory: 512m }, limits: { memory: 256Mi }')).toEqual(['Change to 512Mi']);
   expect(titles('requests: { memory: 1Gi }, limits: { memory: 1GB }')).toEqual(['Change to 1Gi', 'Change to 1G']);
@@ -126,7 +126,7 @@ test('a decimal comma in a flow map is one value', () => {
   expect(fixture.fixedAll((_, { safe }) => safe)).toBe(pod('requests: { cpu: 0.5, memory: 1.5Gi }'));
 });
 
-test('a slip on both sides is mended on both', () => {
+test('a typo on both sides is fixed on both', () => {
   const slip = '{ memory: «warning suspicious-unit|512m» }';
   expect(check(pod(`requests: ${slip}, limits: ${slip}`)).apply('Change to 512Mi, and')[MAIN]).toBe(
     pod('requests: { memory: 512Mi }, limits: { memory: 512Mi }'),

@@ -112,7 +112,7 @@ export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]
   });
 }
 
-/** Returns the parts of a finding that follow from the exceeded lines: the largest excess of each key, and the lines. */
+/** Returns the largest excess of each quota key, and related information that points at each exceeded line. */
 export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'excess' | 'related'> {
   const excess: Record<string, bigint> = {};
   const related = overruns.map(({ demand: { quota, key, hard: line }, needed, hard }) => {

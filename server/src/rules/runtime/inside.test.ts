@@ -13,11 +13,11 @@ test.each([
   'cpu, divisor: 1000m',
   'memory, divisor: 1',
   'memory, divisor: 1M',
-])('limits.%s is accepted, and is no slip of a unit', (rest) => {
+])('limits.%s is accepted, and is no typo of a unit', (rest) => {
   check(told(`resource: limits.${rest}`));
 });
 
-test('a refused reference admits no pod, and is mended', () => {
+test('a rejected reference admits no pod, and is fixed', () => {
   const fixture = check(told(`resource: limits.memory, divisor: ${refused('1048576')}`));
   expect([fixture.report().workloads[0].admitted, fixture.fixTitles()]).toEqual([0, ['Change to 1Mi']]);
   expect(check(told(`resource: ${refused('limit.cpu')}`)).fixTitles()).toEqual(['Change to limits.cpu']);

@@ -15,7 +15,7 @@ const ONE_CPU = 'requests: { cpu: 1 }';
 const refused = (text) => `«error invalid-count|${text}»`;
 const usedIn = (fixture) => fixture.report().quotas[0].used.cpu;
 
-test('a count in quotes is refused, counted as it was meant, and safely fixed', () => {
+test('a count in quotes is rejected, counted as it was meant, and safely fixed', () => {
   const fixture = check(documents(deployment(refused('"8"'), ONE_CPU), quota('cpu: 20')));
   expect(fixture.message('invalid-count')).toBe(
     'replicas: 8 is in quotes, which makes it text, so Kubernetes refuses the object. Write 8.',
@@ -89,7 +89,7 @@ test.each([
   ['«error misspelt-kind|v1»', 'Deployment', 'Change to apps/v1'],
   ['«error misspelt-kind|app/v1»', 'Deployment', 'Change to apps/v1'],
   ['«error misspelt-kind|apps/v1»', 'Job', 'Change to batch/v1'],
-])('%s %s is refused, and counted as it was meant', (apiVersion, kind, title) => {
+])('%s %s is rejected, and counted as it was meant', (apiVersion, kind, title) => {
   const fixture = check(documents(workload(kind, ONE_CPU, { apiVersion }), quota('cpu: 20')));
   expect([usedIn(fixture), fixture.fixTitles()]).toEqual(['1', [title]]);
 });
@@ -107,6 +107,6 @@ test.each([
   ['__APPS_API__', 'Deployment', 'template'],
   ['v1', 'Route', 'ports'],
   ['v1', 'Device', 'serial'],
-])('%s %s is not taken for a slip', (apiVersion, kind, key) => {
+])('%s %s is not taken for a typo', (apiVersion, kind, key) => {
   expect(new Fixture(object(apiVersion, kind, 'web', `spec: { ${key}: {} }`)).findings()).toEqual([]);
 });
