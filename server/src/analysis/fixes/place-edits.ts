@@ -97,9 +97,10 @@ function listPlaces({ edit: { kind, policy }, clears, home }: EditRequest, { ori
 function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
   // The user who edits a common file means all of its users, known or not, unless the fix suits only one environment.
   const isMeantForAll = site.source.file === request.home.document.file && !isPerEnvironment(request);
-  if (hasConflictingValues(site) || site.reachedFields.some(({ render }) => render.isStale)) return false;
   if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site.source)) return false;
-  return yield* getSharingCheck(request.edit.policy).allowsSite(request, site);
+  // The sharing check stops at the first objection, so it goes before the checks that visit every reached field.
+  if (!(yield* getSharingCheck(request.edit.policy).allowsSite(request, site))) return false;
+  return !hasConflictingValues(site) && !site.reachedFields.some(({ render }) => render.isStale);
 }
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */
