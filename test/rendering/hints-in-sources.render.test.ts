@@ -98,7 +98,7 @@ test('an anchor shows what comes of it where it is used', async () => {
   const anchored = 'x-large: &large\n  resources:\n    requests: { cpu: 2 }\n<<: *large\nreplicas: 3\n';
   const file = await editing({ ...RELEASES, 'web/prod.yaml': anchored }, 'web/prod.yaml');
   await expect.poll(() => file.hover('resources')).toContain('3 pods 6 none 3Gi 3Gi');
-  expect(await file.hints()).toHaveLength(2);
+  await expect.poll(file.hints).toHaveLength(2);
 });
 
 test('of two workloads in one template, each is known by the value that names it', async () => {
