@@ -18,7 +18,10 @@ const SUITES = [
   'windows',
 ];
 const globSuite = (name) => [`test/**/*.${name}.test.ts`, `test/${name}/*.test.ts`];
-const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 20 } } };
+// These limits only end a test that is stuck.
+const POLLING = { expect: { poll: { timeout: 30_000, interval: 20 } } };
+const CORE_TIMEOUTS = { ...POLLING, testTimeout: 40_000, hookTimeout: 40_000 };
+const SUITE_TIMEOUTS = { ...POLLING, testTimeout: 600_000, hookTimeout: 120_000 };
 
 /** The property tests take longest, so they start first and no core idles at the end. */
 class PropertiesFirst extends BaseSequencer {
@@ -51,7 +54,7 @@ export default defineConfig({
             COMMAND_IN_THREAD: process.env.COMMAND_IN_THREAD ?? '1',
           },
           alias: { yaml: YAML },
-          ...TIMEOUTS,
+          ...CORE_TIMEOUTS,
         },
       },
       {
@@ -60,11 +63,11 @@ export default defineConfig({
           include: ['server/src/{analysis,config,deploy,features,render}/**/*.test.ts'],
           isolate: false,
           env: { FIXTURE_ROOT: 'c:/repo' },
-          ...TIMEOUTS,
+          ...CORE_TIMEOUTS,
         },
       },
       ...SUITES.map((name) => ({
-        test: { name, include: globSuite(name), ...TIMEOUTS, testTimeout: 600_000 },
+        test: { name, include: globSuite(name), ...SUITE_TIMEOUTS },
       })),
     ],
   },

@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { groupBy } from '../../server/src/base/collections';
 import { byValue } from '../support/by-value';
 import { Fixture, MAIN } from '../support/fixture';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 const cases = readdirSync('test/conformance')
   .filter((name) => name.endsWith('.jsonl'))

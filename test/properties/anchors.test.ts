@@ -1,11 +1,14 @@
 // The oracle is the YAML library's own reading, and the fixes of the same data written without anchors.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { finish } from '../../server/src/base/task';
 import { EVERYWHERE, Fixture, MAIN } from '../support/fixture';
 import { range } from '../support/manifests';
 import { sample } from './sample';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 // Few values, so that unrelated fields often have equal ones and can share them.
 const quantity = fc.constantFrom('1', '2', '1GB', '512m', '1Gi');

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { expectSoundFixes, Fixture, MAIN } from '../support/fixture';
 import { quota, range } from '../support/manifests';
 import { anyLayout, anyObject, PLAIN_LAYOUT, written } from './layouts';
 import { sample } from './sample';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 const anyPolicy = fc.constantFrom(
   '',

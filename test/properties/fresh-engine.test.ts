@@ -1,10 +1,13 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { finish } from '../../server/src/base/task';
 import { actionsAt } from '../../server/src/features/actions';
 import { EVERYWHERE, Fixture, ROOT, savedAs } from '../support/fixture';
 import { anyFile, anyWorkspace } from './workspaces';
 import { sample } from './sample';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 const someSteps = fc.nat(40);
 const anyEvent = fc.oneof(

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
 import { PastDisk } from '../../server/src/host/git/past-disk';
@@ -12,6 +12,9 @@ import { failOnError } from '../support/fixture';
 import { commit, git } from '../support/git';
 import { folderWith, writeAll } from '../support/on-disk';
 import { sample } from './sample';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 const TEXTS = fc.constantFrom('a: 1', 'a: 2', 'a: 3');
 const IGNORED = fc.constantFrom('', 'out', '*.yaml', 'a.yaml\n*.env', '*.yaml\n!kustomization.yaml', '/base', '!out');

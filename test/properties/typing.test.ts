@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { finish } from '../../server/src/base/task';
 import { runCommand } from '../../server/src/features/commands/commands';
 import { completionsAt } from '../../server/src/features/completion';
@@ -14,6 +14,9 @@ import { RULES } from '../../server/src/rules/registry';
 import { EVERYWHERE, Fixture, MAIN, ROOT } from '../support/fixture';
 import { anyLayout, anyObject, written } from './layouts';
 import { sample } from './sample';
+
+// Each test here runs many cases.
+vi.setConfig({ testTimeout: 600_000 });
 
 const POLICY = {
   'policy.yaml': readFileSync('examples/shop/policy.yaml', 'utf8'),

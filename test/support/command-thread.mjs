@@ -9,7 +9,7 @@ import { compileFunction } from 'node:vm';
 import { isMainThread, MessageChannel, parentPort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { buildSync } from 'esbuild';
 
-const TIMEOUT_MS = 60_000;
+const TIMEOUT_MS = 40_000;
 let worker;
 
 /** A thread has no working directory of its own, so the caller's is changed until the run has ended. */

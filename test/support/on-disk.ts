@@ -44,7 +44,7 @@ export function useRealProcesses() {
 export function cli(cwd, args, { env = {}, input = '', nodeFlags = [] } = {}) {
   if (usesThread() && nodeFlags.length === 0) return runInThreadSync(cwd, { args, env, input });
   // Vitest cannot interrupt a synchronous call, so a command that hangs needs a limit of its own.
-  const limits = { timeout: process.env.COMMAND_IN_THREAD ? 60_000 : 500_000, maxBuffer: 2 ** 28 };
+  const limits = { timeout: process.env.COMMAND_IN_THREAD ? 40_000 : 500_000, maxBuffer: 2 ** 28 };
   const options = { cwd, input, env: { ...process.env, ...env }, encoding: 'utf8', ...limits };
   return spawnSync(process.execPath, [...nodeFlags, CLI, ...args], options);
 }
