@@ -39,7 +39,7 @@ export function runInThreadSync(cwd, command) {
 /** Lets the test serve requests meanwhile. Only one run may be under way at a time. */
 export async function runInThread(cwd, command) {
   const { port, finish } = startRun(cwd, command);
-  const [result] = await once(port, 'message', { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => []);
+  const [result] = await once(port, 'message', { signal: globalThis.AbortSignal.timeout(TIMEOUT_MS) }).catch(() => []);
   return finish(result);
 }
 
