@@ -1,6 +1,6 @@
 // The Import from Cluster command, and the dialogs that it shares with Measure Usage.
 import * as vscode from 'vscode';
-import type { EnvironmentChoice, ImportResult, Mappable } from '../../server/src/lsp/protocol';
+import type { EnvironmentChoice, ImportResult, MappingTarget } from '../../server/src/lsp/protocol';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
@@ -87,8 +87,8 @@ export function withProgress<T>(
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
   const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
-  const ask = (): Promise<Mappable | undefined> => askForEnvironment(title, saved);
-  const askAfterNotifying = async (): Promise<Mappable | undefined> => {
+  const ask = (): Promise<MappingTarget | undefined> => askForEnvironment(title, saved);
+  const askAfterNotifying = async (): Promise<MappingTarget | undefined> => {
     const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
     return (await notify([summary, ...missing, reach], missing.length > 0, buttons)) ? ask() : undefined;
@@ -111,7 +111,10 @@ function notify(sentences: string[], isWarning: boolean, buttons: string[] = [])
 }
 
 /** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
-async function askForEnvironment(title: string, { context, choices }: ImportResult): Promise<Mappable | undefined> {
+async function askForEnvironment(
+  title: string,
+  { context, choices }: ImportResult,
+): Promise<MappingTarget | undefined> {
   const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
     label: name === '.' ? 'The root folder' : escapeIcons(name),
     description: contexts.length > 0 ? escapeIcons(`now mapped to context ${contexts.join(', ')}`) : '',

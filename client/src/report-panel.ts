@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Location, Scope } from '../../server/src/lsp/protocol';
+import type { Location, ReportScope } from '../../server/src/lsp/protocol';
 import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import { escapeIcons } from './plain-text';
 import type { Server } from './server';
@@ -81,7 +81,7 @@ export class ReportPanel {
   }
 
   /** Opens the suggestion as an untitled document, because only the user knows where it belongs. */
-  private async suggestQuota(scope: Scope): Promise<void> {
+  private async suggestQuota(scope: ReportScope): Promise<void> {
     const { text: content } = await this.server.request('kubeHeadroom/suggestQuota', scope);
     if (content === '')
       void vscode.window.showInformationMessage('No workload here makes pods, so there is no quota to suggest.');

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { below } from '../support/deployers';
-import { cloneOf, commit, git, repositoryWith } from '../support/git';
+import { inFolder } from '../support/deployers';
+import { cloneRepository, commit, git, repositoryWith } from '../support/git';
 import { runAction, serveGithub, TOKEN } from '../support/github';
 import { deployment, documents, pod, quota } from '../support/manifests';
 import { pathWith } from '../support/on-disk';
@@ -24,7 +24,7 @@ function pullRequest(before, after, ...flags) {
   commit(origin, { 'other/api.yaml': web(50, 'api') });
   git(origin, 'switch', '--quiet', '--create', 'merge');
   git(origin, 'merge', '--quiet', '--no-edit', 'feature');
-  const root = cloneOf(origin, ...flags);
+  const root = cloneRepository(origin, ...flags);
   git(root, 'switch', '--quiet', '--detach');
   git(root, 'remote', 'set-head', 'origin', '--delete');
   return { root, event: { pull_request: { number: 7, base: { ref: 'main', sha: start } } } };
@@ -64,7 +64,7 @@ test('the programs that it runs are not given the token', async () => {
 });
 
 test('a push is compared with the commit before it, and a new branch with the default branch', async () => {
-  const root = cloneOf(repositoryWith(prod(1)));
+  const root = cloneRepository(repositoryWith(prod(1)));
   const before = commit(root, prod(2));
   commit(root, prod(4));
   const summaryFor = async (event, inputs = {}) => (await runAction(root, { event, inputs })).outputs.summary;
@@ -78,7 +78,7 @@ test('a push is never passed in silence for want of the commit before it', async
   const origin = repositoryWith(prod(1));
   const before = git(origin, 'rev-parse', 'HEAD');
   commit(origin, prod(9));
-  const root = cloneOf(origin, '--depth=1');
+  const root = cloneRepository(origin, '--depth=1');
   expect(await runAction(root, { event: { before } })).toMatchObject({
     status: 2,
     log: expect.stringContaining('shallow clone'),
@@ -126,8 +126,8 @@ test('it keeps one comment up to date, on any page, and leaves alone those of pe
 test("it finds its comment when the token is a person's, and each project has its own", async () => {
   const github = await serveGithub([], { login: 'owner', type: 'User' });
   const projects = (replicas) => ({
-    ...below('a', { '.kube-headroom.yaml': '', ...prod(replicas) }),
-    ...below('b', { '.kube-headroom.yaml': '', ...prod(replicas) }),
+    ...inFolder('a', { '.kube-headroom.yaml': '', ...prod(replicas) }),
+    ...inFolder('b', { '.kube-headroom.yaml': '', ...prod(replicas) }),
   });
   const { root, event } = pullRequest(projects(1), projects(2));
   const runIn = (folder) =>

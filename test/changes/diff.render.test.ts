@@ -4,21 +4,21 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
   application,
-  below,
   chartFile,
   chartWith,
   fluxKustomization,
   fluxSource,
   helmRelease,
+  inFolder,
 } from '../support/deployers';
 import { EVERYWHERE } from '../support/fixture';
-import { commit, diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
+import { commit, edit, NO_CHANGE, repositoryWith, runDiff } from '../support/git';
 import { app, REPO } from '../support/gitops';
 import { deployment, documents, object, quota } from '../support/manifests';
-import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, pathWith, runCheck, startLanguageServer } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
-const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const CHART = inFolder('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
 const argo = (source, name = 'web', cluster = 'prod') =>
   application(`repoURL: '${REPO}', ${source}`)
     .replace('name: web', `name: ${name}`)
@@ -51,7 +51,7 @@ const FLUX = {
 const BROKEN = '{{ fail "oops" }}';
 
 const changed = (before, after) => edit(repositoryWith(before, REPO), after);
-const diffOf = (before, after, args = []) => diffIn(changed(before, after), args);
+const diffOf = (before, after, args = []) => runDiff(changed(before, after), args);
 
 test("a values file changes its own environment, and the workload is shown at that file's line", () => {
   const diff = diffOf(ARGO, { 'chart/values-prod.yaml': '# Sizes\nreplicas: 40\n' });
@@ -123,12 +123,12 @@ test.each([
     'a moved base',
     OVERLAYS,
     without('base', {
-      ...below('common', BASE),
+      ...inFolder('common', BASE),
       ...overlay('dev', '../common/base'),
       ...overlay('prod', '../common/base'),
     }),
   ],
-  ['a moved chart that stands alone', CHART, without('chart', below('charts', CHART))],
+  ['a moved chart that stands alone', CHART, without('chart', inFolder('charts', CHART))],
   [
     'a moved Application',
     ARGO,
@@ -166,14 +166,14 @@ test.each([
   'where %s fails on one side, its workloads are unknown, and neither added nor removed',
   (_, sound, breakage, names) => {
     const root = changed(sound, breakage);
-    const breaking = diffIn(root);
+    const breaking = runDiff(root);
     expect(breaking).toMatchObject({ changes: [], cured: [], gaps: names.map((name) => `${name} after failed`) });
     expect(breaking.summary).toMatch(/could not be compared\.$/);
     expect(breaking.summary).not.toMatch(/less|more/);
     expect(breaking).toMatchObject({ status: 1, diagnostics: names.map(() => ({ rule: 'render-failed' })) });
     commit(root);
     edit(root, { ...Object.fromEntries(Object.keys(breakage).map((name) => [name, undefined])), ...sound });
-    expect(diffIn(root)).toMatchObject({
+    expect(runDiff(root)).toMatchObject({
       changes: [],
       gaps: names.map((name) => `${name} before failed`),
       diagnostics: [],
@@ -209,7 +209,7 @@ test.each([
     { staging: undefined, ...overlay('prod', '../base', 9) },
   ],
 ])('an error in %s fails the gate when that is first put to use', (_, before, after) => {
-  expect(checked(changed(before, after), ['--since', 'HEAD']).status).toBe(1);
+  expect(runCheck(changed(before, after), ['--since', 'HEAD']).status).toBe(1);
 });
 
 test.each([
@@ -233,7 +233,7 @@ test('an ApplicationSet that cannot be followed is named when its chart changes'
     'all',
     `spec: { generators: [{ clusters: {} }], template: ${template} }`,
   );
-  expect(diffOf({ ...CHART, 'set.yaml': set }, below('chart', chartWith(3))).gaps).toEqual(['all both unsupported']);
+  expect(diffOf({ ...CHART, 'set.yaml': set }, inFolder('chart', chartWith(3))).gaps).toEqual(['all both unsupported']);
 });
 
 test('a chart that fails in several environments is told once, and gives no namespace an entry', () => {
@@ -244,7 +244,7 @@ test('a chart that fails in several environments is told once, and gives no name
   expect(cli(root, ['diff']).stdout.match(/.*helm failed.*/g)).toEqual([
     expect.stringMatching(/apps\/web.yaml:3: HelmRelease web no longer renders: helm failed.*\(in dev and prod\)/),
   ]);
-  expect(diffIn(root)).toMatchObject({ namespaces: [], gaps: ['web after failed', 'web after failed'] });
+  expect(runDiff(root)).toMatchObject({ namespaces: [], gaps: ['web after failed', 'web after failed'] });
 });
 
 test('a release that fails hides no other that is removed beside it, and claims no room in the quota', () => {
@@ -307,11 +307,11 @@ test('a quota that is lowered in one environment is new there alone, on a line t
     [`policy/${environment}/quota.yaml`]: quota(`requests.cpu: ${cpu}`),
   });
   const root = changed({ ...ARGO, ...limited('dev', 1), ...limited('prod', 9) }, limited('prod', 1));
-  expect(checked(root, ['--since', 'HEAD'])).toMatchObject({
+  expect(runCheck(root, ['--since', 'HEAD'])).toMatchObject({
     status: 1,
     findings: ['chart/values-prod.yaml:2 error quota-exceeded', 'policy/prod/quota.yaml:4 error quota-exceeded'],
   });
-  expect(checked(root, ['chart/values-dev.yaml', '--since', 'HEAD'])).toMatchObject({ status: 0, findings: [] });
+  expect(runCheck(root, ['chart/values-dev.yaml', '--since', 'HEAD'])).toMatchObject({ status: 0, findings: [] });
 });
 
 test('a template behind a link to a folder is compared as it was', () => {
@@ -319,7 +319,7 @@ test('a template behind a link to a folder is compared as it was', () => {
   symlinkSync('../../common', join(root, 'chart/templates/common'));
   commit(root);
   edit(root, { 'common/worker.yaml': undefined, 'common/cron.yaml': WORKER.replace('worker', 'cron') });
-  expect(diffIn(root).changes.filter((one) => one.startsWith('prod'))).toEqual(['prod cron ->2', 'prod worker 4>-']);
+  expect(runDiff(root).changes.filter((one) => one.startsWith('prod'))).toEqual(['prod cron ->2', 'prod worker 4>-']);
 });
 
 test('only what reads a changed file is rendered twice, and a second run renders nothing', () => {
@@ -340,17 +340,17 @@ test('only what reads a changed file is rendered twice, and a second run renders
     action();
     return readFileSync(log, 'utf8').split('\n').filter(Boolean);
   };
-  checked(root, [], { env });
+  runCheck(root, [], { env });
   edit(root, { 'chart/values-prod.yaml': 'replicas: 3\n' });
   // A template could open the file, so each release of the chart is rendered for both sides, and no overlay is.
   // The release that changes is rendered once more with markers, to find the line.
-  const runs = runsOf(() => expect(diffIn(root, [], { env }).changes).toEqual(['prod web 2>3']));
+  const runs = runsOf(() => expect(runDiff(root, [], { env }).changes).toEqual(['prod web 2>3']));
   expect(runs.map((one) => /values-\w+/.exec(one)?.[0]).sort()).toEqual(
     ['dev', 'dev', 'prod', 'prod', 'prod', 'qa', 'qa'].map((name) => `values-${name}`),
   );
-  expect(runsOf(() => expect(diffIn(root, [], { env }).changes).toEqual(['prod web 2>3']))).toEqual([]);
+  expect(runsOf(() => expect(runDiff(root, [], { env }).changes).toEqual(['prod web 2>3']))).toEqual([]);
   commit(root);
-  expect(diffIn(root, [], { env })).toMatchObject(NO_CHANGE);
+  expect(runDiff(root, [], { env })).toMatchObject(NO_CHANGE);
 });
 
 test('with --no-render, what changed in a chart is named as not compared', () => {
@@ -363,7 +363,7 @@ test('with --no-render, what changed in a chart is named as not compared', () =>
 test('the hints of a values file say how each environment differs from the last commit', async () => {
   const values = (cpu, memory) => `replicas: 1\nresources:\n  requests: { cpu: ${cpu}, memory: ${memory} }\n`;
   const root = changed({ ...ARGO, 'chart/values.yaml': values(1, '1Gi') }, { 'chart/values.yaml': values(1, '2Gi') });
-  const server = await serverIn(root);
+  const server = await startLanguageServer(root);
   const uri = server.uri('chart/values.yaml');
   const onBlock = async () =>
     (await server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE })).find(

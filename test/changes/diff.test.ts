@@ -1,8 +1,8 @@
 // What `diff` says of plain files. Git's part is in git-history.e2e.test.ts, and renders are in diff.render.test.ts.
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
-import { asFromWindows } from '../support/gitops';
+import { edit, NO_CHANGE, repositoryWith, runDiff } from '../support/git';
+import { withBomAndCrlf } from '../support/gitops';
 import { autoscaler, claim, deployment, documents, job, node, object, quota, workload } from '../support/manifests';
 import { cli } from '../support/on-disk';
 
@@ -12,7 +12,7 @@ const web = (replicas, cpu = '1', memory = '1Gi', name = 'web@shop') =>
   deployment(replicas, sized(cpu, memory), { name, spec: 'strategy: { type: Recreate }' });
 const team = (hard) => quota(hard, { name: 'team@shop' });
 const changed = (before, after) => edit(repositoryWith(before), after);
-const diffOf = (before, after, args = []) => diffIn(changed(before, after), args);
+const diffOf = (before, after, args = []) => runDiff(changed(before, after), args);
 
 test('opens with one sentence, and then gives totals, quota use, workloads and findings', () => {
   const root = changed(
@@ -35,7 +35,7 @@ test('opens with one sentence, and then gives totals, quota use, workloads and f
   );
   expect(stdout).toContain('New error at k8s/web.yaml:4: Only 4 of 10 replicas');
   expect(stdout).toContain("rough list-price estimate from OpenCost's defaults");
-  expect(diffIn(root)).toMatchObject({
+  expect(runDiff(root)).toMatchObject({
     workloads: [
       {
         ...{ environment: 'prod', namespace: 'shop', kind: 'Deployment', name: 'web', file: 'k8s/web.yaml', line: 1 },
@@ -143,7 +143,7 @@ test.each([
   ['a file in another folder', { 'a/all.yaml': undefined, 'b/c/all.yaml': FAULTY }],
   ['documents in another order', { 'a/all.yaml': documents(FAULTY_QUOTA, FAULTY_WEB) }],
   ['another style, with comments', { 'a/all.yaml': `# Hello\n\n${inBlockStyle(FAULTY)}` }],
-  ['other line ends', { 'a/all.yaml': asFromWindows(FAULTY) }],
+  ['other line ends', { 'a/all.yaml': withBomAndCrlf(FAULTY) }],
   [
     'another spelling',
     { 'a/all.yaml': FAULTY.replace('cpu: 1,', 'cpu: 1000m,').replace('requests.cpu: 2', 'requests.cpu: "2.0"') },
@@ -247,13 +247,13 @@ test('a change to a LimitRange changes the workloads that take its defaults', ()
 
 test('--fail-on decides whether a new warning fails it', () => {
   const root = changed({ 'a.yaml': web(1) }, { 'a.yaml': web(1, '1', '512m') });
-  expect([diffIn(root).status, diffIn(root, ['--fail-on', 'warning']).status]).toEqual([0, 1]);
+  expect([runDiff(root).status, runDiff(root, ['--fail-on', 'warning']).status]).toEqual([0, 1]);
 });
 
 test('it covers the project from any of its folders, and costs at its prices', () => {
   const before = { [CONFIG]: 'prices: { currency: EUR, cpu: 10, memory: 1 }', 'a/web.yaml': web(1), 'b/README.md': '' };
   const root = changed(before, { 'a/web.yaml': web(3) });
-  expect(diffIn(`${root}/b`)).toMatchObject({
+  expect(runDiff(`${root}/b`)).toMatchObject({
     summary: expect.stringContaining('about €22 a month'),
     workloads: [{ file: '../a/web.yaml' }],
   });

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { EVERYWHERE } from '../support/fixture';
-import { cloneOf, commit, edit, git, repositoryWith } from '../support/git';
+import { cloneRepository, commit, edit, git, repositoryWith } from '../support/git';
 import { deployment, quota } from '../support/manifests';
-import { folderWith, pathWith, serverIn } from '../support/on-disk';
+import { folderWith, pathWith, startLanguageServer } from '../support/on-disk';
 
 const CONFIG = { '.kube-headroom.yaml': 'targets: [{ name: prod, paths: [k8s] }]' };
 const web = (replicas, memory = '1Gi', name = 'web') =>
@@ -14,7 +14,7 @@ const FILES = { ...CONFIG, 'k8s/web.yaml': web(2) };
 const UNCHANGED = ['prod: Burstable · 2 pods: 2Gi'];
 
 async function editorOn(root, options = {}, name = 'k8s/web.yaml') {
-  const server = await serverIn(root, options);
+  const server = await startLanguageServer(root, options);
   const uri = server.uri(name);
   await server.open(uri, readFileSync(join(root, name), 'utf8'));
   const hints = () => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE });
@@ -69,7 +69,7 @@ test('a workspace that is a folder of the repository is compared too', async () 
 });
 
 test("the page of changes starts at the branch's merge base, follows unsaved edits, and links to their lines", async () => {
-  const root = cloneOf(repositoryWith({ ...FILES, 'k8s/quota.yaml': quota('requests.memory: 8Gi') }));
+  const root = cloneRepository(repositoryWith({ ...FILES, 'k8s/quota.yaml': quota('requests.memory: 8Gi') }));
   git(root, 'switch', '--quiet', '--create', 'feature');
   commit(root, { 'k8s/web.yaml': web(4) });
   const { server, uri, labels, changes, headline } = await editorOn(root);
@@ -89,7 +89,7 @@ test("the page of changes starts at the branch's merge base, follows unsaved edi
 test('a push empties the page, and an open file that git ignores is no change', async () => {
   const origin = repositoryWith({ ...FILES, '.gitignore': 'local.yaml\n' });
   git(origin, 'config', 'receive.denyCurrentBranch', 'ignore');
-  const root = cloneOf(origin);
+  const root = cloneRepository(origin);
   commit(root, { 'k8s/web.yaml': web(4), 'k8s/local.yaml': web(9, '1Gi', 'local') });
   const { labels, headline } = await editorOn(root, {}, 'k8s/local.yaml');
   await expect.poll(labels).toEqual(['prod: Burstable · 9 pods: 9Gi']);
@@ -167,7 +167,7 @@ test.each([
 ])(
   'a size in %s, which nothing deploys, has a hint, and its unsaved change is on the page',
   async (name, languageId, text) => {
-    const server = await serverIn(repositoryWith({ ...FILES, [name]: text('1Gi') }));
+    const server = await startLanguageServer(repositoryWith({ ...FILES, [name]: text('1Gi') }));
     const uri = server.uri(name);
     server.notify('textDocument/didOpen', { textDocument: { uri, languageId, version: 1, text: text('8Gi') } });
     await expect

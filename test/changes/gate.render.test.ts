@@ -2,20 +2,20 @@
 import { expect, test } from 'vitest';
 import {
   application,
-  below,
   chartFile,
   chartWith,
   fluxKustomization,
   fluxSource,
   helmRelease,
+  inFolder,
 } from '../support/deployers';
-import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
+import { edit, NO_CHANGE, repositoryWith, runDiff } from '../support/git';
 import { app, REPO } from '../support/gitops';
 import { object, quota } from '../support/manifests';
-import { checked, cli, pathWith } from '../support/on-disk';
+import { cli, pathWith, runCheck } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
-const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const CHART = inFolder('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
 const argo = (source, name = 'web') =>
   application(`repoURL: '${REPO}', ${source}`).replace('name: web', `name: ${name}`);
 const ARGO = {
@@ -43,14 +43,14 @@ test.each([
 ])("%s is an error with the program's message", (_, after, words) => {
   const root = changed(ARGO, after);
   expect([gate(root), gate(root, ['--allow-incomplete'])]).toEqual([1, 1]);
-  expect(checked(root, ['--since', 'HEAD']).diagnostics).toMatchObject([
+  expect(runCheck(root, ['--since', 'HEAD']).diagnostics).toMatchObject([
     { rule: 'render-failed', severity: 'error', message: expect.stringContaining(words) },
   ]);
 });
 
 test('a chart that nothing deploys is not called removed when it breaks', () => {
   const root = changed({ ...CHART, 'chart/values-prod.yaml': 'replicas: 2\n' }, BROKEN);
-  expect(diffIn(root)).toMatchObject({ status: 1, changes: [] });
+  expect(runDiff(root)).toMatchObject({ status: 1, changes: [] });
 });
 
 test('a chart that was broken before fails the gate only for a changed size, and its repair passes', () => {
@@ -158,7 +158,7 @@ test.each([
 ])('what is not counted fails the gate for a change to %s', (_, before, after, places) => {
   const root = changed(before, after);
   expect([gate(root), gate(root, ['--allow-incomplete'])]).toEqual([2, 0]);
-  const sizes = diffIn(root).notCounted.flatMap((gap) => gap.sizes);
+  const sizes = runDiff(root).notCounted.flatMap((gap) => gap.sizes);
   expect(sizes.map(({ file, line }) => `${file}:${line}`).sort()).toEqual(places);
 });
 
@@ -170,7 +170,7 @@ test.each([
 ])('an image tag in %s gives a note, which only --require-complete fails', (_, before, after) => {
   const root = changed(before, after);
   expect([gate(root), gate(root, ['--require-complete'])]).toEqual([0, 2]);
-  expect(diffIn(root).notCounted).toMatchObject([{ side: 'both', blocking: false }]);
+  expect(runDiff(root).notCounted).toMatchObject([{ side: 'both', blocking: false }]);
 });
 
 test('beside a remote base, only a patch that reaches no local workload fails the gate', () => {
@@ -268,7 +268,7 @@ test('a file that a template opens is explained by the workload that it changes'
     'chart/sizes/a.yaml': 'replicas: 2',
     'chart/sizes/b.yaml': 'replicas: 2',
   };
-  expect(diffIn(changed(before, { 'chart/sizes/a.yaml': 'replicas: 3' }))).toMatchObject({
+  expect(runDiff(changed(before, { 'chart/sizes/a.yaml': 'replicas: 3' }))).toMatchObject({
     status: 0,
     changes: ['chart release-name 2>3'],
   });
@@ -287,8 +287,8 @@ spec:
 test.each(['{{ .Values.tag }}', '{{ randAlphaNum 5 | lower }}'])('a Job named after %s keeps its old error', (name) => {
   const before = { ...ARGO, 'chart/templates/job.yaml': job(name), 'chart/values-prod.yaml': 'tag: v1\n' };
   const root = changed(before, { 'chart/values-prod.yaml': 'tag: v2\n' });
-  expect(diffIn(root)).toMatchObject(NO_CHANGE);
-  expect(diffIn(edit(root, { 'chart/templates/job.yaml': job(name, '3Gi') })).findings).toEqual([
+  expect(runDiff(root)).toMatchObject(NO_CHANGE);
+  expect(runDiff(edit(root, { 'chart/templates/job.yaml': job(name, '3Gi') })).findings).toEqual([
     'worse error request-exceeds-limit chart/templates/job.yaml',
   ]);
 });
@@ -306,12 +306,12 @@ const OVERRUN = {
 };
 
 test.each([
-  ['another folder', below('apps', APPS), below('argocd/applications', APPS)],
-  ['the folder above', below('apps/shop', APPS), below('apps', APPS)],
+  ['another folder', inFolder('apps', APPS), inFolder('argocd/applications', APPS)],
+  ['the folder above', inFolder('apps/shop', APPS), inFolder('apps', APPS)],
 ])('Applications that move to %s keep their environment', (_, before, after) => {
   const root = edit(changed({ ...OVERRUN, ...before }, { apps: undefined }), after);
-  expect(checked(root).status).toBe(1);
-  expect(diffIn(root, ['--require-complete', '--fail-on', 'warning'])).toMatchObject(NO_CHANGE);
+  expect(runCheck(root).status).toBe(1);
+  expect(runDiff(root, ['--require-complete', '--fail-on', 'warning'])).toMatchObject(NO_CHANGE);
 });
 
 test("an Application that moves into another cluster's folder is new there", () => {
@@ -321,5 +321,5 @@ test("an Application that moves into another cluster's folder is new there", () 
     'clusters/prod/policy.yaml': APPS['policy.yaml'],
   };
   const root = changed(before, { 'clusters/dev': undefined, 'clusters/prod/web.yaml': APPS['web.yaml'] });
-  expect(diffIn(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
+  expect(runDiff(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
 });

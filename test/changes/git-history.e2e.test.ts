@@ -2,15 +2,15 @@
 import { chmodSync, existsSync, readdirSync, symlinkSync, unlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { contentsOf } from '../support/contents';
-import { cloneOf, commit, diffIn, edit, git, NO_CHANGE, repositoryWith } from '../support/git';
+import { readFolder } from '../support/contents';
+import { cloneRepository, commit, edit, git, NO_CHANGE, repositoryWith, runDiff } from '../support/git';
 import { deployment, quota } from '../support/manifests';
 import { cli, folderWith, pathWith } from '../support/on-disk';
 
 const web = (replicas, name = 'web') =>
   deployment(replicas, 'limits: { cpu: 1, memory: 1Gi }', { name, spec: 'strategy: { type: Recreate }' });
 const podsIn = (root, args = [], options = {}) =>
-  diffIn(root, args, options).changes.map((one) => one.replace(/^\S+ /, ''));
+  runDiff(root, args, options).changes.map((one) => one.replace(/^\S+ /, ''));
 
 /** Both branches have moved on since they parted. */
 function originWithFeature() {
@@ -23,8 +23,8 @@ function originWithFeature() {
 }
 
 test("by default it compares with the merge base of the remote's default branch, and counts what is not committed", () => {
-  const root = cloneOf(originWithFeature(), '--branch=feature');
-  expect(diffIn(root).base).toEqual({ revision: 'origin/main', commit: git(root, 'rev-parse', 'HEAD~1') });
+  const root = cloneRepository(originWithFeature(), '--branch=feature');
+  expect(runDiff(root).base).toEqual({ revision: 'origin/main', commit: git(root, 'rev-parse', 'HEAD~1') });
   expect(podsIn(root)).toEqual(['web 1>2']);
   git(edit(root, { 'web.yaml': web(3) }), 'add', '.');
   edit(root, { 'web.yaml': web(4), 'new.yaml': web(1, 'new') });
@@ -34,20 +34,20 @@ test("by default it compares with the merge base of the remote's default branch,
 
 test('the default branch may have any name, and main stands in where git has not noted it', () => {
   const origin = originWithFeature();
-  const unnoted = cloneOf(origin, '--branch=feature', '--origin=upstream');
+  const unnoted = cloneRepository(origin, '--branch=feature', '--origin=upstream');
   git(unnoted, 'remote', 'set-head', 'upstream', '--delete');
-  expect(diffIn(unnoted).base.revision).toBe('upstream/main');
+  expect(runDiff(unnoted).base.revision).toBe('upstream/main');
   git(origin, 'branch', '--move', 'main', 'trunk');
-  expect(diffIn(cloneOf(origin, '--branch=feature')).base.revision).toBe('origin/trunk');
+  expect(runDiff(cloneRepository(origin, '--branch=feature')).base.revision).toBe('origin/trunk');
 });
 
 test('with no remote it compares with the local default branch, or with HEAD on that branch', () => {
   const root = originWithFeature();
-  expect(diffIn(root)).toMatchObject({ ...NO_CHANGE, base: { revision: 'HEAD' } });
+  expect(runDiff(root)).toMatchObject({ ...NO_CHANGE, base: { revision: 'HEAD' } });
   git(root, 'switch', '--quiet', 'feature');
-  expect([diffIn(root).base.revision, podsIn(root)]).toEqual(['main', ['web 1>2']]);
+  expect([runDiff(root).base.revision, podsIn(root)]).toEqual(['main', ['web 1>2']]);
   git(root, 'branch', '--move', 'main', 'master');
-  expect(diffIn(root).base.revision).toBe('master');
+  expect(runDiff(root).base.revision).toBe('master');
 });
 
 test('a local default branch of another name is the one that the current branch has grown from', () => {
@@ -57,20 +57,20 @@ test('a local default branch of another name is the one that the current branch 
   commit(root, { 'web.yaml': web(2) });
   expect(podsIn(root)).toEqual(['web 1>2']);
   git(root, 'switch', '--quiet', 'live');
-  expect(diffIn(root).base.revision).toBe('HEAD');
+  expect(runDiff(root).base.revision).toBe('HEAD');
 });
 
 test('it leaves the checkout, the index and the worktrees as they were, and runs no hook', () => {
-  const root = cloneOf(originWithFeature(), '--branch=feature');
+  const root = cloneRepository(originWithFeature(), '--branch=feature');
   git(root, 'config', 'core.splitIndex', 'true');
   edit(root, { 'web.yaml': web(5), '.git/hooks/post-index-change': '#!/bin/sh\ntouch hooked\n' });
   chmodSync(join(root, '.git/hooks/post-index-change'), 0o755);
   // Git would refresh the index for this.
   utimesSync(join(root, 'api.yaml'), 1, 1);
-  const [before, TMPDIR] = [contentsOf(root), folderWith()];
+  const [before, TMPDIR] = [readFolder(root), folderWith()];
   expect(podsIn(root, [], { env: { TMPDIR } })).toEqual(['web 1>5']);
   expect(cli(root, ['check', '--since', 'origin/main'], { env: { TMPDIR } }).status).toBe(0);
-  expect(contentsOf(root)).toEqual(before);
+  expect(readFolder(root)).toEqual(before);
   expect([existsSync(join(root, 'hooked')), readdirSync(TMPDIR)]).toEqual([false, []]);
 });
 
@@ -101,13 +101,13 @@ test.each([
   ],
   [
     'a shallow clone without the revision',
-    () => cloneOf(originWithFeature(), '--depth=1', '--branch=feature'),
+    () => cloneRepository(originWithFeature(), '--depth=1', '--branch=feature'),
     'origin/main',
     /shallow clone, which lacks origin\/main.*fetch-depth: 0/,
   ],
   [
     'a shallow clone without the merge base',
-    () => cloneOf(originWithFeature(), '--depth=1', '--no-single-branch', '--branch=feature'),
+    () => cloneRepository(originWithFeature(), '--depth=1', '--no-single-branch', '--branch=feature'),
     'origin/main',
     /shallow clone, which ends before its merge base/,
   ],
@@ -124,7 +124,7 @@ test.each([
 });
 
 test('a shallow clone of one branch does not pass as unchanged', () => {
-  expect(cli(cloneOf(originWithFeature(), '--depth=1', '--branch=feature'), ['diff'])).toMatchObject({
+  expect(cli(cloneRepository(originWithFeature(), '--depth=1', '--branch=feature'), ['diff'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('shallow clone'),
   });
@@ -132,16 +132,14 @@ test('a shallow clone of one branch does not pass as unchanged', () => {
 
 test('a revision is never taken for an option, and a missing git is named', () => {
   const root = repositoryWith({});
-  expect(cli(root, ['diff', '--', '--octopus']).stderr).toBe(
-    'kube-headroom: Unknown git revision --octopus.\n',
-  );
+  expect(cli(root, ['diff', '--', '--octopus']).stderr).toBe('kube-headroom: Unknown git revision --octopus.\n');
   expect(cli(root, ['diff'], { env: pathWith() }).stderr).toBe('kube-headroom: git was not found on PATH.\n');
 });
 
 test('a partial clone fetches nothing, and says what it lacks', () => {
   const origin = originWithFeature();
   git(origin, 'config', 'uploadpack.allowFilter', 'true');
-  const { status, stderr } = cli(cloneOf(origin, '--filter=blob:none', '--branch=feature'), ['diff']);
+  const { status, stderr } = cli(cloneRepository(origin, '--filter=blob:none', '--branch=feature'), ['diff']);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^kube-headroom: .*partial clone.*\n$/)]);
 });
 
@@ -165,7 +163,7 @@ test('what git ignores is on both sides', () => {
     'local/a.yaml': web(9, 'local'),
     'k8s/web.yaml': web(2),
   });
-  expect(diffIn(root).changes).toEqual(['prod web 1>2']);
+  expect(runDiff(root).changes).toEqual(['prod web 1>2']);
 });
 
 test('names with spaces, quotes and other scripts, and a file that becomes a folder', () => {
@@ -175,7 +173,7 @@ test('names with spaces, quotes and other scripts, and a file that becomes a fol
     [name]: web(2),
     'x.yaml/a.yaml': web(3, 'api'),
   });
-  expect(diffIn(root).workloads.map(({ file, before, after }) => [file, before.replicas, after.replicas])).toEqual([
+  expect(runDiff(root).workloads.map(({ file, before, after }) => [file, before.replicas, after.replicas])).toEqual([
     [name, 1, 2],
     ['x.yaml/a.yaml', 1, 3],
   ]);
@@ -222,7 +220,7 @@ function repositoryWithMovedSubmodule() {
 
 test('a submodule is compared at its earlier commit', () => {
   const root = repositoryWithMovedSubmodule();
-  expect(diffIn(root, ['HEAD~1'])).toMatchObject({ status: 0, changes: ['vendor web 1>4'] });
+  expect(runDiff(root, ['HEAD~1'])).toMatchObject({ status: 0, changes: ['vendor web 1>4'] });
   expect(podsIn(root, ['HEAD~2'])).toEqual(['web ->4']);
 });
 
@@ -233,7 +231,7 @@ test.each([
 ])('a moved submodule that %s fails the gate', (_, base, args) => {
   const root = repositoryWithMovedSubmodule();
   git(root, ...args);
-  expect(diffIn(root, [base]).summary).toContain('Submodule vendor could not be compared');
+  expect(runDiff(root, [base]).summary).toContain('Submodule vendor could not be compared');
   for (const command of [
     ['diff', base],
     ['check', '--since', base],
@@ -243,11 +241,11 @@ test.each([
     expect(cli(root, [...command, '--require-complete']).status).toBe(2);
     expect(cli(root, [...command, '--allow-incomplete']).status).toBe(0);
   }
-  expect(diffIn(edit(root, { '.kube-headroom.yaml': 'ignore: [vendor]' }), [base]).status).toBe(0);
+  expect(runDiff(edit(root, { '.kube-headroom.yaml': 'ignore: [vendor]' }), [base]).status).toBe(0);
 });
 
 test('a submodule that has not moved need not be checked out', () => {
   const root = repositoryWithMovedSubmodule();
   git(root, 'submodule', 'deinit', '--force', 'vendor');
-  expect(diffIn(root, ['HEAD', '--require-complete'])).toMatchObject(NO_CHANGE);
+  expect(runDiff(root, ['HEAD', '--require-complete'])).toMatchObject(NO_CHANGE);
 });

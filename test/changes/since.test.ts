@@ -13,7 +13,7 @@ import {
   quota,
   range,
 } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 
 const web = (replicas, cpu = '1', name = 'web@shop') =>
   deployment(replicas, `requests: { cpu: ${cpu}, memory: 1Gi }, limits: { memory: 1Gi }`, {
@@ -23,7 +23,7 @@ const web = (replicas, cpu = '1', name = 'web@shop') =>
 const team = (hard) => quota(hard, { name: 'team@shop' });
 
 function since(before, after, args = []) {
-  const { status, diagnostics } = checked(edit(repositoryWith(before), after), ['--since', 'HEAD', ...args]);
+  const { status, diagnostics } = runCheck(edit(repositoryWith(before), after), ['--since', 'HEAD', ...args]);
   return { status, found: diagnostics.map(({ file, severity, rule }) => `${file} ${severity} ${rule}`) };
 }
 
@@ -39,7 +39,7 @@ test('old findings pass, wherever they have moved to, and a new one beside them 
     ),
   });
   commit(root, { 'web.yaml': documents(pod('limits: { cpu: 1x }', { name: 'api' }), old) });
-  expect(checked(root, ['--since', 'main'])).toMatchObject({
+  expect(runCheck(root, ['--since', 'main'])).toMatchObject({
     status: 1,
     findings: ['web.yaml:4 error invalid-quantity'],
   });
@@ -143,7 +143,7 @@ test('a warning that becomes an error is worse', () => {
 test('the same fault is new in another container, and old in one that has only moved down its list', () => {
   const podWith = (...names) =>
     `apiVersion: v1\nkind: Pod\nmetadata: { name: web }\nspec:\n  containers:\n${names.map((name) => `    - { name: ${name}, resources: { limits: { memory: 1Gi } } }\n`).join('')}`;
-  const { diagnostics } = checked(
+  const { diagnostics } = runCheck(
     edit(repositoryWith({ 'a.yaml': podWith('app') }), { 'a.yaml': podWith('proxy', 'app') }),
     ['--since', 'HEAD'],
   );
@@ -197,7 +197,7 @@ test.each([['--fix'], ['--diff'], ['-']])('--since refuses %s', (flag) => {
 
 test('--quiet shows errors alone, and says when a hidden warning fails the run', () => {
   const root = folderWith({ 'bad.yaml': pod('limits: { cpu: 1x }'), 'poor.yaml': pod('', { name: 'api' }) });
-  expect(checked(root, ['--quiet']).diagnostics.map(({ rule }) => rule)).toEqual(['invalid-quantity']);
+  expect(runCheck(root, ['--quiet']).diagnostics.map(({ rule }) => rule)).toEqual(['invalid-quantity']);
   expect(cli(root, ['check', 'poor.yaml', '--quiet'])).toMatchObject({
     status: 0,
     stdout: 'No errors in 1 file.\n',

@@ -1,6 +1,6 @@
 // Sizes that no known tool deploys are listed as not counted, and a change to one fails the gate.
 import { expect, test } from 'vitest';
-import { diffIn, edit, NO_CHANGE, repositoryWith } from '../support/git';
+import { edit, NO_CHANGE, repositoryWith, runDiff } from '../support/git';
 import { deployment, documents, object } from '../support/manifests';
 import { cli, folderWith } from '../support/on-disk';
 
@@ -39,7 +39,7 @@ const FILES = [
 test.each(FILES)('a size in %s is not counted, and its change is named with its line', (name, line, text) => {
   const root = changed({ [name]: text('1Gi') }, { [name]: text('8Gi') });
   expect(notCountedIn(root)).toMatchObject([{ file: name, line, cause: 'unclaimed' }]);
-  const diff = diffIn(root);
+  const diff = runDiff(root);
   expect([diff.status, sizesOf(diff)]).toEqual([2, [`${name}:${line} 1Gi>8Gi`]]);
   expect(diff.summary).toMatch(/^1 changed size could not be checked/);
 });
@@ -112,7 +112,7 @@ test.each([
     [expect.stringContaining('${PODS:-2}>${PODS:-9}')],
   ],
 ])('%s fails the gate', (_, before, after, sizes) => {
-  const diff = diffIn(changed(before, after));
+  const diff = runDiff(changed(before, after));
   expect([diff.status, sizesOf(diff).sort()]).toEqual([2, sizes]);
 });
 
@@ -125,8 +125,8 @@ test('an autoscaler fails the gate only while its workload is not known', () => 
       `spec: { scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: ${name} }, maxReplicas: ${most} }`,
     ),
   });
-  expect(diffIn(changed(autoscaler('web', 3), autoscaler('web', 30))).status).toBe(0);
-  expect(sizesOf(diffIn(changed(autoscaler('other', 3), autoscaler('other', 30))))).toEqual(['k8s/hpa.yaml:4 3>30']);
+  expect(runDiff(changed(autoscaler('web', 3), autoscaler('web', 30))).status).toBe(0);
+  expect(sizesOf(runDiff(changed(autoscaler('other', 3), autoscaler('other', 30))))).toEqual(['k8s/hpa.yaml:4 3>30']);
 });
 
 test.each([
@@ -135,9 +135,9 @@ test.each([
   ['a move', { ops: undefined, 'deploy/prod.yaml': values('1Gi') }],
 ])('%s is only a note, which --require-complete fails', (_, after) => {
   const root = changed({ 'ops/live.yaml': values('1Gi') }, after);
-  const diff = diffIn(root);
+  const diff = runDiff(root);
   expect([diff.status, sizesOf(diff), diff.notCounted[0].cause]).toEqual([0, [], 'unclaimed']);
-  expect(diffIn(root, ['--require-complete']).status).toBe(2);
+  expect(runDiff(root, ['--require-complete']).status).toBe(2);
 });
 
 test.each([
@@ -146,12 +146,12 @@ test.each([
   ['a new list item', 'jobs: [{ replicas: 2 }]\n', 'jobs: [{ a: b }, { replicas: 2 }]\n'],
 ])('%s beside a size passes', (_, before, after) => {
   const root = changed({ 'live.yaml': before + values('1Gi') }, { 'live.yaml': after + values('1Gi') });
-  expect(diffIn(root).status).toBe(0);
+  expect(runDiff(root).status).toBe(0);
 });
 
 test('a document may be renamed, or get a file of its own', () => {
   const before = { 'all.j2': documents(scaled('a', 2), scaled('b', 9)) };
-  expect(diffIn(changed(before, { 'all.j2': scaled('c', 2), 'b.j2': scaled('b', 9) })).status).toBe(0);
+  expect(runDiff(changed(before, { 'all.j2': scaled('c', 2), 'b.j2': scaled('b', 9) })).status).toBe(0);
 });
 
 test.each([
@@ -166,12 +166,12 @@ test.each([
   ],
 ])('%s is left alone', (_, name, text, others = {}) => {
   const root = changed({ ...others, [name]: text('1Gi') }, { [name]: text('8Gi') });
-  expect([diffIn(root, ['--require-complete']), notCountedIn(root)]).toMatchObject([NO_CHANGE, []]);
+  expect([runDiff(root, ['--require-complete']), notCountedIn(root)]).toMatchObject([NO_CHANGE, []]);
 });
 
 test('a finding decides the exit code before a size that is not counted', () => {
   const after = { 'ops/live.yaml': values('1Gi'), 'k8s/web.yaml': deployment(1, 'limits: { memory: 1GB }') };
-  expect(diffIn(changed({}, after))).toMatchObject({ status: 1, notCounted: [{ blocking: true }] });
+  expect(runDiff(changed({}, after))).toMatchObject({ status: 1, notCounted: [{ blocking: true }] });
 });
 
 test('the documents of one file are accounted for one by one, and the report says that its total lacks something', () => {

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { blockPod, deployment, documents, pod, quota, range } from '../support/manifests';
-import { checked, CLI, cli, folderWith, useRealProcesses } from '../support/on-disk';
+import { CLI, cli, folderWith, runCheck, useRealProcesses } from '../support/on-disk';
 
 const limited = (memory) => blockPod('resources:', '  limits:', '    cpu: 1', `    memory: ${memory}`);
 
@@ -101,12 +101,12 @@ describe('what is checked', () => {
   };
 
   test('one file sees the policy around it, and is reported alone', () => {
-    expect(checked(join(folderWith(files), 'apps'), ['web.yaml']).findings).toEqual(['web.yaml:4 error limit-range']);
+    expect(runCheck(join(folderWith(files), 'apps'), ['web.yaml']).findings).toEqual(['web.yaml:4 error limit-range']);
   });
 
   test('standard input is one target', () => {
     const input = documents(quota('cpu: 1'), deployment(2, 'limits: { cpu: 1 }'));
-    expect(checked(folderWith(files), ['-'], { input }).findings).toEqual([
+    expect(runCheck(folderWith(files), ['-'], { input }).findings).toEqual([
       '<stdin>:4 error quota-exceeded',
       '<stdin>:9 error quota-exceeded',
     ]);
@@ -118,9 +118,9 @@ describe('what is checked', () => {
       'out/bad.yaml': limited('1GB'),
       'node_modules/a/bad.yaml': limited('1GB'),
     });
-    expect(checked(root).findings).toEqual([]);
+    expect(runCheck(root).findings).toEqual([]);
     for (const path of ['out', 'out/bad.yaml'])
-      expect(checked(root, [path]).findings).toEqual(['out/bad.yaml:11 error invalid-quantity']);
+      expect(runCheck(root, [path]).findings).toEqual(['out/bad.yaml:11 error invalid-quantity']);
   });
 
   test('a file with several paths is reported once, and a link again only for what its own folder adds', () => {
@@ -129,18 +129,18 @@ describe('what is checked', () => {
     // The workspace itself may be behind a link.
     const entrance = join(folderWith(), 'entrance');
     symlinkSync(root, entrance);
-    expect(checked(root, [entrance]).findings.map((line) => line.replace(/.*entrance./, ''))).toEqual([
+    expect(runCheck(root, [entrance]).findings.map((line) => line.replace(/.*entrance./, ''))).toEqual([
       'prod/web.yaml:10 error limit-range',
       'shared/web.yaml:11 error invalid-quantity',
     ]);
-    expect(checked(root, ['a.yaml']).findings).toEqual(['a.yaml:11 error invalid-quantity']);
+    expect(runCheck(root, ['a.yaml']).findings).toEqual(['a.yaml:11 error invalid-quantity']);
     const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
     expect(workloads.map(({ file }) => file).sort()).toEqual(['prod/web.yaml', 'shared/web.yaml']);
   });
 
   test('--rule picks the findings, and turns on a rule that is off by default', () => {
     const root = folderWith({ 'web.yaml': pod('limits: { memory: 512m, nvidia.com/gpu: 0.5 }') });
-    const { diagnostics, status } = checked(root, ['--rule', 'suspicious-unit', '--rule=missing-cpu-limit']);
+    const { diagnostics, status } = runCheck(root, ['--rule', 'suspicious-unit', '--rule=missing-cpu-limit']);
     expect([diagnostics.map(({ rule }) => rule), status]).toEqual([['missing-cpu-limit', 'suspicious-unit'], 0]);
     expect(cli(root, ['check', '--rule', 'suspicous-unit'])).toMatchObject({
       status: 2,
@@ -150,7 +150,7 @@ describe('what is checked', () => {
 
   test('folders may have any name', () => {
     expect(
-      checked(folderWith({ 'a #1 100% (é) [x]/wéb.yaml': limited('1GB') }), ['a #1 100% (é) [x]']).diagnostics[0].file,
+      runCheck(folderWith({ 'a #1 100% (é) [x]/wéb.yaml': limited('1GB') }), ['a #1 100% (é) [x]']).diagnostics[0].file,
     ).toBe('a #1 100% (é) [x]/wéb.yaml');
   });
 });

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { blockPod, container, deployment, documents, object, pod, quota } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 
 const OVERRUN = documents(quota('requests.cpu: 2'), deployment(8, 'limits: { cpu: 1, memory: 1Gi }'));
 const BAD = pod('limits: { cpu: 1, memory: 1GB }');
@@ -23,7 +23,7 @@ test('JSON counts from 1, in UTF-16 units, without the byte order mark', () => {
   const line =
     '{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "🚀部"}, "spec": {"resources": {"limits": {"cpu": "1x"}}}}';
   const column = line.indexOf('"1x"') + 1;
-  expect(checked(folderWith({ 'a/web.json': `\uFEFF${line}` })).diagnostics).toMatchObject([
+  expect(runCheck(folderWith({ 'a/web.json': `\uFEFF${line}` })).diagnostics).toMatchObject([
     {
       file: 'a/web.json',
       line: 1,
@@ -99,7 +99,7 @@ describe('paths in SARIF and in annotations', () => {
   });
 
   test("differ from JSON's, which start at the working directory", () => {
-    const { diagnostics } = checked(join(folderWith(REPOSITORY), 'team/app'));
+    const { diagnostics } = runCheck(join(folderWith(REPOSITORY), 'team/app'));
     expect(diagnostics).toMatchObject([{ file: 'web.yaml', related: [{ file: '../policy/quota.yaml' }] }]);
   });
 

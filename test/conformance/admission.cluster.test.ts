@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startApiServer } from '../support/api-server';
-import { classInForce, policyInForce } from '../support/catch-up';
+import { waitForClass, waitForPolicy } from '../support/catch-up';
 import { Fixture, MAIN } from '../support/fixture';
 import { documents, object } from '../support/manifests';
 import { generateCases, SANDBOX } from './generate';
@@ -39,8 +39,8 @@ async function prepare(cases) {
     }
     prepared.push({ namespace, texts: [...kept, texts.at(-1)] });
   }
-  await classInForce(api, SANDBOX);
-  await policyInForce(api);
+  await waitForClass(api, SANDBOX);
+  await waitForPolicy(api);
   return prepared;
 }
 

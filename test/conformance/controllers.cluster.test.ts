@@ -2,9 +2,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
+import { waitForClass, waitForNodes, waitForPolicy } from '../support/catch-up';
 import { Fixture } from '../support/fixture';
 import { documents } from '../support/manifests';
-import { classInForce, nodesInForce, policyInForce } from '../support/catch-up';
 import { boundNodes } from './recorder/workloads';
 
 const CONTROLLERS = ['daemonset', 'deployment', 'replicaset', 'horizontalpodautoscaling', 'resourcequota'];
@@ -56,8 +56,8 @@ let namespaces = 0;
 beforeAll(async () => {
   api = await startApiServer({ controllers: CONTROLLERS, scheduler: true, plugins: ['ExtendedResourceToleration'] });
   for (const object of [...NODES, ...CLASSES]) await api.demand('POST', collectionPath(undefined, object), object);
-  for (const object of CLASSES) await classInForce(api, object);
-  await nodesInForce(api);
+  for (const object of CLASSES) await waitForClass(api, object);
+  await waitForNodes(api);
 });
 afterAll(() => api?.stop());
 
@@ -67,7 +67,7 @@ async function applied(cpu, ...objects) {
   const put = (object) => api.demand('POST', collectionPath(namespace, object), object);
   await api.createNamespace(namespace);
   await put(quota(cpu));
-  await policyInForce(api);
+  await waitForPolicy(api);
   for (const object of objects) await put(object);
   const fixture = new Fixture(
     documents(...[...NODES, ...CLASSES, quota(cpu), ...objects].map((one) => stringify(one))),

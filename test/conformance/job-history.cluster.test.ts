@@ -2,9 +2,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
+import { waitForPolicy } from '../support/catch-up';
 import { Fixture } from '../support/fixture';
 import { documents, object, quota } from '../support/manifests';
-import { policyInForce } from '../support/catch-up';
 
 const KEPT = 2;
 const CRON_JOB = object(
@@ -59,7 +59,7 @@ test.concurrent.for([
   const namespace = `case-${namespaces++}`;
   await api.createNamespace(namespace);
   await api.create(namespace, parse(quota(hard)));
-  await policyInForce(api);
+  await waitForPolicy(api);
   for (let run = 0; run < KEPT; run++) expect(await runs(namespace, `kept-${run}`)).toBe(true);
   expect(await runs(namespace, 'next')).toBe(isAdmitted);
   const diagnostics = new Fixture(documents(quota(hard), CRON_JOB)).diagnostics();

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { byValue } from '../support/by-value';
+import { toComparableQuantities } from '../support/by-value';
 
 /** Creates a workload's pods as its controller would, until one is refused. */
 export async function createPods(api, namespace, text) {
@@ -24,7 +24,11 @@ export async function createPods(api, namespace, text) {
 /** The class and the values of a workload in our report. */
 export const predictedValues = ({ qosClass, containers }) => [
   qosClass,
-  containers.map(({ name, requests, limits }) => [name, byValue(requests), byValue(limits)]),
+  containers.map(({ name, requests, limits }) => [
+    name,
+    toComparableQuantities(requests),
+    toComparableQuantities(limits),
+  ]),
 ];
 
 /** The same of a pod that the API server has stored. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { groupBy } from '../../server/src/base/collections';
-import { byValue } from '../support/by-value';
+import { toComparableQuantities } from '../support/by-value';
 import { Fixture, MAIN } from '../support/fixture';
 
 // Each test here runs many cases.
@@ -34,10 +34,12 @@ test.each([...groupBy(cases, ({ family }) => family)])('agrees with Kubernetes o
     for (const [name, stored] of Object.entries(recorded.containers ?? {})) {
       const ours = workload.containers.find((container) => container.name === name);
       for (const side of ['requests', 'limits'])
-        expect(byValue(ours[side]), recorded.id).toEqual(byValue(stored[side]));
+        expect(toComparableQuantities(ours[side]), recorded.id).toEqual(toComparableQuantities(stored[side]));
     }
     for (const [name, used] of Object.entries(recorded.quotaUsed ?? {})) {
-      expect(byValue(quotas.find((quota) => quota.name === name).used), recorded.id).toEqual(byValue(used));
+      expect(toComparableQuantities(quotas.find((quota) => quota.name === name).used), recorded.id).toEqual(
+        toComparableQuantities(used),
+      );
     }
   }
 });

@@ -2,9 +2,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { collectionPath, startApiServer } from '../support/api-server';
+import { waitForPolicy } from '../support/catch-up';
 import { documents } from '../support/manifests';
 import { cli, folderWith } from '../support/on-disk';
-import { policyInForce } from '../support/catch-up';
 
 const CONTROLLERS = ['deployment', 'replicaset', 'statefulset', 'job', 'resourcequota'];
 
@@ -87,7 +87,7 @@ test.each([
     api.waitFor(`${count} pods in ${namespace}`, async () => (await api.list(namespace, 'Pod')).length === count);
   if (objects.includes(DEFAULTS)) await put(DEFAULTS);
   await put(parse(text), text);
-  await policyInForce(api);
+  await waitForPolicy(api);
 
   // As the autoscaler would leave it under load.
   const atMaximum = objects

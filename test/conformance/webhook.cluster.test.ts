@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startApiServer } from '../support/api-server';
-import { markerPod, policyInForce, tryPod } from '../support/catch-up';
+import { markerPod, tryPod, waitForPolicy } from '../support/catch-up';
 import { Fixture, MAIN } from '../support/fixture';
 import { documents, object, quota, range } from '../support/manifests';
 import { createPods, predictedValues, storedValues } from './pods';
@@ -79,7 +79,7 @@ beforeAll(async () => {
     await api.createNamespace(namespace);
     for (const text of policy) expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
   }
-  await policyInForce(api);
+  await waitForPolicy(api);
   const probe = { ...markerPod(), metadata: { name: 'probe', labels: LABELS } };
   await api.waitFor('the webhook to be called', async () => (await tryPod(api, CASES[0].namespace, probe), isCalled));
 });

@@ -1,6 +1,6 @@
 // Which fields of a custom resource the operators' rows read, and as what.
-import { matches } from '../../server/src/kubernetes/estimates/patterns';
-import { podSetDefinitionsOf } from '../../server/src/manifest/operators/definition';
+import { matchesValues } from '../../server/src/kubernetes/estimates/patterns';
+import { listPodSetDefinitions } from '../../server/src/manifest/operators/definition';
 import { OPERATORS } from '../../server/src/manifest/operators/operators';
 
 /** The types that a schema may give a field, for each use. */
@@ -19,7 +19,9 @@ export const TYPES = {
 export function rowsFor({ apiVersion, kind }) {
   const rows = OPERATORS.filter(
     (row) =>
-      row.kind === kind && apiVersion.startsWith(`${row.group}/`) && matches(row.when?.apiVersion ?? '*', [apiVersion]),
+      row.kind === kind &&
+      apiVersion.startsWith(`${row.group}/`) &&
+      matchesValues(row.when?.apiVersion ?? '*', [apiVersion]),
   );
   const last = rows.findIndex(({ when = {} }) => Object.keys(when).every((path) => path === 'apiVersion'));
   return last < 0 ? rows : rows.slice(0, last + 1);
@@ -87,5 +89,5 @@ function inPodSet(podSet) {
 export const usesOf = (row) => [
   ...inCondition(row.when),
   ...uses('presence', row.refusesDecimals),
-  ...podSetDefinitionsOf(row).flatMap(inPodSet),
+  ...listPodSetDefinitions(row).flatMap(inPodSet),
 ];

@@ -3,27 +3,27 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import {
   app,
-  asFromWindows,
   BASE,
   CHART,
   chartIn,
   componentIn,
   cpu,
-  deployedBy,
   expectDeployed,
   expectFoundAndFixed,
   expectOverQuota,
-  expectSurvived,
+  expectRestIsChecked,
+  generateMistyped,
   gitConfig,
   HERE,
   indented,
+  listDeployed,
   memory,
-  mistyped,
   OTHER_REPO,
   OVERSIZING,
   QUOTA,
   replacing,
   REPO,
+  withBomAndCrlf,
   withSpec,
 } from '../support/gitops';
 import { documents } from '../support/manifests';
@@ -192,7 +192,7 @@ describe('an Application', () => {
     ["recurse: true, include: '{a.yaml,deep/*}'", ['a', 'c']],
     ["recurse: true, include: '*.y*ml', exclude: 'deep/*'", ['a']],
   ])('a directory with { %s }', (options, names) =>
-    expect(deployedBy(tree(options)).filter((one) => one.startsWith('prod '))).toEqual(inProd(...names)),
+    expect(listDeployed(tree(options)).filter((one) => one.startsWith('prod '))).toEqual(inProd(...names)),
   );
 
   test('a URL has many spellings', () => {
@@ -239,7 +239,7 @@ describe('an Application', () => {
       'a file with CRLF and a BOM',
       {
         ...CHART,
-        'argo/web.yaml': asFromWindows(helm(`values: |\n  replicas: 2\n  ${memory('1Gi')}${HERE}`)['argo/web.yaml']),
+        'argo/web.yaml': withBomAndCrlf(helm(`values: |\n  replicas: 2\n  ${memory('1Gi')}${HERE}`)['argo/web.yaml']),
       },
     ],
     [
@@ -513,7 +513,7 @@ describe.each([
       {
         ...ofChart(FILES, SIZE),
         'envs/dev/config.yaml': 'env: dev\nsize: 64Mi',
-        'envs/prod/config.yaml': asFromWindows(`env: prod\nsize: 1Gi${HERE}`),
+        'envs/prod/config.yaml': withBomAndCrlf(`env: prod\nsize: 1Gi${HERE}`),
       },
     ],
     [
@@ -547,7 +547,9 @@ describe.each([
 describe('what is half typed', () => {
   const source = from('plain', `ref: a, directory: { include: '*', exclude: b }`);
   const inAllWays = (kind, spec) =>
-    documents(...[...mistyped(parse(spec))].map((one, at) => withSpec(API, kind, `app${at}`, [JSON.stringify(one)])));
+    documents(
+      ...[...generateMistyped(parse(spec))].map((one, at) => withSpec(API, kind, `app${at}`, [JSON.stringify(one)])),
+    );
   const OPTIONS = `valueFiles: ['*.yml'], values: 'a: b', valuesObject: { a: b }, ${parameter('a', 'b')}, fileParameters: [{ path: a }]`;
   const GENERATORS = `[{ list: { elements: [{ a: b }], elementsYaml: '[]', template: { spec: {} } }, selector: { matchExpressions: [{ key: a }] } },
     { matrix: { generators: [{ git: { repoURL: '${REPO}', files: [{ path: 'plain/*' }], values: { a: b } } }, { git: { repoURL: '${REPO}', directories: [{ path: '*' }] } }] } }]`;
@@ -571,5 +573,5 @@ describe('what is half typed', () => {
     ],
     ['an alias inside its anchor', helm('valuesObject: &all { again: *all }')['argo/web.yaml']],
     ['an open bracket', helm('valueFiles: [')['argo/web.yaml']],
-  ])('%s', (_, text) => expectSurvived({ ...CHART, ...BASE, 'plain/a.yaml': 'a: b', 'argo/all.yaml': text }));
+  ])('%s', (_, text) => expectRestIsChecked({ ...CHART, ...BASE, 'plain/a.yaml': 'a: b', 'argo/all.yaml': text }));
 });

@@ -1,9 +1,19 @@
 // Which files, objects and values Argo CD and Flux take, and what happens to a deployer that does not parse.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { application, fluxKustomization, fluxSource, helmRelease } from '../support/deployers';
-import { app, asFromWindows, CHART, chartIn, deployedBy, gitConfig, indented, REPO, withSpec } from '../support/gitops';
+import {
+  app,
+  CHART,
+  chartIn,
+  gitConfig,
+  indented,
+  listDeployed,
+  REPO,
+  withBomAndCrlf,
+  withSpec,
+} from '../support/gitops';
 import { documents, object } from '../support/manifests';
-import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
+import { cli, folderWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -12,7 +22,7 @@ beforeAll(() => {
 });
 
 const GIT = { '.git/config': gitConfig(REPO) };
-const inProd = (files) => deployedBy(files).filter((line) => line.startsWith('prod '));
+const inProd = (files) => listDeployed(files).filter((line) => line.startsWith('prod '));
 const namesInProd = (files) => inProd(files).map((line) => /\/(\S+)/.exec(line)?.[1] ?? line);
 const argo = (source) => ({ 'argo/web.yaml': application(`repoURL: '${REPO}', ${source}`) });
 const annotated = (name, annotations) => app(name).replace(/name: \w+/, `$&, annotations: { ${annotations} }`);
@@ -113,7 +123,7 @@ describe('Flux', () => {
     ['a rule with a slash starts at the root', ignoring('/old', 'old/b.yaml'), 'abc'],
     ['a negation inside an ignored folder', ignoring('/*', '!/apps/old/c.yaml'), 'c'],
     ['a double star', ignoring('apps/**/[ab].yaml'), 'c'],
-    ['a .sourceignore from Windows', { ...flux(), '.sourceignore': asFromWindows('b.yaml  \n*.md\n') }, 'ac'],
+    ['a .sourceignore from Windows', { ...flux(), '.sourceignore': withBomAndCrlf('b.yaml  \n*.md\n') }, 'ac'],
     ['a nested .sourceignore', { ...flux(), '.sourceignore': 'old', 'apps/old/.sourceignore': '!/b.yaml' }, 'ab'],
     ['spec.ignore after .sourceignore', { ...ignoring('!b.yaml'), 'apps/.sourceignore': 'old' }, 'ab'],
     ['the default rules', { ...flux(), 'apps/.github/d.yaml': app('d'), 'apps/.hidden/e.yaml': app('e') }, 'abce'],
@@ -182,7 +192,7 @@ describe('Flux', () => {
 
   test('the editor follows a new .sourceignore, and a skip marker for Argo CD as it is typed', async () => {
     const root = folderWith({ ...GIT, ...APPS, ...flux(), 'web/d.yaml': app('d'), ...argo('path: web') });
-    const server = await serverIn(root);
+    const server = await startLanguageServer(root);
     const listWorkloads = async () => {
       const { view } = await server.request('kubeHeadroom/report', { uri: server.uri('apps/a.yaml') });
       return view?.workloads
@@ -191,7 +201,7 @@ describe('Flux', () => {
         .join('');
     };
     await expect.poll(listWorkloads).toBe('abcd');
-    writeAll(root, { 'apps/.sourceignore': 'old' });
+    writeFiles(root, { 'apps/.sourceignore': 'old' });
     await server.notify('workspace/didChangeWatchedFiles', {
       changes: [{ uri: server.uri('apps/.sourceignore'), type: 1 }],
     });

@@ -1,29 +1,29 @@
 // What Flux would deploy, and where the user would change it.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { substituted } from '../../server/src/deploy/flux/substitute';
+import { substituteVariables } from '../../server/src/deploy/flux/substitute';
 import {
   app,
   appWith,
-  asFromWindows,
   BASE,
   CHART,
-  checkedAndFixed,
+  checkAndFix,
   componentIn,
   cpu,
   expectDeployed,
   expectFoundAndFixed,
   expectOverQuota,
-  expectSurvived,
+  expectRestIsChecked,
+  generateMistyped,
   HERE,
   indented,
   memory,
-  mistyped,
   OTHER_REPO,
   OVERSIZING,
   QUOTA,
   replacing,
   REPO,
+  withBomAndCrlf,
   withSpec,
 } from '../support/gitops';
 import { documents, object } from '../support/manifests';
@@ -221,7 +221,7 @@ describe('a Kustomization', () => {
       {
         ...BASE,
         ...cluster('dev', './base'),
-        'clusters/prod/apps.yaml': asFromWindows(kustomization('apps', './base', OVERSIZING.operation)),
+        'clusters/prod/apps.yaml': withBomAndCrlf(kustomization('apps', './base', OVERSIZING.operation)),
       },
     ],
     ['substitute', { ...DEV, ...substituting('memory: ${SIZE:=64Mi}', SIZE) }],
@@ -248,7 +248,7 @@ describe('a Kustomization', () => {
   ])('the forms of %s', (text, wanted) => {
     const variables = { A: { value: 'a-b-c' }, EMPTY: { value: '' } };
     const optedOut = `metadata:\n  labels:\n    kustomize.toolkit.fluxcd.io/substitute: disabled\na: ${text}\n`;
-    expect(substituted(documents(`a: ${text}\n`, optedOut), { variables, isComplete: true })).toBe(
+    expect(substituteVariables(documents(`a: ${text}\n`, optedOut), { variables, isComplete: true })).toBe(
       documents(`a: ${wanted}\n`, optedOut),
     );
   });
@@ -387,7 +387,7 @@ describe('a HelmRelease', () => {
   const VALUES = `values:\n${indented(TOO_MUCH)}`;
   test.each([
     ['values', deploying(release(VALUES))],
-    ['values with CRLF and a BOM', deploying(asFromWindows(release(VALUES)))],
+    ['values with CRLF and a BOM', deploying(withBomAndCrlf(release(VALUES)))],
     ['a ConfigMap', deploying(release(valuesFrom(FROM_MAP)), sizes(TOO_MUCH))],
     ['a generated ConfigMap', generating(TOO_MUCH)],
     [
@@ -465,7 +465,7 @@ describe('a HelmRelease', () => {
     ['in a quoted string', FROM_MAP, configMap('sizes@shop', `values.yaml: "${memory('1Gi')}"`)],
     ['under a key of any name', `${FROM_MAP}, valuesKey: own`, configMap('sizes@shop', `own: |\n  ${memory('1Gi')}`)],
   ])('a fix does not garble values that are %s', (_, reference, store) => {
-    const { before, changed } = checkedAndFixed(deploying(release(valuesFrom(reference)), store));
+    const { before, changed } = checkAndFix(deploying(release(valuesFrom(reference)), store));
     expect(before).toEqual([expect.stringContaining('error request-exceeds-limit')]);
     expect(changed).not.toContain('apps/others.yaml');
   });
@@ -474,11 +474,11 @@ describe('a HelmRelease', () => {
 describe('what is half typed', () => {
   const inAllWays = (api, kind, fixed, spec) =>
     documents(
-      ...[...mistyped(parse(`{ ${spec} }`))].map((one, at) =>
+      ...[...generateMistyped(parse(`{ ${spec} }`))].map((one, at) =>
         withSpec(api, kind, `one${at}`, [JSON.stringify({ ...parse(fixed), ...one })]),
       ),
     );
-  const CHART_SPEC = `chart: { spec: { chart: chart, valuesFiles: [a] } }`;
+  const CHART_SPEC = `chart: { spec: { chart, valuesFiles: [a] } }`;
 
   test.each([
     [
@@ -496,11 +496,11 @@ describe('what is half typed', () => {
       inAllWays(
         HELM,
         'HelmRelease',
-        'chart: { spec: { chart: chart } }',
+        'chart: { spec: { chart } }',
         'values: {}, valuesFrom: [{ targetPath: a }], postRenderers: [{ kustomize: { patches: [] } }]',
       ),
     ],
     ['an alias inside its anchor', withSpec(HELM, 'HelmRelease', 'web', [CHART_SPEC, 'values: &all { again: *all }'])],
     ['an open bracket', kustomization('apps', './base', 'patches: [')],
-  ])('%s', (_, text) => expectSurvived({ ...CHART, ...BASE, 'clusters/prod/all.yaml': text }));
+  ])('%s', (_, text) => expectRestIsChecked({ ...CHART, ...BASE, 'clusters/prod/all.yaml': text }));
 });

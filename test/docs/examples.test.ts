@@ -12,10 +12,10 @@ import { OPERATORS } from '../../server/src/manifest/operators/operators';
 import { RULES } from '../../server/src/rules/registry';
 import { EXAMPLES, isInWorkedFolder, isWorkedDiff, PAGES } from '../support/docs';
 import { failOnError, Fixture } from '../support/fixture';
-import { cloneOf, commit, git, repositoryWith } from '../support/git';
+import { cloneRepository, commit, git, repositoryWith } from '../support/git';
 import { runAction, serveGithub } from '../support/github';
 import { deployment, pod } from '../support/manifests';
-import { CLI, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { CLI, cli, folderWith, pathWith, startLanguageServer } from '../support/on-disk';
 import { measuredWorkspace, USAGE, usageFile } from '../support/usage';
 
 const { scripts, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -23,7 +23,7 @@ const argumentsOf = (command) => command.replace(/^.*?kube-headroom /, '').split
 const inBadRepository = (command) => cli(folderWith({ 'web.yaml': pod('limits: { cpu: 1x }') }), argumentsOf(command));
 
 function branchWithError() {
-  const root = cloneOf(repositoryWith({}));
+  const root = cloneRepository(repositoryWith({}));
   commit(root, { 'web.yaml': pod('limits: { cpu: 1x }') });
   return root;
 }
@@ -132,7 +132,7 @@ const RUNNERS = {
   },
   async toml(code) {
     expect(code).toContain('command = "kube-headroom"');
-    const server = await serverIn(folderWith(), {
+    const server = await startLanguageServer(folderWith(), {
       command: ['dist/cli.js', ...JSON.parse(/^args = (.*)/m.exec(code)[1])],
     });
     await server.open(server.uri('web.yaml'), pod('limits: { cpu: 1x }'));

@@ -1,11 +1,11 @@
 // Charts from a real OCI registry, and from a chart repository that requires a login.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { contentsOf } from '../support/contents';
+import { readFolder } from '../support/contents';
 import { application, chartFile, chartWith, fluxSource, helmRelease } from '../support/deployers';
 import { createFetchingWorkspace } from '../support/fetching';
 import { documents, object } from '../support/manifests';
 import { LOGIN, startRegistry } from '../support/oci-registry';
-import { writeAll } from '../support/on-disk';
+import { writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { serveRemotes } from '../support/remote-server';
 
@@ -68,7 +68,7 @@ describe('an OCI registry', () => {
     const [first, second] = [await pushChart('1.0.0', chartWith(1)), await pushChart('1.0.0', chartWith(2))];
     const { root, run, counted } = createFetchingWorkspace({ 'web.yaml': flux(host, `digest: '${first}'`) });
     await run('fetch');
-    writeAll(root, { 'web.yaml': flux(host, `digest: '${second}'`) });
+    writeFiles(root, { 'web.yaml': flux(host, `digest: '${second}'`) });
     expect((await counted()).replicas).toEqual([]);
     await run('fetch');
     expect((await counted()).replicas).toEqual([2]);
@@ -121,7 +121,7 @@ describe('a chart repository with a login', () => {
     const { home, run, helm, counted } = createFetchingWorkspace(createFiles(remotes.url));
     expect((await run('fetch')).status).toBe(2);
     expect(await helm('repo', 'add', ...LOGIN_FLAGS, 'private', `${remotes.url}/charts`)).toMatchObject({ status: 0 });
-    const readSavedIndex = () => contentsOf(home)['repository/private-index.yaml'];
+    const readSavedIndex = () => readFolder(home)['repository/private-index.yaml'];
     for (const [replicas, flags] of [
       [2, []],
       [3, ['--update']],
@@ -149,7 +149,7 @@ describe('a chart repository with a login', () => {
     expect([first, update]).toMatchObject([SUCCESS, SUCCESS]);
     expect(update.stdout.match(/^Fetched/gm)).toHaveLength(3);
     expect(await counted()).toEqual({ replicas: [1, 1, 2], lacking: [] });
-    expect(JSON.stringify([first, update, contentsOf(cache)])).not.toContain(LOGIN.password);
+    expect(JSON.stringify([first, update, readFolder(cache)])).not.toContain(LOGIN.password);
   });
 
   test('a password that the server echoes is not printed', async () => {

@@ -3,12 +3,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { contentsOf } from '../support/contents';
+import { readFolder } from '../support/contents';
 import { application } from '../support/deployers';
 import { commit, git } from '../support/git';
 import { runAction, serveGithub } from '../support/github';
 import { app, CHART, chartIn } from '../support/gitops';
-import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
+import { cli, folderWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -31,7 +31,7 @@ const FILES = {
   'literal/kustomization.yaml': 'secretGenerator: [{ name: db, literals: [A=SESAME8, SESAME9] }]',
   'object/kustomization.yaml': 'resources: [private.yaml]',
   'object/private.yaml': 'password: SESAME5\n',
-  '.kube-headroom.yaml': 'targets: [{ name: web, chart: chart, values: [chart/private.yaml] }]',
+  '.kube-headroom.yaml': 'targets: [{ name: web, chart, values: [chart/private.yaml] }]',
   ...CHART,
   'chart/templates/check.yaml': '{{ fail (printf "%s is too weak" .Values.password) }}',
   'chart/private.yaml': 'password: SESAME6\n',
@@ -78,7 +78,7 @@ test("the action's log, summary, outputs and comment", async () => {
 });
 
 test("the language server's diagnostics, code actions and report", async () => {
-  const server = await serverIn(createRepository().root);
+  const server = await startLanguageServer(createRepository().root);
   await server.request('kubeHeadroom/checkWorkspace', {});
   const uri = server.uri('file/kustomization.yaml');
   await expect.poll(() => JSON.stringify([...server.diagnostics])).toMatch(/(?=.*invalid utf8)(?=.*private_token=…)/);
@@ -98,7 +98,7 @@ test.each([
   ['keeps a credential on a changed line, or it would not apply', ' # https://ci:SESAME@example.com\n', true],
 ])('a patch %s', (_, comments, hasCredential) => {
   const text = app('web', { memory: '128mi' }).trimEnd() + comments;
-  const root = writeAll(folderWith(), { 'web.yaml': text });
+  const root = writeFiles(folderWith(), { 'web.yaml': text });
   const { stdout } = cli(root, ['check', '--diff']);
   expect(LEAK.test(stdout)).toBe(hasCredential);
   execFileSync('git', ['apply'], { cwd: root, input: stdout });
@@ -109,7 +109,7 @@ test('the cache does not hold the password of an Application that a chart render
   const child = application("repoURL: 'https://ci:SESAME@example.com/a.git', path: a");
   const [root, cache] = [folderWith(chartIn('apps', '', child)), folderWith()];
   expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('example.com/a.git');
-  expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
+  expect(JSON.stringify(readFolder(cache))).not.toMatch(LEAK);
 });
 
 test('the cache does not hold what a git-ignored file puts into the values of a rendered Application', () => {
@@ -120,7 +120,7 @@ test('the cache does not hold what a git-ignored file puts into the values of a 
   const cache = folderWith();
   git(root, 'init', '--quiet');
   expect(cli(root, ['check'], { env: { KUBE_HEADROOM_CACHE: cache } }).stdout).toContain('Not counted');
-  expect(JSON.stringify(contentsOf(cache))).not.toMatch(LEAK);
+  expect(JSON.stringify(readFolder(cache))).not.toMatch(LEAK);
 });
 
 test('a finding in a git-ignored file is printed without its line', () => {

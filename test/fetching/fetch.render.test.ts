@@ -1,21 +1,21 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { contentsOf } from '../support/contents';
+import { readFolder } from '../support/contents';
 import {
   application,
-  below,
   chartFile,
   chartWith,
   fluxKustomization,
   fluxSource,
   helmRelease,
+  inFolder,
 } from '../support/deployers';
 import { createFetchingWorkspace } from '../support/fetching';
 import { commit as commitAll } from '../support/git';
 import { runAction } from '../support/github';
 import { deployment, documents, object, range } from '../support/manifests';
-import { serverIn, writeAll } from '../support/on-disk';
+import { startLanguageServer, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { serveRemotes } from '../support/remote-server';
 
@@ -30,8 +30,8 @@ const kustomization = (...resources) => ({ 'kustomization.yaml': `resources: ${J
 const base = (replicas) => ({ ...kustomization('web.yaml'), 'web.yaml': web(replicas) });
 const repository = (replicas) => ({
   ...base(replicas),
-  ...below('deploy/base', base(replicas + 10)),
-  ...below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(replicas + 20) }),
+  ...inFolder('deploy/base', base(replicas + 10)),
+  ...inFolder('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(replicas + 20) }),
   'plain/web.yaml': web(replicas + 30),
   'values.yaml': `replicas: ${replicas + 40}\n`,
 });
@@ -56,7 +56,7 @@ async function setUp(filesFor) {
   remotes.addChart('web', '1.1.0', chartWith(2));
   remotes.addFiles({ 'files/web.yaml': web(1), 'files/patch.yaml': web(5), 'files/scale.yaml': SCALE.slice(1, -1) });
   const commit = remotes.commit('shop', repository(1), 'v1.0.0');
-  remotes.commit('shop', { ...repository(2), ...below('outer', kustomization(`${url}/git/shop.git?ref=v1.0.0`)) });
+  remotes.commit('shop', { ...repository(2), ...inFolder('outer', kustomization(`${url}/git/shop.git?ref=v1.0.0`)) });
 
   return { remotes, ...createFetchingWorkspace(filesFor(url, commit), `${url}/git/own.git`) };
 }
@@ -75,7 +75,7 @@ test('the action fetches both versions of a chart when it is asked to, and other
 test('a new version of a chart is compared once fetch --since has brought both', async () => {
   const { remotes, root, run, json } = await setUp((url) => release(url, '1.0.0'));
   commitAll(root);
-  writeAll(root, release(remotes.url, '1.1.0'));
+  writeFiles(root, release(remotes.url, '1.1.0'));
   await run('fetch');
   expect(await json('diff')).toMatchObject({ workloads: [], notCounted: [{ name: 'web', side: 'before' }] });
   expect((await run('diff')).stdout).toContain('Run kube-headroom fetch --since');
@@ -144,7 +144,7 @@ test.each([
   ],
 ])('%s is fetched only when asked, and then counts offline', async (_, replicas, filesFor) => {
   const { remotes, root, run, counted } = await setUp(filesFor);
-  const before = contentsOf(root);
+  const before = readFolder(root);
   const unfetched = await counted();
   expect(unfetched.replicas).toEqual([]);
   expect(unfetched.lacking).toContainEqual(UNFETCHED);
@@ -153,15 +153,15 @@ test.each([
   remotes.stop();
   expect(await counted()).toEqual({ replicas: [replicas], lacking: [] });
   expect(await run('check', '--require-complete')).toMatchObject({ status: 0 });
-  expect(contentsOf(root)).toEqual(before);
+  expect(readFolder(root)).toEqual(before);
 });
 
 test('two versions lie side by side, and only --update fetches them again', async () => {
   const { remotes, run, counted } = await setUp((url) => ({
     ...release(url),
     'next.yaml': helmRelease('chart: web, version: 1.x', { name: 'next' }),
-    ...below('old', kustomization(`${url}/git/shop.git//deploy/base?ref=v1.0.0`)),
-    ...below('new', kustomization(`${url}/git/shop.git//deploy/base?ref=main`)),
+    ...inFolder('old', kustomization(`${url}/git/shop.git//deploy/base?ref=v1.0.0`)),
+    ...inFolder('new', kustomization(`${url}/git/shop.git//deploy/base?ref=main`)),
   }));
   await run('fetch');
   remotes.addChart('web', '1.2.0', chartWith(3));
@@ -188,8 +188,8 @@ test.each([
   ['a file', /^the server does not have/, (url) => kustomization(`${url}/files/none.yaml`)],
 ])('%s that does not exist is named, and the rest is fetched', async (_, reason, filesFor) => {
   const { cache, run, counted } = await setUp((url) => ({
-    ...below('bad', filesFor(url)),
-    ...below('good', kustomization(`${url}/files/web.yaml`)),
+    ...inFolder('bad', filesFor(url)),
+    ...inFolder('good', kustomization(`${url}/files/web.yaml`)),
   }));
   const { status, stderr } = await run('fetch');
   expect(stderr.split('was not fetched: ')[1]).toMatch(reason);
@@ -200,8 +200,8 @@ test.each([
 
 const ONE_OF_EACH = (url) => ({
   ...release(url),
-  ...below('base', kustomization(`${url}/git/shop.git`)),
-  ...below('file', kustomization(`${url}/files/web.yaml`)),
+  ...inFolder('base', kustomization(`${url}/git/shop.git`)),
+  ...inFolder('file', kustomization(`${url}/files/web.yaml`)),
 });
 
 /** Settles when that many downloads have begun. None of them ends. */
@@ -219,14 +219,14 @@ function stall(remotes, count) {
 test('an update that times out, is interrupted or finds no server leaves the cache as it was', async () => {
   const { remotes, cache, start, run } = await setUp(ONE_OF_EACH);
   await run('fetch');
-  const before = contentsOf(cache);
+  const before = readFolder(cache);
   const expectFailure = ({ status, stderr }, code, reason, times) => {
     expect(
       stderr.split('\n').filter((line) => reason.test(line)),
       stderr,
     ).toHaveLength(times);
     expect(status).toBe(code);
-    expect(contentsOf(cache)).toEqual(before);
+    expect(readFolder(cache)).toEqual(before);
     expect(readdirSync(join(cache, 'partial'))).toEqual([]);
   };
   const stalled = stall(remotes, 3);
@@ -258,11 +258,11 @@ test.each([
   }));
   const errors = async () => (await json('check')).diagnostics.filter(({ severity }) => severity === 'error');
   await run('fetch');
-  const [own, fetched] = [contentsOf(root), contentsOf(join(cache, 'sources'))];
+  const [own, fetched] = [readFolder(root), readFolder(join(cache, 'sources'))];
   expect(new Set((await errors()).map((one) => `${one.file} ${one.rule}`))).toEqual(new Set([`${file} limit-range`]));
   await run('check', '--fix', '--unsafe', '--rule=limit-range');
-  expect(contentsOf(root)).toEqual({ ...own, [file]: expect.stringContaining('memory: 512Mi') });
-  expect(contentsOf(join(cache, 'sources'))).toEqual(fetched);
+  expect(readFolder(root)).toEqual({ ...own, [file]: expect.stringContaining('memory: 512Mi') });
+  expect(readFolder(join(cache, 'sources'))).toEqual(fetched);
   expect(await errors()).toEqual([]);
 });
 
@@ -319,7 +319,7 @@ test.each([
 
 test('beside a base that is not fetched, patches still reach renamed objects and those of a chart', async () => {
   const { counted } = await setUp((url) => ({
-    ...below('app/charts/web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
+    ...inFolder('app/charts/web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
     'app/kustomization.yaml': `resources: ['${url}/git/shop.git', ../base]
 helmCharts: [{ name: web, releaseName: inflated }]
 patches: [{ patch: ${JSON.stringify(scaled('inflated', 6))} }]
@@ -349,9 +349,9 @@ test('a finding lands on the patch that causes it, before and after a fetch', as
 
 async function editorOn(filesFor, name, options = {}) {
   const setup = await setUp(filesFor);
-  const client = await serverIn(setup.root, { env: setup.env, ...options });
+  const client = await startLanguageServer(setup.root, { env: setup.env, ...options });
   const uri = client.uri(name);
-  await client.open(uri, contentsOf(setup.root)[name]);
+  await client.open(uri, readFolder(setup.root)[name]);
   const notices = () => client.diagnostics.get(uri)?.filter(({ message }) => message.includes('not fetched'));
   const messages = () => client.sent('window/showMessage').map(({ message }) => message);
   const fetchActions = async () => {
@@ -368,10 +368,14 @@ async function editorOn(filesFor, name, options = {}) {
 test.each([
   ['web.yaml', 'Fetched 1 remote.', (url) => release(url)],
   ['Chart.yaml', 'Fetched 1 remote.', (url) => ({ 'Chart.yaml': chartFile('shop', dependencies(url, '1.0.0')) })],
-  ['app/kustomization.yaml', 'Fetched 2 remotes.', (url) => below('app', kustomization(`${url}/git/shop.git//outer`))],
+  [
+    'app/kustomization.yaml',
+    'Fetched 2 remotes.',
+    (url) => inFolder('app', kustomization(`${url}/git/shop.git//outer`)),
+  ],
 ])('the Fetch action in %s fetches for that object alone, and clears its notice', async (name, message, filesFor) => {
   const { remotes, notices, messages, fetchActions, execute } = await editorOn(
-    (url) => ({ ...filesFor(url), ...below('other', kustomization(`${url}/files/web.yaml`)) }),
+    (url) => ({ ...filesFor(url), ...inFolder('other', kustomization(`${url}/files/web.yaml`)) }),
     name,
   );
   const [one, all] = await fetchActions();

@@ -4,21 +4,21 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { below, chartFile, chartWith } from '../support/deployers';
+import { chartFile, chartWith, inFolder } from '../support/deployers';
 import { indented } from '../support/gitops';
 import { object } from '../support/manifests';
-import { cliBeside, folderWith } from '../support/on-disk';
+import { cliAsync, folderWith } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { serveRemotes } from '../support/remote-server';
 
-const CHART = below('charts/web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const CHART = inFolder('charts/web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
 const kustomization = (text) => ({ 'kustomization.yaml': `${text}\n` });
 const inflating = (more = '') => kustomization(`helmCharts: [{ name: web, releaseName: web, ${more} }]`);
 const plugin = (kind, body) => object('builtin', kind, 'plugin', body);
 const schema = (url) => JSON.stringify({ $ref: `${url}/schema.json` });
 
 async function report(root, env = {}) {
-  const { stdout } = await cliBeside(root, ['report', '--format=json'], env);
+  const { stdout } = await cliAsync(root, ['report', '--format=json'], env);
   const { workloads, notCounted } = JSON.parse(stdout);
   return { replicas: workloads.map(({ replicas }) => replicas), notCounted };
 }
@@ -26,7 +26,7 @@ async function report(root, env = {}) {
 /** Nothing but Helm sees the schema of a packaged dependency. */
 function packageWithSchema(url) {
   const root = folderWith({ ...CHART, ...inflating(), 'charts/web/charts/.keep': '' });
-  const source = folderWith(below('part', { 'Chart.yaml': chartFile('part'), 'values.schema.json': schema(url) }));
+  const source = folderWith(inFolder('part', { 'Chart.yaml': chartFile('part'), 'values.schema.json': schema(url) }));
   execFileSync('tar', ['-czf', join(root, 'charts/web/charts/part-1.0.0.tgz'), '-C', source, 'part']);
   return root;
 }
@@ -77,7 +77,7 @@ test.each([
 ])('%s is not requested, and is reported as not counted', async (_, cause, filesFor) => {
   const { url, requests } = await serveRemotes();
   const root = folderWith(filesFor(url));
-  await cliBeside(root, ['check']);
+  await cliAsync(root, ['check']);
   const { replicas, notCounted } = await report(root);
   expect(requests).toEqual([]);
   expect(replicas).toEqual([]);
@@ -99,11 +99,11 @@ test('a remote valuesFile and the chart of a generator are counted after a fetch
   addFiles({ values: 'replicas: 3\n' });
   addChart('far', '1.0.0', chartWith(5));
   const root = folderWith({
-    ...below('a', { ...CHART, ...inflating(`valuesFile: '${url}/values'`) }),
+    ...inFolder('a', { ...CHART, ...inflating(`valuesFile: '${url}/values'`) }),
     'b/kustomization.yaml': 'generators: [plugin.yaml]\n',
     'b/plugin.yaml': plugin('HelmChartInflationGenerator', `name: far\nrepo: ${url}/charts\nversion: 1.0.0`),
   });
-  expect(await cliBeside(root, ['fetch'])).toMatchObject({ status: 0 });
+  expect(await cliAsync(root, ['fetch'])).toMatchObject({ status: 0 });
   const { replicas, notCounted } = await report(root);
   expect([replicas.sort(), notCounted]).toEqual([[3, 5], []]);
 });

@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { autoscaler, deployment, object, quota, RECREATE } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -17,7 +17,7 @@ const sized = (cpu) => `requests: { cpu: ${cpu} }, limits: { memory: 1Gi }`;
 function checkedAndFixed(files, links = {}) {
   const root = folderWith(files);
   for (const [link, target] of Object.entries(links)) symlinkSync(join(root, target), join(root, link));
-  const { findings } = checked(root);
+  const { findings } = runCheck(root);
   for (const flags of [[], ['--rule=quota-exceeded']]) cli(root, ['check', '--fix', '--unsafe', ...flags]);
   const texts = Object.keys(files).map((name) => [name, readFileSync(join(root, name), 'utf8')]);
   return [findings, Object.fromEntries(texts.filter(([name, text]) => text !== files[name]))];
@@ -122,7 +122,7 @@ describe('Kustomize', () => {
 });
 
 describe('Helm', () => {
-  const release = (name) => `{ name: ${name}, chart: chart, values: [chart/values-${name}.yaml] }`;
+  const release = (name) => `{ name: ${name}, chart, values: [chart/values-${name}.yaml] }`;
   const chart = (names, values) => ({
     '.kube-headroom.yaml': `targets: [${names.map(release).join(', ')}]`,
     'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',

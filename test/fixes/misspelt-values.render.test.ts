@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BASE, CHART } from '../support/gitops';
 import { object } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 
 const PROD = 'chart/values-prod.yaml';
 const TEMPLATE = 'chart/templates/all.yaml';
-const CONFIG = { '.kube-headroom.yaml': `targets: [{ name: prod, chart: chart, values: [${PROD}] }]\n` };
+const CONFIG = { '.kube-headroom.yaml': `targets: [{ name: prod, chart, values: [${PROD}] }]\n` };
 
 /** The rules that are found in a file, and the files that a bulk fix changes, with their new texts. */
 function fix(files, name = PROD) {
   const root = folderWith(files);
-  const rules = checked(root).diagnostics.flatMap(({ file, rule }) =>
+  const rules = runCheck(root).diagnostics.flatMap(({ file, rule }) =>
     file === name && !rule.startsWith('missing-') ? rule : [],
   );
   cli(root, ['check', '--fix', '--unsafe']);

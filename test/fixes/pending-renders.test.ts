@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { EVERYWHERE } from '../support/fixture';
 import { RICH_CLIENT } from '../support/lsp-client.mjs';
 import { deployment, documents, pod, quota, RECREATE } from '../support/manifests';
-import { folderWith, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { folderWith, pathWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { afterEachCall, holdTimers, withClockStep } from '../support/preload';
 
 const OVERRUN = documents(deployment(8, 'limits: { cpu: 1, memory: 1Gi }', RECREATE), quota('cpu: 4'));
@@ -16,7 +16,7 @@ async function openBesideSlowChart(text, nodeFlags = withClockStep(3000)) {
   const [root, signals] = [folderWith({ 'app/web.yaml': text, 'other/Chart.yaml': 'name: other\n' }), folderWith()];
   const helm = `touch '${signals}/started'\nuntil [ -f '${signals}/released' ]; do sleep 0.02; done`;
   const codeAction = { ...RICH_CLIENT.textDocument.codeAction, disabledSupport: true };
-  const server = await serverIn(root, {
+  const server = await startLanguageServer(root, {
     nodeFlags,
     env: pathWith({ helm }),
     capabilities: { ...RICH_CLIENT, textDocument: { ...RICH_CLIENT.textDocument, codeAction } },
@@ -33,7 +33,7 @@ async function openBesideSlowChart(text, nodeFlags = withClockStep(3000)) {
       .filter(({ title }) => !title.startsWith('Ignore'))
       .map(({ title, disabled }) => (disabled ? 'disabled' : title));
   };
-  return { server, uri, listActions, release: () => writeAll(signals, { released: '' }) };
+  return { server, uri, listActions, release: () => writeFiles(signals, { released: '' }) };
 }
 
 test('a fix for a quota is withheld until every render is done', async () => {
@@ -89,7 +89,7 @@ test('the chart of the open file is rendered first, and then all others', async 
   // Programs that start side by side may write in any order, so the server itself logs each start.
   const logStart = `if (args[1][0] === 'template') fs.appendFileSync('${log}', require('node:path').basename(args[1][1]))`;
   const nodeFlags = afterEachCall('child_process', 'spawn', logStart);
-  const server = await serverIn(root, { env: pathWith({ helm: '' }), nodeFlags });
+  const server = await startLanguageServer(root, { env: pathWith({ helm: '' }), nodeFlags });
   await server.open(server.uri('z/Chart.yaml'), 'name: z\n');
   const runs = () => readFileSync(log, 'utf8').match(/\w/g) ?? [];
   await expect.poll(() => runs().toSorted()).toEqual(names);

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { startApiServer } from '../support/api-server';
-import { listingAllowed, tryPod } from '../support/catch-up';
+import { tryPod, waitForListPermission } from '../support/catch-up';
 import { node, object, pod, quota, range } from '../support/manifests';
-import { checked, CLI, cli, folderWith, writeAll } from '../support/on-disk';
+import { CLI, cli, folderWith, runCheck, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
@@ -46,7 +46,7 @@ beforeAll(async () => {
   ];
   for (const [namespace, text] of setUp)
     expect(await api.createPolicy(namespace, parse(text))).toMatchObject({ ok: true });
-  await listingAllowed(api, 'tenant', 'mesh', '', 'limitranges');
+  await waitForListPermission(api, 'tenant', 'mesh', '', 'limitranges');
   const tooLarge = parse(runnable('limits: { cpu: 5 }'));
   await api.waitFor('admission to see the quota', async () =>
     (await tryPod(api, 'shop', tooLarge)).body.message?.includes('exceeded quota'),
@@ -67,7 +67,7 @@ function imported(...flags) {
 }
 
 async function expectConfirmedRefusals(root) {
-  expect(checked(root).findings).toEqual(['large.yaml:4 error limit-range', 'late.yaml:3 warning cluster-headroom']);
+  expect(runCheck(root).findings).toEqual(['large.yaml:4 error limit-range', 'late.yaml:3 warning cluster-headroom']);
   expect((await api.create('shop', parse(TOO_LARGE))).body.message).toContain(
     'must be less than or equal to cpu limit of 1',
   );
@@ -102,7 +102,7 @@ test.each([
   const { root, stderr, snapshot } = imported(...flags);
   expect(stderr).not.toContain('sidecars');
   expect(snapshot).toContain(`# kubernetes: ${(await api.demand('GET', '/version')).gitVersion}\n`);
-  writeAll(root, { 'meshed.yaml': pod('', { name: 'meshed@mesh' }), 'plain.yaml': pod('', { name: 'plain@shop' }) });
+  writeFiles(root, { 'meshed.yaml': pod('', { name: 'meshed@mesh' }), 'plain.yaml': pod('', { name: 'plain@shop' }) });
   const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
   const injectedIn = (name) =>
     workloads.find((one) => one.name === name).containers.flatMap((one) => (one.injectedBy ? one.name : []));
@@ -114,7 +114,7 @@ test('a later import loses nothing, with fewer rights or a mistyped namespace', 
   const { root, snapshot } = imported('--context', 'admin');
   const { contexts, ...config } = JSON.parse(readFileSync(api.kubeconfig, 'utf8'));
   const demoted = { ...config, contexts: [{ ...contexts[1], name: 'admin' }] };
-  writeAll(root, { demoted: JSON.stringify(demoted) });
+  writeFiles(root, { demoted: JSON.stringify(demoted) });
   const again = (KUBECONFIG, ...flags) => ({
     ...cli(root, ['import', ...flags], { env: { KUBECONFIG, KUBECACHEDIR: folderWith() } }),
     text: readFileSync(join(root, '.kube-headroom/admin.yaml'), 'utf8'),
@@ -141,7 +141,7 @@ function withPlugin(script) {
     kubeconfig: JSON.stringify({ ...config, users: [{ name: 'admin', user: { exec } }] }),
     credential: JSON.stringify({ apiVersion: CREDENTIAL, kind: 'ExecCredential', status: users[0].user }),
   });
-  writeAll(root, { login: `#!/bin/sh\n${script}\n` }, 0o755);
+  writeFiles(root, { login: `#!/bin/sh\n${script}\n` }, 0o755);
   return { root, env: { KUBECONFIG: './kubeconfig', KUBECACHEDIR: folderWith() } };
 }
 
@@ -161,7 +161,7 @@ cat credential`);
   let stderr = '';
   child.stderr.on('data', (text) => {
     stderr += text;
-    writeAll(root, { 'logged-in': '' });
+    writeFiles(root, { 'logged-in': '' });
   });
   expect(await once(child, 'close')).toEqual([0, null]);
   expect(stderr).toMatch(/^kube-headroom: kubectl says: Open https:\/\/example.com\/device and enter \d+\n$/);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { pod } from '../support/manifests';
-import { checked, cli, folderWith, pathWith } from '../support/on-disk';
+import { cli, folderWith, pathWith, runCheck } from '../support/on-disk';
 
 const SNAPSHOT = '.kube-headroom/staging.yaml';
 const kubectl = (FAKE_KUBECTL = '') => ({
@@ -28,7 +28,7 @@ test('--write-config keeps the comments, and then other tenants count', () => {
   });
   cli(root, ['import', '--write-config'], kubectl());
   expect(read(root, '.kube-headroom.yaml')).toMatch(/^# ours\n[^]*context: staging/);
-  expect(checked(root).diagnostics.find(({ rule }) => rule === 'cluster-headroom').message).toMatch(
+  expect(runCheck(root).diagnostics.find(({ rule }) => rule === 'cluster-headroom').message).toMatch(
     /0 of 1 pods fit what was left on the nodes \(context staging.*may already be counted/,
   );
 });
@@ -40,7 +40,7 @@ test('a folder that is mapped after ** goes to its own context', () => {
   });
   const { stdout, stderr } = cli(join(root, 'apps (new)'), ['import', '--write-config'], kubectl());
   expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging, in place of context prod.'), '']);
-  expect(checked(root).findings).toContain('apps (new)/web.yaml:3 warning cluster-headroom');
+  expect(runCheck(root).findings).toContain('apps (new)/web.yaml:3 warning cluster-headroom');
 });
 
 test('a second namespace is added to the snapshot, not put in its place', () => {

@@ -6,7 +6,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { parse } from 'yaml';
 import { app, BASE, CHART, gitConfig, REPO } from '../support/gitops';
 import { uriOf } from '../support/lsp-client.mjs';
-import { checked, cli, cliBeside, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { cli, cliAsync, folderWith, pathWith, runCheck, startLanguageServer } from '../support/on-disk';
 import { usageFile } from '../support/usage';
 
 const CONFIG = '.kube-headroom.yaml';
@@ -78,7 +78,7 @@ describe.each(LAYOUTS)('with %s', (_, files, prefix, pathOfProd) => {
     expect(listContexts(root)).toEqual([`${prefix}dev=none`, `${prefix}prod=prod`]);
     runImport(root, 'dev', '--write-config');
     expect(listContexts(root)).toEqual([`${prefix}dev=dev`, `${prefix}prod=prod`]);
-    expect(checked(root).findings.filter((one) => one.startsWith('.kube-headroom'))).toEqual([]);
+    expect(runCheck(root).findings.filter((one) => one.startsWith('.kube-headroom'))).toEqual([]);
   });
 
   test('a context with another name is mapped only once a file or a name says where it belongs', () => {
@@ -171,7 +171,7 @@ test('an entry that names no environment, and a target that an entry overrules, 
   - { name: prod, context: prod }
 targets: [{ name: prod, context: dev }]
 `;
-  const { diagnostics } = checked(folderWith({ ...ARGO, ...USAGE_FILES, [CONFIG]: config }));
+  const { diagnostics } = runCheck(folderWith({ ...ARGO, ...USAGE_FILES, [CONFIG]: config }));
   expect(diagnostics.filter(({ file }) => file.startsWith('.kube')).map(({ message }) => message)).toEqual([
     'No environment is named prd, so this entry applies to nothing. Name one of dev and prod.',
     expect.stringContaining('Target prod does not get context dev, because environment prod has context prod.'),
@@ -204,7 +204,7 @@ test('a measurement whose names match no workload is reported by measure, check 
   const root = folderWith({ ...OVERLAYS, 'krr.out': JSON.stringify({ scans: [scan] }) });
   const words = /No name measured in context prod matches a workload.*Deployment shop-web.*Deployment web/;
   expect(cli(root, ['measure', '--krr', 'krr.out', '--write-config']).stderr).toMatch(words);
-  expect(checked(root).diagnostics.find(({ rule }) => rule === 'unused-measurement').message).toMatch(words);
+  expect(runCheck(root).diagnostics.find(({ rule }) => rule === 'unused-measurement').message).toMatch(words);
   expect(cli(root, ['report']).stdout).toMatch(words);
 });
 
@@ -212,7 +212,7 @@ test('imports that run side by side each keep their entry', async () => {
   const names = ['a', 'b', 'c', 'd'];
   const root = folderWith(Object.fromEntries(names.map((name) => [`${name}/web.yaml`, app()])));
   const { env } = createKubectl();
-  await Promise.all(names.map((name) => cliBeside(root, ['import', '--context', name, '--write-config'], env)));
+  await Promise.all(names.map((name) => cliAsync(root, ['import', '--context', name, '--write-config'], env)));
   expect(
     readConfig(root)
       .environments.map(({ name }) => name)
@@ -223,7 +223,7 @@ test('imports that run side by side each keep their entry', async () => {
 describe('the editor', () => {
   async function startServer(files, options = {}) {
     const root = folderWith(files);
-    const server = await serverIn(root, { ...createKubectl(), ...options });
+    const server = await startLanguageServer(root, { ...createKubectl(), ...options });
     const ask = (name, params) => server.request(`kubeHeadroom/${name}`, { folder: uriOf(root), ...params });
     return { root, server, ask };
   }

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pod, range } from '../support/manifests';
-import { folderWith, serverIn, writeAll } from '../support/on-disk';
+import { folderWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { skipDelay } from '../support/preload';
 
 const CHANGED = 2;
@@ -20,14 +20,14 @@ test('survives a burst of 5,000 events, files that vanish or turn unreadable whi
     'zone.yaml': atMost(1),
   });
   // Progress is otherwise reported only after 200 ms of work.
-  const server = await serverIn(root, { nodeFlags: skipDelay(200) });
+  const server = await startLanguageServer(root, { nodeFlags: skipDelay(200) });
   await server.open(server.uri('web.yaml'), WEB);
   const expectRules = (rules) => expect.poll(() => server.rules('web.yaml')).toEqual(rules);
   await expect.poll(() => server.sent('$/progress').length).toBeGreaterThan(0);
   for (const name of names.slice(4000)) rmSync(join(root, name));
   mkdirSync(join(root, names[4500]));
   await expectRules(REFUSED);
-  writeAll(root, { 'zone.yaml': atMost(4) });
+  writeFiles(root, { 'zone.yaml': atMost(4) });
   await Promise.all([...names, 'zone.yaml'].map((name) => server.changedOnDisk(CHANGED, name)));
   await expectRules([]);
   expect(server.sent('$/progress').at(-1).value.kind).toBe('end');

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { GitIgnore } from '../../server/src/host/indexing/git-ignore';
-import { folderWith, writeAll } from '../support/on-disk';
+import { folderWith, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('git', "your system's git package"));
@@ -36,7 +36,7 @@ test('nested .gitignore files leave the files that git leaves', () => {
   git('init');
   fc.assert(
     fc.property(fc.record(Object.fromEntries(FOLDERS.map((folder) => [`${folder}.gitignore`, anyText]))), (texts) => {
-      writeAll(root, texts);
+      writeFiles(root, texts);
       const listed = git('ls-files', '--others', '--exclude-per-directory=.gitignore').split('\n');
       const rules = new GitIgnore(root);
       expect(FILES.filter((name) => !rules.ignores(`${root}/${name}`))).toEqual(

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
 import { documents, pod, range } from '../support/manifests';
-import { folderWith, serverIn, writeAll } from '../support/on-disk';
+import { folderWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { withClockStep } from '../support/preload';
 
 const [CREATED, CHANGED, DELETED] = [1, 2, 3];
@@ -14,7 +14,7 @@ const REFUSED = ['limit-range'];
 
 async function governed(files, options?) {
   const root = folderWith({ 'web.yaml': WEB, ...files });
-  const server = await serverIn(root, options);
+  const server = await startLanguageServer(root, options);
   await server.open(server.uri('web.yaml'), WEB);
   const expectRules = (rules, name = 'web.yaml') => expect.poll(() => server.rules(name)).toEqual(rules);
   return { root, server, expectRules };
@@ -23,7 +23,7 @@ async function governed(files, options?) {
 test('follows a policy file as it is created, edited, renamed and deleted', async () => {
   const { root, server, expectRules } = await governed({});
   await expectRules([]);
-  writeAll(root, { 'range.yaml': atMost(1) });
+  writeFiles(root, { 'range.yaml': atMost(1) });
   await server.changedOnDisk(CREATED, 'range.yaml');
   await expectRules(REFUSED);
   await server.open(server.uri('range.yaml'), atMost(4));
@@ -38,7 +38,7 @@ test('follows a policy file as it is created, edited, renamed and deleted', asyn
 test('follows a folder that is moved in, replaced or removed, with one event for the whole', async () => {
   const { root, server, expectRules } = await governed({});
   await expectRules([]);
-  writeAll(root, { 'policy/range.yaml': atMost(1) });
+  writeFiles(root, { 'policy/range.yaml': atMost(1) });
   await server.changedOnDisk(CREATED, 'policy');
   await expectRules(REFUSED);
   rmSync(join(root, 'policy'), { recursive: true });
@@ -50,7 +50,7 @@ test('follows a folder that is moved in, replaced or removed, with one event for
 test('honours .gitignore, and changes to it', async () => {
   const { root, server, expectRules } = await governed({ '.gitignore': 'out\n', 'out/range.yaml': atMost(1) });
   await expectRules([]);
-  writeAll(root, { '.gitignore': '' });
+  writeFiles(root, { '.gitignore': '' });
   await server.changedOnDisk(CHANGED, '.gitignore');
   await expectRules(REFUSED);
 });
@@ -58,7 +58,7 @@ test('honours .gitignore, and changes to it', async () => {
 test('without a watcher, a save brings in what else has changed', async () => {
   const { root, server, expectRules } = await governed({}, { capabilities: {} });
   await expectRules([]);
-  writeAll(root, { 'range.yaml': atMost(1) });
+  writeFiles(root, { 'range.yaml': atMost(1) });
   await server.notify('textDocument/didSave', { textDocument: { uri: server.uri('web.yaml') } });
   await expectRules(REFUSED);
 });
@@ -92,7 +92,7 @@ test('only open files get diagnostics, until the setting extends them; a deleted
 
 test('a file has one name, however its URI is spelt', async () => {
   const root = folderWith({ 'a b#%é(1)/web.yaml': WEB, 'a b#%é(1)/range.yaml': atMost(1) });
-  const server = await serverIn(root);
+  const server = await startLanguageServer(root);
   await server.open(server.uri('a b#%é(1)/web.yaml'), WEB);
   await expect.poll(() => server.rules('a b#%é(1)/web.yaml')).toEqual(REFUSED);
   await server.open(`${uriOf(root)}/a%20b%23%25%c3%a9%281%29/%72ange.yaml`, atMost(4));

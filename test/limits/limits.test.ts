@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deployment, documents, node, object, pod, quota } from '../support/manifests';
-import { checked, folderWith, isAlive, pathWith } from '../support/on-disk';
+import { folderWith, isAlive, pathWith, runCheck } from '../support/on-disk';
 import { holdTimers } from '../support/preload';
 
 const NEIGHBOUR = 'other/web.yaml:4 error invalid-quantity';
@@ -11,7 +11,7 @@ const configMap = (body) => object('v1', 'ConfigMap', 'big', body);
 const withNeighbour = (files) => folderWith({ ...files, 'other/web.yaml': pod('limits: { cpu: 1x }') });
 
 function capped(root, args = [], env = {}, nodeFlags = []) {
-  const result = checked(root, args, { env, nodeFlags: ['--max-old-space-size=384', ...nodeFlags] });
+  const result = runCheck(root, args, { env, nodeFlags: ['--max-old-space-size=384', ...nodeFlags] });
   expect(result.findings, result.stderr).toContain(NEIGHBOUR);
   expect(result.stdout.length).toBeLessThan(20_000);
   return result;

@@ -8,12 +8,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startApiServer } from '../support/api-server';
-import { listingAllowed } from '../support/catch-up';
+import { waitForListPermission } from '../support/catch-up';
 import { deployment, documents } from '../support/manifests';
-import { checked, cliBeside, folderWith, pathWith } from '../support/on-disk';
+import { cliAsync, folderWith, pathWith, runCheck } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { deploymentSeries, startPrometheus } from '../support/prometheus';
-import { savedUsage } from '../support/saved-usage';
+import { readSavedUsage } from '../support/saved-usage';
 import { HOUR, podSeries } from '../support/series.mjs';
 
 const VPAS = '/apis/autoscaling.k8s.io/v1/namespaces/shop/verticalpodautoscalers';
@@ -120,7 +120,7 @@ async function measured(context, flags = []) {
   const manifests = NAMES.map((name) => deployment(1, 'requests: { cpu: 2, memory: 64Mi }', { name: `${name}@shop` }));
   const root = folderWith({ 'app.yaml': documents(...manifests) });
   const env = { KUBECONFIG: api.kubeconfig, KUBECACHEDIR: folderWith() };
-  const measureAgain = () => cliBeside(root, ['measure', '--context', context, '--write-config', ...flags], env);
+  const measureAgain = () => cliAsync(root, ['measure', '--context', context, '--write-config', ...flags], env);
   return { root, measureAgain, ...(await measureAgain()) };
 }
 
@@ -168,14 +168,14 @@ test("VPAs' recommendations advise, and the metrics API shows the rest", async (
   const { root, status, stdout, stderr } = await measured('admin');
   expect(status, stderr).toBe(0);
   expect(stdout).toContain('Measured 4 containers from the VPA and 1 container from the metrics API');
-  expect(savedUsage(root, 'admin')).toMatchObject({
+  expect(readSavedUsage(root, 'admin')).toMatchObject({
     'shop/Deployment/web/app': { source: 'vpa', cpu: { recommended: '203m' }, memory: { recommended: '363Mi' } },
     'shop/Deployment/api/app': { cpu: { isFloor: true }, memory: { recommended: '250Mi', isFloor: true } },
     'shop/Deployment/cart/app': { cpu: { setBy: 'VerticalPodAutoscaler for-cart' } },
     'shop/Deployment/mail/app': { hours: 2 },
     'shop/Deployment/jobs/app': { source: 'metrics-api', cpu: { sample: '1m' }, memory: { sample: '20Mi' } },
   });
-  expect(checked(root).findings).toEqual([
+  expect(runCheck(root).findings).toEqual([
     'app.yaml:4 information request-above-use',
     'app.yaml:4 warning request-below-use',
     'app.yaml:9 information request-above-use',
@@ -186,7 +186,7 @@ test("the cluster's Prometheus comes first, is reached through kubectl, and is a
   await exposePrometheus();
   const { root, status, stderr } = await measured('admin');
   expect(status, stderr).toBe(0);
-  expect(savedUsage(root, 'admin')).toMatchObject({
+  expect(readSavedUsage(root, 'admin')).toMatchObject({
     'shop/Deployment/web/app': { source: 'prometheus', cpu: { p95: '400m' } },
     'shop/Deployment/cart/app': {
       source: 'prometheus',
@@ -203,9 +203,9 @@ test('no query for a hundred pods exceeds the length of a command line on Window
     KUBECONFIG: api.kubeconfig,
     KUBECACHEDIR: folderWith(),
   };
-  const { status, stderr } = await cliBeside(root, ['measure', '--context', 'admin', '-n', 'crowded'], env);
+  const { status, stderr } = await cliAsync(root, ['measure', '--context', 'admin', '-n', 'crowded'], env);
   expect(status, stderr).toBe(0);
-  expect(savedUsage(root, 'admin')['crowded/StatefulSet/crowd/app']).toMatchObject({
+  expect(readSavedUsage(root, 'admin')['crowded/StatefulSet/crowd/app']).toMatchObject({
     pods: 100,
     cpu: { limit: '400m' },
   });
@@ -224,19 +224,19 @@ test('imports of different namespaces side by side each reach the snapshot', asy
     });
   }
   const [root, env] = [folderWith(), { KUBECONFIG: api.kubeconfig, KUBECACHEDIR: folderWith() }];
-  await Promise.all(namespaces.map((name) => cliBeside(root, ['import', '--context', 'admin', '-n', name], env)));
+  await Promise.all(namespaces.map((name) => cliAsync(root, ['import', '--context', 'admin', '-n', name], env)));
   const snapshot = readFileSync(join(root, '.kube-headroom/admin.yaml'), 'utf8');
   expect(namespaces.filter((name) => snapshot.includes(`name: of-${name}`))).toEqual(namespaces);
 });
 
 test("where the cluster's Prometheus is down, that is a failure, and its figures are kept", async () => {
   const { root, measureAgain } = await measured('admin');
-  const before = savedUsage(root, 'admin');
+  const before = readSavedUsage(root, 'admin');
   await api.demand('DELETE', '/api/v1/namespaces/monitoring/endpoints/prometheus');
   const proxy = '/api/v1/namespaces/monitoring/services/prometheus:9090/proxy/api/v1/status/buildinfo';
   await api.waitFor('the proxy to lose the endpoint', async () => !(await api.send('GET', proxy)).ok);
   expect(await measureAgain()).toMatchObject({ status: 2, stderr: expect.stringContaining('Service prometheus') });
-  expect(savedUsage(root, 'admin')).toEqual(before);
+  expect(readSavedUsage(root, 'admin')).toEqual(before);
 });
 
 test('a tenant gets what its own namespace has, and is told what it may not read', async () => {
@@ -250,7 +250,7 @@ test('a tenant gets what its own namespace has, and is told what it may not read
     subjects: [{ kind: 'User', name: 'tenant' }],
     roleRef: { kind: 'Role', name: 'reader' },
   });
-  await listingAllowed(api, 'tenant', 'shop', 'autoscaling.k8s.io', 'verticalpodautoscalers');
+  await waitForListPermission(api, 'tenant', 'shop', 'autoscaling.k8s.io', 'verticalpodautoscalers');
   const { status, stdout, stderr } = await measured('tenant');
   expect(status, stderr).toBe(0);
   expect(stdout).toContain('Measured 4 containers from the VPA');
@@ -269,8 +269,8 @@ test('a certificate is verified, whatever Node is told, and the token waits for 
   const root = folderWith({ 'authority.pem': api.tls.cert });
   const args = ['measure', '--context', 'prod', '--prometheus', `https://127.0.0.1:${server.address().port}`];
   const env = { KUBE_HEADROOM_PROMETHEUS_TOKEN: 'open-sesame', NODE_TLS_REJECT_UNAUTHORIZED: '0' };
-  expect((await cliBeside(root, args, env)).stderr).toContain('has a certificate that cannot be verified');
+  expect((await cliAsync(root, args, env)).stderr).toContain('has a certificate that cannot be verified');
   expect(seen).toEqual([]);
-  await cliBeside(root, args, { ...env, NODE_EXTRA_CA_CERTS: join(root, 'authority.pem') });
+  await cliAsync(root, args, { ...env, NODE_EXTRA_CA_CERTS: join(root, 'authority.pem') });
   expect(seen).toEqual(['Bearer open-sesame']);
 });

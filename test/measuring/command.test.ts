@@ -6,8 +6,16 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { deployment } from '../support/manifests';
-import { checked, cli, cliBeside, folderWith, pathWith, serverIn, useRealProcesses } from '../support/on-disk';
-import { savedUsage } from '../support/saved-usage';
+import {
+  cli,
+  cliAsync,
+  folderWith,
+  pathWith,
+  runCheck,
+  startLanguageServer,
+  useRealProcesses,
+} from '../support/on-disk';
+import { readSavedUsage } from '../support/saved-usage';
 import { ALL_IN_PROD, USAGE, usageFile } from '../support/usage';
 
 const TOKEN = 'open-sesame';
@@ -42,7 +50,7 @@ async function storeThat(answer = usual) {
 
 async function measured(url, { files = { [USAGE]: SAVED }, flags = [], env = {} } = {}) {
   const root = folderWith(files);
-  const result = await cliBeside(
+  const result = await cliAsync(
     root,
     ['measure', '--context', 'prod', ...(url ? ['--prometheus', url] : []), ...flags],
     env,
@@ -96,7 +104,7 @@ test('a namespace that fails keeps its last figures, while the others are saved'
   const { root, status, stderr } = await measured(url);
   expect(status).toBe(2);
   expect(stderr).toContain(`Namespace shop could not be measured. ${url} refused the request (HTTP 403)`);
-  expect(Object.keys(savedUsage(root))).toEqual(['other/StatefulSet/db/app', 'shop/Deployment/web/app']);
+  expect(Object.keys(readSavedUsage(root))).toEqual(['other/StatefulSet/db/app', 'shop/Deployment/web/app']);
 });
 
 test('credentials go to the URL that was given, and into no file or message', async () => {
@@ -172,10 +180,10 @@ test('the server measures only in a trusted workspace, tells its progress, and h
   const root = folderWith();
   const measure = (server, credentials) =>
     server.request('kubeHeadroom/measure', { folder: server.uri(''), context: 'prod', prometheus: url, credentials });
-  await expect(measure(await serverIn(root, { initializationOptions: { trusted: false } }), TOKEN)).rejects.toThrow(
-    'untrusted workspace',
-  );
-  const server = await serverIn(root);
+  await expect(
+    measure(await startLanguageServer(root, { initializationOptions: { trusted: false } }), TOKEN),
+  ).rejects.toThrow('untrusted workspace');
+  const server = await startLanguageServer(root);
   expect(await measure(server)).toEqual({ refusal: `${url} refused the request (HTTP 401).` });
   expect(await measure(server, TOKEN)).toMatchObject({ uri: server.uri(USAGE), isMapped: false });
   expect(server.sent('kubeHeadroom/measureProgress').at(-1)).toMatchObject({ done: 8, total: 8 });
@@ -202,7 +210,7 @@ test("KRR's advice is taken as it is, for the context that it names", () => {
     status: 0,
     stderr: 'kube-headroom: KRR had too little data for new/app.\n',
   });
-  expect(checked(root).findings).toEqual(Array(2).fill('web.yaml:4 information request-above-use'));
+  expect(runCheck(root).findings).toEqual(Array(2).fill('web.yaml:4 information request-above-use'));
   cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
   expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toContain('cpu: 200m, memory: 352Mi');
 });
@@ -222,7 +230,7 @@ test.each([
       'web.yaml': deployment(1, 'limits: { cpu: 1500m, memory: 2Gi }'),
     });
     cli(root, ['measure', '--krr', 'krr']);
-    expect(savedUsage(root)['shop/Deployment/web/app'].memory.kills).toBe(kills);
+    expect(readSavedUsage(root)['shop/Deployment/web/app'].memory.kills).toBe(kills);
     cli(root, ['check', '--fix', '--unsafe']);
     expect(readFileSync(join(root, 'web.yaml'), 'utf8')).toContain(`limits: { cpu: 1500m, memory: ${limit} }`);
   },
@@ -235,7 +243,7 @@ test('KRR advises nothing where it reports too little history', () => {
     'web.yaml': deployment(1, 'requests: { cpu: 2, memory: 2Gi }'),
   });
   expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for advice');
-  expect(checked(root).findings).toEqual([]);
+  expect(runCheck(root).findings).toEqual([]);
 });
 
 test('runs side by side each keep their namespace, and leave no lock behind', async () => {
@@ -243,17 +251,17 @@ test('runs side by side each keep their namespace, and leave no lock behind', as
   const namespaces = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
   const inNamespace = (name) => JSON.stringify({ scans: [scan('web', 1, 1)] }).replace('"shop"', `"${name}"`);
   const root = folderWith(Object.fromEntries(namespaces.map((name) => [name, inNamespace(name)])));
-  const runs = await Promise.all(namespaces.map((name) => cliBeside(root, ['measure', '--krr', name])));
+  const runs = await Promise.all(namespaces.map((name) => cliAsync(root, ['measure', '--krr', name])));
   expect(runs.map(({ status }) => status)).toEqual(namespaces.map(() => 0));
-  expect(Object.keys(savedUsage(root))).toEqual(namespaces.map((name) => `${name}/Deployment/web/app`));
+  expect(Object.keys(readSavedUsage(root))).toEqual(namespaces.map((name) => `${name}/Deployment/web/app`));
   expect(readdirSync(join(root, '.kube-headroom/usage'))).toEqual(['prod.yaml']);
 });
 
 test('absurd names and amounts from a source leave the file readable', () => {
   const root = folderWith({ krr: JSON.stringify({ scans: [scan('a/b', 1, 1), scan('web', 1e300, -1)] }) });
   expect(cli(root, ['measure', '--krr', 'krr', '--write-config']).status).toBe(0);
-  expect(Object.keys(savedUsage(root))).toEqual(['shop/Deployment/web/app']);
-  expect(checked(root).findings.join()).not.toContain('unreadable-measurement');
+  expect(Object.keys(readSavedUsage(root))).toEqual(['shop/Deployment/web/app']);
+  expect(runCheck(root).findings.join()).not.toContain('unreadable-measurement');
 });
 
 test.each([

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { deployment } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 import { deploymentSeries, startPrometheus, WEEK } from '../support/prometheus';
-import { savedUsage } from '../support/saved-usage';
+import { readSavedUsage } from '../support/saved-usage';
 import { DAY, HOUR, MINUTE, podSeries } from '../support/series.mjs';
 import { ALL_IN_PROD } from '../support/usage';
 import { startVictoriaMetrics } from '../support/victoria-metrics';
@@ -94,7 +94,7 @@ describe.each([
     expect(stderr).toBe(
       'kube-headroom: Left out 1 pod that no kube_pod_owner or kube_replicaset_owner leads to a workload: lost-5d8f7-x7k2p.\n',
     );
-    expect(savedUsage(root)).toMatchObject({
+    expect(readSavedUsage(root)).toMatchObject({
       'shop/Deployment/web/app': {
         hours: expect.toBeOneOf([167, 168]),
         pods: 2,
@@ -123,7 +123,7 @@ describe.each([
 
   test('a namespace and a window narrow it, and what was saved for others stays', () => {
     const { root } = measured(store);
-    const before = savedUsage(root);
+    const before = readSavedUsage(root);
     const { stdout } = cli(root, [
       'measure',
       '--prometheus',
@@ -136,7 +136,7 @@ describe.each([
       '2',
     ]);
     expect(stdout).toMatch(/Kept 2 earlier measurements/);
-    const after = savedUsage(root);
+    const after = readSavedUsage(root);
     expect(after['shop/Deployment/web/app']).toMatchObject({
       hours: expect.toSatisfy((hours) => hours >= 167 && hours <= 169),
       cpu: { p95: '200m' },
@@ -150,7 +150,7 @@ describe.each([
     const { root } = measured(store, ['--write-config'], {
       'web.yaml': deployment(2, 'requests: { cpu: 2, memory: 128Mi }', { name: 'web@shop' }),
     });
-    expect(checked(root).findings).toEqual([
+    expect(runCheck(root).findings).toEqual([
       'web.yaml:4 information request-above-use',
       'web.yaml:4 warning request-below-use',
     ]);
@@ -187,7 +187,7 @@ describe.each([
     ]);
     onTestFinished(() => odd.stop());
     const { root, stderr } = measured(odd);
-    expect(savedUsage(root)).toMatchObject({
+    expect(readSavedUsage(root)).toMatchObject({
       'shop/Deployment/web/app': { cpu: { p95: '200m', peak: '3' } },
       'shop/StatefulSet/queue/app': { cpu: { p95: '3' } },
       'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
@@ -220,14 +220,16 @@ describe.each([
       namespaces.map((name) => [`${name}.yaml`, deployment(1, 'limits: { memory: 4Gi }', { name: `web@${name}` })]),
     );
     const { root, stderr } = measured(sparse, [], { ...files, '.kube-headroom.yaml': ALL_IN_PROD });
-    const [spike, blind, restarted, stale] = namespaces.map((name) => savedUsage(root)[`${name}/Deployment/web/app`]);
+    const [spike, blind, restarted, stale] = namespaces.map(
+      (name) => readSavedUsage(root)[`${name}/Deployment/web/app`],
+    );
     expect(spike.memory).toMatchObject({ peak: '900Mi', kills: 0, days: expect.stringMatching(/ 900Mi$/) });
     expect([blind.memory.kills, blind.cpu.throttled, restarted.memory.kills]).toEqual([
       undefined,
       undefined,
       undefined,
     ]);
-    expect(savedUsage(root)['crashing/Deployment/web/app'].memory).toMatchObject({ kills: 1, limit: '64Mi' });
+    expect(readSavedUsage(root)['crashing/Deployment/web/app'].memory).toMatchObject({ kills: 1, limit: '64Mi' });
     expect(stale.memory).toMatchObject({ kills: 0, lacks: 'latest-hour' });
     expect(stderr).toContain('so OOM kills are unknown, and no memory limit is lowered there.');
     cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
@@ -253,7 +255,7 @@ describe.each([
     );
     onTestFinished(() => young.stop());
     expect(cli(root, ['measure', '--prometheus', young.url, '--context', 'prod']).status).toBe(0);
-    expect(savedUsage(root)['shop/StatefulSet/db/app']).toMatchObject({
+    expect(readSavedUsage(root)['shop/StatefulSet/db/app']).toMatchObject({
       hours: expect.toSatisfy((hours) => hours >= 167),
       cpu: { p95: '100m' },
       memory: { peak: '380Mi', kills: 1, limit: '512Mi' },
@@ -283,7 +285,7 @@ describe.each([
     const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
     const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });
     expect(stderr).toContain('There is no series container_memory_working_set_bytes, so memory is unknown.');
-    expect(savedUsage(root)['shop/Deployment/web/app']).toMatchObject({
+    expect(readSavedUsage(root)['shop/Deployment/web/app']).toMatchObject({
       hours: expect.toSatisfy((hours) => hours >= 24),
       cpu: { p95: '2' },
     });
@@ -295,7 +297,7 @@ test('a store that refuses the size of a query is asked for less at a time, and 
   onTestFinished(() => [store, small].forEach((one) => one.stop()));
   const [whole, split] = [store, small].map((one) => measured(one));
   const figuresOf = ({ root }) =>
-    Object.entries(savedUsage(root)).map(([key, { cpu, memory }]) => [
+    Object.entries(readSavedUsage(root)).map(([key, { cpu, memory }]) => [
       key,
       cpu.p95,
       cpu.throttled,

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { measuredOverlay, measuredValues, usageOf } from '../benchmark/inputs/measured.mjs';
 import { quota } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 
 /** Fixes a workspace, and counts the function calls that V8 reports for the run. */
 function fixAndCountCalls(files) {
   const [root, coverage] = [folderWith(files), folderWith()];
   const env = { NODE_V8_COVERAGE: coverage };
-  const { diagnostics, stderr } = checked(root, ['--fix', '--unsafe'], { env });
+  const { diagnostics, stderr } = runCheck(root, ['--fix', '--unsafe'], { env });
   expect(stderr).toContain('from measured use');
   const calls = readdirSync(coverage)
     .flatMap((name) => JSON.parse(readFileSync(join(coverage, name), 'utf8')).result)
@@ -65,14 +65,14 @@ test.each([
   files['base/service-0.yaml'] = files['base/service-0.yaml'].replace('metadata: { ', metadata);
   files['base/kustomization.yaml'] += ofBase;
   const root = folderWith(files);
-  expect(checked(root, ['--fix', '--unsafe']).findings).toEqual([]);
+  expect(runCheck(root, ['--fix', '--unsafe']).findings).toEqual([]);
   const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
   expect(workloads.map(({ pod }) => pod.requests.cpu).sort()).toEqual(['100m', '500m']);
 });
 
 test('requests that are raised together stay within their quota, and use its room', () => {
   const root = folderWith(underQuota(20));
-  const { findings } = checked(root, ['--fix', '--unsafe']);
+  const { findings } = runCheck(root, ['--fix', '--unsafe']);
   expect(findings.filter((one) => !one.endsWith('request-below-use'))).toEqual([]);
   const { workloads } = JSON.parse(cli(root, ['report', '--format', 'json']).stdout);
   expect(workloads.filter(({ pod }) => pod.requests.cpu === '1').length).toBeGreaterThanOrEqual(8);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { object } from '../support/manifests';
-import { checked, cli, folderWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, runCheck, startLanguageServer } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { deploymentSeries, startPrometheus } from '../support/prometheus';
 
@@ -33,8 +33,8 @@ spec:
 
 const CHART = {
   '.kube-headroom.yaml': `targets:
-  - { name: prod, chart: chart, values: [chart/values-prod.yaml], namespace: shop, context: prod }
-  - { name: dev, chart: chart, values: [chart/values-dev.yaml], namespace: shop }
+  - { name: prod, chart, values: [chart/values-prod.yaml], namespace: shop, context: prod }
+  - { name: dev, chart, values: [chart/values-dev.yaml], namespace: shop }
 `,
   'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
   'chart/templates/web.yaml': workload('web', FROM_VALUES),
@@ -83,7 +83,7 @@ function measuredIn(files) {
 
 test('a right-sized chart has the measured values in that environment alone', () => {
   const { root, fix, changed, helm, textOf } = measuredIn(CHART);
-  expect(checked(root).findings).toEqual(
+  expect(runCheck(root).findings).toEqual(
     [3, 4].map((line) => `chart/values.yaml:${line} information request-above-use`),
   );
   expect(cli(root, ['check', '--fix']).stderr).toBe('');
@@ -95,7 +95,7 @@ test('a right-sized chart has the measured values in that environment alone', ()
     '# Production\r\nreplicas: 3\r\nresources:\r\n  requests:\r\n    cpu: 200m\r\n    memory: 352Mi\r\n',
   );
   expect([helm('prod'), helm('dev')]).toEqual([[RIGHT], [LARGE]]);
-  expect(checked(root).findings).toEqual([]);
+  expect(runCheck(root).findings).toEqual([]);
 });
 
 test.each([
@@ -110,7 +110,7 @@ test.each([
   expect(textOf('.kube-headroom.yaml')).toBe('environments:\n  - name: prod\n    context: prod\n');
   fix();
   expect(changed()).toEqual(['.kube-headroom.yaml', edited]);
-  expect(checked(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
+  expect(runCheck(root).findings).toEqual(['.kube-headroom/usage/east.yaml:2 warning unused-measurement']);
 });
 
 test("from a chart's folder too, only the environment of its name is mapped", () => {
@@ -120,7 +120,7 @@ test("from a chart's folder too, only the environment of its name is mapped", ()
   measure();
   expect(measure().stdout).toContain('already maps');
   expect(textOf('.kube-headroom.yaml')).toBe('environments:\n  - name: prod\n    context: prod\n');
-  expect(checked(root).findings.join()).not.toContain('unmatched-path');
+  expect(runCheck(root).findings.join()).not.toContain('unmatched-path');
 });
 
 test.each(['', '# Nothing yet', '---\r\n# Nothing yet\r\n', '{}\n'])('a values file of %j is filled in', (text) => {
@@ -179,7 +179,7 @@ test('missing requests are measured ones in that environment, and starting value
 
 test('Add Missing Requests in a base gives the measured overlay its own, and says which it used', async () => {
   const { root, textOf } = measuredIn({ ...OVERLAYS, 'base/web.yaml': workload('web', '{}') });
-  const server = await serverIn(root);
+  const server = await startLanguageServer(root);
   const uri = server.uri('base/web.yaml');
   server.open(uri, textOf('base/web.yaml'));
   const { message, choices } = await server.request('kubeHeadroom/command', {
@@ -214,7 +214,7 @@ test.each([
   expect(changed()).toEqual(['prod/kustomization.yaml']);
   expect(textOf('prod/kustomization.yaml').match(/containers:/g), textOf('prod/kustomization.yaml')).toHaveLength(1);
   expect([kustomize('prod'), kustomize('dev')]).toEqual([[RIGHT], [LARGE]]);
-  expect(checked(root).findings).toEqual([]);
+  expect(runCheck(root).findings).toEqual([]);
 });
 
 test('a new patch finds a workload that a replacement in its base has moved to another namespace', () => {
@@ -303,7 +303,7 @@ test.each([`values: { resources: ${JSON.stringify(LARGE)} }`, 'values: { replica
         'helm.toolkit.fluxcd.io/v2',
         'HelmRelease',
         'web',
-        `spec: { chart: { spec: { chart: chart, ${source} } }, ${values} }`,
+        `spec: { chart: { spec: { chart, ${source} } }, ${values} }`,
       ),
       'clusters/prod/apps.yaml': cluster('prod'),
       'clusters/dev/apps.yaml': cluster('dev'),
@@ -344,7 +344,7 @@ test("an overlay's own patch is used where it has the container", () => {
 
 test("the editor right-sizes from a chart's own values into the environment's, and a whole environment with no file open", async () => {
   const { root, textOf } = measuredIn(CHART);
-  const server = await serverIn(root);
+  const server = await startLanguageServer(root);
   const ask = async (name, uri) =>
     (await server.request('kubeHeadroom/command', { name, uri, position: { line: 2, character: 6 } })).choices;
   const filesOf = ({ edit }) =>

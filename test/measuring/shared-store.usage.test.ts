@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { cli, folderWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, startLanguageServer } from '../support/on-disk';
 import { deploymentSeries, startPrometheus } from '../support/prometheus';
-import { savedUsage } from '../support/saved-usage';
+import { readSavedUsage } from '../support/saved-usage';
 import { HOUR, MINUTE } from '../support/series.mjs';
 import { USAGE } from '../support/usage';
 import { startVictoriaMetrics } from '../support/victoria-metrics';
@@ -97,13 +97,13 @@ describe.each([
 
   const measure = (root, namespace, ...flags) =>
     cli(root, ['measure', '--prometheus', store.url, '--context', 'prod', '-n', namespace, ...flags]);
-  const cpuPeakIn = (root, namespace) => savedUsage(root)[`${namespace}/Deployment/web/app`].cpu.peak;
+  const cpuPeakIn = (root, namespace) => readSavedUsage(root)[`${namespace}/Deployment/web/app`].cpu.peak;
 
   test.each(Object.keys(SEVERAL_CLUSTERS))(
     '%s: the editor is given the choices, and measures one',
     async (namespace) => {
       const [root, [, choices]] = [folderWith(), SEVERAL_CLUSTERS[namespace]];
-      const server = await serverIn(root);
+      const server = await startLanguageServer(root);
       const params = { folder: server.uri(''), context: 'prod', prometheus: store.url, namespace };
       expect(await server.request('kubeHeadroom/measure', params)).toEqual({ clusters: choices });
       expect(existsSync(join(root, USAGE))).toBe(false);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { cloneOf, commit as commitAll, repositoryWith } from '../support/git';
+import { cloneRepository, commit as commitAll, repositoryWith } from '../support/git';
 import { runAction } from '../support/github';
 import { requireProgram } from '../support/programs.mjs';
 import { BAD, FINDING, NPM_VERSIONS, projectCopy, recipe, userWith } from './user';
@@ -19,7 +19,7 @@ test.each(NPM_VERSIONS)('the GitHub Actions workflow annotates a finding with np
 });
 
 test('the action builds itself from a copy of the project, and fails on a new finding', async () => {
-  const workspace = cloneOf(repositoryWith({}));
+  const workspace = cloneRepository(repositoryWith({}));
   commitAll(workspace, { 'web.yaml': BAD });
   const env = { npm_config_prefer_offline: 'true', NODE_ENV: 'production' };
   expect(await runAction(workspace, { actionPath: projectCopy().folder, env })).toMatchObject({

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { serverIn } from '../support/on-disk';
+import { startLanguageServer } from '../support/on-disk';
 import { BAD, FINDING, NPM_VERSIONS, projectCopy, recipe, userWith } from './user';
 
 async function expectInstalled({ repository, command, tryTo }) {
   expect(tryTo(`'${command}' check`)).toMatchObject(FINDING);
-  const server = await serverIn(repository, { command: [command, 'lsp', '--stdio'] });
+  const server = await startLanguageServer(repository, { command: [command, 'lsp', '--stdio'] });
   await server.open(server.uri('web.yaml'), BAD);
   await expect.poll(() => server.rules('web.yaml')).toEqual(['invalid-quantity']);
 }

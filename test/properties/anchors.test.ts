@@ -84,7 +84,7 @@ function changesBetween(...texts) {
 }
 
 const fixesOf = (fixture) => [
-  ...fixture.diagnostics().flatMap((diagnostic) => finish(fixture.analysis.fixesFor(diagnostic))),
+  ...fixture.diagnostics().flatMap((diagnostic) => finish(fixture.analysis.listFixes(diagnostic))),
   ...fixture.actions(MAIN, EVERYWHERE, ['refactor']),
 ];
 

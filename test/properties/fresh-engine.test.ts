@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { finish } from '../../server/src/base/task';
-import { actionsAt } from '../../server/src/features/actions';
-import { EVERYWHERE, Fixture, ROOT, savedAs } from '../support/fixture';
-import { anyFile, anyWorkspace } from './workspaces';
+import { listCodeActions } from '../../server/src/features/actions';
+import { EVERYWHERE, Fixture, ROOT, toDiskChange } from '../support/fixture';
 import { sample } from './sample';
+import { anyFile, anyWorkspace } from './workspaces';
 
 // Each test here runs many cases.
 vi.setConfig({ testTimeout: 600_000 });
@@ -41,8 +41,8 @@ class Session extends Fixture {
       if (this.loading) finish(this.loading);
       if (text === undefined) delete this.disk[name];
       else this.disk[name] = text;
-      if (act === 'save') engine.apply(savedAs(name, text));
-      else this.pause((this.loading = engine.load(savedAs(name, text))), steps);
+      if (act === 'save') engine.apply(toDiskChange(name, text));
+      else this.pause((this.loading = engine.load(toDiskChange(name, text))), steps);
     } else if (act === 'type' && name.endsWith('.yaml')) {
       this.buffers[name] = text;
       engine.apply({ buffers: [[path, text === undefined ? undefined : { text }]] });
@@ -57,7 +57,7 @@ class Session extends Fixture {
       );
     else if (act === 'fixPaused')
       this.pause(
-        ask((analysis) => actionsAt(analysis, path, EVERYWHERE)),
+        ask((analysis) => listCodeActions(analysis, path, EVERYWHERE)),
         steps * 5,
       );
     else for (const task of this.paused.splice(0).reverse()) this.pause(task, steps);
@@ -66,7 +66,7 @@ class Session extends Fixture {
   /** While an unsaved source does not parse, its last render stays in view on purpose. A fresh engine has none. */
   holdsRenderBack() {
     return Object.entries(this.buffers).some(
-      ([name, text]) => text?.includes('broken: [') && this.analysis.rendersOf(`${ROOT}/${name}`).length > 0,
+      ([name, text]) => text?.includes('broken: [') && this.analysis.listAffectedRenders(`${ROOT}/${name}`).length > 0,
     );
   }
 

@@ -5,12 +5,12 @@ import { expect, test, vi } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
 import { PastDisk } from '../../server/src/host/git/past-disk';
-import { changesSince } from '../../server/src/host/git/tree-changes';
+import { listTreeChanges } from '../../server/src/host/git/tree-changes';
 import { Indexer } from '../../server/src/host/indexing/indexer';
 import { WorkspaceHost } from '../../server/src/host/workspace-host';
 import { failOnError } from '../support/fixture';
 import { commit, git } from '../support/git';
-import { folderWith, writeAll } from '../support/on-disk';
+import { folderWith, writeFiles } from '../support/on-disk';
 import { sample } from './sample';
 
 // Each test here runs many cases.
@@ -67,8 +67,8 @@ function make(top, { path, text, files, link }) {
   mkdirSync(dirname(absolute), { recursive: true });
   rmSync(absolute, { recursive: true, force: true });
   if (link) symlinkSync(link, absolute);
-  else if (files) writeAll(absolute, files);
-  else if (typeof text === 'string') writeAll(top, { [path]: text });
+  else if (files) writeFiles(absolute, files);
+  else if (typeof text === 'string') writeFiles(top, { [path]: text });
   return [absolute, typeof text === 'string' ? 'written' : 'replaced'];
 }
 
@@ -83,7 +83,7 @@ function indexed(root) {
 /** Every text, and all that tells whether a render is out of date. */
 function viewOf({ engine }) {
   const analysis = finish(engine.analysis());
-  const texts = analysis.paths().map((path) => [path, analysis.rawTextOf(path)]);
+  const texts = analysis.paths().map((path) => [path, analysis.getRawText(path)]);
   const jobs = finish(analysis.listDueJobs({ traced: analysis.paths(), open: [] }));
   return { texts, jobs };
 }
@@ -139,7 +139,7 @@ test('after files, links and folders change, the baseline is what the index was 
       now.setRoots([root]);
       await now.scan();
       const present = viewOf(now);
-      const disk = await PastDisk.before(await changesSince(top, head));
+      const disk = await PastDisk.create(await listTreeChanges(top, head));
       expect(pastViewOf(await now.forkBaseline(disk))).toEqual(then);
       expect(viewOf(now)).toEqual(present);
       disk.dispose();

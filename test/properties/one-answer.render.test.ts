@@ -12,7 +12,7 @@ import {
   repositoryChoices,
   TOOL_NAMES,
 } from '../support/generated-repositories';
-import { cli, folderWith, serverIn, writeAll } from '../support/on-disk';
+import { cli, folderWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 import { sample } from './sample';
 
@@ -50,7 +50,7 @@ const findingsIn = ({ diagnostics }, file) => diagnostics.filter((one) => one.fi
 const summarise = (line, severity, rule, message) => `${line} ${severity} ${rule}: ${message}`;
 
 async function startEditor({ root, cache }, file, text) {
-  const editor = await serverIn(root, { env: { KUBE_HEADROOM_CACHE: cache } });
+  const editor = await startLanguageServer(root, { env: { KUBE_HEADROOM_CACHE: cache } });
   await editor.open(editor.uri(file), text);
   return editor;
 }
@@ -103,7 +103,7 @@ test.each(TOOL_NAMES)(
         const bystanders = before.filter(isBystander);
         if (bystanders.length > 0) expect(renderEnvironments().filter(isBystander), label).toEqual(bystanders);
         seen.sparedEnvironments += bystanders.length;
-        writeAll(root, files);
+        writeFiles(root, files);
       };
       seen.overruns += ENVIRONMENTS.filter(exceedsQuota).length;
 
@@ -126,7 +126,7 @@ test.each(TOOL_NAMES)(
       expect(shown(), label).toEqual(expected);
       await editor.stop();
       for (const texts of quickFixes) {
-        writeAll(root, texts);
+        writeFiles(root, texts);
         seen.editorFixes++;
         expectOthersUnchanged();
       }
@@ -139,7 +139,7 @@ test.each(TOOL_NAMES)(
       }
 
       expect(run(['check']), label).toEqual(whole);
-      writeAll(root, edit);
+      writeFiles(root, edit);
       const cached = run(['check']);
       expect(cached, label).toEqual(run(['check'], folderWith()));
     }

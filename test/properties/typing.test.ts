@@ -3,13 +3,13 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { finish } from '../../server/src/base/task';
 import { runCommand } from '../../server/src/features/commands/commands';
-import { completionsAt } from '../../server/src/features/completion';
-import { definitionsAt } from '../../server/src/features/definition';
-import { hintsIn } from '../../server/src/features/hints/hints';
-import { hover } from '../../server/src/features/hover/hover';
+import { listCompletions } from '../../server/src/features/completion';
+import { findDefinitions } from '../../server/src/features/definition';
+import { listInlayHints } from '../../server/src/features/hints/hints';
+import { computeHover } from '../../server/src/features/hover/hover';
 import { toMarkdown } from '../../server/src/features/markup';
-import { reportOn } from '../../server/src/features/report/report';
-import { statusAt } from '../../server/src/features/status';
+import { buildEditorReport } from '../../server/src/features/report/report';
+import { buildStatus } from '../../server/src/features/status';
 import { RULES } from '../../server/src/rules/registry';
 import { EVERYWHERE, Fixture, MAIN, ROOT } from '../support/fixture';
 import { anyLayout, anyObject, written } from './layouts';
@@ -61,15 +61,15 @@ function askEverything(fixture, name, offset) {
   const text = fixture.files[name];
   const lines = text.split(/\r\n|\r|\n/);
   const at = analysis.fileAt(path).lines.positionAt(offset);
-  const found = finish(hover(analysis, path, at));
+  const found = finish(computeHover(analysis, path, at));
   const ranges = [
     ...fixture.diagnostics(name),
-    ...completionsAt(analysis, path, at).items,
+    ...listCompletions(analysis, path, at).items,
     ...(found ? [found] : []),
   ].map(({ range }) => range);
   const positions = [
     ...ranges.flatMap(({ start, end }) => [start, end]),
-    ...finish(hintsIn(analysis, path, EVERYWHERE)).map(({ position }) => position),
+    ...finish(listInlayHints(analysis, path, EVERYWHERE)).map(({ position }) => position),
   ];
   const splices = fixture
     .actions(name, { start: at, end: at })
@@ -83,9 +83,9 @@ function askEverything(fixture, name, offset) {
     text,
   ).toEqual([]);
   toMarkdown(found?.blocks ?? []);
-  finish(definitionsAt(analysis, path, at));
-  finish(statusAt(analysis, path, at));
-  finish(reportOn(analysis, { file: path }));
+  finish(findDefinitions(analysis, path, at));
+  finish(buildStatus(analysis, path, at));
+  finish(buildEditorReport(analysis, { file: path }));
   for (const command of ['addMissingRequests', 'makeGuaranteed']) finish(runCommand(analysis, command, path, at));
 }
 

@@ -3,14 +3,14 @@ import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { RICH_CLIENT } from '../support/lsp-client.mjs';
 import { blockPod, documents, pod, range } from '../support/manifests';
-import { folderWith, serverIn } from '../support/on-disk';
+import { folderWith, startLanguageServer } from '../support/on-disk';
 
 const BAD = blockPod('resources:', '  limits:', '    cpu: 1', '    memory: 1GiB');
 const VALUE = { start: { line: 10, character: 18 }, end: { line: 10, character: 22 } };
 const applied = (text, edits) => TextDocument.applyEdits(TextDocument.create('', 'yaml', 0, text), edits);
 
 async function opened(text, options?, files = {}) {
-  const server = await serverIn(folderWith(files), options);
+  const server = await startLanguageServer(folderWith(files), options);
   const uri = server.uri('web.yaml');
   const [diagnostics] = await Promise.all([server.nextDiagnostics(uri), server.open(uri, text)]);
   const actions = (only?) =>
@@ -120,7 +120,7 @@ test('positions are right after emoji and CJK text', async () => {
 });
 
 test('an untitled document, with no folder, sees its own policy', async () => {
-  const server = await serverIn(undefined);
+  const server = await startLanguageServer(undefined);
   const uri = 'untitled:Untitled-1';
   const [[diagnostic]] = await Promise.all([
     server.nextDiagnostics(uri),
@@ -136,7 +136,7 @@ test.each([
   ],
   ['yaml.helm-values', 'resources: { limits: { memory: 512m } }'],
 ])('the language %s is served', async (languageId, text) => {
-  const server = await serverIn(folderWith());
+  const server = await startLanguageServer(folderWith());
   const uri = server.uri('prod.yaml');
   const [diagnostics] = await Promise.all([server.nextDiagnostics(uri), server.open(uri, text, languageId)]);
   expect(diagnostics.map(({ code }) => code)).toEqual(['suspicious-unit']);

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { uriOf } from '../support/lsp-client.mjs';
 import { deployment } from '../support/manifests';
-import { checked, cli, folderWith, isAlive, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { cli, folderWith, isAlive, pathWith, runCheck, startLanguageServer, writeFiles } from '../support/on-disk';
 import { holdTimers } from '../support/preload';
 import { measuredWorkspace } from '../support/usage';
 
@@ -16,7 +16,7 @@ const HANGS = 'sleep 600 &\necho "$!" >> "$LOG"\nwait';
 async function withHelm(helm, options = {}) {
   const root = folderWith(CHARTS);
   const LOG = join(folderWith(), 'log');
-  const server = await serverIn(root, { env: { ...pathWith(helm ? { helm } : {}), LOG }, ...options });
+  const server = await startLanguageServer(root, { env: { ...pathWith(helm ? { helm } : {}), LOG }, ...options });
   await server.open(server.uri('a/values.yaml'), VALUES);
   const log = () => (existsSync(LOG) ? readFileSync(LOG, 'utf8').trim().split('\n') : []);
   return { root, server, log, uri: server.uri('a/values.yaml') };
@@ -47,7 +47,7 @@ test('a chart that hangs holds up no other, and is not run again until its own f
   await expect.poll(runs).toBe('ab');
   await server.change(server.uri('a/values.yaml'), 'resources: {}\n');
   await expect.poll(runs).toBe('aab');
-  writeAll(root, { 'b/values.yaml': VALUES });
+  writeFiles(root, { 'b/values.yaml': VALUES });
   await server.changedOnDisk(1, 'b/values.yaml');
   await expect.poll(runs).toBe('aabb');
 });
@@ -61,7 +61,7 @@ test('a run that timed out is not repeated by a save that changes nothing in it'
   reachTimeLimit();
   await expect.poll(() => server.rules('a/Chart.yaml')).toEqual(['not-rendered']);
   await save(server, 'a/values.yaml');
-  writeAll(root, { 'b/values.yaml': VALUES });
+  writeFiles(root, { 'b/values.yaml': VALUES });
   await server.open(server.uri('b/values.yaml'), VALUES);
   // How often b runs is beside the point: a further run traces its values.
   await expect.poll(log).toContain('b');
@@ -72,7 +72,7 @@ test('a run that timed out is not repeated by a save that changes nothing in it'
 test("the open file's chart is among the first to run, however many wait", async () => {
   const charts = Array.from({ length: 30 }, (_, index) => [`${index}/Chart.yaml`, `name: c${index}\n`]);
   const root = folderWith({ ...Object.fromEntries(charts), 'z/Chart.yaml': 'name: z\n', 'z/values.yaml': VALUES });
-  const server = await serverIn(root, {
+  const server = await startLanguageServer(root, {
     env: pathWith({ helm: '[ "${2##*/}" != z ] && sleep 600' }),
     settings: { kubeHeadroom: { diagnostics: { scope: 'workspace' }, timeoutSeconds: 600 } },
   });
@@ -116,7 +116,7 @@ test.each([
   const helm = `cat '${folderWith({ output: `# Source: a/templates/web.yaml\n${output}` })}/output'`;
   let sendSettings;
   const settings = { kubeHeadroom: new Promise((resolve) => (sendSettings = resolve)) };
-  const server = await serverIn(root, { env: pathWith({ helm }), settings });
+  const server = await startLanguageServer(root, { env: pathWith({ helm }), settings });
   const answer = server.request(method, params);
   // The first diagnostics show that the server has done all that it does without the settings.
   await Promise.all([server.nextDiagnostics('untitled:new'), server.open('untitled:new', deployment(1, ''))]);
@@ -168,7 +168,7 @@ const MONOREPO = {
 
 test.each(['kustomize', 'kubectl'])('helm and %s find their pins, and a relative KUBECONFIG', (program) => {
   const env = { ...pathWith({ helm: SHIM, [program]: SHIM }), KUBECONFIG: './kubeconfig' };
-  const { status, diagnostics } = checked(folderWith(MONOREPO), [], { env });
+  const { status, diagnostics } = runCheck(folderWith(MONOREPO), [], { env });
   expect(status).toBe(0);
   expect(diagnostics.map(({ message }) => message.split('not rendered: ')[1])).toEqual([
     'helm failed: version 2 with our cluster.',
@@ -179,7 +179,7 @@ test.each(['kustomize', 'kubectl'])('helm and %s find their pins, and a relative
 test('in the editor, a relative KUBECONFIG starts at the workspace folder', async () => {
   const root = folderWith(MONOREPO);
   const env = { ...pathWith({ helm: SHIM, kubectl: SHIM }), KUBECONFIG: 'kubeconfig' };
-  const server = await serverIn(root, { env });
+  const server = await startLanguageServer(root, { env });
   const uri = server.uri('team/chart/Chart.yaml');
   await server.open(uri, MONOREPO['team/chart/Chart.yaml']);
   await expect.poll(() => server.diagnostics.get(uri)?.[0]?.message).toContain('version 2 with our cluster');
@@ -196,8 +196,8 @@ test("a shim's cause is not crowded out by its advice", () => {
 test('no program is taken from the workspace, by us or by a wrapper script', () => {
   const root = folderWith({ 'Chart.yaml': 'name: a\n', 'kustomization.yaml': 'resources: []\n' });
   const planted = `#!/bin/sh\n: > '${root}/ran'\n`;
-  writeAll(root, { kustomize: planted, 'bin/kubectl': planted, helper: planted }, 0o755);
-  const installed = writeAll(folderWith(), { helm: '#!/bin/sh\nhelper\n' }, 0o755);
+  writeFiles(root, { kustomize: planted, 'bin/kubectl': planted, helper: planted }, 0o755);
+  const installed = writeFiles(folderWith(), { helm: '#!/bin/sh\nhelper\n' }, 0o755);
   const { stdout } = cli(root, ['check'], { env: { PATH: `.::bin:${installed}:` } });
   expect(stdout).toMatch(/helm failed: .*helper.*not found[^]*neither kustomize nor kubectl was found/);
   expect(existsSync(join(root, 'ran'))).toBe(false);
@@ -208,10 +208,10 @@ test("an import passes on a login's prompt while kubectl waits, and starts one l
   const kubectl = `[ -f logged-in ] || printf 'Enter the code %s' $$ >&2
 until [ -f logged-in ]; do sleep 0.02; done
 echo '{ "items": [] }'`;
-  const server = await serverIn(root, { env: pathWith({ kubectl }) });
+  const server = await startLanguageServer(root, { env: pathWith({ kubectl }) });
   const importing = server.request('kubeHeadroom/import', { folder: uriOf(root), context: 'staging', namespace: 'c' });
   await once(server, 'kubeHeadroom/importPrompt');
-  writeAll(root, { 'logged-in': '' });
+  writeFiles(root, { 'logged-in': '' });
   await importing;
   expect(server.sent('kubeHeadroom/importPrompt')).toEqual([{ text: expect.stringMatching(/^Enter the code \d+$/) }]);
 });
@@ -224,12 +224,12 @@ test('an import can be cancelled, and is refused in an untrusted workspace', asy
   };
   const params = { folder: uriOf(root), context: 'staging' };
   const cancellation = new CancellationTokenSource();
-  const trusted = await serverIn(root, { env });
+  const trusted = await startLanguageServer(root, { env });
   const importing = trusted.request('kubeHeadroom/import', params, cancellation.token);
   expect(await trusted.request('kubeHeadroom/contexts', {})).toEqual({ contexts: ['staging'], current: 'staging' });
   cancellation.cancel();
   await expect(importing).rejects.toThrow('cancelled');
-  const untrusted = await serverIn(root, { env, initializationOptions: { trusted: false } });
+  const untrusted = await startLanguageServer(root, { env, initializationOptions: { trusted: false } });
   await expect(untrusted.request('kubeHeadroom/import', params)).rejects.toThrow('untrusted workspace');
   expect(existsSync(join(root, '.kube-headroom'))).toBe(false);
 });

@@ -12,15 +12,15 @@ import {
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { MOST_CACHED_MEGABYTES } from '../../server/src/host/rendering/render-cache';
-import { contentsOf } from '../support/contents';
-import { application, below, chartFile, chartWith, fluxKustomization, helmRelease } from '../support/deployers';
+import { readFolder } from '../support/contents';
+import { application, chartFile, chartWith, fluxKustomization, helmRelease, inFolder } from '../support/deployers';
 import { commit, git } from '../support/git';
 import { indented } from '../support/gitops';
 import { deployment, documents, object, pod } from '../support/manifests';
-import { cli, folderWith, pathWith, writeAll } from '../support/on-disk';
+import { cli, folderWith, pathWith, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
-const CHART = below('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const CHART = inFolder('chart', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
 const web = (replicas) => deployment(replicas, 'limits: { cpu: 1, memory: 1Gi }');
 const BASE = { 'base/kustomization.yaml': 'resources: [web.yaml]\n', 'base/web.yaml': web(2) };
 const release = (more) => helmRelease('chart: ./chart', { source: 'kind: GitRepository, name: flux-system', more });
@@ -95,7 +95,7 @@ test.each([
     'the patch of a transformer that another kustomization builds',
     {
       ...transforming('transformers: [../plugins]'),
-      ...below('plugins', { 'kustomization.yaml': 'resources: [plugin.yaml]\n', 'plugin.yaml': PLUGIN }),
+      ...inFolder('plugins', { 'kustomization.yaml': 'resources: [plugin.yaml]\n', 'plugin.yaml': PLUGIN }),
     },
     'sizes/web.yaml',
     scaling,
@@ -109,7 +109,7 @@ test.each([
   [
     'the values of a chart that a generator inflates',
     {
-      ...below('prod', CHART),
+      ...inFolder('prod', CHART),
       'prod/kustomization.yaml': 'generators: [web.yaml]\n',
       'prod/web.yaml': object(
         'builtin',
@@ -128,7 +128,7 @@ test.each([
   [
     'a file:// dependency',
     {
-      ...below('library', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
+      ...inFolder('library', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
       'chart/Chart.yaml': UMBRELLA,
       'web.yaml': release(''),
     },
@@ -138,7 +138,7 @@ test.each([
   ['a base', { ...BASE, 'prod/kustomization.yaml': 'resources: [../base]\n' }, 'base/web.yaml', web],
   [
     'a chart of a kustomization',
-    { ...below('charts', CHART), 'kustomization.yaml': 'helmCharts: [{ name: chart }]\n' },
+    { ...inFolder('charts', CHART), 'kustomization.yaml': 'helmCharts: [{ name: chart }]\n' },
     'charts/chart/values.yaml',
     (n) => `replicas: ${n}\n`,
   ],
@@ -149,7 +149,7 @@ test.each([
   const { replicas } = report();
   expect(new Set(replicas)).toEqual(new Set([3]));
   expect(report()).toEqual({ replicas, runs: [] });
-  writeAll(root, { [name]: textFor(4) });
+  writeFiles(root, { [name]: textFor(4) });
   expect(report().replicas).toEqual(replicas.map(() => 4));
   expect(cli(root, ['diff', 'HEAD']).stdout).toMatch(/3 → 4 pods/);
 });
@@ -170,7 +170,7 @@ test.each([
 test('what was used longest ago is dropped when the cache is full', () => {
   const { cache, report, entries } = setUp({ ...CHART, ...BASE });
   const most = MOST_CACHED_MEGABYTES * 2 ** 20;
-  writeAll(cache, below('renders', { 'old1.filtered': '', 'old2.filtered': '', 'old3.filtered': '' }));
+  writeFiles(cache, inFolder('renders', { 'old1.filtered': '', 'old2.filtered': '', 'old3.filtered': '' }));
   for (const [age, file] of entries().entries()) {
     truncateSync(file, most / 2);
     utimesSync(file, 1000 - age, 1000 - age);
@@ -265,7 +265,7 @@ test.each([
   const { cache, run, report } = setUp(files);
   run('check');
   expect(report().replicas).toHaveLength(1);
-  const written = Object.values(contentsOf(cache)).join();
+  const written = Object.values(readFolder(cache)).join();
   for (const form of [PASSWORD, btoa(PASSWORD)]) expect(written).not.toContain(form);
 });
 
@@ -309,12 +309,12 @@ test.each([
   const { cache, run } = setUp(files);
   const { output } = run('check');
   expect(run('check')).toEqual({ output, runs: [] });
-  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
+  expect(Object.values(readFolder(cache)).join()).not.toContain(PASSWORD);
 });
 
 const producing = (text) => ({
   ...CHART,
-  ...below('root', { 'Chart.yaml': chartFile('root'), 'templates/app.yaml': text }),
+  ...inFolder('root', { 'Chart.yaml': chartFile('root'), 'templates/app.yaml': text }),
 });
 
 test.each([
@@ -331,14 +331,14 @@ test.each([
   const { cache, run } = setUp(files);
   const { output } = run('check');
   expect(run('check').output).toEqual(output);
-  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
+  expect(Object.values(readFolder(cache)).join()).not.toContain(PASSWORD);
 });
 
 test('the unfiltered entries of an earlier release are deleted', () => {
   const { cache, report } = setUp(CHART);
-  writeAll(cache, { [`renders/${'0'.repeat(64)}`]: configMap() });
+  writeFiles(cache, { [`renders/${'0'.repeat(64)}`]: configMap() });
   report();
-  expect(Object.values(contentsOf(cache)).join()).not.toContain(PASSWORD);
+  expect(Object.values(readFolder(cache)).join()).not.toContain(PASSWORD);
 });
 
 test('a render is cached without its Secrets', () => {
@@ -362,7 +362,7 @@ test.each([
   });
   const { output } = run('check');
   expect(run('check')).toEqual({ output, runs: [] });
-  writeAll(root, change);
+  writeFiles(root, change);
   const { output: changed } = run('check');
   expect(changed).not.toEqual(output);
   expect(changed).toEqual(run('check', { KUBE_HEADROOM_CACHE: folderWith() }).output);

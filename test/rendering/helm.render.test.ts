@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { Fixture } from '../support/fixture';
 import { documents, range } from '../support/manifests';
-import { checked, cli, folderWith } from '../support/on-disk';
+import { cli, folderWith, runCheck } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('helm', "conda-forge's kubernetes-helm"));
@@ -35,14 +35,14 @@ function fixed(root, name = 'chart/values.yaml') {
 test('a bad value is reported on its own line in values.yaml, and nothing is written', () => {
   const root = chart(limited(1, '1GB'));
   const before = readdirSync(root, { recursive: true });
-  expect(checked(root).findings).toEqual(['chart/values.yaml:4 error invalid-quantity']);
-  expect(checked(root, ['--no-render']).findings).toEqual(['chart/values.yaml:4 warning invalid-quantity']);
+  expect(runCheck(root).findings).toEqual(['chart/values.yaml:4 error invalid-quantity']);
+  expect(runCheck(root, ['--no-render']).findings).toEqual(['chart/values.yaml:4 warning invalid-quantity']);
   expect(readdirSync(root, { recursive: true })).toEqual(before);
 });
 
 test('helm template can be piped in', () => {
   const root = chart(limited(1, '1GB'));
-  expect(checked(root, ['-'], { input: execFileSync('helm', ['template', join(root, 'chart')]) }).findings).toEqual([
+  expect(runCheck(root, ['-'], { input: execFileSync('helm', ['template', join(root, 'chart')]) }).findings).toEqual([
     expect.stringMatching(/^<stdin>:\d+ error invalid-quantity/),
   ]);
 });
@@ -50,11 +50,11 @@ test('helm template can be piped in', () => {
 test('each set of values in the config is a target', () => {
   const root = chart(limited(1), template(), {
     '.kube-headroom.yaml':
-      'targets:\n  - { name: dev, chart: chart }\n  - { name: prod, chart: chart, values: ["env/a,b.yaml"], namespace: shop, paths: [policy] }\n',
+      'targets:\n  - { name: dev, chart }\n  - { name: prod, chart, values: ["env/a,b.yaml"], namespace: shop, paths: [policy] }\n',
     'env/a,b.yaml': limited(4),
     'policy/range.yaml': range('max: { cpu: 2 }'),
   });
-  expect(checked(root).diagnostics).toMatchObject([
+  expect(runCheck(root).diagnostics).toMatchObject([
     {
       file: 'env/a,b.yaml',
       line: 3,
@@ -76,7 +76,7 @@ test('tests are left out, and the implicit namespace is none', () => {
 test('a dependency is never fetched', () => {
   const Chart =
     'apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies: [{ name: db, version: 1.0.0, repository: "https://example.invalid" }]\n';
-  expect(checked(chart(limited(1), template(), { 'chart/Chart.yaml': Chart })).diagnostics).toMatchObject([
+  expect(runCheck(chart(limited(1), template(), { 'chart/Chart.yaml': Chart })).diagnostics).toMatchObject([
     {
       rule: 'not-rendered',
       message: expect.stringContaining('https://example.invalid/db at 1.0.0, which is not fetched'),
@@ -109,7 +109,7 @@ test.each([
   const root = chart(values, web);
   const result = fixed(root);
   expect(result).toBe(expected);
-  expect(checked(root).diagnostics).toEqual([]);
+  expect(runCheck(root).diagnostics).toEqual([]);
 });
 
 test('of two objects in one template, the right one is fixed', () => {
@@ -126,7 +126,7 @@ test('a suppression for the file leaves a trimming template intact', () => {
     fixture.apply('Ignore suspicious-unit in this file', 'templates/web.yaml')['templates/web.yaml'],
   );
   expect(execFileSync('helm', ['template', join(root, 'chart')], { encoding: 'utf8' })).toMatch(/^apiVersion: v1$/m);
-  expect(checked(root).findings).toEqual([]);
+  expect(runCheck(root).findings).toEqual([]);
 });
 
 test('values are not filled in where that would switch off a preset', () => {
@@ -140,13 +140,13 @@ test('values are not filled in where that would switch off a preset', () => {
   const root = chart('resources: {}\n', template(lines), {
     'chart/templates/_preset.tpl': '{{ define "preset" }}{ requests: { cpu: 2, memory: 4Gi } }{{ end }}',
   });
-  expect(checked(root).diagnostics).toMatchObject([{ rule: 'missing-memory-limit' }]);
+  expect(runCheck(root).diagnostics).toMatchObject([{ rule: 'missing-memory-limit' }]);
   expect(fixed(root)).toBe('resources: {}\n');
 });
 
 test("a template's default is not traced to an equal value that it never reads", () => {
   const web = template(['resources:', '  limits:', '    cpu: 1', '    memory: {{ .Values.size | default "1GB" }}']);
-  expect(checked(chart(limited(1, '1GB'), web)).findings).toEqual([
+  expect(runCheck(chart(limited(1, '1GB'), web)).findings).toEqual([
     'chart/templates/web.yaml:4 error invalid-quantity',
     'chart/values.yaml:1 warning unused-values',
     'chart/values.yaml:4 warning invalid-quantity',
@@ -161,5 +161,5 @@ test('a bad value for an aliased subchart is reported once, on its line', () => 
     'charts/web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
     'charts/web/templates/web.yaml': template(),
   });
-  expect(checked(root).findings).toEqual(['values.yaml:2 error invalid-quantity']);
+  expect(runCheck(root).findings).toEqual(['values.yaml:2 error invalid-quantity']);
 });

@@ -1,8 +1,8 @@
 // What a values file, a patch and a release's inline values show where the user stands.
 import { beforeAll, expect, test } from 'vitest';
-import { application, below, chartFile, chartWith, helmRelease } from '../support/deployers';
+import { application, chartFile, chartWith, helmRelease, inFolder } from '../support/deployers';
 import { deployment, quota } from '../support/manifests';
-import { folderWith, serverIn } from '../support/on-disk';
+import { folderWith, startLanguageServer } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -10,7 +10,7 @@ beforeAll(() => {
   requireProgram('kustomize', "conda-forge's kustomize");
 });
 
-const CHART = below('web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
+const CHART = inFolder('web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) });
 const QUOTA = quota('requests.cpu: 8', { name: 'team@shop' });
 const SIZES = 'replicas: 3\nresources:\n  requests:\n    cpu: 2\n';
 const RELEASES = {
@@ -26,7 +26,7 @@ const RELEASES = {
 
 /** The editor's view of one open file. A place is named by some text at it. */
 async function editing(files, name) {
-  const server = await serverIn(folderWith(files));
+  const server = await startLanguageServer(folderWith(files));
   const uri = server.uri(name);
   await server.open(uri, files[name]);
   const positionOf = (needle) => {
@@ -103,7 +103,7 @@ test('an anchor shows what comes of it where it is used', async () => {
 
 test('of two workloads in one template, each is known by the value that names it', async () => {
   const named = (key, cpu) => deployment(1, `requests: { cpu: ${cpu} }`, { name: `"{{ .Values.${key} }}"` });
-  const files = below('web', {
+  const files = inFolder('web', {
     'Chart.yaml': chartFile('web'),
     'values.yaml': 'app: cart\ncache: redis\n',
     'templates/both.yaml': `${named('app', 1)}---\n${named('cache', 2)}`,
@@ -115,7 +115,7 @@ test('of two workloads in one template, each is known by the value that names it
 test('a list whose items share an anchor a hundred times is still traced', async () => {
   const items = Array.from({ length: 120 }, (_, index) => `  - { name: app-${index}, <<: *small }\n`).join('');
   const each = deployment(1, '', { name: '{{ .name }}' }).replace('{  }', '{{ toJson .resources }}');
-  const files = below('web', {
+  const files = inFolder('web', {
     'Chart.yaml': chartFile('web'),
     'values.yaml': `x-small: &small\n  resources:\n    requests: { cpu: 100m }\napps:\n${items}`,
     'templates/apps.yaml': `{{- range .Values.apps }}\n---\n${each}{{- end }}\n`,

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { blockPod, deployment, documents, object, pod, quota, range, RECREATE } from '../support/manifests';
-import { checked, cli, folderWith, pathWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, pathWith, runCheck, startLanguageServer } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
@@ -37,11 +37,11 @@ function fixed(files) {
 
 test('an overlay overruns its quota while its sibling does not', () => {
   const root = folderWith(OVERLAYS);
-  const { findings, diagnostics } = checked(root);
+  const { findings, diagnostics } = runCheck(root);
   expect(findings).toEqual(OVERRUN);
   expect(diagnostics[1].message).toMatch(/^Only 4 of 8 replicas.*\(in prod\)$/);
-  expect(checked(root, ['dev']).findings).toEqual([]);
-  expect(checked(root, ['prod']).findings.sort()).toEqual(OVERRUN);
+  expect(runCheck(root, ['dev']).findings).toEqual([]);
+  expect(runCheck(root, ['prod']).findings.sort()).toEqual(OVERRUN);
   expect(JSON.parse(cli(root, ['report', '--format', 'json']).stdout).workloads).toMatchObject([
     { target: 'dev', namespace: 'dev', name: 'web', admitted: 2 },
     { target: 'prod', namespace: 'prod', name: 'prod-web', admitted: 4 },
@@ -51,11 +51,11 @@ test('an overlay overruns its quota while its sibling does not', () => {
 test('kubectl stands in for kustomize', () => {
   const env = pathWith();
   symlinkSync(requireProgram('kubectl', "conda-forge's kubernetes-client"), join(env.PATH, 'kubectl'));
-  expect(checked(folderWith(OVERLAYS), [], { env }).findings).toEqual(OVERRUN);
+  expect(runCheck(folderWith(OVERLAYS), [], { env }).findings).toEqual(OVERRUN);
 });
 
 test('the editor renders on open, and a hover on the base shows each overlay', async () => {
-  const server = await serverIn(folderWith(OVERLAYS));
+  const server = await startLanguageServer(folderWith(OVERLAYS));
   for (const name of ['prod/scale.yaml', 'base/web.yaml']) await server.open(server.uri(name), OVERLAYS[name]);
   await expect.poll(() => server.rules('prod/scale.yaml')).toEqual(['quota-exceeded']);
   await expect
@@ -70,7 +70,7 @@ test.each([
     `{ op: add, path: ${CONTAINERS}/-, value: { name: extra, resources: { limits: { cpu: 1m, memory: 1GB } } } }`,
   ],
 ])('%s of a JSON patch is reported on its own line', (_, operation) => {
-  expect(checked(folderWith({ ...BASE, 'prod/kustomization.yaml': operations(operation) })).findings).toEqual([
+  expect(runCheck(folderWith({ ...BASE, 'prod/kustomization.yaml': operations(operation) })).findings).toEqual([
     'prod/kustomization.yaml:5 error invalid-quantity',
   ]);
 });
@@ -87,12 +87,12 @@ test('Flux gives the namespace', () => {
     'apps/kustomization.yaml': 'resources: [web.yaml]',
     'apps/web.yaml': pod('limits: { cpu: 2 }'),
   });
-  expect(checked(root).findings).toEqual(['apps/web.yaml:4 error limit-range']);
+  expect(runCheck(root).findings).toEqual(['apps/web.yaml:4 error limit-range']);
 });
 
 test('an annotation survives rendering', () => {
   const kustomization = `${OVERLAYS['prod/kustomization.yaml']}commonAnnotations: { kube-headroom/ignore: quota-exceeded }\n`;
-  expect(checked(folderWith({ ...OVERLAYS, 'prod/kustomization.yaml': kustomization })).findings).toEqual([]);
+  expect(runCheck(folderWith({ ...OVERLAYS, 'prod/kustomization.yaml': kustomization })).findings).toEqual([]);
 });
 
 test.each([
@@ -101,7 +101,7 @@ test.each([
   ['resources: [absent.yaml]', 'absent.yaml'],
   ['resources: [.]', 'cycle'],
 ])('%s gives one notice', (kustomization, words) => {
-  expect(checked(folderWith({ 'kustomization.yaml': kustomization }))).toMatchObject({
+  expect(runCheck(folderWith({ 'kustomization.yaml': kustomization }))).toMatchObject({
     status: 0,
     diagnostics: [{ rule: 'not-rendered', message: expect.stringContaining(words) }],
   });
@@ -186,8 +186,8 @@ test("an overlay's annotation silences a value in the base, unless a sibling lac
     'base/web.yaml': pod('limits: { cpu: 500, memory: 1Gi }'),
     'prod/kustomization.yaml': 'resources: [../base]\ncommonAnnotations: { kube-headroom/ignore: suspicious-unit }',
   };
-  expect(checked(folderWith(files)).findings).toEqual([]);
-  expect(checked(folderWith({ ...files, 'dev/kustomization.yaml': 'resources: [../base]' })).findings).toEqual([
+  expect(runCheck(folderWith(files)).findings).toEqual([]);
+  expect(runCheck(folderWith({ ...files, 'dev/kustomization.yaml': 'resources: [../base]' })).findings).toEqual([
     'base/web.yaml:4 warning suspicious-unit',
   ]);
 });
@@ -202,7 +202,7 @@ test.each([
   [`namePrefix: eu-\npatches: [{ target: { name: web, group: apps, version: v1, namespace: shop }, ${SCALING} }]`, []],
   [`labels: [{ pairs: { tier: b } }]\npatches: [{ target: { labelSelector: tier=a }, ${SCALING} }]`, []],
 ])('%s misses as %j', (fields, severities) => {
-  const { diagnostics } = checked(
+  const { diagnostics } = runCheck(
     folderWith({
       'base/kustomization.yaml': 'resources: [web.yaml]\nnamespace: shop\nlabels: [{ pairs: { tier: a } }]',
       'base/web.yaml': deployment(1, FULL),

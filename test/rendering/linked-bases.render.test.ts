@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commit, diffIn, repositoryWith } from '../support/git';
+import { commit, repositoryWith, runDiff } from '../support/git';
 import { deployment, quota } from '../support/manifests';
-import { checked, writeAll } from '../support/on-disk';
+import { runCheck, writeFiles } from '../support/on-disk';
 
 const web = (replicas) =>
   deployment(replicas, 'limits: { cpu: 1, memory: 1Gi }', { spec: 'strategy: { type: Recreate }' });
@@ -18,13 +18,13 @@ test('a base behind a link takes .. from its real folder, in the cache and in di
   });
   symlinkSync('../lib/base', join(root, 'prod/base'));
   commit(root);
-  expect(checked(root).findings).toEqual([]);
-  writeAll(root, { 'lib/common/web.yaml': web(9) });
-  expect(checked(root).findings).toEqual([
+  expect(runCheck(root).findings).toEqual([]);
+  writeFiles(root, { 'lib/common/web.yaml': web(9) });
+  expect(runCheck(root).findings).toEqual([
     'lib/common/web.yaml:4 error quota-exceeded',
     'prod/quota.yaml:4 error quota-exceeded',
   ]);
-  const { status, workloads, notCounted } = diffIn(root, ['HEAD']);
+  const { status, workloads, notCounted } = runDiff(root, ['HEAD']);
   expect([status, notCounted]).toEqual([1, []]);
   expect(workloads.map(({ environment }) => environment)).toContain('prod');
 });

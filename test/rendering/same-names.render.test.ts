@@ -1,6 +1,6 @@
 // One build may hold several objects that have the same name in their own files.
 import { expect, test } from 'vitest';
-import { app, checkedAndFixed } from '../support/gitops';
+import { app, checkAndFix } from '../support/gitops';
 
 const tooLarge = app('web', { memory: '1Gi' });
 
@@ -12,7 +12,7 @@ test.each(['nameSuffix: -NAME', 'namePrefix: NAME-', 'namespace: NAME'])(
       [`prod/${name}/web.yaml`]: tooLarge,
     });
     const files = { 'prod/kustomization.yaml': 'resources: [east, west]\n', ...folder('east'), ...folder('west') };
-    expect(checkedAndFixed(files)).toMatchObject({ changed: ['prod/east/web.yaml', 'prod/west/web.yaml'], after: [] });
+    expect(checkAndFix(files)).toMatchObject({ changed: ['prod/east/web.yaml', 'prod/west/web.yaml'], after: [] });
   },
 );
 
@@ -28,5 +28,5 @@ test('a patch counts only for the copy of a base that its kustomization includes
     ...copy('east'),
     ...copy('west'),
   };
-  expect(checkedAndFixed(files)).toMatchObject({ changed: ['prod/east/size.yaml', 'prod/west/size.yaml'], after: [] });
+  expect(checkAndFix(files)).toMatchObject({ changed: ['prod/east/size.yaml', 'prod/west/size.yaml'], after: [] });
 });

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { app, BASE, CHART, chartIn, gitConfig, REPO } from '../support/gitops';
 import { quota } from '../support/manifests';
-import { cli, folderWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, startLanguageServer } from '../support/on-disk';
 
 const QUOTA = quota('requests.cpu: 4');
 const application = (name, source) => `apiVersion: argoproj.io/v1alpha1
@@ -30,7 +30,7 @@ test.each([
   ['an app of apps', { ...WITH_POLICY, ...chartIn('root', '', WEB) }],
 ])('in an untrusted folder, prod from %s has an unknown size, and not 0', async (_, files) => {
   const root = folderWith(files);
-  const server = await serverIn(root, { initializationOptions: { trusted: false } });
+  const server = await startLanguageServer(root, { initializationOptions: { trusted: false } });
   const { overview } = await server.request('kubeHeadroom/report', {});
   const rows = overview.environments.filter(({ name }) => name.startsWith('prod'));
   expect(rows).not.toEqual([]);
@@ -60,7 +60,9 @@ test('the objects of an overlay that is not rendered are a lower bound', () => {
 test('a count that was just typed is not called overridden while its render is waited for', async () => {
   const name = 'chart/values-prod.yaml';
   const deployer = application('web', 'path: chart, helm: { valueFiles: [values-prod.yaml] }');
-  const server = await serverIn(folderWith({ ...WITH_POLICY, 'apps/web.yaml': deployer, [name]: 'replicas: 4\n' }));
+  const server = await startLanguageServer(
+    folderWith({ ...WITH_POLICY, 'apps/web.yaml': deployer, [name]: 'replicas: 4\n' }),
+  );
   const uri = server.uri(name);
   const range = { start: { line: 0, character: 0 }, end: { line: 9, character: 0 } };
   const askHints = async () =>

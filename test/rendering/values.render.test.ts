@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { quota } from '../support/manifests';
-import { checked, cli, folderWith, serverIn } from '../support/on-disk';
+import { cli, folderWith, runCheck, startLanguageServer } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('helm', "conda-forge's kubernetes-helm"));
@@ -62,7 +62,7 @@ test.each([
   ],
 ])('%s does nothing, and is mended', (_, values, meant, mended) => {
   const files = { ...WITH_DB, 'prod.yaml': values };
-  expect(checked(folderWith(files)).diagnostics).toMatchObject([
+  expect(runCheck(folderWith(files)).diagnostics).toMatchObject([
     { file: 'prod.yaml', rule: 'unused-values', message: expect.stringContaining(`Did you mean ${meant}?`) },
   ]);
   expect(fixed(files, '--rule=unused-values')).toEqual({ 'prod.yaml': mended });
@@ -110,7 +110,7 @@ test.each([
   ],
   ['a null that works', 'db:\n  resources:\n    limits: null\n', {}],
 ])('%s is no mistake', (_, values, more) => {
-  expect(checked(folderWith({ ...WITH_DB, 'prod.yaml': values, ...more })).findings).toEqual([]);
+  expect(runCheck(folderWith({ ...WITH_DB, 'prod.yaml': values, ...more })).findings).toEqual([]);
 });
 
 test("requests beside the chart's resources get no guess above them", () => {
@@ -120,7 +120,7 @@ test("requests beside the chart's resources get no guess above them", () => {
     'web/values.yaml': 'replicaCount: 1\nresources: {}\n',
     'prod.yaml': 'requests:\n  cpu: 1\n  memory: 600Mi\n',
   };
-  expect(checked(folderWith(files)).findings).toEqual(['prod.yaml:1 warning misplaced-key']);
+  expect(runCheck(folderWith(files)).findings).toEqual(['prod.yaml:1 warning misplaced-key']);
   expect(fixed(files)).toEqual({ 'prod.yaml': 'resources:\n  requests:\n    cpu: 1\n    memory: 600Mi\n' });
 });
 
@@ -130,7 +130,7 @@ test("a null that leaves a subchart's limit in force points at it", () => {
     ...chart('web/charts/db'),
     'web/values.yaml': `${SIZES}db:\n  resources:\n    limits: null\n`,
   };
-  expect(checked(folderWith(files)).diagnostics).toMatchObject([
+  expect(runCheck(folderWith(files)).diagnostics).toMatchObject([
     {
       file: 'web/values.yaml',
       line: 8,
@@ -145,7 +145,7 @@ test.each([
   ['guessed values', {}, 'web/values-prod.yaml', 'warning'],
   ['the defaults', {}, 'web/values.yaml', 'error'],
 ])('a YAML error in %s is marked there', (_, more, file, severity) => {
-  const { findings } = checked(folderWith({ ...chart('web'), ...more, [file]: 'replicaCount: 2\n  image: a\n' }));
+  const { findings } = runCheck(folderWith({ ...chart('web'), ...more, [file]: 'replicaCount: 2\n  image: a\n' }));
   expect(findings).toContain(`${file}:2 ${severity} yaml-syntax`);
 });
 
@@ -163,7 +163,7 @@ test('an item of a list, and each alias of a subchart, is traced to its own line
     'prod.yaml': `pools:\n${pool('x', '2Gi')}${pool('y', '1Gi')}a:\n${indented(SIZES)}b:\n  resources:\n    requests: { memory: 2Gi }\n`,
   };
   const root = folderWith(files);
-  expect(checked(root).findings).toEqual([
+  expect(runCheck(root).findings).toEqual([
     'prod.yaml:10 error request-exceeds-limit',
     'prod.yaml:20 error request-exceeds-limit',
   ]);
@@ -173,7 +173,7 @@ test('an item of a list, and each alias of a subchart, is traced to its own line
 test('a value that the config sets is marked and fixed there', () => {
   const config = 'targets:\n  - name: prod\n    chart: web\n    set:\n      resources.requests.memory: 2Gi\n';
   const root = folderWith({ ...chart('web'), '.kube-headroom.yaml': config });
-  expect(checked(root).findings).toEqual(['.kube-headroom.yaml:5 error request-exceeds-limit']);
+  expect(runCheck(root).findings).toEqual(['.kube-headroom.yaml:5 error request-exceeds-limit']);
 });
 
 test('a guess stays a warning on the quota too, and other environments do not add to it', () => {
@@ -183,7 +183,7 @@ test('a guess stays a warning on the quota too, and other environments do not ad
     'web/values-dev.yaml': 'replicaCount: 4\n',
     'web/values.prod.yaml': 'replicaCount: 5\n',
   };
-  const { findings, status } = checked(folderWith(files));
+  const { findings, status } = runCheck(folderWith(files));
   expect(findings).toEqual([
     'web/templates/quota.yaml:4 warning quota-exceeded',
     'web/values.prod.yaml:1 warning quota-exceeded',
@@ -204,7 +204,7 @@ test('an unsaved values file is rendered for its own environment, and hints say 
     'policy/quota.yaml': quota('requests.cpu: 4'),
     'web/values-prod.yaml': 'replicaCount: 2\n',
   };
-  const server = await serverIn(folderWith(files));
+  const server = await startLanguageServer(folderWith(files));
   const [values, policy] = ['web/values-prod.yaml', 'policy/quota.yaml'].map(server.uri);
   await server.open(values, files['web/values-prod.yaml']);
   await server.open(policy, files['policy/quota.yaml']);
@@ -290,7 +290,7 @@ test.each([
     expect.stringMatching(/^prod\.yaml:\d error yaml-syntax$/),
   ],
 ])('a value %s is found', (_, more, values, finding) => {
-  const { findings } = checked(folderWith({ ...chart('web'), ...PROD, ...more, 'prod.yaml': values }));
+  const { findings } = runCheck(folderWith({ ...chart('web'), ...PROD, ...more, 'prod.yaml': values }));
   expect(findings.filter((one) => !one.endsWith('not-rendered'))).toEqual([finding]);
 });
 

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { below, chartFile, chartWith, fluxKustomization, fluxSource, helmRelease } from '../support/deployers';
+import { chartFile, chartWith, fluxKustomization, fluxSource, helmRelease, inFolder } from '../support/deployers';
 import { range } from '../support/manifests';
-import { folderWith, pathWith, serverIn, writeAll } from '../support/on-disk';
+import { folderWith, pathWith, startLanguageServer, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -20,7 +20,7 @@ const VALUES = `replicas: 2\napps:\n${NAMES.map(
 const LAST_BLOCK = VALUES.split('\n').lastIndexOf('    resources:');
 
 const APP_OF_APPS = {
-  ...below('web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
+  ...inFolder('web', { 'Chart.yaml': chartFile('web'), ...chartWith(1) }),
   'root/Chart.yaml': chartFile('root'),
   'root/values-prod.yaml': VALUES,
   'root/templates/apps.yaml': `{{ range .Values.apps }}
@@ -46,7 +46,7 @@ async function openWithBlockedRenders(files, name, { allowed = 'none', blocked =
   const wrap = (program) => `case "$1" in template | build) ;; *) exec ${program} "$@" ;; esac
 case "$*" in ${allowed}) ;; ${blocked}) until [ -f '${signals}/unblocked' ]; do sleep 0.1; done ;; esac
 ${program} "$@" && echo >> '${signals}/finished'`;
-  const server = await serverIn(folderWith(files), {
+  const server = await startLanguageServer(folderWith(files), {
     env: { ...pathWith({ helm: wrap('helm'), kustomize: wrap('kustomize') }), XDG_CACHE_HOME: folderWith() },
     settings: { kubeHeadroom: { timeoutSeconds: 600 } },
   });
@@ -61,7 +61,7 @@ ${program} "$@" && echo >> '${signals}/finished'`;
     uri,
     listHints,
     countRenders: () => readFileSync(join(signals, 'finished'), 'utf8').length,
-    unblock: () => writeAll(signals, { unblocked: '' }),
+    unblock: () => writeFiles(signals, { unblocked: '' }),
   };
 }
 
@@ -118,7 +118,7 @@ test('a HelmRelease is told that its chart is not fetched before its neighbours 
     },
     ...NAMES.map((name) => ({
       [`apps/${name}.yaml`]: fluxKustomization(`./apps/${name}`, { name }),
-      ...below(`apps/${name}`, {
+      ...inFolder(`apps/${name}`, {
         'kustomization.yaml': 'resources: [release.yaml, source.yaml]\n',
         'release.yaml': helmRelease('chart: web, version: 1.0.0', { name }),
         'source.yaml': fluxSource('HelmRepository', 'url: "https://charts.example.com"'),

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { app, appWith, chartIn, deployedBy, REPO, withSpec } from '../support/gitops';
+import { app, appWith, chartIn, listDeployed, REPO, withSpec } from '../support/gitops';
 import { documents, object, quota, range } from '../support/manifests';
-import { checked, folderWith } from '../support/on-disk';
+import { folderWith, runCheck } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -12,7 +12,7 @@ beforeAll(() => {
   requireProgram('kustomize', "conda-forge's kustomize");
 });
 
-const CONFIG = 'targets: [{ name: prod, chart: chart, namespace: shop, values: [prod.yaml], paths: [policy] }]\n';
+const CONFIG = 'targets: [{ name: prod, chart, namespace: shop, values: [prod.yaml], paths: [policy] }]\n';
 const SIZES = 'resources: { limits: { cpu: 1, memory: 1Gi } }\n';
 const MESHED = 'apiVersion: v1\nkind: Namespace\nmetadata: { name: shop, labels: { istio-injection: enabled } }\n';
 
@@ -47,9 +47,9 @@ ${containerLines.replace(/^(?=.)/gm, ' '.repeat(10))}
 /** The findings, and the files that the fixes change. None is left afterwards. */
 function mended(files) {
   const root = folderWith(files);
-  const { findings } = checked(root);
-  expect(checked(root, ['--fix', '--unsafe']).findings).toEqual([]);
-  expect(checked(root).findings).toEqual([]);
+  const { findings } = runCheck(root);
+  expect(runCheck(root, ['--fix', '--unsafe']).findings).toEqual([]);
+  expect(runCheck(root).findings).toEqual([]);
   const texts = Object.keys(files).map((name) => [name, readFileSync(join(root, name), 'utf8')]);
   return [findings, Object.fromEntries(texts.filter(([name, text]) => text !== files[name]))];
 }
@@ -85,7 +85,7 @@ test("a limit that an environment lowers below the chart's heap is marked there"
 test('a value that is both the limit and the heap gets no fix', () => {
   const prod = 'resources: { limits: { memory: 1G } }\n';
   const root = folderWith(release('', prod, `${JAVA_OPTS}-Xmx{{ .Values.resources.limits.memory }}`));
-  expect(checked(root, ['--fix', '--unsafe']).findings).toContain('prod.yaml:1 warning heap-exceeds-limit');
+  expect(runCheck(root, ['--fix', '--unsafe']).findings).toContain('prod.yaml:1 warning heap-exceeds-limit');
   expect(readFileSync(join(root, 'prod.yaml'), 'utf8')).toBe(prod);
 });
 
@@ -148,12 +148,12 @@ test.each([
     'destination: { name: prod, namespace: shop }',
     `syncPolicy: { syncOptions: ${options}, managedNamespaceMetadata: { labels: { istio-injection: enabled } } }`,
   ]);
-  expect(deployedBy({ 'apps/web.yaml': application, 'web/app.yaml': app() })).toEqual([`prod shop/web 1×${cpu}`]);
+  expect(listDeployed({ 'apps/web.yaml': application, 'web/app.yaml': app() })).toEqual([`prod shop/web 1×${cpu}`]);
 });
 
 test('a kind that nothing describes is named where a chart renders it', () => {
   const broker = object('queue.example.com/v1', 'Broker', 'bus', 'spec:\n  resources: {{ toJson .Values.resources }}');
-  expect(deployedBy({ ...release('', ''), 'chart/templates/all.yaml': broker })).toEqual([
+  expect(listDeployed({ ...release('', ''), 'chart/templates/all.yaml': broker })).toEqual([
     expect.stringMatching(/^prod Broker bus unknown-kind: /),
   ]);
 });

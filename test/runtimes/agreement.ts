@@ -1,7 +1,7 @@
 // What must hold between the product and each runtime.
 import { expect } from 'vitest';
-import { heapsOf } from '../../server/src/kubernetes/heaps/heap';
-import { containersOf } from '../../server/src/kubernetes/objects/objects';
+import { computeHeaps } from '../../server/src/kubernetes/heaps/heap';
+import { getContainers } from '../../server/src/kubernetes/objects/objects';
 import { UNIT } from '../../server/src/kubernetes/quantity';
 import { Fixture, MAIN, ROOT } from '../support/fixture';
 import { bytesOf, manifestOf } from './container';
@@ -15,7 +15,7 @@ function expectSize(alignment, actual, wanted, context) {
 
 function predictedHeap(manifest, limit) {
   const [object] = new Fixture(manifest).analysis.fileAt(`${ROOT}/${MAIN}`).manifests[0].manifest.objects;
-  const [heap] = heapsOf(containersOf(object)[0], BigInt(bytesOf(limit)) * UNIT);
+  const [heap] = computeHeaps(getContainers(object)[0], BigInt(bytesOf(limit)) * UNIT);
   return heap && Number(heap.nanos / UNIT);
 }
 

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { beforeAll } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { quantityOf, UNIT } from '../../server/src/kubernetes/quantity';
-import { writeAll } from '../support/on-disk';
+import { tryParseQuantity, UNIT } from '../../server/src/kubernetes/quantity';
+import { writeFiles } from '../support/on-disk';
 
-export const bytesOf = (quantity) => Number(quantityOf(quantity).nanos / UNIT);
+export const bytesOf = (quantity) => Number(tryParseQuantity(quantity).nanos / UNIT);
 
 /** A Pod. A `command` or `args` in one string is split at its spaces. */
 export function manifestOf(image, { env = {}, command = undefined, args = undefined, limit = '512Mi' }) {
@@ -40,7 +40,7 @@ export function useImage({ name, entrypoint, defaultArgs = [], alignment = 0, bu
     const compile = (program, args, env = {}) =>
       execFileSync(program, args, { cwd: folder, env: { ...process.env, ...env }, encoding: 'utf8' });
     try {
-      writeAll(folder, build(compile), 0o755);
+      writeFiles(folder, build(compile), 0o755);
     } catch (error) {
       remove();
       throw error;

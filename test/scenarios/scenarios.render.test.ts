@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { commit, PLAIN_GIT, repositoryWith } from '../support/git';
-import { checked, cli, writeAll } from '../support/on-disk';
+import { cli, runCheck, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => requireProgram('kustomize', "conda-forge's kustomize"));
@@ -28,7 +28,7 @@ function scenarioIn(name) {
 
 function write(root, title, text) {
   const [name, target] = title.split(' -> ');
-  if (!target) return writeAll(root, { [name]: text });
+  if (!target) return writeFiles(root, { [name]: text });
   mkdirSync(dirname(join(root, name)), { recursive: true });
   symlinkSync(target, join(root, name));
 }
@@ -54,7 +54,7 @@ const STEPS = {
     }
   },
   '@check'({ root, marks }, flags, lines) {
-    const { diagnostics, status } = checked(root, flags);
+    const { diagnostics, status } = runCheck(root, flags);
     expect(status).toBeLessThan(2);
     const found = diagnostics.filter(({ severity }) => ['error', 'warning'].includes(severity));
     const wanted = [...marks, ...lines].map((line) => line.split(' '));

@@ -6,7 +6,7 @@ import { request } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { programGroup } from './program-group';
+import { createProgramGroup } from './program-group';
 import { requireProgram } from './programs.mjs';
 
 async function freePorts(count) {
@@ -45,7 +45,7 @@ export async function startApiServer({
     controllers: controllers.length > 0 && serverProgram('kube-controller-manager', version),
     scheduler: scheduler && serverProgram('kube-scheduler', version),
   };
-  const { folder, launch, waitFor, stop } = programGroup();
+  const { folder, launch, waitFor, stop } = createProgramGroup();
   const [port, store, peer] = await freePorts(3);
   const [storeUrl, peerUrl] = [store, peer].map((port) => `http://127.0.0.1:${port}`);
   const tokens = { admin: randomUUID(), tenant: randomUUID() };

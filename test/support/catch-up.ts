@@ -15,7 +15,7 @@ async function markerNamespace(api) {
 }
 
 /** Waits until admission applies every LimitRange and ResourceQuota. */
-export async function policyInForce(api) {
+export async function waitForPolicy(api) {
   await api.waitFor('every quota to have a status', async () =>
     (await api.list(undefined, 'ResourceQuota')).every(({ spec, status }) => !spec.hard || status.hard),
   );
@@ -42,14 +42,14 @@ export async function policyInForce(api) {
 }
 
 /** Waits until admission knows a PriorityClass or a RuntimeClass. */
-export async function classInForce(api, { kind, metadata: { name } }) {
+export async function waitForClass(api, { kind, metadata: { name } }) {
   const namespace = await markerNamespace(api);
   const pod = markerPod(kind === 'PriorityClass' ? { priorityClassName: name } : { runtimeClassName: name });
   await api.waitFor(`admission to see ${kind} ${name}`, async () => (await tryPod(api, namespace, pod)).ok);
 }
 
 /** Waits until the scheduler knows every Node. */
-export async function nodesInForce(api) {
+export async function waitForNodes(api) {
   const name = await markerNamespace(api);
   const metadata = { name, labels: { marker: name } };
   await api.demand('POST', '/api/v1/nodes', core('Node', name, { metadata, status: { capacity: { pods: 1 } } }));
@@ -60,7 +60,7 @@ export async function nodesInForce(api) {
 }
 
 /** Waits until RBAC lets a user list a resource in a namespace. */
-export async function listingAllowed(api, user, namespace, group, resource) {
+export async function waitForListPermission(api, user, namespace, group, resource) {
   const spec = { user, resourceAttributes: { verb: 'list', namespace, group, resource } };
   await api.waitFor(`${user} to be allowed to list ${resource}`, async () => {
     const { status } = await api.demand('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec });

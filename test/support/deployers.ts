@@ -21,7 +21,7 @@ spec:
 });
 
 /** Moves files into a folder. */
-export const below = (folder, files) =>
+export const inFolder = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 
 export const fluxSource = (kind, spec) => object('source.toolkit.fluxcd.io/v1', kind, 'far@shop', `spec: { ${spec} }`);

@@ -2,13 +2,13 @@ import { expect } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { VERBATIM } from '../../server/src/analysis/inputs';
 import { finish } from '../../server/src/base/task';
-import { actionsAt, splicesOfFileAction } from '../../server/src/features/actions';
-import { hintsIn } from '../../server/src/features/hints/hints';
-import { hover } from '../../server/src/features/hover/hover';
+import { listCodeActions, resolveFileAction } from '../../server/src/features/actions';
+import { listInlayHints } from '../../server/src/features/hints/hints';
+import { computeHover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
-import { toJson } from '../../server/src/features/report/to-json';
+import { reportToJson } from '../../server/src/features/report/to-json';
 import { applySplices } from '../../server/src/syntax/edit/changes';
-import { standIn } from './stand-in-renderers';
+import { runStandInRenderer } from './stand-in-renderers';
 
 /** The Windows suite runs the tests that use a fixture again, from c:/repo. */
 export const ROOT = process.env.FIXTURE_ROOT ?? '/repo';
@@ -24,7 +24,7 @@ export function failOnError(where, error) {
 }
 
 /** Returns the change that the indexer would report: the text of a manifest, or a digest of any other file. */
-export function savedAs(name, text) {
+export function toDiskChange(name, text) {
   const isManifest = /\.(?:ya?ml|json)$|Kustomization$/.test(name);
   return {
     [isManifest ? 'disk' : 'digests']: [[`${ROOT}/${name}`, isManifest || text === undefined ? text : VERBATIM + text]],
@@ -59,7 +59,7 @@ export class Fixture {
       if (text === undefined) delete files[name];
       else files[name] = text;
     }
-    this.engine.apply(savedAs(name, text));
+    this.engine.apply(toDiskChange(name, text));
   }
 
   type(name, text) {
@@ -72,7 +72,7 @@ export class Fixture {
     const { analysis } = this;
     return finish(analysis.listDueJobs({ traced: analysis.paths(), open: this.open })).map((job) => ({
       job,
-      outcome: standIn(job, ROOT, this.disk),
+      outcome: runStandInRenderer(job, ROOT, this.disk),
     }));
   }
 
@@ -117,7 +117,7 @@ export class Fixture {
 
   /** `format` is text, markdown, or details for the text behind that link. */
   hover(needle, name = MAIN, format = 'text') {
-    const found = finish(hover(this.analysis, `${ROOT}/${name}`, this.positionOf(needle, name)));
+    const found = finish(computeHover(this.analysis, `${ROOT}/${name}`, this.positionOf(needle, name)));
     const blocks = format === 'details' ? found?.details : found?.blocks;
     return (
       blocks &&
@@ -128,13 +128,13 @@ export class Fixture {
   }
 
   hints(name = MAIN) {
-    return finish(hintsIn(this.analysis, `${ROOT}/${name}`, EVERYWHERE)).map(
+    return finish(listInlayHints(this.analysis, `${ROOT}/${name}`, EVERYWHERE)).map(
       ({ position, parts }) => `${position.line + 1}: ${parts.map(({ text }) => text).join('')}`,
     );
   }
 
   actions(name = MAIN, range = EVERYWHERE, only?) {
-    return finish(actionsAt(this.analysis, `${ROOT}/${name}`, range, only));
+    return finish(listCodeActions(this.analysis, `${ROOT}/${name}`, range, only));
   }
 
   fixTitles(name = MAIN) {
@@ -147,7 +147,7 @@ export class Fixture {
   after(action, name = MAIN) {
     const splices =
       typeof action.splices === 'string'
-        ? finish(splicesOfFileAction(this.analysis, `${ROOT}/${name}`, action.splices))
+        ? finish(resolveFileAction(this.analysis, `${ROOT}/${name}`, action.splices))
         : action.splices;
     const changed = [...splices].map(([path, list]) => [
       path.slice(ROOT.length + 1),
@@ -171,7 +171,7 @@ export class Fixture {
     const paths = Object.keys(this.files)
       .sort()
       .map((name) => `${ROOT}/${name}`);
-    return toJson(finish(this.analysis.report(paths)), (path) => path.slice(ROOT.length + 1));
+    return reportToJson(finish(this.analysis.report(paths)), (path) => path.slice(ROOT.length + 1));
   }
 }
 

@@ -1,6 +1,6 @@
 // Small repositories for Argo CD, Flux and Kustomize, in which folder names say nothing about where a file is deployed.
 import fc from 'fast-check';
-import { below, chartFile } from './deployers';
+import { chartFile, inFolder } from './deployers';
 import { CHART, gitConfig, REPO, withSpec } from './gitops';
 import { deployment, quota } from './manifests';
 import { usageFile } from './usage';
@@ -53,7 +53,7 @@ spec:
             requests:
               cpu: ${cpu}
 `;
-const BASE = below('base', {
+const BASE = inFolder('base', {
   'kustomization.yaml': 'resources: [web.yaml]\n',
   'web.yaml': deployment(1, `requests: { cpu: 100m, memory: 128Mi }, ${limits}`, {
     name: 'web@shop',
@@ -64,7 +64,7 @@ const BASE = below('base', {
 /** Assembled by a template, so that no search of the chart's text finds a deployer or a quota. */
 const disguised = (text) => text.replace(/^(apiVersion|kind): (.{3})(.*)$/gm, '$1: {{ print "$2" "$3" }}');
 const chartOf = (folder, text) =>
-  below(folder, { 'Chart.yaml': chartFile('made'), 'templates/all.yaml': disguised(text) });
+  inFolder(folder, { 'Chart.yaml': chartFile('made'), 'templates/all.yaml': disguised(text) });
 
 const application = (name, cluster, source) =>
   withSpec('argoproj.io/v1alpha1', 'Application', `${name}-${cluster}@argocd`, [
@@ -104,7 +104,7 @@ function fluxFiles(name, { sizedIn, rendersWorkload, rendersQuota }) {
   ]);
   const deploy = (part, deployer, isRendered) => {
     const folder = `layers/${part}-${ENVIRONMENTS.indexOf(name)}`;
-    const layer = below(folder, { 'kustomization.yaml': 'resources: [own.yaml]\n', 'own.yaml': deployer });
+    const layer = inFolder(folder, { 'kustomization.yaml': 'resources: [own.yaml]\n', 'own.yaml': deployer });
     const file = `clusters/${name}/${part}.yaml`;
     return isRendered ? { ...layer, [file]: fluxKustomization(`${part}-layer`, folder) } : { [file]: deployer };
   };

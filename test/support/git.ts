@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { cli, folderWith, writeAll } from './on-disk';
+import { cli, folderWith, writeFiles } from './on-disk';
 import { requireProgram } from './programs.mjs';
 
 /** Ignores the developer's git settings, which could sign a commit or redirect a request. */
@@ -28,7 +28,7 @@ export function git(cwd, ...args) {
 export function edit(root, files) {
   const entries = Object.entries(files);
   for (const [name, text] of entries) if (text === undefined) rmSync(join(root, name), { recursive: true });
-  return writeAll(root, Object.fromEntries(entries.filter(([, text]) => text !== undefined)));
+  return writeFiles(root, Object.fromEntries(entries.filter(([, text]) => text !== undefined)));
 }
 
 function commitAll(root, files) {
@@ -51,14 +51,14 @@ export function repositoryWith(files, remote?) {
   return root;
 }
 
-export function cloneOf(origin, ...flags) {
+export function cloneRepository(origin, ...flags) {
   const root = folderWith();
   git(root, 'clone', '--quiet', ...flags, `file://${origin}`, '.');
   return root;
 }
 
 /** Runs `diff` and returns its JSON, with a summary line for each workload, finding and gap. */
-export function diffIn(cwd, args = [], { env = {} } = {}) {
+export function runDiff(cwd, args = [], { env = {} } = {}) {
   const { status, stdout, stderr } = cli(cwd, ['diff', ...args, '--format', 'json'], { env: { ...PLAIN_GIT, ...env } });
   if (stdout === '') throw new Error(stderr);
   const json = JSON.parse(stdout);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { deployment, object, quota } from './manifests';
-import { checked, cli, folderWith } from './on-disk';
+import { cli, folderWith, runCheck } from './on-disk';
 
 export const REPO = 'https://git.example.com/shop/deploy.git';
 export const OTHER_REPO = 'https://git.example.com/shop/other.git';
@@ -92,7 +92,7 @@ export const OVERSIZING = {
 };
 
 export const indented = (text, depth = 2) => text.replace(/^(?=.)/gm, ' '.repeat(depth));
-export const asFromWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
+export const withBomAndCrlf = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
 
 const MARK = / #!(?=\r?$)/gm;
 
@@ -110,7 +110,7 @@ function repositoryWith(files) {
 }
 
 /** Returns each workload as "environment namespace/name replicas×cpu", followed by everything that is not counted. */
-export function deployedBy(files) {
+export function listDeployed(files) {
   const { stdout, stderr } = cli(repositoryWith(files).root, ['report', '--format', 'json']);
   expect(stdout, stderr).not.toBe('');
   const { workloads, notCounted } = JSON.parse(stdout);
@@ -128,14 +128,14 @@ export function deployedBy(files) {
 }
 
 export function expectDeployed(files, ...wanted) {
-  expect(deployedBy(files)).toEqual(
+  expect(listDeployed(files)).toEqual(
     wanted.map((line) => (typeof line === 'string' ? line : expect.stringMatching(line))),
   );
 }
 
-export function checkedAndFixed(files, moreFlags = []) {
+export function checkAndFix(files, moreFlags = []) {
   const { root, texts } = repositoryWith(files);
-  const [before, after] = [[], ['--fix', '--unsafe', ...moreFlags]].map((flags) => checked(root, flags).findings);
+  const [before, after] = [[], ['--fix', '--unsafe', ...moreFlags]].map((flags) => runCheck(root, flags).findings);
   const changed = Object.keys(texts).filter((name) => readFileSync(join(root, name), 'utf8') !== texts[name]);
   return { before, changed, after };
 }
@@ -143,7 +143,7 @@ export function checkedAndFixed(files, moreFlags = []) {
 /** Expects findings on exactly the marked lines, and a fix that clears them by changing only those files. */
 export function expectFoundAndFixed(files, { severity = 'error', fixedIn } = {}) {
   const marks = listMarks(files);
-  expect(checkedAndFixed(files)).toEqual({
+  expect(checkAndFix(files)).toEqual({
     before: marks.map(({ file, line }) => `${file}:${line} ${severity} request-exceeds-limit`),
     changed: marks.map(({ file }) => fixedIn ?? file),
     after: [],
@@ -156,22 +156,22 @@ export const QUOTA = quota('cpu: 200m', { name: 'team@shop' });
 /** Expects a quota overrun on the marked line, and a fix that changes only that file. */
 export function expectOverQuota(files) {
   const [{ file, line }] = listMarks(files);
-  const { before, ...fixed } = checkedAndFixed(files, ['--rule=quota-exceeded']);
+  const { before, ...fixed } = checkAndFix(files, ['--rule=quota-exceeded']);
   expect(before.filter((finding) => !/quota\.yaml/.test(finding))).toEqual([`${file}:${line} error quota-exceeded`]);
   expect(fixed).toEqual({ changed: [file], after: [] });
 }
 
 /** Expects the rest of the repository to be checked, whatever is wrong with the given files. */
-export function expectSurvived(files) {
+export function expectRestIsChecked(files) {
   const { root } = repositoryWith({ ...files, 'sound/pod.yaml': app('sound', { memory: '1Gi' }) });
-  const { findings, stderr } = checked(root);
+  const { findings, stderr } = runCheck(root);
   expect(stderr).not.toMatch(/Error\b|\n +at /);
   expect(findings).toContain('sound/pod.yaml:4 error request-exceeds-limit');
 }
 
 /** Yields copies of an object, each with a value of the wrong type in one field. */
-export function* mistyped(data) {
+export function* generateMistyped(data) {
   for (const [key, member] of typeof data === 'object' ? Object.entries(data) : [])
-    for (const wrong of [null, '', 7, '[{(', [null], { a: [] }, ...mistyped(member)])
+    for (const wrong of [null, '', 7, '[{(', [null], { a: [] }, ...generateMistyped(member)])
       yield Object.assign(Array.isArray(data) ? [] : {}, data, { [key]: wrong });
 }

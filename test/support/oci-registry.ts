@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { folderWith, writeAll } from './on-disk';
+import { folderWith, writeFiles } from './on-disk';
 import { requireProgram } from './programs.mjs';
 
 export const LOGIN = { user: 'ci', password: 'open-sesame' };
@@ -24,7 +24,7 @@ export async function startRegistry({ requiresLogin = false } = {}) {
     http: { addr: host },
     ...(requiresLogin && { auth: { htpasswd: { realm: 'test', path: join(root, 'htpasswd') } } }),
   };
-  writeAll(root, { 'config.yaml': JSON.stringify(config) });
+  writeFiles(root, { 'config.yaml': JSON.stringify(config) });
   const registry = spawn('docker-registry', ['serve', join(root, 'config.yaml')], { stdio: 'ignore' });
   onTestFinished(() => void registry.kill());
   const authorization = `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`;
@@ -44,7 +44,7 @@ export async function startRegistry({ requiresLogin = false } = {}) {
     async pushChart(version, files, tags = [version]) {
       const metadata = JSON.stringify({ apiVersion: 'v2', name: 'web', version });
       const source = folderWith();
-      writeAll(join(source, 'web'), { 'Chart.yaml': metadata, ...files });
+      writeFiles(join(source, 'web'), { 'Chart.yaml': metadata, ...files });
       execFileSync('tar', ['-czf', 'web.tgz', 'web'], { cwd: source });
       const archive = readFileSync(join(source, 'web.tgz'));
       const manifest = JSON.stringify({

@@ -8,7 +8,7 @@ import { LspClient, OUR_SERVER, uriOf } from './lsp-client.mjs';
 
 export const CLI = resolve('dist/cli.js');
 
-export function writeAll(root, files, mode?) {
+export function writeFiles(root, files, mode?) {
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), text, { mode });
@@ -20,7 +20,7 @@ export function writeAll(root, files, mode?) {
 export function folderWith(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'kh-test-')));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  return writeAll(root, files);
+  return writeFiles(root, files);
 }
 
 /** Returns an environment whose PATH holds these shell scripts and no other program. */
@@ -29,7 +29,7 @@ export function pathWith(scripts = {}) {
     name,
     `#!/bin/sh\nPATH='${process.env.PATH}'\n${body}\n`,
   ]);
-  return { PATH: writeAll(folderWith(), Object.fromEntries(texts), 0o755) };
+  return { PATH: writeFiles(folderWith(), Object.fromEntries(texts), 0o755) };
 }
 
 /** The core suite sets this, because starting Node costs several times as much as a small run of the command. */
@@ -50,7 +50,7 @@ export function cli(cwd, args, { env = {}, input = '', nodeFlags = [] } = {}) {
 }
 
 /** Runs the command asynchronously, for a test that must answer the command's requests meanwhile. */
-export function cliBeside(cwd, args, env = {}) {
+export function cliAsync(cwd, args, env = {}) {
   if (usesThread()) return runInThread(cwd, { args, env, input: '' });
   return new Promise((settle) => {
     execFile(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } }, (error, stdout, stderr) =>
@@ -60,7 +60,7 @@ export function cliBeside(cwd, args, env = {}) {
 }
 
 /** Runs `check`. `findings` has "file:line severity rule" for each diagnostic except those about missing values. */
-export function checked(cwd, args = [], options = {}) {
+export function runCheck(cwd, args = [], options = {}) {
   const result = cli(cwd, ['check', ...args, '--format', 'json'], options);
   const { diagnostics } = JSON.parse(result.stdout || '{"diagnostics":[]}');
   const findings = diagnostics
@@ -70,7 +70,7 @@ export function checked(cwd, args = [], options = {}) {
 }
 
 /** Starts the language server on a folder, and stops it when the test ends. */
-export async function serverIn(root, { nodeFlags = [], ...options } = {}) {
+export async function startLanguageServer(root, { nodeFlags = [], ...options } = {}) {
   const client = await LspClient.start({ root, command: [...nodeFlags, ...OUR_SERVER], ...options });
   onTestFinished(() => client.stop());
   const uri = (name) => uriOf(join(root, name));

@@ -1,6 +1,6 @@
 // Node flags that change a built-in in a started command or server, so that a test never has to race it.
 import { join } from 'node:path';
-import { folderWith, writeAll } from './on-disk';
+import { folderWith, writeFiles } from './on-disk';
 
 const preload = (script) => ['--require', join(folderWith({ 'preload.cjs': script }), 'preload.cjs')];
 
@@ -39,5 +39,5 @@ function hold(action) {
 globalThis.setTimeout = (action, delay, ...rest) => (isHeld(delay) ? hold(action) : original(action, delay, ...rest));
 timers.setTimeout = (delay, ...rest) =>
   isHeld(delay) ? new Promise((resolve) => hold(resolve).unref()) : originalPromise(delay, ...rest);`);
-  return { nodeFlags, release: () => writeAll('/', { [releaseFile]: '' }) };
+  return { nodeFlags, release: () => writeFiles('/', { [releaseFile]: '' }) };
 }

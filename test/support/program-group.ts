@@ -12,7 +12,7 @@ const LONGEST_PAUSE_MS = 500;
 const flags = (options) => Object.entries(options).map(([name, value]) => `--${name}=${value}`);
 const isRunning = ({ child }) => child.exitCode === null && child.signalCode === null;
 
-export function programGroup() {
+export function createProgramGroup() {
   const folder = mkdtempSync(join(tmpdir(), 'kh-cluster-'));
   const members = [];
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { git, PLAIN_GIT } from './git';
-import { folderWith, writeAll } from './on-disk';
+import { folderWith, writeFiles } from './on-disk';
 
 /** Serves git repositories below /git, and also below /plain as a static web server would. */
 export async function serveRemotes() {
@@ -29,18 +29,21 @@ export async function serveRemotes() {
     requests: [],
     /** A hook that returns true if it has handled the request. */
     intercept: undefined,
-    addFiles: (files) => writeAll(root, files),
+    addFiles: (files) => writeFiles(root, files),
     addChart(name, version, files) {
       const source = folderWith();
-      writeAll(join(source, name), { 'Chart.yaml': `apiVersion: v2\nname: ${name}\nversion: ${version}\n`, ...files });
+      writeFiles(join(source, name), {
+        'Chart.yaml': `apiVersion: v2\nname: ${name}\nversion: ${version}\n`,
+        ...files,
+      });
       const archive = `${name}-${version}.tgz`;
       (entries[name] ??= []).push({ apiVersion: 'v2', name, version, urls: [archive] });
-      writeAll(root, { 'charts/index.yaml': JSON.stringify({ apiVersion: 'v1', entries }) });
+      writeFiles(root, { 'charts/index.yaml': JSON.stringify({ apiVersion: 'v1', entries }) });
       execFileSync('tar', ['-czf', join(root, 'charts', archive), '-C', source, name]);
     },
     /** Commits to the branch main, and returns the commit's id. */
     commit(name, files, tag?) {
-      const folder = writeAll(join(root, 'git', `${name}.git`), files);
+      const folder = writeFiles(join(root, 'git', `${name}.git`), files);
       if (!existsSync(join(folder, '.git'))) git(folder, 'init', '--quiet', '--initial-branch=main');
       git(folder, 'add', '.');
       git(folder, 'commit', '--quiet', '--message=Change');

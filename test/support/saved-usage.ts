@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 
 /** A usage file's entries, by NAMESPACE/KIND/NAME/CONTAINER, each with its source. */
-export function savedUsage(root, context = 'prod') {
+export function readSavedUsage(root, context = 'prod') {
   const [, ...readings] = parseAllDocuments(
     readFileSync(join(root, `.kube-headroom/usage/${context}.yaml`), 'utf8'),
   ).map((document) => document.toJS());

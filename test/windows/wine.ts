@@ -8,7 +8,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { LspClient, RICH_CLIENT } from '../support/lsp-client.mjs';
-import { CLI, folderWith, writeAll } from '../support/on-disk';
+import { CLI, folderWith, writeFiles } from '../support/on-disk';
 import { requireProgram } from '../support/programs.mjs';
 
 const NODE = 'C:\\tools\\node.exe';
@@ -54,7 +54,10 @@ function createPrefix() {
   fs.symlinkSync('../drive_d', join(prefix, 'dosdevices/d:'));
 
   // helm is on PATH as a batch shim, the way that Scoop and mise install it. The others are executables.
-  writeAll(toHostPath('c:/'), { 'bin/helm.cmd': '@C:\\tools\\helm.exe %*\r\n', 'tools/cli.js': fs.readFileSync(CLI) });
+  writeFiles(toHostPath('c:/'), {
+    'bin/helm.cmd': '@C:\\tools\\helm.exe %*\r\n',
+    'tools/cli.js': fs.readFileSync(CLI),
+  });
   for (const name of ['stand-in.cjs', 'relay.cjs'])
     fs.copyFileSync(`test/windows/${name}`, toHostPath(`c:/tools/${name}`));
   fs.copyFileSync(node, toHostPath(NODE));
@@ -74,7 +77,7 @@ export function toHostPath(text) {
 /** Writes files into a folder such as `c:/repo`, which lasts as long as the test. */
 export function writeWindowsFolder(folder, files) {
   onTestFinished(() => fs.rmSync(toHostPath(folder), { recursive: true, force: true }));
-  return writeAll(toHostPath(folder), files);
+  return writeFiles(toHostPath(folder), files);
 }
 
 /** Runs this machine's program in place of the Windows one. Kustomize prints paths in the system's spelling, and Helm as given. */
@@ -126,7 +129,7 @@ export function startCommand(cwd, args, env = {}) {
   const descriptors = [stdout, stderr].map((file) => fs.openSync(file, 'w'));
   // Wine would derive the working directory from this machine's, in the disk's letter case and never on a share.
   const script = `process.chdir(${JSON.stringify(cwd)})`;
-  writeAll(outputFolder, { 'chdir.cjs': `if (require('worker_threads').isMainThread) ${script}` });
+  writeFiles(outputFolder, { 'chdir.cjs': `if (require('worker_threads').isMainThread) ${script}` });
   const child = spawn('wine', [NODE, '--require', `Z:${outputFolder}/chdir.cjs`, 'C:\\tools\\cli.js', ...args], {
     env: { ...buildEnvironment(env), NODE_OPTIONS: '--require C:/tools/stand-in.cjs' },
     stdio: ['ignore', ...descriptors],

@@ -1,5 +1,5 @@
 // The building blocks of the webview. Each function is named after the element that it creates.
-import type { Location, Scope } from '../../../server/src/lsp/protocol';
+import type { Location, ReportScope } from '../../../server/src/lsp/protocol';
 import type { PageCommand, PageMessage } from './messages';
 import { host, state, updateState, type PageState } from './state';
 
@@ -48,7 +48,7 @@ export function fetchLink(): HTMLElement {
 }
 
 /** Returns a link to the page of an environment or a namespace. `title` is the environment's title. */
-export function scopeLink(text: string, scope: Scope, title: string): HTMLElement {
+export function scopeLink(text: string, scope: ReportScope, title: string): HTMLElement {
   return button('link', { place: { scope, title }, placeScroll: 0 }, text);
 }
 

@@ -1,7 +1,7 @@
-import type { ChangesAnswer, Location, Report, Scope } from '../../../server/src/lsp/protocol';
+import type { ChangesAnswer, Location, Report, ReportScope } from '../../../server/src/lsp/protocol';
 
 /** The page to show: the changes of the branch, one environment or namespace, or the overview if undefined. */
-export type Page = 'changes' | Scope | undefined;
+export type Page = 'changes' | ReportScope | undefined;
 
 export type PageCommand = 'fetch' | 'chooseBase' | 'measureUsage' | 'rightSizeEnvironment';
 
@@ -9,7 +9,7 @@ export type PageCommand = 'fetch' | 'chooseBase' | 'measureUsage' | 'rightSizeEn
 export type PageMessage =
   | { type: 'show'; page: Page }
   | { type: 'open'; location: Location }
-  | { type: 'suggestQuota'; scope: Scope }
+  | { type: 'suggestQuota'; scope: ReportScope }
   | { type: 'command'; name: PageCommand };
 
 /** `page` repeats what was asked for, so that the webview can ignore a late answer for another page. */

@@ -1,5 +1,5 @@
 // The page of one environment, or of one namespace in it.
-import type { Scope, TargetView, WorkloadRow } from '../../../server/src/lsp/protocol';
+import type { ReportScope, TargetView, WorkloadRow } from '../../../server/src/lsp/protocol';
 import { drawNodes, drawQuotas, drawShares, MAX_ROWS_ABOVE_CHART } from './bars';
 import { button, element, note, sourceLink, type Child } from './dom';
 import { drawFigureTable, type Row } from './figure-table';
@@ -8,7 +8,7 @@ import { drawMeasuredUse, drawNotCounted, drawVerdict } from './sections';
 const NO_NODES =
   'No nodes are known. Add node pools to .kube-headroom.yaml, or run "Kube Headroom: Import from Cluster".';
 
-export function drawScopePage(view: TargetView, scope: Scope): Child[] {
+export function drawScopePage(view: TargetView, scope: ReportScope): Child[] {
   const { namespace } = scope;
   const { verdict, workloads, total, shares, quotas, nodes, notCounted } = view;
   const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;

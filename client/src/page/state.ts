@@ -1,5 +1,5 @@
 // The state of the webview. VS Code keeps it while the page is hidden, and across a reload of the window.
-import type { Scope } from '../../../server/src/lsp/protocol';
+import type { ReportScope } from '../../../server/src/lsp/protocol';
 import type { PageMessage } from './messages';
 
 export interface Sorting {
@@ -9,7 +9,7 @@ export interface Sorting {
 
 export interface PageState {
   /** The chosen environment or namespace. Undefined on the overview. */
-  readonly place?: { readonly scope: Scope; readonly title: string } | undefined;
+  readonly place?: { readonly scope: ReportScope; readonly title: string } | undefined;
   readonly showsChanges?: boolean;
   /** The sort order of each table, by its title. */
   readonly sorting: Readonly<Record<string, Sorting>>;

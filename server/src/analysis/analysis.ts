@@ -4,10 +4,10 @@ import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Config } from '../config/config';
 import type { Prices } from '../config/prices';
-import { inputsOfPlan, listRemotesInUse } from '../deploy/plan';
+import { listPlanInputPaths, listRemotesInUse } from '../deploy/plan';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
 import type { FieldPath, Origin } from '../kubernetes/objects/origin';
-import { placementOf, type Placement } from '../kubernetes/scheduling/placement';
+import { computeNodeFit, type NodeFit } from '../kubernetes/scheduling/placement';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { Gap } from '../render/gap';
@@ -16,60 +16,60 @@ import { isFetchedPath, type Remote } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
 import { rendererOfEntry } from '../render/renderers';
 import type { Fix, StartingValues } from '../rules/fix';
-import type { Level, Place, Rule } from '../rules/rule';
-import { nodeAt } from '../syntax/tree';
+import type { FindingPlace, Level, Rule } from '../rules/rule';
+import { getNode } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/advice';
 import { locateUnclaimedSizes } from './accounting/unclaimed';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
-import { compare } from './changes/compare';
-import { counterpartsBetween, type Counterparts } from './changes/counterparts';
+import { compareWorkspaces } from './changes/compare';
+import { createCounterparts, type Counterparts } from './changes/counterparts';
 import { compareFindings, type PlacedFindingChange } from './changes/findings';
-import { growthOf } from './changes/sizes';
-import { sizesOf } from './changes/workloads';
+import { computeGrowth } from './changes/sizes';
+import { findSizeChange } from './changes/workloads';
 import type { AnalysisContext } from './context';
-import { diagnose, levelOf, substanceOf, type FixableDiagnostic } from './diagnostics/diagnose';
-import { asLocation, locationOf, sourceLocationOf } from './diagnostics/locations';
+import { diagnose, getDiagnosticKey, getRuleLevel, type FixableDiagnostic } from './diagnostics/diagnose';
+import { findLocation, findSourceLocation, toFileLocation } from './diagnostics/locations';
 import { listEnvironments, type Environment } from './environments';
-import { rightSizeAll, rightSizeContainer, supply } from './fixes/commands';
+import { addMissingValues, rightSizeAll, rightSizeContainer } from './fixes/commands';
 import { fixAll } from './fixes/fix-all';
-import { triedRefactoring, verifiedFixesFor } from './fixes/fixes';
-import { startingValuesAt } from './fixes/proposals';
-import { inLineEndsOf } from './fixes/splices';
-import { earlierNamesOf } from './links';
+import { listValidFixes, validateRefactoring } from './fixes/fixes';
+import { getStartingValues } from './fixes/proposals';
+import { matchLineEndings } from './fixes/splices';
+import { listEarlierAliases } from './links';
 import { describeMissingMeasurement, describeNameMismatch } from './measured-coverage';
-import { measuredOf } from './measured-use';
+import { findMeasuredUse } from './measured-use';
 import { listDueJobs } from './rendering/due';
-import { feedsIn, type RenderedFeed } from './rendering/feeds';
-import { gapOfKind, notCountedFor, renderNotices } from './rendering/gap-notices';
+import { listValueFlows, type RenderedValueFlow } from './rendering/feeds';
+import { findUnknownKindGap, listNotCounted, listRenderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { listPendingSizes } from './rendering/pending-sizes';
-import { isPlanPending, rendersLeadingTo } from './rendering/planned-renders';
-import { viewsOf } from './rendering/views';
-import type { QuotaChoice, QuotaNeeds, ReportModel, ReportOptions, Sum } from './report-model';
+import { isPlanPending, listAffectedRenders } from './rendering/planned-renders';
+import { listDeployedSubjects } from './rendering/views';
+import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport, buildWorkspaceReport } from './report/build';
-import { measuredSubjects } from './report/measured';
-import { quotaNeedsOf } from './report/quota-needs';
-import { sumOfOne } from './report/sums';
-import { objectsToReport, usesWorthShowing } from './report/survey';
+import { listMeasuredSubjects } from './report/measured';
+import { computeQuotaNeeds } from './report/quota-needs';
+import { sumPrediction } from './report/sums';
+import { listObjectsToReport, listRelevantQuotaUses } from './report/survey';
 import type {
+  AddedValues,
   BulkFix,
   Diagnostic,
   DueOptions,
   FixFilter,
+  FixOrObstacle,
   Location,
   NotCounted,
   RenderNotice,
   RenderScope,
   RightSized,
-  Supplied,
-  TriedFix,
   VerifiedFix,
 } from './results';
-import { suppressionsFor } from './suppressions/suppress';
-import { activeRendersOf, pathsBelow, pathsIn, rawTextOf, type Workspace } from './workspace/workspace';
+import { listSuppressionFixes } from './suppressions/suppress';
+import { getRawText, listActiveRenders, listPathsBelow, listUserPaths, type Workspace } from './workspace/workspace';
 
-export type { Environment, RenderedFeed };
+export type { Environment, RenderedValueFlow as RenderedFeed };
 
 /** Answers questions about one version of the workspace. An analysis never changes, even when the engine does. */
 export class Analysis {
@@ -84,12 +84,12 @@ export class Analysis {
 
   /** Returns the sorted paths of all files that are on disk or open. */
   paths(): string[] {
-    return pathsIn(this.workspace.inputs);
+    return listUserPaths(this.workspace.inputs);
   }
 
   /** Returns the paths of the files on disk in a folder, at any depth. */
-  pathsIn(folder: string): string[] {
-    return pathsBelow(this.workspace.inputs.disk, folder);
+  listPathsBelow(folder: string): string[] {
+    return listPathsBelow(this.workspace.inputs.disk, folder);
   }
 
   fileAt(path: string): SourceFile | undefined {
@@ -97,12 +97,12 @@ export class Analysis {
   }
 
   /** Returns a file's text as the host gave it, before line ends were normalised. */
-  rawTextOf(path: string): string | undefined {
-    return rawTextOf(this.workspace, path);
+  getRawText(path: string): string | undefined {
+    return getRawText(this.workspace, path);
   }
 
   /** Says why a file was not read, as a phrase such as "is larger than 64 MB". */
-  refusalOf(path: string): string | undefined {
+  describeUnreadable(path: string): string | undefined {
     return this.workspace.files.get(path)?.refusal;
   }
 
@@ -114,23 +114,23 @@ export class Analysis {
     return this.workspace.projects.isIgnored(path);
   }
 
-  projectRootOf(path: string): string {
+  getProjectRoot(path: string): string {
     return this.workspace.projects.projectOf(path).root;
   }
 
-  levelOf(rule: Rule, path: string): Level {
-    return levelOf(this.workspace, path, rule);
+  getLevel(rule: Rule, path: string): Level {
+    return getRuleLevel(this.workspace, path, rule);
   }
 
-  startingValuesAt(path: string): StartingValues {
-    return startingValuesAt(this.workspace, path);
+  getStartingValues(path: string): StartingValues {
+    return getStartingValues(this.workspace, path);
   }
 
-  configOf(path: string): Config {
+  getConfig(path: string): Config {
     return this.workspace.projects.configOf(path);
   }
 
-  pricesAt(path: string): Prices {
+  getPrices(path: string): Prices {
     return this.workspace.projects.configOf(path).prices;
   }
 
@@ -139,37 +139,37 @@ export class Analysis {
   /** Returns a file's diagnostics. A link omits those that appear under another path for which `isShown` holds. */
   *diagnostics(path: string, isShown: (path: string) => boolean = () => false): Task<readonly Diagnostic[]> {
     const diagnostics = yield* diagnose(this.context, path);
-    const aliases = diagnostics.length > 0 ? earlierNamesOf(this.context, path, isShown) : [];
+    const aliases = diagnostics.length > 0 ? listEarlierAliases(this.context, path, isShown) : [];
     if (aliases.length === 0) return diagnostics;
     const alreadyShown = new Set(
-      (yield* flatMapTask(aliases, (alias) => diagnose(this.context, alias))).map(substanceOf),
+      (yield* flatMapTask(aliases, (alias) => diagnose(this.context, alias))).map(getDiagnosticKey),
     );
-    return diagnostics.filter((diagnosed) => !alreadyShown.has(substanceOf(diagnosed)));
+    return diagnostics.filter((diagnosed) => !alreadyShown.has(getDiagnosticKey(diagnosed)));
   }
 
-  *fixesFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
+  *listFixes(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const fixable = yield* this.findFixable(diagnostic);
-    return fixable ? (yield* verifiedFixesFor(this.context, fixable)).map((fix) => this.matchLineEnds(fix)) : [];
+    return fixable ? (yield* listValidFixes(this.context, fixable)).map((fix) => this.matchLineEnds(fix)) : [];
   }
 
-  *suppressionsFor(diagnostic: Diagnostic): Task<VerifiedFix[]> {
+  *listSuppressions(diagnostic: Diagnostic): Task<VerifiedFix[]> {
     const fixable = yield* this.findFixable(diagnostic);
-    return fixable ? suppressionsFor(this.workspace, fixable).map((fix) => this.matchLineEnds(fix)) : [];
+    return fixable ? listSuppressionFixes(this.workspace, fixable).map((fix) => this.matchLineEnds(fix)) : [];
   }
 
   /** Turns a refactoring that was requested at `home` into text edits, unless it would cause an error. */
-  *tryRefactoring(refactoring: Fix, home: Origin): Task<TriedFix> {
-    const validated = yield* triedRefactoring(this.context, refactoring, home);
+  *validateRefactoring(refactoring: Fix, home: Origin): Task<FixOrObstacle> {
+    const validated = yield* validateRefactoring(this.context, refactoring, home);
     return 'obstacle' in validated ? validated : this.matchLineEnds(validated);
   }
 
   /** Applies the fixes of some rules in a file, even where those rules are off or suppressed. */
-  supply(path: string, rules: readonly string[]): Task<Supplied> {
-    return supply(this.context, path, rules);
+  addMissingValues(path: string, rules: readonly string[]): Task<AddedValues> {
+    return addMissingValues(this.context, path, rules);
   }
 
   /** Resizes a container as recommended. Returns undefined if there is no recommendation, or it is already followed. */
-  *rightSizeContainer(subject: Subject, container: string, home: Origin): Task<TriedFix | undefined> {
+  *rightSizeContainer(subject: Subject, container: string, home: Origin): Task<FixOrObstacle | undefined> {
     const validated = yield* rightSizeContainer(this.context, subject, container, home);
     return !validated || 'obstacle' in validated ? validated : this.matchLineEnds(validated);
   }
@@ -185,13 +185,13 @@ export class Analysis {
   // Descriptions
 
   /** Returns the predictions for an object in a file, one for each target that it is deployed to. */
-  viewsOf(object: KubernetesObject, podSet?: PodSet): readonly Subject[] {
-    return viewsOf(this.context, object, podSet);
+  listSubjects(object: KubernetesObject, podSet?: PodSet): readonly Subject[] {
+    return listDeployedSubjects(this.context, object, podSet);
   }
 
   /** Returns the rendered fields that the sizes in a values file, a patch or a deployer reach. */
-  feedsIn(manifest: Manifest): Task<RenderedFeed[]> {
-    return feedsIn(this.context, manifest);
+  listValueFlows(manifest: Manifest): Task<RenderedValueFlow[]> {
+    return listValueFlows(this.context, manifest);
   }
 
   /** Returns the paths of the sizes in a document whose totals are incomplete, because a render is not ready. */
@@ -201,20 +201,20 @@ export class Analysis {
 
   /** Whether the answers for a file come from a render of an earlier text. */
   isOutdated(path: string): boolean {
-    return activeRendersOf(this.workspace, path).some(({ isStale }) => isStale);
+    return listActiveRenders(this.workspace, path).some(({ isStale }) => isStale);
   }
 
   /** Adds up the resources of all the pods of a workload. */
-  sumOf({ prediction }: Subject): Sum {
-    return sumOfOne(prediction);
+  sumResources({ prediction }: Subject): Sum {
+    return sumPrediction(prediction);
   }
 
   get hasUsageFiles(): boolean {
     return this.workspace.usageFiles.size > 0;
   }
 
-  measuredOf(subject: Subject): Measured {
-    return measuredOf(this.context, subject);
+  getMeasured(subject: Subject): Measured {
+    return findMeasuredUse(this.context, subject);
   }
 
   /** Returns a warning if no name in a context's usage file matches a workload of that context. */
@@ -226,37 +226,39 @@ export class Analysis {
     return describeMissingMeasurement(this.context, subject);
   }
 
-  measuredSubjects(paths: readonly string[]): Subject[] {
-    return measuredSubjects(this.context, paths);
+  listMeasuredSubjects(paths: readonly string[]): Subject[] {
+    return listMeasuredSubjects(this.context, paths);
   }
 
-  placementOf(subject: Subject): Placement | undefined {
-    return placementOf(subject.prediction, this.context.capacity.nodesOf(subject));
+  predictPlacement(subject: Subject): NodeFit | undefined {
+    return computeNodeFit(subject.prediction, this.context.capacity.getNodes(subject));
   }
 
-  quotaTotalsOf(subject: Subject): Task<QuotaTotals> {
-    return this.context.capacity.quotaTotalsOf(subject);
+  computeQuotaTotals(subject: Subject): Task<QuotaTotals> {
+    return this.context.capacity.getQuotaTotals(subject);
   }
 
   /** Returns the uses of a quota in a file: as each target renders the quota, or else as it is written. */
-  usesOf(quota: ResourceQuota): Task<QuotaUse[]> {
-    return flatMapTask(this.viewsOf(quota), ({ targetObject }) => usesWorthShowing(this.context, targetObject));
+  listQuotaUses(quota: ResourceQuota): Task<QuotaUse[]> {
+    return flatMapTask(this.listSubjects(quota), ({ targetObject }) =>
+      listRelevantQuotaUses(this.context, targetObject),
+    );
   }
 
   /** Returns where a field is written. A rendered field is traced to its source. */
-  locationOf(place: Place): Location | undefined {
-    return locationOf(this.context, place);
+  locate(place: FindingPlace): Location | undefined {
+    return findLocation(this.context, place);
   }
 
   /** Returns the place that sets a field's value, or undefined if that is not certain. */
-  setterOf(origin: Origin): Location | undefined {
-    const found = sourceLocationOf(this.context, { origin });
-    const isWritten = found?.exact && nodeAt(found.manifest.root, found.origin.path);
-    return isWritten ? asLocation(found) : undefined;
+  locateSetter(origin: Origin): Location | undefined {
+    const found = findSourceLocation(this.context, { origin });
+    const isWritten = found?.exact && getNode(found.manifest.root, found.origin.path);
+    return isWritten ? toFileLocation(found) : undefined;
   }
 
-  referenceAt(template: Manifest, offset: number): ResolvedReference | undefined {
-    return this.workspace.layout.catalog.referenceAt(template, offset, (path) => this.fileAt(path));
+  resolveReference(template: Manifest, offset: number): ResolvedReference | undefined {
+    return this.workspace.layout.catalog.findReference(template, offset, (path) => this.fileAt(path));
   }
 
   report(paths: readonly string[], options: ReportOptions = {}): Task<ReportModel> {
@@ -264,12 +266,12 @@ export class Analysis {
   }
 
   /** Returns the report on every file. The report is built once, so that moving between its pages costs nothing. */
-  workspaceReport(): Task<ReportModel> {
+  getWorkspaceReport(): Task<ReportModel> {
     return this.context.onceInSteps(buildWorkspaceReport, undefined);
   }
 
-  quotaNeeds(paths: readonly string[], choice: QuotaChoice): Task<QuotaNeeds[]> {
-    return quotaNeedsOf(this.context, paths, choice);
+  computeQuotaNeeds(paths: readonly string[], choice: QuotaSuggestionOptions): Task<QuotaNeeds[]> {
+    return computeQuotaNeeds(this.context, paths, choice);
   }
 
   // Changes
@@ -287,16 +289,16 @@ export class Analysis {
     return compareFindings(this.pairObjectsWith(baseline), { before: yield* listDiagnostics(baseline), after });
   }
 
-  *changesSince(baseline: Analysis, options: ChangeOptions): Task<ChangeModel> {
+  *compareWith(baseline: Analysis, options: ChangeOptions): Task<ChangeModel> {
     const findings = yield* this.compareFindings(baseline, options.paths);
-    return yield* compare(this.pairObjectsWith(baseline), findings, options);
+    return yield* compareWorkspaces(this.pairObjectsWith(baseline), findings, options);
   }
 
   /** Returns how much some workloads have grown since a baseline, or undefined if none is known to differ. */
-  growthSince(baseline: Analysis, subjects: readonly Subject[]): (Growth & { readonly isNew: boolean }) | undefined {
-    const changes = subjects.flatMap((subject) => sizesOf(this.pairObjectsWith(baseline), subject) ?? []);
+  computeGrowth(baseline: Analysis, subjects: readonly Subject[]): (Growth & { readonly isNew: boolean }) | undefined {
+    const changes = subjects.flatMap((subject) => findSizeChange(this.pairObjectsWith(baseline), subject) ?? []);
     const isNew = changes.length === subjects.length && changes.every(({ before }) => !before);
-    return changes.length > 0 ? { ...growthOf(changes), isNew } : undefined;
+    return changes.length > 0 ? { ...computeGrowth(changes), isNew } : undefined;
   }
 
   // Rendering
@@ -307,33 +309,33 @@ export class Analysis {
   }
 
   /** Returns the renders that read a file, and the renders of the deployers that the file holds or configures. */
-  rendersOf(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
-    return rendersLeadingTo(this.context, path);
+  listAffectedRenders(path: string): readonly Pick<Renderable, 'id' | 'file' | 'sources' | 'deployment'>[] {
+    return listAffectedRenders(this.context, path);
   }
 
-  environmentsIn(root: string): readonly Environment[] {
+  listEnvironments(root: string): readonly Environment[] {
     return this.context.once(listEnvironments, root);
   }
 
   /** Whether these files produce a workload whose namespace is not written anywhere. */
   lacksNamespace(paths: readonly string[]): boolean {
-    return objectsToReport(this.workspace, paths).some(
+    return listObjectsToReport(this.workspace, paths).some(
       ({ object, namespace, isNamespaceGuessed }) =>
         object.type === 'workload' && (namespace === undefined || isNamespaceGuessed),
     );
   }
 
-  renderNotices(): readonly RenderNotice[] {
-    return renderNotices(this.context);
+  listRenderNotices(): readonly RenderNotice[] {
+    return listRenderNotices(this.context);
   }
 
   /** Returns the reason why an object, or a part of it, is left out of the totals. */
-  gapOf(object: KubernetesObject): Gap | undefined {
-    return gapOfKind(object);
+  findGap(object: KubernetesObject): Gap | undefined {
+    return findUnknownKindGap(object);
   }
 
-  notCounted(paths: readonly string[]): NotCounted[] {
-    return [...notCountedFor(this.context, paths).keys()];
+  listNotCounted(paths: readonly string[]): NotCounted[] {
+    return [...listNotCounted(this.context, paths).keys()];
   }
 
   /** Locates the sizes in a file that nothing deploys. There are none until the whole plan is known. */
@@ -349,9 +351,9 @@ export class Analysis {
   }
 
   /** Returns the files that the host must read for the plan. The list is the same object until it changes. */
-  inputsOfDeployments(): readonly RenderInputs[] {
+  listDeploymentInputs(): readonly RenderInputs[] {
     const { plan } = this.workspace.layout;
-    return this.context.services.memo.get(plan, inputsOfPlan, plan);
+    return this.context.services.memo.get(plan, listPlanInputPaths, plan);
   }
 
   /** Returns every remote that is taken from the cache, whether or not it has been fetched. */
@@ -365,13 +367,13 @@ export class Analysis {
   }
 
   /** Returns the files that define something to render, such as kustomization.yaml and Chart.yaml. */
-  entryFiles(): string[] {
+  listEntryFiles(): string[] {
     return this.workspace.summaries.keys().filter(rendererOfEntry);
   }
 
   /** Returns the files that an entry file names, which the host must read. */
-  inputsNamedBy(path: string): RenderInputs | undefined {
-    return this.workspace.layout.catalog.namedBy(path);
+  findNamedInputs(path: string): RenderInputs | undefined {
+    return this.workspace.layout.catalog.listNamedInputs(path);
   }
 
   private get workspace(): Workspace {
@@ -379,14 +381,14 @@ export class Analysis {
   }
 
   private pairObjectsWith(baseline: Analysis): Counterparts {
-    return this.context.once(counterpartsBetween, baseline.context);
+    return this.context.once(createCounterparts, baseline.context);
   }
 
   private matchLineEnds(fix: VerifiedFix): VerifiedFix {
     return {
       ...fix,
       splices: new Map(
-        [...fix.splices].map(([path, splices]) => [path, inLineEndsOf(this.rawTextOf(path) ?? '', splices)]),
+        [...fix.splices].map(([path, splices]) => [path, matchLineEndings(this.getRawText(path) ?? '', splices)]),
       ),
     };
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failOnError, Fixture, MAIN, ROOT, savedAs } from '../../../test/support/fixture';
+import { failOnError, Fixture, MAIN, ROOT, toDiskChange } from '../../../test/support/fixture';
 import { deployment, documents, pod, quota, range } from '../../../test/support/manifests';
 import { finish } from '../base/task';
 import { RULES } from '../rules/registry';
@@ -132,7 +132,7 @@ test('neither trying a fix nor raising a quota goes through the other workloads'
       'quota.yaml': quota('cpu: 1'),
     });
     const [overrun] = fixture.diagnostics();
-    const trying = stepsOf(fixture.analysis.fixesFor(overrun));
+    const trying = stepsOf(fixture.analysis.listFixes(overrun));
     expect(fixture.fixTitles()).toEqual([expect.stringMatching(/^Raise ResourceQuota/)]);
     fixture.type('quota.yaml', quota('cpu: 1001m'));
     return [trying, stepsOf(fixture.analysis.diagnostics(PATH))];
@@ -163,7 +163,7 @@ test('two callers who wait for one file share its parse', () => {
 
 test('a question does not wait for a file that is being loaded, and an edit meanwhile is kept', () => {
   const fixture = new Fixture(pod(''));
-  const loading = fixture.engine.load(savedAs('large.yaml', documents(...many(50))));
+  const loading = fixture.engine.load(toDiskChange('large.yaml', documents(...many(50))));
   for (let step = 0; step < 20; step++) loading.next();
   fixture.type(MAIN, pod('limits: { cpu: 1x }'));
   expect(stepsOf(fixture.engine.analysis())).toBeLessThan(10);

@@ -7,7 +7,7 @@ import { Analysis } from './analysis';
 import { AnalysisContext, type Services } from './context';
 import { applyChange, isUnsaved, NO_INPUTS, type InputChange } from './inputs';
 import { ProjectIndex } from './workspace/project-index';
-import { updated } from './workspace/update';
+import { updateWorkspace } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
 /** Takes changes from the server, the command or a test, and returns immutable analyses. The engine does no I/O. */
@@ -33,7 +33,7 @@ export class Engine {
     const { onFailure, rules, memo } = this.services;
     const fork = new Engine(onFailure, rules, memo.fork());
     [fork.workspace, fork.inputs] = [workspace, workspace.inputs];
-    fork.apply({ isPast: true, buffers: workspace.inputs.buffers.keys().map((path) => [path, undefined]) });
+    fork.apply({ isBaseline: true, buffers: workspace.inputs.buffers.keys().map((path) => [path, undefined]) });
     return fork;
   }
 
@@ -59,7 +59,7 @@ export class Engine {
   *load(change: InputChange): Task {
     for (let draft: Workspace | undefined; ;) {
       const live = yield* this.getCurrentWorkspace();
-      draft = yield* updated(draft ?? live, applyChange(live.inputs, change), this.services, live);
+      draft = yield* updateWorkspace(draft ?? live, applyChange(live.inputs, change), this.services, live);
       // If other changes arrived meanwhile, the draft is updated again to include them.
       if (this.workspace !== live || this.inputs !== live.inputs || this.updating) continue;
       this.inputs = draft.inputs;
@@ -86,7 +86,7 @@ export class Engine {
 
   private *update(): Task {
     try {
-      this.publish(yield* updated(this.workspace, this.inputs, this.services));
+      this.publish(yield* updateWorkspace(this.workspace, this.inputs, this.services));
     } finally {
       this.updating = undefined;
     }

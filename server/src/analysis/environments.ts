@@ -2,12 +2,12 @@
 import { compareText, groupBy } from '../base/collections';
 import { UNKNOWN_ENVIRONMENT } from '../deploy/expansion';
 import type { Deployment } from '../render/deployment';
-import { homeOf } from '../render/renderer';
-import { bindingsOfDeployed, bindingsOfRender } from '../targets/bindings';
+import { getHomeFile } from '../render/renderer';
+import { bindDeployed, bindRender } from '../targets/bindings';
 import { getEnvironmentName, listFolderNames } from '../targets/environment-entries';
 import type { TargetBinding } from '../targets/target-object';
 import type { AnalysisContext } from './context';
-import { pathsIn, type Workspace } from './workspace/workspace';
+import { listUserPaths, type Workspace } from './workspace/workspace';
 
 export interface Environment {
   readonly name: string;
@@ -60,16 +60,13 @@ function combineParts(name: string, allParts: readonly Part[]): Environment {
 function* listPlannedParts({ layout: { plan }, projects }: Workspace, root: string): Generator<Part> {
   const project = projects.projectOf(`${root}/`);
   const isInProject = (path: string): boolean => projects.projectOf(path).root === root;
-  for (const renderable of plan.renderables.filter((candidate) => isInProject(homeOf(candidate)))) {
-    const files = [homeOf(renderable), renderable.file, ...renderable.ownFiles, ...renderable.sources.files];
-    for (const binding of bindingsOfRender(renderable, project))
-      yield describePart(binding, files, !renderable.mayFail);
+  for (const renderable of plan.renderables.filter((candidate) => isInProject(getHomeFile(candidate)))) {
+    const files = [getHomeFile(renderable), renderable.file, ...renderable.ownFiles, ...renderable.sources.files];
+    for (const binding of bindRender(renderable, project)) yield describePart(binding, files, !renderable.mayFail);
   }
   const describeDeployed = (path: string, deployment: Deployment, files: readonly string[]): Part[] =>
     isInProject(deployment.home)
-      ? bindingsOfDeployed(path, path, deployment, project).map((binding) =>
-          describePart(binding, [path, ...files], true),
-        )
+      ? bindDeployed(path, path, deployment, project).map((binding) => describePart(binding, [path, ...files], true))
       : [];
   for (const { deployment } of plan.omissions)
     if (deployment.environment !== UNKNOWN_ENVIRONMENT)
@@ -79,7 +76,7 @@ function* listPlannedParts({ layout: { plan }, projects }: Workspace, root: stri
 }
 
 function listWrittenParts({ inputs, files }: Workspace, root: string): Part[] {
-  return pathsIn(inputs).flatMap((path) => {
+  return listUserPaths(inputs).flatMap((path) => {
     const file = files.get(path);
     const hasAny = (types: ReadonlySet<string>): boolean =>
       file?.objects.some((objects) => objects.some(({ object }) => types.has(object.type))) === true;

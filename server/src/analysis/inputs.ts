@@ -19,14 +19,14 @@ export interface Inputs {
   /** Whether the first scan of the folders is still running, so that it is too early to say what is deployed. */
   readonly isPartlyRead: boolean;
   /** Whether the files are from an earlier commit, which a program can read only as copies in a staging folder. */
-  readonly isPast: boolean;
+  readonly isBaseline: boolean;
   /** The date, such as 2026-12-28, from which the age of a measurement is computed. */
   readonly today: string;
   readonly disk: PersistentMap<FileContent>;
   /** A hash or timestamp of each file that a render reads but that is not parsed. Templates use `VERBATIM`. */
   readonly digests: PersistentMap<string>;
   /** The text of files that may hold sizes and are not read as manifests, such as Jsonnet, CUE and templates. */
-  readonly searched: PersistentMap<string>;
+  readonly searchedTexts: PersistentMap<string>;
   /** The real path of each file that is reached through a symbolic link. */
   readonly links: PersistentMap<string>;
   /** The open documents, which take precedence over the files on disk. */
@@ -38,11 +38,14 @@ export interface Inputs {
 type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 
 export interface InputChange extends Partial<
-  Pick<Inputs, 'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isPast' | 'today'>
+  Pick<
+    Inputs,
+    'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isBaseline' | 'today'
+  >
 > {
   readonly disk?: Updates<FileContent>;
   readonly digests?: Updates<string>;
-  readonly searched?: Updates<string>;
+  readonly searchedTexts?: Updates<string>;
   readonly links?: Updates<string>;
   readonly buffers?: Updates<OpenBuffer>;
   readonly renders?: Updates<RenderResult>;
@@ -58,11 +61,11 @@ export const NO_INPUTS: Inputs = {
   cache: '\0',
   rendering: 'on',
   isPartlyRead: false,
-  isPast: false,
+  isBaseline: false,
   today: '',
   disk: PersistentMap.empty(),
   digests: PersistentMap.empty(),
-  searched: PersistentMap.empty(),
+  searchedTexts: PersistentMap.empty(),
   links: PersistentMap.empty(),
   buffers: PersistentMap.empty(),
   renders: PersistentMap.empty(),
@@ -70,13 +73,21 @@ export const NO_INPUTS: Inputs = {
 
 /** Returns the inputs after a change, or the same object if the change has no effect. */
 export function applyChange(inputs: Inputs, change: InputChange): Inputs {
-  const { disk = [], digests = [], searched = [], links = [], buffers = [], renders = [], ...replaced } = change;
+  const {
+    disk = [],
+    digests = [],
+    searchedTexts: searchedTexts = [],
+    links = [],
+    buffers = [],
+    renders = [],
+    ...replaced
+  } = change;
   const changed = {
     ...inputs,
     ...replaced,
     disk: inputs.disk.withAll(disk),
     digests: inputs.digests.withAll(digests),
-    searched: inputs.searched.withAll(searched),
+    searchedTexts: inputs.searchedTexts.withAll(searchedTexts),
     links: inputs.links.withAll(links),
     buffers: inputs.buffers.withAll(buffers),
     renders: inputs.renders.withAll(renders),
@@ -91,7 +102,7 @@ export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
   return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
 }
 
-export function verbatimTextOf({ digests }: Pick<Inputs, 'digests'>, path: string): string | undefined {
+export function getVerbatimText({ digests }: Pick<Inputs, 'digests'>, path: string): string | undefined {
   const digest = digests.get(path);
   return digest?.startsWith(VERBATIM) ? digest.slice(VERBATIM.length) : undefined;
 }

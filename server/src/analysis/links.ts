@@ -5,7 +5,7 @@ import type { Inputs } from './inputs';
 // Symbolic links give one file several paths. Each path is analysed in its own folder, but findings are reported once.
 
 /** Lists all paths of a file: the real path first, and then the links in sorted order. */
-export function namesOfFile({ workspace, services }: AnalysisContext, path: string): readonly string[] {
+export function listFileAliases({ workspace, services }: AnalysisContext, path: string): readonly string[] {
   const { links } = workspace.inputs;
   if (links.size === 0) return [path];
   const real = links.get(path) ?? path;
@@ -13,8 +13,12 @@ export function namesOfFile({ workspace, services }: AnalysisContext, path: stri
 }
 
 /** Lists the paths of the same file that sort before `path` and for which `isShown` is true. */
-export function earlierNamesOf(context: AnalysisContext, path: string, isShown: (path: string) => boolean): string[] {
-  const aliases = namesOfFile(context, path);
+export function listEarlierAliases(
+  context: AnalysisContext,
+  path: string,
+  isShown: (path: string) => boolean,
+): string[] {
+  const aliases = listFileAliases(context, path);
   return aliases.slice(0, aliases.indexOf(path)).filter(isShown);
 }
 

@@ -1,18 +1,18 @@
 // Explains why workloads have no measurement although a usage file exists for their context.
 import type { Subject } from '../capacity/predictions';
-import { titleOf } from '../kubernetes/objects/objects';
-import { listedBriefly } from '../kubernetes/units';
+import { formatTitle } from '../kubernetes/objects/objects';
+import { joinBriefly } from '../kubernetes/units';
 import type { TargetObject } from '../targets/target-object';
 import type { AnalysisContext } from './context';
-import { isMeasured, usageFilesIn } from './measured-use';
-import { objectsToReport } from './report/survey';
-import { pathsIn } from './workspace/workspace';
+import { indexUsageFiles, isMeasured } from './measured-use';
+import { listObjectsToReport } from './report/survey';
+import { listUserPaths } from './workspace/workspace';
 
 const MAX_NAMES_LISTED = 2;
 
 /** Returns a warning if a context has both a usage file and workloads, but none of their names match. */
 export function describeNameMismatch(analysis: AnalysisContext, root: string, context: string): string | undefined {
-  const file = analysis.once(usageFilesIn, root).get(context);
+  const file = analysis.once(indexUsageFiles, root).get(context);
   return file && analysis.once(compareNames, `${root}\0${context}`);
 }
 
@@ -20,8 +20,8 @@ export function describeMissingMeasurement(analysis: AnalysisContext, subject: S
   const { object, namespace, binding } = subject.targetObject;
   const { context, target } = binding;
   if (context === undefined || target.kind === 'listed' || isMeasured(analysis, subject)) return undefined;
-  return analysis.once(usageFilesIn, target.project.root).has(context)
-    ? `No measurement of context ${context} matches ${addNamespace(titleOf(object), namespace)}.`
+  return analysis.once(indexUsageFiles, target.project.root).has(context)
+    ? `No measurement of context ${context} matches ${addNamespace(formatTitle(object), namespace)}.`
     : undefined;
 }
 
@@ -31,24 +31,24 @@ function addNamespace(title: string, namespace = ''): string {
 
 function compareNames(analysis: AnalysisContext, rootAndContext: string): string | undefined {
   const [root = '', context = ''] = rootAndContext.split('\0');
-  const measurements = analysis.once(usageFilesIn, root).get(context)?.measurements ?? [];
+  const measurements = analysis.once(indexUsageFiles, root).get(context)?.measurements ?? [];
   const workloads = analysis
     .once(listMappedWorkloads, undefined)
     .filter(({ binding }) => binding.context === context && binding.target.project.root === root);
   const hasMatch = workloads.some((workload) =>
-    analysis.capacity.subjectsOf(workload).some((subject) => isMeasured(analysis, subject)),
+    analysis.capacity.getSubjects(workload).some((subject) => isMeasured(analysis, subject)),
   );
   if (workloads.length === 0 || hasMatch) return undefined;
-  const listNames = (names: readonly string[]): string => listedBriefly([...new Set(names)].sort(), MAX_NAMES_LISTED);
+  const listNames = (names: readonly string[]): string => joinBriefly([...new Set(names)].sort(), MAX_NAMES_LISTED);
   const measured = measurements.map(({ kind, name, namespace, container }) =>
     addNamespace(`${kind} ${name} (container ${container})`, namespace),
   );
-  const written = workloads.map(({ object, namespace }) => addNamespace(titleOf(object), namespace));
+  const written = workloads.map(({ object, namespace }) => addNamespace(formatTitle(object), namespace));
   return `No name measured in context ${context} matches a workload, so no advice is given. The cluster has ${listNames(measured) || 'no measurement'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
 }
 
 function listMappedWorkloads({ workspace }: AnalysisContext): TargetObject[] {
-  return objectsToReport(workspace, pathsIn(workspace.inputs)).filter(
+  return listObjectsToReport(workspace, listUserPaths(workspace.inputs)).filter(
     ({ object, binding }) =>
       object.type === 'workload' && binding.context !== undefined && binding.target.kind !== 'listed',
   );

@@ -1,6 +1,6 @@
 import type { Subject } from '../capacity/predictions';
 import { NOT_MEASURED, type Measured } from '../usage/advice';
-import { measuredIn } from '../usage/measured';
+import { matchMeasurements } from '../usage/measured';
 import type { UsageFile } from '../usage/usage-file';
 import type { AnalysisContext } from './context';
 
@@ -8,31 +8,31 @@ import type { AnalysisContext } from './context';
  * Returns the measurements of a workload from the usage file of its context. The sources of an unrendered kustomization
  * get none, because overlays may still change them.
  */
-export function measuredOf(context: AnalysisContext, subject: Subject): Measured {
+export function findMeasuredUse(context: AnalysisContext, subject: Subject): Measured {
   const { workspace, capacity, services } = context;
   const { binding, object } = subject.targetObject;
   if (binding.context === undefined || object.type !== 'workload' || binding.target.kind === 'listed')
     return NOT_MEASURED;
   const { root } = binding.target.project;
-  const file = context.once(usageFilesIn, root).get(binding.context);
+  const file = context.once(indexUsageFiles, root).get(binding.context);
   if (!file) return NOT_MEASURED;
-  return services.memo.get(subject, measuredIn, {
+  return services.memo.get(subject, matchMeasurements, {
     subject,
-    borrowers: capacity.borrowersOf(subject),
+    borrowers: capacity.findReferringRollouts(subject),
     file,
-    autoscalers: capacity.autoscalersOf(subject),
-    configMaps: capacity.configMapsOf(subject),
+    autoscalers: capacity.findAutoscalers(subject),
+    configMaps: capacity.findConfigMaps(subject),
     margins: workspace.projects.configOf(`${root}/`).margins,
     today: workspace.inputs.today,
   });
 }
 
 export function isMeasured(context: AnalysisContext, subject: Subject): boolean {
-  return measuredOf(context, subject).size > 0;
+  return findMeasuredUse(context, subject).size > 0;
 }
 
 /** Returns the readable usage files of a project, by context. */
-export function usageFilesIn({ workspace }: AnalysisContext, root: string): Map<string, UsageFile> {
+export function indexUsageFiles({ workspace }: AnalysisContext, root: string): Map<string, UsageFile> {
   const paths = workspace.usageFiles.keys().filter((path) => workspace.projects.projectOf(path).root === root);
   const files = paths.sort().map((path) => workspace.usageFiles.get(path));
   return new Map(files.flatMap((file) => (file && 'context' in file ? [[file.context, file]] : [])));

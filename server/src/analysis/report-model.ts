@@ -50,7 +50,7 @@ export interface ReportOptions {
 }
 
 /** Selects the namespaces for which a quota is suggested. */
-export interface QuotaChoice extends ReportOptions {
+export interface QuotaSuggestionOptions extends ReportOptions {
   /** The id of one of the report's targets. */
   readonly target?: string | undefined;
   /** An empty string selects the objects that have no namespace. */

@@ -60,7 +60,7 @@ export interface Obstacle {
 }
 
 /** The values that a command adds to a file, and the places where it could not add any. */
-export interface Supplied {
+export interface AddedValues {
   readonly splices: Splices;
   readonly written: number;
   readonly measured: number;
@@ -76,10 +76,10 @@ export interface RightSized {
 }
 
 /** A refactoring that can be applied, or the reason why it cannot. */
-export type TriedFix = VerifiedFix | { readonly title: string; readonly obstacle: string };
+export type FixOrObstacle = VerifiedFix | { readonly title: string; readonly obstacle: string };
 
 /** Connects a size in a values file, a patch or a deployer (`place`) with a rendered field that it can set. */
-export interface Feed {
+export interface ValueFlow {
   readonly kind: 'block' | 'quantity' | 'count';
   readonly place: Origin;
   /** The rendered field. A file with higher precedence may override `place`. */

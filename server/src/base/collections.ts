@@ -31,14 +31,14 @@ export function uniqueBy<V>(items: Iterable<V>, toKey: (item: V) => unknown): V[
   return [...groupBy(items, toKey).values()].map(([first]) => first);
 }
 
-export function inChunks<T>(items: readonly T[], size: number): T[][] {
+export function splitIntoChunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );
 }
 
 /** Returns the first `count` items in sorted order, without sorting the rest. */
-export function firstInOrder<T>(items: readonly T[], count: number, compare: (left: T, right: T) => number): T[] {
+export function takeSorted<T>(items: readonly T[], count: number, compare: (left: T, right: T) => number): T[] {
   if (items.length <= count) return items.toSorted(compare);
   const first = items.slice(0, count).sort(compare);
   for (const item of items.slice(count)) {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { URI } from 'vscode-uri';
 import {
   findAncestor,
-  folderOf,
+  getFolder,
   resolveFrom,
   toEnginePath,
   toEnginePathsInText,
@@ -16,7 +16,7 @@ test('a Windows file has one name, however it is spelt', () => {
   );
   const names = [...fromUris, 'C:\\My Repo\\web.yaml', 'c:/My Repo/web.yaml'].map((path) => toEnginePath(path));
   expect(new Set(names)).toEqual(new Set(['c:/My Repo/web.yaml']));
-  expect(resolveFrom(folderOf(names[0]), '../base')).toBe('c:/base');
+  expect(resolveFrom(getFolder(names[0]), '../base')).toBe('c:/base');
 });
 
 test('elsewhere a backslash is part of a name', () => {

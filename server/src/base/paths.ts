@@ -7,11 +7,11 @@ export function getRoot(path: string): string {
   return WINDOWS_ROOT.exec(path)?.[0] ?? '';
 }
 
-export function folderOf(path: string): string {
+export function getFolder(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
-export function nameOf(path: string): string {
+export function getBaseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
@@ -25,8 +25,8 @@ export function isInside(path: string, folder: string): boolean {
 }
 
 /** Yields the folder and then each one above it. The last is always '', which on Windows lies above all roots. */
-export function* ancestorsOf(folder: string): Generator<string> {
-  for (let current = folder; ; current = folderOf(current)) {
+export function* listAncestors(folder: string): Generator<string> {
+  for (let current = folder; ; current = getFolder(current)) {
     yield current;
     if (current === '') return;
   }
@@ -35,24 +35,24 @@ export function* ancestorsOf(folder: string): Generator<string> {
 /** Returns the nearest folder, from this one up to its root, that passes the test. */
 export function findAncestor(folder: string, isWanted: (ancestor: string) => boolean): string | undefined {
   const root = getRoot(folder);
-  return [...ancestorsOf(folder)].find((ancestor) => ancestor.length >= root.length && isWanted(ancestor));
+  return [...listAncestors(folder)].find((ancestor) => ancestor.length >= root.length && isWanted(ancestor));
 }
 
 export function isBelowAny(path: string, folders: { has(folder: string): boolean }): boolean {
-  return [...ancestorsOf(folderOf(path))].some((folder) => folders.has(folder));
+  return [...listAncestors(getFolder(path))].some((folder) => folders.has(folder));
 }
 
 /** Returns the deepest folder that contains both paths. */
-export function sharedFolder(left: string, right: string): string {
+export function findCommonFolder(left: string, right: string): string {
   let folder = left;
-  while (folder !== '' && !isInside(right, folder)) folder = folderOf(folder);
+  while (folder !== '' && !isInside(right, folder)) folder = getFolder(folder);
   return folder;
 }
 
 /** Returns the items whose folders have the longest common prefix with `folder`. */
-export function nearestTo<T>(folder: string, items: readonly T[], getItemFolder: (item: T) => string): T[] {
+export function selectNearest<T>(folder: string, items: readonly T[], getItemFolder: (item: T) => string): T[] {
   if (items.length < 2) return [...items];
-  const depths = items.map((item) => sharedFolder(folder, getItemFolder(item)).length);
+  const depths = items.map((item) => findCommonFolder(folder, getItemFolder(item)).length);
   const deepest = depths.reduce((most, depth) => Math.max(most, depth), 0);
   return items.filter((_, index) => depths[index] === deepest);
 }
@@ -63,11 +63,11 @@ export function resolveFrom(folder: string, written: string): string {
   const text = ownRoot === '' ? written : toForwardSlashes(written);
   const writtenRoot = ownRoot && getRoot(text).toLowerCase();
   // A share counts only on the folder's own server, because Windows would log in to any server that a repository names.
-  const hasRoot = /^.:$/.test(writtenRoot) || (writtenRoot !== '' && folderOf(writtenRoot) === folderOf(ownRoot));
+  const hasRoot = /^.:$/.test(writtenRoot) || (writtenRoot !== '' && getFolder(writtenRoot) === getFolder(ownRoot));
   const [root, rest] = hasRoot ? [writtenRoot, text.slice(writtenRoot.length)] : [ownRoot, text];
   let path = hasRoot || text.startsWith('/') ? root : folder;
   for (const part of rest.split('/')) {
-    if (part === '..') path = path === root ? root : folderOf(path);
+    if (part === '..') path = path === root ? root : getFolder(path);
     else if (part !== '' && part !== '.') path = `${path}/${part}`;
   }
   return path;
@@ -82,7 +82,7 @@ export function relativeTo(folder: string, path: string): string {
 /** Returns a relative path that may start with `..`. A path on another drive stays absolute, and the folder itself is ''. */
 export function toRelativePath(folder: string, path: string): string {
   if (getRoot(folder) !== getRoot(path)) return path;
-  const shared = sharedFolder(folder, path);
+  const shared = findCommonFolder(folder, path);
   const listPartsBelow = (inner: string): string[] => inner.slice(shared.length).split('/').slice(1);
   return [...listPartsBelow(folder).map(() => '..'), ...listPartsBelow(path)].join('/');
 }

@@ -25,7 +25,7 @@ export class PersistentMap<V> {
   get(key: string): V | undefined {
     let trie = this.root;
     if (trie && !(trie instanceof Map))
-      for (let hash = hashOf(key); trie && !(trie instanceof Map); hash >>>= BITS) trie = trie[hash % WIDTH];
+      for (let hash = hashString(key); trie && !(trie instanceof Map); hash >>>= BITS) trie = trie[hash % WIDTH];
     return trie?.get(key);
   }
 
@@ -34,7 +34,7 @@ export class PersistentMap<V> {
     const old = this.get(key);
     if (old === value) return this;
     const size = this.size + Number(old === undefined) - Number(value === undefined);
-    return new PersistentMap(size === 0 ? undefined : put(this.root, key, value, hashOf(key), 0), size);
+    return new PersistentMap(size === 0 ? undefined : put(this.root, key, value, hashString(key), 0), size);
   }
 
   withAll(changes: Iterable<readonly [string, V | undefined]>): PersistentMap<V> {
@@ -64,7 +64,7 @@ export class PersistentMap<V> {
 }
 
 /** FNV-1a, with the high bits folded in, since the trie reads the low ones first. */
-export function hashOf(key: string): number {
+export function hashString(key: string): number {
   let hash = 0x811c9dc5;
   for (let index = 0; index < key.length; index++) hash = Math.imul(hash ^ key.charCodeAt(index), 0x01000193);
   return (hash ^ (hash >>> 16)) >>> 0;
@@ -80,7 +80,7 @@ function put<V>(trie: Trie<V> | undefined, key: string, value: V | undefined, ha
   else leaf.set(key, value);
   if (leaf.size <= LEAF_SIZE || shift >= HASH_BITS) return leaf;
   const branch = Array.from<Map<string, V> | undefined>({ length: WIDTH });
-  for (const [name, item] of leaf) (branch[(hashOf(name) >>> shift) % WIDTH] ??= new Map()).set(name, item);
+  for (const [name, item] of leaf) (branch[(hashString(name) >>> shift) % WIDTH] ??= new Map()).set(name, item);
   return branch;
 }
 

@@ -1,5 +1,5 @@
 /** Runs `work` on each item in order, with at most `limit` calls running at a time. */
-export async function sideBySide<T>(
+export async function forEachConcurrently<T>(
   items: readonly T[],
   limit: number,
   work: (item: T) => Promise<void>,

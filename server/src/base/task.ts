@@ -10,7 +10,7 @@ export function finish<T>(task: Task<T>): T {
 }
 
 /** Runs a task until a pause at which `isWanted` is false. Abandoning it is safe, as results are immutable. */
-export function* whileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T | undefined> {
+export function* runWhileWanted<T>(task: Task<T>, isWanted: () => boolean): Task<T | undefined> {
   while (isWanted()) {
     const step = task.next();
     if (step.done) return step.value;

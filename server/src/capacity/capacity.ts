@@ -36,43 +36,45 @@ export class Capacity {
   ) {}
 
   /** Returns one subject for each pod set of a workload, and one for any other namespaced object. */
-  subjectsOf(targetObject: TargetObject): readonly Subject[] {
+  getSubjects(targetObject: TargetObject): readonly Subject[] {
     const governed = this.findGroup(targetObject);
     return governed ? predictSubjects(this.memo, governed, targetObject) : [];
   }
 
-  subjectOf({ targetObject, podSet }: Contribution): Subject | undefined {
-    return this.subjectsOf(targetObject).find(({ prediction }) => prediction.podSet === podSet);
+  findSubject({ targetObject, podSet }: Contribution): Subject | undefined {
+    return this.getSubjects(targetObject).find(({ prediction }) => prediction.podSet === podSet);
   }
 
   /** Returns every definition of the workload that an autoscaler scales. */
-  scaledBy({ targetObject }: Subject): Subject[] {
+  findScaledWorkloads({ targetObject }: Subject): Subject[] {
     const governed = this.findGroup(targetObject);
     const reference = 'scales' in targetObject.object ? targetObject.object.scales : undefined;
     if (!governed) return [];
     return resolveReference(this.memo, governed.group, targetObject, reference).flatMap((workload) =>
-      this.subjectsOf(workload).slice(0, 1),
+      this.getSubjects(workload).slice(0, 1),
     );
   }
 
   /** Returns the HPAs and VPAs that act on a workload, or on a Rollout that runs the workload's pod template. */
-  autoscalersOf(subject: Subject): KubernetesObject[] {
-    return [subject, ...this.borrowersOf(subject)].flatMap(({ targetObject }) => {
+  findAutoscalers(subject: Subject): KubernetesObject[] {
+    return [subject, ...this.findReferringRollouts(subject)].flatMap(({ targetObject }) => {
       const referrers = this.findGroup(targetObject)?.group.referrers.get(targetObject.nameKey) ?? [];
       const scalesWorkload = (autoscaler: Subject): boolean =>
-        this.scaledBy(autoscaler).some((scaled) => scaled.targetObject === targetObject);
-      return referrers.filter((referrer) => this.subjectsOf(referrer).some(scalesWorkload)).map(({ object }) => object);
+        this.findScaledWorkloads(autoscaler).some((scaled) => scaled.targetObject === targetObject);
+      return referrers
+        .filter((referrer) => this.getSubjects(referrer).some(scalesWorkload))
+        .map(({ object }) => object);
     });
   }
 
   /** Returns the Argo Rollouts whose `workloadRef` takes the pod template from this workload. */
-  borrowersOf({ targetObject }: Subject): Subject[] {
+  findReferringRollouts({ targetObject }: Subject): Subject[] {
     const group = this.findGroup(targetObject)?.group;
-    return group ? listTemplateUsers(this.memo, group, targetObject).flatMap((user) => this.subjectsOf(user)) : [];
+    return group ? listTemplateUsers(this.memo, group, targetObject).flatMap((user) => this.getSubjects(user)) : [];
   }
 
   /** Returns the ConfigMaps that a workload's containers refer to, as far as its target defines them. */
-  configMapsOf({ targetObject, prediction }: Subject): KubernetesObject[] {
+  findConfigMaps({ targetObject, prediction }: Subject): KubernetesObject[] {
     const group = this.findGroup(targetObject)?.group;
     const names = prediction.admission?.pod.containers.flatMap(({ configMaps = [] }) => configMaps) ?? [];
     const definitions = names.flatMap((name) =>
@@ -82,13 +84,13 @@ export class Capacity {
   }
 
   /** Returns the quota totals of the subject's namespace in the subject's target. */
-  *quotaTotalsOf({ targetObject, effectivePolicy }: Subject): Task<QuotaTotals> {
+  *getQuotaTotals({ targetObject, effectivePolicy }: Subject): Task<QuotaTotals> {
     const governed = effectivePolicy.byTerms.size > 0 ? this.findGroup(targetObject) : undefined;
     return governed ? yield* this.getGroupQuotaTotals(governed) : NO_QUOTA_TOTALS;
   }
 
   /** Returns a quota's use in each target that the quota governs, starting with the target that defines it. */
-  *usesOf(quota: TargetObject): Task<QuotaUse[]> {
+  *listQuotaUses(quota: TargetObject): Task<QuotaUse[]> {
     const quotaGroup = this.findGroup(quota)?.group;
     if (!quotaGroup || !isOfType(quota, 'quota')) return [];
     const governsOtherTargets = quotaGroup.target.kind === 'plain' || quotaGroup.target.kind === 'snapshot';
@@ -106,7 +108,7 @@ export class Capacity {
   }
 
   /** Returns the nodes available to a workload, with the DaemonSet pods already placed on them. */
-  nodesOf({ targetObject, effectivePolicy }: Subject): NodeSet {
+  getNodes({ targetObject, effectivePolicy }: Subject): NodeSet {
     const { nodes } = effectivePolicy.cluster;
     const { target, folder } = targetObject.binding;
     const daemonSets = this.index.daemonSets.get(target.id);
@@ -114,14 +116,14 @@ export class Capacity {
     const key = [target.id, nodes.key, folder, isDaemonSet(targetObject.object) ? targetObject.identity : ''];
     return getOrCreate(this.loadedNodes, key.join('\n'), () => {
       const subjects = daemonSets
-        .flatMap((daemonSet) => this.subjectsOf(daemonSet))
+        .flatMap((daemonSet) => this.getSubjects(daemonSet))
         .filter((daemonSet) => daemonSet.effectivePolicy.cluster.nodes.key === nodes.key);
       return placeDaemonSets(this.memo, targetObject, nodes, subjects);
     });
   }
 
   /** Returns the total requests on the subject's nodes, from all namespaces of its target. */
-  *nodeTotalsOf({ targetObject, effectivePolicy }: Subject): Task<NodeTotals> {
+  *getNodeTotals({ targetObject, effectivePolicy }: Subject): Task<NodeTotals> {
     const { nodes } = effectivePolicy.cluster;
     const { id } = targetObject.binding.target;
     if (nodes.isEmpty) return NO_NODE_TOTALS;

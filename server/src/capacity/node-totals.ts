@@ -1,13 +1,13 @@
 import { getOrCreate, groupBy } from '../base/collections';
 import type { Earlier, Memo } from '../base/memo';
-import { nearestTo } from '../base/paths';
+import { selectNearest } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Admission } from '../kubernetes/admission/admit';
-import { compareSizes, exactly, scaled } from '../kubernetes/objects/amount';
-import { isDaemonSet, isLasting } from '../kubernetes/objects/objects';
-import { podsCreated } from '../kubernetes/predict';
+import { compareSizes, scaleTotals, toExactTotal } from '../kubernetes/objects/amount';
+import { isDaemonSet, isLongRunning } from '../kubernetes/objects/objects';
+import { countCreatedPods } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
-import { eligibleNodesOf, isConfinedTo } from '../kubernetes/scheduling/eligible-nodes';
+import { findEligibleNodes, isConfinedTo } from '../kubernetes/scheduling/eligible-nodes';
 import { PODS, type EligibleNodes, type NodeSet } from '../kubernetes/scheduling/node-set';
 import { withDaemonPods } from '../kubernetes/scheduling/placement';
 import type { NamespaceGroup } from '../targets/namespace-group';
@@ -50,14 +50,14 @@ export function* countTargetOnNodes(
 
 function listNodeContributions(memo: Memo, governed: GovernedGroup, targetObject: TargetObject): KeyedContribution[] {
   const { nodes } = governed.resolver.resolve(memo, targetObject).policy.cluster;
-  if (nodes.isEmpty || !isOfType(targetObject, 'workload') || !isLasting(targetObject.object)) return [];
+  if (nodes.isEmpty || !isOfType(targetObject, 'workload') || !isLongRunning(targetObject.object)) return [];
   return predictSubjects(memo, governed, targetObject).flatMap(({ prediction }) => {
     const { object, podSet, admission, replicas } = prediction;
-    const pods = replicas === undefined ? 0 : podsCreated(prediction);
+    const pods = replicas === undefined ? 0 : countCreatedPods(prediction);
     if (!admission || pods === 0) return [];
-    const usage = scaled(admission.requests, pods).set(PODS, exactly(count(pods)));
+    const usage = scaleTotals(admission.requests, pods).set(PODS, toExactTotal(count(pods)));
     // A DaemonSet's pods are tied to their nodes, so they do not compete with the pods that the scheduler places.
-    const subtotal = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes).mask;
+    const subtotal = isDaemonSet(object) ? undefined : findEligibleNodes(admission, nodes).mask;
     return [{ targetObject, podSet, usage, subtotal, totalsKey: nodes.key }];
   });
 }
@@ -102,9 +102,9 @@ export function placeDaemonSets(memo: Memo, workload: TargetObject, empty: NodeS
 
 /** Equally near definitions are alternatives, so only the requests of the smallest are certain. */
 function findSmallestNearby(definitions: readonly Subject[], folder: string): Admission | undefined {
-  const nearest = nearestTo(folder, definitions, ({ targetObject }) => targetObject.binding.folder);
-  const admissions = nearest.flatMap(({ prediction: { admission, refused } }) =>
-    admission && !refused ? [admission] : [],
+  const nearest = selectNearest(folder, definitions, ({ targetObject }) => targetObject.binding.folder);
+  const admissions = nearest.flatMap(({ prediction: { admission, rejected } }) =>
+    admission && !rejected ? [admission] : [],
   );
   return admissions.sort((left, right) => compareSizes(left.requests, right.requests))[0];
 }

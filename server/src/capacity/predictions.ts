@@ -1,6 +1,6 @@
 import type { Memo } from '../base/memo';
 import {
-  podSetsOf,
+  getPodSets,
   type Autoscaler,
   type KubernetesObject,
   type ObjectReference,
@@ -8,7 +8,7 @@ import {
 } from '../kubernetes/objects/objects';
 import type { PodSpec } from '../kubernetes/objects/pod';
 import { predict, type Prediction } from '../kubernetes/predict';
-import { adopts, possibleAdopters } from '../kubernetes/quota/adoption';
+import { adoptsClaim, listPossibleAdopters } from '../kubernetes/quota/adoption';
 import { resolveReference, type NamespaceGroup } from '../targets/namespace-group';
 import { NearestIndex } from '../targets/nearest-index';
 import type { EffectivePolicy } from '../targets/policy/effective-policy';
@@ -54,12 +54,12 @@ export function predictSubjects(
     effectivePolicy: resolver.resolve(memo, targetObject).policy,
     autoscaler: findAutoscaler(memo, group, targetObject),
     successor: listTemplateUsers(memo, group, targetObject).find(scalesSourceDown)?.object,
-    borrowedPods: podSetsOf(object).map(({ templateFrom }) => podSetsOf(findReferenced(templateFrom)[0])[0]?.spec),
+    borrowedPods: getPodSets(object).map(({ templateFrom }) => getPodSets(findReferenced(templateFrom)[0])[0]?.spec),
     adopted:
       object.type === 'claim' &&
-      possibleAdopters(object)
+      listPossibleAdopters(object)
         .flatMap(findReferenced)
-        .some((owner) => owner.type === 'workload' && adopts(owner, object)),
+        .some((owner) => owner.type === 'workload' && adoptsClaim(owner, object)),
   });
 }
 
@@ -81,7 +81,7 @@ function predictEach(inputs: PredictionInputs): Subject[] {
 }
 
 function isMoreLenient(left: Prediction, right: Prediction): boolean {
-  return left.refused === right.refused ? left.room > right.room : right.refused;
+  return left.rejected === right.rejected ? left.room > right.room : right.rejected;
 }
 
 function findAutoscaler(memo: Memo, group: NamespaceGroup, workload: TargetObject): Autoscaler | undefined {
@@ -107,7 +107,7 @@ export function listTemplateUsers(memo: Memo, group: NamespaceGroup, workload: T
 }
 
 function scalesSourceDown({ object }: TargetObject<Workload>): boolean {
-  return object.podSets.some(({ replacesLender }) => replacesLender);
+  return object.podSets.some(({ scalesDownReferenced }) => scalesDownReferenced);
 }
 
 function indexAutoscalers(inputs: { referrers: readonly TargetObject[] }): NearestIndex<TargetObject<Autoscaler>> {

@@ -4,10 +4,10 @@ import { getOrCreate, groupByEach } from '../base/collections';
 import type { Earlier, Memo } from '../base/memo';
 import type { Task } from '../base/task';
 import type { Total, Totals } from '../kubernetes/objects/amount';
-import { isLasting, type ResourceQuota } from '../kubernetes/objects/objects';
-import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predict';
-import { demanded, demandsOn } from '../kubernetes/quota/charges';
-import { sourceOf } from '../targets/policy/effective-policy';
+import { isLongRunning, type ResourceQuota } from '../kubernetes/objects/objects';
+import { isEstimate, stripEstimates, type Prediction } from '../kubernetes/predict';
+import { computeDemands, computeTotalDemand } from '../kubernetes/quota/charges';
+import { findPolicySource } from '../targets/policy/effective-policy';
 import { differOnlyInAmounts, type PolicyResolver } from '../targets/policy/policy-resolver';
 import type { TargetObject } from '../targets/target-object';
 import { predictSubjects, type GovernedGroup, type Subject } from './predictions';
@@ -26,13 +26,13 @@ interface CountedGroup extends GovernedGroup {
 export interface QuotaTotals {
   isGovernedBy(quota: ResourceQuota): boolean;
   under(quota: ResourceQuota): UsageTotals;
-  subjectOf(contribution: Contribution): Subject | undefined;
+  findSubject(contribution: Contribution): Subject | undefined;
 }
 
 export const NO_QUOTA_TOTALS: QuotaTotals = {
   isGovernedBy: () => false,
   under: () => UsageTotals.NONE,
-  subjectOf: () => undefined,
+  findSubject: () => undefined,
 };
 
 export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<QuotaTotals> {
@@ -52,20 +52,20 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
     );
     if (!largest) return UsageTotals.NONE;
     const totals = smallerParts.reduce((sum, part) => sum.plus(part.totals), largest.totals);
-    return totals.nearestTo(sourceOf(largest.policy, quota)?.binding.folder ?? '');
+    return totals.nearestTo(findPolicySource(largest.policy, quota)?.binding.folder ?? '');
   };
   return {
     isGovernedBy: (quota) => partsByQuota.has(quota),
     under: (quota) => getOrCreate(merged, quota, () => merge(quota)),
-    subjectOf: ({ targetObject, podSet }) =>
+    findSubject: ({ targetObject, podSet }) =>
       predictSubjects(memo, governed, targetObject).find(({ prediction }) => prediction.podSet === podSet),
   };
 }
 
 /** Returns a key shared by objects that are certainly applied together. An object that may stop running has none. */
-export function appliedWith({ targetObject, prediction }: Subject): string | undefined {
-  const { object, refused } = certainPartOf(prediction);
-  if (refused || (object.type === 'workload' && object.paused) || !isLasting(object)) return undefined;
+export function getApplyGroupKey({ targetObject, prediction }: Subject): string | undefined {
+  const { object, rejected } = stripEstimates(prediction);
+  if (rejected || (object.type === 'workload' && object.paused) || !isLongRunning(object)) return undefined;
   const { target, source, folder, doubt } = targetObject.binding;
   const key =
     target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || doubt ? source : target.id;
@@ -101,8 +101,8 @@ function listQuotaContributions(memo: Memo, governed: GovernedGroup, targetObjec
       targetObject,
       podSet: prediction.podSet,
       usage: computeQuotaUsage(quota, prediction),
-      certainUsage: isEstimate(prediction) ? computeQuotaUsage(quota, certainPartOf(prediction)) : undefined,
-      subtotal: appliedWith(subject),
+      certainUsage: isEstimate(prediction) ? computeQuotaUsage(quota, stripEstimates(prediction)) : undefined,
+      subtotal: getApplyGroupKey(subject),
       terms,
       totalsKey: `${key}\n${terms}`,
     }));
@@ -110,11 +110,14 @@ function listQuotaContributions(memo: Memo, governed: GovernedGroup, targetObjec
 }
 
 function computeQuotaUsage(quota: ResourceQuota, prediction: Prediction): Totals {
-  const { policy, demands, replicas, leastReplicas, adopted } = prediction;
+  const { policy, demands, replicas, minReplicas, adopted } = prediction;
   if (adopted) return new Map();
   const quotaDemands = policy.quotas.includes(quota)
     ? demands.filter((demand) => demand.quota === quota)
-    : demandsOn(quota, prediction);
-  const usage = quotaDemands.map((demand): [string, Total] => [demand.key, demanded(demand, replicas, leastReplicas)]);
+    : computeDemands(quota, prediction);
+  const usage = quotaDemands.map((demand): [string, Total] => [
+    demand.key,
+    computeTotalDemand(demand, replicas, minReplicas),
+  ]);
   return new Map(usage.filter(([, total]) => total.nanos > 0n || !total.exact));
 }

@@ -1,9 +1,9 @@
-import { compareText, firstInOrder, getOrCreate, groupBy } from '../base/collections';
-import { nearestTo } from '../base/paths';
+import { compareText, getOrCreate, groupBy, takeSorted } from '../base/collections';
+import { selectNearest } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
-import { NOTHING, type Total, type Totals } from '../kubernetes/objects/amount';
-import { isLasting, type PodSet } from '../kubernetes/objects/objects';
-import { compareObjects, unreplaced } from '../targets/definitions';
+import { ZERO_TOTAL, type Total, type Totals } from '../kubernetes/objects/amount';
+import { isLongRunning, type PodSet } from '../kubernetes/objects/objects';
+import { compareObjects, dropReplacedDefinitions } from '../targets/definitions';
 import type { TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
 
@@ -85,7 +85,7 @@ export class UsageTotals {
   nearestTo(folder: string): UsageTotals {
     let { state } = this;
     for (const { contributions } of state.duplicated.values()) {
-      const nearest = nearestTo(folder, contributions, ({ targetObject }) => targetObject.binding.folder);
+      const nearest = selectNearest(folder, contributions, ({ targetObject }) => targetObject.binding.folder);
       const counted = nearest.length < contributions.length ? computeLeast(nearest) : undefined;
       if (counted) state = withAccount(state, getAccountKey(counted), { contributions, counted });
     }
@@ -101,11 +101,11 @@ export class UsageTotals {
   }
 
   /** Returns the total of all objects but the subject. `lastingOnly` also leaves out Jobs and hooks. */
-  others({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
+  totalWithout({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
     const counted = this.state.accounts.get(getAccountKey({ targetObject, podSet }))?.counted;
-    const isIncluded = counted !== undefined && (!lastingOnly || isLasting(counted.targetObject.object));
+    const isIncluded = counted !== undefined && (!lastingOnly || isLongRunning(counted.targetObject.object));
     const { nanos } = getSum(lastingOnly ? this.state.lasting : this.state.all, key);
-    return isIncluded ? nanos - nanosOf(counted, key) : nanos;
+    return isIncluded ? nanos - getNanos(counted, key) : nanos;
   }
 
   subtotalNames(): string[] {
@@ -132,14 +132,14 @@ export class UsageTotals {
   }
 
   /** Like `consumers`, but ranks every definition of the objects that are defined more than once. */
-  rivalConsumers(key: string, limit: number): readonly Contribution[] {
+  duplicateConsumers(key: string, limit: number): readonly Contribution[] {
     const definitions = (): Contribution[] =>
       this.state.duplicated.values().flatMap(({ contributions }) => contributions);
     return getOrCreate(this.rankings, `${key} ${limit} duplicates`, () => findLargest(definitions(), key, limit));
   }
 }
 
-export function nanosOf({ usage }: Contribution, key: string): bigint {
+export function getNanos({ usage }: Contribution, key: string): bigint {
   return usage.get(key)?.nanos ?? 0n;
 }
 
@@ -170,20 +170,20 @@ function addAccountToSums(sums: AccountTotals, account: Account | undefined, sig
     const subtotal = addToSums(subtotals.get(name) ?? NO_SUMS, least.usage, sign);
     subtotals = subtotals.with(name, subtotal.size > 0 ? subtotal : undefined);
   }
-  const lasting = isLasting(targetObject.object) ? addToSums(sums.lasting, usage, sign) : sums.lasting;
+  const lasting = isLongRunning(targetObject.object) ? addToSums(sums.lasting, usage, sign) : sums.lasting;
   return { all: addToSums(sums.all, usage, sign), lasting, subtotals };
 }
 
 /** Several definitions of an object are alternatives, so only the least that each of them requests is certain. */
 function computeLeast(definitions: readonly Contribution[]): Contribution | undefined {
   const contributions =
-    definitions.length > 1 ? unreplaced(definitions, ({ targetObject }) => targetObject) : definitions;
+    definitions.length > 1 ? dropReplacedDefinitions(definitions, ({ targetObject }) => targetObject) : definitions;
   const [first] = contributions;
   if (!first || contributions.length === 1) return first;
   const usage = new Map(first.usage);
   for (const contribution of contributions)
     for (const [key, least] of usage) {
-      const total = contribution.usage.get(key) ?? NOTHING;
+      const total = contribution.usage.get(key) ?? ZERO_TOTAL;
       if (total.nanos < least.nanos) usage.set(key, total);
     }
   return { ...first, usage };
@@ -192,8 +192,8 @@ function computeLeast(definitions: readonly Contribution[]): Contribution | unde
 export function findLargest(contributions: readonly Contribution[], key: string, limit: number): Contribution[] {
   const sized = contributions
     .filter(({ usage }) => usage.has(key))
-    .map((contribution) => ({ contribution, nanos: nanosOf(contribution, key) }));
-  const largest = firstInOrder(sized, limit, (left, right) => {
+    .map((contribution) => ({ contribution, nanos: getNanos(contribution, key) }));
+  const largest = takeSorted(sized, limit, (left, right) => {
     if (left.nanos === right.nanos) return compareContributions(left.contribution, right.contribution);
     return left.nanos < right.nanos ? 1 : -1;
   });
@@ -220,5 +220,5 @@ function addToSums(sums: RunningSums, usage: Totals, sign: 1 | -1): RunningSums 
 
 function getSum(sums: RunningSums | undefined, key: string): Total {
   const sum = sums?.get(key);
-  return sum ? { nanos: sum.nanos, binary: false, exact: sum.unknownParts === 0 } : NOTHING;
+  return sum ? { nanos: sum.nanos, binary: false, exact: sum.unknownParts === 0 } : ZERO_TOTAL;
 }

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../analysis/results';
 import { describeBase } from '../host/git/merge-base';
-import { listed, plural } from '../kubernetes/units';
+import { joinWords, plural } from '../kubernetes/units';
 import { lacksProgram } from '../render/gap';
 import { notRendered } from '../rules/engine-rules';
 import { UsageError, validateGateOptions } from './arguments';
@@ -13,7 +13,7 @@ import { readGitHistory } from './history';
 import { Session } from './session';
 import { listSourcesOutside } from './sources-outside';
 import type { CheckOptions } from './subcommands';
-import { clearProgress, complain, showProgress, writeOutput } from './terminal';
+import { clearProgress, printError, showProgress, writeOutput } from './terminal';
 
 /** Up to this many notices about what is not counted are printed in full. More are summarised in one line. */
 export const MAX_LISTED_NOTICES = 3;
@@ -37,7 +37,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   }
   const namedFileDiagnostics = diagnoseAll(session);
   // All paths are compared, because a change in a named file may affect a target that another file declares.
-  const baseline = history && (await session.past(history.changes, session.analysis.paths()));
+  const baseline = history && (await session.loadBaseline(history.changes, session.analysis.paths()));
   const change = baseline && narrowChangeToNamedFiles(session, baseline, namedFileDiagnostics);
   const found = change?.diagnostics ?? namedFileDiagnostics;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
@@ -49,7 +49,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   const diagnostics = reported.filter(({ severity }) => !options.quiet || severity === 'error');
   const scope = {
     noun: options.quiet ? 'errors' : 'findings',
-    since: history && listed(history.bases.map(describeBase)),
+    since: history && joinWords(history.bases.map(describeBase)),
   };
   const formats = {
     text: () => formatText(diagnostics, session, scope),
@@ -59,7 +59,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   };
   const text = options.diff ? '' : formats[options.format]();
 
-  const notCounted = session.notCounted();
+  const notCounted = session.listNotCounted();
   const incomplete = change?.incomplete ?? { all: notCounted, blocking: notCounted.filter(lacksProgram) };
   const { errorLines: complaints, exitCode } = decideExitCode(session, options, { found, reported }, incomplete);
   const failing = reported.filter((diagnostic) => isFailing(diagnostic, options.failOn));
@@ -70,7 +70,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
     ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
     ...(change?.notes ?? []),
     ...complaints,
-  ].forEach(complain);
+  ].forEach(printError);
   return exitCode;
 }
 
@@ -88,14 +88,14 @@ function validateOptions(paths: readonly string[], options: CheckOptions): void 
 /** Returns the notices about the named files' renders that are located in other files, and so would not be printed. */
 function listNoticesInOtherFiles({ analysis, files }: Session): string[] {
   const namedFiles = new Set(files);
-  const notices = analysis.renderNotices().filter(({ file }) => !namedFiles.has(file));
+  const notices = analysis.listRenderNotices().filter(({ file }) => !namedFiles.has(file));
   const namedRenders = new Set(
-    notices.length > 0 ? files.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id) : [],
+    notices.length > 0 ? files.flatMap((path) => analysis.listAffectedRenders(path)).map(({ id }) => id) : [],
   );
   return notices
     .filter(
       ({ file, renders }) =>
-        renders.some((id) => namedRenders.has(id)) && analysis.levelOf(notRendered, file) !== 'off',
+        renders.some((id) => namedRenders.has(id)) && analysis.getLevel(notRendered, file) !== 'off',
     )
     .map(({ message }) => message);
 }
@@ -107,13 +107,13 @@ function diagnoseAll(session: Session): Diagnostic[] {
   const checked = new Set(files);
   const inNamedFiles = files.flatMap((path, index) => {
     showProgress(() => `Checking ${index + 1} of ${files.length} files`);
-    return session.diagnosticsOf(path, checked);
+    return session.listDiagnostics(path, checked);
   });
   clearProgress();
   return [
     ...inNamedFiles,
     ...listSourcesOutside(session).flatMap((path) =>
-      session.diagnosticsOf(path, checked).filter(({ rendered }) => rendered),
+      session.listDiagnostics(path, checked).filter(({ rendered }) => rendered),
     ),
   ];
 }

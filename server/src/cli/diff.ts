@@ -2,28 +2,28 @@ import type { ChangeModel } from '../analysis/change-model';
 import type { Diagnostic } from '../analysis/results';
 import { relativeTo, toSystemPath } from '../base/paths';
 import { finish } from '../base/task';
-import { headlineOf, listNewOrWorse } from '../features/changes/headline';
+import { buildHeadline, listNewOrWorse } from '../features/changes/headline';
 import type { Presentation } from '../features/changes/presentation';
-import { closingNotesOf, sectionsOf } from '../features/changes/to-blocks';
-import { toJson } from '../features/changes/to-json';
+import { buildChangeSections, buildClosingNotes } from '../features/changes/to-blocks';
+import { changesToJson } from '../features/changes/to-json';
 import { toComment } from '../features/changes/to-markdown';
 import { toPlainText, words } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
-import { projectRootAbove } from '../host/files/workspace-files';
+import { findProjectRoot } from '../host/files/workspace-files';
 import { describeBase } from '../host/git/merge-base';
 import { validateGateOptions, type GateOptions } from './arguments';
 import { stringifyJson, toDiagnosticJson } from './format-machine';
 import { decideExitCode, findIncomplete, type GateResult } from './gate';
 import { listChangedPaths, readGitHistory, type GitHistory } from './history';
-import { Session, type Past } from './session';
+import { Session, type BaselineComparison } from './session';
 import type { DiffOptions } from './subcommands';
-import { complain, writeOutput } from './terminal';
+import { printError, writeOutput } from './terminal';
 
 /** The result of comparing the working tree with a baseline, shared by `diff` and the GitHub action. */
 export interface Review extends GateResult {
   readonly session: Session;
   readonly history: GitHistory;
-  readonly past: Past;
+  readonly past: BaselineComparison;
   readonly model: ChangeModel;
   /** The findings that are new or worse. */
   readonly diagnostics: readonly Diagnostic[];
@@ -33,7 +33,7 @@ export async function runDiff(revision: string | undefined, options: DiffOptions
   validateGateOptions(options);
   const review = await reviewChanges(await readGitHistory(['.'], revision), options);
   writeOutput(FORMATS[options.format](review));
-  review.errorLines.forEach(complain);
+  review.errorLines.forEach(printError);
   return review.exitCode;
 }
 
@@ -50,8 +50,8 @@ export async function reviewChanges(
     paths: [toSystemPath(project)],
     traced: listChangedPaths(history),
   });
-  const past = await session.past(history.changes);
-  const model = finish(session.analysis.changesSince(past.analysis, { ...past, base: project }));
+  const past = await session.loadBaseline(history.changes);
+  const model = finish(session.analysis.compareWith(past.analysis, { ...past, base: project }));
   const diagnostics = listNewOrWorse(model);
   const verdict = decideExitCode(
     session,
@@ -64,7 +64,7 @@ export async function reviewChanges(
 
 function findProjectFolder(): string {
   const cwd = resolveArgument('.');
-  return projectRootAbove(cwd) ?? cwd;
+  return findProjectRoot(cwd) ?? cwd;
 }
 
 function createPresentation({ history }: Review, nameOfFile: Presentation['nameOfFile']): Presentation {
@@ -73,8 +73,8 @@ function createPresentation({ history }: Review, nameOfFile: Presentation['nameO
 
 function formatText(review: Review): string {
   const { model, session } = review;
-  const presentation = createPresentation(review, session.nameOf);
-  return `${toPlainText([words(headlineOf(model).text), ...sectionsOf(model, presentation).flat(), ...closingNotesOf(model, presentation)])}\n`;
+  const presentation = createPresentation(review, session.toDisplayName);
+  return `${toPlainText([words(buildHeadline(model).text), ...buildChangeSections(model, presentation).flat(), ...buildClosingNotes(model, presentation)])}\n`;
 }
 
 /** Formats a pull request comment. Paths start at the repository's root, as they do in a pull request. */
@@ -84,11 +84,14 @@ export function formatMarkdown(review: Review): string {
 }
 
 function formatJson({ model, session, past, history }: Review): string {
-  const { nameOf } = session;
+  const { toDisplayName } = session;
   const describe = (diagnostic: Diagnostic, isResolved: boolean): object =>
-    toDiagnosticJson(diagnostic, isResolved ? { analysis: past.analysis, nameOf } : session);
+    toDiagnosticJson(diagnostic, isResolved ? { analysis: past.analysis, toDisplayName } : session);
   const { revision, commit } = history.bases[0] ?? {};
-  return stringifyJson({ base: { revision, commit }, ...toJson(model, { nameOfFile: nameOf, describe }) });
+  return stringifyJson({
+    base: { revision, commit },
+    ...changesToJson(model, { nameOfFile: toDisplayName, describe }),
+  });
 }
 
 const FORMATS = { text: formatText, markdown: formatMarkdown, json: formatJson };

@@ -1,5 +1,5 @@
 import { Engine } from '../analysis/engine';
-import { nearMiss } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/near-miss';
 import type { Rule } from '../rules/rule';
 import { UsageError } from './arguments';
 import { writeOutput } from './terminal';
@@ -24,7 +24,7 @@ export function requireRule(id: string): Rule {
   const rules = listRules();
   const rule = rules.find((candidate) => candidate.id === id);
   if (!rule) {
-    const suggestion = nearMiss(
+    const suggestion = findClosestSpelling(
       id,
       rules.map((candidate) => candidate.id),
     );

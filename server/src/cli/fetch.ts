@@ -1,12 +1,12 @@
-import { printable } from '../features/markup';
+import { toPrintable } from '../features/markup';
 import { fetchAll } from '../host/fetch/fetch';
-import { cacheFolder, REAL_DISK } from '../host/files/disk';
+import { getCacheFolder, REAL_DISK } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
-import { fetchedFolderOf, type Remote } from '../render/remotes';
+import { getFetchedFolder, type Remote } from '../render/remotes';
 import { readGitHistory } from './history';
 import { Session } from './session';
 import type { FetchOptions } from './subcommands';
-import { clearProgress, complain, showProgress, writeOutput } from './terminal';
+import { clearProgress, printError, showProgress, writeOutput } from './terminal';
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
@@ -14,22 +14,22 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
   const history = since === undefined ? undefined : await readGitHistory(paths, since);
   const session = await Session.open({ name: 'fetch', paths, render: true, timeoutSeconds: timeout });
   process.prependOnceListener('SIGINT', () => {
-    complain('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
+    printError('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
   });
   let isFirst = true;
   const listWantedRemotes = async (): Promise<Remote[]> => {
     if (!isFirst) await session.reload([]);
     isFirst = false;
-    const past = history && (await session.past(history.changes));
-    const gaps = [...session.notCounted(), ...(past?.analysis.notCounted(past.paths) ?? [])];
+    const past = history && (await session.loadBaseline(history.changes));
+    const gaps = [...session.listNotCounted(), ...(past?.analysis.listNotCounted(past.paths) ?? [])];
     const missing = gaps.flatMap(({ remote }) => remote ?? []);
     if (!update) return missing;
     // The cache holds no credentials, so the URLs come from the files that name them.
     const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
-    return [...missing, ...inUse.filter((remote) => REAL_DISK.stat(fetchedFolderOf(cacheFolder(), remote)))];
+    return [...missing, ...inUse.filter((remote) => REAL_DISK.stat(getFetchedFolder(getCacheFolder(), remote)))];
   };
   const results = await fetchAll({
-    wanted: listWantedRemotes,
+    listRemotes: listWantedRemotes,
     folder: session.cwd,
     timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
     onStart: (name, position, total) => {
@@ -37,17 +37,17 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
     },
     onEnd: ({ name, failure }) => {
       clearProgress();
-      if (failure === undefined) writeOutput(`Fetched ${printable(name)}.\n`);
+      if (failure === undefined) writeOutput(`Fetched ${toPrintable(name)}.\n`);
       else session.fail(`${name} was not fetched: ${failure}.`);
     },
   });
   const failures = results.filter(({ failure }) => failure !== undefined).length;
   // A target that could not be rendered may refer to more remotes, which are then unknown.
-  const [missingProgramGap] = session.notCounted().filter(({ cause }) => cause === 'missing');
+  const [missingProgramGap] = session.listNotCounted().filter(({ cause }) => cause === 'missing');
   if (missingProgramGap) session.fail(`not everything could be looked at: ${missingProgramGap.reason}.`);
   else if (results.length === 0) writeOutput('There is nothing to fetch.\n');
   if (failures > 0)
-    complain(
+    printError(
       `${failures} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,
     );
   return session.hasFailed ? 2 : 0;

@@ -9,7 +9,7 @@ import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';
 import { expandPaths, listSourcesOutside } from './sources-outside';
 import type { CheckOptions } from './subcommands';
-import { complain, writePatch } from './terminal';
+import { printError, writePatch } from './terminal';
 
 /** A fix changes the rendered output, which may reveal another finding, so fixing is repeated. */
 const MAX_PASSES = 10;
@@ -28,7 +28,7 @@ export async function writeFixes(session: Session, options: FixOptions): Promise
     )) {
       const obstacle = rewriteFile(file, session.roots);
       if (obstacle) {
-        session.fail(`${session.nameOf(file.path)} was not fixed: ${obstacle}.`);
+        session.fail(`${session.toDisplayName(file.path)} was not fixed: ${obstacle}.`);
         unwritable.add(file.path);
       } else fixed.push(file);
     }
@@ -36,13 +36,13 @@ export async function writeFixes(session: Session, options: FixOptions): Promise
     const written = new Set(fixed.slice(length).map(({ path }) => getFileId(path)));
     await session.reload(session.files.filter((path) => written.has(getFileId(path))));
   }
-  if (fixed.length > 0) complain(`fixed ${summarizeFixes(fixed)}`);
+  if (fixed.length > 0) printError(`fixed ${summarizeFixes(fixed)}`);
 }
 
 export function printDiff(session: Session, options: FixOptions): void {
   const files = dropLinkedDuplicates(computeFixedFiles(session, options));
   for (const { path, before, after } of files) {
-    const name = session.nameOf(path);
+    const name = session.toDisplayName(path);
     writePatch((context) =>
       createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
         context,
@@ -50,7 +50,7 @@ export function printDiff(session: Session, options: FixOptions): void {
       }),
     );
   }
-  if (files.some(({ guessed }) => guessed > 0)) complain(`this would fix ${summarizeFixes(files)}`);
+  if (files.some(({ guessed }) => guessed > 0)) printError(`this would fix ${summarizeFixes(files)}`);
 }
 
 /** Returns the fixed text of each file, without writing it. A finding in a base may be fixed in the named overlay. */
@@ -60,7 +60,7 @@ function computeFixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules
   const checked = new Set([...files, ...listSourcesOutside(session)]);
   // Naming an environment's values file right-sizes that environment, even where the findings are in its chart or base.
   const renderSources = analysis.hasUsageFiles
-    ? [...new Set(files.flatMap((path) => analysis.rendersOf(path)))].flatMap(({ sources }) =>
+    ? [...new Set(files.flatMap((path) => analysis.listAffectedRenders(path)))].flatMap(({ sources }) =>
         expandPaths(analysis, sources),
       )
     : [];
@@ -73,7 +73,7 @@ function computeFixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules
         safe || (unsafe && severity !== 'hint' && !onRequest);
   const { splices, values } = finish(analysis.fixAll([...new Set([...checked, ...renderSources])], isWanted, files));
   return [...splices].map(([path, list]) => {
-    const before = analysis.rawTextOf(path) ?? '';
+    const before = analysis.getRawText(path) ?? '';
     return {
       path,
       before,

@@ -1,9 +1,9 @@
 import type { Diagnostic, Location } from '../analysis/results';
-import { folderOf, isInside, relativeTo } from '../base/paths';
-import { printable } from '../features/markup';
-import { notCountedJson, summaryOfNotCounted } from '../features/not-counted';
-import { projectRootAbove } from '../host/files/workspace-files';
-import { checkoutAround } from '../host/git/repositories';
+import { getFolder, isInside, relativeTo } from '../base/paths';
+import { toPrintable } from '../features/markup';
+import { notCountedToJson, summarizeNotCounted } from '../features/not-counted';
+import { findProjectRoot } from '../host/files/workspace-files';
+import { findCheckoutRoot } from '../host/git/repositories';
 import { STDIN_NAME, type Session } from './session';
 
 const GITHUB_LEVELS = { error: 'error', warning: 'warning', information: 'notice', hint: 'notice' };
@@ -16,17 +16,17 @@ export interface PrintedPosition {
   readonly endColumn: number;
 }
 
-type PathContext = Pick<Session, 'analysis' | 'nameOf'>;
+type PathContext = Pick<Session, 'analysis' | 'toDisplayName'>;
 
 /** Converts a location to one-based lines and columns. A byte order mark is not counted, because no editor shows it. */
 export function toPrintedPosition(
   { file, range: { start, end } }: Location,
-  { analysis, nameOf }: PathContext,
+  { analysis, toDisplayName }: PathContext,
 ): PrintedPosition {
   const first = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
   const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
   return {
-    file: nameOf(file),
+    file: toDisplayName(file),
     line: start.line + 1,
     column: Math.max(1, column),
     endLine: end.line + 1,
@@ -36,7 +36,10 @@ export function toPrintedPosition(
 
 export function formatJson(diagnostics: readonly Diagnostic[], session: Session): string {
   const entries = diagnostics.map((diagnostic) => toDiagnosticJson(diagnostic, session));
-  return stringifyJson({ diagnostics: entries, notCounted: notCountedJson(session.notCounted(), session.nameOf) });
+  return stringifyJson({
+    diagnostics: entries,
+    notCounted: notCountedToJson(session.listNotCounted(), session.toDisplayName),
+  });
 }
 
 export function toDiagnosticJson(diagnostic: Diagnostic, context: PathContext): object {
@@ -73,7 +76,7 @@ export function formatGithub(diagnostics: readonly Diagnostic[], session: Sessio
     const list = properties.map(([key, value]) => `${key}=${escapeForGithub(String(value), /[%\r\n:,]/g)}`).join();
     return `::${GITHUB_LEVELS[diagnostic.severity]} ${list}::${escapeForGithub(diagnostic.message, /[%\r\n]/g)}\n`;
   });
-  const summary = summaryOfNotCounted(session.notCounted(), 'command');
+  const summary = summarizeNotCounted(session.listNotCounted(), 'command');
   return commands.join('') + (summary ? formatAnnotation('notice', summary) : '');
 }
 
@@ -83,7 +86,7 @@ export function formatAnnotation(level: 'error' | 'warning' | 'notice', message:
 }
 
 function escapeForGithub(text: string, special: RegExp): string {
-  return printable(text.replace(special, encodeURIComponent));
+  return toPrintable(text.replace(special, encodeURIComponent));
 }
 
 /**
@@ -91,14 +94,14 @@ function escapeForGithub(text: string, special: RegExp): string {
  * config's folder, because one repository may hold several projects.
  */
 export function findRepositoryRoot({ cwd, files }: Session): string {
-  const folders = [cwd, ...files.slice(0, 1).map(folderOf)];
-  const candidates = [...folders.map(checkoutAround), ...folders.map(projectRootAbove)];
+  const folders = [cwd, ...files.slice(0, 1).map(getFolder)];
+  const candidates = [...folders.map(findCheckoutRoot), ...folders.map(findProjectRoot)];
   return candidates.find((root) => root !== undefined && files.some((file) => isInside(file, root))) ?? cwd;
 }
 
 /**
  * Returns the path relative to `root`. A file outside it keeps its absolute path, and standard input keeps its name.
  */
-export function toRepositoryPath(root: string, file: string, { nameOf }: Session): string {
-  return nameOf(file) === STDIN_NAME ? STDIN_NAME : relativeTo(root, file);
+export function toRepositoryPath(root: string, file: string, { toDisplayName }: Session): string {
+  return toDisplayName(file) === STDIN_NAME ? STDIN_NAME : relativeTo(root, file);
 }

@@ -3,9 +3,9 @@ import { pathToFileURL } from 'node:url';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location } from '../analysis/results';
 import { isAbsolute } from '../base/paths';
-import { cursorAt } from '../features/cursor';
-import { titleOfNotCounted } from '../features/not-counted';
-import { contains, nodeAt, type Entry, type Key, type TreeNode } from '../syntax/tree';
+import { createCursor } from '../features/cursor';
+import { formatNotCountedTitle } from '../features/not-counted';
+import { contains, getNode, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import { describeRule } from './explain';
 import { findRepositoryRoot, stringifyJson, toPrintedPosition, toRepositoryPath } from './format-machine';
 import { STDIN_NAME, type Session } from './session';
@@ -45,10 +45,10 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
       message: toSarifMessage(information.message),
     })),
   }));
-  const toolExecutionNotifications = session.notCounted().map((gap) => ({
+  const toolExecutionNotifications = session.listNotCounted().map((gap) => ({
     level: 'note',
     message: toSarifMessage(
-      `${titleOfNotCounted(gap)} is not counted${gap.environment ? ` in ${gap.environment}` : ''}: ${gap.reason}.`,
+      `${formatNotCountedTitle(gap)} is not counted${gap.environment ? ` in ${gap.environment}` : ''}: ${gap.reason}.`,
     ),
     locations: [{ physicalLocation: physicalLocation(gap.location) }],
   }));
@@ -91,7 +91,7 @@ function computeFingerprints(
 ): string[] {
   const counts = new Map<string, number>();
   return diagnostics.map(({ rule, file, range }) => {
-    const cursor = cursorAt(analysis, file, range.start);
+    const cursor = createCursor(analysis, file, range.start);
     const place = cursor && [
       listIdentifyingNames(cursor.manifest.root),
       findFieldPath(cursor.manifest.root, cursor.offset),
@@ -121,5 +121,5 @@ function containsOffset(entry: Entry, offset: number): boolean {
 }
 
 function listIdentifyingNames(node: TreeNode | undefined): string[] {
-  return NAMING_FIELDS.map((path) => nodeAt(node, path)).flatMap((name) => (name?.kind === 'scalar' ? name.text : []));
+  return NAMING_FIELDS.map((path) => getNode(node, path)).flatMap((name) => (name?.kind === 'scalar' ? name.text : []));
 }

@@ -2,11 +2,11 @@ import { isatty } from 'node:tty';
 import { createColors } from 'picocolors';
 import type { Diagnostic, Location } from '../analysis/results';
 import { getOrCreate } from '../base/collections';
-import { folderOf } from '../base/paths';
+import { getFolder } from '../base/paths';
 import { redact } from '../base/redact';
-import { printable } from '../features/markup';
-import { summaryOfNotCounted } from '../features/not-counted';
-import { checkoutAround } from '../host/git/repositories';
+import { toPrintable } from '../features/markup';
+import { summarizeNotCounted } from '../features/not-counted';
+import { findCheckoutRoot } from '../host/git/repositories';
 import { GitIgnore } from '../host/indexing/git-ignore';
 import { plural } from '../kubernetes/units';
 import { mayHoldCredential } from '../render/confidential-text';
@@ -33,7 +33,7 @@ export function formatText(
 ): string {
   const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
-    `${printable(session.nameOf(file))}:${start.line + 1}:${start.character + 1}`;
+    `${toPrintable(session.toDisplayName(file))}:${start.line + 1}:${start.character + 1}`;
   const ignored = findIgnoredFiles(diagnostics);
   const entries = diagnostics.map((diagnostic) => {
     const { severity, rule, message, related, range } = diagnostic;
@@ -43,7 +43,7 @@ export function formatText(
     const number = String(range.start.line + 1).padStart(5);
     const gutter = colours.dim(`${' '.repeat(number.length)} |`);
     return [
-      `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${printable(message)} ${colours.dim(`[${rule.id}]`)}`,
+      `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${toPrintable(message)} ${colours.dim(`[${rule.id}]`)}`,
       ...(marked === '' || isConfidential
         ? []
         : [
@@ -51,7 +51,7 @@ export function formatText(
             `${gutter} ${' '.repeat(measureWidth(before))}${paint('^'.repeat(measureWidth(marked)))}`,
           ]),
       ...related.map((information) =>
-        colours.dim(`      ${formatLocation(information)}: ${printable(information.message)}`),
+        colours.dim(`      ${formatLocation(information)}: ${toPrintable(information.message)}`),
       ),
       '\n',
     ].join('\n');
@@ -60,15 +60,16 @@ export function formatText(
     const count = diagnostics.filter((diagnostic) => diagnostic.severity === severity).length;
     return count > 0 ? [plural(count, severity === 'information' ? 'note' : severity)] : [];
   });
-  const summary = summaryOfNotCounted(session.notCounted(), 'command');
-  const since = scope.since === undefined ? '' : `, counting only what is new or worse since ${printable(scope.since)}`;
-  return `${entries.join('')}${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.\n${summary ? `${printable(summary)}\n` : ''}`;
+  const summary = summarizeNotCounted(session.listNotCounted(), 'command');
+  const since =
+    scope.since === undefined ? '' : `, counting only what is new or worse since ${toPrintable(scope.since)}`;
+  return `${entries.join('')}${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.\n${summary ? `${toPrintable(summary)}\n` : ''}`;
 }
 
 function findIgnoredFiles(diagnostics: readonly Diagnostic[]): Set<string> {
   const rulesByRoot = new Map<string, GitIgnore>();
   const isIgnored = (file: string): boolean => {
-    const root = checkoutAround(folderOf(file)) ?? folderOf(file);
+    const root = findCheckoutRoot(getFolder(file)) ?? getFolder(file);
     return getOrCreate(rulesByRoot, root, () => new GitIgnore(root)).ignores(file);
   };
   return new Set([...new Set(diagnostics.map(({ file }) => file))].filter(isIgnored));
@@ -78,7 +79,7 @@ function buildExcerpt(
   { file, range: { start, end } }: Diagnostic,
   { analysis }: Session,
 ): { before: string; marked: string; after: string } {
-  const line = analysis.fileAt(file)?.lines.textOf(start.line) ?? '';
+  const line = analysis.fileAt(file)?.lines.lineText(start.line) ?? '';
   const stop = end.line === start.line ? end.character : line.length;
   // Credentials are removed before the line is shortened, which could make them unrecognizable.
   const before = redact(line.slice(Math.max(0, start.character - MAX_URL_LENGTH), start.character)).replace(
@@ -91,9 +92,9 @@ function buildExcerpt(
     CONTEXT_CHARACTERS,
   );
   return {
-    before: printable((before.length > CONTEXT_CHARACTERS ? '…' : '') + before.slice(-CONTEXT_CHARACTERS)),
-    marked: printable(rest.slice(0, length)),
-    after: printable(
+    before: toPrintable((before.length > CONTEXT_CHARACTERS ? '…' : '') + before.slice(-CONTEXT_CHARACTERS)),
+    marked: toPrintable(rest.slice(0, length)),
+    after: toPrintable(
       rest.slice(length, length + CONTEXT_CHARACTERS) + (rest.length > length + CONTEXT_CHARACTERS ? '…' : ''),
     ),
   };

@@ -3,14 +3,14 @@ import type { ChangeModel, NotCompared } from '../analysis/change-model';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { isBelowAny } from '../base/paths';
 import { finish } from '../base/task';
-import { allNotCompared, listNewOrWorse } from '../features/changes/headline';
+import { listAllNotCompared, listNewOrWorse } from '../features/changes/headline';
 import { describeNotCompared } from '../features/changes/not-compared-lines';
 import { toPlainText } from '../features/markup';
-import { summaryOfNotCounted } from '../features/not-counted';
+import { summarizeNotCounted } from '../features/not-counted';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { renderFailed } from '../rules/engine-rules';
 import type { GateOptions } from './arguments';
-import type { Past, Session } from './session';
+import type { BaselineComparison, Session } from './session';
 import { listSourcesOutside } from './sources-outside';
 
 export interface GateResult {
@@ -35,7 +35,7 @@ export function isFailing({ severity }: Diagnostic, failOn: GateOptions['failOn'
  * Lists the gaps of a comparison. A gap only in the baseline is left out, so that a change which repairs it can pass.
  */
 export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
-  const gaps = allNotCompared(model);
+  const gaps = listAllNotCompared(model);
   return {
     all: gaps.filter(({ side, isBlocking }) => isBlocking || side !== 'before'),
     blocking: gaps.filter(({ isBlocking }) => isBlocking),
@@ -44,21 +44,21 @@ export function findIncomplete(model: ChangeModel): Incomplete<NotCompared> {
 
 /** `found` holds all findings, and `reported` holds those of the rules that `--rule` selects. */
 export function decideExitCode(
-  { nameOf, hasFailed }: Session,
+  { toDisplayName, hasFailed }: Session,
   { failOn, requireComplete, allowIncomplete }: GateOptions,
   { found, reported }: Record<'found' | 'reported', readonly Diagnostic[]>,
   incomplete: Incomplete,
 ): GateResult {
   const errorLines = found
     .filter(({ rule }) => rule === analysisLimit)
-    .map(({ file, message }) => `${nameOf(file)}: ${message}`);
-  const unmet = requireComplete ? summaryOfNotCounted(incomplete.all, 'command') : undefined;
+    .map(({ file, message }) => `${toDisplayName(file)}: ${message}`);
+  const unmet = requireComplete ? summarizeNotCounted(incomplete.all, 'command') : undefined;
   if (unmet !== undefined) errorLines.push(`--require-complete is not met. ${unmet}`);
   if (hasFailed || errorLines.length > 0) return { errorLines, exitCode: 2 };
 
   // A finding is a certain reason to fail, so it takes precedence over an incomplete result.
   if (reported.some((diagnostic) => isFailing(diagnostic, failOn))) return { errorLines, exitCode: 1 };
-  const blocking = allowIncomplete ? undefined : summaryOfNotCounted(incomplete.blocking, 'command');
+  const blocking = allowIncomplete ? undefined : summarizeNotCounted(incomplete.blocking, 'command');
   if (blocking === undefined) return { errorLines, exitCode: 0 };
   return { errorLines: [`The result is incomplete. ${blocking} To pass anyway, use --allow-incomplete.`], exitCode: 2 };
 }
@@ -76,13 +76,13 @@ export interface NarrowedChange {
  */
 export function narrowChangeToNamedFiles(
   session: Session,
-  baseline: Past,
+  baseline: BaselineComparison,
   namedFileDiagnostics: readonly Diagnostic[],
 ): NarrowedChange {
-  const model = finish(session.analysis.changesSince(baseline.analysis, baseline));
+  const model = finish(session.analysis.compareWith(baseline.analysis, baseline));
   const [files, folders] = [new Set([...session.files, ...listSourcesOutside(session)]), new Set(session.folders)];
   // A target that reads a named file counts too, even if its deployer is in another file.
-  const concerned = new Set(session.notCounted().map(({ location }) => JSON.stringify(location)));
+  const concerned = new Set(session.listNotCounted().map(({ location }) => JSON.stringify(location)));
   const isNamed = (file: string): boolean => files.has(file) || folders.has(file) || isBelowAny(file, folders);
   const isConcerned = (location: NotCompared['location']): boolean =>
     isNamed(location.file) || concerned.has(JSON.stringify(location));
@@ -93,7 +93,7 @@ export function narrowChangeToNamedFiles(
   const broken = [...changed].filter(({ rule, file, range }) => rule === renderFailed && isConcerned({ file, range }));
   const allGaps = findIncomplete(model);
   const incomplete = { all: keepConcerned(allGaps.all), blocking: keepConcerned(allGaps.blocking) };
-  const presentation = { nameOfFile: session.nameOf, where: 'command', baseline: '' } as const;
+  const presentation = { nameOfFile: session.toDisplayName, where: 'command', baseline: '' } as const;
   return {
     diagnostics: [...broken, ...namedFileDiagnostics.filter((diagnostic) => changed.has(diagnostic))],
     incomplete,

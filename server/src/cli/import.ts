@@ -1,11 +1,11 @@
 import { relativeTo } from '../base/paths';
 import { importCluster } from '../host/cluster/import-cluster';
 import { resolveArgument } from '../host/files/disk';
-import { projectRootAbove } from '../host/files/workspace-files';
+import { findProjectRoot } from '../host/files/workspace-files';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import { offerMapping } from './offer-mapping';
 import type { ImportOptions } from './subcommands';
-import { clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
+import { clearProgress, printError, printLine, relayPrompt, showProgress } from './terminal';
 
 export async function runImport({
   context,
@@ -15,7 +15,7 @@ export async function runImport({
   timeout: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
 }: ImportOptions): Promise<void> {
   const cwd = resolveArgument('.');
-  const root = projectRootAbove(cwd) ?? cwd;
+  const root = findProjectRoot(cwd) ?? cwd;
   const onStep = (kind: string): void => {
     showProgress(() => `Listing ${kind} objects`);
   };
@@ -29,7 +29,7 @@ export async function runImport({
     onPrompt: relayPrompt,
   });
   clearProgress();
-  say(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
-  imported.missing.forEach(complain);
+  printLine(`${imported.summary} Written to ${relativeTo(cwd, imported.file)}.`);
+  imported.missing.forEach(printError);
   await offerMapping({ ...imported, root, environment, writeConfig, timeoutSeconds });
 }

@@ -1,22 +1,22 @@
 import { relativeTo } from '../base/paths';
 import type { Config } from '../config/config';
-import { contextsIn } from '../config/reach';
+import { listContexts } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
-import { entriesFor } from '../config/usage';
+import { selectPrometheusEntries } from '../config/usage';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kubectl';
-import { readConfigIn } from '../host/files/config-file';
+import { readConfigFile } from '../host/files/config-file';
 import { resolveArgument } from '../host/files/disk';
-import { projectRootAbove } from '../host/files/workspace-files';
-import { headerWith, nameOfUrl } from '../host/measure/by-url';
+import { findProjectRoot } from '../host/files/workspace-files';
+import { describeUrl, toAuthorizationHeader } from '../host/measure/by-url';
 import { measure, MEASURE_TIMEOUT_SECONDS } from '../host/measure/measure';
 import { openKrr } from '../host/measure/read-krr';
-import { StoreError } from '../host/measure/store';
-import { onlyOne } from '../render/trace';
+import { PrometheusError } from '../host/measure/store';
+import { getSoleItem } from '../render/trace';
 import { UsageError } from './arguments';
 import { listRules } from './explain';
 import { offerMapping } from './offer-mapping';
 import type { MeasureOptions } from './subcommands';
-import { agrees, clearProgress, complain, relayPrompt, say, showProgress } from './terminal';
+import { clearProgress, confirm, printError, printLine, relayPrompt, showProgress } from './terminal';
 
 const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
 
@@ -27,13 +27,13 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
   const { namespace, days, writeConfig, timeout: timeoutSeconds = MEASURE_TIMEOUT_SECONDS } = command;
   const credentials = takeCredentials();
   const cwd = resolveArgument('.');
-  const root = projectRootAbove(cwd) ?? cwd;
-  const config = await readConfigIn(root, listRules());
+  const root = findProjectRoot(cwd) ?? cwd;
+  const config = await readConfigFile(root, listRules());
   const options = { folder: cwd, timeoutSeconds, onPrompt: relayPrompt };
   const krr = command.krr === undefined ? undefined : await openKrr(command.krr);
   const context =
-    command.context ?? onlyOne(krr?.contexts ?? []) ?? (await findDefaultContext(command, config, options));
-  const entries = krr ? [] : entriesFor(config.prometheus, context);
+    command.context ?? getSoleItem(krr?.contexts ?? []) ?? (await findDefaultContext(command, config, options));
+  const entries = krr ? [] : selectPrometheusEntries(config.prometheus, context);
   const url = command.prometheus ?? (await confirmUrl(entries[0]?.url, credentials));
   const { file, summary, failures, notes } = await measure({
     ...options,
@@ -49,18 +49,18 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
       showProgress(() => `${message}${total > 1 ? `: ${Math.floor((100 * done) / total)}%` : ''}`);
     },
   }).catch((error: unknown) => {
-    const lacksCredentials = error instanceof StoreError && error.fault === 'credentials';
+    const lacksCredentials = error instanceof PrometheusError && error.fault === 'credentials';
     throw lacksCredentials
       ? new UsageError(`${error.message} It takes a token from ${TOKEN}, and headers from ${HEADERS}.`)
       : error;
   });
   clearProgress();
-  say(`${summary} Written to ${relativeTo(cwd, file)}.`);
-  [...failures, ...notes].forEach(complain);
+  printLine(`${summary} Written to ${relativeTo(cwd, file)}.`);
+  [...failures, ...notes].forEach(printError);
   const { environment } = command;
   const { analysis } = await offerMapping({ root, context, namespace, environment, writeConfig, timeoutSeconds });
   const mismatch = analysis.describeNameMismatch(root, context);
-  if (mismatch) complain(mismatch);
+  if (mismatch) printError(mismatch);
   return failures.length > 0 ? 2 : 0;
 }
 
@@ -71,7 +71,7 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
 function takeCredentials(): string {
   const [token, headers = ''] = [TOKEN, HEADERS].map((name) => process.env[name]?.trim());
   for (const name of [TOKEN, HEADERS]) Reflect.deleteProperty(process.env, name);
-  return `${token ? headerWith(token) : ''}\n${headers}`.trim();
+  return `${token ? toAuthorizationHeader(token) : ''}\n${headers}`.trim();
 }
 
 /**
@@ -84,10 +84,10 @@ async function findDefaultContext(
   options: KubectlOptions,
 ): Promise<string> {
   try {
-    return await new Kubectl(options).currentContext();
+    return await new Kubectl(options).getCurrentContext();
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
-    const named = (prometheus ?? krr ?? config.prometheus[0]) ? onlyOne(contextsIn(config)) : undefined;
+    const named = (prometheus ?? krr ?? config.prometheus[0]) ? getSoleItem(listContexts(config)) : undefined;
     if (named !== undefined) return named;
     throw new UsageError(`${error.message} Name the cluster with --context.`);
   }
@@ -98,9 +98,9 @@ async function findDefaultContext(
  */
 async function confirmUrl(url: string | undefined, credentials: string): Promise<string | undefined> {
   if (url === undefined) return undefined;
-  const name = nameOfUrl(url);
-  if (await agrees(`${CONFIG_FILE} names ${name}. Contact it${credentials ? ', and send it your token' : ''}? [y/N] `))
+  const name = describeUrl(url);
+  if (await confirm(`${CONFIG_FILE} names ${name}. Contact it${credentials ? ', and send it your token' : ''}? [y/N] `))
     return url;
-  complain(`${name}, which ${CONFIG_FILE} names, was not contacted. To use it, give it with --prometheus.`);
+  printError(`${name}, which ${CONFIG_FILE} names, was not contacted. To use it, give it with --prometheus.`);
   return undefined;
 }

@@ -4,12 +4,12 @@ import { CONFIG_FILE } from '../config/schema';
 import { filterByFolder, listChoices, listMappedNames, type EnvironmentChoice } from '../features/environment-choice';
 import { findInheritedContext, mapContext } from '../features/map-context';
 import { updateConfigFile } from '../host/files/config-file';
-import { listedBriefly } from '../kubernetes/units';
+import { joinBriefly } from '../kubernetes/units';
 import { toYaml } from '../syntax/edit/emit';
 import { UsageError } from './arguments';
 import { Session } from './session';
 import type { ImportOptions } from './subcommands';
-import { agrees, askUser, say } from './terminal';
+import { askUser, confirm, printLine } from './terminal';
 
 const MAX_LISTED = 10;
 
@@ -33,7 +33,7 @@ export async function offerMapping(request: MappingRequest): Promise<Session> {
     mapContext(session.analysis, text, { root, answer, context, namespace }),
   );
   if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was left as it is: ${result.obstacle}`);
-  say(`${result.summary} Written to ${relativeTo(session.cwd, file)}.`);
+  printLine(`${result.summary} Written to ${relativeTo(session.cwd, file)}.`);
   await session.reload([file]);
   return session;
 }
@@ -43,21 +43,21 @@ async function askForEnvironment(
   { root, context, writeConfig }: MappingRequest,
 ): Promise<string | undefined> {
   const { analysis, cwd } = session;
-  const environments = filterByFolder(analysis.environmentsIn(root), root, cwd);
+  const environments = filterByFolder(analysis.listEnvironments(root), root, cwd);
   const mapped = listMappedNames(environments, context);
   if (mapped.length > 0) {
-    say(`${CONFIG_FILE} already maps ${listedBriefly(mapped)} to this context, and was left as it is.`);
+    printLine(`${CONFIG_FILE} already maps ${joinBriefly(mapped)} to this context, and was left as it is.`);
     return undefined;
   }
   const choices = listChoices(environments, context, findInheritedContext(analysis, root, cwd));
   const suggested = choices.find(({ isSuggested }) => isSuggested)?.name;
   if (
     suggested !== undefined &&
-    (writeConfig || (await agrees(`Does context ${context} belong to environment ${suggested}? [y/N] `)))
+    (writeConfig || (await confirm(`Does context ${context} belong to environment ${suggested}? [y/N] `)))
   )
     return suggested;
   const question = `Which environment does context ${context} belong to?`;
-  const names = listedBriefly(choices.map(describeChoice), MAX_LISTED);
+  const names = joinBriefly(choices.map(describeChoice), MAX_LISTED);
   const isAsked = choices.some(({ isSuggested }) => !isSuggested);
   const typed = isAsked
     ? await askUser(`${question} There are ${names}. Enter a name, a file or a folder, or nothing: `)
@@ -65,7 +65,7 @@ async function askForEnvironment(
   if (typed) return resolveAnswer(session, root, typed);
   const state = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
   const entry = toYaml({ environments: [{ name: suggested ?? 'NAME', context }] }).trimEnd();
-  say(
+  printLine(
     choices.length === 0
       ? `${state} No environment was found here.`
       : `${state} ${question} Found: ${names}. Run again with --environment NAME, or add this to ${CONFIG_FILE}:\n\n${entry}`,
@@ -79,6 +79,6 @@ function describeChoice({ name, contexts }: EnvironmentChoice): string {
 
 /** Converts a path from the working directory into a path from the project's root. An environment's name is kept. */
 function resolveAnswer({ analysis, cwd }: Session, root: string, answer: string): string {
-  const isName = answer !== '.' && analysis.environmentsIn(root).some(({ name }) => name === answer);
+  const isName = answer !== '.' && analysis.listEnvironments(root).some(({ name }) => name === answer);
   return isName ? answer : relativeTo(root, resolveFrom(cwd, toForwardSlashes(answer)));
 }

@@ -2,17 +2,17 @@ import { ClusterError } from '../host/cluster/kubectl';
 import { GitError } from '../host/git/git';
 import { UsageError } from './arguments';
 import { EXIT_CODE_BY_SIGNAL } from './supervisor';
-import { complain } from './terminal';
+import { printError } from './terminal';
 
 /**
  * Runs `work` and sets the exit code that it returns. If it throws, `reportFailure` gets the reason, and the code is 2.
  */
-export async function runAsProcess(work: () => Promise<number>, reportFailure = complain): Promise<void> {
+export async function runAsProcess(work: () => Promise<number>, reportFailure = printError): Promise<void> {
   // A reader such as `head` may close the pipe early. The command then goes on, so that its exit code is still right.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'EPIPE') return;
-      if (stream === process.stdout) complain(`the output could not be written (${error.code ?? error.message}).`);
+      if (stream === process.stdout) printError(`the output could not be written (${error.code ?? error.message}).`);
       process.exit(2);
     });
   }

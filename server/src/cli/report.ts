@@ -1,8 +1,8 @@
 import { finish } from '../base/task';
 import { toMarkdown, toPlainText } from '../features/markup';
-import { suggestedQuotas } from '../features/report/suggested-quota';
-import { toBlocks } from '../features/report/to-blocks';
-import { toJson } from '../features/report/to-json';
+import { printSuggestedQuotas } from '../features/report/suggested-quota';
+import { reportToBlocks } from '../features/report/to-blocks';
+import { reportToJson } from '../features/report/to-json';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { yamlSyntax } from '../rules/document/yaml-syntax';
 import { UsageError } from './arguments';
@@ -10,7 +10,7 @@ import { MAX_LISTED_NOTICES } from './check';
 import { stringifyJson } from './format-machine';
 import { Session } from './session';
 import type { ReportOptions } from './subcommands';
-import { complain, writeOutput } from './terminal';
+import { printError, writeOutput } from './terminal';
 
 export async function runReport(paths: readonly string[], options: ReportOptions): Promise<number> {
   const { environment, format, suggestQuota } = options;
@@ -26,28 +26,30 @@ export async function runReport(paths: readonly string[], options: ReportOptions
   const model = finish(analysis.report(files, { base: cwd, environment }));
   if (environment !== undefined && model.targets.length === 0) {
     const names = finish(analysis.report(files, { base: cwd })).targets.map(({ title }) => title);
-    complain(
+    printError(
       `No environment is named ${environment}. ${names.length > 0 ? `There are: ${names.join(', ')}` : 'There are none'}.`,
     );
     return 2;
   }
   if (suggestQuota) suggestQuotas(session, options);
-  else if (format === 'json') writeOutput(stringifyJson(toJson(model, session.nameOf)));
+  else if (format === 'json') writeOutput(stringifyJson(reportToJson(model, session.toDisplayName)));
   else {
-    const blocks = toBlocks(model);
+    const blocks = reportToBlocks(model);
     const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     writeOutput(`${text}\n`);
   }
   // The report lists everything that is not counted. If there are only a few entries, their reasons are printed too.
   if (model.notCounted.length <= MAX_LISTED_NOTICES)
-    for (const { message } of analysis.renderNotices()) complain(message);
+    for (const { message } of analysis.listRenderNotices()) printError(message);
   for (const path of files) reportSkippedDocuments(session, path);
   return session.hasFailed ? 2 : 0;
 }
 
 function suggestQuotas(session: Session, { environment, namespace }: ReportOptions): void {
-  const needs = finish(session.analysis.quotaNeeds(session.files, { base: session.cwd, environment, namespace }));
-  if (needs.length > 0) writeOutput(suggestedQuotas(needs));
+  const needs = finish(
+    session.analysis.computeQuotaNeeds(session.files, { base: session.cwd, environment, namespace }),
+  );
+  if (needs.length > 0) writeOutput(printSuggestedQuotas(needs));
   else
     session.fail(
       `No workload that runs pods was counted${namespace === undefined ? '' : ` in namespace ${namespace}`}, so there is no quota to suggest.`,
@@ -58,10 +60,10 @@ function suggestQuotas(session: Session, { environment, namespace }: ReportOptio
 function reportSkippedDocuments(session: Session, path: string): void {
   const { analysis } = session;
   const mayBeIncomplete =
-    analysis.refusalOf(path) ?? analysis.fileAt(path)?.manifests.some(({ manifest }) => manifest.fault);
-  for (const { rule, range, message } of mayBeIncomplete ? session.diagnosticsOf(path) : []) {
-    const place = `${session.nameOf(path)}:${range.start.line + 1}`;
+    analysis.describeUnreadable(path) ?? analysis.fileAt(path)?.manifests.some(({ manifest }) => manifest.syntaxError);
+  for (const { rule, range, message } of mayBeIncomplete ? session.listDiagnostics(path) : []) {
+    const place = `${session.toDisplayName(path)}:${range.start.line + 1}`;
     if (rule === analysisLimit) session.fail(`${place}: ${message}`);
-    else if (rule === yamlSyntax) complain(`${place}: This document is left out. ${message}`);
+    else if (rule === yamlSyntax) printError(`${place}: This document is left out. ${message}`);
   }
 }

@@ -3,11 +3,11 @@ import type { Analysis } from '../analysis/analysis';
 import type { ChangeOptions } from '../analysis/change-model';
 import type { Diagnostic, NotCounted, RenderScope } from '../analysis/results';
 import { getOrCreate } from '../base/collections';
-import { folderOf, isBelowAny, isInside, toRelativePath } from '../base/paths';
+import { getFolder, isBelowAny, isInside, toRelativePath } from '../base/paths';
 import { finish } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { REAL_DISK, resolveArgument } from '../host/files/disk';
-import { filesBelow, isIndexable, projectRootAbove, settingsAbove } from '../host/files/workspace-files';
+import { findProjectRoot, isIndexable, listFilesBelow, listSettingsFiles } from '../host/files/workspace-files';
 import { PastDisk } from '../host/git/past-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
@@ -17,11 +17,11 @@ import type { RenderId } from '../kubernetes/objects/origin';
 import type { RenderJob } from '../render/job';
 import { invalidConfig } from '../rules/engine-rules';
 import { UsageError, type Selection } from './arguments';
-import { clearProgress, complain, showProgress } from './terminal';
+import { clearProgress, printError, showProgress } from './terminal';
 
 export const STDIN_NAME = '<stdin>';
 
-export interface Past extends ChangeOptions {
+export interface BaselineComparison extends ChangeOptions {
   readonly analysis: Analysis;
 }
 
@@ -67,28 +67,29 @@ export class Session {
    * `checkedPaths`, such as the base of a named overlay, gets only the findings of the renders that the named files
    * affect.
    */
-  diagnosticsOf(path: string, checkedPaths?: ReadonlySet<string>): readonly Diagnostic[] {
+  listDiagnostics(path: string, checkedPaths?: ReadonlySet<string>): readonly Diagnostic[] {
     const { analysis } = this;
     const diagnostics = finish(analysis.diagnostics(path, (alias) => checkedPaths?.has(alias) === true));
     if (checkedPaths?.has(path) !== false || diagnostics.length === 0) return diagnostics;
-    const listIds = (): RenderId[] => this.files.flatMap((file) => analysis.rendersOf(file)).map(({ id }) => id);
+    const listIds = (): RenderId[] =>
+      this.files.flatMap((file) => analysis.listAffectedRenders(file)).map(({ id }) => id);
     const named = getOrCreate(this.namedRenders, analysis, () => new Set(listIds()));
     return diagnostics.filter(({ renders = [] }) => renders.length === 0 || renders.some((id) => named.has(id)));
   }
 
-  readonly nameOf = (path: string): string =>
+  readonly toDisplayName = (path: string): string =>
     path === `${this.cwd}/${STDIN_NAME}` ? STDIN_NAME : toRelativePath(this.cwd, path);
 
-  notCounted(): NotCounted[] {
-    return this.analysis.notCounted(this.files);
+  listNotCounted(): NotCounted[] {
+    return this.analysis.listNotCounted(this.files);
   }
 
   /**
    * Renders the workspace as it was before some changes. The paths to compare include every changed file, because an
    * object may have moved from there into a named file.
    */
-  async past(changes: readonly TreeChanges[], extraPaths: readonly string[] = []): Promise<Past> {
-    const disk = await PastDisk.before(changes);
+  async loadBaseline(changes: readonly TreeChanges[], extraPaths: readonly string[] = []): Promise<BaselineComparison> {
+    const disk = await PastDisk.create(changes);
     const baseline = await this.host.forkBaseline(disk, (analysis) => this.getScope(analysis));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
@@ -100,7 +101,7 @@ export class Session {
 
   fail(message: string): void {
     this.hasFailed = true;
-    complain(message);
+    printError(message);
   }
 
   async reload(paths: readonly string[]): Promise<void> {
@@ -113,7 +114,7 @@ export class Session {
     const hasStdin = this.selection.paths.includes('-');
     this.folders = named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
     const files = named.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
-    const roots = [...new Set([...this.folders, ...files.map(folderOf)].map((folder) => this.findRoot(folder)))];
+    const roots = [...new Set([...this.folders, ...files.map(getFolder)].map((folder) => this.findRoot(folder)))];
     this.host.setRoots(roots);
     if (hasStdin) this.host.engine.apply({ roots: [...roots, this.findRoot(this.cwd)] });
     await this.host.scan((done, total) => {
@@ -124,8 +125,8 @@ export class Session {
       const ignoredFolders = this.folders.filter(
         (folder) => !indexer.isVisible(`${folder}/`) && !roots.includes(folder),
       );
-      const ignoredFiles = ignoredFolders.flatMap((folder) => finish(filesBelow(folder)).filter(isIndexable));
-      return indexer.include([...files, ...ignoredFiles, ...(hasStdin ? finish(settingsAbove(this.cwd)) : [])]);
+      const ignoredFiles = ignoredFolders.flatMap((folder) => finish(listFilesBelow(folder)).filter(isIndexable));
+      return indexer.include([...files, ...ignoredFiles, ...(hasStdin ? finish(listSettingsFiles(this.cwd)) : [])]);
     });
     const folders = new Set(this.folders);
     const inFolders = this.analysis.paths().filter((path) => isBelowAny(path, folders));
@@ -138,22 +139,22 @@ export class Session {
   }
 
   private findRoot(folder: string): string {
-    return projectRootAbove(folder) ?? (isInside(folder, this.cwd) ? this.cwd : folder);
+    return findProjectRoot(folder) ?? (isInside(folder, this.cwd) ? this.cwd : folder);
   }
 
   private requireValidConfigs(): void {
     const { analysis } = this;
-    const roots = new Set(this.files.map((path) => analysis.projectRootOf(path)));
+    const roots = new Set(this.files.map((path) => analysis.getProjectRoot(path)));
     for (const path of analysis
       .paths()
-      .filter((candidate) => isConfigFile(candidate) && roots.has(folderOf(candidate)))) {
-      const [name, refusal] = [this.nameOf(path), analysis.refusalOf(path)];
+      .filter((candidate) => isConfigFile(candidate) && roots.has(getFolder(candidate)))) {
+      const [name, refusal] = [this.toDisplayName(path), analysis.describeUnreadable(path)];
       if (refusal) throw new UsageError(`${name} ${refusal}.`);
-      const lines = this.diagnosticsOf(path)
+      const lines = this.listDiagnostics(path)
         .filter(({ rule }) => rule === invalidConfig)
         .map(({ range, message }) => `${name}:${range.start.line + 1}:${range.start.character + 1}: ${message}`);
       const last = lines.pop();
-      lines.forEach(complain);
+      lines.forEach(printError);
       if (last) throw new UsageError(last);
     }
   }
@@ -161,7 +162,7 @@ export class Session {
   private async render(host: WorkspaceHost): Promise<void> {
     if (!this.selection.render) return;
     const onStarted = ({ folder }: RenderJob, position: number, total: number): void => {
-      showProgress(() => `Rendering ${position} of ${total}: ${this.nameOf(folder)}`);
+      showProgress(() => `Rendering ${position} of ${total}: ${this.toDisplayName(folder)}`);
     };
     host.events.on('started', onStarted);
     await host.render();

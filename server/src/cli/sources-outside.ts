@@ -12,7 +12,7 @@ export function listSourcesOutside({ analysis, files, folders }: Session): strin
   const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
   // Only targets that are declared in the named folders count, not other targets that use a named file as a source.
   const targets = inFolders.flatMap((path) =>
-    analysis.rendersOf(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
+    analysis.listAffectedRenders(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
   );
   return [
     ...new Set(
@@ -26,5 +26,5 @@ export function listSourcesOutside({ analysis, files, folders }: Session): strin
 }
 
 export function expandPaths(analysis: Analysis, { files, folders }: Paths): string[] {
-  return [...files, ...folders.flatMap((folder) => analysis.pathsIn(folder))];
+  return [...files, ...folders.flatMap((folder) => analysis.listPathsBelow(folder))];
 }

@@ -1,7 +1,7 @@
 // All that the command and the action print goes through this file, which removes credentials from it.
 import { createInterface } from 'node:readline';
 import { redact, redactTokens } from '../base/redact';
-import { printable } from '../features/markup';
+import { toPrintable } from '../features/markup';
 
 /** Progress appears only after this time, so that a quick run shows none. */
 const QUIET_MS = 500;
@@ -27,17 +27,17 @@ export function writePatch(createPatch: (contextLines: number) => string): void 
   process.stdout.write(process.stdout.isTTY ? redact(patch).replace(/[^\P{Cc}\t\n]/gu, '') : patch);
 }
 
-export function complain(message: string): void {
+export function printError(message: string): void {
   writeError(redact(message));
 }
 
 function writeError(message: string): void {
   clearProgress();
-  process.stderr.write(`kube-headroom: ${printable(message)}\n`);
+  process.stderr.write(`kube-headroom: ${toPrintable(message)}\n`);
 }
 
-export function say(text: string): void {
-  writeOutput(`${text.split('\n').map(printable).join('\n')}\n`);
+export function printLine(text: string): void {
+  writeOutput(`${text.split('\n').map(toPrintable).join('\n')}\n`);
 }
 
 export function relayPrompt(text: string): void {
@@ -58,14 +58,14 @@ export async function askUser(question: string): Promise<string | undefined> {
     prompt.on('close', () => {
       resolve('');
     });
-    prompt.question(printable(redact(question)), resolve);
+    prompt.question(toPrintable(redact(question)), resolve);
   });
   prompt.close();
   return answer.trim();
 }
 
 /** Asks a yes-or-no question. Without a terminal, the answer is no. */
-export async function agrees(question: string): Promise<boolean> {
+export async function confirm(question: string): Promise<boolean> {
   return /^y/i.test((await askUser(question)) ?? '');
 }
 
@@ -73,7 +73,7 @@ export function showProgress(describe: () => string): void {
   if (!process.stderr.isTTY || performance.now() - lastDrawn < REDRAW_MS) return;
   lastDrawn = performance.now();
   isShown = true;
-  process.stderr.write(`\r${printable(redact(describe())).slice(0, (process.stderr.columns || 80) - 1)}`);
+  process.stderr.write(`\r${toPrintable(redact(describe())).slice(0, (process.stderr.columns || 80) - 1)}`);
   process.stderr.clearLine(1);
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readConfig } from './config';
-import { matcherOf, patternFor } from './patterns';
+import { compileMatcher, toLiteralPattern } from './patterns';
 
 const FILE = '/repo/.kube-headroom.yaml';
 
@@ -27,11 +27,11 @@ test.each([
   'envs\\{prod,test}',
   'envs/prod\\web.yaml',
 ])('the pattern %s matches prod and not dev', (pattern) => {
-  const matches = matcherOf('/repo', [pattern]);
+  const matches = compileMatcher('/repo', [pattern]);
   expect([matches('/repo/envs/prod/web.yaml'), matches('/repo/envs/dev/web.yaml')]).toEqual([true, false]);
 });
 
-test.each([patternFor('envs/apps (new)'), 'envs\\apps \\(new\\)'])('the escapes in %s still work', (pattern) => {
-  const matches = matcherOf('/repo', [pattern]);
+test.each([toLiteralPattern('envs/apps (new)'), 'envs\\apps \\(new\\)'])('the escapes in %s still work', (pattern) => {
+  const matches = compileMatcher('/repo', [pattern]);
   expect([matches('/repo/envs/apps (new)/a.yaml'), matches('/repo/envs/apps new/a.yaml')]).toEqual([true, false]);
 });

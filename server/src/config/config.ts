@@ -1,10 +1,10 @@
-import { folderOf, nameOf, resolveFrom, toForwardSlashes } from '../base/paths';
+import { getBaseName, getFolder, resolveFrom, toForwardSlashes } from '../base/paths';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import { isContainerResource } from '../kubernetes/objects/resource-names';
-import { quantityOf } from '../kubernetes/quantity';
-import { versionOf } from '../kubernetes/version';
-import { Field, Notes } from '../manifest/field';
+import { tryParseQuantity } from '../kubernetes/quantity';
+import { parseKubernetesVersion } from '../kubernetes/version';
+import { DecodeNotes, Field } from '../manifest/field';
 import type { WorkloadKind } from '../manifest/kinds';
 import { locate } from '../manifest/locate';
 import type { KindDefinition } from '../manifest/operators/definition';
@@ -12,13 +12,13 @@ import { Data } from '../render/data';
 import type { StartingValues } from '../rules/fix';
 import type { Level, Rule } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
-import { plainDataIn } from '../syntax/parse/plain-values';
+import { parsePlainData } from '../syntax/parse/plain-values';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
 import { mergeInjectors, validateInjectors, type InjectorEntry } from './injectors';
 import { toWorkloadKinds, validateKinds } from './kinds';
-import { matcherOf, normalizeEnvironmentName } from './patterns';
+import { compileMatcher, normalizeEnvironmentName } from './patterns';
 import { LIST_PRICES, resolvePrices, type Prices, type WrittenPrices } from './prices';
 import { buildConfigSchema, CONFIG_FILE } from './schema';
 import type { Levels, PathSeverities } from './severities';
@@ -41,8 +41,8 @@ export interface Config extends Preferences {
   readonly prometheus: readonly PrometheusEntry[];
   readonly margins: Margins;
   readonly severities: readonly PathSeverities[];
-  readonly mistakes: readonly { span: Span; message: string }[];
-  readonly unitSlips: readonly { span: Span; message: string }[];
+  readonly errors: readonly { span: Span; message: string }[];
+  readonly unitTypos: readonly { span: Span; message: string }[];
   /** The paths, contexts and names to check against the workspace. A chart or a values file is an absolute path. */
   readonly references: readonly { kind: ReferenceKind; value: string; span: Span }[];
 }
@@ -104,23 +104,28 @@ export const NO_CONFIG: Config = {
   prometheus: [],
   margins: DEFAULT_MARGINS,
   severities: [],
-  mistakes: [],
-  unitSlips: [],
+  errors: [],
+  unitTypos: [],
   references: [],
 };
 
 export function isConfigFile(path: string): boolean {
-  return nameOf(path) === CONFIG_FILE;
+  return getBaseName(path) === CONFIG_FILE;
 }
 
 export function readConfig(file: string, text: string, knownRules: readonly Rule[]): Config {
-  const { root, fault } = parse(text);
-  if (fault)
+  const { root, syntaxError } = parse(text);
+  if (syntaxError)
     return {
       ...NO_CONFIG,
-      mistakes: [{ span: fault.span, message: fault.limit ? `The file ${fault.message}.` : fault.message }],
+      errors: [
+        {
+          span: syntaxError.span,
+          message: syntaxError.limit ? `The file ${syntaxError.message}.` : syntaxError.message,
+        },
+      ],
     };
-  const field = new Field(new Notes({ file }), root);
+  const field = new Field(new DecodeNotes({ file }), root);
   const errors: ConfigError[] = [];
   const written = (validateAgainstSchema(field, buildConfigSchema(knownRules), errors) ?? {}) as WrittenConfig;
   errors.push(
@@ -128,7 +133,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     ...validateInjectors(field.get('injectors')),
     ...validateKinds(field.get('kinds')),
   );
-  const folder = folderOf(file);
+  const folder = getFolder(file);
   const resolvePath = (path: string): string => resolveFrom(folder, toForwardSlashes(path));
   const {
     rules,
@@ -142,34 +147,34 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     kinds = [],
     sources = [],
   } = written;
-  const plain = new Data(targets.some(({ set }) => set) ? plainDataIn(text) : undefined).get('targets').items();
+  const plain = new Data(targets.some(({ set }) => set) ? parsePlainData(text) : undefined).get('targets').items();
   const positionOf = (name: string): number => plain.findIndex((target) => target.get('name').string() === name);
   const sets = targets.map(({ name, set }) => set && plain[positionOf(name)]?.get('set').value);
   return {
     rules,
     startingValues,
-    ignores: matcherOf(folder, ignore),
+    ignores: compileMatcher(folder, ignore),
     prices: resolvePrices(written.prices),
     prometheus: written.prometheus ?? [],
     margins: { ...DEFAULT_MARGINS, ...written.rightSizing },
     severities: paths
       .filter((entry) => entry.rules ?? entry.maxSeverity)
       .map(({ match, rules: pathRules, maxSeverity }) => ({
-        matches: matcherOf(folder, [match]),
+        matches: compileMatcher(folder, [match]),
         rules: pathRules,
         maxSeverity,
       })),
     grouping: {
-      kubernetesVersion: versionOf(written.kubernetesVersion),
+      kubernetesVersion: parseKubernetesVersion(written.kubernetesVersion),
       environments: new Map(
         environments.map(({ name: writtenName, context, kubernetesVersion }) => {
           const name = normalizeEnvironmentName(writtenName);
-          return [name, { name, context, kubernetesVersion: versionOf(kubernetesVersion) }];
+          return [name, { name, context, kubernetesVersion: parseKubernetesVersion(kubernetesVersion) }];
         }),
       ),
       paths: paths.map(({ match, ...destination }) => ({
         patterns: [match],
-        matches: matcherOf(folder, [match]),
+        matches: compileMatcher(folder, [match]),
         ...toDestination(destination),
       })),
       targets: targets.map(
@@ -182,7 +187,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           position: positionOf(name),
           ...toDestination(destination),
           patterns: globs,
-          matches: matcherOf(folder, globs),
+          matches: compileMatcher(folder, globs),
           chart: chart && resolvePath(chart),
           valuesFiles: values.map(resolvePath),
         }),
@@ -208,8 +213,8 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
       const isPath = kind === 'chart' || kind === 'values';
       return [{ kind, span: locate({ root, text }, reference.path), value: isPath ? resolvePath(value) : value }];
     }),
-    unitSlips: findUnitTypos(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
-    mistakes: [
+    unitTypos: findUnitTypos(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
+    errors: [
       ...errors.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, { onKey }), message })),
       ...field.notes.overridden.map(({ key }) => ({
         span: key,
@@ -220,7 +225,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
 }
 
 function toDestination({ namespace, context, kubernetesVersion }: WrittenDestination): Destination {
-  return { namespace, context, kubernetesVersion: versionOf(kubernetesVersion) };
+  return { namespace, context, kubernetesVersion: parseKubernetesVersion(kubernetesVersion) };
 }
 
 function listReferences(root: Field): (readonly [ReferenceKind, Field])[] {
@@ -289,7 +294,7 @@ function toPoolNode(
     taints: taints.map((taint) => ({ value: '', ...taint })),
     cordoned: false,
     allocatable: new Map(
-      Object.entries(allocatable).map(([key, text]) => [key, { origin, text, quantity: quantityOf(text) }]),
+      Object.entries(allocatable).map(([key, text]) => [key, { origin, text, quantity: tryParseQuantity(text) }]),
     ),
     memoryCapacity: undefined,
     requested: undefined,

@@ -1,9 +1,9 @@
 // Reports the entries of a config that have no effect on any file of the project.
-import { listed } from '../kubernetes/units';
+import { joinWords } from '../kubernetes/units';
 import { shadowedPath, unmatchedPath, unusedIgnore, type Notice } from '../rules/engine-rules';
 import type { Destination, Grouping, PathRule } from '../targets/project';
 import type { Config } from './config';
-import { isNarrower, matcherOf } from './patterns';
+import { compileMatcher, isNarrower } from './patterns';
 import { findDecidingEntries } from './reach';
 
 const FIELDS = ['context', 'namespace', 'kubernetesVersion'] as const;
@@ -13,10 +13,11 @@ const REMEDY = 'Correct it or remove it: paths start at the folder of this file.
  * `files` are all files of the project in `root`. The config must be free of errors, because an invalid entry is
  * dropped.
  */
-export function idleEntriesIn(inputs: { root: string; config: Config; files: readonly string[] }): Notice[] {
+export function findUnusedEntries(inputs: { root: string; config: Config; files: readonly string[] }): Notice[] {
   const { root, config, files } = inputs;
   const checked = files.filter((file) => !config.ignores(file));
-  const matchesAny = (pattern: string, among: readonly string[]): boolean => among.some(matcherOf(root, [pattern]));
+  const matchesAny = (pattern: string, among: readonly string[]): boolean =>
+    among.some(compileMatcher(root, [pattern]));
   const patterns = config.references.filter(({ kind }) => kind === 'match');
   return config.references.flatMap((reference): Notice[] => {
     const { kind, value, span } = reference;
@@ -47,7 +48,7 @@ function describeShadowing(entry: PathRule, grouping: Grouping, files: readonly 
   );
   if (!reportable[0]) return undefined;
   const { winner } = reportable[0];
-  const values = listed(reportable.map(({ field }) => `${field} ${entry[field] ?? ''}`));
+  const values = joinWords(reportable.map(({ field }) => `${field} ${entry[field] ?? ''}`));
   const target = grouping.targets.find((candidate) => candidate === winner);
   const reason = target
     ? `target ${target.name} decides for them. Change the target, or remove this entry`

@@ -2,7 +2,7 @@
 import type { Injector } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
 import type { Field } from '../manifest/field';
-import { nearMiss } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/near-miss';
 import {
   flag,
   kubernetesVersion,
@@ -86,7 +86,7 @@ export function* validateInjectors(entries: Field): Generator<ConfigError> {
     const name = entry.get('name');
     const written = name.string()?.toLowerCase();
     if (written === undefined || builtIn.includes(written) || entry.get('containers').present) continue;
-    const suggestion = nearMiss(written, builtIn);
+    const suggestion = findClosestSpelling(written, builtIn);
     const advice = suggestion ? `Did you mean ${suggestion}?` : 'A new one needs containers.';
     yield { path: name.path, message: `${name.string() ?? ''} is not a known injector. ${advice}` };
   }

@@ -1,6 +1,6 @@
 // The config's `kinds`, which describe custom resources that make pods.
 import type { Field } from '../manifest/field';
-import { kindsDefinedBy, type WorkloadKind } from '../manifest/kinds';
+import { groupIntoKinds, type WorkloadKind } from '../manifest/kinds';
 import type { KindDefinition } from '../manifest/operators/definition';
 import { PATH_PATTERN } from '../manifest/operators/paths';
 import { flag, list, mapOf, PATTERN, QUANTITY, record, resourcesBlock, ROLE, text, type Schema } from './schema-parts';
@@ -111,7 +111,7 @@ export function toWorkloadKinds(entries: readonly KindDefinition[]): WorkloadKin
       shape: 'replicated',
       podSets: [{ template: template.split('.'), replicas: replicas?.split('.') }],
     })),
-    ...kindsDefinedBy(usable.filter((entry) => !isPlain(entry))),
+    ...groupIntoKinds(usable.filter((entry) => !isPlain(entry))),
   ];
 }
 

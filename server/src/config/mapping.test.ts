@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { RULES } from '../rules/registry';
 import { readConfig } from './config';
-import { withEnvironmentMapped, withMapping } from './mapping';
+import { setEnvironmentContext, setPathMapping } from './mapping';
 
 const FILE = '/repo/.kube-headroom.yaml';
 const mapped = (text, match = 'apps', namespace?) =>
-  withMapping(FILE, text, { match, context: 'new', namespace }, RULES);
+  setPathMapping(FILE, text, { match, context: 'new', namespace }, RULES);
 
 test.each([
   ['**=a', 'apps', 'apps=new **=a'],
@@ -71,11 +71,11 @@ test.each([
     'environments: [{ name: dev, context: west }, { name: prod, context: east }]',
   ],
 ])('an environment is mapped by a new entry, or in the entry that it has: %j', (before, after) => {
-  expect(withEnvironmentMapped(FILE, before, { environment: 'prod', context: 'east' }, RULES).text).toBe(after);
+  expect(setEnvironmentContext(FILE, before, { environment: 'prod', context: 'east' }, RULES).text).toBe(after);
 });
 
 test('the context of another environment is not changed through an anchor', () => {
   const text = 'environments: [{ name: prod, context: &same west }, { name: dev, context: *same }]';
-  const edit = withEnvironmentMapped(FILE, text, { environment: 'prod', context: 'east' }, RULES);
+  const edit = setEnvironmentContext(FILE, text, { environment: 'prod', context: 'east' }, RULES);
   expect(readConfig(FILE, edit.text ?? text, RULES).grouping.environments.get('dev').context).toBe('west');
 });

@@ -2,7 +2,7 @@
 import { isDeepEqual } from '../base/collections';
 import type { Rule } from '../rules/rule';
 import { applySplices } from '../syntax/edit/changes';
-import { withItemAt, withItemMovedUp } from '../syntax/edit/list-items';
+import { insertListItem, moveListItemUp } from '../syntax/edit/list-items';
 import { splice } from '../syntax/edit/splice';
 import type { Key } from '../syntax/tree';
 import type { PathRule } from '../targets/project';
@@ -30,13 +30,13 @@ export type MappingResult = { readonly text: string; readonly summary: string } 
  * Adds an entry to `paths`, or updates the entry for the same files. The first matching entry wins, so the entry is
  * placed above all entries with a wider pattern.
  */
-export function withMapping(
+export function setPathMapping(
   file: string,
   text: string,
   { match, context, namespace }: Mapping,
   rules: readonly Rule[],
 ): MappingEdit {
-  const { grouping, mistakes: errors } = readConfig(file, text, rules);
+  const { grouping, errors } = readConfig(file, text, rules);
   if (errors[0]) return { obstacle: errors[0].message };
   const entries = grouping.paths.map(toMapping);
   const firstWiderIndex = entries.findIndex(
@@ -53,8 +53,8 @@ export function withMapping(
     Object.entries({ context, namespace }).flatMap(([key, value]) => (value ? [[key, value]] : [])),
   );
   const changed = existing
-    ? withItemMovedUp(setFields(text, ['paths', from], fields), 'paths', from, to)
-    : withItemAt(text, 'paths', to, new Map([['match', match], ...fields]));
+    ? moveListItemUp(setFields(text, ['paths', from], fields), 'paths', from, to)
+    : insertListItem(text, 'paths', to, new Map([['match', match], ...fields]));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
   const expected = entries.toSpliced(from, 1).toSpliced(to, 0, {
@@ -63,25 +63,25 @@ export function withMapping(
     namespace: namespace ?? existing?.namespace,
   });
   const after = readConfig(file, changed, rules);
-  if (after.mistakes.length > 0 || !isDeepEqual(after.grouping.paths.map(toMapping), expected))
+  if (after.errors.length > 0 || !isDeepEqual(after.grouping.paths.map(toMapping), expected))
     return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
   return { text: changed, replacedContext: existing?.context === context ? undefined : existing?.context };
 }
 
 /** Sets the context in the environment's entry, which is added if there is none. */
-export function withEnvironmentMapped(
+export function setEnvironmentContext(
   file: string,
   text: string,
   { environment, context }: EnvironmentMapping,
   rules: readonly Rule[],
 ): MappingEdit {
-  const { grouping, mistakes: errors } = readConfig(file, text, rules);
+  const { grouping, errors } = readConfig(file, text, rules);
   if (errors[0]) return { obstacle: errors[0].message };
   const entry = grouping.environments.get(environment);
   const position = [...grouping.environments.keys()].indexOf(environment);
   const changed = entry
     ? setFields(text, ['environments', position], new Map([['context', context]]))
-    : withItemAt(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
+    : insertListItem(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
   const expected = new Map(grouping.environments).set(environment, {
@@ -90,7 +90,7 @@ export function withEnvironmentMapped(
     kubernetesVersion: entry?.kubernetesVersion,
   });
   const after = readConfig(file, changed, rules);
-  if (after.mistakes.length > 0 || !isDeepEqual([...after.grouping.environments], [...expected]))
+  if (after.errors.length > 0 || !isDeepEqual([...after.grouping.environments], [...expected]))
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };

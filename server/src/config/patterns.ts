@@ -7,7 +7,7 @@ export function normalizeEnvironmentName(name: string): string {
 }
 
 /** Compiles globs that are relative to `folder`. A pattern that names a folder matches everything inside it. */
-export function matcherOf(folder: string, patterns: readonly string[]): (path: string) => boolean {
+export function compileMatcher(folder: string, patterns: readonly string[]): (path: string) => boolean {
   const globs = patterns
     .flatMap(listReadings)
     .map(normalizePattern)
@@ -18,7 +18,7 @@ export function matcherOf(folder: string, patterns: readonly string[]): (path: s
 }
 
 /** Returns a glob that matches exactly this relative path, with any special characters escaped. */
-export function patternFor(path: string): string {
+export function toLiteralPattern(path: string): string {
   return path === '.' ? '**' : path.replace(/[\\*?[\]{}()|]/g, '\\$&');
 }
 
@@ -26,7 +26,7 @@ export function patternFor(path: string): string {
 export function covers(outer: string, inner: string): boolean {
   const [wide, narrow] = [simplifyPattern(keepOnlyEscapes(outer)), simplifyPattern(keepOnlyEscapes(inner))];
   // The inner pattern is tested as if it were a path.
-  return wide === narrow || matcherOf('', [wide])(`/${narrow.replace(/\\(.)/g, '$1')}`);
+  return wide === narrow || compileMatcher('', [wide])(`/${narrow.replace(/\\(.)/g, '$1')}`);
 }
 
 export function isNarrower(pattern: string, other: string): boolean {

@@ -1,13 +1,13 @@
 import { record, text, type Schema } from './schema-parts';
 
-export const PRICED = ['cpu', 'memory', 'storage', 'gpu'] as const;
-export type Priced = (typeof PRICED)[number];
+export const PRICED_RESOURCES = ['cpu', 'memory', 'storage', 'gpu'] as const;
+export type PricedResource = (typeof PRICED_RESOURCES)[number];
 
 /** The monthly prices of a core, a GiB of memory, a GiB of claimed storage, and a GPU. */
-export interface Prices extends Readonly<Record<Priced, number>> {
+export interface Prices extends Readonly<Record<PricedResource, number>> {
   readonly currency: string;
   /** The resources whose price the config sets. */
-  readonly written: readonly Priced[];
+  readonly written: readonly PricedResource[];
 }
 
 /** OpenCost's defaults of October 2024, which follow Google Cloud's list prices, for a month of 730 hours. */
@@ -42,12 +42,12 @@ export const PRICES_SCHEMA: Schema = {
   description: "What requests cost. A price that is left out is OpenCost's default in USD, and 0 in another currency.",
 };
 
-export type WrittenPrices = Partial<Record<Priced | 'currency', string>>;
+export type WrittenPrices = Partial<Record<PricedResource | 'currency', string>>;
 
 export function resolvePrices({ currency = LIST_PRICES.currency, ...given }: WrittenPrices = {}): Prices {
-  const written = PRICED.filter((name) => given[name] !== undefined);
+  const written = PRICED_RESOURCES.filter((name) => given[name] !== undefined);
   if (written.length === 0) return LIST_PRICES;
-  const resolvePrice = (name: Priced): number =>
+  const resolvePrice = (name: PricedResource): number =>
     Number(given[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
   const [cpu, memory, storage, gpu] = [
     resolvePrice('cpu'),

@@ -1,5 +1,5 @@
 // Finds the files of a project that the entries of its config apply to.
-import { folderOf, isBelowAny, isInside } from '../base/paths';
+import { getFolder, isBelowAny, isInside } from '../base/paths';
 import { findEnvironmentValue, listFolderNames } from '../targets/environment-entries';
 import type { Destination, Grouping, PathRule, Project } from '../targets/project';
 import { isSnapshotFile } from '../targets/snapshot';
@@ -7,16 +7,16 @@ import { isUsageFile } from '../usage/usage-file';
 import { isConfigFile, type Config } from './config';
 
 /** Whether the path is one of this product's own files: the config, a snapshot or a usage file. */
-export function isOwnFile(path: string): boolean {
+export function isHeadroomFile(path: string): boolean {
   return isConfigFile(path) || isSnapshotFile(path) || isUsageFile(path);
 }
 
 /** Selects the paths that the config in `root` governs. A folder with its own config is a separate project. */
-export function filesOfProject(root: string, paths: readonly string[]): string[] {
+export function selectProjectFiles(root: string, paths: readonly string[]): string[] {
   const inside = paths.filter((path) => isInside(path, root));
-  const nestedProjects = new Set(inside.filter(isConfigFile).map(folderOf));
+  const nestedProjects = new Set(inside.filter(isConfigFile).map(getFolder));
   nestedProjects.delete(root);
-  return inside.filter((path) => !isOwnFile(path) && !isBelowAny(path, nestedProjects));
+  return inside.filter((path) => !isHeadroomFile(path) && !isBelowAny(path, nestedProjects));
 }
 
 /**
@@ -33,7 +33,7 @@ export function findDecidingEntries({ paths, targets }: Grouping, file: string, 
 /** Returns the context of a plain file that no deployer refers to. */
 export function findContextOfFile(project: Project, file: string): string | undefined {
   return (
-    findEnvironmentValue(project, listFolderNames(project, folderOf(file)), 'context') ??
+    findEnvironmentValue(project, listFolderNames(project, getFolder(file)), 'context') ??
     findDecidingEntries(project.grouping, file, 'context')[0]?.context
   );
 }
@@ -42,7 +42,7 @@ export function namesContext(grouping: Grouping, context: string): boolean {
   return listMappedContexts(grouping).includes(context);
 }
 
-export function contextsIn({ grouping, prometheus }: Config): string[] {
+export function listContexts({ grouping, prometheus }: Config): string[] {
   return [...new Set([...listMappedContexts(grouping), ...prometheus.flatMap(({ context }) => context ?? [])])];
 }
 

@@ -11,7 +11,7 @@ export interface PathSeverities {
 }
 
 /** Returns a rule's level in a file. The first matching entry that sets the rule or `maxSeverity` decides. */
-export function levelInPath(
+export function resolveLevelInPath(
   entries: readonly PathSeverities[],
   path: string,
   { id }: Rule,

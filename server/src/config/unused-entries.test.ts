@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { check, Fixture, ROOT } from '../../../test/support/fixture';
 import { pod } from '../../../test/support/manifests';
-import { checked, folderWith, serverIn } from '../../../test/support/on-disk';
+import { folderWith, runCheck, startLanguageServer } from '../../../test/support/on-disk';
 
 const CONFIG = '.kube-headroom.yaml';
 const WEB = pod('limits: { cpu: 1, memory: 1Gi }');
@@ -81,15 +81,15 @@ const ON_DISK = {
 
 test('check judges the config by the whole project, whatever is named, and still passes', () => {
   const root = folderWith(ON_DISK);
-  expect(checked(root, ['-', 'apps', CONFIG, '.kube-headroom'], { input: WEB })).toMatchObject({
+  expect(runCheck(root, ['-', 'apps', CONFIG, '.kube-headroom'], { input: WEB })).toMatchObject({
     status: 0,
     findings: [`${CONFIG}:4 warning unmatched-path`],
   });
-  expect(checked(root, ['-'], { input: WEB }).diagnostics).toEqual([]);
+  expect(runCheck(root, ['-'], { input: WEB }).diagnostics).toEqual([]);
 });
 
 test('the editor says nothing false while it indexes, and follows the files', async () => {
-  const server = await serverIn(folderWith(ON_DISK));
+  const server = await startLanguageServer(folderWith(ON_DISK));
   await server.open(server.uri(CONFIG), ON_DISK[CONFIG]);
   await expect.poll(() => server.rules(CONFIG)).toEqual(['unmatched-path']);
   await server.open(server.uri('aps/web.yaml'), WEB);

@@ -9,7 +9,7 @@ export interface PrometheusEntry {
 }
 
 /** Returns the entries for a context, followed by those that name no context. */
-export function entriesFor(entries: readonly PrometheusEntry[], context: string): PrometheusEntry[] {
+export function selectPrometheusEntries(entries: readonly PrometheusEntry[], context: string): PrometheusEntry[] {
   return [
     ...entries.filter((entry) => entry.context === context),
     ...entries.filter((entry) => entry.context === undefined),

@@ -1,10 +1,10 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { UNIT } from '../kubernetes/quantity';
-import { listed } from '../kubernetes/units';
+import { joinWords } from '../kubernetes/units';
 import type { Field } from '../manifest/field';
-import { nearMiss } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/near-miss';
 import { readAmounts } from '../manifest/readers/amounts';
-import { describeSlip, unitSlipOf } from '../rules/quantity/unit-typos';
+import { describeUnitTypo, findUnitTypo } from '../rules/quantity/unit-typos';
 import type { Schema } from './schema-parts';
 
 export interface ConfigError {
@@ -39,7 +39,7 @@ function describeExpectedValue(field: Field, schema: Schema): string | undefined
   if (type === 'integer') return (field.integer() ?? NaN) >= minimum ? undefined : `a whole number, ${minimum} or more`;
   if (type === 'boolean') return field.boolean() === undefined ? 'true or false' : undefined;
   const text = field.string();
-  if (schema.enum && !schema.enum.includes(text ?? '')) return listed(schema.enum, 'or');
+  if (schema.enum && !schema.enum.includes(text ?? '')) return joinWords(schema.enum, 'or');
   if (pattern && !new RegExp(pattern).test(text ?? '')) return schema.patternErrorMessage;
   return field.node?.kind === 'scalar' ? undefined : 'text';
 }
@@ -53,8 +53,8 @@ function validateObject(field: Field, schema: Schema, errors: ConfigError[]): ob
     const value = memberSchema ? validateAgainstSchema(member, memberSchema, errors) : undefined;
     if (value !== undefined) result.set(key, value);
     if (memberSchema) continue;
-    const suggestion = nearMiss(key, [...properties.keys()]);
-    const choices = properties.size < 10 ? ` The keys are ${listed([...properties.keys()])}.` : '';
+    const suggestion = findClosestSpelling(key, [...properties.keys()]);
+    const choices = properties.size < 10 ? ` The keys are ${joinWords([...properties.keys()])}.` : '';
     errors.push({
       path,
       onKey: true,
@@ -67,7 +67,7 @@ function validateObject(field: Field, schema: Schema, errors: ConfigError[]): ob
   const [firstKey] = field.keys();
   if (absent.length > 0) {
     const path = firstKey === undefined ? field.path : [...field.path, firstKey];
-    errors.push({ path, onKey: true, message: `This entry needs ${listed(absent)}.` });
+    errors.push({ path, onKey: true, message: `This entry needs ${joinWords(absent)}.` });
   }
   return missing.length === 0 ? Object.fromEntries(result) : undefined;
 }
@@ -80,7 +80,7 @@ export function findUnitTypos(root: Field): ConfigError[] {
   for (const pool of root.get('nodePools').items()) readAmounts(pool.get('allocatable'), 'requests');
   return root.notes.values.flatMap((value) => {
     const isLargeMachine = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MAX_NODE_CORES;
-    const typo = isLargeMachine ? undefined : unitSlipOf(value);
-    return typo ? [{ path: value.amount.origin.path, message: describeSlip(value, typo) }] : [];
+    const typo = isLargeMachine ? undefined : findUnitTypo(value);
+    return typo ? [{ path: value.amount.origin.path, message: describeUnitTypo(value, typo) }] : [];
   });
 }

@@ -53,7 +53,7 @@ export function isDeployer({ role }: Declaration): boolean {
 export function isParsable({ manifest, parse }: Pick<Declaration, 'manifest' | 'parse'>): boolean {
   if (!manifest) return true;
   const { value } = parse();
-  return !manifest.fault && value !== undefined && !(manifest.text.includes('{{') && hasMapAsKey(value));
+  return !manifest.syntaxError && value !== undefined && !(manifest.text.includes('{{') && hasMapAsKey(value));
 }
 
 /** Searches a text, which may be a template, for the API group and the kind of any deployer. */
@@ -94,8 +94,8 @@ function listDeployerKinds(text: string): { group: string; kind: string; offset:
 
 /** The decoder keeps what it can read of a broken document as `parts`. Without those, the text tells the kind. */
 function listUnparsableDeployers(manifest: Manifest, memo: Memo): ObjectIdentity[] {
-  const { fault, directives, parts, text } = manifest;
-  const [first] = fault || directives.length > 0 ? listDeployerKinds(text) : [];
+  const { syntaxError, directives, parts, text } = manifest;
+  const [first] = syntaxError || directives.length > 0 ? listDeployerKinds(text) : [];
   if (!first || isParsable({ manifest, parse: () => memo.once(parseText, manifest) })) return [];
   const deployers = parts.filter((part) => findKind(part)?.row.role === 'deployer');
   return deployers.length > 0 ? deployers : [{ ...first, type: 'other', origin: { document: manifest, path: [] } }];

@@ -1,11 +1,11 @@
 // Follows deployers to everything that they deploy, including the deployers in the output of finished renders.
 import { getOrCreate, isDeepEqual } from '../base/collections';
-import { folderOf, nearestTo } from '../base/paths';
+import { getFolder, selectNearest } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
-import { renderIdOf, type Renderable } from '../render/renderer';
+import { createRenderId, type Renderable } from '../render/renderer';
 import { isDeployer, isParsable } from './declared';
 import { SourceResolver, type WorkspaceFiles } from './sources';
 import { readData, type Declaration, type DeploySpec, type ObjectReference, type RenderSource } from './tool';
@@ -212,7 +212,7 @@ export class Expansion {
     const position = this.renderCounts.get(name) ?? 0;
     this.renderCounts.set(name, position + 1);
     const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
-    const renderable = { ...base, id: renderIdOf(folder, name, String(position)), deployment, ownFiles };
+    const renderable = { ...base, id: createRenderId(folder, name, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
     // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not
     // show how the chart is deployed, so the chart is still checked by itself.
@@ -239,7 +239,7 @@ function toObjectKey({ environment }: DeployContext, { kind, name }: ObjectRefer
 
 function findNearest(reference: ObjectReference, written: Declaration[], folder: string): Declaration | undefined {
   const matches = written.filter((object) => matchesReference(object, reference));
-  return nearestTo(folder, matches, (object) => folderOf(object.address.file))[0];
+  return selectNearest(folder, matches, (object) => getFolder(object.address.file))[0];
 }
 
 /** A namespace that is missing on either side matches any namespace. */

@@ -1,17 +1,17 @@
 import { getOrCreate, groupBy, groupByEach } from '../base/collections';
-import { ancestorsOf, folderOf } from '../base/paths';
+import { getFolder, listAncestors } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
 import type { FileRole } from '../manifest/manifest';
 import type { Deployment } from '../render/deployment';
 import type { Build } from '../render/kustomize/build';
-import { addressesOf, type Renderable, type RenderInputs } from '../render/renderer';
+import { listConfiguringDocuments, type Renderable, type RenderInputs } from '../render/renderer';
 import type { Catalog } from '../render/renderers';
-import type { Lister, Surroundings } from '../targets/bindings';
+import type { FileNeighborhood, ListingKustomization } from '../targets/bindings';
 import type { Plan } from './plan';
 import type { DeployedFolder } from './tool';
 
 /** Answers what each file is for and which renders read it, from the catalog of the renderers and from the plan. */
-export class Layout implements Surroundings {
+export class Layout implements FileNeighborhood {
   readonly renderables: ReadonlyMap<RenderId, Renderable>;
   private readonly bySource: (path: string) => Renderable[];
   private readonly byData: (path: string) => Renderable[];
@@ -31,34 +31,36 @@ export class Layout implements Surroundings {
     this.renderables = new Map(renderables.map((renderable) => [renderable.id, renderable]));
     this.bySource = indexByPath(renderables, 'sources');
     this.byData = indexByPath(renderables, 'data');
-    this.byUpstream = groupByEach(renderables, (render) => addressesOf(render).map((at) => at.render ?? at.file));
+    this.byUpstream = groupByEach(renderables, (render) =>
+      listConfiguringDocuments(render).map((at) => at.render ?? at.file),
+    );
     this.byGeneratedResource = groupByEach(renderables, ({ settings }) => (settings as Partial<Build>).generated ?? []);
     this.valuesFiles = new Set([
       ...renderables.flatMap((render) => render.renderer.findValuesSources?.(render).files ?? []),
-      ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.roleOf(path)),
+      ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.getRole(path)),
     ]);
     this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
   }
 
   roleOf(path: string): FileRole {
-    const role = this.catalog.roleOf(path);
+    const role = this.catalog.getRole(path);
     if (this.valuesFiles.has(path) && role !== 'fragment' && role !== 'base') return 'values';
-    if (this.byGeneratedResource.has(path) && this.findRewriteNotice(folderOf(path)) !== undefined) return 'base';
-    return role ?? this.catalog.likelyRoleOf(path) ?? 'manifest';
+    if (this.byGeneratedResource.has(path) && this.findRewriteNotice(getFolder(path)) !== undefined) return 'base';
+    return role ?? this.catalog.guessRole(path) ?? 'manifest';
   }
 
-  listersOf(path: string): readonly Lister[] {
+  findListingKustomizations(path: string): readonly ListingKustomization[] {
     const written = this.catalog.listersOf(path);
     const generated = this.byGeneratedResource.get(path)?.[0];
     return generated ? [...written, { file: path, folder: generated.folder, namespace: undefined }] : written;
   }
 
-  placementsOf(path: string): readonly Deployment[] {
+  getPlacements(path: string): readonly Deployment[] {
     return this.plan.placements.get(path) ?? [];
   }
 
   /** Returns the namespace that the deployers of the nearest folder force on its objects, if they agree on one. */
-  deployedNamespaceOf(folder: string): string | undefined {
+  findDeployedNamespace(folder: string): string | undefined {
     const forcing = this.listDeployedFolders(folder).filter(({ namespace }) => namespace !== undefined);
     const nearest = forcing.filter((entry) => entry.folder === forcing[0]?.folder).map(({ namespace }) => namespace);
     return new Set(nearest).size === 1 ? nearest[0] : undefined;
@@ -70,26 +72,26 @@ export class Layout implements Surroundings {
   }
 
   /** Returns the renders that have a file among their sources. */
-  withSource(path: string): Renderable[] {
-    return this.bySource(path).filter((render) => !render.renderer.ignores?.(render)(path));
+  listRendersWithSource(path: string): Renderable[] {
+    return this.bySource(path).filter((render) => !render.renderer.matchIgnoredFiles?.(render)(path));
   }
 
   /** Returns the renders whose output may change with a file. */
-  withInput(path: string): Renderable[] {
+  listRendersWithInput(path: string): Renderable[] {
     return [...new Set([...this.bySource(path), ...this.byData(path)])];
   }
 
   /** Returns the renders whose deployer, or whose values, are in a file or in the output of a render. */
-  orderedIn(source: string): readonly Renderable[] {
+  listRendersDeclaredIn(source: string): readonly Renderable[] {
     return this.byUpstream.get(source) ?? [];
   }
 
   /** Returns every render whose findings may be traced to a file, through any number of deployers. */
-  fedBy(path: string): readonly Renderable[] {
-    if (this.byUpstream.size === 0) return this.withSource(path);
+  listDownstreamRenders(path: string): readonly Renderable[] {
+    if (this.byUpstream.size === 0) return this.listRendersWithSource(path);
     return getOrCreate(this.downstream, path, () => {
-      const fed = new Set([...this.withSource(path), ...this.orderedIn(path)]);
-      for (const { id } of fed) for (const child of this.orderedIn(id)) fed.add(child);
+      const fed = new Set([...this.listRendersWithSource(path), ...this.listRendersDeclaredIn(path)]);
+      for (const { id } of fed) for (const child of this.listRendersDeclaredIn(id)) fed.add(child);
       return [...fed];
     });
   }
@@ -97,7 +99,7 @@ export class Layout implements Surroundings {
   /** Returns what deployers do to a folder and to the folders above it, nearest first. */
   private listDeployedFolders(folder: string): DeployedFolder[] {
     if (this.deployedFolders.size === 0) return [];
-    return [...ancestorsOf(folder)].flatMap((ancestor) => this.deployedFolders.get(ancestor) ?? []);
+    return [...listAncestors(folder)].flatMap((ancestor) => this.deployedFolders.get(ancestor) ?? []);
   }
 }
 
@@ -107,7 +109,7 @@ function indexByPath(renderables: readonly Renderable[], inputs: keyof RenderInp
   return (path) => {
     const named = byFile.get(path) ?? [];
     if (byFolder.size === 0) return named;
-    const enclosing = [...ancestorsOf(folderOf(path))].flatMap((folder) => byFolder.get(folder) ?? []);
+    const enclosing = [...listAncestors(getFolder(path))].flatMap((folder) => byFolder.get(folder) ?? []);
     return [...new Set([...named, ...enclosing])];
   };
 }

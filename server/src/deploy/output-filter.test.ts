@@ -17,8 +17,8 @@ function decodeToJson(text, options = decoding) {
         : typeof value === 'bigint'
           ? String(value)
           : value;
-  return manifests.map(({ manifest: { objects, values, fault, overridden, ignoreComments } }) =>
-    JSON.stringify([objects, values, fault, overridden, ignoreComments], replacer),
+  return manifests.map(({ manifest: { objects, values, syntaxError, overridden, ignoreComments } }) =>
+    JSON.stringify([objects, values, syntaxError, overridden, ignoreComments], replacer),
   );
 }
 

@@ -6,10 +6,10 @@ import { IGNORE_COMMENT, type Manifest } from '../manifest/manifest';
 import { SourceFile } from '../manifest/source-file';
 import { mayHoldCredential, mayHoldCredentialArgument } from '../render/confidential-text';
 import type { RenderJob } from '../render/job';
-import { placesReached } from '../render/markers';
+import { listUsedMarkers } from '../render/markers';
 import { removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
 import { describeUnreadSizes } from '../render/unread-sizes';
-import { documentsIn } from '../syntax/scan/split';
+import { splitDocuments } from '../syntax/scan/split';
 import { listDeclarations, mayHoldDeployer } from './declared';
 import { DEPLOYMENT_TOOLS } from './tools';
 
@@ -36,7 +36,7 @@ export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutp
     (DEPLOYMENT_TOOLS.some((tool) => tool.mayReadOutput?.(output)) && mayHoldDeployer(output));
   const filter = { job, isReadByTool, keepsField: createFieldFilter(job, isReadByTool) };
   const documents: FilteredOutput[] = [];
-  for (const { start, end } of documentsIn(output)) {
+  for (const { start, end } of splitDocuments(output)) {
     documents.push(filterDocument(output.slice(start, end), filter));
     yield;
   }
@@ -97,7 +97,7 @@ function keepsComment(comment: string): boolean {
 /** Lists the markers in a comment, since even a marker in a removed field shows that its value is in use. */
 function listReachedMarkers(output: string, { markers, decoding }: RenderJob): string {
   if (!markers) return '';
-  const reached = new Set(placesReached({ markers, output: new SourceFile(NAME, output, decoding, []) }));
+  const reached = new Set(listUsedMarkers({ markers, output: new SourceFile(NAME, output, decoding, []) }));
   const numbers = [...markers].filter(([, place]) => reached.has(place)).map(([number]) => number);
   return `\n---\n# ${numbers.join(' ')}\n`;
 }

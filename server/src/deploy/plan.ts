@@ -87,7 +87,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
 }
 
 /** Returns the paths that the host must read for the deployers and the guessed releases of a plan. */
-export function inputsOfPlan({ reads, renderables }: Plan): RenderInputs[] {
+export function listPlanInputPaths({ reads, renderables }: Plan): RenderInputs[] {
   return [reads, ...renderables.filter(({ deployment }) => deployment)];
 }
 
@@ -134,7 +134,7 @@ function selectUndeployed(
     if (!root) return isClaimed || (withEnvironments.has(folder) && !deployment) ? [] : [renderable];
     const defaults = { environment: root.environment, home: file, namespace: undefined, ownFiles };
     // A root that deploys itself is still rendered, to discover that, but its objects must count only once.
-    return [{ ...renderable, deployment: { ...defaults, ...deployment, isScout: isClaimed } }];
+    return [{ ...renderable, deployment: { ...defaults, ...deployment, discoveryOnly: isClaimed } }];
   });
 }
 

@@ -1,8 +1,8 @@
 // Helm releases: those that a deployer asks for, and those that are guessed from the names of values files.
-import { folderOf, nameOf } from '../base/paths';
+import { getBaseName, getFolder } from '../base/paths';
 import type { ReleaseOptions } from '../render/helm/release';
 import { helm } from '../render/helm/renderer';
-import { renderIdOf, type Renderable } from '../render/renderer';
+import { createRenderId, type Renderable } from '../render/renderer';
 import type { WorkspaceFiles } from './sources';
 import type { RenderSource } from './tool';
 
@@ -34,14 +34,14 @@ export function replaceUnknownVariables(name: string): string {
 export function guessReleases({ folder, file }: Renderable, workspace: WorkspaceFiles): Renderable[] {
   const valuesFiles = workspace
     .listManifestFiles(folder)
-    .filter((path) => folderOf(path) === folder && workspace.isUserFile(path))
+    .filter((path) => getFolder(path) === folder && workspace.isUserFile(path))
     .flatMap((path) => {
-      const environment = ENVIRONMENT_VALUES_FILE.exec(nameOf(path))?.[1];
+      const environment = ENVIRONMENT_VALUES_FILE.exec(getBaseName(path))?.[1];
       return environment === undefined || NOT_AN_ENVIRONMENT.test(environment) ? [] : [{ path, environment }];
     });
   const shared = valuesFiles.filter(({ environment }) => ALL_ENVIRONMENTS.test(environment)).map(({ path }) => path);
   // The charts of one environment need different release names, or their objects would have the same names.
-  const name = toSlug(nameOf(folder), MAX_RELEASE_NAME) || undefined;
+  const name = toSlug(getBaseName(folder), MAX_RELEASE_NAME) || undefined;
   const createRelease = (files: string[]): Renderable =>
     workspace.catalog
       .get(helm)
@@ -50,7 +50,7 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
     .filter(({ path }) => !shared.includes(path))
     .map(({ path, environment }) => ({
       ...createRelease([...shared, path]),
-      id: renderIdOf(folder, 'guess', nameOf(path)),
+      id: createRenderId(folder, 'guess', getBaseName(path)),
       ownFiles: [path],
       deployment: {
         environment,
@@ -58,7 +58,7 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
         namespace: undefined,
         ownFiles: [path],
         guessedFrom: path,
-        doubt: `This assumes that ${nameOf(path)} is deployed. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
+        doubt: `This assumes that ${getBaseName(path)} is deployed. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
       },
     }));
 }

@@ -1,9 +1,9 @@
 // A root is a file or a render that holds deployers, and that no other deployer deploys. Planning starts at the roots.
 import { compareText, groupBy } from '../base/collections';
-import { folderOf, nameOf, relativeTo } from '../base/paths';
+import { getBaseName, getFolder, relativeTo } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Renderable } from '../render/renderer';
-import { configuredEnvironmentOf } from '../targets/bindings';
+import { findConfiguredEnvironment } from '../targets/bindings';
 import { isDeployer } from './declared';
 import { Expansion, type PlanInputs } from './expansion';
 import type { Declaration } from './tool';
@@ -72,10 +72,10 @@ export function nameEnvironments(
       .flatMap(({ declarations }) => declarations)
       .reduce((highest, { namingPriority = 0 }) => Math.max(highest, namingPriority), 0),
   }));
-  const byLastSegment = groupBy(folders, ({ folder }) => nameOf(folder));
+  const byLastSegment = groupBy(folders, ({ folder }) => getBaseName(folder));
   return new Map(
     folders.map(({ folder, priority }) => {
-      const shortName = nameOf(folder);
+      const shortName = getBaseName(folder);
       const isTaken = byLastSegment
         .get(shortName)
         ?.some((rival) => rival.folder !== folder && rival.priority >= priority);
@@ -102,7 +102,7 @@ function findWrittenCandidates(inputs: PlanInputs): DeployRoot[] {
   const files = [...inputs.declarations].filter(
     ([file]) => inputs.isUserFile(file) && inputs.catalog.listersOf(file).length === 0,
   );
-  return [...groupBy(files, ([file]) => folderOf(file))].flatMap(([folder, inFolder]) => {
+  return [...groupBy(files, ([file]) => getFolder(file))].flatMap(([folder, inFolder]) => {
     const shared = inFolder.flatMap(([, declarations]) => declarations.filter((object) => !isDeployer(object)));
     return inFolder.flatMap(([path, declarations]) => {
       const deployers = declarations.filter(isDeployer);
@@ -113,12 +113,12 @@ function findWrittenCandidates(inputs: PlanInputs): DeployRoot[] {
 
 function createRoot(root: Omit<DeployRoot, 'environment'>, inputs: PlanInputs): DeployRoot {
   const { path, renderable } = root;
-  const isBootstrap = DEPLOYMENT_TOOLS.some(({ bootstrapFolder }) => bootstrapFolder === nameOf(root.folder));
-  const folder = isBootstrap ? folderOf(root.folder) : root.folder;
+  const isBootstrap = DEPLOYMENT_TOOLS.some(({ bootstrapFolder }) => bootstrapFolder === getBaseName(root.folder));
+  const folder = isBootstrap ? getFolder(root.folder) : root.folder;
   const file = renderable?.file ?? path;
   const environment =
     renderable?.deployment?.environment ??
-    configuredEnvironmentOf(file, inputs.findProject(file), renderable?.configured) ??
+    findConfiguredEnvironment(file, inputs.findProject(file), renderable?.configured) ??
     UNNAMED + folder;
   return { ...root, folder, environment };
 }

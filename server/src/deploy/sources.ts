@@ -1,6 +1,6 @@
 // Finds the folder on disk for a repository or a chart that a deployer names.
 import { isInside, resolveFrom } from '../base/paths';
-import { broken, unfetched, type Gap } from '../render/gap';
+import { failedGap, unfetchedGap, type Gap } from '../render/gap';
 import { compareGitUrls, FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
 import type { Project } from '../targets/project';
@@ -86,7 +86,7 @@ export class SourceResolver {
     const folder = resolveFrom(checkout.root, `./${checkout.path ?? path}`);
     return isInside(folder, checkout.root)
       ? this.requestFolder(folder)
-      : broken(`its path ${path} leaves the repository`);
+      : failedGap(`its path ${path} leaves the repository`);
   }
 
   /** Asks the host to read a folder, unless it does so anyway, and returns the folder. */
@@ -98,7 +98,7 @@ export class SourceResolver {
   /** Resolves `path` from `folder`, or from the root if it starts with a slash. It must stay in the repository. */
   resolveFile({ root }: Checkout, path: string, folder = root): string | Gap {
     const file = resolveFrom(path.startsWith('/') ? root : folder, `./${path}`);
-    return isInside(file, root) ? file : broken(`its file ${path} leaves the repository`);
+    return isInside(file, root) ? file : failedGap(`its file ${path} leaves the repository`);
   }
 
   /** Returns the text of a file. The plan is made again whenever that file changes. */
@@ -116,6 +116,6 @@ export class SourceResolver {
     const { folder } = this.workspace.locate(remote, home);
     const mark = `${folder}/${FETCHED_MARK}`;
     this.remotes.set(mark, remote);
-    return this.workspace.exists(mark) ? { root: folder } : unfetched(remote);
+    return this.workspace.exists(mark) ? { root: folder } : unfetchedGap(remote);
   }
 }

@@ -36,7 +36,7 @@ const shipper: DeploymentTool = {
 beforeAll(() => DEPLOYMENT_TOOLS.push(shipper));
 afterAll(() => DEPLOYMENT_TOOLS.pop());
 
-const SPEC = 'spec: { chart: chart, cluster: prod }';
+const SPEC = 'spec: { chart, cluster: prod }';
 const RELEASE = { folder: 'chart', environment: 'prod', namespace: 'shop' };
 
 test('a tool claims objects by their kind', () => {
@@ -63,8 +63,8 @@ test('a tool claims a file that is not read as YAML', () => {
   const path = `${ROOT}/shipment.tmpl`;
   expect([describesDeployment(path, SPEC), describesDeployment(`${ROOT}/other.tmpl`, SPEC)]).toEqual([true, false]);
   const fixture = createCheckout(chartIn('chart'));
-  fixture.engine.apply({ searched: [[path, SPEC]] });
+  fixture.engine.apply({ searchedTexts: [[path, SPEC]] });
   expect(describePlan(fixture).renders).toMatchObject([RELEASE]);
-  fixture.engine.apply({ searched: [[path, undefined]] });
+  fixture.engine.apply({ searchedTexts: [[path, undefined]] });
   expect(describePlan(fixture)).toMatchObject({ renders: [], standalone: ['chart'] });
 });

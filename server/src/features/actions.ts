@@ -9,8 +9,8 @@ import { MEMORY_LIMITS, REQUESTS } from './commands/commands';
 import { listGuaranteedChoices } from './commands/guaranteed';
 import type { CommandChoice } from './commands/result';
 import { listRightSizeChoices, rightSizeFile } from './commands/right-size';
-import { cursorAt } from './cursor';
-import { printable } from './markup';
+import { createCursor } from './cursor';
+import { toPrintable } from './markup';
 
 export const QUICK_FIX = 'quickfix';
 const MAKE_GUARANTEED = 'refactor.rewrite.guaranteed';
@@ -47,12 +47,17 @@ const MAX_DIAGNOSTICS = 20;
 const MAX_RIGHT_SIZED = 8;
 
 /** Source actions are offered only if `only` asks for them, as editors do on save. */
-export function* actionsAt(analysis: Analysis, path: string, range: Range, only?: readonly string[]): Task<Action[]> {
+export function* listCodeActions(
+  analysis: Analysis,
+  path: string,
+  range: Range,
+  only?: readonly string[],
+): Task<Action[]> {
   const isRequested = (kind: string): boolean =>
     only?.some((prefix) => kind === prefix || kind.startsWith(`${prefix}.`)) ?? !kind.startsWith('source.');
   if (!analysis.fileAt(path)?.manifests.length || analysis.isIgnored(path)) return [];
   const fileActions = [...FILE_ACTIONS].filter(([kind]) => isRequested(kind));
-  const cursor = cursorAt(analysis, path, range.start);
+  const cursor = createCursor(analysis, path, range.start);
   const containerActions =
     cursor && isRequested(RIGHT_SIZE) ? toActions(yield* listRightSizeChoices(analysis, cursor), RIGHT_SIZE) : [];
   return [
@@ -68,7 +73,7 @@ export function* actionsAt(analysis: Analysis, path: string, range: Range, only?
   ];
 }
 
-export function* splicesOfFileAction(analysis: Analysis, path: string, kind: string): Task<Splices> {
+export function* resolveFileAction(analysis: Analysis, path: string, kind: string): Task<Splices> {
   const action = FILE_ACTIONS.get(kind);
   return action ? (yield* analysis.fixAll([path], action.isWanted)).splices : new Map();
 }
@@ -78,7 +83,7 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
   const selected = selectDiagnostics(diagnostics, range);
   const actions: Action[] = [];
   for (const diagnostic of selected)
-    for (const [index, fix] of (yield* analysis.fixesFor(diagnostic)).entries())
+    for (const [index, fix] of (yield* analysis.listFixes(diagnostic)).entries())
       actions.push({ ...toQuickFix(fix, [diagnostic]), preferred: index === 0 });
   const fixable = actions.flatMap((action) => action.diagnostics);
   actions.push(
@@ -95,7 +100,7 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
       if (![...actions, ...containerActions].some((offered) => haveSameResult(analysis, action, offered)))
         actions.push({ ...action, diagnostics: rightSizable });
   for (const diagnostic of selected)
-    for (const fix of yield* analysis.suppressionsFor(diagnostic)) actions.push(toQuickFix(fix, [diagnostic]));
+    for (const fix of yield* analysis.listSuppressions(diagnostic)) actions.push(toQuickFix(fix, [diagnostic]));
   return actions;
 }
 
@@ -131,7 +136,7 @@ function toQuickFix({ title, splices }: Pick<Action, 'title' | 'splices'>, diagn
 function haveSameResult(analysis: Analysis, { splices: left }: Action, { splices: right }: Action): boolean {
   if (typeof left === 'string' || typeof right === 'string') return false;
   return [...left.keys(), ...right.keys()].every((path) => {
-    const text = analysis.rawTextOf(path) ?? '';
+    const text = analysis.getRawText(path) ?? '';
     return applySplices(text, left.get(path) ?? []) === applySplices(text, right.get(path) ?? []);
   });
 }
@@ -160,7 +165,7 @@ export interface FetchAction {
 }
 
 /** Lists the actions that fetch the remote chart or base without which an object is not counted. */
-export function* fetchesAt(
+export function* listFetchActions(
   analysis: Analysis,
   path: string,
   range: Range,
@@ -173,7 +178,7 @@ export function* fetchesAt(
   const [diagnostic] = unfetched;
   if (!diagnostic) return [];
   const [first = '', ...others] = new Set(unfetched.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
-  const title = printable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`);
+  const title = toPrintable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`);
   return [
     { title, diagnostic, isForAll: false },
     { title: 'Fetch all remote charts and bases', diagnostic, isForAll: true },

@@ -2,15 +2,15 @@ import type { Analysis } from '../analysis/analysis';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
-import { MEBI, quantityOf } from '../kubernetes/quantity';
-import { resourceOfKey, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
-import { counted } from '../kubernetes/units';
+import { MEBI, tryParseQuantity } from '../kubernetes/quantity';
+import { getQuotaKeyResource, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
+import { formatWithNoun } from '../kubernetes/units';
 import { rendererOfEntry } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
-import { indentStepAt, keysAbove, keysBeside } from '../syntax/scan/outline';
+import { detectIndentWidth, listEnclosingKeys, listSiblingKeys } from '../syntax/scan/outline';
 import type { Span } from '../syntax/tree';
-import { cursorAt } from './cursor';
+import { createCursor } from './cursor';
 
 export interface Completion {
   readonly label: string;
@@ -34,22 +34,22 @@ export interface Completions {
 
 const NO_COMPLETIONS: Completions = { items: [], isQuantity: false };
 
-export function completionsAt(analysis: Analysis, path: string, position: Position): Completions {
-  const cursor = cursorAt(analysis, path, position);
+export function listCompletions(analysis: Analysis, path: string, position: Position): Completions {
+  const cursor = createCursor(analysis, path, position);
   if (!cursor) return NO_COMPLETIONS;
   const { text, parts, objects } = cursor.manifest;
   const word = readWordAt(text, cursor.offset);
   if (/(?:^|\s)#[^\n]*$/.test(word.before)) return NO_COMPLETIONS;
   // `key` matches if the word is a value.
   const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(word.before);
-  const parents = keysAbove(text, word.start - (key?.[0].length ?? 0));
+  const parents = listEnclosingKeys(text, word.start - (key?.[0].length ?? 0));
   const kinds = [...parts, ...objects].map(({ kind }) => kind);
   const names = listQuantityKeys(parents, kinds);
   const range = cursor.toRange(word);
   const complete = (suggestions: Suggestion[]): Completion[] => suggestions.map((item) => ({ ...item, range }));
   if (key) {
     const takesUnits = names && parents.at(-1) !== 'maxLimitRequestRatio';
-    const items = takesUnits ? complete(suggestQuantities(resourceOfKey(key[1] ?? ''), word.text)) : [];
+    const items = takesUnits ? complete(suggestQuantities(getQuotaKeyResource(key[1] ?? ''), word.text)) : [];
     return { items, isQuantity: names !== undefined };
   }
   if (!/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(word.before)) return NO_COMPLETIONS;
@@ -59,8 +59,8 @@ export function completionsAt(analysis: Analysis, path: string, position: Positi
   const suggestions = (names ?? (isBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
   const isAloneOnLine = /\n[ \t]*$/.test(word.before) && word.after.trim() === '';
   if (CONTAINER_LISTS.includes(parents.at(-1) ?? '') && isAloneOnLine && !isJson)
-    suggestions.push(buildResourcesSnippet(analysis.startingValuesAt(path), indentStepAt(text, word.start)));
-  const taken = keysBeside(text, word.start);
+    suggestions.push(buildResourcesSnippet(analysis.getStartingValues(path), detectIndentWidth(text, word.start)));
+  const taken = listSiblingKeys(text, word.start);
   return { items: complete(suggestions.filter(({ label }) => !taken.includes(label))), isQuantity: false };
 }
 
@@ -104,13 +104,13 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
     label,
     text: label,
     kind: 'value',
-    detail: counted(quantityOf(label)?.nanos ?? 0n, resource === 'cpu' ? 'core' : 'byte'),
+    detail: formatWithNoun(tryParseQuantity(label)?.nanos ?? 0n, resource === 'cpu' ? 'core' : 'byte'),
   }));
 }
 
 /** A list on a finished quantity would swallow the next Tab or Enter. A bare number of a few bytes is unfinished. */
 function isFinished(resource: string, typed: string): boolean {
-  const nanos = /\d/.test(typed) ? quantityOf(typed)?.nanos : undefined;
+  const nanos = /\d/.test(typed) ? tryParseQuantity(typed)?.nanos : undefined;
   return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);
 }
 

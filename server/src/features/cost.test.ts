@@ -3,13 +3,14 @@ import { check, Fixture, MAIN, ROOT } from '../../../test/support/fixture';
 import { autoscaler, claim, deployment, documents, job, workload } from '../../../test/support/manifests';
 import { finish } from '../base/task';
 import { toPlainText } from './markup';
-import { toBlocks } from './report/to-blocks';
+import { reportToBlocks } from './report/to-blocks';
 
 const CONFIG = '.kube-headroom.yaml';
 const PRICES = { [CONFIG]: 'prices: { currency: EUR, cpu: 10, memory: 2, storage: 0.5, gpu: 1000 }' };
 const SIZE = 'requests: { cpu: 500m, memory: 1Gi }';
 const costIn = (text, config = PRICES) => new Fixture({ ...config, [MAIN]: text }).report().namespaces[0].cost;
-const reportOf = ({ analysis }) => toPlainText(toBlocks(finish(analysis.report(analysis.paths(), { base: ROOT }))));
+const reportOf = ({ analysis }) =>
+  toPlainText(reportToBlocks(finish(analysis.report(analysis.paths(), { base: ROOT }))));
 const DATA =
   'volumeClaimTemplates: [{ metadata: { name: data }, spec: { resources: { requests: { storage: 10Gi } } } }]';
 

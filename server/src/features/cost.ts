@@ -1,12 +1,12 @@
 // Calculates and formats the monthly cost of requests.
 import type { Billed } from '../analysis/report-model';
 import { uniqueBy } from '../base/collections';
-import { LIST_PRICES, PRICED, type Priced, type Prices } from '../config/prices';
+import { LIST_PRICES, PRICED_RESOURCES, type PricedResource, type Prices } from '../config/prices';
 import type { Totals } from '../kubernetes/objects/amount';
 import { isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
-import { listed } from '../kubernetes/units';
-import { onlyOne } from '../render/trace';
+import { joinWords } from '../kubernetes/units';
+import { getSoleItem } from '../render/trace';
 
 /** A monthly cost, with every autoscaler at its minimum (`least`) and at its maximum (`most`). */
 export interface Cost {
@@ -17,7 +17,7 @@ export interface Cost {
   readonly exact: boolean;
 }
 
-const UNITS: Record<Priced, string> = {
+const UNITS: Record<PricedResource, string> = {
   cpu: 'a core',
   memory: 'a GiB of memory',
   storage: 'a GiB of storage',
@@ -26,7 +26,7 @@ const UNITS: Record<Priced, string> = {
 
 export function computeCost({ least, most }: Billed, prices: Prices, isComplete = true): Cost {
   const applyPrices = (totals: Totals): number =>
-    PRICED.reduce((sum, name) => {
+    PRICED_RESOURCES.reduce((sum, name) => {
       const unit = Number(isMeasuredInBytes(name) ? 1024n * MEBI : UNIT);
       return sum + (Number(totals.get(name)?.nanos ?? 0n) / unit) * prices[name];
     }, 0);
@@ -36,7 +36,7 @@ export function computeCost({ least, most }: Billed, prices: Prices, isComplete 
 
 /** Returns undefined if there are no costs, or if their currencies differ. */
 export function addCosts(costs: readonly Cost[]): Cost | undefined {
-  const currency = onlyOne([...new Set(costs.map((cost) => cost.currency))]);
+  const currency = getSoleItem([...new Set(costs.map((cost) => cost.currency))]);
   if (currency === undefined) return undefined;
   const add = (end: 'least' | 'most'): number => costs.reduce((sum, cost) => sum + cost[end], 0);
   return { least: add('least'), most: add('most'), currency, exact: costs.every(({ exact }) => exact) };
@@ -56,8 +56,8 @@ export function formatRoundedCost({ least, most, currency }: Omit<Cost, 'exact'>
 
 export function explainCost(priceLists: readonly Prices[]): string {
   const [prices = LIST_PRICES, differentPrices] = uniqueBy(priceLists, (priceList) => JSON.stringify(priceList));
-  const formatRates = (names: readonly Priced[]): string =>
-    listed(names.map((name) => `${formatMoney(prices[name], prices.currency, 2)} ${UNITS[name]}`));
+  const formatRates = (names: readonly PricedResource[]): string =>
+    joinWords(names.map((name) => `${formatMoney(prices[name], prices.currency, 2)} ${UNITS[name]}`));
   const method = 'Cost is requests times replicas for a month, without Jobs';
   const rough = "a rough list-price estimate from OpenCost's defaults";
   if (differentPrices) {
@@ -65,7 +65,7 @@ export function explainCost(priceLists: readonly Prices[]): string {
     return `${method}, at the prices in each .kube-headroom.yaml${hasDefaults ? `. Where there are none, it is ${rough}` : ''}.`;
   }
   if (prices.written.length === 0) return `${method}. It is ${rough}; set your own prices in .kube-headroom.yaml.`;
-  const unset = PRICED.filter((name) => !prices.written.includes(name) && name !== 'gpu');
+  const unset = PRICED_RESOURCES.filter((name) => !prices.written.includes(name) && name !== 'gpu');
   const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unset)}` : '';
   return `${method}, at ${formatRates(prices.written)}${unset.length > 0 ? rest : ''}.`;
 }

@@ -1,12 +1,12 @@
 import type { Analysis } from '../analysis/analysis';
 import { startsWith } from '../base/collections';
 import type { Subject } from '../capacity/predictions';
-import { podSetsOf, type KubernetesObject, type PodSet } from '../kubernetes/objects/objects';
+import { getPodSets, type KubernetesObject, type PodSet } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { Position, Range } from '../syntax/lines';
-import { contains, endOf, entriesAlong, nodeAt, type Entry, type Span } from '../syntax/tree';
+import { contains, getEntryEnd, getNode, listEntriesOnPath, type Entry, type Span } from '../syntax/tree';
 
 /** A position inside a decoded YAML document. */
 export interface Cursor {
@@ -17,28 +17,28 @@ export interface Cursor {
   readonly toRange: (span: Span) => Range;
 }
 
-export function cursorAt(analysis: Analysis, path: string, position: Position): Cursor | undefined {
+export function createCursor(analysis: Analysis, path: string, position: Position): Cursor | undefined {
   const source = analysis.fileAt(path);
   const inFile = source?.lines.offsetAt(position) ?? 0;
   const placed = source?.manifestAt(inFile);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
-  const toRange = ({ start, end }: Span): Range => source.lines.rangeOf({ start: start + offset, end: end + offset });
+  const toRange = ({ start, end }: Span): Range => source.lines.toRange({ start: start + offset, end: end + offset });
   return { source, manifest, offset: inFile - offset, toRange };
 }
 
 /** Returns the span of a field's key or scalar value if the cursor is on it. The colon counts as the value. */
 export function findTouchedSpan({ manifest, offset }: Cursor, { path }: Origin): Span | undefined {
-  const entry = entriesAlong(manifest.root, path)[path.length - 1];
+  const entry = listEntriesOnPath(manifest.root, path)[path.length - 1];
   if (!entry || contains(entry, offset)) return entry;
   if (entry.alias) return contains(entry.alias, offset) ? entry.alias : undefined;
-  const isOnValue = contains(entry.value, offset) || contains({ start: entry.start, end: endOf(entry) }, offset);
+  const isOnValue = contains(entry.value, offset) || contains({ start: entry.start, end: getEntryEnd(entry) }, offset);
   return entry.value.kind === 'scalar' && isOnValue ? entry.value : undefined;
 }
 
 export function findObjectAtCursor({ manifest, offset }: Cursor): KubernetesObject | undefined {
   return [...manifest.objects, ...manifest.parts].findLast(({ origin: { path } }) => {
-    const node = nodeAt(manifest.root, path);
+    const node = getNode(manifest.root, path);
     return path.length === 0 || (node !== undefined && contains(node, offset));
   });
 }
@@ -50,21 +50,21 @@ export function getEnclosingOrigin(cursor: Cursor): Origin {
 
 /** Returns the subject in each target of the pod set that the cursor is in, or else of the object's first pod set. */
 export function listSubjectsAtCursor(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
-  const podSets = podSetsOf(object);
+  const podSets = getPodSets(object);
   const path = podSets.length > 1 ? listEntriesAtCursor(cursor).map(({ key }) => key) : [];
   // An operator's pod sets may be nested, so the one with the deepest field around the cursor is chosen.
   const measureDepth = ({ origin, count, spec }: PodSet): number => {
     const fields = [origin, count.origin, ...(spec?.containers ?? []).map((container) => container.origin)];
     return Math.max(...fields.map((field) => (startsWith(path, field.path) ? field.path.length : 0)));
   };
-  return analysis.viewsOf(object, podSets.toSorted((left, right) => measureDepth(right) - measureDepth(left))[0]);
+  return analysis.listSubjects(object, podSets.toSorted((left, right) => measureDepth(right) - measureDepth(left))[0]);
 }
 
 /** Lists the entries that contain the cursor, the outermost first. */
 export function listEntriesAtCursor({ manifest, offset }: Cursor): Entry[] {
   const entries: Entry[] = [];
   const isAround = (entry: Entry): boolean =>
-    !entry.merged && contains({ start: entry.start, end: endOf(entry) }, offset);
+    !entry.merged && contains({ start: entry.start, end: getEntryEnd(entry) }, offset);
   for (let node = manifest.root; node && node.kind !== 'scalar';) {
     const entry = [...node.entries.values()].findLast(isAround);
     if (entry) entries.push(entry);

@@ -5,22 +5,21 @@ import type { Task } from '../base/task';
 import { SIDES } from '../kubernetes/objects/amount';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Position } from '../syntax/lines';
-import { cursorAt } from './cursor';
+import { createCursor } from './cursor';
 import { findFocus, type Focus } from './focus';
 import { findValueReference } from './hover/template-values';
 import { findContainer, type Outcome } from './outcomes';
 
 /** Leads from a template to its values, and from a size to the patch, values file or LimitRange that sets it last. */
-export function* definitionsAt(analysis: Analysis, path: string, position: Position): Task<Location[]> {
-  const cursor = cursorAt(analysis, path, position);
+export function* findDefinitions(analysis: Analysis, path: string, position: Position): Task<Location[]> {
+  const cursor = createCursor(analysis, path, position);
   if (!cursor) return [];
   const reference = findValueReference(analysis, cursor);
-  if (reference)
-    return reference.definitions.flatMap(({ origin }) => analysis.locationOf({ origin, onKey: true }) ?? []);
+  if (reference) return reference.definitions.flatMap(({ origin }) => analysis.locate({ origin, onKey: true }) ?? []);
   const focus = yield* findFocus(analysis, cursor);
   const origins = focus?.outcomes.flatMap((outcome) => listFinalFields(outcome, focus)) ?? [];
   const setters = uniqueBy(
-    origins.flatMap((origin) => analysis.setterOf(origin) ?? []),
+    origins.flatMap((origin) => analysis.locateSetter(origin) ?? []),
     ({ file, range }) => `${file}\n${range.start.line}`,
   );
   const elsewhere = setters.filter(({ file, range }) => file !== path || !focus?.containsLine(range.start.line));

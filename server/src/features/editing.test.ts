@@ -2,16 +2,16 @@ import { expect, test } from 'vitest';
 import { Fixture, MAIN, ROOT } from '../../../test/support/fixture';
 import { blockPod, deployment, documents, pod, quota, range } from '../../../test/support/manifests';
 import { finish } from '../base/task';
-import { completionsAt } from './completion';
-import { definitionsAt } from './definition';
-import { statusAt } from './status';
+import { listCompletions } from './completion';
+import { findDefinitions } from './definition';
+import { buildStatus } from './status';
 
 const PATH = `${ROOT}/${MAIN}`;
 
 function completed(marked) {
   const fixture = new Fixture(marked.replace('¦', ''));
   const position = fixture.analysis.fileAt(PATH).lines.positionAt(marked.indexOf('¦'));
-  return completionsAt(fixture.analysis, PATH, position).items.map(({ text }) => text);
+  return listCompletions(fixture.analysis, PATH, position).items.map(({ text }) => text);
 }
 
 test('a hint gives the class and the totals', () => {
@@ -23,7 +23,7 @@ test('a hint gives the class and the totals', () => {
 test('injected defaults are shown, and lead to the line that supplies them', () => {
   const fixture = new Fixture({ [MAIN]: blockPod('image: nginx'), 'range.yaml': range('max: { memory: 1Gi }') });
   expect(fixture.hints()).toEqual(['2: Burstable · 1Gi', '7: default requests: 1Gi', '8: default limits: 1Gi']);
-  expect(finish(definitionsAt(fixture.analysis, PATH, fixture.positionOf('app')))).toMatchObject([
+  expect(finish(findDefinitions(fixture.analysis, PATH, fixture.positionOf('app')))).toMatchObject([
     { file: `${ROOT}/range.yaml`, range: { start: fixture.positionOf('1Gi', 'range.yaml') } },
   ]);
 });
@@ -64,7 +64,7 @@ test('offers a resources snippet in a container, and nothing elsewhere', () => {
 
 test('the status names the class and the tightest quota line', () => {
   const fixture = new Fixture(documents(deployment(3, 'requests: { cpu: 1 }'), quota('pods: 10, requests.cpu: 4')));
-  expect(finish(statusAt(fixture.analysis, PATH, { line: 1, character: 0 }))).toMatchObject({
+  expect(finish(buildStatus(fixture.analysis, PATH, { line: 1, character: 0 }))).toMatchObject({
     text: 'Burstable · requests.cpu 75%',
     overQuota: false,
   });

@@ -1,9 +1,9 @@
 // Decides which environment a context belongs to, and what the config must say about it.
 import type { Environment } from '../analysis/analysis';
-import { isInside, nameOf, relativeTo } from '../base/paths';
-import { matcherOf, normalizeEnvironmentName } from '../config/patterns';
-import { listedBriefly } from '../kubernetes/units';
-import { onlyOne } from '../render/trace';
+import { getBaseName, isInside, relativeTo } from '../base/paths';
+import { compileMatcher, normalizeEnvironmentName } from '../config/patterns';
+import { joinBriefly } from '../kubernetes/units';
+import { getSoleItem } from '../render/trace';
 
 export interface EnvironmentChoice {
   readonly name: string;
@@ -55,13 +55,14 @@ export function listChoices(
 ): EnvironmentChoice[] {
   const offered = environments.filter(({ isOffered }) => isOffered);
   const sameName =
-    offered.find(({ name }) => name === context) ?? onlyOne(offered.filter(({ name }) => nameOf(name) === context));
-  const only = onlyOne(offered);
+    offered.find(({ name }) => name === context) ??
+    getSoleItem(offered.filter(({ name }) => getBaseName(name) === context));
+  const only = getSoleItem(offered);
   const isFree =
     only?.contexts.every((existing) => existing === inheritedContext) && !haveDifferentStages(only.name, context);
   const suggested = sameName ?? (isFree ? only : undefined);
   return offered
-    .filter(({ contexts, isFullyMapped }) => !isFullyMapped || onlyOne(contexts) !== context)
+    .filter(({ contexts, isFullyMapped }) => !isFullyMapped || getSoleItem(contexts) !== context)
     .map((choice) => ({ name: choice.name, contexts: choice.contexts, isSuggested: choice === suggested }));
 }
 
@@ -86,10 +87,10 @@ export function resolveAnswer(
 ): ResolvedAnswer {
   const named = environments.find(({ name }) => name === normalizeEnvironmentName(answer));
   if (named && (named.isOffered || named.kind === 'group')) return { environment: named };
-  const matches = matcherOf(root, [answer]);
+  const matches = compileMatcher(root, [answer]);
   const candidates = environments.filter(({ isOffered, kind }) => isOffered && kind !== 'group');
   const touched = candidates.filter(({ files }) => files.some(matches));
-  const only = onlyOne(touched);
+  const only = getSoleItem(touched);
   // A chart whose only other values are for dev may go to production with its defaults.
   if (named && only && haveDifferentStages(only.name, context)) return { environment: named };
   if (only && haveDifferentStages(only.name, answer))
@@ -99,11 +100,11 @@ export function resolveAnswer(
   if (only && (only.kind !== 'plain' || only.files.every(matches))) return { environment: only };
   // A chart's folder means its default values only if the folder contains no other environments.
   if (named && (named.kind === 'plain' || touched.length < 2)) return { environment: named };
-  const sameName = onlyOne(candidates.filter(({ name }) => nameOf(name) === answer));
+  const sameName = getSoleItem(candidates.filter(({ name }) => getBaseName(name) === answer));
   if (sameName && touched.length === 0) return { environment: sameName };
   if (touched.length === 0) {
     const names = environments.filter(({ isOffered }) => isOffered).map(({ name }) => name);
-    const choices = names.length > 0 ? `The environments are ${listedBriefly(names, 10)}.` : 'The project has none.';
+    const choices = names.length > 0 ? `The environments are ${joinBriefly(names, 10)}.` : 'The project has none.';
     return { obstacle: `${answer} names no environment and matches no file of one. ${choices}` };
   }
   // Several overlays or folders may share a cluster, but named environments never do.
@@ -111,7 +112,7 @@ export function resolveAnswer(
     (kind === 'plain' || (kind === 'rendered' && matches(`${root}/${name}/kustomization.yaml`))) &&
     contexts.every((existing) => existing === context);
   if (!only && !touched.every(isIncluded)) {
-    const names = listedBriefly(touched.map(({ name }) => name));
+    const names = joinBriefly(touched.map(({ name }) => name));
     return { obstacle: `${answer} belongs to several environments: ${names}. Name one of them.` };
   }
   const files = touched.flatMap((environment) => environment.files.filter(matches));

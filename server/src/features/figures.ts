@@ -1,13 +1,13 @@
 import { addInto, type Amount, type Total, type Totals } from '../kubernetes/objects/amount';
-import { inUsualOrder, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
+import { isMeasuredInBytes, sortResourceNames } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
-import { resourceOfKey } from '../kubernetes/quota/keys';
-import { display, displayTotal, exactNumber, nounOf } from '../kubernetes/units';
-import { amountOfKey } from '../rules/quota/overruns';
+import { getQuotaKeyResource } from '../kubernetes/quota/keys';
+import { display, displayTotal, formatExactNumber, resourceNoun } from '../kubernetes/units';
+import { formatQuotaAmount } from '../rules/quota/overruns';
 
 /** Formats the totals that are, or may be, above zero, such as "250m CPU" and "128Mi". */
 export function formatAmounts(totals: Totals): string[] {
-  return inUsualOrder(totals.keys()).flatMap((resource) => {
+  return sortResourceNames(totals.keys()).flatMap((resource) => {
     const total = totals.get(resource);
     return total && (total.nanos > 0n || !total.exact) ? [appendNoun(resource, formatTotal(resource, total))] : [];
   });
@@ -15,14 +15,15 @@ export function formatAmounts(totals: Totals): string[] {
 
 /** Appends the resource's name to an amount, unless a unit such as Mi already shows that it is memory. */
 export function appendNoun(resource: string, amount: string): string {
-  return resource === 'memory' && /\d ?[A-Z]i?$/.test(amount) ? amount : `${amount} ${nounOf(resource)}`;
+  return resource === 'memory' && /\d ?[A-Z]i?$/.test(amount) ? amount : `${amount} ${resourceNoun(resource)}`;
 }
 
 /** Formats a total for a table cell or a hint, with "≥" in place of "at least". */
 export function formatTotal(resource: string, total: Total, isComplete = true): string {
   const [nanos, exact] = [total.nanos, total.exact && isComplete];
   // Fractions of a byte are shown in bytes. "1536m" would be misread as megabytes, which is the typo that caused it.
-  if (isMeasuredInBytes(resource) && exact && nanos % UNIT !== 0n && nanos < MEBI) return `${exactNumber(nanos)} B`;
+  if (isMeasuredInBytes(resource) && exact && nanos % UNIT !== 0n && nanos < MEBI)
+    return `${formatExactNumber(nanos)} B`;
   return displayTotal(resource, { ...total, exact }).replace('at least ', '≥');
 }
 
@@ -46,11 +47,11 @@ export function formatCounted(resource: string, total: Total, isComplete: boolea
 /** Describes the use of a quota line, such as "1.5 of 2 used, 500m left". */
 export function describeQuotaUse(key: string, used: Total, hard: Amount, isComplete: boolean): string {
   const allowed = hard.quantity?.nanos;
-  const asked = formatCounted(resourceOfKey(key), used, isComplete, allowed);
+  const asked = formatCounted(getQuotaKeyResource(key), used, isComplete, allowed);
   if (allowed === undefined) return `${asked} used`;
-  const [share, left] = [`${asked} of ${amountOfKey(key, allowed, used.nanos)}`, allowed - used.nanos];
-  if (left < 0n) return `${share} asked for, ${amountOfKey(key, -left)} over`;
-  return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${amountOfKey(key, left)} left`;
+  const [share, left] = [`${asked} of ${formatQuotaAmount(key, allowed, used.nanos)}`, allowed - used.nanos];
+  if (left < 0n) return `${share} asked for, ${formatQuotaAmount(key, -left)} over`;
+  return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${formatQuotaAmount(key, left)} left`;
 }
 
 export function appendNotes(text: string, notes: readonly (string | false | undefined)[]): string {

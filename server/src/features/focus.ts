@@ -1,10 +1,10 @@
 import type { Analysis } from '../analysis/analysis';
 import type { Task } from '../base/task';
 import { SIDES, type Side } from '../kubernetes/objects/amount';
-import { containersOf, type Workload } from '../kubernetes/objects/objects';
-import { childOf, type FieldPath, type Origin } from '../kubernetes/objects/origin';
+import { getContainers, type Workload } from '../kubernetes/objects/objects';
+import { childOrigin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { isWritten } from '../kubernetes/objects/pod';
-import { endOf, entriesAlong, type Span } from '../syntax/tree';
+import { getEntryEnd, listEntriesOnPath, type Span } from '../syntax/tree';
 import { findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from './cursor';
 import {
   findSizeField,
@@ -51,7 +51,7 @@ function* findFocusInWorkload(analysis: Analysis, cursor: Cursor, object: Worklo
   const { about, quantity, container, origin, whole = origin } = field;
   const coversAllPodSets = whole === object.origin && object.podSets.length > 1;
   const subjects = coversAllPodSets
-    ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet))
+    ? object.podSets.flatMap((podSet) => analysis.listSubjects(object, podSet))
     : listSubjectsAtCursor(analysis, cursor, object);
   // A patch looks like a workload, but has no subjects of its own.
   const isIndirect = subjects.length === 0;
@@ -82,7 +82,7 @@ function* findFocusInValues(analysis: Analysis, cursor: Cursor): Task<Focus | un
 
 function listFocusableFields(workload: Workload): FocusableField[] {
   const fields: FocusableField[] = [
-    { about: 'workload', origin: childOf(workload.origin, 'kind'), whole: workload.origin },
+    { about: 'workload', origin: childOrigin(workload.origin, 'kind'), whole: workload.origin },
   ];
   for (const { count, spec } of workload.podSets) {
     fields.push({ about: 'count', origin: count.origin });
@@ -91,8 +91,12 @@ function listFocusableFields(workload: Workload): FocusableField[] {
     for (const { origin } of spec ? [...spec.metadata.labels.values(), ...spec.metadata.annotations.values()] : [])
       fields.push({ about: 'workload', origin });
   }
-  for (const { name: container, origin: whole, resources } of containersOf(workload).filter(isWritten)) {
-    const origins = [childOf(whole, 'name'), resources.origin, ...SIDES.map((side) => childOf(resources.origin, side))];
+  for (const { name: container, origin: whole, resources } of getContainers(workload).filter(isWritten)) {
+    const origins = [
+      childOrigin(whole, 'name'),
+      resources.origin,
+      ...SIDES.map((side) => childOrigin(resources.origin, side)),
+    ];
     for (const origin of origins) fields.push({ about: 'container', origin, whole, container });
     for (const side of SIDES)
       for (const [resource, { origin }] of resources[side])
@@ -102,7 +106,7 @@ function listFocusableFields(workload: Workload): FocusableField[] {
 }
 
 function buildLineTest({ manifest, toRange }: Cursor, path: FieldPath): Focus['containsLine'] {
-  const entry = entriesAlong(manifest.root, path).at(-1);
-  const { start, end } = toRange({ start: entry?.start ?? 0, end: entry ? endOf(entry) : manifest.text.length });
+  const entry = listEntriesOnPath(manifest.root, path).at(-1);
+  const { start, end } = toRange({ start: entry?.start ?? 0, end: entry ? getEntryEnd(entry) : manifest.text.length });
   return (line) => start.line <= line && (line < end.line || (line === end.line && end.character > 0));
 }

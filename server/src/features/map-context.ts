@@ -1,12 +1,12 @@
 // Computes the new text of the config that maps a context to the environment or files that the user named.
 import type { Analysis, Environment } from '../analysis/analysis';
-import { folderOf } from '../base/paths';
+import { getFolder } from '../base/paths';
 import { readConfig } from '../config/config';
-import { withEnvironmentMapped, withMapping, type MappingResult } from '../config/mapping';
-import { patternFor } from '../config/patterns';
+import { setEnvironmentContext, setPathMapping, type MappingResult } from '../config/mapping';
+import { toLiteralPattern } from '../config/patterns';
 import { findContextOfFile } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
-import { listed, listedBriefly } from '../kubernetes/units';
+import { joinBriefly, joinWords } from '../kubernetes/units';
 import { resolveAnswer, type ResolvedAnswer } from './environment-choice';
 
 export interface MappingRequest {
@@ -21,7 +21,7 @@ export interface MappingRequest {
 /** `text` is the current text of the config. A mapping that would apply to no file is rejected. */
 export function mapContext(analysis: Analysis, text: string, request: MappingRequest): MappingResult {
   const { root, answer, context } = request;
-  const resolution = resolveAnswer(analysis.environmentsIn(root), root, answer, context);
+  const resolution = resolveAnswer(analysis.listEnvironments(root), root, answer, context);
   if ('obstacle' in resolution) return resolution;
   const config = { file: `${root}/${CONFIG_FILE}`, text, analysis };
   return 'environment' in resolution
@@ -34,13 +34,13 @@ type MatchedFiles = Extract<ResolvedAnswer, { match: string }>;
 
 function mapEnvironment(config: ConfigText, environment: Environment, request: MappingRequest): MappingResult {
   const [{ file, text, analysis }, { name, kind, contexts, files }, { context }] = [config, environment, request];
-  let edit = withEnvironmentMapped(file, text, { environment: name, context }, analysis.rules);
+  let edit = setEnvironmentContext(file, text, { environment: name, context }, analysis.rules);
   const namespace =
     request.namespace !== undefined && kind !== 'named' && analysis.lacksNamespace(files)
       ? request.namespace
       : undefined;
   if (namespace !== undefined && 'text' in edit)
-    edit = withMapping(file, edit.text, { match: patternFor(name), namespace }, analysis.rules);
+    edit = setPathMapping(file, edit.text, { match: toLiteralPattern(name), namespace }, analysis.rules);
   if ('obstacle' in edit) return edit;
   const isPlain = kind === 'plain' || kind === 'group';
   const newContexts = isPlain ? listContexts({ ...config, text: edit.text }, request.root, files) : [context];
@@ -53,12 +53,12 @@ function mapEnvironment(config: ConfigText, environment: Environment, request: M
 
 function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingRequest): MappingResult {
   const [{ match, files, environments }, { root, context, namespace }] = [matched, request];
-  const edit = withMapping(config.file, config.text, { match, context, namespace }, config.analysis.rules);
+  const edit = setPathMapping(config.file, config.text, { match, context, namespace }, config.analysis.rules);
   if ('obstacle' in edit) return edit;
   if (!listContexts({ ...config, text: edit.text }, root, files).includes(context))
     return { obstacle: `Other entries decide the context of every file in ${match}.` };
   const replaced = edit.replacedContext === undefined || edit.replacedContext === context ? [] : [edit.replacedContext];
-  const reach = environments.length > 1 ? ` It covers ${listedBriefly(environments)}.` : '';
+  const reach = environments.length > 1 ? ` It covers ${joinBriefly(environments)}.` : '';
   return { text: edit.text, summary: describeMapping(match, request, replaced) + reach };
 }
 
@@ -68,13 +68,13 @@ function listContexts({ file, text, analysis }: ConfigText, root: string, files:
 }
 
 function describeMapping(subject: string, { context, namespace }: MappingRequest, replaced: string[]): string {
-  const replacement = replaced.length > 0 ? `, in place of context ${listed(replaced)}` : '';
+  const replacement = replaced.length > 0 ? `, in place of context ${joinWords(replaced)}` : '';
   return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
 }
 
 /** Finds the context that a folder inherits from the entry of a parent folder. */
 export function findInheritedContext(analysis: Analysis, root: string, folder: string): string | undefined {
   if (folder === root) return undefined;
-  const { grouping } = analysis.configOf(`${root}/`);
-  return findContextOfFile({ root, grouping }, `${folderOf(folder)}/any.yaml`);
+  const { grouping } = analysis.getConfig(`${root}/`);
+  return findContextOfFile({ root, grouping }, `${getFolder(folder)}/any.yaml`);
 }

@@ -73,7 +73,7 @@ export function joinLines(lines: readonly (Line | Inline)[], separator: string):
 }
 
 /** Replaces control characters, which can move a terminal's cursor, and direction marks, which can reorder a line. */
-export function printable(text: string): string {
+export function toPrintable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu, (character) =>
     /\s/.test(character) ? ' ' : '\uFFFD',
   );
@@ -86,7 +86,7 @@ function isFigure({ figuresFrom = Infinity, figuresTo = Infinity }: Table, colum
 function sanitize(text: string): string {
   // Redaction comes first, because a credential may not be recognizable once the text is cut off or escaped.
   const redacted = redact(text);
-  return printable(redacted.length > MAX_PART_LENGTH ? `${redacted.slice(0, MAX_PART_LENGTH)}…` : redacted);
+  return toPrintable(redacted.length > MAX_PART_LENGTH ? `${redacted.slice(0, MAX_PART_LENGTH)}…` : redacted);
 }
 
 function escapeMarkdown(text: string): string {

@@ -4,9 +4,9 @@ import { blockPod, deployment, documents, quota } from '../../../test/support/ma
 import { measuredWorkspace } from '../../../test/support/usage';
 import { finish } from '../base/task';
 import { runCommand } from './commands/commands';
-import { hintsIn } from './hints/hints';
+import { listInlayHints } from './hints/hints';
 import { toMarkdown, toPlainText, toSvg } from './markup';
-import { reportOn } from './report/report';
+import { buildEditorReport } from './report/report';
 
 const WEEK =
   'hours: 168, cpu: { typical: 100m, p95: 200m, peak: 450m, throttled: 0, days: 200m - 1 }, memory: { typical: 210Mi, peak: 300Mi, kills: 0 }';
@@ -37,7 +37,7 @@ test("the hint's hover, and the value's, give the figures, the days, the window 
     "▂·▅ each day's 95th percentile, against ▅ request 1 and █ limit 2",
     'Advised request: 200m. 7 days from Prometheus, 2026-12-28, context prod.',
   ].join('\n\n');
-  const { hover } = finish(hintsIn(fixture.analysis, `${ROOT}/${MAIN}`, EVERYWHERE)).find((hint) => hint.hover);
+  const { hover } = finish(listInlayHints(fixture.analysis, `${ROOT}/${MAIN}`, EVERYWHERE)).find((hint) => hint.hover);
   expect(toPlainText(hover)).toBe(described);
   expect(toMarkdown(hover, { drawsCharts: true })).toMatch(/^!\[▂·▅ .*\]\(data:image\/svg\+xml;base64,[\w+/=]+\)$/m);
   expect(fixture.hover('1\n          memory')).toBe(`1 is 1 core.\n\n${described}`);
@@ -146,7 +146,7 @@ test('the report ranks workloads by the cost of their waste, and by the gravest 
       Object.fromEntries(entries.map(([name, [, , figures]]) => [`Deployment/${name}/app`, figures])),
     ),
   );
-  const { measured } = finish(reportOn(fixture.analysis)).overview;
+  const { measured } = finish(buildEditorReport(fixture.analysis)).overview;
   const rowsOf = (rows) => rows.map(({ name, text }) => `${name}: ${text}`);
   expect(rowsOf(measured.waste)).toEqual(['many: 18.75Gi, about $58 a month', 'small: 900m CPU, about $21 a month']);
   expect(rowsOf(measured.risks)).toEqual([
@@ -179,5 +179,5 @@ test.each([
   ['limits: { memory: 1280Mi }', 'memory: { peak: 1Gi, kills: 1, limit: 1Gi }', []],
 ])('with %s and %s, the risks are %j', (resources, figures, texts) => {
   const { analysis } = new Fixture(measuredWorkspace(deployment(1, resources), figures));
-  expect(finish(reportOn(analysis)).overview.measured.risks.map(({ text }) => text)).toEqual(texts);
+  expect(finish(buildEditorReport(analysis)).overview.measured.risks.map(({ text }) => text)).toEqual(texts);
 });

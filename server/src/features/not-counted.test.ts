@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { NotCounted } from '../analysis/results';
-import { summaryOfNotCounted } from './not-counted';
+import { summarizeNotCounted } from './not-counted';
 
 function skipped(kind: string, name: string, reason: string): NotCounted {
   const start = { line: 0, character: 0 };
@@ -22,5 +22,5 @@ test.each([
     `1 HelmRelease was skipped because ${NO_HELM}; 1 kustomization was skipped because ${NO_KUSTOMIZE}`,
   ],
 ])('the summary names each program that is missing: %#', (gaps, summary) => {
-  expect(summaryOfNotCounted(gaps, 'command')).toBe(`Not counted: ${summary}.`);
+  expect(summarizeNotCounted(gaps, 'command')).toBe(`Not counted: ${summary}.`);
 });

@@ -2,7 +2,7 @@
 import type { Location, NotCounted } from '../analysis/results';
 import { groupBy, uniqueBy } from '../base/collections';
 import { plural } from '../kubernetes/units';
-import { onlyOne } from '../render/trace';
+import { getSoleItem } from '../render/trace';
 import { appendNotes } from './figures';
 
 const LIST_HINT = 'kube-headroom check --rule not-rendered says which';
@@ -31,7 +31,7 @@ const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [phrase: string, c
 };
 
 /** Summarises the gaps by cause in one line. Returns undefined if everything was counted. */
-export function summaryOfNotCounted(gaps: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
+export function summarizeNotCounted(gaps: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
   // Each missing program gets a clause of its own, which names it.
   const groups = groupBy(gaps, ({ cause, reason }) => (cause === 'missing' ? reason : cause));
   const parts = [...groups.values()]
@@ -51,11 +51,11 @@ export function summaryOfNotCounted(gaps: readonly NotCounted[], where: 'command
 
 /** Returns a noun such as "chart" for gaps of one kind. A kind of several words, like HelmRelease, keeps its case. */
 function nameKind(gaps: readonly NotCounted[]): string {
-  const kind = onlyOne([...new Set(gaps.map((gap) => gap.kind))]) ?? 'target';
+  const kind = getSoleItem([...new Set(gaps.map((gap) => gap.kind))]) ?? 'target';
   return /^.+[A-Z]/.test(kind) ? kind : kind.toLowerCase();
 }
 
-export function titleOfNotCounted({ kind = 'A document', name, cause }: NotCounted): string {
+export function formatNotCountedTitle({ kind = 'A document', name, cause }: NotCounted): string {
   if (cause === 'unclaimed' && name !== undefined) return name;
   return name === undefined ? kind : `${kind} ${name}`;
 }
@@ -65,7 +65,7 @@ export function locationToJson(location: Location | undefined, nameOfFile: (path
   return { file: location ? nameOfFile(location.file) : null, line: location ? location.range.start.line + 1 : null };
 }
 
-export function notCountedJson(gaps: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
+export function notCountedToJson(gaps: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
   return gaps.map(({ location, kind, name, environment, namespace, cause, reason }) => ({
     ...locationToJson(location, nameOfFile),
     kind: kind ?? null,

@@ -4,15 +4,15 @@ import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections'
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import { containersOf, titleOf } from '../kubernetes/objects/objects';
+import { formatTitle, getContainers } from '../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath } from '../kubernetes/objects/origin';
 import { isWritten, type Container } from '../kubernetes/objects/pod';
-import { listed } from '../kubernetes/units';
-import { isHalfTyped, type Manifest } from '../manifest/manifest';
+import { joinWords } from '../kubernetes/units';
+import { hasSyntaxError, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import { isClassAssumed } from '../rules/limit-range/assumed-defaults';
-import { contains, nodeAt, type Span } from '../syntax/tree';
-import { targetName } from '../targets/target-names';
+import { contains, getNode, type Span } from '../syntax/tree';
+import { describeTarget } from '../targets/target-names';
 import type { Target } from '../targets/target-object';
 import type { MeasuredContainer } from '../usage/advice';
 import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cursor } from './cursor';
@@ -37,7 +37,7 @@ export function normalizeOutcomes(outcomes: readonly Outcome[]): Outcome[] {
 
 /** Lists the value flows that start at or below a path of a document. */
 export function* listFlowsBelow(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<RenderedFeed[]> {
-  return (yield* analysis.feedsIn(manifest)).filter(({ place }) => startsWith(place.path, path));
+  return (yield* analysis.listValueFlows(manifest)).filter(({ place }) => startsWith(place.path, path));
 }
 
 export interface SizeField {
@@ -70,10 +70,10 @@ export function* listOutcomesNearCursor(analysis: Analysis, cursor: Cursor): Tas
   const object = findObjectAtCursor(cursor);
   const subjects = object?.type === 'workload' ? listSubjectsAtCursor(analysis, cursor, object) : [];
   const path = listEntriesAtCursor(cursor).map(({ key }) => key);
-  const written = containersOf(object).filter(isWritten);
+  const written = getContainers(object).filter(isWritten);
   const container = written.find(({ origin }) => startsWith(path, origin.path))?.name;
   if (subjects.length > 0) return subjects.map((subject) => ({ subject, container }));
-  if (isHalfTyped(cursor.manifest)) return [];
+  if (hasSyntaxError(cursor.manifest)) return [];
   for (let depth = path.length; depth >= 0; depth--) {
     const flows = yield* listFlowsBelow(analysis, cursor.manifest, path.slice(0, depth));
     if (flows.length > 0) return normalizeOutcomes(flows);
@@ -89,7 +89,7 @@ export function isOverriddenCount({ root }: Manifest, flows: readonly RenderedFe
   const isOverridden = ({ kind, place, field, subject, isOutdated }: RenderedFeed): boolean => {
     const { podSet, replicas } = subject.prediction;
     if (isOutdated || kind !== 'count' || !podSet || !isSameOrigin(field, podSet.count.origin)) return false;
-    const node = nodeAt(root, place.path);
+    const node = getNode(root, place.path);
     const written = node?.kind === 'scalar' ? Number(node.text) : NaN;
     return Number.isInteger(written) && replicas !== undefined && replicas !== written;
   };
@@ -106,19 +106,19 @@ export function isOnePerEnvironment(subjects: readonly Subject[]): boolean {
 }
 
 export function listDistinctTitles(subjects: readonly Subject[]): string[] {
-  return [...new Set(subjects.map(({ prediction }) => titleOf(prediction.object)))];
+  return [...new Set(subjects.map(({ prediction }) => formatTitle(prediction.object)))];
 }
 
 /** Returns an empty string for plain files. */
 export function getEnvironmentName({ targetObject }: Subject): string {
-  return targetName(targetObject.binding.target) ?? '';
+  return describeTarget(targetObject.binding.target) ?? '';
 }
 
 /** Returns " in prod", " in dev and prod", " in 5 environments", " before overlays", or nothing for plain files. */
 export function describeEnvironments(targets: readonly Target[]): string {
-  const names = [...new Set(targets.flatMap((target) => targetName(target) ?? []))];
+  const names = [...new Set(targets.flatMap((target) => describeTarget(target) ?? []))];
   if (names.length === 0) return targets.some(({ kind }) => kind === 'listed') ? ' before overlays' : '';
-  return ` in ${names.length > 2 ? `${names.length} environments` : listed(names)}`;
+  return ` in ${names.length > 2 ? `${names.length} environments` : joinWords(names)}`;
 }
 
 export function describeWhere(subjects: readonly Subject[]): string {
@@ -158,7 +158,7 @@ export interface MeasuredOutcome extends Outcome {
 export function listMeasuredOutcomes(analysis: Analysis, outcomes: readonly Outcome[]): MeasuredOutcome[] {
   return outcomes.flatMap(({ subject, container: containerName }) => {
     const isNamed = outcomes.some((outcome) => outcome.subject === subject && outcome.container !== undefined);
-    return [...analysis.measuredOf(subject)]
+    return [...analysis.getMeasured(subject)]
       .filter(([name]) => (containerName === undefined ? !isNamed : name === containerName))
       .map(([container, measured]) => ({ subject, container, measured }));
   });

@@ -2,7 +2,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
 import type { Total } from '../kubernetes/objects/amount';
-import { demanded, type Demand } from '../kubernetes/quota/charges';
+import { computeTotalDemand, type Demand } from '../kubernetes/quota/charges';
 import { computePercent } from './figures';
 
 /** One line of a quota, with the share that one workload takes of it. */
@@ -19,13 +19,13 @@ export interface QuotaShare extends Pick<Demand, 'quota' | 'key' | 'hard'> {
 export function* listQuotaShares(analysis: Analysis, subject: Subject): Task<QuotaShare[]> {
   const { prediction, targetObject } = subject;
   if (prediction.demands.length === 0) return [];
-  const totals = yield* analysis.quotaTotalsOf(subject);
+  const totals = yield* analysis.computeQuotaTotals(subject);
   const isComplete = analysis.isComplete(targetObject.binding.target, targetObject);
   const shares = prediction.demands.flatMap((demand) => {
     const { quota, key, hard } = demand;
     if (!hard.quantity) return [];
     const used = totals.under(quota).total(key);
-    const charged = demanded(demand, prediction.replicas, prediction.leastReplicas);
+    const charged = computeTotalDemand(demand, prediction.replicas, prediction.minReplicas);
     const usedPercent = computePercent(used.nanos, hard.quantity.nanos);
     const workloadPercent = computePercent(charged.nanos, hard.quantity.nanos);
     return [{ quota, key, hard, used, usedPercent, workloadPercent, isComplete }];

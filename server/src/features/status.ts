@@ -1,11 +1,11 @@
 import type { Analysis } from '../analysis/analysis';
 import { flatMapTask, type Task } from '../base/task';
-import { titleOf } from '../kubernetes/objects/objects';
-import { listed } from '../kubernetes/units';
+import { formatTitle } from '../kubernetes/objects/objects';
+import { joinWords } from '../kubernetes/units';
 import type { Position } from '../syntax/lines';
-import { cursorAt } from './cursor';
+import { createCursor } from './cursor';
 import { describeQuotaUse, formatPercent } from './figures';
-import { printable } from './markup';
+import { toPrintable } from './markup';
 import {
   describeWhere,
   getEnvironmentName,
@@ -24,26 +24,28 @@ export interface Status {
 const MAX_NAMED = 3;
 
 /** Shows the QoS class of the workloads at a position, and their fullest quota line in any environment. */
-export function* statusAt(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
-  const cursor = cursorAt(analysis, path, position);
+export function* buildStatus(analysis: Analysis, path: string, position: Position): Task<Status | undefined> {
+  const cursor = createCursor(analysis, path, position);
   const subjects = cursor ? yield* listSubjectsNearCursor(analysis, cursor) : [];
   if (subjects.length === 0) return undefined;
   const classes = listClassNames(subjects);
   const titles = listDistinctTitles(subjects);
-  const names = titles.length > MAX_NAMED ? `${titles.length} workloads` : listed(titles);
-  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${listed(classes, 'or')}${describeWhere(subjects)}.`;
+  const names = titles.length > MAX_NAMED ? `${titles.length} workloads` : joinWords(titles);
+  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${joinWords(classes, 'or')}${describeWhere(subjects)}.`;
 
   const lines = yield* flatMapTask(subjects, function* (subject) {
     return (yield* listQuotaShares(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
   });
   const [fullest] = lines.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
-  if (!fullest) return { text: classes.join(', '), tooltip: printable(about), overQuota: false };
+  if (!fullest) return { text: classes.join(', '), tooltip: toPrintable(about), overQuota: false };
   const { quota, key, hard, used, usedPercent, isComplete } = fullest.share;
   const where = getEnvironmentName(fullest.subject) && ` in ${getEnvironmentName(fullest.subject)}`;
   const bound = (isComplete && used.exact) || !Number.isFinite(usedPercent) ? '' : 'at least ';
   return {
-    text: printable(`${classes.join(', ')} · ${key} ${bound}${formatPercent(usedPercent)}${where}`),
-    tooltip: printable(`${about} ${titleOf(quota)}${where}, ${key}: ${describeQuotaUse(key, used, hard, isComplete)}.`),
+    text: toPrintable(`${classes.join(', ')} · ${key} ${bound}${formatPercent(usedPercent)}${where}`),
+    tooltip: toPrintable(
+      `${about} ${formatTitle(quota)}${where}, ${key}: ${describeQuotaUse(key, used, hard, isComplete)}.`,
+    ),
     overQuota: isOver(fullest.share),
   };
 }

@@ -4,6 +4,6 @@ export function getToday(): string {
 }
 
 /** Formats a time to the second, as snapshots and usage files store it. */
-export function timestampOf(date: Date): string {
+export function toTimestamp(date: Date): string {
   return date.toISOString().replace(/\.\d+/, '');
 }

@@ -6,8 +6,8 @@ import { smallest } from './quantity';
  * Returns the most that a memory volume can hold under the memory limits of its writers and of the pod. Returns
  * undefined if nothing writes to the volume, or if no known limit applies.
  */
-export function reachOf(pod: PodSpec, { writers }: MemoryVolume): bigint | undefined {
-  if (writers.length === 0 || pod.open) return undefined;
+export function computeVolumeCeiling(pod: PodSpec, { writers }: MemoryVolume): bigint | undefined {
+  if (writers.length === 0 || pod.partlyUnknown) return undefined;
   const limits = pod.containers
     .filter(({ name }) => writers.includes(name))
     .map(({ resources }) => resources.limits.get('memory')?.quantity?.nanos ?? 0n);

@@ -4,10 +4,10 @@ import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
 import { inject } from './estimates/inject';
 import type { Injector } from './estimates/injector';
-import { NOTHING } from './objects/amount';
+import { ZERO_TOTAL } from './objects/amount';
 import {
+  getOperator,
   isDaemonSet,
-  operatorOf,
   type Autoscaler,
   type KubernetesObject,
   type PodCount,
@@ -16,7 +16,7 @@ import {
   type Workload,
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
-import { claimsOf, demandsOn, replicasWithin, type Chargeable, type Demand } from './quota/charges';
+import { computeDemands, countReplicasWithin, getClaims, type Chargeable, type Demand } from './quota/charges';
 import { buildDaemonConstraints } from './scheduling/constraints';
 import { countDaemonPods } from './scheduling/eligible-nodes';
 import { canRunOnAnyCluster } from './scheduling/node-filters';
@@ -41,7 +41,7 @@ interface Errors {
   readonly podProblems: readonly Problem[];
   readonly claimViolations: readonly Violation[];
   /** The object or its pods are rejected before any quota is counted. */
-  readonly refused: boolean;
+  readonly rejected: boolean;
 }
 
 /** What Kubernetes would do with one object, or one pod set of a workload, if it were alone in its namespace. */
@@ -55,7 +55,7 @@ export interface Prediction extends Chargeable, Errors {
   /** The number of pods that run at once. It is 1 for an object that is not a workload. */
   readonly replicas: number | undefined;
   /** A lower bound on `replicas` that holds whatever the unknown values are. */
-  readonly leastReplicas: number;
+  readonly minReplicas: number;
   readonly demands: readonly Demand[];
   /** The most replicas that the quotas have room for. */
   readonly room: number;
@@ -87,7 +87,7 @@ export function predict(
       : 1;
   const isPaused = object.type === 'workload' && object.paused;
   const minReplicas = isPaused ? 0 : (replicas ?? Number(isDaemonSet(object) && runsOnAnyCluster(admission)));
-  const demands = policy.quotas.flatMap((quota) => demandsOn(quota, { object, podSet, admission }));
+  const demands = policy.quotas.flatMap((quota) => computeDemands(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, countReplicasWithinQuota(demand)), Infinity);
   return {
     object,
@@ -100,10 +100,10 @@ export function predict(
     admission,
     ...errors,
     replicas,
-    leastReplicas: minReplicas,
+    minReplicas,
     demands,
     room,
-    admitted: errors.refused ? 0 : countAdmitted({ object, policy, admission, replicas, demands, room }),
+    admitted: errors.rejected ? 0 : countAdmitted({ object, policy, admission, replicas, demands, room }),
     injectors,
     uninjected: injectors.length > 0 ? predict(object, podSet, { ...policy, injectors: [] }, related) : undefined,
   };
@@ -111,7 +111,7 @@ export function predict(
 
 /** Finds everything that rejects the object or its pods before a quota is counted. `written` is the pod before injection. */
 function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec | undefined, policy: Policy): Errors {
-  const claims = claimsOf({ object, podSet });
+  const claims = getClaims({ object, podSet });
   const isPod = object.type === 'workload' && object.shape === 'pod';
   const inPod = admission?.problems ?? [];
   const inTemplate = written && podSet?.spec && !isPod ? validatePod(written) : [];
@@ -119,9 +119,9 @@ function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec 
   const isNew = (problem: Problem): boolean => !problems.some((reported) => isSameProblem(problem, reported));
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
   const lists = [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations];
-  const lacksValue = !policy.rangesUnknown && Boolean(admission?.omissions.length);
+  const lacksValue = !policy.rangesUnknown && Boolean(admission?.missingValues.length);
   const rejected = object.malformed || lacksValue || lists.some((list) => list?.length);
-  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, refused: rejected };
+  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, rejected };
 }
 
 function runsOnAnyCluster(daemon: Admission | undefined): boolean {
@@ -136,39 +136,39 @@ export function predictWith({ object, podSet, policy, ...related }: Prediction, 
 
 /** Whether the prediction depends on the defaults of an operator or an injector. */
 export function isEstimate({ injectors, object }: Prediction): boolean {
-  return injectors.length > 0 || operatorOf(object) !== undefined;
+  return injectors.length > 0 || getOperator(object) !== undefined;
 }
 
 /**
  * Returns the part of a prediction that does not depend on estimates: the pods without their injected sidecars, or an
  * operator's custom resource without its pods.
  */
-export function certainPartOf(prediction: Prediction): Prediction {
+export function stripEstimates(prediction: Prediction): Prediction {
   const { object, demands, uninjected = prediction } = prediction;
-  if (!operatorOf(object)) return uninjected;
+  if (!getOperator(object)) return uninjected;
   return {
     ...uninjected,
     admission: undefined,
     problems: [],
     podProblems: [],
     claimViolations: [],
-    refused: object.malformed,
-    demands: demands.map((demand) => ({ ...demand, each: NOTHING, claims: [] })),
+    rejected: object.malformed,
+    demands: demands.map((demand) => ({ ...demand, each: ZERO_TOTAL, claims: [] })),
   };
 }
 
 /** Returns the most pods that an autoscaler or an operator may scale the workload to. */
-export function mostPodsOf({ autoscaler, podSet }: Prediction): number | undefined {
+export function getMaxPods({ autoscaler, podSet }: Prediction): number | undefined {
   return autoscaler?.max.value ?? podSet?.mostPods?.value;
 }
 
 /** Returns the fewest and the most pods that the workload runs over time. Both are lower bounds unless `exact`. */
-export function podRangeOf(prediction: Prediction): { least: number; most: number; exact: boolean } {
-  const { autoscaler, replicas, leastReplicas: minReplicas, successor } = prediction;
+export function computePodRange(prediction: Prediction): { least: number; most: number; exact: boolean } {
+  const { autoscaler, replicas, minReplicas, successor } = prediction;
   const usual = replicas ?? minReplicas;
   const isSwitchedOff = successor !== undefined || (replicas === 0 && autoscaler?.scalesFromZero === false);
   if (isSwitchedOff) return { least: 0, most: 0, exact: true };
-  const most = mostPodsOf(prediction);
+  const most = getMaxPods(prediction);
   return {
     least: Math.min(usual, autoscaler?.min.value ?? usual),
     most: Math.max(usual, most ?? 0),
@@ -177,11 +177,11 @@ export function podRangeOf(prediction: Prediction): { least: number; most: numbe
 }
 
 function countReplicasWithinQuota(demand: Demand): number {
-  return demand.hard.quantity ? replicasWithin(demand, demand.hard.quantity.nanos) : Infinity;
+  return demand.hard.quantity ? countReplicasWithin(demand, demand.hard.quantity.nanos) : Infinity;
 }
 
 /** Returns the number of pods that pass admission, as far as is known. An unknown replica count is taken as 1. */
-export function podsCreated({ refused: rejected, replicas, room }: Prediction): number {
+export function countCreatedPods({ rejected, replicas, room }: Prediction): number {
   return rejected ? 0 : Math.min(replicas ?? 1, room);
 }
 
@@ -202,7 +202,11 @@ function countAdmitted(
 }
 
 /** Returns how many pods a rolling update may add (`surge`), and how many it must add to finish (`needed`). */
-export function rolloutOf({ object, podSet, replicas }: Prediction): { surge: number; needed: number } | undefined {
+export function computeRolloutSurge({
+  object,
+  podSet,
+  replicas,
+}: Prediction): { surge: number; needed: number } | undefined {
   if (!podSet?.rollingUpdate || !replicas) return undefined;
   const resolve = (value: PodsOrPercent, round: (pods: number) => number): number =>
     typeof value === 'number' ? value : round((value.percent * replicas) / 100);

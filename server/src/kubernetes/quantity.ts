@@ -39,7 +39,7 @@ export function parseQuantity(written: string): Quantity | 'invalid' | 'too-larg
   return { nanos: sign === '-' ? -nanos : nanos, binary: binarySuffix !== undefined };
 }
 
-export function quantityOf(text: string): Quantity | undefined {
+export function tryParseQuantity(text: string): Quantity | undefined {
   const parsed = parseQuantity(text);
   return typeof parsed === 'string' ? undefined : parsed;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { quantityOf } from './quantity';
+import { tryParseQuantity } from './quantity';
 import { cpuQuotaMicros, cpuShares, linearCpuWeight, quadraticCpuWeight } from './runtime';
 
 test.each([
@@ -11,10 +11,10 @@ test.each([
   ['4', 4096, 157, 303],
   ['300', 262144, 10000, 10000],
 ])('a request of %s gives %i shares, and weights of %i and %i', (request, shares, linear, quadratic) => {
-  expect(cpuShares(quantityOf(request))).toBe(shares);
+  expect(cpuShares(tryParseQuantity(request))).toBe(shares);
   expect([linearCpuWeight(shares), quadraticCpuWeight(shares)]).toEqual([linear, quadratic]);
 });
 
 test('a limit under 10m acts as 10m', () => {
-  expect(cpuQuotaMicros(quantityOf('5m'))).toBe(1000n);
+  expect(cpuQuotaMicros(tryParseQuantity('5m'))).toBe(1000n);
 });

@@ -57,7 +57,7 @@ export function oomScoreAdjustment(
 }
 
 /** Returns the containers that get exclusive cores under the kubelet's static CPU policy. */
-export function exclusiveCoreContainers({ pod, qos }: Admission): Container[] {
+export function findExclusiveCoreContainers({ pod, qos }: Admission): Container[] {
   if (qos.class !== 'Guaranteed' || pod.resources) return [];
   return pod.containers.filter(({ resources }) => {
     const cpu = resources.requests.get('cpu')?.quantity;

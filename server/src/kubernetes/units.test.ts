@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { quantityOf } from './quantity';
+import { tryParseQuantity } from './quantity';
 import { display } from './units';
 
-const nanosOf = (text) => text && quantityOf(text).nanos;
+const nanosOf = (text) => text && tryParseQuantity(text).nanos;
 
 test.each([
   ['cpu', ['0.25', '250m'], '250m'],

@@ -1,14 +1,14 @@
 // Formats quantities, counts and lists for messages and for the values that fixes write.
 import type { Total } from './objects/amount';
 import { isMeasuredInBytes } from './objects/resource-names';
-import { formatQuantity, MEBI, MILLI, quantityOf, roundUp, UNIT, type Quantity } from './quantity';
+import { formatQuantity, MEBI, MILLI, roundUp, tryParseQuantity, UNIT, type Quantity } from './quantity';
 
 const BINARY_UNITS = ['KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB', 'PB', 'EB'];
 const SIZE_LETTERS = ['M', 'G', 'T', 'P', 'E'];
 
 /** Formats an exact decimal with thousands separators: 134,217,728 or 0.512. */
-export function exactNumber(nanos: bigint): string {
+export function formatExactNumber(nanos: bigint): string {
   const size = nanos < 0n ? -nanos : nanos;
   const whole = String(size / UNIT).replace(/\B(?=(?:\d{3})+$)/g, ',');
   const fraction = String(size % UNIT)
@@ -18,8 +18,8 @@ export function exactNumber(nanos: bigint): string {
 }
 
 /** Formats an exact number with its noun: "0.512 bytes". */
-export function counted(nanos: bigint, noun: string): string {
-  return `${exactNumber(nanos)} ${noun}${nanos === UNIT ? '' : 's'}`;
+export function formatWithNoun(nanos: bigint, noun: string): string {
+  return `${formatExactNumber(nanos)} ${noun}${nanos === UNIT ? '' : 's'}`;
 }
 
 export function plural(count: number, noun: string): string {
@@ -27,19 +27,19 @@ export function plural(count: number, noun: string): string {
 }
 
 /** Returns the name of a resource as it is written in a sentence. */
-export function nounOf(resource: string): string {
+export function resourceNoun(resource: string): string {
   return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
 }
 
 /** Formats a rounded size such as 134.2 MB or 122.1 MiB. Returns undefined below the smallest unit. */
-export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): string | undefined {
+export function formatRoundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): string | undefined {
   const [base, units] = system === 'binary' ? [1024n, BINARY_UNITS] : [1000n, DECIMAL_UNITS];
   const index = units.findLastIndex((_, power) => nanos >= base ** BigInt(power + 1) * UNIT);
   if (index < 0) return undefined;
   const unit = base ** BigInt(index + 1) * UNIT;
   // Four digits are kept, or 1000Mi would read as 1 GB.
   const scale = nanos < 10n * unit ? 1000n : nanos < 100n * unit ? 100n : 10n;
-  return `${exactNumber((((nanos * scale + unit / 2n) / unit) * UNIT) / scale)} ${units[index] ?? ''}`;
+  return `${formatExactNumber((((nanos * scale + unit / 2n) / unit) * UNIT) / scale)} ${units[index] ?? ''}`;
 }
 
 /**
@@ -48,7 +48,7 @@ export function roundedSize({ nanos }: Quantity, system: 'binary' | 'decimal'): 
  */
 export function display(resource: string, nanos: bigint, bound?: bigint): string {
   const isSize = isMeasuredInBytes(resource);
-  if (nanos < (isSize ? MEBI : UNIT)) return spell(resource, nanos);
+  if (nanos < (isSize ? MEBI : UNIT)) return toQuantityText(resource, nanos);
   if (!isSize)
     return resource === 'cpu' && nanos >= 10n * UNIT ? formatInUnit(nanos, UNIT, bound) : formatPlainNumber(nanos);
   const isDecimal = nanos % MEBI !== 0n && nanos % (1_000_000n * UNIT) === 0n;
@@ -60,7 +60,7 @@ export function display(resource: string, nanos: bigint, bound?: bigint): string
 /** Like `display`, but never rounds, so that two different values cannot look equal. */
 export function displayExactly(resource: string, nanos: bigint): string {
   const usual = display(resource, nanos);
-  return quantityOf(usual)?.nanos === nanos ? usual : spell(resource, nanos);
+  return tryParseQuantity(usual)?.nanos === nanos ? usual : toQuantityText(resource, nanos);
 }
 
 /** Formats exactly if two decimals suffice, or else to three digits, or more to stay on the same side of `bound`. */
@@ -76,7 +76,7 @@ function formatInUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): s
 }
 
 function formatPlainNumber(nanos: bigint): string {
-  return exactNumber(nanos).replaceAll(',', '');
+  return formatExactNumber(nanos).replaceAll(',', '');
 }
 
 export function displayTotal(resource: string, { nanos, exact }: Total, bound?: bigint): string {
@@ -85,18 +85,18 @@ export function displayTotal(resource: string, { nanos, exact }: Total, bound?: 
 }
 
 /** Returns the step in which people write a resource, to which fixes round their values: 1m, 1Mi or 1. */
-export function naturalStep(resource: string): bigint {
+export function getNaturalStep(resource: string): bigint {
   if (resource === 'cpu') return MILLI;
   return isMeasuredInBytes(resource) ? MEBI : UNIT;
 }
 
 /** Formats an amount as a manifest value, rounded up to the resource's natural step. */
-export function spellAtLeast(resource: string, nanos: bigint): string {
-  return spell(resource, roundUp({ nanos, binary: false }, naturalStep(resource)).nanos);
+export function toQuantityTextRoundedUp(resource: string, nanos: bigint): string {
+  return toQuantityText(resource, roundUp({ nanos, binary: false }, getNaturalStep(resource)).nanos);
 }
 
 /** Formats an amount exactly, as a value to write in a manifest. */
-export function spell(resource: string, nanos: bigint): string {
+export function toQuantityText(resource: string, nanos: bigint): string {
   return formatQuantity({
     nanos,
     binary: isMeasuredInBytes(resource) && nanos % (1024n * UNIT) === 0n && nanos % (1_000_000n * UNIT) !== 0n,
@@ -104,10 +104,10 @@ export function spell(resource: string, nanos: bigint): string {
 }
 
 /** Joins the first few items, and says how many more there are. */
-export function listedBriefly(items: readonly string[], most = 3): string {
-  return listed(items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items);
+export function joinBriefly(items: readonly string[], most = 3): string {
+  return joinWords(items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items);
 }
 
-export function listed(items: readonly string[], conjunction = 'and'): string {
+export function joinWords(items: readonly string[], conjunction = 'and'): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1) ?? ''}`;
 }

@@ -5,7 +5,7 @@ export const TESTED_VERSION = '1.34.0';
 export const VERSION_PATTERN = /^v?1\.(\d{1,3})(?:\.(\d{1,3}))?(?:[-+][\w.+-]*)?$/;
 
 /** Returns a version in the form 1.33.4, or undefined if the text is not a version. */
-export function versionOf(text: string | undefined): string | undefined {
+export function parseKubernetesVersion(text: string | undefined): string | undefined {
   const [, minor, patch = '0'] = VERSION_PATTERN.exec(text ?? '') ?? [];
   return minor && `1.${Number(minor)}.${Number(patch)}`;
 }
@@ -16,6 +16,6 @@ export function isBefore(version: string, threshold: string): boolean {
 }
 
 /** Returns 1.33 for 1.33.4. */
-export function minorOf(version: string): string {
+export function toMinorVersion(version: string): string {
   return version.split('.').slice(0, 2).join('.');
 }

@@ -1,11 +1,11 @@
 // Computes the requests and limits that a VerticalPodAutoscaler gives a pod at its minAllowed or maxAllowed.
-import { itemsFor } from './admission/defaulting';
+import { selectRangeItems } from './admission/defaulting';
 import type { Amount } from './objects/amount';
 import type { ContainerPolicy, LimitRange, VerticalAutoscaler, VerticalBound } from './objects/objects';
 import type { Container, PodSpec } from './objects/pod';
 import { COMPUTE } from './objects/resource-names';
 import { largest, MILLI, smallest, UNIT } from './quantity';
-import { spell } from './units';
+import { toQuantityText } from './units';
 
 const DEFAULT_POLICY: ContainerPolicy = {
   container: '*',
@@ -15,7 +15,7 @@ const DEFAULT_POLICY: ContainerPolicy = {
   maxAllowed: new Map(),
 };
 
-export interface Resizing {
+export interface VerticalResize {
   readonly autoscaler: VerticalAutoscaler;
   readonly bound: VerticalBound;
   readonly resource: string;
@@ -30,7 +30,7 @@ export interface NewSize {
   readonly limit: bigint | undefined;
 }
 
-export interface Resized extends NewSize {
+export interface ResizedContainer extends NewSize {
   /** The autoscaler's bound that the container is resized to. */
   readonly amount: Amount;
 }
@@ -39,7 +39,7 @@ export interface Resized extends NewSize {
  * Returns the autoscaler's policy for a container, or undefined if it does not change the resource there. It never
  * changes init containers, native sidecars or injected containers.
  */
-export function policyFor(
+export function findContainerPolicy(
   { policies }: VerticalAutoscaler,
   { name, role, addedBy }: Pick<Container, 'name' | 'role' | 'addedBy'>,
   resource: string,
@@ -50,12 +50,12 @@ export function policyFor(
 }
 
 /** Returns the containers that a bound would resize. A minimum below the request is not certain to change it. */
-export function resizedIn(pod: PodSpec, resize: Resizing): Resized[] {
+export function computeResizedContainers(pod: PodSpec, resize: VerticalResize): ResizedContainer[] {
   const { autoscaler, bound, resource, ranges, cap } = resize;
-  return pod.containers.flatMap((container): Resized[] => {
-    const policy = policyFor(autoscaler, container, resource);
+  return pod.containers.flatMap((container): ResizedContainer[] => {
+    const policy = findContainerPolicy(autoscaler, container, resource);
     const amount = policy?.[bound].get(resource);
-    const { requests, limits, open: partlyUnknown } = container.resources;
+    const { requests, limits, partlyUnknown } = container.resources;
     const [oldRequest = 0n, oldLimit] = [requests, limits].map((list) => list.get(resource)?.quantity?.nanos);
     if (!policy || !amount?.quantity?.nanos || partlyUnknown) return [];
     const allowed = smallest(amount.quantity.nanos, cap);
@@ -80,11 +80,15 @@ export function resizedIn(pod: PodSpec, resize: Resizing): Resized[] {
 
 function listRangeMaximums(ranges: readonly LimitRange[], resource: string): bigint[] {
   return ranges
-    .flatMap((range) => [...itemsFor(range, 'Container'), ...itemsFor(range, 'Pod')])
+    .flatMap((range) => [...selectRangeItems(range, 'Container'), ...selectRangeItems(range, 'Pod')])
     .flatMap(({ max }) => max.get(resource)?.quantity?.nanos ?? []);
 }
 
-export function withResized(pod: PodSpec, resource: string, resized: readonly (NewSize & Partial<Resized>)[]): PodSpec {
+export function withResized(
+  pod: PodSpec,
+  resource: string,
+  resized: readonly (NewSize & Partial<ResizedContainer>)[],
+): PodSpec {
   const containers = pod.containers.map((container) => {
     const newSize = resized.find((size) => size.container === container);
     if (!newSize) return container;
@@ -92,7 +96,7 @@ export function withResized(pod: PodSpec, resource: string, resized: readonly (N
     const setAmount = (side: 'requests' | 'limits', nanos: bigint | undefined): Map<string, Amount> => {
       const list = new Map(container.resources[side]);
       if (nanos === undefined) return list;
-      return list.set(resource, { origin, text: spell(resource, nanos), quantity: { nanos, binary: false } });
+      return list.set(resource, { origin, text: toQuantityText(resource, nanos), quantity: { nanos, binary: false } });
     };
     const values = { requests: setAmount('requests', newSize.request), limits: setAmount('limits', newSize.limit) };
     return { ...container, resources: { ...container.resources, ...values } };

@@ -3,12 +3,12 @@ import type { Analysis } from '../analysis/analysis';
 import type { RenderScope } from '../analysis/results';
 import { isDeepEqual } from '../base/collections';
 import { isInside } from '../base/paths';
-import { ifPossible } from '../host/files/disk';
+import { tryOrUndefined } from '../host/files/disk';
 import { GitError } from '../host/git/git';
-import { mergeBaseOf, type MergeBase } from '../host/git/merge-base';
+import { findMergeBase, type MergeBase } from '../host/git/merge-base';
 import { PastDisk } from '../host/git/past-disk';
-import { foldersOfBranch, gitFolderOf } from '../host/git/repositories';
-import { changesSince } from '../host/git/tree-changes';
+import { findGitFolder, listBranchFolders } from '../host/git/repositories';
+import { listTreeChanges } from '../host/git/tree-changes';
 import type { WorkspaceHost } from '../host/workspace-host';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
@@ -99,9 +99,9 @@ export class BackgroundBaseline {
     const bases = await this.findMergeBases();
     if (!this.fork || this.isOutdated || !isDeepEqual(bases, this.latest?.bases)) {
       this.isOutdated = false;
-      const changes = await Promise.all(bases.map(({ root, commit }) => changesSince(root, commit)));
+      const changes = await Promise.all(bases.map(({ root, commit }) => listTreeChanges(root, commit)));
       const previous = this.fork;
-      const disk = await PastDisk.before(changes.flat());
+      const disk = await PastDisk.create(changes.flat());
       const host = await state.host
         .forkBaseline(disk, (analysis) => this.getRenderScope(analysis))
         .catch((error: unknown) => {
@@ -125,11 +125,11 @@ export class BackgroundBaseline {
   private async findMergeBases(): Promise<MergeBase[]> {
     if (!this.state.trusted) throw new GitError('Git is not run in an untrusted workspace.');
     const checkouts = this.state.listCheckouts();
-    const answers = await Promise.allSettled(checkouts.map((root) => mergeBaseOf(root, this.revision)));
+    const answers = await Promise.allSettled(checkouts.map((root) => findMergeBase(root, this.revision)));
     const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
     this.watch([
-      ...checkouts.map(gitFolderOf),
-      ...bases.flatMap(({ root, revision }) => foldersOfBranch(root, revision)),
+      ...checkouts.map(findGitFolder),
+      ...bases.flatMap(({ root, revision }) => listBranchFolders(root, revision)),
     ]);
     if (bases.length > 0) return bases;
     throw answers[0]?.status === 'rejected'
@@ -149,7 +149,7 @@ export class BackgroundBaseline {
       this.debounceTimer = setTimeout(() => void this.update(), DEBOUNCE_MS);
     };
     const startWatching = (folder: string): FSWatcher | undefined =>
-      ifPossible(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent));
+      tryOrUndefined(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent));
     for (const folder of folders) this.watchers.set(folder, this.watchers.get(folder) ?? startWatching(folder));
   }
 }

@@ -6,7 +6,7 @@ import {
   type FileSystemWatcher,
 } from 'vscode-languageserver';
 import { isDeepEqual } from '../base/collections';
-import { folderOf, isInside } from '../base/paths';
+import { getFolder, isInside } from '../base/paths';
 import { REAL_DISK } from '../host/files/disk';
 import { isInSkippedFolder } from '../host/files/workspace-files';
 import type { DiskEvent } from '../host/indexing/indexer';
@@ -60,7 +60,7 @@ export class BackgroundIndex {
 
   recordEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
-      const path = type === FileChangeType.Deleted ? this.state.uris.toDeletedPath(uri) : this.state.uris.pathOf(uri);
+      const path = type === FileChangeType.Deleted ? this.state.uris.toDeletedPath(uri) : this.state.uris.toPath(uri);
       if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
@@ -110,13 +110,13 @@ export class BackgroundIndex {
   private watchOutside(): void {
     const { capabilities, uris, host } = this.state;
     if (!this.canWatch || !capabilities.workspace?.didChangeWatchedFiles?.relativePatternSupport) return;
-    const parents = [...new Set(host.listPathsOutside().map(folderOf))];
+    const parents = [...new Set(host.listPathsOutside().map(getFolder))];
     const folders = parents.filter((folder) => REAL_DISK.stat(folder)?.isDirectory());
     if (isDeepEqual(folders, this.outside?.folders ?? [])) return;
     const disposal = this.outside?.registration.then((registration) => {
       registration.dispose();
     });
-    const watchers = folders.map((folder) => ({ globPattern: { baseUri: uris.uriOf(folder), pattern: '*' } }));
+    const watchers = folders.map((folder) => ({ globPattern: { baseUri: uris.toUri(folder), pattern: '*' } }));
     this.outside = folders.length > 0 ? { folders, registration: this.register(watchers) } : undefined;
     this.state.runInBackground('Watching files', Promise.all([this.outside?.registration, disposal]));
   }

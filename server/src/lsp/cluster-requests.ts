@@ -4,7 +4,7 @@ import type { Analysis } from '../analysis/analysis';
 import { toSystemPath } from '../base/paths';
 import type { Config } from '../config/config';
 import type { MappingResult } from '../config/mapping';
-import { contextsIn } from '../config/reach';
+import { listContexts } from '../config/reach';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
@@ -13,8 +13,8 @@ import { updateConfigFile } from '../host/files/config-file';
 import { resolveArgument } from '../host/files/disk';
 import { SeveralClustersError } from '../host/measure/clusters';
 import { openKrr } from '../host/measure/read-krr';
-import { StoreError } from '../host/measure/store';
-import { spliceBetween } from '../syntax/edit/changes';
+import { PrometheusError } from '../host/measure/store';
+import { diffAsSplice } from '../syntax/edit/changes';
 import type { Background } from './background';
 import { toWorkspaceEdit } from './convert';
 import type { ImportResult, Notifications } from './protocol';
@@ -32,7 +32,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     token.onCancellationRequested(() => {
       abort.abort();
     });
-    const folder = uri === undefined ? (state.roots[0] ?? resolveArgument('.')) : uris.pathOf(uri);
+    const folder = uri === undefined ? (state.roots[0] ?? resolveArgument('.')) : uris.toPath(uri);
     const onPrompt = (text: string): void => {
       notify('kubeHeadroom/importPrompt', { text });
     };
@@ -40,10 +40,10 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
   };
   const findProjectRoot = async (folder: string): Promise<string> => {
     await index.whenIdle();
-    return (await state.host.analysis()).projectRootOf(`${uris.pathOf(folder)}/`);
+    return (await state.host.analysis()).getProjectRoot(`${uris.toPath(folder)}/`);
   };
   /** Returns the config, including its unsaved edits. */
-  const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).configOf(`${root}/`);
+  const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).getConfig(`${root}/`);
   /** Waits for the whole plan, because any render may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
     state.widenScope('rendered');
@@ -51,9 +51,9 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     return state.host.analysis();
   };
   const indexWrittenFile = async (path: string): Promise<string> => {
-    index.recordEvents([{ uri: uris.uriOf(path), type: FileChangeType.Changed }]);
+    index.recordEvents([{ uri: uris.toUri(path), type: FileChangeType.Changed }]);
     await index.rescan();
-    return uris.uriOf(path);
+    return uris.toUri(path);
   };
 
   state.onRequest('kubeHeadroom/contexts', async ({ folder }, token) =>
@@ -74,7 +74,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
 
   state.onRequest('kubeHeadroom/measureChoices', async ({ folder }) => {
     const config = await getConfig(await findProjectRoot(folder));
-    return { contexts: contextsIn(config), stores: config.prometheus };
+    return { contexts: listContexts(config), stores: config.prometheus };
   });
 
   state.onRequest('kubeHeadroom/measure', async (params, token) => {
@@ -93,7 +93,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
         namespace,
         days,
         prometheus: url === undefined ? undefined : { url, credentials },
-        krr: krr === undefined ? undefined : await openKrr(toSystemPath(uris.pathOf(krr))),
+        krr: krr === undefined ? undefined : await openKrr(toSystemPath(uris.toPath(krr))),
         onProgress(done, total, message) {
           notify('kubeHeadroom/measureProgress', { done, total, message });
         },
@@ -104,7 +104,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
       const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
       return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
     } catch (error) {
-      if (error instanceof StoreError && error.fault === 'credentials') return { refusal: error.message };
+      if (error instanceof PrometheusError && error.fault === 'credentials') return { refusal: error.message };
       if (error instanceof SeveralClustersError) return { clusters: error.choices };
       throw error;
     }
@@ -120,7 +120,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     );
     if ('obstacle' in result) {
       const summary = `${CONFIG_FILE} was left as it is.`;
-      return { uri: uris.uriOf(file), summary, isWritten: false, warning: result.obstacle };
+      return { uri: uris.toUri(file), summary, isWritten: false, warning: result.obstacle };
     }
     const uri = await indexWrittenFile(file);
     const warning = (await renderEverything()).describeNameMismatch(root, context);
@@ -133,7 +133,7 @@ function describeEnvironments(
   root: string,
   context: string,
 ): Pick<ImportResult, 'isMapped' | 'mappedEnvironments' | 'choices' | 'mappables'> {
-  const environments = analysis.environmentsIn(root);
+  const environments = analysis.listEnvironments(root);
   const [mappedEnvironments, choices] = [listMappedNames(environments, context), listChoices(environments, context)];
   const mappables = choices.map(({ name }) => ({ environment: name }));
   return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
@@ -150,7 +150,7 @@ async function updateConfig(
   const text = analysis.fileAt(file)?.text ?? '';
   const result = change(text);
   if ('obstacle' in result) return result;
-  const edit = toWorkspaceEdit(state, analysis, new Map([[file, [spliceBetween(text, result.text)]]]));
+  const edit = toWorkspaceEdit(state, analysis, new Map([[file, [diffAsSplice(text, result.text)]]]));
   const isApplied =
     state.capabilities.workspace?.applyEdit === true && (await state.connection.workspace.applyEdit(edit)).applied;
   return isApplied

@@ -3,10 +3,10 @@ import type { Analysis } from '../analysis/analysis';
 import type { Splices } from '../analysis/results';
 import { flatMapTask } from '../base/task';
 import {
-  actionsAt,
-  fetchesAt,
+  listCodeActions,
+  listFetchActions,
   QUICK_FIX,
-  splicesOfFileAction,
+  resolveFileAction,
   type Action,
   type FetchAction,
 } from '../features/actions';
@@ -45,18 +45,23 @@ export function serveCodeActions(background: Background): void {
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
     await waitForRenders(context.only ?? []);
-    const path = uris.pathOf(uri);
+    const path = uris.toPath(uri);
     const actions = await state.ask(function* (analysis) {
-      const resolved = yield* flatMapTask(yield* actionsAt(analysis, path, range, context.only), function* (action) {
-        const { splices } = action;
-        const isReady = typeof splices !== 'string' || canResolve(state);
-        return [isReady ? action : { ...action, splices: yield* splicesOfFileAction(analysis, path, splices) }];
-      });
+      const resolved = yield* flatMapTask(
+        yield* listCodeActions(analysis, path, range, context.only),
+        function* (action) {
+          const { splices } = action;
+          const isReady = typeof splices !== 'string' || canResolve(state);
+          return [isReady ? action : { ...action, splices: yield* resolveFileAction(analysis, path, splices) }];
+        },
+      );
       const latest = yield* state.engine.analysis();
       const isOffered = ({ splices }: Action): boolean =>
         typeof splices === 'string' || (splices.size > 0 && areStillValid(splices, analysis, latest));
       return [
-        ...(yield* fetchesAt(analysis, path, range, context.only)).map((fetch) => toFetchAction(state, uri, fetch)),
+        ...(yield* listFetchActions(analysis, path, range, context.only)).map((fetch) =>
+          toFetchAction(state, uri, fetch),
+        ),
         ...resolved.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
       ];
     }, token);
@@ -70,7 +75,7 @@ export function serveCodeActions(background: Background): void {
     if (!data) return action;
     await waitForRenders([data.fileAction]);
     const edit = await state.ask(function* (analysis) {
-      const splices = yield* splicesOfFileAction(analysis, uris.pathOf(data.uri), data.fileAction);
+      const splices = yield* resolveFileAction(analysis, uris.toPath(data.uri), data.fileAction);
       if (areStillValid(splices, analysis, yield* state.engine.analysis()))
         return toWorkspaceEdit(state, analysis, splices);
       throw new ResponseError(LSPErrorCodes.ContentModified, 'The file changed while it was being fixed.');
@@ -91,7 +96,7 @@ function canResolve({ capabilities }: State): boolean {
 
 /** Whether the edited files are unchanged. The user may have typed while the fixes were being validated. */
 function areStillValid(splices: Splices, then: Analysis, now: Analysis): boolean {
-  return [...splices.keys()].every((path) => then.rawTextOf(path) === now.rawTextOf(path));
+  return [...splices.keys()].every((path) => then.getRawText(path) === now.getRawText(path));
 }
 
 function toCodeAction(state: State, analysis: Analysis, uri: string, source: Action): CodeAction | Command {

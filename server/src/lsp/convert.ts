@@ -18,7 +18,7 @@ const SEVERITIES = {
 };
 
 export function toLspLocation({ uris }: State, { file, range }: Location): LspLocation {
-  return { uri: uris.uriOf(file), range };
+  return { uri: uris.toUri(file), range };
 }
 
 export function toLspDiagnostic(state: State, { range, rule, severity, message, related }: Diagnostic): LspDiagnostic {
@@ -48,13 +48,13 @@ export function toWorkspaceEdit(state: State, analysis: Analysis, splices: Splic
     // An editor that opens a file drops its byte order mark.
     const shift = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
     const edits = fileSplices.flatMap((splice) => {
-      const range = source?.lines.rangeOf(splice);
+      const range = source?.lines.toRange(splice);
       const [start, end] = [range?.start, range?.end].map((at) =>
         at?.line === 0 ? { line: 0, character: Math.max(0, at.character - shift) } : at,
       );
       return start && end ? [{ range: { start, end }, newText: splice.text }] : [];
     });
-    return { textDocument: { uri: uris.uriOf(path), version: open.get(path) ?? null }, edits };
+    return { textDocument: { uri: uris.toUri(path), version: open.get(path) ?? null }, edits };
   });
   if (capabilities.workspace?.workspaceEdit?.documentChanges) return { documentChanges };
   return { changes: Object.fromEntries(documentChanges.map(({ textDocument, edits }) => [textDocument.uri, edits])) };

@@ -1,5 +1,5 @@
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
-import { printable } from '../features/markup';
+import { toPrintable } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/units';
 import type { Remote } from '../render/remotes';
@@ -35,7 +35,7 @@ export async function fetchRemotes(
     const compared = scope ? [] : baselines;
     await Promise.all(compared.map((baseline) => baseline.update()));
     return [analysis, ...compared.flatMap(({ latest }) => latest?.analysis ?? [])]
-      .flatMap((side) => side.notCounted(scope ? [state.uris.pathOf(scope.uri)] : side.paths()))
+      .flatMap((side) => side.listNotCounted(scope ? [state.uris.toPath(scope.uri)] : side.paths()))
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);
   };
@@ -43,7 +43,7 @@ export async function fetchRemotes(
   try {
     const { fetchAll } = await import('../host/fetch/fetch');
     const results = await fetchAll({
-      wanted,
+      listRemotes: wanted,
       folder: state.roots[0] ?? resolveArgument('.'),
       timeoutSeconds: Math.max(MIN_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,
@@ -71,5 +71,5 @@ export async function fetchRemotes(
 
 /** Escapes text for a message, in which editors would turn [text](target) into a link. */
 function toSafeText(text: string): string {
-  return printable(text).replaceAll('](', '] (');
+  return toPrintable(text).replaceAll('](', '] (');
 }

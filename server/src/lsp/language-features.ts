@@ -8,10 +8,10 @@ import {
   type Hover,
   type MarkupContent,
 } from 'vscode-languageserver';
-import { completionsAt, type Completion } from '../features/completion';
-import { definitionsAt } from '../features/definition';
-import { hintsIn } from '../features/hints/hints';
-import { hover } from '../features/hover/hover';
+import { listCompletions, type Completion } from '../features/completion';
+import { findDefinitions } from '../features/definition';
+import { listInlayHints } from '../features/hints/hints';
+import { computeHover } from '../features/hover/hover';
 import { toMarkdown, toPlainText, type Block } from '../features/markup';
 import type { Background } from './background';
 import { toLspLocation } from './convert';
@@ -29,23 +29,26 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
   const { connection, uris } = state;
 
   connection.onHover(({ textDocument: { uri }, position }, token) => {
-    renderer.prioritize(uris.pathOf(uri), { start: position, end: position });
+    renderer.prioritize(uris.toPath(uri), { start: position, end: position });
     return buildHover(state, { uri, position }, state.settings.hoverDetails ? 'both' : 'summary', token);
   });
 
   state.onRequest('kubeHeadroom/hoverDetails', (request, token) => buildHover(state, request, 'details', token));
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
-    const path = uris.pathOf(textDocument.uri);
-    const found = await state.ask((analysis) => definitionsAt(analysis, path, position), token);
+    const path = uris.toPath(textDocument.uri);
+    const found = await state.ask((analysis) => findDefinitions(analysis, path, position), token);
     return (found ?? []).map((location) => toLspLocation(state, location));
   });
 
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
-    const path = uris.pathOf(textDocument.uri);
+    const path = uris.toPath(textDocument.uri);
     if (!state.settings.inlayHints) return [];
     renderer.prioritize(path, range);
-    const hints = await state.ask((analysis) => hintsIn(analysis, path, range, lastCommit.getAnalysis(path)), token);
+    const hints = await state.ask(
+      (analysis) => listInlayHints(analysis, path, range, lastCommit.getAnalysis(path)),
+      token,
+    );
     return (hints ?? []).map(({ position, parts, tooltip, hover }) => ({
       position,
       tooltip: hover ? toMarkupContent(state, hover) : tooltip,
@@ -57,7 +60,7 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
   });
 
   connection.onCompletion(async ({ textDocument, position }) => {
-    const { items, isQuantity } = completionsAt(await state.host.analysis(), uris.pathOf(textDocument.uri), position);
+    const { items, isQuantity } = listCompletions(await state.host.analysis(), uris.toPath(textDocument.uri), position);
     return {
       items: items.map((completion, index) => toCompletionItem(state, completion, index)),
       isIncomplete: isQuantity,
@@ -84,7 +87,7 @@ async function buildHover(
   token: CancellationToken,
 ): Promise<Hover | null> {
   const { uris, detailsCommand } = state;
-  const found = await state.ask((analysis) => hover(analysis, uris.pathOf(uri), position), token);
+  const found = await state.ask((analysis) => computeHover(analysis, uris.toPath(uri), position), token);
   if (!found) return null;
   const { range, details = [] } = found;
   const blocks = { summary: found.blocks, details, both: [...found.blocks, ...details] }[part];
@@ -100,7 +103,7 @@ function toMarkupContent({ capabilities, uris, detailsCommand }: State, blocks: 
   if (!capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown))
     return { kind: MarkupKind.PlainText, value: toPlainText(blocks) };
   const isVsCode = detailsCommand !== undefined;
-  const value = toMarkdown(blocks, { urlOf: uris.linkTo, padsColumns: isVsCode, drawsCharts: isVsCode });
+  const value = toMarkdown(blocks, { urlOf: uris.toLineLink, padsColumns: isVsCode, drawsCharts: isVsCode });
   return { kind: MarkupKind.Markdown, value };
 }
 

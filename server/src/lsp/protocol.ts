@@ -3,7 +3,7 @@ import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-langu
 import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
 import type { EnvironmentChoice } from '../features/environment-choice';
-import type { Report, Scope } from '../features/report/view';
+import type { Report, ReportScope } from '../features/report/view';
 import type { Status } from '../features/status';
 import type { ClusterLabels } from '../host/measure/clusters';
 import type { Position } from '../syntax/lines';
@@ -27,7 +27,7 @@ export interface DetailsRequest {
 export type { ClusterLabels, CommandName, EnvironmentChoice };
 
 /** What a context is mapped to: an environment by name, or the environment of a file, a folder or a glob. */
-export type Mappable = { readonly environment: string } | { readonly match: string };
+export type MappingTarget = { readonly environment: string } | { readonly match: string };
 
 export interface CommandAnswer {
   /** A single choice is applied without asking. A choice without an edit is unavailable, and `detail` says why. */
@@ -50,7 +50,7 @@ export interface ImportResult {
   /** The other environments, to which the context could be mapped. */
   readonly choices: readonly EnvironmentChoice[];
   /** The same choices, as parameters of `kubeHeadroom/mapContext`. */
-  readonly mappables: readonly Mappable[];
+  readonly mappables: readonly MappingTarget[];
 }
 
 export interface MeasureParams {
@@ -103,7 +103,7 @@ export interface Requests {
   /** The branches that the changes can be compared with, the most recently changed first. */
   'kubeHeadroom/branches': [object, { branches: string[] }];
   /** Returns YAML with a ResourceQuota for each namespace on a report page. It is empty if no workload counts. */
-  'kubeHeadroom/suggestQuota': [Partial<Scope>, { text: string }];
+  'kubeHeadroom/suggestQuota': [Partial<ReportScope>, { text: string }];
   /** `notCounted` is one line that says what was left out, and why. */
   'kubeHeadroom/checkWorkspace': [object, { files: number; findings: number; notCounted?: string | undefined }];
   /** kubectl runs in `folder`, or else in the first workspace folder. */
@@ -117,7 +117,7 @@ export interface Requests {
   'kubeHeadroom/measure': [MeasureParams, MeasureAnswer];
   /** A mapping that would apply to nothing is not written, and `warning` says why. An unsaved config is edited in the editor. */
   'kubeHeadroom/mapContext': [
-    Mappable & { folder: string; context: string; namespace?: string | undefined },
+    MappingTarget & { folder: string; context: string; namespace?: string | undefined },
     { uri: string; summary: string; isWritten: boolean; warning?: string | undefined },
   ];
 }

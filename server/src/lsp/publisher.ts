@@ -1,4 +1,4 @@
-import { whileWanted, type Task } from '../base/task';
+import { runWhileWanted, type Task } from '../base/task';
 import { runInSlices } from '../host/pace';
 import { toLspDiagnostic } from './convert';
 import type { State } from './state';
@@ -58,7 +58,7 @@ export class Publisher {
   private async runRound(): Promise<void> {
     const [round, { changes }, start] = [(this.round = {}), this, performance.now()];
     try {
-      await runInSlices(whileWanted(this.publishShown(), () => this.round === round));
+      await runInSlices(runWhileWanted(this.publishShown(), () => this.round === round));
     } finally {
       if (this.round === round) {
         this.round = undefined;
@@ -83,9 +83,9 @@ export class Publisher {
   private *publishShown(): Task {
     const analysis = yield* this.state.engine.analysis();
     // A render notice is on the kustomization, the chart or the deployer, which is seldom the open file.
-    const notices = analysis.renderNotices();
+    const notices = analysis.listRenderNotices();
     const open = notices.length > 0 ? [...this.state.open.keys()] : [];
-    const openRenderIds = new Set(open.flatMap((path) => analysis.rendersOf(path)).map(({ id }) => id));
+    const openRenderIds = new Set(open.flatMap((path) => analysis.listAffectedRenders(path)).map(({ id }) => id));
     const noticeFiles = notices
       .filter(({ renders }) => renders.some((id) => openRenderIds.has(id)))
       .map(({ file }) => file);
@@ -120,7 +120,7 @@ export class Publisher {
 
   private send(path: string, diagnostics: ReturnType<typeof toLspDiagnostic>[]): void {
     const { connection, uris, open } = this.state;
-    const params = { uri: uris.uriOf(path), version: open.get(path), diagnostics };
+    const params = { uri: uris.toUri(path), version: open.get(path), diagnostics };
     this.state.runInBackground('Sending', connection.sendDiagnostics(params));
   }
 }

@@ -11,7 +11,7 @@ import {
 } from 'vscode-languageserver/node';
 import type { OpenBuffer } from '../analysis/inputs';
 import { ACTION_KINDS } from '../features/actions';
-import { isStructural } from '../host/files/workspace-files';
+import { isConfigOrEntryFile } from '../host/files/workspace-files';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { Background } from './background';
 import { serveClusterRequests } from './cluster-requests';
@@ -124,7 +124,7 @@ function syncDocuments(background: Background): void {
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
     engine.apply({ buffers: [[path, buffer]] });
-    if (!isStructural(path)) return;
+    if (!isConfigOrEntryFile(path)) return;
     // An edited kustomization or chart may name files that have not been read.
     index.followOpenEntryFiles(() => {
       if (!isTyped) background.refresh();

@@ -8,9 +8,9 @@ import {
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
-import { whileWanted, type Task } from '../base/task';
+import { runWhileWanted, type Task } from '../base/task';
 import { ClusterError } from '../host/cluster/kubectl';
-import { checkoutAround } from '../host/git/repositories';
+import { findCheckoutRoot } from '../host/git/repositories';
 import { runInSlices } from '../host/pace';
 import { WorkspaceHost } from '../host/workspace-host';
 import type { Requests } from './protocol';
@@ -68,7 +68,7 @@ export class State {
 
   /** Returns the git checkouts that contain the workspace folders. */
   listCheckouts(): string[] {
-    return [...new Set(this.roots.flatMap((root) => checkoutAround(root) ?? []))];
+    return [...new Set(this.roots.flatMap((root) => findCheckoutRoot(root) ?? []))];
   }
 
   /** Covers at least this scope from now on. Returns whether that is more than before. */
@@ -101,7 +101,7 @@ export class State {
     function* answer(): Task<T> {
       return yield* question(yield* engine.analysis());
     }
-    return runInSlices(whileWanted(answer(), () => token?.isCancellationRequested !== true));
+    return runInSlices(runWhileWanted(answer(), () => token?.isCancellationRequested !== true));
   }
 
   /** Registers the handler of a request that this server adds to LSP, with the types that `Requests` gives it. */

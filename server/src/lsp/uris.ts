@@ -1,6 +1,6 @@
 import { URI } from 'vscode-uri';
 import type { Location } from '../analysis/results';
-import { findAncestor, folderOf, nameOf, toEnginePath, toSystemPath } from '../base/paths';
+import { findAncestor, getBaseName, getFolder, toEnginePath, toSystemPath } from '../base/paths';
 import { matchDiskCase } from '../host/files/disk';
 
 const encodePath = (path: string): string => URI.file(toSystemPath(path)).toString();
@@ -13,7 +13,7 @@ export class Uris {
   private readonly pathByUri = new Map<string, string>();
 
   /** A document that is not a file, such as an untitled one, has its URI as its path. */
-  pathOf(uri: string): string {
+  toPath(uri: string): string {
     if (!/^file:/i.test(uri)) return uri;
     return this.pathByUri.get(uri) ?? matchDiskCase(toEnginePath(URI.parse(uri).fsPath));
   }
@@ -22,23 +22,23 @@ export class Uris {
   toDeletedPath(uri: string): string {
     const reported = toEnginePath(URI.parse(uri).fsPath);
     const path = matchDiskCase(reported);
-    return nameOf(path) === nameOf(reported) ? path : folderOf(path);
+    return getBaseName(path) === getBaseName(reported) ? path : getFolder(path);
   }
 
   /** A file that was never opened is spelled like its workspace folder. */
-  uriOf(path: string): string {
+  toUri(path: string): string {
     const exact = this.uriByPath.get(path);
     if (exact !== undefined) return exact;
     const uri = encodePath(path);
     const folder = findAncestor(path, (ancestor) => this.uriByPath.has(ancestor));
     return folder
-      ? this.uriOf(folder).replace(/\/$/, '') + uri.slice(encodePath(folder).replace(/\/$/, '').length)
+      ? this.toUri(folder).replace(/\/$/, '') + uri.slice(encodePath(folder).replace(/\/$/, '').length)
       : uri;
   }
 
   /** Records how the client spells an open document or a workspace folder, and returns its path. */
   remember(uri: string): string {
-    const path = this.pathOf(uri);
+    const path = this.toPath(uri);
     this.uriByPath.set(path, uri);
     this.pathByUri.set(uri, path);
     return path;
@@ -46,14 +46,14 @@ export class Uris {
 
   /** Returns the path of a document that was closed. Its URI stays known, since its diagnostics must still be cleared. */
   release(uri: string): string {
-    const path = this.pathOf(uri);
+    const path = this.toPath(uri);
     this.pathByUri.delete(uri);
     return path;
   }
 
   /** Returns the URL of a line, escaped for use in a Markdown link. */
-  readonly linkTo = ({ file, range }: Location): string => {
-    const uri = URI.parse(this.uriOf(file)).toString();
+  readonly toLineLink = ({ file, range }: Location): string => {
+    const uri = URI.parse(this.toUri(file)).toString();
     return `${uri.replaceAll('(', '%28').replaceAll(')', '%29')}#L${range.start.line + 1}`;
   };
 }

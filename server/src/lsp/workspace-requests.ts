@@ -1,17 +1,17 @@
 // Serves the report, the page of changes, the status bar and the commands, which VS Code asks for by custom requests.
 import { ErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
-import { isInside, sharedFolder } from '../base/paths';
+import { findCommonFolder, isInside } from '../base/paths';
 import { flatMapTask } from '../base/task';
-import { changesOn } from '../features/changes/changes';
+import { buildChangesPage } from '../features/changes/changes';
 import { isCommandName, runCommand } from '../features/commands/commands';
-import { summaryOfNotCounted } from '../features/not-counted';
-import { reportOn } from '../features/report/report';
-import { suggestedQuotas } from '../features/report/suggested-quota';
-import { statusAt } from '../features/status';
+import { summarizeNotCounted } from '../features/not-counted';
+import { buildEditorReport } from '../features/report/report';
+import { printSuggestedQuotas } from '../features/report/suggested-quota';
+import { buildStatus } from '../features/status';
 import { describeBase, listBranches } from '../host/git/merge-base';
 import { runInSlices } from '../host/pace';
-import { listed } from '../kubernetes/units';
+import { joinWords } from '../kubernetes/units';
 import type { Background } from './background';
 import { isComparable } from './background-baseline';
 import { toLspLocation, toWorkspaceEdit } from './convert';
@@ -28,14 +28,14 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   };
   const withUris = <T>(answer: T | undefined): T => {
     const replacer = (key: string, value: unknown): unknown =>
-      (key === 'location' || key === 'to') && value ? { ...value, file: uris.uriOf((value as Location).file) } : value;
+      (key === 'location' || key === 'to') && value ? { ...value, file: uris.toUri((value as Location).file) } : value;
     return JSON.parse(JSON.stringify(answer, replacer)) as T;
   };
 
   state.onRequest('kubeHeadroom/report', async ({ target, namespace, uri }) => {
     const runs = await startRenderingAll();
-    const file = uri && uris.pathOf(uri);
-    return withUris(await state.ask((analysis) => reportOn(analysis, { target, namespace, file, runs })));
+    const file = uri && uris.toPath(uri);
+    return withUris(await state.ask((analysis) => buildEditorReport(analysis, { target, namespace, file, runs })));
   });
 
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {
@@ -54,13 +54,13 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
     const unsaved = [...state.open.keys()].filter((path) => state.engine.isUnsaved(path));
     const options = {
       baseline: latest.analysis,
-      name: listed(latest.bases.map(describeBase)),
+      name: joinWords(latest.bases.map(describeBase)),
       changed: new Set([...latest.changed, ...unsaved]),
       unreadable: latest.unreadable,
       isCompared: (path: string) => isComparable(latest, path) && state.roots.some((root) => isInside(path, root)),
-      top: state.roots.reduce(sharedFolder),
+      top: state.roots.reduce(findCommonFolder),
     };
-    return withUris(await state.ask((analysis) => changesOn(analysis, options)));
+    return withUris(await state.ask((analysis) => buildChangesPage(analysis, options)));
   });
 
   state.onRequest('kubeHeadroom/branches', async () => {
@@ -71,19 +71,19 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   state.onRequest('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
     await startRenderingAll();
     await renderer.untilAllRendered();
-    const needs = await state.ask((analysis) => analysis.quotaNeeds(analysis.paths(), { target, namespace }));
-    return { text: suggestedQuotas(needs ?? []) };
+    const needs = await state.ask((analysis) => analysis.computeQuotaNeeds(analysis.paths(), { target, namespace }));
+    return { text: printSuggestedQuotas(needs ?? []) };
   });
 
   state.onRequest('kubeHeadroom/status', async ({ uri, position }, token) => {
-    return (await state.ask((analysis) => statusAt(analysis, uris.pathOf(uri), position), token)) ?? null;
+    return (await state.ask((analysis) => buildStatus(analysis, uris.toPath(uri), position), token)) ?? null;
   });
 
   state.onRequest('kubeHeadroom/command', async ({ name, uri, position }) => {
     if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'There is no command of that name.');
     // The answer must be about the text as it is now.
     await index.whenIdle();
-    const path = uri === undefined ? '' : uris.pathOf(uri);
+    const path = uri === undefined ? '' : uris.toPath(uri);
     if (name === 'rightSizeEnvironment') state.widenScope('traced');
     // A command's edits may reach any environment.
     await renderer.untilAllRendered();
@@ -111,7 +111,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
         return [(yield* analysis.diagnostics(path)).length];
       }),
     );
-    const notCounted = summaryOfNotCounted(analysis.notCounted(analysis.paths()), 'editor');
+    const notCounted = summarizeNotCounted(analysis.listNotCounted(analysis.paths()), 'editor');
     return { files: counts.length, findings: counts.reduce((sum, count) => sum + count, 0), notCounted };
   });
 }

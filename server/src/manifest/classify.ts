@@ -1,6 +1,6 @@
 // Decides what a document is from its parsed tree, so that text inside a string cannot change the result.
 import type { ParsedDocument } from '../syntax/parse/parse';
-import { entryOf, nodeAt, type CollectionNode, type TreeNode } from '../syntax/tree';
+import { getEntry, getNode, type CollectionNode, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import type { DecodeOptions, FileRole } from './manifest';
 import { isModelled, type ObjectType } from './readers/object';
@@ -50,7 +50,7 @@ export function embedsYaml(text: string, { root }: ParsedDocument, { deployers }
   const kinds = ['Kustomization', ...(deployers?.types ?? []).map(({ kind }) => kind)];
   if (!kinds.some((kind) => text.includes(kind))) return false;
   return containsMap(root, (map) => {
-    const kind = entryOf(map, 'kind')?.value;
+    const kind = getEntry(map, 'kind')?.value;
     // A reference to such an object has the same kind, but no spec.
     return kind?.kind === 'scalar' && kinds.includes(kind.text) && (map === root || map.entries.has('spec'));
   });
@@ -64,7 +64,9 @@ export function classify(
   role: FileRole,
 ): DocumentClass {
   const isValues =
-    role === 'values' ? !(type && object.at(['metadata', 'name']).present) : !parsed.fault && looksLikeValues(object);
+    role === 'values'
+      ? !(type && object.at(['metadata', 'name']).present)
+      : !parsed.syntaxError && looksLikeValues(object);
   if (isValues) return 'values';
   const isFragment =
     role === 'fragment' ||
@@ -85,7 +87,7 @@ function looksLikeValues(object: Field): boolean {
 function isUnlistedPatch({ node }: Field, type: ObjectType | undefined): boolean {
   const required =
     type && (isModelled(type, []) || !type.group.includes('.')) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
-  const lacksField = required.some((path) => !nodeAt(node, ['spec', ...path.split('.')]));
+  const lacksField = required.some((path) => !getNode(node, ['spec', ...path.split('.')]));
   return lacksField || (hasKey(node, 'containers') && !hasKey(node, 'image'));
 }
 

@@ -1,6 +1,6 @@
-import { keysOf } from '../kubernetes/estimates/injector';
+import { collectInjectorKeys } from '../kubernetes/estimates/injector';
 import { INJECTORS } from '../kubernetes/estimates/injectors';
-import { operatorOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { getOperator, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { isEmptyBlock } from '../kubernetes/objects/pod';
 import { findCommentsStartingWith } from '../syntax/parse/comments';
@@ -8,8 +8,8 @@ import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
 import { prune, type Entry } from '../syntax/tree';
 import { classify, embedsYaml, isCrd, isObject } from './classify';
-import { Field, Notes } from './field';
-import { workloadKindOf } from './kinds';
+import { DecodeNotes, Field } from './field';
+import { findWorkloadKind } from './kinds';
 import { inferItemType, isList } from './lists';
 import {
   expectsObjects,
@@ -43,26 +43,26 @@ export function decode(
   const text = detach(chunk);
   const { parsed, opensEmbedded } = parseForRole(text, options);
   const identity = { file, render };
-  const notes = new Notes(identity);
+  const notes = new DecodeNotes(identity);
   const top = new Field(notes, parsed.root);
   // An item of a block list keeps its dash, so it is parsed as a list of one item.
   const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
   const type = readObjectType(root) ?? (list && inferItemType(list));
-  const isKubernetes = list !== undefined || (parsed.fault ? looksLikeObject(text) : isObject(root, type));
+  const isKubernetes = list !== undefined || (parsed.syntaxError ? looksLikeObject(text) : isObject(root, type));
   if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
   const documentClass = classify(text, parsed, root, type, role);
   const isValues = documentClass === 'values';
-  const certainty = documentClass === 'object' && !parsed.fault ? 'whole' : 'loose';
+  const certainty = documentClass === 'object' && !parsed.syntaxError ? 'whole' : 'loose';
   notes.wordsAreUnknown = role === 'base';
-  if (injectors !== INJECTORS) notes.injectorKeys = keysOf(injectors);
+  if (injectors !== INJECTORS) notes.injectorKeys = collectInjectorKeys(injectors);
   const { objects, parts } = readObjects(root, isValues ? undefined : type, certainty, options);
   inspect?.(parsed, notes.read);
   // Fragments keep their whole tree, since a rendered value may be traced to any of their fields.
   if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
 
   const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
-  const { root: tree, directives, fault: syntaxError } = parsed;
+  const { root: tree, directives, syntaxError } = parsed;
   // A syntax error is reported only in an object without template directives. An exceeded limit is always reported.
   const isReported = syntaxError?.limit || (isKubernetes && !isValues && directives.length === 0);
   return Object.assign<SourceDocument, Manifest>(identity, {
@@ -72,8 +72,8 @@ export function decode(
     root: tree,
     opensEmbedded,
     directives,
-    fault: isReported ? syntaxError : undefined,
-    faultAsValues: isReported || directives.length > 0 ? undefined : syntaxError,
+    syntaxError: isReported ? syntaxError : undefined,
+    valuesSyntaxError: isReported || directives.length > 0 ? undefined : syntaxError,
     objects,
     parts,
     values,
@@ -161,11 +161,11 @@ function withUncountedBlock(
   { customKinds, deployers }: DecodeOptions,
 ): KubernetesObject {
   const { group, kind, type } = object;
-  const isCustomResource = type === 'other' || operatorOf(object);
+  const isCustomResource = type === 'other' || getOperator(object);
   if (blocks.length === 0 || !isCustomResource) return object;
   if ([NEVER_UNCOUNTED, ...(deployers?.valueHolders ?? [])].some((pattern) => pattern.test(`${group}/${kind}`)))
     return object;
-  const definition = findDefinition(field, workloadKindOf(group, kind, customKinds)?.definitions ?? []);
+  const definition = findDefinition(field, findWorkloadKind(group, kind, customKinds)?.definitions ?? []);
   const definedPaths = definition ? listDefinedPaths(field, definition) : [];
   const isUncounted = ({ requirements: block }: ResourcesBlock): boolean =>
     !isEmptyBlock(block) && !definedPaths.some((path) => isBelow(block.origin.path, path));

@@ -2,7 +2,7 @@ import { INJECTOR_KEYS } from '../kubernetes/estimates/injectors';
 import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
-import { entryOf, type Entry, type Key, type TreeNode } from '../syntax/tree';
+import { getEntry, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import type {
   Certainty,
   FieldError,
@@ -17,7 +17,7 @@ import type {
 const MAX_INT32 = 2 ** 31 - 1;
 
 /** Collects what the readers find while decoding one document, apart from the objects that they return. */
-export class Notes {
+export class DecodeNotes {
   readonly values: Value[] = [];
   readonly blocks: ResourcesBlock[] = [];
   readonly fieldErrors: FieldError[] = [];
@@ -46,7 +46,7 @@ export class Notes {
  */
 export class Field {
   constructor(
-    readonly notes: Notes,
+    readonly notes: DecodeNotes,
     readonly node: TreeNode | undefined,
     readonly path: FieldPath = [],
     /** The field is absent, but a placeholder further up may supply it. */
@@ -79,7 +79,7 @@ export class Field {
   }
 
   get(key: Key): Field {
-    const entry = entryOf(this.node, key);
+    const entry = getEntry(this.node, key);
     if (entry) this.notes.read.add(entry);
     const field = new Field(this.notes, entry?.value, this.path.concat(key), !entry && this.unknown);
     if (entry?.overrides) this.noteOverridden(entry, field.origin);
@@ -92,7 +92,7 @@ export class Field {
 
   /** Returns the same field with separate notes, so that errors found in it are not reported. */
   withoutNotes(): Field {
-    return new Field(new Notes(this.notes.document, this.notes.read), this.node, this.path, this.maybeSupplied);
+    return new Field(new DecodeNotes(this.notes.document, this.notes.read), this.node, this.path, this.maybeSupplied);
   }
 
   keys(): string[] {
@@ -111,7 +111,7 @@ export class Field {
 
   /** Returns the matching items of the list under `key`. If none match, the list is not marked as read. */
   filterItems(key: string, isWanted: (item: TreeNode) => boolean): Field[] {
-    const list = entryOf(this.node, key)?.value;
+    const list = getEntry(this.node, key)?.value;
     const wanted = list?.kind === 'list' ? [...list.entries.values()].filter(({ value }) => isWanted(value)) : [];
     return wanted.map((item) => this.get(key).get(item.key));
   }
@@ -168,6 +168,6 @@ export class Field {
 }
 
 /** Returns the root field of a manifest that is already decoded. Anything noted while reading it is discarded. */
-export function rootFieldOf(manifest: Manifest): Field {
-  return new Field(new Notes(manifest), manifest.root);
+export function getRootField(manifest: Manifest): Field {
+  return new Field(new DecodeNotes(manifest), manifest.root);
 }

@@ -76,9 +76,9 @@ export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
   },
 ];
 
-const OPERATOR_KINDS = kindsDefinedBy(OPERATORS);
+const OPERATOR_KINDS = groupIntoKinds(OPERATORS);
 
-export function kindsDefinedBy(kindDefinitions: readonly KindDefinition[]): WorkloadKind[] {
+export function groupIntoKinds(kindDefinitions: readonly KindDefinition[]): WorkloadKind[] {
   return [...groupBy(kindDefinitions, ({ group, kind }) => `${group ?? ''}/${kind}`).values()].map((definitions) => {
     const [{ kind, group }] = definitions;
     return { kind, groups: group === undefined ? undefined : [group], shape: 'replicated', podSets: [], definitions };
@@ -120,8 +120,8 @@ export function isClusterWide(group: string, kind: string): boolean {
 }
 
 /** Returns a kind's current API group, since a Deployment in `extensions` is the same object as one in `apps`. */
-export function currentGroupOf(group: string, kind: string): string {
-  return workloadKindOf(group, kind, [])?.groups?.[0] ?? group;
+export function getCurrentGroup(group: string, kind: string): string {
+  return findWorkloadKind(group, kind, [])?.groups?.[0] ?? group;
 }
 
 /** Returns `apps` for `apps/v1`, and the empty core group for `v1`. */
@@ -129,7 +129,11 @@ export function getApiGroup(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
-export function workloadKindOf(group: string, kind: string, custom: readonly WorkloadKind[]): WorkloadKind | undefined {
+export function findWorkloadKind(
+  group: string,
+  kind: string,
+  custom: readonly WorkloadKind[],
+): WorkloadKind | undefined {
   const matches = (row: WorkloadKind): boolean => row.kind === kind && (row.groups?.includes(group) ?? true);
   return WORKLOAD_KINDS.find(matches) ?? custom.find(matches) ?? OPERATOR_KINDS.find(matches);
 }

@@ -62,7 +62,7 @@ test('the items of a PodList are Pods, also after an edit', () => {
 test('an edit decodes only its own item, and a fault spares the others', () => {
   const source = read(yaml(listWith(GOOD)));
   const edited = read(source.text.replace('name: b', 'name: [b'), source);
-  expect(edited.manifests.map(({ manifest }) => source.manifestOf(manifest)?.index)).toEqual([0, undefined, 2]);
+  expect(edited.manifests.map(({ manifest }) => source.findManifest(manifest)?.index)).toEqual([0, undefined, 2]);
   expect(new Fixture(edited.text).diagnostics().map(({ rule }) => rule.id)).toEqual(['yaml-syntax']);
 });
 

@@ -3,7 +3,7 @@ import { parse } from '../syntax/parse/parse';
 import { scanItems, scanTopLevel } from '../syntax/scan/top-level';
 import type { Span } from '../syntax/tree';
 import { isObject } from './classify';
-import { Field, Notes } from './field';
+import { DecodeNotes, Field } from './field';
 import { SMALL_TEXT } from './prefilter';
 import { readObjectType, type ObjectType } from './readers/object';
 
@@ -39,8 +39,8 @@ export function splitList(document: string): SplitList | undefined {
   if (!isUnambiguous || !first || !last || items.length > MAX_ITEMS) return undefined;
 
   // To confirm the scan, the text that remains without the items must parse as a List.
-  const { root, fault: syntaxError, directives } = parse(document.slice(0, first.start) + document.slice(last.end));
-  const list = new Field(new Notes({ file: '' }), root);
+  const { root, syntaxError, directives } = parse(document.slice(0, first.start) + document.slice(last.end));
+  const list = new Field(new DecodeNotes({ file: '' }), root);
   const type = readObjectType(list);
   return isList(type) && isObject(list, type) && !syntaxError && directives.length === 0 ? { type, items } : undefined;
 }

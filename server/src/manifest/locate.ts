@@ -1,6 +1,6 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { lineEnd } from '../syntax/lines';
-import { entriesAlong, entryOf, type Entry, type Span, type TreeNode } from '../syntax/tree';
+import { getEntry, listEntriesOnPath, type Entry, type Span, type TreeNode } from '../syntax/tree';
 import type { Manifest } from './manifest';
 
 export interface Underline {
@@ -15,7 +15,7 @@ export function locate(
   path: FieldPath,
   { onKey = false, word }: Underline = {},
 ): Span {
-  const entries = entriesAlong(root, path);
+  const entries = listEntriesOnPath(root, path);
   const entry = entries.at(-1);
   const node = entry ? entry.value : root;
   const isScalar = entries.length === path.length && node?.kind === 'scalar' && node.end > node.start;
@@ -24,7 +24,7 @@ export function locate(
     span = entry?.alias && !isWrittenAsValue(node, root, values) ? entry.alias : node;
   else if (typeof entry?.key === 'string') span = entry;
   else
-    span = getValueOrKeySpan(entryOf(node, 'name') ?? entryOf(entryOf(node, 'metadata')?.value, 'name')) ??
+    span = getValueOrKeySpan(getEntry(node, 'name') ?? getEntry(getEntry(node, 'metadata')?.value, 'name')) ??
       findFirstKey(node) ?? { start: 0, end: 0 };
   const inValue = word && span === node ? text.slice(span.start, span.end).lastIndexOf(word) : -1;
   if (word && inValue >= 0) return { start: span.start + inValue, end: span.start + inValue + word.length };
@@ -34,7 +34,7 @@ export function locate(
 /** Whether an anchor is on a quantity. If it is on something else, such as a variable, the user edits the alias. */
 function isWrittenAsValue(node: TreeNode, root: Manifest['root'], values: Manifest['values'] = []): boolean {
   return values.some(({ amount }) => {
-    const entry = entriesAlong(root, amount.origin.path).at(-1);
+    const entry = listEntriesOnPath(root, amount.origin.path).at(-1);
     return entry?.value === node && !entry.alias;
   });
 }

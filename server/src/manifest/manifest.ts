@@ -5,7 +5,7 @@ import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin'
 import type { Requirements } from '../kubernetes/objects/pod';
 import type { Quantity } from '../kubernetes/quantity';
 import type { Comment } from '../syntax/parse/comments';
-import type { Span, SyntaxFault, TreeNode } from '../syntax/tree';
+import type { Span, TreeNode, YamlError } from '../syntax/tree';
 import type { WorkloadKind } from './kinds';
 
 /**
@@ -18,7 +18,7 @@ import type { WorkloadKind } from './kinds';
  */
 export type FileRole = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
 
-export function isPlain(role: FileRole): boolean {
+export function isPlainRole(role: FileRole): boolean {
   return role === 'manifest' || role === 'unlisted';
 }
 
@@ -131,9 +131,9 @@ export interface Manifest extends SourceDocument {
   /** Inline patches and values were parsed as part of the tree. */
   readonly opensEmbedded: boolean;
   readonly directives: readonly Span[];
-  readonly fault: SyntaxFault | undefined;
+  readonly syntaxError: YamlError | undefined;
   /** A syntax error that is reported only if the document turns out to be a release's values. */
-  readonly faultAsValues: SyntaxFault | undefined;
+  readonly valuesSyntaxError: YamlError | undefined;
   /** The objects that would be applied. */
   readonly objects: readonly KubernetesObject[];
   /** The incomplete objects: patches, templates, and the objects in a document with a syntax error. */
@@ -148,6 +148,6 @@ export interface Manifest extends SourceDocument {
 }
 
 /** Whether the document fails to parse, either as a manifest or as values. */
-export function isHalfTyped({ fault: syntaxError, faultAsValues: valuesSyntaxError }: Manifest): boolean {
+export function hasSyntaxError({ syntaxError, valuesSyntaxError }: Manifest): boolean {
   return (syntaxError ?? valuesSyntaxError) !== undefined;
 }

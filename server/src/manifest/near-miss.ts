@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
 /** Returns the candidate that `word` equals or is most likely a typo of, or undefined if none is close. */
-export function nearMiss(word: string, candidates: readonly string[]): string | undefined {
+export function findClosestSpelling(word: string, candidates: readonly string[]): string | undefined {
   const lower = word.toLowerCase();
   let best: string | undefined;
   let bestDistance = Infinity;

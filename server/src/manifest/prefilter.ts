@@ -1,5 +1,5 @@
 // Decides from a scan of the top level which documents need no parsing. If the scan is unsure, the document is parsed.
-import { documentsIn } from '../syntax/scan/split';
+import { splitDocuments } from '../syntax/scan/split';
 import { scanTopLevel, type TopLevel } from '../syntax/scan/top-level';
 import { isCrd, isForeignApi } from './classify';
 import { expectsObjects, type FileRole } from './manifest';
@@ -37,14 +37,15 @@ export function looksLikeObject(document: string): boolean {
 export function isBulkData(text: string, role: FileRole): boolean {
   if (text.length <= SMALL_TEXT || (!expectsObjects(role) && mayHoldResources(text))) return false;
   if (!mentionsHeader(text)) return true;
-  for (const { start, end } of documentsIn(text)) if (isWorthParsing(text.slice(start, end), 'manifest')) return false;
+  for (const { start, end } of splitDocuments(text))
+    if (isWorthParsing(text.slice(start, end), 'manifest')) return false;
   return true;
 }
 
 /** Whether a file that is too large to read looks like a manifest, judging by its first and last parts. */
 export function endsLookLikeManifest(head: string, tail: string): boolean {
   const tops = [head, `cut off:\n${tail.slice(tail.indexOf('\n') + 1 || tail.length)}`].map((part) =>
-    [...documentsIn(part)].map(({ start, end }) => scanTopLevel(part.slice(start, end), HEADER_KEYS)),
+    [...splitDocuments(part)].map(({ start, end }) => scanTopLevel(part.slice(start, end), HEADER_KEYS)),
   );
   const [first = [], last = []] = tops;
   // A document's header may be split between the parts, as in a List, whose `items` come before its `kind`.

@@ -2,7 +2,7 @@ import { groupBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { Lines } from '../syntax/lines';
-import { documentsIn } from '../syntax/scan/split';
+import { splitDocuments } from '../syntax/scan/split';
 import type { Span } from '../syntax/tree';
 import { decode } from './decode';
 import { splitList, type SplitList } from './lists';
@@ -43,7 +43,7 @@ export class SourceFile {
     return (this.lineIndex ??= new Lines(this.text));
   }
 
-  manifestOf(document: SourceDocument): ManifestInFile | undefined {
+  findManifest(document: SourceDocument): ManifestInFile | undefined {
     return this.byDocument.get(document);
   }
 
@@ -68,12 +68,12 @@ export function* readSourceFile(
   const reusable = versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest));
   const file = { name, text, options, earlier: new EarlierDocuments(reusable) };
   const manifests: Unnumbered[] = [];
-  for (const document of isBulkData(text, options.role) ? [] : documentsIn(text)) {
+  for (const document of isBulkData(text, options.role) ? [] : splitDocuments(text)) {
     // A rendered List is not split, since the comment at its top names the template that produced it.
     const list = name.render === undefined ? splitList(text.slice(document.start, document.end)) : undefined;
     const items = list && (yield* readItems(file, list, document.start));
     // Items that share an anchor must be parsed together, as one document.
-    if (items && !items.some(({ manifest }) => manifest.fault?.missingAnchor))
+    if (items && !items.some(({ manifest }) => manifest.syntaxError?.missingAnchor))
       for (const item of items) manifests.push(item);
     else if (readDocument(manifests, file, document)) yield;
   }

@@ -1,5 +1,5 @@
 // Continues a trace that ends where the user cannot edit: in a rendered deployer, at a variable, or in a fetched file.
-import { childOf, type Origin, type RenderId } from '../kubernetes/objects/origin';
+import { childOrigin, type Origin, type RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { AddressLookup } from './address';
 import type { Renderable } from './renderer';
@@ -39,7 +39,7 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
     // A deployer identifies an object better than a Chart.yaml or a kustomization does.
     const isVague =
       !editable || (!editable.exact && editable.origin.document.file === file && !editable.origin.document.render);
-    const trace = isVague && deployer ? inexactTrace(childOf(deployer, 'metadata', 'name')) : editable;
+    const trace = isVague && deployer ? inexactTrace(childOrigin(deployer, 'metadata', 'name')) : editable;
     return trace && followParents(trace, upstream);
   };
 }

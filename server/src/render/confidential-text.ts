@@ -1,6 +1,6 @@
 // Tells whether text that cannot be masked may be confidential, and so must be neither cached nor quoted.
 import { MASK, redact } from '../base/redact';
-import { entryOf, type Entry, type TreeNode } from '../syntax/tree';
+import { getEntry, type Entry, type TreeNode } from '../syntax/tree';
 
 const CREDENTIAL_NAME = String.raw`(?:passw(?:or)?d|passphrase|(?<![a-z])(?:require)?pass|pwd|dsn|(?<!existing)secret|token|credentials?|(?:api|access|private|secret|licen[cs]e|encryption|signing|master)[-_.]?key)`;
 const NOT_EMPTY = String.raw`(?!""|''|\{\}|\[\]|true\b|false\b|${MASK})\S`;
@@ -53,7 +53,7 @@ export function mayHoldCredentialArgument(node: TreeNode | undefined): boolean {
 function listArguments({ key, value }: Entry): (TreeNode | undefined)[] {
   if (value.kind !== 'list') return [];
   const items = [...value.entries.values()].map((item) => item.value);
-  if (key === 'env') return items.map((item) => entryOf(item, 'value')?.value);
+  if (key === 'env') return items.map((item) => getEntry(item, 'value')?.value);
   return key === 'command' || key === 'args' ? items : [];
 }
 

@@ -1,5 +1,5 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
-import { plainDataIn } from '../syntax/parse/plain-values';
+import { parsePlainData } from '../syntax/parse/plain-values';
 
 /** A value in the user's plain data, with its path. A value of an unexpected type reads as absent. */
 export class Data {
@@ -10,7 +10,7 @@ export class Data {
 
   /** The value is undefined if the text is not valid YAML. */
   static parse(text = ''): Data {
-    return new Data(plainDataIn(text));
+    return new Data(parsePlainData(text));
   }
 
   get present(): boolean {
@@ -71,9 +71,9 @@ export function isMap(value: unknown): value is Record<string, unknown> {
 }
 
 /** Returns a copy of `data` with one value set, creating any maps and lists on the way to it. */
-export function withValueAt(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
+export function setValueAt(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
   if (key === undefined) return value;
-  const inner = withValueAt(new Data(data).get(key).value, rest, value);
+  const inner = setValueAt(new Data(data).get(key).value, rest, value);
   if (typeof key === 'string') return { ...(isMap(data) && data), [key]: inner };
   return Object.assign(Array.isArray(data) ? [...(data as unknown[])] : [], { [key]: inner });
 }

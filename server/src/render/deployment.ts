@@ -1,5 +1,5 @@
 // Describes how a render or a file reaches a cluster: through which deployer, and into which environment.
-import type { Placement } from '../targets/bindings';
+import type { DeployDestination } from '../targets/bindings';
 import type { Address } from './address';
 
 /** An object that deploys something, such as an Argo CD Application or a Flux HelmRelease. */
@@ -19,7 +19,7 @@ export interface Variable {
 
 export type Variables = Readonly<Record<string, Variable>>;
 
-export interface Deployment extends Placement {
+export interface Deployment extends DeployDestination {
   /** Absent if the environment is only guessed from the name of a file or a folder. */
   readonly by?: Deployer | undefined;
   /** The values file, such as values-prod.yaml, from whose name the deployment is guessed. */

@@ -21,17 +21,17 @@ export interface Gap {
   readonly remote?: Remote | undefined;
 }
 
-export function unfetched(remote: Remote): Gap {
+export function unfetchedGap(remote: Remote): Gap {
   const noun = { chart: 'chart', git: 'repository', file: 'file' }[remote.type];
   const reason = `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`;
   return { cause: 'unfetched', reason, remote };
 }
 
-export function unsupported(reason: string): Gap {
+export function unsupportedGap(reason: string): Gap {
   return { cause: 'unsupported', reason };
 }
 
-export function broken(reason: string): Gap {
+export function failedGap(reason: string): Gap {
   return { cause: 'failed', reason };
 }
 

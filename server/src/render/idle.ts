@@ -1,7 +1,7 @@
 import type { FieldPath, Origin } from '../kubernetes/objects/origin';
 
 /** A value or a patch that is meant to size a pod but has no effect. */
-export type Idle = { readonly origin: Origin } & (
+export type UnusedValue = { readonly origin: Origin } & (
   | {
       /** `unread`: no template reads the value. `stray`: `requests` or `limits` is outside its `resources` block. */
       readonly kind: 'unread' | 'stray';
@@ -25,7 +25,7 @@ export type Idle = { readonly origin: Origin } & (
 
 /** Which sizes one render uses. A file may serve several renders, and a value is unused only if none uses it. */
 export interface ValueReferences {
-  readonly unused: readonly Idle[];
+  readonly unused: readonly UnusedValue[];
   /** The other values and patches that this render is given, which it uses or may use. */
   readonly inUse: readonly Origin[];
   /** A marked run is needed to tell whether further values are unused. */

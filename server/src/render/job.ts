@@ -16,14 +16,14 @@ export function toStagedPath(path: string): string {
   return `${STAGE}/${path.replace(/^\/+|:/g, '')}`;
 }
 
-export interface Command {
+export interface ProgramCommand {
   readonly program: string;
   readonly args: readonly string[];
 }
 
 export interface Step {
   /** Alternatives, of which the first that is installed runs. None may enable plugins, fetching or writing. */
-  readonly commands: readonly Command[];
+  readonly commands: readonly ProgramCommand[];
   /** The staged file that receives the output, for the next step to read. */
   readonly into?: string;
 }

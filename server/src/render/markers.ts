@@ -5,11 +5,11 @@ import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
-import { nearMiss } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/near-miss';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
 import { isNull } from '../syntax/parse/scalars';
-import { entryOf, nodeAt, type ScalarNode, type TreeNode } from '../syntax/tree';
+import { getEntry, getNode, type ScalarNode, type TreeNode } from '../syntax/tree';
 
 /** The source of each marker, by its number. Each renderer has its own way to encode a source as a path. */
 export type Markers = ReadonlyMap<string, FieldPath>;
@@ -46,21 +46,21 @@ const MARKER_IN_FIELD = /^\d+|(?<=-Xmx|space.size=|maxmemory )\d{5,}/g;
 const MARKED = '\0marked';
 
 /** Returns the job id of a render's marked run. */
-export function markedIdOf(id: RenderId): RenderId {
+export function toMarkedId(id: RenderId): RenderId {
   return (id + MARKED) as RenderId;
 }
 
-export function unmarkedIdOf(id: string): RenderId {
+export function toUnmarkedId(id: string): RenderId {
   return (id.endsWith(MARKED) ? id.slice(0, -MARKED.length) : id) as RenderId;
 }
 
 /** Lists the fields in a tree that may size a pod, in document order. The search stops once it has found `limit`. */
-export function sizesIn(root: TreeNode | undefined, limit = Infinity): readonly SizeField[] {
+export function findSizeFields(root: TreeNode | undefined, limit = Infinity): readonly SizeField[] {
   const sizes: SizeField[] = [];
   let visits = 0;
   const visit = (node: TreeNode, path: FieldPath): void => {
     if (sizes.length >= limit) return;
-    const kind = sizeKindOf(node, path);
+    const kind = getSizeKind(node, path);
     if (kind) sizes.push({ kind, path, node });
     if (node.kind !== 'scalar' && visits++ < MAX_VISITS)
       for (const { key, value } of node.entries.values()) visit(value, [...path, key]);
@@ -69,11 +69,11 @@ export function sizesIn(root: TreeNode | undefined, limit = Infinity): readonly 
   return sizes;
 }
 
-export function sizeKindOf(node: TreeNode, path: FieldPath): SizeField['kind'] | undefined {
+export function getSizeKind(node: TreeNode, path: FieldPath): SizeField['kind'] | undefined {
   const key = String(path.at(-1));
   if (BLOCK_KEY.test(key) && (node.kind === 'map' || isNull(node))) return 'block';
   if (node.kind !== 'scalar')
-    return SIDES.some((side) => entryOf(node, side)?.value.kind === 'map') ? 'block' : undefined;
+    return SIDES.some((side) => getEntry(node, side)?.value.kind === 'map') ? 'block' : undefined;
   const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
   if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && !STRUCTURED.test(node.text) ? 'quantity' : undefined;
   if (unit === '' && (COUNT_KEY.test(key) || isReplicaKey(key))) return 'count';
@@ -82,7 +82,7 @@ export function sizeKindOf(node: TreeNode, path: FieldPath): SizeField['kind'] |
 
 /** Whether a key is one that charts use for a number of replicas, or a typo of one. */
 export function isReplicaKey(key: string): boolean {
-  return /^(?:m..)?r/i.test(key) && nearMiss(key, REPLICA_KEYS) !== undefined;
+  return /^(?:m..)?r/i.test(key) && findClosestSpelling(key, REPLICA_KEYS) !== undefined;
 }
 
 /** Allocates the markers of one run. */
@@ -104,7 +104,7 @@ export function findMarkerSource({ markers }: MarkedOutput, node: TreeNode | und
 }
 
 /** Lists the sources of the markers that appear anywhere in the output. */
-export function placesReached({ markers, output }: MarkedOutput): FieldPath[] {
+export function listUsedMarkers({ markers, output }: MarkedOutput): FieldPath[] {
   const numbers = new Set(output.text.match(/(?<=-Xm[xs]|^|[^\w.])\d{3,6}(?!\d)/g));
   return [...markers].filter(([number]) => numbers.has(number)).map(([, place]) => place);
 }
@@ -112,7 +112,7 @@ export function placesReached({ markers, output }: MarkedOutput): FieldPath[] {
 /** Finds a document's counterpart in the marked output, where markers may have added objects or changed name hashes. */
 export function findMarkedDocument({ output }: MarkedOutput, rendered: Manifest, index = -1): Manifest | undefined {
   const readText = ({ root }: Manifest, ...path: FieldPath): string | undefined =>
-    (nodeAt(root, path) as Partial<ScalarNode> | undefined)?.text;
+    (getNode(root, path) as Partial<ScalarNode> | undefined)?.text;
   const identify = (manifest: Manifest): string =>
     [
       readText(manifest, 'kind'),

@@ -31,7 +31,7 @@ export const DIGEST = /\bsha(?:256|384|512):[\da-f]+$/;
 const FETCHED_FOLDER = 'sources';
 
 /** Returns the same text for every spelling of a URL: with any scheme or user, in scp form, with or without `.git`. */
-export function canonicalUrl(url: string): string {
+export function toCanonicalUrl(url: string): string {
   return removeLogin(url.trim())
     .replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/')
     .replace(/^(?:git::)?(?:[\w+.-]+:\/\/)?(?:[^/]*@)?/, '')
@@ -41,7 +41,7 @@ export function canonicalUrl(url: string): string {
 }
 
 /** The URL of a chart is that of its repository, followed by the chart's name. */
-export function urlOf(remote: Remote): string {
+export function getRemoteUrl(remote: Remote): string {
   return remote.type === 'chart' ? `${remote.url.replace(/\/+$/, '')}/${remote.name}` : remote.url;
 }
 
@@ -54,14 +54,15 @@ export function splitOciUrl(text: string): Pick<ChartRemote, 'url' | 'name'> | u
 /** Returns the URL and the version for a message, with any credentials masked. */
 export function describeRemote(remote: Remote): string {
   const version = remote.version && ` at ${remote.version}`;
-  return `${redact(removeLogin(urlOf(remote)))}${version}`;
+  return `${redact(removeLogin(getRemoteUrl(remote)))}${version}`;
 }
 
 /** Returns a remote's folder in the cache. No two remotes share one, so one cannot replace the copy of another. */
-export function fetchedFolderOf(cache: string, remote: Remote): string {
+export function getFetchedFolder(cache: string, remote: Remote): string {
   const escapeSegment = (text: string): string =>
     text.replace(/[^\w.-]|^\.|\.$/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
-  const url = remote.type === 'file' ? removeLogin(remote.url).replace(/^\w+:\/\//, '') : canonicalUrl(urlOf(remote));
+  const url =
+    remote.type === 'file' ? removeLogin(remote.url).replace(/^\w+:\/\//, '') : toCanonicalUrl(getRemoteUrl(remote));
   const segments = hashCredentials(url).split('/').filter(Boolean).map(escapeSegment);
   // The tag 1.2 and the range 1.2 are different charts.
   const key = remote.type === 'chart' && remote.isTag && !/^v?\d+\.\d+\.\d/.test(remote.version) ? 'tag' : 'version';
@@ -106,9 +107,11 @@ const HTTP_PATH_PREFIX = /^(?:(?:[^/]+\/)?scm|a|git|gitlab|gitea|forgejo)\//;
 export function findLocalCopy(remote: Remote, copies: readonly { url: string; folder: string }[]): string | undefined {
   const findFolder = (url: string): string | undefined =>
     copies.find((copy) =>
-      remote.type === 'git' ? compareGitUrls(copy.url, url) === 'same' : canonicalUrl(copy.url) === canonicalUrl(url),
+      remote.type === 'git'
+        ? compareGitUrls(copy.url, url) === 'same'
+        : toCanonicalUrl(copy.url) === toCanonicalUrl(url),
     )?.folder;
-  const folder = findFolder(urlOf(remote));
+  const folder = findFolder(getRemoteUrl(remote));
   return folder ?? (remote.type === 'chart' ? findFolder(remote.url)?.concat('/', remote.name) : undefined);
 }
 
@@ -117,7 +120,7 @@ export function findLocalCopy(remote: Remote, copies: readonly { url: string; fo
  * HTTPS. The answer is `likely` if the paths agree and the hosts could be two names of one server.
  */
 export function compareGitUrls(leftUrl: string, rightUrl: string): 'same' | 'likely' | 'different' {
-  if (canonicalUrl(leftUrl) === canonicalUrl(rightUrl)) return 'same';
+  if (toCanonicalUrl(leftUrl) === toCanonicalUrl(rightUrl)) return 'same';
   const [left, right] = [parseGitAddress(leftUrl), parseGitAddress(rightUrl)];
   if (left.isHttp && right.isHttp)
     return left.host === right.host && left.port === right.port && left.path === right.path ? 'same' : 'different';
@@ -130,7 +133,7 @@ export function compareGitUrls(leftUrl: string, rightUrl: string): 'same' | 'lik
 }
 
 function parseGitAddress(url: string): GitAddress {
-  const [, host = '', port = '', path = ''] = /^([^/]*?)(?::(\d+))?(?:\/(.*))?$/.exec(canonicalUrl(url)) ?? [];
+  const [, host = '', port = '', path = ''] = /^([^/]*?)(?::(\d+))?(?:\/(.*))?$/.exec(toCanonicalUrl(url)) ?? [];
   const address = SERVICE_FORMS.reduce((text, [form, common]) => text.replace(form, common), `${host}/${path}`);
   const [commonHost = '', ...segments] = address.split('/');
   const isHttp = /^(?:git::)?https?:/i.test(url.trim());

@@ -6,7 +6,7 @@ import type { FileRole, Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { DraftMap } from '../syntax/edit/draft';
 import type { Span, TreeNode } from '../syntax/tree';
-import type { Lister, RenderedSource } from '../targets/bindings';
+import type { ListingKustomization, RenderedSource } from '../targets/bindings';
 import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
@@ -72,7 +72,7 @@ export interface Discovery {
   /** Returns the folders whose render reads a file or a folder without being told to by a deployer. */
   listFoldersReading(path: string): readonly string[];
   /** Returns the entry files that list a file of whole manifests. */
-  listersOf?(path: string): readonly Lister[];
+  listersOf?(path: string): readonly ListingKustomization[];
   /** Whether every entry file that lists a file may also change its values. */
   isRewrittenByListers?(path: string): boolean;
   /** Returns the files and folders that an entry file names. They are read even if git ignores them. */
@@ -107,7 +107,7 @@ export interface FileView {
   /** Whether the file on disk may have other content, so that a program must be given a staged copy. */
   readonly needsStaging: (path: string) => boolean;
   /** Lists the files in a folder at any depth, sorted by path. */
-  readonly filesIn: (folder: string) => readonly string[];
+  readonly listFiles: (folder: string) => readonly string[];
 }
 
 /** The result of one run, with the sources that its output is traced to. */
@@ -160,34 +160,34 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   /** Returns the name of the template that a rendered document came from, if the document says so. */
   findTemplateName?(document: string): string | undefined;
   /** Matches the files in a render's folders that belong to other renders. Nothing is traced to such files. */
-  ignores?(renderable: Renderable<Settings>): (path: string) => boolean;
+  matchIgnoredFiles?(renderable: Renderable<Settings>): (path: string) => boolean;
   /** Whether a source may change objects other than those that it holds or names. */
   mayAffectAnyObject?(renderable: Renderable<Settings>, path: string): boolean;
   /** Returns the commands to run and the files to stage. */
-  recipeFor(renderable: Renderable<Settings>, files: FileView, request: RenderRequest): Recipe;
+  createRecipe(renderable: Renderable<Settings>, files: FileView, request: RenderRequest): Recipe;
   createTracer(renderable: Renderable<Settings>, run: RunView): Tracer;
   findUnusedValues(renderable: Renderable<Settings>, run: RunView, trace: Tracer, files: FileView): ValueReferences;
   /** Predicts the namespace of the output without rendering it. Returns undefined if there may be several. */
-  namespaceOf?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
+  predictNamespace?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** Creates patches that change this render alone, for fields that none of `ownFiles` has a place for. */
-  patcherOf?(renderable: Renderable<Settings>, run: RunView, trace: Tracer): Patcher;
+  createPatcher?(renderable: Renderable<Settings>, run: RunView, trace: Tracer): Patcher;
   /** Whether a source refers to a field of another source by its path, so that the field must not be removed. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source turns the bare number at a path in the values into a quantity, as in `{{ .Values.size }}Mi`. */
   addsUnit?(sourceText: string, path: FieldPath): boolean;
 }
 
-export function renderIdOf(...parts: string[]): RenderId {
+export function createRenderId(...parts: string[]): RenderId {
   return parts.join('\0') as RenderId;
 }
 
 /** Returns the workspace file that a render belongs to. Its entry file may be fetched or generated instead. */
-export function homeOf({ deployment, file }: Renderable): string {
+export function getHomeFile({ deployment, file }: Renderable): string {
   return deployment?.home ?? file;
 }
 
 /** Lists the documents outside a render's sources that configure it: its deployer, ConfigMaps, or the config. */
-export function addressesOf({ deployment, configured }: Renderable): Address[] {
+export function listConfiguringDocuments({ deployment, configured }: Renderable): Address[] {
   return [
     ...(deployment?.by ? [deployment.by.address, ...(deployment.takesFrom ?? [])] : []),
     ...(configured?.set ? [{ file: configured.file, index: 0, path: [] }] : []),
@@ -195,7 +195,7 @@ export function addressesOf({ deployment, configured }: Renderable): Address[] {
 }
 
 /** Returns a text that is equal for two renderables if the same files give them the same output. */
-export function settingsTextOf(renderable: Renderable): string {
+export function serializeSettings(renderable: Renderable): string {
   // The location of a value does not affect the output, and the kustomizations in `closure` are compared as files.
   const omitIrrelevant = (key: string, value: unknown): unknown =>
     (key === 'address' && typeof value === 'object') || key === 'closure' ? undefined : value;

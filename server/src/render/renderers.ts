@@ -1,8 +1,8 @@
 // The table of renderers. A new renderer is a folder beside `helm` and `kustomize`, and a row here.
 import { groupBy } from '../base/collections';
-import { folderOf, nameOf } from '../base/paths';
+import { getBaseName, getFolder } from '../base/paths';
 import type { FileRole, Manifest } from '../manifest/manifest';
-import type { Lister } from '../targets/bindings';
+import type { ListingKustomization } from '../targets/bindings';
 import { helm } from './helm/renderer';
 import { kustomize } from './kustomize/renderer';
 import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
@@ -20,7 +20,7 @@ export interface FileSummary {
 
 /** Returns the renderer that has a file as its entry file, going by the file's name. */
 export function rendererOfEntry(path: string): Renderer | undefined {
-  const name = nameOf(path);
+  const name = getBaseName(path);
   return RENDERERS.find(({ entryNames }) => entryNames.includes(name));
 }
 
@@ -46,11 +46,11 @@ export class Catalog {
     return this.discoveries[RENDERERS.indexOf(renderer)] as Found;
   }
 
-  roleOf(path: string): FileRole | undefined {
+  getRole(path: string): FileRole | undefined {
     return this.findFirst((discovery) => discovery.getRole(path));
   }
 
-  likelyRoleOf(path: string): FileRole | undefined {
+  guessRole(path: string): FileRole | undefined {
     return this.findFirst((discovery) => discovery.guessRole?.(path));
   }
 
@@ -65,14 +65,14 @@ export class Catalog {
       const folders = inner.listFoldersReading(path);
       return [...folders, ...outers.flatMap((outer) => folders.flatMap((folder) => outer.listFoldersReading(folder)))];
     });
-    return this.ownsFolder(folderOf(path)) ? rendered : [...rendered, folderOf(path)];
+    return this.ownsFolder(getFolder(path)) ? rendered : [...rendered, getFolder(path)];
   }
 
   ownsFolder(folder: string): boolean {
     return this.discoveries.some((discovery) => discovery.ownsFolder(folder));
   }
 
-  listersOf(path: string): readonly Lister[] {
+  listersOf(path: string): readonly ListingKustomization[] {
     return this.discoveries.flatMap((discovery) => discovery.listersOf?.(path) ?? []);
   }
 
@@ -80,11 +80,11 @@ export class Catalog {
     return this.discoveries.some((discovery) => discovery.isRewrittenByListers?.(path));
   }
 
-  namedBy(entryFile: string): RenderInputs | undefined {
+  listNamedInputs(entryFile: string): RenderInputs | undefined {
     return this.findFirst((discovery) => discovery.listNamedInputs(entryFile));
   }
 
-  referenceAt(template: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
+  findReference(template: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
     return this.findFirst((discovery) => discovery.findReference?.(template, offset, getFile));
   }
 

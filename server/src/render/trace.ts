@@ -1,11 +1,11 @@
 // Neither Kustomize nor Helm reports where a field came from. Tracers infer it from markers, paths and literal values.
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
-import { quantityOf } from '../kubernetes/quantity';
+import { tryParseQuantity } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { resolveScalar } from '../syntax/parse/scalars';
-import { entryOf, nodeAt, type Key, type TreeNode } from '../syntax/tree';
+import { getEntry, getNode, type Key, type TreeNode } from '../syntax/tree';
 
 export type FileLookup = (path: string) => SourceFile | undefined;
 
@@ -47,10 +47,10 @@ export interface SourceField {
 }
 
 export function findNode({ document, path }: Origin): TreeNode | undefined {
-  return nodeAt((document as Manifest).root, path);
+  return getNode((document as Manifest).root, path);
 }
 
-export function objectAt(manifest: Manifest, path: FieldPath): KubernetesObject | undefined {
+export function findObjectAt(manifest: Manifest, path: FieldPath): KubernetesObject | undefined {
   return manifest.objects.find(({ origin }) => isWithin({ document: manifest, path }, origin));
 }
 
@@ -60,11 +60,11 @@ export function followField({ origin }: { origin: Origin }, rendered: Kubernetes
   let node = findNode(origin);
   let renderedNode = findNode(rendered.origin);
   for (const key of path.slice(rendered.origin.path.length)) {
-    renderedNode = entryOf(renderedNode, key)?.value;
+    renderedNode = getEntry(renderedNode, key)?.value;
     const sourceKey = typeof key === 'number' ? findMatchingItem(node, renderedNode, key) : key;
     if (sourceKey === undefined) return { origin, node: undefined, reachable: false };
     sourcePath.push(sourceKey);
-    node = entryOf(node, sourceKey)?.value;
+    node = getEntry(node, sourceKey)?.value;
   }
   return { origin: { document: origin.document, path: sourcePath }, node, reachable: true };
 }
@@ -76,7 +76,7 @@ function findMatchingItem(
 ): Key | undefined {
   if (list?.kind !== 'list') return undefined;
   const getName = (item: TreeNode | undefined): TreeNode | undefined =>
-    nodeAt(item, ['name']) ?? nodeAt(item, ['metadata', 'name']) ?? nodeAt(item, ['type']);
+    getNode(item, ['name']) ?? getNode(item, ['metadata', 'name']) ?? getNode(item, ['type']);
   const wanted = getName(renderedItem);
   if (!wanted) return list.entries.has(index) ? index : undefined;
   const items = [...list.entries.values()].map(({ key, value }) => ({ key, name: getName(value) }));
@@ -92,10 +92,10 @@ export function isSameLiteral(left: TreeNode | undefined, right: TreeNode | unde
   const [first, second] = [resolveScalar(left), resolveScalar(right)];
   if (first.type === 'null' || second.type === 'null') return first.type === second.type;
   if (first.type !== 'number' || !('text' in second)) return false;
-  const nanos = quantityOf(first.text)?.nanos;
-  return nanos !== undefined && nanos === quantityOf(second.text)?.nanos && !/[a-df-z]/i.test(second.text);
+  const nanos = tryParseQuantity(first.text)?.nanos;
+  return nanos !== undefined && nanos === tryParseQuantity(second.text)?.nanos && !/[a-df-z]/i.test(second.text);
 }
 
-export function onlyOne<T>(items: readonly T[]): T | undefined {
+export function getSoleItem<T>(items: readonly T[]): T | undefined {
   return items.length === 1 ? items[0] : undefined;
 }

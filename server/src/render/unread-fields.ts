@@ -1,7 +1,7 @@
 // Empties the fields of a document that the decoder did not read. All other text stays exactly as it is.
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
-import { endOf, type CollectionNode, type Entry, type Span, type TreeNode } from '../syntax/tree';
+import { getEntryEnd, type CollectionNode, type Entry, type Span, type TreeNode } from '../syntax/tree';
 
 interface Removal extends Span {
   readonly replacement: string;
@@ -38,7 +38,7 @@ export function removeUnreadFields(
     let stays = needed.has(node);
     for (const entry of listWrittenEntries(node)) {
       hasAliases ||= entry.alias !== undefined;
-      const end = endOf(entry);
+      const end = getEntryEnd(entry);
       if (entry.alias ? needed.has(entry.value) : reduce(entry.value)) stays ||= !entry.alias;
       else if (end > entry.end) removals.push({ start: entry.end, end, replacement: getEmptyValue(entry) });
     }
@@ -58,7 +58,7 @@ export function removeUnreadFields(
     copied = end;
   }
   const reduced = kept.join('') + text.slice(copied);
-  return hasAliases && parse(reduced).fault ? undefined : { text: reduced, removed };
+  return hasAliases && parse(reduced).syntaxError ? undefined : { text: reduced, removed };
 }
 
 /** Follows aliases and merge keys, so a node is needed if any of the places that share it is read. */

@@ -1,5 +1,5 @@
 // A render loses the fields that the analysis does not read. A comment keeps the amounts of the sizes among them for the gate.
-import { quantityOf } from '../kubernetes/quantity';
+import { tryParseQuantity } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
 import { findSizes, mayHoldSizes } from '../manifest/sizes/written-sizes';
 
@@ -8,7 +8,9 @@ export function describeUnreadSizes({ objects, text }: Manifest): string {
   if (!objects.every(({ type, kind }) => type === 'other' && kind !== 'Secret') || !mayHoldSizes(text)) return '';
   const sizes = findSizes('', text).flatMap((document) => document.sizes);
   const isForPods = sizes.some(({ isKubernetesShaped }) => isKubernetesShaped);
-  const amounts = sizes.flatMap(({ value, isScale }) => (isForPods || isScale ? (quantityOf(value)?.nanos ?? []) : []));
+  const amounts = sizes.flatMap(({ value, isScale }) =>
+    isForPods || isScale ? (tryParseQuantity(value)?.nanos ?? []) : [],
+  );
   return amounts.length > 0 ? `\n# Unread sizes: ${amounts.join(' ')}\n` : '';
 }
 

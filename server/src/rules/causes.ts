@@ -1,15 +1,15 @@
 // Finds the fields that cause a finding: the values that make up a pod's total, and the number of pods.
 import type { Subject } from '../capacity/predictions';
 import type { Amount, Side } from '../kubernetes/objects/amount';
-import { titleOf } from '../kubernetes/objects/objects';
+import { formatTitle } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Container, PodSpec, Requirements } from '../kubernetes/objects/pod';
 import type { Prediction } from '../kubernetes/predict';
 import { plural } from '../kubernetes/units';
 import { decisionFix, set, type Fix } from './fix';
-import type { Finding, Place } from './rule';
+import type { Finding, FindingPlace } from './rule';
 
-export function getResourcesPlace({ resources }: Container): Place {
+export function getResourcesPlace({ resources }: Container): FindingPlace {
   return { origin: resources.origin, onKey: true };
 }
 
@@ -24,12 +24,12 @@ export function findLargestValue(pod: PodSpec, side: Side, resource: string): Wr
 }
 
 /** Returns the fields that make up a pod's total, the largest first. */
-export function listValueFields({ admission }: Prediction, side: Side, resource: string): Place[] {
+export function listValueFields({ admission }: Prediction, side: Side, resource: string): FindingPlace[] {
   return admission ? listWrittenValues(admission.pod, side, resource).map(({ amount }) => amount) : [];
 }
 
 /** Returns the field that sets the number of pods, if that number is above 1. */
-export function listCountField({ count }: Prediction): Place[] {
+export function listCountField({ count }: Prediction): FindingPlace[] {
   return count?.written && (count.value ?? 0) > 1 ? [count] : [];
 }
 
@@ -63,7 +63,7 @@ export function findReplicasField({ prediction: { podSet, autoscaler, count } }:
 /** Adds a note to a finding if an autoscaler, and not the workload, sets the number of pods. */
 export function withAutoscaledCount(finding: Finding, { prediction: { podSet, autoscaler, count } }: Subject): Finding {
   if (!autoscaler || count?.value === undefined || count === podSet?.count) return finding;
-  const note = `${titleOf(autoscaler)} sets ${plural(count.value, 'replica')}.`;
+  const note = `${formatTitle(autoscaler)} sets ${plural(count.value, 'replica')}.`;
   return {
     ...finding,
     message: `${finding.message} ${note}`,

@@ -1,15 +1,15 @@
 // Names policies and nodes in messages, and says when they come from a snapshot of a cluster.
 import { isInside } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
-import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
-import type { Placement } from '../kubernetes/scheduling/placement';
-import { sourceOf } from '../targets/policy/effective-policy';
-import { provenanceOf, type Provenance } from '../targets/snapshot';
+import { formatTitle, type PolicyObject } from '../kubernetes/objects/objects';
+import type { NodeFit } from '../kubernetes/scheduling/placement';
+import { findPolicySource } from '../targets/policy/effective-policy';
+import { getProvenance, type Provenance } from '../targets/snapshot';
 
 /** Returns a policy's kind and name, followed by its context and date if it was imported. */
 export function cite({ effectivePolicy }: Subject, policy: PolicyObject): string {
-  const { binding, namespace } = sourceOf(effectivePolicy, policy) ?? {};
-  return titleOf(policy) + citeSnapshot(provenanceOf(binding?.target.snapshot, { kind: policy.kind, namespace }));
+  const { binding, namespace } = findPolicySource(effectivePolicy, policy) ?? {};
+  return formatTitle(policy) + citeSnapshot(getProvenance(binding?.target.snapshot, { kind: policy.kind, namespace }));
 }
 
 export function citeSnapshot(from: Provenance | undefined): string {
@@ -17,21 +17,21 @@ export function citeSnapshot(from: Provenance | undefined): string {
 }
 
 /** Formats the reasons as the scheduler's FailedScheduling event does, which sorts them as strings. */
-export function formatSchedulerEvent({ nodeCount, reasons }: Placement): string {
+export function formatSchedulerEvent({ nodeCount, reasons }: NodeFit): string {
   const items = [...reasons].map(([reason, nodes]) => `${nodes} ${reason}`).sort();
   return `0/${nodeCount} nodes are available: ${items.join(', ')}`;
 }
 
 /** Returns the context and date of the subject's nodes if they were imported, and otherwise an empty string. */
 export function citeNodes(subject: Subject): string {
-  return citeSnapshot(snapshotOfNodes(subject));
+  return citeSnapshot(findNodeSnapshot(subject));
 }
 
-export function snapshotOfNodes(
+export function findNodeSnapshot(
   { effectivePolicy: { snapshot, cluster } }: Subject,
   kind = 'Node',
 ): Provenance | undefined {
   const isImported =
     snapshot && cluster.nodes.all.some(({ origin }) => isInside(origin.document.file, snapshot.folder));
-  return isImported ? provenanceOf(snapshot.snapshot, { kind }) : undefined;
+  return isImported ? getProvenance(snapshot.snapshot, { kind }) : undefined;
 }

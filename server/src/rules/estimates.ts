@@ -1,37 +1,37 @@
 // Adapts findings and fixes to pods that an operator or an injector shapes, so that no rule has to.
 import type { Subject } from '../capacity/predictions';
-import { sidecarNameOf, type Injector } from '../kubernetes/estimates/injector';
+import { getSidecarName, type Injector } from '../kubernetes/estimates/injector';
 import { SIDES } from '../kubernetes/objects/amount';
-import { operatorOf } from '../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
-import { distinctContainersOf, type Requirements } from '../kubernetes/objects/pod';
-import { certainPartOf, isEstimate, type Prediction } from '../kubernetes/predict';
-import { formatQuantity, isWhole, quantityOf } from '../kubernetes/quantity';
-import { listed } from '../kubernetes/units';
+import { getOperator } from '../kubernetes/objects/objects';
+import { childOrigin, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
+import { getDistinctContainers, type Requirements } from '../kubernetes/objects/pod';
+import { isEstimate, stripEstimates, type Prediction } from '../kubernetes/predict';
+import { formatQuantity, isWhole, tryParseQuantity } from '../kubernetes/quantity';
+import { joinWords } from '../kubernetes/units';
 import { set, type Edit, type Fix } from './fix';
-import type { Finding, Place } from './rule';
+import type { Finding, FindingPlace } from './rule';
 
 const HOLDS_ANYWAY = 'The finding holds without that too.';
 
 /** Returns a sentence that names the tools whose defaults a prediction assumes, or undefined if it assumes none. */
-export function assumptionOf({ injectors, admission, object }: Prediction): string | undefined {
+export function describeEstimate({ injectors, admission, object }: Prediction): string | undefined {
   const nameTool = ({ name, version }: Pick<Injector, 'name' | 'version'>): string =>
     `${name} ${version ?? 'in the config'}`;
-  const operator = operatorOf(object);
+  const operator = getOperator(object);
   const tools = [
     ...(operator && !injectors.some(({ name }) => name === operator.name) ? [nameTool(operator)] : []),
     ...injectors.map((injector) => {
       const sidecar = admission?.pod.containers.findLast(({ name }) =>
         injector.containers.some((injected) => injected.name === name),
       );
-      return `${nameTool(injector)} (injecting ${sidecar?.name ?? sidecarNameOf(injector)})`;
+      return `${nameTool(injector)} (injecting ${sidecar?.name ?? getSidecarName(injector)})`;
     }),
   ];
-  return tools.length > 0 ? `This is an estimate, from the defaults of ${listed(tools)}.` : undefined;
+  return tools.length > 0 ? `This is an estimate, from the defaults of ${joinWords(tools)}.` : undefined;
 }
 
 export function withoutEstimates(subject: Subject): Subject {
-  const prediction = certainPartOf(subject.prediction);
+  const prediction = stripEstimates(subject.prediction);
   return prediction === subject.prediction ? subject : { ...subject, prediction };
 }
 
@@ -50,7 +50,7 @@ export function checkWithEstimates(
     // A finding that sets `isHidden` is the only one of its object, and its field may change with its figures.
     const counterpart = same ?? (finding.isHidden === undefined ? undefined : alike[0]);
     const uncertain = !counterpart || counterpart.uncertain === true;
-    const assumption = [finding.assumption, assumptionOf(subject.prediction), !uncertain && HOLDS_ANYWAY]
+    const assumption = [finding.assumption, describeEstimate(subject.prediction), !uncertain && HOLDS_ANYWAY]
       .filter(Boolean)
       .join(' ');
     const isHidden = finding.isHidden === true && counterpart?.isHidden !== false;
@@ -59,7 +59,7 @@ export function checkWithEstimates(
 }
 
 /** Points a finding about an injected sidecar without sizes at the annotations that would size it. */
-function listCauses({ prediction: { admission } }: Subject, { origin, causes = [] }: Finding): readonly Place[] {
+function listCauses({ prediction: { admission } }: Subject, { origin, causes = [] }: Finding): readonly FindingPlace[] {
   const annotations = admission?.pod.metadata.annotationsOrigin;
   const isOfSidecar = admission?.pod.containers.some(
     (container) => container.addedBy?.isInjected && container.origin === origin,
@@ -70,7 +70,7 @@ function listCauses({ prediction: { admission } }: Subject, { origin, causes = [
 /** Rewrites a fix in the fields of the pod's operator or injector. Drops it if the manifest cannot set a value. */
 export function adaptToTools({ prediction }: Subject, fix: Fix): Fix[] {
   if (!isEstimate(prediction) || !prediction.admission) return [fix];
-  const containers = distinctContainersOf(prediction.admission.pod).filter(({ resources }) =>
+  const containers = getDistinctContainers(prediction.admission.pod).filter(({ resources }) =>
     fix.edits.some((edit) => isWithin(edit, resources.origin)),
   );
   const edited = containers.map(({ resources }) => resources);
@@ -90,7 +90,7 @@ function keepDefaults({ dropsDefaults, origin, ...values }: Requirements, edits:
   return (dropsDefaults ? SIDES : [])
     .flatMap((side) =>
       [...values[side]].flatMap(([resource, { via, text }]) =>
-        via === 'tool' ? [set(childOf(origin, side, resource), text)] : [],
+        via === 'tool' ? [set(childOrigin(origin, side, resource), text)] : [],
       ),
     )
     .filter((kept) => !edits.some((edit) => isSameOrigin(edit, kept)));
@@ -99,7 +99,7 @@ function keepDefaults({ dropsDefaults, origin, ...values }: Requirements, edits:
 function moveToToolField({ fields }: Requirements, edit: Edit & { kind: 'set' }): Edit | undefined {
   const field = fields ? fields.get(edit.path.slice(-2).join('.')) : edit;
   // A custom resource accepts 500m, but not 0.5.
-  const quantity = quantityOf(String(edit.value));
+  const quantity = tryParseQuantity(String(edit.value));
   const value = quantity && !isWhole(quantity) ? formatQuantity(quantity) : edit.value;
   return field && { ...edit, ...set({ document: field.document, path: field.path }, value) };
 }

@@ -3,7 +3,7 @@ import type { Subject } from '../capacity/predictions';
 import type { Problem, ProblemCode } from '../kubernetes/validation/problem';
 import { renameTo, toFix, type Fix } from './fix';
 import type { Finding } from './rule';
-import { qualifyPodCount, withDoubt } from './uncertainty';
+import { qualifyPodCount, withAssumption } from './uncertainty';
 
 export function toFinding(problem: Problem): Finding {
   const { origin, onKey, message, against, gap, remedies = [] } = problem;
@@ -39,7 +39,7 @@ export function reportProblems(code: ProblemCode, describe = toFinding): (subjec
     const isOfKind = (problem: Problem): boolean => problem.code === code;
     return [
       ...problems.filter(isOfKind).map(describe),
-      ...podProblems.filter(isOfKind).map((problem) => withDoubt(describe(problem), qualifyPodCount(subject))),
+      ...podProblems.filter(isOfKind).map((problem) => withAssumption(describe(problem), qualifyPodCount(subject))),
     ];
   };
 }

@@ -7,7 +7,7 @@ import type { Origin } from '../kubernetes/objects/origin';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Underline } from '../manifest/locate';
 import type { Manifest, Value } from '../manifest/manifest';
-import type { Idle } from '../render/idle';
+import type { UnusedValue } from '../render/idle';
 import type { Span } from '../syntax/tree';
 import type { Measured } from '../usage/advice';
 import type { Fix, FixContext } from './fix';
@@ -17,13 +17,13 @@ export type Severity = (typeof SEVERITIES)[number];
 export type Level = Severity | 'off';
 
 /** A field, or a part of a field, that a finding underlines. */
-export interface Place extends Underline {
+export interface FindingPlace extends Underline {
   readonly origin: Origin;
   /** The text to underline where there is no field, as for a syntax error. */
   readonly span?: Span;
 }
 
-export interface RelatedInformation extends Place {
+export interface RelatedInformation extends FindingPlace {
   readonly message: string;
 }
 
@@ -44,7 +44,7 @@ export interface Finding extends RelatedInformation {
   readonly isHidden?: boolean;
   readonly related?: readonly RelatedInformation[];
   /** Other fields that could be edited instead. In a render, the finding goes to the one in the most specific file. */
-  readonly causes?: readonly Place[];
+  readonly causes?: readonly FindingPlace[];
   /** Returns what is left of a finding about missing values when some, such as `requests.cpu`, are excused. */
   readonly withoutExcused?: (values: readonly string[]) => Finding | undefined;
   readonly fixes?: ((context: FixContext) => readonly Fix[]) | undefined;
@@ -114,7 +114,7 @@ export interface Rule extends RuleTraits {
   readonly checkDocument?: (manifest: Manifest) => Iterable<Finding>;
   readonly checkValue?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** Checks a value or a patch that no render uses. Its origin is in `manifest`. */
-  readonly checkUnused?: (idle: Idle, manifest: Manifest) => Finding | undefined;
+  readonly checkUnused?: (idle: UnusedValue, manifest: Manifest) => Finding | undefined;
   /** Checks one subject, such as a workload's pods or a quota. The result is reused until the subject changes. */
   readonly checkWorkload?: (subject: Subject) => Iterable<Finding>;
   /** Checks a subject with the facts that `requireFacts` names. Runs after every change, where those facts apply. */

@@ -2,18 +2,18 @@
 import { relativeTo } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
-import { titleOf, type PolicyObject } from '../kubernetes/objects/objects';
-import { isCertainLink, meetByGuess, sourceOf } from '../targets/policy/effective-policy';
+import { formatTitle, type PolicyObject } from '../kubernetes/objects/objects';
+import { findPolicySource, isCertainLink, shareNamespaceByGuess } from '../targets/policy/effective-policy';
 import type { Finding } from './rule';
 
-export function withDoubt(finding: Finding, assumption: string | undefined): Finding {
+export function withAssumption(finding: Finding, assumption: string | undefined): Finding {
   return assumption ? { ...finding, assumption, uncertain: true } : finding;
 }
 
 export function qualifyPodCount({ prediction }: Subject): string | undefined {
-  if (prediction.leastReplicas > 0) return undefined;
+  if (prediction.minReplicas > 0) return undefined;
   if (prediction.object.type === 'workload' && prediction.object.paused) return 'That holds once it is resumed.';
-  if (prediction.successor) return `${titleOf(prediction.successor)} runs its pods.`;
+  if (prediction.successor) return `${formatTitle(prediction.successor)} runs its pods.`;
   return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
 }
 
@@ -22,14 +22,14 @@ export function qualifyPolicyLink(
   { targetObject, effectivePolicy }: Subject,
   policy: PolicyObject,
 ): string | undefined {
-  const source = sourceOf(effectivePolicy, policy);
+  const source = findPolicySource(effectivePolicy, policy);
   if (targetObject.binding.doubt) return targetObject.binding.doubt;
   if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
   if (source.binding.doubt) return source.binding.doubt;
-  if (meetByGuess(targetObject, source)) {
+  if (shareNamespaceByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
-    return `That ${titleOf(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;
+    return `That ${formatTitle(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;
   }
   const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
   return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;

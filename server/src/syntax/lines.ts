@@ -33,11 +33,11 @@ export class Lines {
     return start === undefined ? this.text.length : Math.min(start + Math.max(0, character), lineEnd(this.text, start));
   }
 
-  rangeOf({ start, end }: Span): Range {
+  toRange({ start, end }: Span): Range {
     return { start: this.positionAt(start), end: this.positionAt(end) };
   }
 
-  textOf(line: number): string {
+  lineText(line: number): string {
     const start = this.starts[line] ?? this.text.length;
     return this.text.slice(start, lineEnd(this.text, start));
   }
@@ -59,7 +59,7 @@ export function getColumn(text: string, offset: number): number {
 }
 
 /** Returns LF or CRLF, whichever ends the line at `offset`. The last line uses the break of the line above it. */
-export function lineBreakOf(text: string, offset = 0): string {
+export function detectLineBreak(text: string, offset = 0): string {
   const end = text.indexOf('\n', offset);
   return text[(end < 0 ? text.lastIndexOf('\n') : end) - 1] === '\r' ? '\r\n' : '\n';
 }

@@ -42,7 +42,7 @@ export interface Entry extends Span {
   readonly overrides: Entry | undefined;
 }
 
-export interface SyntaxFault {
+export interface YamlError {
   readonly span: Span;
   readonly message: string;
   /** The text may be valid, but exceeds a limit on size, nesting or aliases. */
@@ -53,16 +53,16 @@ export interface SyntaxFault {
   readonly missingSpaceAt?: number;
 }
 
-export function entryOf(node: TreeNode | undefined, key: Key): Entry | undefined {
+export function getEntry(node: TreeNode | undefined, key: Key): Entry | undefined {
   return node && node.kind !== 'scalar' ? node.entries.get(key) : undefined;
 }
 
 /** Returns the entries along a path, as far as the path exists. */
-export function entriesAlong(root: TreeNode | undefined, path: readonly Key[]): Entry[] {
+export function listEntriesOnPath(root: TreeNode | undefined, path: readonly Key[]): Entry[] {
   const entries: Entry[] = [];
   let node = root;
   for (const key of path) {
-    const entry = entryOf(node, key);
+    const entry = getEntry(node, key);
     if (!entry) break;
     entries.push(entry);
     node = entry.value;
@@ -71,16 +71,16 @@ export function entriesAlong(root: TreeNode | undefined, path: readonly Key[]): 
 }
 
 /** Whether a field is written at its path, and does not come through an alias or a merge key. */
-export function isOwnText(root: TreeNode | undefined, path: readonly Key[]): boolean {
-  const entries = entriesAlong(root, path);
+export function isWrittenInPlace(root: TreeNode | undefined, path: readonly Key[]): boolean {
+  const entries = listEntriesOnPath(root, path);
   return entries.length === path.length && entries.every(({ alias, merged }) => !alias && !merged);
 }
 
-export function nodeAt(root: TreeNode | undefined, path: readonly Key[]): TreeNode | undefined {
-  return path.reduce((node, key) => entryOf(node, key)?.value, root);
+export function getNode(root: TreeNode | undefined, path: readonly Key[]): TreeNode | undefined {
+  return path.reduce((node, key) => getEntry(node, key)?.value, root);
 }
 
-export function endOf(entry: Entry): number {
+export function getEntryEnd(entry: Entry): number {
   return Math.max(entry.end, (entry.alias ?? entry.value).end);
 }
 

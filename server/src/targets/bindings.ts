@@ -1,8 +1,8 @@
 // Decides which targets the objects of a file or a render belong to, and which namespace and context they get.
 import { isDeepEqual } from '../base/collections';
-import { folderOf, isInside, relativeTo } from '../base/paths';
+import { getFolder, isInside, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
-import { versionOf } from '../kubernetes/version';
+import { parseKubernetesVersion } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { applyEnvironmentEntry } from './environment-entries';
 import { guessRenderNamespace } from './folder-namespaces';
@@ -13,14 +13,14 @@ import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } f
 type ClusterKey = 'context' | 'kubernetesVersion';
 
 /** A kustomization that lists a file among its resources. */
-export interface Lister {
+export interface ListingKustomization {
   readonly file: string;
   readonly folder: string;
   readonly namespace: string | undefined;
 }
 
 /** Where and how a file or a render is deployed. */
-export interface Placement {
+export interface DeployDestination {
   readonly environment: string;
   /** The workspace file that the deployment originates from. */
   readonly home: string;
@@ -35,26 +35,26 @@ export interface Placement {
   /** The deployment tool applies a hook only if it belongs to a phase of a sync. */
   readonly skipsNonSyncHooks?: boolean | undefined;
   /** Whether the render runs only to discover further deployers, so that its objects are not counted. */
-  readonly isScout?: boolean;
+  readonly discoveryOnly?: boolean;
   /** The context that the config's `paths` gives, directly or through a file that only this environment uses. */
   readonly pathContext?: string | undefined;
 }
 
 /** What the other files of the workspace say about a file. */
-export interface Surroundings {
-  listersOf(path: string): readonly Lister[];
+export interface FileNeighborhood {
+  findListingKustomizations(path: string): readonly ListingKustomization[];
   /** Returns the namespace that a deployment tool gives the files of a folder. */
-  deployedNamespaceOf(folder: string): string | undefined;
+  findDeployedNamespace(folder: string): string | undefined;
 }
 
 /** The facts about a render that decide its targets. */
-export interface RenderedSource extends Pick<Placement, 'pathContext'> {
+export interface RenderedSource extends Pick<DeployDestination, 'pathContext'> {
   readonly id: RenderId;
   readonly folder: string;
   /** The kustomization or Chart.yaml. */
   readonly file: string;
   readonly configured: NamedTarget | undefined;
-  readonly deployment: Placement | undefined;
+  readonly deployment: DeployDestination | undefined;
   /** Whether the namespace is only a default, as a Helm release's is, and leaves the objects' own namespaces alone. */
   readonly keepsNamespaces: boolean;
 }
@@ -64,23 +64,23 @@ export function getPlainTargetId({ root }: Project): string {
 }
 
 /** Binds a file that no deployer applies: a snapshot, a plain file, or a file that kustomizations list. */
-export function bindingsOfFile(
+export function bindFile(
   path: string,
   text: string,
   project: Project,
-  neighborhood: Surroundings,
+  neighborhood: FileNeighborhood,
   guessedNamespace: string | undefined,
 ): TargetBinding[] {
-  const folder = path === project.root ? path : folderOf(path);
+  const folder = path === project.root ? path : getFolder(path);
   if (isSnapshotFile(path)) {
     const snapshot = readSnapshotHeader(path, text);
     const target = { ...createTarget(project, 'snapshot', path, folder), snapshot };
     return [{ target, source: path, folder, context: snapshot.context }];
   }
-  const kustomizations = neighborhood.listersOf(path);
+  const kustomizations = neighborhood.findListingKustomizations(path);
   if (kustomizations.length === 0) {
     const target = createTarget(project, 'plain', '', project.root);
-    const forcedNamespace = neighborhood.deployedNamespaceOf(folder);
+    const forcedNamespace = neighborhood.findDeployedNamespace(folder);
     return applyConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
   }
   return kustomizations.map(({ file, folder: listedIn, namespace }) =>
@@ -89,21 +89,21 @@ export function bindingsOfFile(
       target: createTarget(project, 'listed', listedIn, listedIn),
       source: path,
       folder: listedIn,
-      forcedNamespace: neighborhood.deployedNamespaceOf(listedIn) ?? namespace,
+      forcedNamespace: neighborhood.findDeployedNamespace(listedIn) ?? namespace,
     }),
   );
 }
 
 /** Returns the binding of a deployed file or render. `path` is the file, or the kustomization or Chart.yaml. */
-export function bindingsOfDeployed(
+export function bindDeployed(
   path: string,
   source: string,
-  deployment: Placement,
+  deployment: DeployDestination,
   project: Project,
 ): TargetBinding[] {
   const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = deployment;
   const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
-  const label = relativeTo(project.root, isInside(path, project.root) ? folderOf(path) : folderOf(home));
+  const label = relativeTo(project.root, isInside(path, project.root) ? getFolder(path) : getFolder(home));
   const matching = project.grouping.targets.filter(({ matches }) => matches(path));
   // If the path matches several targets of the config, the deployment's environment picks one.
   const [configured] =
@@ -112,10 +112,10 @@ export function bindingsOfDeployed(
     configured?.[key] ?? findClusterSetting(project, environment, key) ?? fromPaths ?? fromHome[key] ?? fromPath[key];
   return [
     applyEnvironmentEntry({
-      target: environmentTarget(project, configured?.environment ?? environment),
+      target: createEnvironmentTarget(project, configured?.environment ?? environment),
       label: configured?.name ?? label,
       source,
-      folder: folderOf(home),
+      folder: getFolder(home),
       doubt,
       rank,
       managedMetadata,
@@ -129,13 +129,13 @@ export function bindingsOfDeployed(
   ];
 }
 
-export function bindingsOfRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
+export function bindRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
   const { id, file, folder, configured, deployment, keepsNamespaces, pathContext } = rendered;
-  if (deployment?.isScout) return [];
+  if (deployment?.discoveryOnly) return [];
   const baseBinding = { target: createTarget(project, 'rendered', id, folder), source: id, folder };
   const bindings =
     deployment && !configured
-      ? bindingsOfDeployed(file, id, { ...deployment, pathContext }, project)
+      ? bindDeployed(file, id, { ...deployment, pathContext }, project)
       : applyConfig(file, baseBinding, pathContext, configured);
   return bindings.map((binding) =>
     keepsNamespaces
@@ -145,17 +145,25 @@ export function bindingsOfRender(rendered: RenderedSource, project: Project, out
 }
 
 /** Returns the environment that the config gives a file, if any. */
-export function configuredEnvironmentOf(path: string, { grouping }: Project, entry?: NamedTarget): string | undefined {
+export function findConfiguredEnvironment(
+  path: string,
+  { grouping }: Project,
+  entry?: NamedTarget,
+): string | undefined {
   return (entry ?? grouping.targets.find(({ matches }) => matches(path)))?.environment;
 }
 
 /** Returns the Kubernetes version from the config, or else from the snapshot of the binding's context. */
-export function kubernetesVersionOf(
+export function findKubernetesVersion(
   { kubernetesVersion, context, target }: TargetBinding,
   snapshots: readonly Target[],
 ): string | undefined {
   const imported = snapshots.find(({ snapshot }) => snapshot?.context === context)?.snapshot;
-  return kubernetesVersion ?? target.project.grouping.kubernetesVersion ?? versionOf(imported?.kubernetesVersion);
+  return (
+    kubernetesVersion ??
+    target.project.grouping.kubernetesVersion ??
+    parseKubernetesVersion(imported?.kubernetesVersion)
+  );
 }
 
 /** Whether two lists of bindings place a file's objects in the same way. */
@@ -181,7 +189,7 @@ function createTarget(project: Project, kind: Target['kind'], key: string, folde
   return { id: `${project.root}\0${kind}\0${key}`, kind, project, folder, name };
 }
 
-export function environmentTarget(project: Project, name: string): Target {
+export function createEnvironmentTarget(project: Project, name: string): Target {
   const isConfigured = project.grouping.targets.some((target) => target.environment === name && holdsFiles(target));
   return createTarget(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
 }
@@ -201,7 +209,7 @@ function applyConfig(path: string, base: TargetBinding, pathContext?: string, on
     applyEnvironmentEntry({
       ...base,
       ...findDestination(path, project, namedTarget, pathContext),
-      target: environmentTarget(project, namedTarget.environment),
+      target: createEnvironmentTarget(project, namedTarget.environment),
       label: namedTarget.name,
       forcedNamespace: namedTarget.namespace ? undefined : base.forcedNamespace,
     }),

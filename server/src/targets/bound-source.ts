@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
-import { isPlain, type Manifest } from '../manifest/manifest';
+import { isPlainRole, type Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { areSameBindings } from './bindings';
 import { createTargetObject, type TargetBinding, type TargetObject } from './target-object';
@@ -32,7 +32,7 @@ export function bindSource(
     const manifestObjects =
       manifest.parts.length > 0 ? [...manifest.objects, ...listBrokenPolicies(manifest, source)] : manifest.objects;
     const occurrences = manifestObjects.map(countOccurrence);
-    const previousObjects = reusable && objectsIn(reusable, manifest);
+    const previousObjects = reusable && getBoundObjects(reusable, manifest);
     const isApplied = (object: KubernetesObject, { skipsNonSyncHooks }: TargetBinding): boolean =>
       !(skipsNonSyncHooks && object.isNonSyncHook);
     const expected = bindings.flatMap((binding) =>
@@ -51,8 +51,8 @@ export function bindSource(
   return { source, bindings, objects };
 }
 
-export function objectsIn({ source, objects }: BoundSource, document: SourceDocument): readonly TargetObject[] {
-  return objects[source.manifestOf(document)?.index ?? -1] ?? [];
+export function getBoundObjects({ source, objects }: BoundSource, document: SourceDocument): readonly TargetObject[] {
+  return objects[source.findManifest(document)?.index ?? -1] ?? [];
 }
 
 /** Returns the objects of `bound` that another version of the same source does not have. */
@@ -62,12 +62,12 @@ export function listObjectsMissingFrom(
 ): TargetObject[] {
   return (bound?.source.manifests ?? []).flatMap(({ manifest, index }) => {
     const objects = bound?.objects[index] ?? [];
-    return otherVersion && objectsIn(otherVersion, manifest) === objects ? [] : objects;
+    return otherVersion && getBoundObjects(otherVersion, manifest) === objects ? [] : objects;
   });
 }
 
 /** A LimitRange or quota that is half typed or templated still exists, although its contents are unknown. */
-function listBrokenPolicies({ parts, fault, directives }: Manifest, { options }: SourceFile): KubernetesObject[] {
-  const isWholeDocument = fault !== undefined || (directives.length > 0 && isPlain(options.role));
+function listBrokenPolicies({ parts, syntaxError, directives }: Manifest, { options }: SourceFile): KubernetesObject[] {
+  const isWholeDocument = syntaxError !== undefined || (directives.length > 0 && isPlainRole(options.role));
   return isWholeDocument ? parts.filter(({ type }) => type === 'limit-range' || type === 'quota') : [];
 }

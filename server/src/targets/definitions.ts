@@ -8,7 +8,7 @@ export function dropEqualDefinitions<T extends TargetObject>(definitions: readon
 }
 
 /** Drops the definitions of an object that a later source of the same deployer replaces. */
-export function unreplaced<T>(definitions: readonly T[], getObject: (definition: T) => TargetObject): T[] {
+export function dropReplacedDefinitions<T>(definitions: readonly T[], getObject: (definition: T) => TargetObject): T[] {
   const lastRank = definitions.reduce(
     (highest, definition) => Math.max(highest, getObject(definition).binding.rank ?? 0),
     0,

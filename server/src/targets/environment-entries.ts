@@ -1,4 +1,4 @@
-import { ancestorsOf, isInside, relativeTo } from '../base/paths';
+import { isInside, listAncestors, relativeTo } from '../base/paths';
 import type { ConfiguredEnvironment, Project } from './project';
 import type { TargetBinding } from './target-object';
 
@@ -9,7 +9,7 @@ export function getEnvironmentName({ target, folder }: TargetBinding): string {
 
 /** Returns the environment names of a folder of plain files and of its ancestors, the nearest first. */
 export function listFolderNames({ root }: Project, folder: string): string[] {
-  return [...ancestorsOf(folder)]
+  return [...listAncestors(folder)]
     .filter((ancestor) => isInside(ancestor, root))
     .map((ancestor) => relativeTo(root, ancestor));
 }

@@ -1,6 +1,6 @@
 // If all objects of a folder that name a namespace name the same one, the others are assumed to go there too.
 import { groupBy, isDeepEqual } from '../base/collections';
-import { folderOf } from '../base/paths';
+import { getFolder } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
 import type { KubernetesObject } from '../kubernetes/objects/objects';
 import { isDnsLabel } from '../kubernetes/objects/resource-names';
@@ -25,19 +25,19 @@ interface Folder {
 export type FolderNamespaces = PersistentMap<Folder>;
 
 /** Returns the assumed namespace of the objects in a file that name none. */
-export function guessedNamespaceOf(folders: FolderNamespaces, path: string): string | undefined {
-  const folder = folders.get(folderOf(path));
+export function guessFileNamespace(folders: FolderNamespaces, path: string): string | undefined {
+  const folder = folders.get(getFolder(path));
   return folder?.files.get(path)?.hasUnnamed ? folder.onlyNamespace : undefined;
 }
 
 /** A change without a source is a deletion. `affected` lists the files of the folders whose guess has changed. */
-export function folderNamespacesWith(
+export function updateFolderNamespaces(
   earlier: FolderNamespaces,
   changes: readonly (readonly [path: string, source: SourceFile | undefined])[],
 ): { folders: FolderNamespaces; affected: string[] } {
   let folders = earlier;
   const affected: string[][] = [];
-  for (const [name, inFolder] of groupBy(changes, ([path]) => folderOf(path))) {
+  for (const [name, inFolder] of groupBy(changes, ([path]) => getFolder(path))) {
     const { files: before = PersistentMap.empty<FileNamespaces>(), onlyNamespace: guessed } = earlier.get(name) ?? {};
     const files = before.withAll(
       inFolder

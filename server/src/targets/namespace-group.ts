@@ -2,13 +2,13 @@ import { getOrCreate } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { PersistentMap } from '../base/persistent-map';
 import {
-  podSetsOf,
+  getPodSets,
   type KubernetesObject,
   type ObjectReference,
   type PolicyObject,
 } from '../kubernetes/objects/objects';
-import { possibleAdopters } from '../kubernetes/quota/adoption';
-import { currentGroupOf } from '../manifest/kinds';
+import { listPossibleAdopters } from '../kubernetes/quota/adoption';
+import { getCurrentGroup } from '../manifest/kinds';
 import { compareObjects } from './definitions';
 import { getNearestIndex } from './nearest-index';
 import { getNameKey, isOfType, isSameTarget, type Target, type TargetObject } from './target-object';
@@ -85,11 +85,11 @@ export function resolveReference(
 ): readonly TargetObject[] {
   if (!reference) return NO_OBJECTS;
   const named = group.definitions.get(getNameKey(referrer, reference)) ?? NO_OBJECTS;
-  const apiGroup = currentGroupOf(reference.group ?? '', reference.kind);
+  const apiGroup = getCurrentGroup(reference.group ?? '', reference.kind);
   const isOfGroup = ({ object }: TargetObject): boolean =>
     reference.group === undefined ||
     object.group === reference.group ||
-    currentGroupOf(object.group, object.kind) === apiGroup;
+    getCurrentGroup(object.group, object.kind) === apiGroup;
   const candidates = named.every(isOfGroup) ? named : named.filter(isOfGroup);
   return candidates.length < 2 ? candidates : getNearestIndex(memo, candidates).inSourceOrNearest(referrer.binding);
 }
@@ -104,9 +104,9 @@ function isLabelledNamespace({ object }: TargetObject): boolean {
 }
 
 function listReferences(object: KubernetesObject): ObjectReference[] {
-  if (object.type === 'claim') return possibleAdopters(object);
+  if (object.type === 'claim') return listPossibleAdopters(object);
   if ('scales' in object) return object.scales ? [object.scales] : [];
-  return podSetsOf(object).flatMap(({ templateFrom }) => templateFrom ?? []);
+  return getPodSets(object).flatMap(({ templateFrom }) => templateFrom ?? []);
 }
 
 function updateList<T extends TargetObject>(list: readonly T[], { added, removed }: ObjectChanges<T>): readonly T[] {

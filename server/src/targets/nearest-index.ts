@@ -1,7 +1,7 @@
 import { groupBy, groupByEach } from '../base/collections';
 import type { Memo } from '../base/memo';
-import { ancestorsOf } from '../base/paths';
-import { hashOf } from '../base/persistent-map';
+import { listAncestors } from '../base/paths';
+import { hashString } from '../base/persistent-map';
 import { compareObjects, filterByContext } from './definitions';
 import type { TargetBinding, TargetObject } from './target-object';
 
@@ -14,7 +14,7 @@ export class NearestIndex<T extends TargetObject = TargetObject> {
   private readonly bySource: ReadonlyMap<string, readonly T[]>;
 
   constructor(readonly all: readonly T[]) {
-    this.byAncestor = groupByEach(all, ({ binding }) => ancestorsOf(binding.folder));
+    this.byAncestor = groupByEach(all, ({ binding }) => listAncestors(binding.folder));
     this.byFolder = groupBy(all, ({ binding }) => binding.folder);
     this.bySource = groupBy(all, ({ binding }) => binding.source);
   }
@@ -29,12 +29,14 @@ export class NearestIndex<T extends TargetObject = TargetObject> {
   }
 
   inOrAbove(folder: string): readonly T[] {
-    const lists = [...ancestorsOf(folder)].map((path) => this.byFolder.get(path)).filter((list) => list !== undefined);
+    const lists = [...listAncestors(folder)]
+      .map((path) => this.byFolder.get(path))
+      .filter((list) => list !== undefined);
     return lists.length > 1 ? lists.flat().sort(compareObjects) : (lists[0] ?? NONE);
   }
 
   nearestTo(folder: string): readonly T[] {
-    for (const ancestor of this.all.length > 0 ? ancestorsOf(folder) : []) {
+    for (const ancestor of this.all.length > 0 ? listAncestors(folder) : []) {
       const objects = this.byAncestor.get(ancestor);
       if (objects) return objects;
     }
@@ -61,5 +63,5 @@ export function getSelectionKey(memo: Memo, objects: readonly TargetObject[]): s
 
 function describeSelection({ objects }: { objects: readonly TargetObject[] }): string {
   const names = objects.map(({ binding, identity }) => `${binding.source} ${identity}`);
-  return `${names[0] ?? ''} ${names.length} ${hashOf(names.join())}`;
+  return `${names[0] ?? ''} ${names.length} ${hashString(names.join())}`;
 }

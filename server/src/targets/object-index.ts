@@ -1,4 +1,4 @@
-import { compareText, inChunks } from '../base/collections';
+import { compareText, splitIntoChunks } from '../base/collections';
 import { PersistentMap } from '../base/persistent-map';
 import type { Task } from '../base/task';
 import { isDaemonSet, type KubernetesObject } from '../kubernetes/objects/objects';
@@ -56,7 +56,7 @@ export const EMPTY_INDEX: ObjectIndex = {
 
 const OBJECTS_PER_STEP = 200;
 
-export function* indexWith(index: ObjectIndex, replacements: readonly Replacement[]): Task<ObjectIndex> {
+export function* updateIndex(index: ObjectIndex, replacements: readonly Replacement[]): Task<ObjectIndex> {
   const changes = {
     added: replacements.flatMap(([before, after]) => listObjectsMissingFrom(before, after)),
     removed: replacements.flatMap(([before, after]) => listObjectsMissingFrom(after, before)),
@@ -120,8 +120,8 @@ function* updateGroups(
       let group = groups.get(key);
       // Additions go first, so that a group whose every object is replaced keeps its slot.
       for (const step of [
-        ...inChunks(added, OBJECTS_PER_STEP).map((chunk) => ({ added: chunk, removed: [] })),
-        ...inChunks(removed, OBJECTS_PER_STEP).map((chunk) => ({ added: [], removed: chunk })),
+        ...splitIntoChunks(added, OBJECTS_PER_STEP).map((chunk) => ({ added: chunk, removed: [] })),
+        ...splitIntoChunks(removed, OBJECTS_PER_STEP).map((chunk) => ({ added: [], removed: chunk })),
       ]) {
         group = updateGroup(group, key, step);
         yield;

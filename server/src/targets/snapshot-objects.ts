@@ -1,8 +1,8 @@
 // Reduces the objects that kubectl lists to the fields that a snapshot keeps.
 import { getOrCreate } from '../base/collections';
-import { effectiveTotals } from '../kubernetes/admission/aggregate';
-import { addInto, exactly, totalsOf, type Total, type Totals } from '../kubernetes/objects/amount';
-import { podSetsOf } from '../kubernetes/objects/objects';
+import { computeEffectiveTotals } from '../kubernetes/admission/aggregate';
+import { addInto, toExactTotal, toTotals, type Total, type Totals } from '../kubernetes/objects/amount';
+import { getPodSets } from '../kubernetes/objects/objects';
 import { count, formatQuantity } from '../kubernetes/quantity';
 import { PODS } from '../kubernetes/scheduling/node-set';
 import { decode } from '../manifest/decode';
@@ -25,12 +25,12 @@ export interface SnapshotObject {
   };
 }
 
-export function snapshotObjectOf({ apiVersion, kind, kept }: SnapshotKind, item: unknown): SnapshotObject {
+export function toSnapshotObject({ apiVersion, kind, kept }: SnapshotKind, item: unknown): SnapshotObject {
   return { apiVersion, kind, ...(pickFields(item, kept) as object) } as unknown as SnapshotObject;
 }
 
 /** Returns the summed pod requests of each node as text, by node name. A snapshot keeps nothing else of pods. */
-export function podSumsOf(pods: readonly unknown[]): Map<string, string> {
+export function sumPodRequests(pods: readonly unknown[]): Map<string, string> {
   const formatTotals = (totals: Totals): string =>
     [...totals]
       .map(([name, total]) => `${name}=${formatQuantity(total)}`)
@@ -64,6 +64,9 @@ function sumRequestsByNode(pods: readonly unknown[]): Map<string, Map<string, To
 
 function computePodRequests(podText: string): Totals {
   const object = decode({ file: '' }, podText, { role: 'manifest', customKinds: [] })?.objects[0];
-  const pod = podSetsOf(object)[0]?.spec;
-  return new Map(pod && effectiveTotals(pod, 'requests', totalsOf(pod.overhead))).set(PODS, exactly(count(1)));
+  const pod = getPodSets(object)[0]?.spec;
+  return new Map(pod && computeEffectiveTotals(pod, 'requests', toTotals(pod.overhead))).set(
+    PODS,
+    toExactTotal(count(1)),
+  );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readSnapshot, snapshotText } from './snapshot-text';
+import { formatSnapshot, readSnapshot } from './snapshot-text';
 
 const COMMENTED = `# kube-headroom-snapshot: 1
 # context: prod
@@ -29,7 +29,7 @@ spec:
 function rewrite(text: string): string {
   const snapshot = readSnapshot('/.kube-headroom/prod.yaml', text, 'prod');
   if ('obstacle' in snapshot) throw new Error(snapshot.obstacle);
-  return snapshotText(snapshot, text);
+  return formatSnapshot(snapshot, text);
 }
 
 test.each(['\n', '\r\n'])("a snapshot that is written again keeps the user's comments, with line ends %j", (end) => {

@@ -3,16 +3,16 @@ import { compareText } from '../base/collections';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { carryComments } from '../syntax/edit/carry-comments';
 import { toYaml } from '../syntax/edit/emit';
-import { plainValuesIn } from '../syntax/parse/plain-values';
+import { parsePlainDocuments } from '../syntax/parse/plain-values';
 import {
+  findCoveringPart,
   formatSnapshotHeader,
   NAMESPACES,
-  partCovering,
   readSnapshotHeader,
   SNAPSHOT_VERSION,
   splitAtHeader,
-  type Scope,
   type SnapshotHeader,
+  type SnapshotScope,
 } from './snapshot';
 import { SNAPSHOT_KINDS } from './snapshot-kinds';
 import type { SnapshotObject } from './snapshot-objects';
@@ -23,19 +23,19 @@ export interface Snapshot extends Omit<SnapshotHeader, 'version'> {
   readonly podSums: ReadonlyMap<string, string>;
 }
 
-export function scopeOf({ kind, metadata: { name, namespace } }: SnapshotObject): Scope {
+export function getScope({ kind, metadata: { name, namespace } }: SnapshotObject): SnapshotScope {
   return { kind, namespace: kind === NAMESPACES ? name : namespace };
 }
 
 /** Writes Kubernetes YAML in a stable order, so that diffs stay small. The comments of `previousText` are kept. */
-export function snapshotText({ objects, podSums, ...header }: Snapshot, previousText: string): string {
+export function formatSnapshot({ objects, podSums, ...header }: Snapshot, previousText: string): string {
   const getKindOrder = ({ kind }: SnapshotObject): number =>
     SNAPSHOT_KINDS.findIndex((snapshotKind) => snapshotKind.kind === kind);
   const documents = objects
     .toSorted(
       (left, right) =>
         getKindOrder(left) - getKindOrder(right) ||
-        compareText(scopeOf(left).namespace ?? '', scopeOf(right).namespace ?? ''),
+        compareText(getScope(left).namespace ?? '', getScope(right).namespace ?? ''),
     )
     .map((object) => {
       const sums = object.kind === 'Node' ? podSums.get(object.metadata.name) : undefined;
@@ -56,7 +56,7 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
   const { version, ...header } = readSnapshotHeader(path, text);
   if (version !== undefined && version !== SNAPSHOT_VERSION)
     return { obstacle: `is in format ${version}, which needs a newer Kube Headroom` };
-  const objects = plainValuesIn(text);
+  const objects = parsePlainDocuments(text);
   if (!objects?.every(isObject)) return { obstacle: 'is damaged: it is not a series of Kubernetes objects in YAML' };
   if (version === undefined) {
     return objects.length > 0
@@ -67,8 +67,8 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
 
   // An object that no part covers gets a part with the header's date, because the next import changes that date.
   const parts = [...header.parts];
-  for (const scope of objects.map(scopeOf))
-    if (!partCovering(parts, scope)) parts.push({ ...scope, date: header.date });
+  for (const scope of objects.map(getScope))
+    if (!findCoveringPart(parts, scope)) parts.push({ ...scope, date: header.date });
   const podSums = objects.flatMap(({ metadata: { name, annotations } }) => {
     const sums = annotations?.[REQUESTED_ANNOTATION];
     return sums === undefined ? [] : [[name, sums] as const];

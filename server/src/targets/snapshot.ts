@@ -1,5 +1,5 @@
 import { uniqueBy } from '../base/collections';
-import { folderOf, nameOf } from '../base/paths';
+import { getBaseName, getFolder } from '../base/paths';
 import { SNAPSHOT_KINDS } from './snapshot-kinds';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
@@ -14,13 +14,13 @@ const HEADER_FIELD = /^# (?:kube-headroom-snapshot|context|kubernetes|date|names
 const PART_LINE = /^# part: (\w+)(?: in ([^\s,]+))?(?:, (\S+))?/gm;
 
 /** All objects of one kind, in one namespace or in the whole cluster. */
-export interface Scope {
+export interface SnapshotScope {
   readonly kind: string;
   readonly namespace?: string | undefined;
 }
 
 /** A scope that one import read completely. Whatever no part covers is unknown. */
-export interface SnapshotPart extends Scope {
+export interface SnapshotPart extends SnapshotScope {
   readonly date: string | undefined;
 }
 
@@ -41,7 +41,7 @@ export interface SnapshotHeader {
 export type Provenance = Pick<SnapshotHeader, 'context' | 'date'>;
 
 export function isSnapshotFile(path: string): boolean {
-  return nameOf(folderOf(path)) === SNAPSHOT_FOLDER;
+  return getBaseName(getFolder(path)) === SNAPSHOT_FOLDER;
 }
 
 /** Escapes a context name, which may contain colons and slashes, for use as a file name. */
@@ -52,24 +52,27 @@ export function snapshotFileName(context: string): string {
 }
 
 /** Prefers the namespace's own part. It is the newer, since a later import of all namespaces would have replaced it. */
-export function partCovering(parts: readonly SnapshotPart[], { kind, namespace }: Scope): SnapshotPart | undefined {
+export function findCoveringPart(
+  parts: readonly SnapshotPart[],
+  { kind, namespace }: SnapshotScope,
+): SnapshotPart | undefined {
   const ofKind = parts.filter((part) => part.kind === kind);
   return ofKind.find((part) => part.namespace === namespace) ?? ofKind.find((part) => part.namespace === undefined);
 }
 
-export function provenanceOf(header: SnapshotHeader | undefined, scope: Scope): Provenance | undefined {
-  return header && { context: header.context, date: (partCovering(header.parts, scope) ?? header).date };
+export function getProvenance(header: SnapshotHeader | undefined, scope: SnapshotScope): Provenance | undefined {
+  return header && { context: header.context, date: (findCoveringPart(header.parts, scope) ?? header).date };
 }
 
 /** The `date`, `namespace` and `unknown` lines imply most parts. A `part` line is written for each exception. */
 export function formatSnapshotHeader({ version, context, date, parts, ...header }: SnapshotHeader): string {
-  const partial = parts.filter(({ kind }) => !partCovering(parts, { kind }));
+  const partial = parts.filter(({ kind }) => !findCoveringPart(parts, { kind }));
   const namespaces = header.namespaces.filter((name) => partial.some(({ namespace }) => namespace === name));
   const scopes = listScopes(namespaces);
-  const unknownKinds = [...new Set(scopes.filter((scope) => !partCovering(parts, scope)).map(({ kind }) => kind))];
+  const unknownKinds = [...new Set(scopes.filter((scope) => !findCoveringPart(parts, scope)).map(({ kind }) => kind))];
   const implied = listImpliedParts(namespaces, unknownKinds, date);
   const exceptions = uniqueBy([...parts, ...implied], describeScope).flatMap((scope) => {
-    const part = partCovering(parts, scope);
+    const part = findCoveringPart(parts, scope);
     const isImplied = implied.map(describeScope).includes(describeScope(scope)) && part?.date === date;
     return part && !isImplied ? [[describeScope(scope), part.date].filter(Boolean).join(', ')] : [];
   });
@@ -104,7 +107,7 @@ export function readSnapshotHeader(path: string, text: string): SnapshotHeader {
   const implied = listImpliedParts(namespaces, field('unknown')?.split(', ') ?? [], date);
   return {
     version: field('kube-headroom-snapshot'),
-    context: field('context') ?? nameOf(path).replace(/\.\w+$/, ''),
+    context: field('context') ?? getBaseName(path).replace(/\.\w+$/, ''),
     kubernetesVersion: field('kubernetes'),
     date,
     namespaces,
@@ -120,12 +123,12 @@ function listImpliedParts(namespaces: readonly string[], unknownKinds: string[],
 }
 
 /** Returns the scopes of an import of these namespaces. An empty list means all namespaces. */
-function listScopes(namespaces: readonly string[]): Scope[] {
+function listScopes(namespaces: readonly string[]): SnapshotScope[] {
   return SNAPSHOT_KINDS.flatMap(({ kind, namespaced }) =>
     namespaced && namespaces.length > 0 ? namespaces.map((namespace) => ({ kind, namespace })) : [{ kind }],
   );
 }
 
-function describeScope({ kind, namespace }: Scope): string {
+function describeScope({ kind, namespace }: SnapshotScope): string {
   return namespace === undefined ? kind : `${kind} in ${namespace}`;
 }

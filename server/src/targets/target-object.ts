@@ -1,6 +1,6 @@
 import { isDeepEqual } from '../base/collections';
 import { isNamespace, type KubernetesObject, type ObjectReference } from '../kubernetes/objects/objects';
-import { currentGroupOf } from '../manifest/kinds';
+import { getCurrentGroup } from '../manifest/kinds';
 import type { PathRule, Project } from './project';
 import type { SnapshotHeader } from './snapshot';
 
@@ -81,7 +81,7 @@ export function createTargetObject(
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
   const { group, kind, name = `\0${source}\0${occurrence}` } = object;
   const nameKey = getNameKey({ binding, namespace }, { group, kind, name });
-  const identity = `${nameKey}\0${currentGroupOf(group, kind)}`;
+  const identity = `${nameKey}\0${getCurrentGroup(group, kind)}`;
   const isNamespaceGuessed = namespace !== stated;
   return { object, binding, namespace, isNamespaceGuessed, namespaceKey, nameKey, identity, occurrence, broken };
 }

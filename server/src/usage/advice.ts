@@ -4,10 +4,10 @@ import type { KubernetesObject } from '../kubernetes/objects/objects';
 import type { Container } from '../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-names';
 import { largest } from '../kubernetes/quantity';
-import { autoscalersOn } from './autoscaled';
-import { plusPercent, type Margins } from './margins';
+import { findAutoscalersForResource } from './autoscaled';
+import { addPercent, type Margins } from './margins';
 import { describeDataShortage, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from './measurement';
-import { roundedUp } from './round-values';
+import { roundUp } from './round-values';
 
 /** A memory limit is too near once the peak is above this percentage of it. */
 const NEAR_PERCENT = 90n;
@@ -15,7 +15,7 @@ const NEAR_PERCENT = 90n;
 const THROTTLING_MARGIN = 50;
 const FEW_SAMPLES = 10;
 
-export interface Advice {
+export interface Recommendation {
   readonly resource: ComputeResource;
   readonly use: Use;
   /** The figure that summarizes the use: CPU's 95th percentile, memory's peak, or what the source has instead. */
@@ -35,7 +35,7 @@ export interface Advice {
   readonly heapSetter: string | undefined;
 }
 
-export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResource, Advice>>> {
+export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResource, Recommendation>>> {
   readonly measurement: Measurement;
   /** The kubectl context that was measured. */
   readonly context: string;
@@ -50,19 +50,19 @@ export interface MeasuredContainer extends Readonly<Partial<Record<ComputeResour
 export type Measured = ReadonlyMap<string, MeasuredContainer>;
 export const NOT_MEASURED: Measured = new Map();
 
-type Needs = Pick<Advice, 'bound' | 'request' | 'limit' | 'safeLimit'>;
+type Needs = Pick<Recommendation, 'bound' | 'request' | 'limit' | 'safeLimit'>;
 
 export function recommendResources(
   measurement: Measurement,
   container: Container,
   { autoscalers, heapSetter }: { autoscalers: readonly KubernetesObject[]; heapSetter: string | undefined },
   margins: Margins,
-): Partial<Record<ComputeResource, Advice>> {
+): Partial<Record<ComputeResource, Recommendation>> {
   const scarcity = describeDataShortage(measurement, container.role === 'init');
-  const recommendations = COMPUTE.flatMap((resource): [ComputeResource, Advice][] => {
+  const recommendations = COMPUTE.flatMap((resource): [ComputeResource, Recommendation][] => {
     const use = measurement[resource];
     if (!use) return [];
-    const written = autoscalersOn(autoscalers, container, resource);
+    const written = findAutoscalersForResource(autoscalers, container, resource);
     const [scaledBy, setBy] = [written.scaledBy ?? use.scaledBy, written.setBy ?? use.setBy];
     const observed = resource === 'cpu' ? use.p95 : use.peak;
     const used =
@@ -113,28 +113,28 @@ function computeNeeds(resource: ComputeResource, use: Use, margins: Margins): Ne
 }
 
 function computeRecommendedNeeds(resource: ComputeResource, use: Use): Needs {
-  const request = use.recommended === undefined ? undefined : roundedUp(resource, use.recommended);
+  const request = use.recommended === undefined ? undefined : roundUp(resource, use.recommended);
   if (use.isFloor) return { bound: 'most', request, limit: undefined, safeLimit: undefined };
   const safeLimit = use.kills ? use.recommended : undefined;
   return { bound: undefined, request, limit: request, safeLimit };
 }
 
 function computeCpuNeeds({ peak, throttled = 0, limit }: Use, p95: bigint, margins: Margins): Needs {
-  const request = roundedUp('cpu', plusPercent(p95, margins.cpuMargin));
+  const request = roundUp('cpu', addPercent(p95, margins.cpuMargin));
   const bound = throttled >= NOTICEABLE_THROTTLING ? 'least' : undefined;
   if (throttled === 0 || throttled < margins.throttledPercent)
-    return { bound, request, limit: roundedUp('cpu', largest(request, peak)), safeLimit: undefined };
+    return { bound, request, limit: roundUp('cpu', largest(request, peak)), safeLimit: undefined };
   // A throttled period uses the whole limit, which gives an upper bound for a limit that was not recorded.
   const throttledAt = limit ?? (p95 * 100n) / BigInt(Math.ceil(throttled));
-  const raisedLimit = limit === undefined ? throttledAt + 1n : plusPercent(limit, THROTTLING_MARGIN);
-  return { bound, request, limit: roundedUp('cpu', largest(request, peak, raisedLimit)), safeLimit: throttledAt + 1n };
+  const raisedLimit = limit === undefined ? throttledAt + 1n : addPercent(limit, THROTTLING_MARGIN);
+  return { bound, request, limit: roundUp('cpu', largest(request, peak, raisedLimit)), safeLimit: throttledAt + 1n };
 }
 
 function computeMemoryNeeds({ kills, limit }: Use, peak: bigint, { memoryMargin, killMargin }: Margins): Needs {
-  const afterKill = kills ? plusPercent(limit ?? peak, killMargin) : undefined;
-  const withMargin = plusPercent(peak, memoryMargin);
+  const afterKill = kills ? addPercent(limit ?? peak, killMargin) : undefined;
+  const withMargin = addPercent(peak, memoryMargin);
   const nearLimit = (peak * 100n) / NEAR_PERCENT;
-  const request = roundedUp('memory', largest(withMargin, afterKill));
+  const request = roundUp('memory', largest(withMargin, afterKill));
   return {
     bound: kills && limit === undefined ? 'least' : undefined,
     request,

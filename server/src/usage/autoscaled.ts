@@ -1,10 +1,10 @@
-import { titleOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { formatTitle, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Container } from '../kubernetes/objects/pod';
-import { policyFor } from '../kubernetes/vertical-scaling';
+import { findContainerPolicy } from '../kubernetes/vertical-scaling';
 import type { Use } from './measurement';
 
 /** Returns the titles of the HPA that scales on a container's resource, and of the VPA that sets the resource. */
-export function autoscalersOn(
+export function findAutoscalersForResource(
   autoscalers: readonly KubernetesObject[],
   container: Pick<Container, 'name' | 'role' | 'addedBy'>,
   resource: string,
@@ -18,7 +18,7 @@ export function autoscalersOn(
       ),
   );
   const vertical = autoscalers.find(
-    (autoscaler) => autoscaler.type === 'vertical-autoscaler' && policyFor(autoscaler, container, resource),
+    (autoscaler) => autoscaler.type === 'vertical-autoscaler' && findContainerPolicy(autoscaler, container, resource),
   );
-  return { scaledBy: horizontal && titleOf(horizontal), setBy: vertical && titleOf(vertical) };
+  return { scaledBy: horizontal && formatTitle(horizontal), setBy: vertical && formatTitle(vertical) };
 }

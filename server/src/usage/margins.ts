@@ -22,6 +22,6 @@ export const DEFAULT_MARGINS: Margins = {
   wasteMemory: '128Mi',
 };
 
-export function plusPercent(nanos: bigint, percent: number): bigint {
+export function addPercent(nanos: bigint, percent: number): bigint {
   return (nanos * BigInt(100 + percent)) / 100n;
 }

@@ -1,7 +1,7 @@
 // Matches the measurements of a usage file to the containers of a workload.
 import type { Subject } from '../capacity/predictions';
 import { MAY_SIZE_HEAP } from '../kubernetes/heaps/runtimes';
-import { podSetsOf, titleOf, type KubernetesObject } from '../kubernetes/objects/objects';
+import { formatTitle, getPodSets, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Manifest } from '../manifest/manifest';
 import { NOT_MEASURED, recommendResources, type Measured, type MeasuredContainer } from './advice';
 import type { Margins } from './margins';
@@ -21,7 +21,7 @@ export interface MeasuredInputs {
   readonly today: string;
 }
 
-export function measuredIn(inputs: MeasuredInputs): Measured {
+export function matchMeasurements(inputs: MeasuredInputs): Measured {
   const { subject, borrowers, file, autoscalers, configMaps, margins, today } = inputs;
   const { object, podSet, admission } = subject.prediction;
   const measurements = [subject, ...borrowers].flatMap((workload) => findMeasurements(file, workload));
@@ -31,7 +31,7 @@ export function measuredIn(inputs: MeasuredInputs): Measured {
   );
   const runBy = busiest === subject ? undefined : busiest;
   // All pod sets of a workload have one owner, so their containers of the same name cannot be told apart.
-  const otherContainers = podSetsOf(object).flatMap((otherSet) =>
+  const otherContainers = getPodSets(object).flatMap((otherSet) =>
     otherSet.name === podSet?.name ? [] : (otherSet.spec?.containers ?? []),
   );
   const measured = new Map<string, MeasuredContainer>();
@@ -44,7 +44,7 @@ export function measuredIn(inputs: MeasuredInputs): Measured {
       ({ name = '', origin }) =>
         container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
     );
-    const heapSetter = setter && titleOf(setter);
+    const heapSetter = setter && formatTitle(setter);
     const age = Math.floor(daysBetween(measurement.date.slice(0, 10), today)) || 0;
     const recommendations = recommendResources(measurement, container, { autoscalers, heapSetter }, margins);
     measured.set(container.name, { measurement, context: file.context, runBy, margins, age, ...recommendations });

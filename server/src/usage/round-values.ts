@@ -17,7 +17,7 @@ const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: big
 const UNITS = { cpu: MILLI, memory: MEBI };
 
 /** Returns the smallest round value that covers an amount. The result is never 0. */
-export function roundedUp(resource: ComputeResource, nanos: bigint): bigint {
+export function roundUp(resource: ComputeResource, nanos: bigint): bigint {
   const size = largest(1n, divideUp(nanos, UNITS[resource]));
   let [upTo, step] = STEPS[resource].find(([end]) => size <= end) ?? STEPS[resource].at(-1) ?? [1n, 1n];
   while (size > upTo) [upTo, step] = [upTo * 2n, step * 2n];
@@ -25,8 +25,8 @@ export function roundedUp(resource: ComputeResource, nanos: bigint): bigint {
 }
 
 /** Returns the round values strictly between two amounts, in ascending order. */
-export function roundValuesBetween(resource: ComputeResource, low: bigint, high: bigint): bigint[] {
+export function listRoundValuesBetween(resource: ComputeResource, low: bigint, high: bigint): bigint[] {
   const values: bigint[] = [];
-  for (let next = roundedUp(resource, low + 1n); next < high; next = roundedUp(resource, next + 1n)) values.push(next);
+  for (let next = roundUp(resource, low + 1n); next < high; next = roundUp(resource, next + 1n)) values.push(next);
   return values;
 }

@@ -6,10 +6,10 @@ import { Fixture } from '../../../test/support/fixture';
 import { deployment } from '../../../test/support/manifests';
 import { measuredWorkspace, USAGE, usageFile } from '../../../test/support/usage';
 import { finish } from '../base/task';
-import { MEBI, MILLI, quantityOf } from '../kubernetes/quantity';
-import { spell } from '../kubernetes/units';
+import { MEBI, MILLI, tryParseQuantity } from '../kubernetes/quantity';
+import { toQuantityText } from '../kubernetes/units';
 import { mergeMeasurements } from './merge';
-import { roundedUp } from './round-values';
+import { roundUp } from './round-values';
 import { formatUsageFile, readUsageFile } from './usage-file';
 
 const VERSION_1 = readFileSync('test/support/usage-version-1.txt', 'utf8');
@@ -144,12 +144,14 @@ test.each([
   ['cpu', '0 1m 20m 21m 110m 200m 260m 1010m 2100m 9100m', '10m 10m 20m 30m 125m 200m 300m 1100m 2250m 10'],
   ['memory', '1 46Mi 115Mi 345Mi 640Mi 805Mi 1100Mi 2300Mi', '16Mi 48Mi 128Mi 352Mi 640Mi 832Mi 1152Mi 2304Mi'],
 ])('%s is rounded up to what people write', (resource, amounts, rounded) => {
-  const spelt = amounts.split(' ').map((text) => spell(resource, roundedUp(resource, quantityOf(text).nanos)));
+  const spelt = amounts
+    .split(' ')
+    .map((text) => toQuantityText(resource, roundUp(resource, tryParseQuantity(text).nanos)));
   expect(spelt.join(' ')).toBe(rounded);
   const isTight = (millis) => {
     const nanos = millis * (resource === 'cpu' ? MILLI : MEBI);
-    const round = roundedUp(resource, nanos);
-    return nanos <= round && round <= (nanos * 5n) / 4n && roundedUp(resource, round) === round;
+    const round = roundUp(resource, nanos);
+    return nanos <= round && round <= (nanos * 5n) / 4n && roundUp(resource, round) === round;
   };
   fc.assert(fc.property(fc.bigInt(100n, 10_000_000n), isTight), { seed: 1 });
 });

@@ -1,15 +1,15 @@
 // Reads and writes a usage file. The first document names the context; each other is one reading of one namespace.
-import { compareText, groupBy, groupByEach, inChunks } from '../base/collections';
-import { folderOf } from '../base/paths';
+import { compareText, groupBy, groupByEach, splitIntoChunks } from '../base/collections';
+import { getFolder } from '../base/paths';
 import type { Task } from '../base/task';
 import { COMPUTE } from '../kubernetes/objects/resource-names';
-import { quantityOf } from '../kubernetes/quantity';
-import { spell } from '../kubernetes/units';
+import { tryParseQuantity } from '../kubernetes/quantity';
+import { toQuantityText } from '../kubernetes/units';
 import { Data, isMap } from '../render/data';
 import { carryComments } from '../syntax/edit/carry-comments';
 import { toYaml } from '../syntax/edit/emit';
-import { plainDataIn } from '../syntax/parse/plain-values';
-import { documentsIn } from '../syntax/scan/split';
+import { parsePlainData } from '../syntax/parse/plain-values';
+import { splitDocuments } from '../syntax/scan/split';
 import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { getContainerKey, getWorkloadKey, SOURCES, type Measurement, type UnknownKeys, type Use } from './measurement';
 
@@ -57,18 +57,18 @@ export interface Unreadable {
 
 class DamagedFileError extends Error {}
 
-export function usageFileOf(root: string, context: string): string {
+export function getUsageFilePath(root: string, context: string): string {
   return `${root}/${USAGE_FOLDER}/${snapshotFileName(context)}`;
 }
 
 export function isUsageFile(path: string): boolean {
-  return path.endsWith('.yaml') && folderOf(path).endsWith(`/${USAGE_FOLDER}`);
+  return path.endsWith('.yaml') && getFolder(path).endsWith(`/${USAGE_FOLDER}`);
 }
 
 export function* readUsageFile(text: string): Task<UsageFile | Unreadable> {
   const documents: Data[] = [];
-  for (const { start, end } of documentsIn(text)) {
-    const document = new Data(plainDataIn(text.slice(start, end)));
+  for (const { start, end } of splitDocuments(text)) {
+    const document = new Data(parsePlainData(text.slice(start, end)));
     if (document.value === undefined) return { obstacle: 'is damaged: it is not valid YAML' };
     if (document.present) documents.push(document);
     yield;
@@ -134,7 +134,7 @@ function readUse(use: Data): Use | undefined {
 
 function readField(field: Data, type: (typeof FIELDS_OF_USE)[keyof Use]): unknown {
   const readAmount = (text: string): bigint => {
-    const nanos = quantityOf(text)?.nanos ?? -1n;
+    const nanos = tryParseQuantity(text)?.nanos ?? -1n;
     if (nanos < 0n) throw createDamageError(field);
     return nanos;
   };
@@ -158,7 +158,7 @@ export function formatUsageFile(
   const sorted = measurements.toSorted((left, right) => compareText(getContainerKey(left), getContainerKey(right)));
   const groups = groupBy(sorted, (measurement) => JSON.stringify(toDocumentHead(measurement)));
   const readings = [...groups.values()].flatMap((group) =>
-    inChunks(group.map(toContainerEntry), MAX_CONTAINERS_PER_DOCUMENT).map((entries) => ({
+    splitIntoChunks(group.map(toContainerEntry), MAX_CONTAINERS_PER_DOCUMENT).map((entries) => ({
       ...toDocumentHead(group[0]),
       containers: Object.fromEntries(entries),
     })),
@@ -174,9 +174,9 @@ function toDocumentHead({ namespace, source, date, labels, unknownKeys }: Measur
 
 function toContainerEntry(measurement: Measurement): [key: string, figures: object] {
   const formatValue = (resource: string, value: Use[keyof Use]): unknown => {
-    if (typeof value === 'bigint') return spell(resource, value);
+    if (typeof value === 'bigint') return toQuantityText(resource, value);
     if (typeof value !== 'object') return value;
-    return value.map((day) => (day === undefined ? NO_DAY : spell(resource, day))).join(' ');
+    return value.map((day) => (day === undefined ? NO_DAY : toQuantityText(resource, day))).join(' ');
   };
   const uses = COMPUTE.map((resource) => {
     const use = measurement[resource];

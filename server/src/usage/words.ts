@@ -1,7 +1,7 @@
 // The wording for measurements that diagnostics, hovers and the report share.
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import { display, plural } from '../kubernetes/units';
-import type { Advice, MeasuredContainer } from './advice';
+import type { MeasuredContainer, Recommendation } from './advice';
 import { DAY_HOURS, OLD_DAYS, type Measurement, type Source } from './measurement';
 
 export const SOURCE_NAMES: Record<Source, string> = {
@@ -36,7 +36,7 @@ function describeWindow({ source, hours, runs }: Measurement): string {
 }
 
 /** "200m", "≥500m" or "≤250Mi". */
-export function briefUse({ resource, used, bound }: Advice): string {
+export function describeUseBriefly({ resource, used, bound }: Recommendation): string {
   return used === undefined ? 'unknown' : (bound ? { least: '≥', most: '≤' }[bound] : '') + display(resource, used);
 }
 
@@ -46,7 +46,7 @@ export function describeAmount(resource: ComputeResource, nanos: bigint): string
 }
 
 /** "uses 200m CPU", "peaks at 300Mi" or "needs at most 250Mi", to follow a container's name. */
-export function describeUse({ resource, use, used = 0n, bound }: Advice): string {
+export function describeUse({ resource, use, used = 0n, bound }: Recommendation): string {
   const amount = `${bound ? `at ${bound} ` : ''}${describeAmount(resource, used)}`;
   if (use.recommended !== undefined) return `needs ${amount}`;
   return resource === 'cpu' || bound || use.peak === undefined ? `uses ${amount}` : `peaks at ${amount}`;

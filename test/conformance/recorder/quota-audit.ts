@@ -2,7 +2,7 @@
 // and the charge for the second stays until the next recount. An answer from such a run depends on timing.
 import { isDeepStrictEqual } from 'node:util';
 import { collectionPath } from '../../support/api-server';
-import { byValue } from '../../support/by-value';
+import { toComparableQuantities } from '../../support/by-value';
 
 const QUOTA = { apiVersion: 'v1', kind: 'ResourceQuota' };
 
@@ -15,5 +15,5 @@ export async function survivesRecount(api, { metadata: { namespace, name }, spec
     const { status } = await api.demand('GET', `${path}/${copy}`);
     return status.hard && status;
   });
-  return isDeepStrictEqual(byValue(recount.used), byValue(status.used));
+  return isDeepStrictEqual(toComparableQuantities(recount.used), toComparableQuantities(status.used));
 }

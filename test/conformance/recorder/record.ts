@@ -1,7 +1,7 @@
 import { groupBy } from '../../../server/src/base/collections';
 import { collectionPath, startApiServer } from '../../support/api-server';
+import { waitForClass, waitForNodes, waitForPolicy } from '../../support/catch-up';
 import { requireProgram } from '../../support/programs.mjs';
-import { classInForce, nodesInForce, policyInForce } from '../../support/catch-up';
 import { tryWithApi } from './api-trial';
 import { tryWithKubectl } from './kubectl-trial';
 import { planOf, sharedClasses } from './plan';
@@ -30,15 +30,15 @@ async function setUp(api, plans) {
     api.demand('POST', `${collectionPath(namespace, object)}?fieldValidation=Strict`, text);
   for (const document of sharedClasses(plans)) {
     await put(undefined, document);
-    await classInForce(api, document.object);
+    await waitForClass(api, document.object);
   }
   await sideBySide(plans, async ({ namespace, nodes, policy }) => {
     await api.demand('POST', '/api/v1/namespaces', { metadata: { name: namespace } });
     for (const document of nodes) await put(undefined, document);
     for (const document of policy) await put(namespace, document);
   });
-  await policyInForce(api);
-  await nodesInForce(api);
+  await waitForPolicy(api);
+  await waitForNodes(api);
 }
 
 async function recordInto(answers, plans, version, report) {

@@ -6,10 +6,10 @@ import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { fileViewOf } from '../rendering/file-view';
+import { getFileView } from '../rendering/file-view';
 import { isNamedBy } from '../rendering/named-files';
-import { uncountedIn } from '../rendering/not-counted';
-import { viewsOf } from '../rendering/views';
+import { getUncounted } from '../rendering/not-counted';
+import { listDeployedSubjects } from '../rendering/views';
 
 /** A template can open any file of its chart, and a kustomization can copy a field from any of its objects. */
 const READS_ANYTHING = /\.Files\b|^(?:replacements|vars|transformers|generators):/m;
@@ -23,7 +23,7 @@ export function isRenderSource(context: AnalysisContext, path: string): boolean 
 
 /** Whether the sizes of a document are counted as they are written, or else are reported under another cause. */
 export function isAccountedFor(context: AnalysisContext, manifest: Manifest): boolean {
-  if (manifest.fault) return true;
+  if (manifest.syntaxError) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
   const declared = context.once(indexDeclarations, manifest.file).get(manifest) ?? [];
   const isReferencedStore = ({ role, name }: Declaration): boolean =>
@@ -34,18 +34,22 @@ export function isAccountedFor(context: AnalysisContext, manifest: Manifest): bo
 /** Whether an object is an autoscaler whose workload is not in any known file. */
 export function scalesNothing(context: AnalysisContext, object: KubernetesObject): boolean {
   if (object.type !== 'autoscaler') return false;
-  return viewsOf(context, object, undefined).every((view) => context.capacity.scaledBy(view).length === 0);
+  return listDeployedSubjects(context, object, undefined).every(
+    (view) => context.capacity.findScaledWorkloads(view).length === 0,
+  );
 }
 
 /** Whether a file may reach a cluster in a way that is not followed, so that it cannot be called unclaimed. */
 export function mayBeRead(context: AnalysisContext, path: string): boolean {
   if (listRendersThatMayRead(context, path).length > 0) return true;
-  return uncountedIn(context).some((uncounted) => isNamedBy(context, uncounted, path));
+  return getUncounted(context).some((uncounted) => isNamedBy(context, uncounted, path));
 }
 
 /** Returns the renders that have a file among their inputs, and that can read it in ways that are not traced. */
 export function listRendersThatMayRead(context: AnalysisContext, path: string): Renderable[] {
-  return context.workspace.layout.withInput(path).filter((renderable) => context.once(readsAnything, renderable));
+  return context.workspace.layout
+    .listRendersWithInput(path)
+    .filter((renderable) => context.once(readsAnything, renderable));
 }
 
 function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<Manifest | undefined, Declaration[]> {
@@ -53,8 +57,8 @@ function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<Ma
 }
 
 function readsAnything(context: AnalysisContext, { sources }: Renderable): boolean {
-  const { textOf, filesIn } = fileViewOf(context);
-  const files = [...sources.files, ...sources.folders.flatMap(filesIn)];
+  const { textOf, listFiles } = getFileView(context);
+  const files = [...sources.files, ...sources.folders.flatMap(listFiles)];
   return files.some((path) => READS_ANYTHING.test(textOf(path) ?? ''));
 }
 
@@ -62,7 +66,9 @@ function readsAnything(context: AnalysisContext, { sources }: Renderable): boole
 function listPlannedFiles({ workspace: { layout } }: AnalysisContext): Set<string> {
   const { renderables, reads, placements } = layout.plan;
   const named = new Set([reads, ...renderables].flatMap(({ sources, data }) => [...sources.files, ...data.files]));
-  return new Set([...named].filter((path) => !placements.has(path) && layout.listersOf(path).length === 0));
+  return new Set(
+    [...named].filter((path) => !placements.has(path) && layout.findListingKustomizations(path).length === 0),
+  );
 }
 
 /** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */

@@ -1,6 +1,6 @@
 // Finds unclaimed sizes: requests, limits and replica counts that no known tool deploys, as in an unrecognised layout.
 import { relativeTo } from '../../base/paths';
-import { isOwnFile } from '../../config/reach';
+import { isHeadroomFile } from '../../config/reach';
 import { plural } from '../../kubernetes/units';
 import type { Manifest } from '../../manifest/manifest';
 import { isForeignPath } from '../../manifest/sizes/formats';
@@ -11,14 +11,14 @@ import {
   type SizedDocument,
   type WrittenSize,
 } from '../../manifest/sizes/written-sizes';
-import { sizesIn } from '../../render/markers';
+import { findSizeFields } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
 import { Lines } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { verbatimTextOf } from '../inputs';
+import { getVerbatimText } from '../inputs';
 import type { Location, NotCounted } from '../results';
-import { manifestsOf, pathsIn, type Workspace } from '../workspace/workspace';
+import { listManifests, listUserPaths, type Workspace } from '../workspace/workspace';
 import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
 
 /** Matches the name of a values file, in which even a lone `replicas` is a count of pods. */
@@ -31,7 +31,7 @@ export function locateUnclaimedSizes(context: AnalysisContext, path: string): Lo
 }
 
 /** Returns the sizes in a file that may not reach a counted workload. A comparison must report each change to them. */
-export function findDoubtfulSizes(context: AnalysisContext, path: string): WrittenSize[] {
+export function findUncertainSizes(context: AnalysisContext, path: string): WrittenSize[] {
   const isCounted = (manifest: Manifest): boolean =>
     isAccountedFor(context, manifest) && !manifest.objects.some((object) => scalesNothing(context, object));
   if (isRenderSource(context, path)) return [];
@@ -70,25 +70,25 @@ export function describeUnclaimed({ workspace }: AnalysisContext, location: Loca
 }
 
 function searchFile(context: AnalysisContext, path: string): SizedDocument[] {
-  const text = searchedTextOf(context.workspace, path);
+  const text = getSearchedText(context.workspace, path);
   return text ? findSizes(path, text, { variables: context.once(indexUnclaimedSizes, undefined).variables }) : [];
 }
 
 /** A number in another file is a size if it has the keys of an unclaimed size, or if such a size refers to it. */
 function indexUnclaimedSizes(context: AnalysisContext): Record<'keyPaths' | 'variables', ReadonlySet<string>> {
-  const sizes = pathsIn(context.workspace.inputs).flatMap((path) => findUnclaimedSizes(context, path));
+  const sizes = listUserPaths(context.workspace.inputs).flatMap((path) => findUnclaimedSizes(context, path));
   const keyPaths = new Set(sizes.map(({ keys }) => keys.join('.')));
   return { keyPaths, variables: new Set(sizes.flatMap(listVariables)) };
 }
 
 function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize[] {
   const { workspace, services } = context;
-  const text = workspace.inputs.isPartlyRead ? undefined : searchedTextOf(workspace, path);
+  const text = workspace.inputs.isPartlyRead ? undefined : getSearchedText(workspace, path);
   if (!text || isRenderSource(context, path)) return [];
   const source = workspace.files.get(path)?.source;
   const accounted =
     source?.manifests.filter(({ manifest }) => isAccountedFor(context, manifest)).map(({ offset }) => offset) ?? [];
-  const slot = source ?? services.memo.slot(workspace.inputs.searched, path);
+  const slot = source ?? services.memo.slot(workspace.inputs.searchedTexts, path);
   const documents = services.memo.get(slot, searchOtherDocuments, { path, text, accounted });
   return documents.flatMap(({ sizes }) => selectPodSizes(context, path, sizes));
 }
@@ -113,24 +113,26 @@ function searchOtherDocuments(file: { path: string; text: string; accounted: rea
 
 /** Returns the key paths at which the workspace's default values files have a replica count. */
 function listReplicaKeys({ workspace: { layout, files } }: AnalysisContext): Set<string> {
-  const defaults = layout.catalog.defaultValuesFiles.flatMap((path) => manifestsOf(files.get(path)));
-  const counts = defaults.flatMap(({ root }) => sizesIn(root).filter(({ kind }) => kind === 'count'));
+  const defaults = layout.catalog.defaultValuesFiles.flatMap((path) => listManifests(files.get(path)));
+  const counts = defaults.flatMap(({ root }) => findSizeFields(root).filter(({ kind }) => kind === 'count'));
   return new Set(counts.map(({ path }) => path.join('.')));
 }
 
 /** Returns the text to search for sizes, unless the file is absent, ignored, fetched or in a foreign format. */
-export function searchedTextOf({ inputs, projects, files }: Workspace, path: string): string | undefined {
-  if (isOwnFile(path) || isForeignPath(path) || isFetchedPath(inputs.cache, path) || projects.isIgnored(path))
+export function getSearchedText({ inputs, projects, files }: Workspace, path: string): string | undefined {
+  if (isHeadroomFile(path) || isForeignPath(path) || isFetchedPath(inputs.cache, path) || projects.isIgnored(path))
     return undefined;
   const text = files.get(path)?.source.text ?? '';
-  return text === '' && !inputs.buffers.get(path) ? (inputs.searched.get(path) ?? verbatimTextOf(inputs, path)) : text;
+  return text === '' && !inputs.buffers.get(path)
+    ? (inputs.searchedTexts.get(path) ?? getVerbatimText(inputs, path))
+    : text;
 }
 
 export function locateInFile(context: AnalysisContext, path: string, span: Span): Location {
-  return { file: path, range: context.once(indexLines, path).rangeOf(span) };
+  return { file: path, range: context.once(indexLines, path).toRange(span) };
 }
 
 function indexLines({ workspace }: AnalysisContext, path: string): Lines {
   const source = workspace.files.get(path)?.source;
-  return source?.text ? source.lines : new Lines(searchedTextOf(workspace, path) ?? '');
+  return source?.text ? source.lines : new Lines(getSearchedText(workspace, path) ?? '');
 }

@@ -2,12 +2,12 @@
 // be counted there. In this file, `side` is the side that has the object, and `otherSide` is the one that lacks it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import { targetName } from '../../targets/target-names';
+import { describeTarget } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import { isExplicitlyDeployed } from '../rendering/order';
-import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { listActiveRenders, listManifests } from '../workspace/workspace';
 
 type SideContext = AnalysisContext;
 
@@ -47,11 +47,11 @@ export function isFallback(otherSide: SideContext, side: SideContext, { binding 
   const { source, target } = binding;
   const { layout } = otherSide.workspace;
   const renderable = side.workspace.renders.get(source)?.renderable;
-  if (target.kind === 'listed') return activeRendersOf(otherSide.workspace, source).length > 0;
+  if (target.kind === 'listed') return listActiveRenders(otherSide.workspace, source).length > 0;
   if (target.kind === 'plain')
-    return layout.placementsOf(source).length > 0 || layout.withSource(source).some(isExplicitlyDeployed);
+    return layout.getPlacements(source).length > 0 || layout.listRendersWithSource(source).some(isExplicitlyDeployed);
   if (!renderable || isExplicitlyDeployed(renderable) || layout.renderables.has(renderable.id)) return false;
-  const readers = layout.withSource(renderable.file);
+  const readers = layout.listRendersWithSource(renderable.file);
   // A release that is assumed from a values file's name counts as real, unless its deployer is merely not counted.
   return renderable.deployment
     ? readers.some((reader) => isExplicitlyDeployed(reader) && isSourceUncounted(side, otherSide, reader.id))
@@ -74,7 +74,7 @@ function traceLineage(side: SideContext, start: string, environment?: string): R
   const [keys, files, sources]: [string[], string[], Set<string>] = [[], [], new Set([start])];
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
-    const placements = layout.placementsOf(source);
+    const placements = layout.getPlacements(source);
     const relevant = placements.filter((placement) => source !== start || placement.environment === environment);
     if (!renderable) files.push(source);
     for (const deployment of renderable ? [renderable.deployment] : relevant) {
@@ -96,18 +96,18 @@ function listTargetKeys({ renderable, deployment }: Partial<Pick<Uncounted, 'ren
 }
 
 function indexGaps(context: AnalysisContext): Map<string, Uncounted[]> {
-  return groupByEach(uncountedIn(context), listTargetKeys);
+  return groupByEach(getUncounted(context), listTargetKeys);
 }
 
 /** Returns the text of each document in a file that could not be read. */
 function listBrokenDocuments({ workspace }: AnalysisContext, path: string): string[] {
   const file = workspace.files.get(path);
-  return file?.refusal ? [''] : manifestsOf(file).flatMap(({ fault, text }) => (fault ? text : []));
+  return file?.refusal ? [''] : listManifests(file).flatMap(({ syntaxError, text }) => (syntaxError ? text : []));
 }
 
 /** Lists the gaps of `otherSide` that match no target of `side`, such as a release that replaced plain files. */
 function listUnmatchedGaps(side: SideContext, otherSide: SideContext): Uncounted[] {
-  const gaps = uncountedIn(otherSide).filter(({ gap }) => gap.cause !== 'pending');
+  const gaps = getUncounted(otherSide).filter(({ gap }) => gap.cause !== 'pending');
   return gaps.filter((gap) => !listTargetKeys(gap).some((key) => side.once(listPlannedKeys, undefined).has(key)));
 }
 
@@ -124,6 +124,6 @@ function mayContain(gap: Uncounted, { workspace }: SideContext, { binding, names
   const { target } = binding;
   const hasMoved = target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));
   const isSameEnvironment =
-    (gap.environment ?? targetName(target)) === targetName(target) || (hasMoved && !gap.deployment);
+    (gap.environment ?? describeTarget(target)) === describeTarget(target) || (hasMoved && !gap.deployment);
   return isSameEnvironment && (gap.namespace ?? namespace) === (namespace ?? gap.namespace);
 }

@@ -3,7 +3,7 @@ import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import { isEstimate } from '../../kubernetes/predict';
 import { lacksProgram } from '../../render/gap';
-import { onlyOne } from '../../render/trace';
+import { getSoleItem } from '../../render/trace';
 import { notRendered } from '../../rules/engine-rules';
 import type { TargetObject } from '../../targets/target-object';
 import {
@@ -28,7 +28,7 @@ import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
 import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
-import { computeWorkloadSize, growthOf, isSameSize } from './sizes';
+import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
 
 /** One namespace of one environment, with everything that it contains on either side. */
@@ -41,7 +41,7 @@ interface NamespaceGroup {
   readonly notCompared: NotCompared[];
 }
 
-export function* compare(
+export function* compareWorkspaces(
   counterparts: Counterparts,
   findings: readonly PlacedFindingChange[],
   { paths, base, changed, unreadable }: ChangeOptions,
@@ -121,7 +121,7 @@ class NamespaceGroups {
   findCommon(objects: readonly TargetObject[]): NamespaceGroup | undefined {
     const findGroup = (keys: string[]): NamespaceGroup | undefined =>
       keys.map((key) => this.byProximity.get(key)).find(Boolean);
-    return onlyOne([...new Set(objects.map(listProximityKeys).map(findGroup))]);
+    return getSoleItem([...new Set(objects.map(listProximityKeys).map(findGroup))]);
   }
 
   listByEnvironment(): Iterable<[NamespaceGroup, ...NamespaceGroup[]]> {
@@ -184,7 +184,7 @@ function compareNamespace(
 
 function sumGrowth(groups: readonly NamespaceGroup[]): Growth {
   const pairs = groups.flatMap(({ workloads }) => workloads.filter(mayDiffer));
-  return growthOf(pairs.map((pair) => computeSizes(pair, getCountedSum)));
+  return computeGrowth(pairs.map((pair) => computeSizes(pair, getCountedSum)));
 }
 
 /** An unchanged workload has the identical prediction object on both sides, so it needs no further comparison. */

@@ -1,19 +1,19 @@
 // Matches the objects of the baseline with those of the workspace, by kind and name, because files may have moved.
 import { getOrCreate, groupBy } from '../../base/collections';
-import { pairUp, type Matcher } from '../../base/pairs';
-import { nameOf } from '../../base/paths';
+import { pairUp, type PairingRule } from '../../base/pairs';
+import { getBaseName } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { currentGroupOf } from '../../manifest/kinds';
+import { getCurrentGroup } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
 import type { Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
-import { objectsOf } from '../workspace/workspace';
+import { listTargetObjects } from '../workspace/workspace';
 import { isFallback, isHiddenFrom } from './blind-spots';
 import { isRenamedWithEachRun, mayBeSameEnvironment, mayHaveMoved, pairRenamedJobs } from './moves';
 
-export function counterpartsBetween(after: AnalysisContext, before: AnalysisContext): Counterparts {
+export function createCounterparts(after: AnalysisContext, before: AnalysisContext): Counterparts {
   return new Counterparts(before, after);
 }
 
@@ -77,7 +77,7 @@ export class Counterparts {
   /** Pairs up all objects with this object's kind and name. The matchers go from the strictest to the loosest. */
   private pairByName(object: TargetObject): Pairs {
     return getOrCreate(this.pairs, toTitleKey(object), () => {
-      const matchMoved = (keyOf: Matcher<TargetObject>['keyOf']): Matcher<TargetObject> => ({
+      const matchMoved = (keyOf: PairingRule<TargetObject>['keyOf']): PairingRule<TargetObject> => ({
         keyOf,
         allows: (earlier, later) => mayHaveMoved(this, earlier, later),
       });
@@ -89,7 +89,7 @@ export class Counterparts {
         { keyOf: toSourceKey },
         { keyOf: toNamespaceKey, allows: ({ binding }) => binding.target.kind !== 'plain' },
         { keyOf: ({ namespace }) => namespace, allows: isEnvironmentRenamed },
-        matchMoved(({ binding }) => nameOf(binding.folder)),
+        matchMoved(({ binding }) => getBaseName(binding.folder)),
         matchMoved(getObjectText),
         // A rendered object whose overlay has a new name and whose text has changed is a different object.
         matchMoved((candidate) => (candidate.binding.target.kind === 'plain' ? '' : candidate)),
@@ -104,7 +104,7 @@ function indexBothWays(toEarlier: Pairs['toEarlier']): Pairs {
 }
 
 function containsObject({ workspace }: AnalysisContext, object: TargetObject): boolean {
-  return objectsOf(workspace, object.object.origin.document).includes(object);
+  return listTargetObjects(workspace, object.object.origin.document).includes(object);
 }
 
 function isDefinedOnce({ workspace }: AnalysisContext, { binding, namespaceKey, nameKey }: TargetObject): boolean {
@@ -124,13 +124,13 @@ function indexByTitle({ workspace: { files, renders } }: AnalysisContext): Map<s
 }
 
 function toTitleKey({ object }: TargetObject): string {
-  return [currentGroupOf(object.group, object.kind), object.kind, getWrittenName(object)].join('\0');
+  return [getCurrentGroup(object.group, object.kind), object.kind, getWrittenName(object)].join('\0');
 }
 
 /** Returns an object's name, or its `generateName` prefix if the API server generates the name. */
 export function getWrittenName({ name, origin }: KubernetesObject): string | undefined {
   if (name !== undefined) return name;
-  const prefix = nodeAt((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName']);
+  const prefix = getNode((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName']);
   return prefix?.kind === 'scalar' ? prefix.text : undefined;
 }
 
@@ -146,6 +146,6 @@ function toSourceKey(object: TargetObject): string {
 
 function getObjectText({ object: { origin } }: TargetObject): string {
   const { root, text } = origin.document as Manifest;
-  const node = nodeAt(root, origin.path);
+  const node = getNode(root, origin.path);
   return text.slice(node?.start, node?.end).trim();
 }

@@ -1,20 +1,20 @@
 // Decides which findings are new, worse or resolved. They are matched by rule, key, object and field, not by line.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { formatTitle } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import { renderFailed } from '../../rules/engine-rules';
 import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { targetName } from '../../targets/target-names';
+import { getNode, type TreeNode } from '../../syntax/tree';
+import { describeTarget } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import { CHANGE_STATUSES, pairVersions, type FindingChange } from '../change-model';
 import type { AnalysisContext } from '../context';
-import { levelOf, severityOf, type FixableDiagnostic } from '../diagnostics/diagnose';
+import { getRuleLevel, getSeverity, type FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
-import { clipped, inTargets } from '../diagnostics/wording';
-import { isComplete, uncountedIn } from '../rendering/not-counted';
-import { objectsOf } from '../workspace/workspace';
+import { clipMessage, formatTargets } from '../diagnostics/wording';
+import { getUncounted, isComplete } from '../rendering/not-counted';
+import { listTargetObjects } from '../workspace/workspace';
 import { wasCounted } from './blind-spots';
 import type { Counterparts } from './counterparts';
 import type { GapVersion } from './gap-inputs';
@@ -98,18 +98,22 @@ function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly F
     if (!alike) return [{ diagnostic, located: undefined, object: undefined, severity, problemKey: rule.id }];
     return alike.map((located) => {
       const { finding, manifest, subject, target } = located;
-      const enclosing = objectsOf(workspace, manifest).filter(({ object }) => isWithin(finding.origin, object.origin));
+      const enclosing = listTargetObjects(workspace, manifest).filter(({ object }) =>
+        isWithin(finding.origin, object.origin),
+      );
       const object =
-        subject?.targetObject ?? enclosing.find(({ binding }) => targetName(binding.target) === target) ?? enclosing[0];
+        subject?.targetObject ??
+        enclosing.find(({ binding }) => describeTarget(binding.target) === target) ??
+        enclosing[0];
       const start = object?.object.origin.path ?? [];
       // A finding about totals belongs to the whole object, because the field that it marks depends on the figures.
       const field = rule.dependsOnOthers
         ? []
-        : toStablePath(nodeAt(manifest.root, start), finding.origin.path.slice(start.length));
+        : toStablePath(getNode(manifest.root, start), finding.origin.path.slice(start.length));
       // A document that does not parse has no object, so it is identified by whatever kind and name could be read.
-      const title = manifest.fault && manifest.parts.map(titleOf);
+      const title = manifest.syntaxError && manifest.parts.map(formatTitle);
       const problemKey = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
-      return { diagnostic, located, object, severity: severityOf(located, severity), problemKey };
+      return { diagnostic, located, object, severity: getSeverity(located, severity), problemKey };
     });
   });
 }
@@ -117,13 +121,13 @@ function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly F
 /** Replaces the list indexes in a path with the items' names, so that inserting an item does not change the path. */
 function toStablePath(root: TreeNode | undefined, path: FieldPath): FieldPath {
   return path.map((key, depth) => {
-    const name = typeof key === 'number' ? nodeAt(root, [...path.slice(0, depth + 1), 'name']) : undefined;
+    const name = typeof key === 'number' ? getNode(root, [...path.slice(0, depth + 1), 'name']) : undefined;
     return name?.kind === 'scalar' ? name.text : key;
   });
 }
 
 function getWording({ located, diagnostic }: Occurrence): string {
-  return located?.manifest.fault
+  return located?.manifest.syntaxError
     ? located.manifest.text
     : (located?.finding.message ?? diagnostic.message.replace(/ \(in [^()]*\)$/, ''));
 }
@@ -155,7 +159,7 @@ function isWorse(later: Occurrence, earlier: Occurrence): boolean {
 export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
   const failed = added.filter(({ gap }) => gap.cause === 'failed');
   // A build whose remote base is not fetched may fail although nothing is wrong with it.
-  const unfetched = new Set(uncountedIn(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
+  const unfetched = new Set(getUncounted(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
   const broken = failed.filter(
     ({ uncounted }) =>
       uncounted && !(uncounted.renderable && unfetched.has(uncounted.renderable)) && wasCounted(before, uncounted),
@@ -163,12 +167,12 @@ export function findBrokenTargets({ before, after }: Sides, added: readonly GapV
   const groups = groupBy(broken, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
   return [...groups.values()].flatMap((group): FindingChange[] => {
     const { location, kind = '', name = '', reason } = group[0].gap;
-    const severity = levelOf(after.workspace, location.file, renderFailed);
+    const severity = getRuleLevel(after.workspace, location.file, renderFailed);
     if (severity === 'off') return [];
     const lines = after.workspace.files.get(location.file)?.source.lines;
     const span = { start: lines?.offsetAt(location.range.start) ?? 0, end: lines?.offsetAt(location.range.end) ?? 0 };
     const environments = group.flatMap(({ gap, uncounted }) => (uncounted?.deployment && gap.environment) ?? []);
-    const message = clipped(`${kind} ${name} no longer renders: ${reason}.`) + inTargets(environments);
+    const message = clipMessage(`${kind} ${name} no longer renders: ${reason}.`) + formatTargets(environments);
     const diagnostic = { ...location, span, rule: renderFailed, severity, message, related: [], rendered: false };
     return [{ status: 'new', diagnostic }];
   });

@@ -5,12 +5,12 @@ import { listSettings } from '../../manifest/sizes/settings';
 import { findSizes, listVariables, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { locateInFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
-import { locationOf } from '../diagnostics/locations';
-import { addressLookupIn } from '../rendering/file-view';
+import { findLocation } from '../diagnostics/locations';
+import { createAddressLookup } from '../rendering/file-view';
 import type { GapSubject } from '../rendering/gap-notices';
 import { findDeployer, isNamedBy, isReadByRender, listDeclarationsAround } from '../rendering/named-files';
 import type { Location, NotCounted } from '../results';
-import { manifestOf } from '../workspace/workspace';
+import { findManifest } from '../workspace/workspace';
 import type { PlacedSize } from './written-size-changes';
 
 /** Something that is not counted, on one side of a comparison. */
@@ -23,7 +23,8 @@ export interface GapVersion extends GapSubject {
 export function listDocuments(version: GapVersion): Manifest[] {
   const { context, uncounted, document } = version;
   const by = uncounted?.deployment?.by;
-  const first = (document ?? (by && addressLookupIn(context.workspace)(by.address)?.document)) as Manifest | undefined;
+  const first = (document ?? (by && createAddressLookup(context.workspace)(by.address)?.document)) as
+    Manifest | undefined;
   if (!first) return [];
   const stores = listStoreReferences(version).flatMap(({ name }) => {
     const isStore = (object: Declaration): boolean => object.role === 'store' && object.name === name;
@@ -42,7 +43,7 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
 }
 
 /** Returns the sizes that are written in the documents of `listDocuments`. */
-export function placeSizesOfDocuments(version: GapVersion): PlacedSize[] {
+export function listDocumentSizes(version: GapVersion): PlacedSize[] {
   const { context, gap } = version;
   const documents = listDocuments(version);
   const deployerSizes = findSizes('', documents[0]?.text ?? '').flatMap(({ sizes }) => sizes);
@@ -52,9 +53,9 @@ export function placeSizesOfDocuments(version: GapVersion): PlacedSize[] {
     .map(({ key }) => key);
   const variables = new Set([...sizeKeys, ...deployerSizes.flatMap(listVariables)]);
   const locate = (document: Manifest, { start, end, path }: WrittenSize): Location => {
-    const offset = document.render === undefined ? manifestOf(context.workspace, document)?.offset : undefined;
+    const offset = document.render === undefined ? findManifest(context.workspace, document)?.offset : undefined;
     if (offset !== undefined) return locateInFile(context, document.file, { start: offset + start, end: offset + end });
-    return (path && locationOf(context, { origin: { document, path } })) ?? gap.location;
+    return (path && findLocation(context, { origin: { document, path } })) ?? gap.location;
   };
   return documents.flatMap((document, position) =>
     findSizes('', document.text, { variables })

@@ -2,10 +2,10 @@
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
 import { isInside } from '../../base/paths';
-import { containersOf, isLasting } from '../../kubernetes/objects/objects';
+import { getContainers, isLongRunning } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
 import { RENDERERS } from '../../render/renderers';
-import { sourcesOf } from '../../targets/policy/effective-policy';
+import { listPolicySources } from '../../targets/policy/effective-policy';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { isHiddenFrom } from './blind-spots';
@@ -47,8 +47,8 @@ function areSeparateEnvironments({ before, after }: Sides, earlier: TargetObject
   // Only policy files that exist on both sides are compared, because a file that has itself moved proves nothing.
   const listPolicyFiles = ({ capacity }: AnalysisContext, object: TargetObject): string[] => {
     const files = capacity
-      .subjectsOf(object)
-      .flatMap(({ effectivePolicy }) => sourcesOf(effectivePolicy).map(({ binding }) => binding.source));
+      .getSubjects(object)
+      .flatMap(({ effectivePolicy }) => listPolicySources(effectivePolicy).map(({ binding }) => binding.source));
     const isOnBothSides = (path: string): boolean =>
       path !== object.binding.source && [before, after].every(({ workspace }) => workspace.files.get(path));
     return [...new Set(files)].filter(isOnBothSides).sort();
@@ -84,7 +84,7 @@ function findEnvironmentFolder({ workspace }: AnalysisContext, name: string | un
 
 /** A Job cannot be updated, so charts put the image tag or a random suffix in its name. A CronJob keeps its name. */
 export function isRenamedWithEachRun({ object }: TargetObject): boolean {
-  return object.type === 'workload' && object.kind !== 'CronJob' && !isLasting(object);
+  return object.type === 'workload' && object.kind !== 'CronJob' && !isLongRunning(object);
 }
 
 /** Maps each later Job to an earlier one from the same environment, namespace and source (`toSourceKey`). */
@@ -97,7 +97,7 @@ export function pairRenamedJobs(
     [toSourceKey(job), job.object.kind, ...parts].join('\0');
   const findTemplatePath = ({ object }: TargetObject): string | undefined =>
     RENDERERS.map((renderer) => renderer.findTemplateName?.((object.origin.document as Manifest).text)).find(Boolean);
-  const listContainerNames = ({ object }: TargetObject): string[] => containersOf(object).map(({ name }) => name);
+  const listContainerNames = ({ object }: TargetObject): string[] => getContainers(object).map(({ name }) => name);
   return pairUp(earlier, later, [
     { keyOf: (job) => toKey(job, findTemplatePath(job), ...listContainerNames(job)) },
     { keyOf: (job) => toKey(job, findTemplatePath(job)), allows: (job) => findTemplatePath(job) !== undefined },

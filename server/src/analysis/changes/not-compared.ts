@@ -1,16 +1,16 @@
 // Finds the gaps that a change touches, and decides whether the change can pass although they were not compared.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { pairUp } from '../../base/pairs';
-import { nameOf } from '../../base/paths';
+import { getBaseName } from '../../base/paths';
 import { finish } from '../../base/task';
 import { lacksProgram } from '../../render/gap';
 import { isAccountedFor } from '../accounting/claims';
 import { pairVersions, type NotCompared, type Versions, type WrittenSizeChange } from '../change-model';
-import { feedsIn } from '../rendering/feeds';
+import { listValueFlows } from '../rendering/feeds';
 import type { GapSubject } from '../rendering/gap-notices';
-import type { Feed, NotCounted } from '../results';
-import { pathsIn } from '../workspace/workspace';
-import { describeSource, listDocuments, placeSizesOfDocuments, readsFile, type GapVersion } from './gap-inputs';
+import type { NotCounted, ValueFlow } from '../results';
+import { listUserPaths } from '../workspace/workspace';
+import { describeSource, listDocuments, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';
 import { mayBeSameEnvironment, type Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
@@ -58,7 +58,7 @@ export function describeUnreadableSubmodule(folder: string): NotCompared {
     cause: 'unsupported',
     reason: 'it has moved, and one of its two commits is not checked out or fetched. Run git submodule update --init',
     kind: 'Submodule',
-    name: nameOf(folder),
+    name: getBaseName(folder),
     environment: undefined,
     namespace: undefined,
     location: { file: folder, range: { start, end: start } },
@@ -107,7 +107,7 @@ function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: Rea
   const listInputs = (gap: GapVersion): unknown => [listDocuments(gap)[0]?.text, gap.uncounted?.renderable?.sources];
   const mayReadOtherFiles = earlier && later && !isDeepEqual(listInputs(earlier), listInputs(later));
   const swapped = mayReadOtherFiles
-    ? pathsIn(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
+    ? listUserPaths(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];
   const paths = [...new Set([...changed, ...swapped])].sort();
   const collectSizes = (side: keyof Sides): PlacedSize[] => {
@@ -115,7 +115,7 @@ function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: Rea
     const files = reader ? paths.filter((path) => readsFile(reader, path)) : [];
     const inFiles = files.flatMap((path) => listSizesInFile(context, path));
     return [
-      ...(version ? placeSizesOfDocuments(version) : []),
+      ...(version ? listDocumentSizes(version) : []),
       ...inFiles.filter((size) => !reader || !isInCountedPart({ ...reader, context }, size)),
     ];
   };
@@ -126,7 +126,9 @@ function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: Rea
 function isInCountedPart({ context, uncounted }: GapVersion, { holder, size }: PlacedSize): boolean {
   const source = uncounted?.isPartial ? context.workspace.files.get(holder)?.source : undefined;
   const manifest = source?.manifestAt(size.start)?.manifest;
-  const reachesOutput = ({ place, subject }: Feed): boolean =>
+  const reachesOutput = ({ place, subject }: ValueFlow): boolean =>
     subject.targetObject.binding.source === uncounted?.renderable?.id && isDeepEqual(place.path, size.path);
-  return !!manifest && (isAccountedFor(context, manifest) || finish(feedsIn(context, manifest)).some(reachesOutput));
+  return (
+    !!manifest && (isAccountedFor(context, manifest) || finish(listValueFlows(context, manifest)).some(reachesOutput))
+  );
 }

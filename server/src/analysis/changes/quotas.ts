@@ -1,9 +1,9 @@
 // Compares the limit and the use of each quota line between the two sides.
 import { pairUp } from '../../base/pairs';
-import { chargeKey } from '../../kubernetes/quota/keys';
+import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { pairVersions, type QuotaLineChange, type QuotaLineUse, type VersionPair } from '../change-model';
 import type { AnalysisContext } from '../context';
-import { locationOf } from '../diagnostics/locations';
+import { findLocation } from '../diagnostics/locations';
 import { isComplete } from '../rendering/not-counted';
 import type { WorkloadSelection } from '../report/survey';
 import type { Counterparts } from './counterparts';
@@ -35,7 +35,7 @@ export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): 
     return {
       quota: pair.latest.use.quota.object.name,
       key,
-      location: hard && locationOf(counterparts[side], hard),
+      location: hard && findLocation(counterparts[side], hard),
       before: earlier.get(charged),
       after: later.get(charged),
     };
@@ -49,7 +49,7 @@ function readLines(context: AnalysisContext, listed?: ListedQuota): Map<string, 
   const common = { isComplete: isComplete(context, target, quota) };
   return new Map(
     [...quota.object.hard].flatMap(([key, { quantity }]) => {
-      const charged = chargeKey(key);
+      const charged = normalizeQuotaKey(key);
       return charged ? [[charged, { ...common, key, allowed: quantity?.nanos, used: totals.total(key) }] as const] : [];
     }),
   );

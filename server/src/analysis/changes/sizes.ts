@@ -1,29 +1,29 @@
 // The size of a workload, and how much it has changed.
 import { isDeepEqual } from '../../base/collections';
-import { NOTHING, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
-import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
+import { UNKNOWN_TOTAL, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { isEstimate, podRangeOf, type Prediction } from '../../kubernetes/predict';
-import { claimsOf, storageOf } from '../../kubernetes/quota/charges';
+import { computePodRange, isEstimate, type Prediction } from '../../kubernetes/predict';
+import { getClaims, sumStorage } from '../../kubernetes/quota/charges';
 import type { Growth, Versions, WorkloadSize } from '../change-model';
-import { podFiguresOf, sumOfOne } from '../report/sums';
+import { readPodFigures, sumPrediction } from '../report/sums';
 
 /** The resources that have a price but are not in `Sum.requests`. */
 const BILLED_ONLY = ['gpu', 'storage'];
 const UNKNOWN_TOTALS: Totals = new Map(COMPUTE.map((name) => [name, UNKNOWN_TOTAL]));
 
-export function computeWorkloadSize(prediction: Prediction, sum = sumOfOne(prediction)): WorkloadSize {
+export function computeWorkloadSize(prediction: Prediction, sum = sumPrediction(prediction)): WorkloadSize {
   const { object, admission, replicas } = prediction;
-  const { least, most } = podRangeOf(prediction);
+  const { least, most } = computePodRange(prediction);
   return {
     isClaim: object.type === 'claim',
-    isJob: object.type === 'workload' && !isLasting(object),
+    isJob: object.type === 'workload' && !isLongRunning(object),
     replicas,
     autoscaled: least < most ? { least, most } : undefined,
     onEachNode: isDaemonSet(object),
     qosClass: admission?.qos.class,
-    ...podFiguresOf(admission),
-    storage: storageOf(claimsOf(prediction)),
+    ...readPodFigures(admission),
+    storage: sumStorage(getClaims(prediction)),
     sum,
     isEstimate: isEstimate(prediction),
   };
@@ -42,10 +42,10 @@ export function isSameSize({ before, after }: Versions<WorkloadSize>): boolean {
 }
 
 /** Adds up the changes of some workloads. An amount that is unknown on either side is left out. */
-export function growthOf(changes: SizeChanges): Growth {
+export function computeGrowth(changes: SizeChanges): Growth {
   const sumBilled = (end: 'least' | 'most'): Totals => {
     const differences = sumDifferences(changes, [...COMPUTE, ...BILLED_ONLY], ({ sum }) => sum.billed[end]);
-    return new Map([...differences].map(([name, nanos]) => [name, { ...NOTHING, nanos }]));
+    return new Map([...differences].map(([name, nanos]) => [name, { ...ZERO_TOTAL, nanos }]));
   };
   const sumPods = (count: (size: WorkloadSize) => number): number =>
     changes
@@ -88,7 +88,7 @@ function computeDifference(
   name: string,
   getTotals: GetTotals,
 ): bigint | undefined {
-  const [earlier = NOTHING, later = NOTHING] = [before, after].map((size) => size && getTotals(size)?.get(name));
+  const [earlier = ZERO_TOTAL, later = ZERO_TOTAL] = [before, after].map((size) => size && getTotals(size)?.get(name));
   return earlier.exact && later.exact ? later.nanos - earlier.nanos : undefined;
 }
 

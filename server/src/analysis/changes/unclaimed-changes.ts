@@ -4,11 +4,11 @@ import type { Manifest } from '../../manifest/manifest';
 import { findSizes, isPlaceholder, normalizeValue } from '../../manifest/sizes/written-sizes';
 import { readUnreadSizes } from '../../render/unread-sizes';
 import { isRenderSource, listRendersThatMayRead, scalesNothing } from '../accounting/claims';
-import { describeUnclaimed, findDoubtfulSizes, searchedTextOf } from '../accounting/unclaimed';
+import { describeUnclaimed, findUncertainSizes, getSearchedText } from '../accounting/unclaimed';
 import type { NotCompared, VersionPair, Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
-import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { listActiveRenders, listManifests } from '../workspace/workspace';
 import type { Sides } from './moves';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 
@@ -16,7 +16,7 @@ import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedS
 export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>, reported: Location[]): NotCompared[] {
   const paths = [...changed].sort();
   const listUncertain = (context: AnalysisContext): Set<string> =>
-    new Set(paths.flatMap((path) => findDoubtfulSizes(context, path).map(({ start }) => `${start} ${path}`)));
+    new Set(paths.flatMap((path) => findUncertainSizes(context, path).map(({ start }) => `${start} ${path}`)));
   const uncertain = { before: listUncertain(sides.before), after: listUncertain(sides.after) };
   const isUnexplained = (change: VersionPair<PlacedSize>): boolean => {
     const { before, after, latest } = change;
@@ -42,8 +42,8 @@ export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>,
 }
 
 function findSide({ before, after }: Sides, path: string): NotCompared['side'] {
-  if (searchedTextOf(after.workspace, path) === undefined) return 'before';
-  return searchedTextOf(before.workspace, path) === undefined ? 'after' : 'both';
+  if (getSearchedText(after.workspace, path) === undefined) return 'before';
+  return getSearchedText(before.workspace, path) === undefined ? 'after' : 'both';
 }
 
 /** The size values in a render's output: `counted` ones belong to a workload or a policy, and `lost` ones do not. */
@@ -57,7 +57,9 @@ function isExplainedByRender(sides: Sides, path: string): boolean {
 
 /** Whether a change shows only in rendered objects that are not counted, such as a ConfigMap with a pod template. */
 function isLostInRender(sides: Sides, path: string, { before, after }: Versions<PlacedSize>): boolean {
-  const ids = activeRendersOf(sides[after ? 'after' : 'before'].workspace, path).map(({ renderable }) => renderable.id);
+  const ids = listActiveRenders(sides[after ? 'after' : 'before'].workspace, path).map(
+    ({ renderable }) => renderable.id,
+  );
   const renders = pairRenders(sides, ids);
   const values = [before, after].flatMap((version) => (version ? normalizeValue(version.size) : []));
   const hasChangedIn = (part: keyof RenderedSizes): boolean =>
@@ -72,7 +74,7 @@ function staysUnresolved(context: AnalysisContext, { holder, size }: PlacedSize)
   if (!isPlaceholder(size)) return false;
   const { workspace } = context;
   const value = normalizeValue(size);
-  const renders = activeRendersOf(workspace, holder);
+  const renders = listActiveRenders(workspace, holder);
   if (renders.length > 0)
     return renders.some(({ renderable }) => context.once(listRenderedSizes, renderable.id)?.counted.includes(value));
   const manifest = workspace.files.get(holder)?.source.manifestAt(size.start)?.manifest;
@@ -91,7 +93,7 @@ function listRenderedSizes(context: AnalysisContext, id: string): RenderedSizes 
   if (!output) return undefined;
   const listValues = (manifests: readonly Manifest[]): string[] =>
     manifests.flatMap(({ text }) => findSizes('', text)).flatMap(({ sizes }) => sizes.map(normalizeValue));
-  const manifests = manifestsOf(output);
+  const manifests = listManifests(output);
   const unusedAutoscalers = manifests.filter(({ objects }) => objects.some((object) => scalesNothing(context, object)));
   return {
     counted: listValues(manifests.filter((manifest) => isCounted(context, manifest))),

@@ -4,14 +4,14 @@ import type { Subject } from '../../capacity/predictions';
 import { SIDES, type ResourceList } from '../../kubernetes/objects/amount';
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
-import { claimsOf } from '../../kubernetes/quota/charges';
+import { getClaims } from '../../kubernetes/quota/charges';
 import { pairVersions, type VersionPair, type Versions, type WorkloadChange, type WorkloadSize } from '../change-model';
-import { asLocation, sourceLocationOf } from '../diagnostics/locations';
+import { findSourceLocation, toFileLocation } from '../diagnostics/locations';
 import { attachSums, type SummedSubject } from '../report/admit-together';
 import { isCharged, locateObject } from '../report/sums';
 import type { WorkloadSelection } from '../report/survey';
 import { getWrittenName, type Counterparts } from './counterparts';
-import { computeWorkloadSize, growthOf, isSameSize } from './sizes';
+import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 
 export type WorkloadPair = VersionPair<SummedSubject>;
 
@@ -33,14 +33,14 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
 }
 
 /** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
-export function sizesOf(
+export function findSizeChange(
   counterparts: Counterparts,
   { targetObject, prediction }: Subject,
 ): Versions<WorkloadSize> | undefined {
   const counterpart = counterparts.findEarlier(targetObject);
   const earlier =
     counterpart &&
-    counterparts.before.capacity.subjectsOf(counterpart).find((subject) => isSamePodSet(subject, prediction));
+    counterparts.before.capacity.getSubjects(counterpart).find((subject) => isSamePodSet(subject, prediction));
   if (earlier?.prediction === prediction || !isCharged(prediction)) return undefined;
   if (!earlier && counterparts.isInconclusive(targetObject, 'after')) return undefined;
   const sizes = { before: earlier && computeWorkloadSize(earlier.prediction), after: computeWorkloadSize(prediction) };
@@ -54,7 +54,7 @@ export function describeWorkloadChange(
   changed: ReadonlySet<string>,
 ): WorkloadChange {
   const { object, podSet } = pair.latest.subject.prediction;
-  const setters = listChangedFields(pair).flatMap((origin) => sourceLocationOf(counterparts.after, { origin }) ?? []);
+  const setters = listChangedFields(pair).flatMap((origin) => findSourceLocation(counterparts.after, { origin }) ?? []);
   const setter = setters.find(({ exact, source }) => exact && changed.has(source.path));
   return {
     ...sizes,
@@ -62,8 +62,8 @@ export function describeWorkloadChange(
     name: getWrittenName(object),
     podSet: podSet?.name ?? '',
     location: locateObject(counterparts[pair.after ? 'after' : 'before'], object),
-    setAt: setter && asLocation(setter),
-    growth: growthOf([sizes]),
+    setAt: setter && toFileLocation(setter),
+    growth: computeGrowth([sizes]),
   };
 }
 
@@ -91,6 +91,6 @@ function indexSizeFields(prediction: Prediction): Map<string, { origin: Origin; 
   for (const [name, field] of Object.entries(counts)) if (field) fields.set(name, field);
   for (const { name, resources } of admission?.pod.containers ?? [])
     for (const side of SIDES) addAmounts(`${name} ${side}`, resources[side]);
-  for (const { name = '', requests } of claimsOf(prediction)) addAmounts(`claim ${name}`, requests);
+  for (const { name = '', requests } of getClaims(prediction)) addAmounts(`claim ${name}`, requests);
   return fields;
 }

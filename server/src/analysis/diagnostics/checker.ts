@@ -3,16 +3,16 @@ import type { Task } from '../../base/task';
 import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
-import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { getNameOrigin, getOperator, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { checkWithEstimates } from '../../rules/estimates';
-import type { Facts, Finding, Place, Rule } from '../../rules/rule';
-import { withDoubt } from '../../rules/uncertainty';
+import type { Facts, Finding, FindingPlace, Rule } from '../../rules/rule';
+import { withAssumption } from '../../rules/uncertainty';
 import { NOT_MEASURED } from '../../usage/advice';
 import type { AnalysisContext, Services } from '../context';
-import { isMeasured, measuredOf } from '../measured-use';
-import { objectsOf } from '../workspace/workspace';
+import { findMeasuredUse, isMeasured } from '../measured-use';
+import { listTargetObjects } from '../workspace/workspace';
 
 /** A finding with its rule, before it has a range in a file or a severity. */
 export interface RuleFinding {
@@ -33,18 +33,22 @@ type DocumentCheck = Pick<Services, 'rules' | 'onFailure'> & { readonly manifest
 type SubjectCheck = DocumentCheck & { readonly subject: Subject };
 
 /** Returns the findings that follow from a document's text, whichever targets deploy it. */
-export function findingsInText({ services }: AnalysisContext, manifest: Manifest): readonly RuleFinding[] {
+export function checkDocumentText({ services }: AnalysisContext, manifest: Manifest): readonly RuleFinding[] {
   const { memo, rules, onFailure } = services;
   return memo.get(manifest, runTextChecks, { manifest, rules, onFailure });
 }
 
 /** Returns the findings of a document in all its targets. `isWanted` skips only the checks that need totals. */
-export function* findingsIn(context: AnalysisContext, manifest: Manifest, isWanted?: RuleFilter): Task<RuleFinding[]> {
+export function* checkManifest(
+  context: AnalysisContext,
+  manifest: Manifest,
+  isWanted?: RuleFilter,
+): Task<RuleFinding[]> {
   const { memo, rules, onFailure } = context.services;
-  const found = [...findingsInText(context, manifest)];
-  for (const targetObject of objectsOf(context.workspace, manifest)) {
+  const found = [...checkDocumentText(context, manifest)];
+  for (const targetObject of listTargetObjects(context.workspace, manifest)) {
     try {
-      for (const subject of targetObject.broken ? [] : context.capacity.subjectsOf(targetObject)) {
+      for (const subject of targetObject.broken ? [] : context.capacity.getSubjects(targetObject)) {
         const checking = { subject, manifest, rules, onFailure };
         found.push(...memo.get(subject, runWorkloadChecks, checking));
         const present = listPresentFacts(context, subject);
@@ -127,20 +131,20 @@ function runChecks(
 
 /** Makes a finding uncertain if it relies on an empty quantity: `kubectl create` reads 0, and `apply` drops it. */
 function qualifyEmptyQuantity(finding: Finding): Finding {
-  const isNull = ({ origin }: Place): boolean =>
+  const isNull = ({ origin }: FindingPlace): boolean =>
     (origin.document as Partial<Manifest>).values?.some(
       ({ form, amount }) => form === 'null' && isSameOrigin(amount.origin, origin),
     ) === true;
   const reliesOnNull =
     !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
   return reliesOnNull
-    ? withDoubt(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
+    ? withAssumption(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
     : finding;
 }
 
 /** Makes a finding in a custom resource uncertain, because the operator's schema is known for one release only. */
 function qualifyCustomResource(finding: Finding, { objects }: Manifest): Finding {
-  const isInCustomResource = objects.some((object) => operatorOf(object) && isWithin(finding.origin, object.origin));
+  const isInCustomResource = objects.some((object) => getOperator(object) && isWithin(finding.origin, object.origin));
   return isInCustomResource ? { ...finding, uncertain: true } : finding;
 }
 
@@ -149,7 +153,7 @@ function moveToOwnObject(finding: Finding, object: KubernetesObject): Finding {
   const { origin, onKey, related = [] } = finding;
   if (isWithin(origin, object.origin)) return finding;
   const inTemplate = { origin, onKey, message: 'In this pod template.' };
-  return { ...finding, origin: nameOrigin(object), onKey: false, related: [inTemplate, ...related] };
+  return { ...finding, origin: getNameOrigin(object), onKey: false, related: [inTemplate, ...related] };
 }
 
 /** Lists the facts that may be non-empty for a subject, without computing them. */
@@ -171,11 +175,11 @@ export function* computeFacts(context: AnalysisContext, subject: Subject, needs:
   const { capacity } = context;
   const { targetObject, effectivePolicy } = subject;
   return {
-    quotaTotals: needs.includes('quotaTotals') ? yield* capacity.quotaTotalsOf(subject) : NO_QUOTA_TOTALS,
-    quotaUses: needs.includes('quotaUses') ? yield* capacity.usesOf(targetObject) : [],
-    scaled: needs.includes('scaled') ? capacity.scaledBy(subject) : [],
-    nodes: needs.includes('nodes') ? capacity.nodesOf(subject) : effectivePolicy.cluster.nodes,
-    nodeTotals: needs.includes('nodeTotals') ? yield* capacity.nodeTotalsOf(subject) : NO_NODE_TOTALS,
-    measured: needs.includes('measured') ? measuredOf(context, subject) : NOT_MEASURED,
+    quotaTotals: needs.includes('quotaTotals') ? yield* capacity.getQuotaTotals(subject) : NO_QUOTA_TOTALS,
+    quotaUses: needs.includes('quotaUses') ? yield* capacity.listQuotaUses(targetObject) : [],
+    scaled: needs.includes('scaled') ? capacity.findScaledWorkloads(subject) : [],
+    nodes: needs.includes('nodes') ? capacity.getNodes(subject) : effectivePolicy.cluster.nodes,
+    nodeTotals: needs.includes('nodeTotals') ? yield* capacity.getNodeTotals(subject) : NO_NODE_TOTALS,
+    measured: needs.includes('measured') ? findMeasuredUse(context, subject) : NOT_MEASURED,
   };
 }

@@ -1,7 +1,7 @@
 // Turns the findings and notices of one file into diagnostics, with suppressions and severities applied.
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
-import { levelInPath } from '../../config/severities';
+import { resolveLevelInPath } from '../../config/severities';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
 import type { Notice } from '../../rules/engine-rules';
@@ -10,15 +10,15 @@ import type { Span } from '../../syntax/tree';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { AnalysisContext } from '../context';
 import { isMeasured } from '../measured-use';
-import { rendersLeadingTo } from '../rendering/planned-renders';
+import { listAffectedRenders } from '../rendering/planned-renders';
 import type { Diagnostic } from '../results';
-import { annotationsSilencing } from '../suppressions/directives';
+import { findSuppressingAnnotations } from '../suppressions/directives';
 import { Suppressions } from '../suppressions/suppressions';
-import { activeRendersOf, areAllActive, type Workspace } from '../workspace/workspace';
-import { fieldSpanOf, findingsLocatedIn, rulesAnnotatedIn, type LocatedFinding } from './located-findings';
-import { locationOf } from './locations';
+import { areAllActive, listActiveRenders, type Workspace } from '../workspace/workspace';
+import { getFieldSpan, listAnnotatedRules, listLocatedFindings, type LocatedFinding } from './located-findings';
+import { findLocation } from './locations';
 import { listNotices } from './notices';
-import { clipped, formatMessage, formatTargetSuffix } from './wording';
+import { clipMessage, formatMessage, formatTargetSuffix } from './wording';
 
 type Findings = readonly LocatedFinding[];
 
@@ -47,20 +47,22 @@ export function* diagnoseUnfiltered(
   rules: readonly string[],
 ): Task<FixableDiagnostic[]> {
   const source = context.workspace.files.get(path)?.source;
-  const found = source ? (yield* findingsLocatedIn(context, source)).filter(({ rule }) => rules.includes(rule.id)) : [];
+  const found = source
+    ? (yield* listLocatedFindings(context, source)).filter(({ rule }) => rules.includes(rule.id))
+    : [];
   return [...groupBy(found, getPositionKey).values()].flatMap((findings) => toDiagnostics(context, findings, 'hint'));
 }
 
 /** Returns a key that is equal for diagnostics that differ only in their file's path and their targets' names. */
-export function substanceOf({ span, rule, severity, message, located }: FixableDiagnostic): string {
+export function getDiagnosticKey({ span, rule, severity, message, located }: FixableDiagnostic): string {
   return [span.start, rule.id, severity, located?.finding.message ?? message].join('\0');
 }
 
 /** Returns a rule's level in a file, from the config's `paths`, its `rules`, the settings or the rule's default. */
-export function levelOf({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
+export function getRuleLevel({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
   const { rules, severities } = projects.configOf(path);
   const configured = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
-  return rule.isMandatory ? configured : levelInPath(severities, path, rule, configured);
+  return rule.isMandatory ? configured : resolveLevelInPath(severities, path, rule, configured);
 }
 
 function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
@@ -70,7 +72,7 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   const { source } = file;
   const suppressions = new Suppressions(source, services.rules);
   const levels = new Map<Rule, Level>();
-  const getLevel = (rule: Rule): Level => getOrCreate(levels, rule, () => levelOf(workspace, path, rule));
+  const getLevel = (rule: Rule): Level => getOrCreate(levels, rule, () => getRuleLevel(workspace, path, rule));
 
   const findings = (yield* listUnsuppressed(context, source, suppressions)).filter(
     ({ rule, finding }) => !finding.isHidden && getLevel(rule) !== 'off',
@@ -80,9 +82,9 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
   );
   // The unused suppressions are known only after all findings and notices have been filtered.
   if (isFullyChecked(context, source)) {
-    const renders = activeRendersOf(workspace, path);
+    const renders = listActiveRenders(workspace, path);
     notices.push(
-      ...suppressions.findUnused(yield* flatMapTask(renders, (render) => rulesAnnotatedIn(context, render))),
+      ...suppressions.findUnused(yield* flatMapTask(renders, (render) => listAnnotatedRules(context, render))),
     );
   }
   return [
@@ -101,11 +103,13 @@ function* diagnoseFile(context: AnalysisContext, path: string): Task<FixableDiag
 function* listUnsuppressed(context: AnalysisContext, source: SourceFile, suppressions: Suppressions): Task<Findings> {
   // A snapshot describes a cluster, and is not the user's to edit. Only a fault that makes it unreadable is shown.
   const isSnapshot = isSnapshotFile(source.path);
-  if (isSnapshot && !source.manifests.some(({ manifest }) => manifest.fault)) return [];
-  const findings = (yield* findingsLocatedIn(context, source)).filter(({ manifest }) => !isSnapshot || manifest.fault);
+  if (isSnapshot && !source.manifests.some(({ manifest }) => manifest.syntaxError)) return [];
+  const findings = (yield* listLocatedFindings(context, source)).filter(
+    ({ manifest }) => !isSnapshot || manifest.syntaxError,
+  );
   const { rules } = context.services;
   const kept = findings.filter(
-    (found) => !suppressions.silences(found.rule, fieldSpanOf(found), annotationsSilencing(found, rules)),
+    (found) => !suppressions.silences(found.rule, getFieldSpan(found), findSuppressingAnnotations(found, rules)),
   );
   if (kept.length === findings.length) return kept;
   // A finding in a source is dropped too if every render suppresses it, for example by an overlay's annotation.
@@ -118,7 +122,7 @@ function* listUnsuppressed(context: AnalysisContext, source: SourceFile, suppres
 function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
   if (severity === 'off') return [];
   const { rule, span, removal, remotes } = notice;
-  const [range, message] = [lines.rangeOf(span), clipped(notice.message)];
+  const [range, message] = [lines.toRange(span), clipMessage(notice.message)];
   return [{ file: path, span, range, rule, severity, message, related: [], rendered: false, removal, remotes }];
 }
 
@@ -143,10 +147,10 @@ function toDiagnostics(context: AnalysisContext, findings: Findings, level: Seve
     return {
       file: source.path,
       span,
-      range: source.lines.rangeOf(span),
+      range: source.lines.toRange(span),
       rule: located.rule,
-      severity: severityOf(located, level),
-      message: clipped(formatMessage(located)) + formatTargetSuffix(located, alike),
+      severity: getSeverity(located, level),
+      message: clipMessage(formatMessage(located)) + formatTargetSuffix(located, alike),
       related: locateRelated(context, located),
       rendered: located.rendered,
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
@@ -169,19 +173,19 @@ function groupByWording(findings: Findings): (readonly [LocatedFinding, ...Locat
 
 function locateRelated(context: AnalysisContext, { finding }: LocatedFinding): Diagnostic['related'] {
   return (finding.related ?? []).flatMap((information) => {
-    const location = locationOf(context, information);
-    return location ? [{ ...location, message: clipped(information.message) }] : [];
+    const location = findLocation(context, information);
+    return location ? [{ ...location, message: clipMessage(information.message) }] : [];
   });
 }
 
 /** Lowers a rule's level for one finding: advice is information, and an uncertain error is a warning. */
-export function severityOf({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
+export function getSeverity({ rule, finding, uncertain }: LocatedFinding, level: Severity): Severity {
   if (finding.isAdvice && level !== 'hint') return 'information';
   return uncertain && level === 'error' && rule.severity === 'error' ? 'warning' : level;
 }
 
 /** Returns whether all findings of a file are known: its documents parse, and every render of it has output. */
 function isFullyChecked(context: AnalysisContext, { path, manifests }: SourceFile): boolean {
-  const isParsed = manifests.length > 0 && !manifests.some(({ manifest }) => manifest.fault);
-  return isParsed && areAllActive(context.workspace, rendersLeadingTo(context, path));
+  const isParsed = manifests.length > 0 && !manifests.some(({ manifest }) => manifest.syntaxError);
+  return isParsed && areAllActive(context.workspace, listAffectedRenders(context, path));
 }

@@ -3,24 +3,24 @@ import { uniqueBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
-import type { Idle } from '../../render/idle';
+import type { UnusedValue } from '../../render/idle';
 import { yamlSyntax } from '../../rules/document/yaml-syntax';
 import type { AnalysisContext } from '../context';
-import { namesOfFile } from '../links';
-import { rendersLeadingTo } from '../rendering/planned-renders';
-import { usageOf } from '../rendering/tracing';
-import { manifestOf } from '../workspace/workspace';
+import { listFileAliases } from '../links';
+import { listAffectedRenders } from '../rendering/planned-renders';
+import { getValueReferences } from '../rendering/tracing';
+import { findManifest } from '../workspace/workspace';
 import type { RuleFinding } from './checker';
-import { sourceLocationOf } from './locations';
+import { findSourceLocation } from './locations';
 
 /** Finds the unused values in a file. If several renders read the file, a value must be unused in all of them. */
 export function findUnusedValuesInFile(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {
   const { workspace, services } = context;
-  const readers = workspace.renders.size > 0 ? rendersLeadingTo(context, path) : [];
+  const readers = workspace.renders.size > 0 ? listAffectedRenders(context, path) : [];
   const renders = readers.flatMap(({ id }) => workspace.renders.get(id) ?? []);
   const unused = renders.flatMap((render) =>
-    usageOf(context, render).unused.flatMap((value) => {
-      const location = sourceLocationOf(context, { origin: value.origin });
+    getValueReferences(context, render).unused.flatMap((value) => {
+      const location = findSourceLocation(context, { origin: value.origin });
       const assumption = render.renderable.deployment?.doubt;
       return location?.exact && location.source.path === path ? [{ value, location, assumption }] : [];
     }),
@@ -42,36 +42,38 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
 }
 
 /** Whether any render that reads the file uses the setting at `inFile`, or has no output to show that it does not. */
-function mayBeUsed(context: AnalysisContext, unused: Idle, inFile: Origin): boolean {
+function mayBeUsed(context: AnalysisContext, unused: UnusedValue, inFile: Origin): boolean {
   // These kinds are mistakes in one render, whatever the other renders do.
   if (unused.kind === 'no-object' ? unused.fails : unused.kind !== 'unread' && unused.kind !== 'stray') return false;
   const { workspace } = context;
   // Other renders may read the same file through a symbolic link.
-  const names = namesOfFile(context, inFile.document.file);
-  const index = manifestOf(workspace, inFile.document)?.index ?? -1;
+  const names = listFileAliases(context, inFile.document.file);
+  const index = findManifest(workspace, inFile.document)?.index ?? -1;
   const copies = names.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
   const isSameSetting = (origin: Origin): boolean => {
-    const source = sourceLocationOf(context, { origin })?.origin ?? origin;
+    const source = findSourceLocation(context, { origin })?.origin ?? origin;
     return copies.some((document) => isSameOrigin(source, { document, path: inFile.path }));
   };
   return names
-    .flatMap((name) => rendersLeadingTo(context, name))
+    .flatMap((name) => listAffectedRenders(context, name))
     .some(({ id, mayFail }) => {
       const render = workspace.renders.get(id);
-      return (!mayFail && !render?.isActive) || (render && usageOf(context, render).inUse.some(isSameSetting));
+      return (
+        (!mayFail && !render?.isActive) || (render && getValueReferences(context, render).inUse.some(isSameSetting))
+      );
     });
 }
 
 /** Locates a syntax error in a values file, which the renderer would report only as a failure of the whole render. */
 export function findValuesSyntaxError({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
-  const { file, faultAsValues } = manifest;
-  if (!faultAsValues) return [];
+  const { file, valuesSyntaxError } = manifest;
+  if (!valuesSyntaxError) return [];
   const users = layout
-    .withSource(file)
+    .listRendersWithSource(file)
     .filter((renderable) => renderable.renderer.findValuesSources?.(renderable).files.includes(file));
   if (users.length === 0) return [];
   const uncertain = users.every(({ deployment }) => deployment?.doubt !== undefined);
-  const { span, message } = faultAsValues;
+  const { span, message } = valuesSyntaxError;
   const finding = { origin: { document: manifest, path: [] }, span, message, uncertain };
   return [{ rule: yamlSyntax, finding, manifest }];
 }

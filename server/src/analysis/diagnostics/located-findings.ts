@@ -1,22 +1,22 @@
 // Collects the findings that are shown in a file: those in its own documents, and those traced to it from renders.
 import { groupBy } from '../../base/collections';
-import { folderOf } from '../../base/paths';
+import { getFolder } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { locate } from '../../manifest/locate';
 import type { SourceFile } from '../../manifest/source-file';
-import { objectAt } from '../../render/trace';
+import { findObjectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
-import { nodeAt, type Span } from '../../syntax/tree';
-import { targetName } from '../../targets/target-names';
+import { getNode, type Span } from '../../syntax/tree';
+import { describeTarget } from '../../targets/target-names';
 import type { TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { afterForeignAnnotations, annotationsSilencing } from '../suppressions/directives';
-import { activeRendersOf, areAllActive, manifestsOf, type Render } from '../workspace/workspace';
-import { findingsIn, findingsInText, type RuleFinding } from './checker';
+import { applyLinterExemptions, findSuppressingAnnotations } from '../suppressions/directives';
+import { areAllActive, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
+import { checkDocumentText, checkManifest, type RuleFinding } from './checker';
 import { findUnusedValuesInFile, findValuesSyntaxError } from './idle-findings';
-import { sourceLocationOf, type SourceLocation } from './locations';
-import { allowingFor, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
+import { findSourceLocation, type SourceLocation } from './locations';
+import { applyAssumption, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
 
 export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;
@@ -31,9 +31,9 @@ export interface LocatedFinding extends RuleFinding {
 }
 
 /** Returns the span that a suppression comment must be beside or above. No comment fits inside a long value. */
-export function fieldSpanOf({ finding, location: { source, manifest, origin, span } }: LocatedFinding): Span {
+export function getFieldSpan({ finding, location: { source, manifest, origin, span } }: LocatedFinding): Span {
   if (finding.word === undefined) return span;
-  const start = (source.manifestOf(manifest)?.offset ?? 0) + locate(manifest, origin.path).start;
+  const start = (source.findManifest(manifest)?.offset ?? 0) + locate(manifest, origin.path).start;
   return { start, end: span.end };
 }
 
@@ -43,27 +43,27 @@ interface TracedFindings {
   readonly annotated: ReadonlySet<string>;
 }
 
-export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile): Task<LocatedFinding[]> {
+export function* listLocatedFindings(context: AnalysisContext, source: SourceFile): Task<LocatedFinding[]> {
   const { layout } = context.workspace;
   const { memo } = context.services;
   const { path, options } = source;
   const located: LocatedFinding[] = [];
-  for (const render of activeRendersOf(context.workspace, path))
-    for (const found of (yield* tracedFindingsOf(context, render)).byFile.get(path) ?? []) located.push(found);
-  const isListed = layout.listersOf(path).length > 0;
-  const readers = layout.withSource(path);
+  for (const render of listActiveRenders(context.workspace, path))
+    for (const found of (yield* getTracedFindings(context, render)).byFile.get(path) ?? []) located.push(found);
+  const isListed = layout.findListingKustomizations(path).length > 0;
+  const readers = layout.listRendersWithSource(path);
   // Once every render that lists the file has output, its objects are checked there instead.
   const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
   const unused = findUnusedValuesInFile(context, source);
   const fileFacts = {
     isListed,
     isBase: options.role === 'base',
-    rewriteNotice: layout.placementsOf(path).length === 0 ? layout.findRewriteNotice(folderOf(path)) : undefined,
+    rewriteNotice: layout.getPlacements(path).length === 0 ? layout.findRewriteNotice(getFolder(path)) : undefined,
   };
   for (const placed of source.manifests) {
     const findings = isSuperseded
-      ? removeReplacedValues(context, findingsInText(context, placed.manifest))
-      : yield* findingsIn(context, placed.manifest);
+      ? removeReplacedValues(context, checkDocumentText(context, placed.manifest))
+      : yield* checkManifest(context, placed.manifest);
     const { manifest, offset } = placed;
     const written = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
     for (const { found, span, ...details } of written) {
@@ -74,7 +74,7 @@ export function* findingsLocatedIn(context: AnalysisContext, source: SourceFile)
     }
     const faults = findValuesSyntaxError(context, placed.manifest);
     for (const found of faults.length > 0 ? faults : unused.filter(({ manifest }) => manifest === placed.manifest)) {
-      const location = sourceLocationOf(context, found.finding);
+      const location = findSourceLocation(context, found.finding);
       if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
     }
   }
@@ -100,30 +100,30 @@ function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFi
 /** Locates findings relative to their document, so that the result survives edits to other documents of the file. */
 function locateInDocument({ findings, isListed, isBase, rewriteNotice }: WrittenInputs): InDocument[] {
   return findings.map((raw) => {
-    const found = applyUncertainty(allowingFor(rewriteNotice, raw), raw.subject?.targetObject.binding);
+    const found = applyUncertainty(applyAssumption(rewriteNotice, raw), raw.subject?.targetObject.binding);
     const { finding, manifest, subject } = found;
     // No overlay can fix a syntax error.
-    const beforeOverlays = isListed && !manifest.fault;
+    const beforeOverlays = isListed && !manifest.syntaxError;
     return {
       found,
       span: finding.span ?? locate(manifest, finding.origin.path, finding),
       uncertain: finding.uncertain === true || (beforeOverlays && isBase),
-      target: subject && targetName(subject.targetObject.binding.target),
+      target: subject && describeTarget(subject.targetObject.binding.target),
       beforeOverlays,
     };
   });
 }
 
 function applyUncertainty(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding {
-  return afterForeignAnnotations(allowingFor(binding?.doubt, found));
+  return applyLinterExemptions(applyAssumption(binding?.doubt, found));
 }
 
-export function tracedFindingsOf(context: AnalysisContext, render: Render): Task<TracedFindings> {
+export function getTracedFindings(context: AnalysisContext, render: Render): Task<TracedFindings> {
   return context.onceInSteps(traceFindings, render);
 }
 
-export function* rulesAnnotatedIn(context: AnalysisContext, render: Render): Task<string[]> {
-  return [...(yield* tracedFindingsOf(context, render)).annotated];
+export function* listAnnotatedRules(context: AnalysisContext, render: Render): Task<string[]> {
+  return [...(yield* getTracedFindings(context, render)).annotated];
 }
 
 function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
@@ -131,24 +131,24 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
   // The inline values of a deployer are checked in the output of its own render, once that exists.
   const checkedInChild = new Set(
     context.workspace.layout
-      .orderedIn(renderable.id)
+      .listRendersDeclaredIn(renderable.id)
       .filter((child) => areAllActive(context.workspace, [child]))
       .flatMap((child) => child.renderer.findValuesSources?.(child).documents ?? [])
       .flatMap(({ render, index }) => (render === renderable.id ? index : [])),
   );
-  for (const [index, manifest] of output?.bindings.length ? manifestsOf(output).entries() : []) {
-    for (const raw of yield* findingsIn(context, manifest)) {
+  for (const [index, manifest] of output?.bindings.length ? listManifests(output).entries() : []) {
+    for (const raw of yield* checkManifest(context, manifest)) {
       if (!raw.subject && checkedInChild.has(index)) continue;
       const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
       const found = applyUncertainty(raw, binding);
       const location = locateCause(context, found.finding);
       if (!location) continue;
-      const about = location.exact ? undefined : objectAt(manifest, found.finding.origin.path);
+      const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);
       located.push({
         ...attachLocation(found, location),
         rendered: true,
         about,
-        target: binding && targetName(binding.target),
+        target: binding && describeTarget(binding.target),
       });
     }
   }
@@ -156,7 +156,7 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
     byFile: groupBy(located, ({ location }) => location.source.path),
     annotated: new Set(
       located
-        .filter((found) => annotationsSilencing(found, context.services.rules).length > 0)
+        .filter((found) => findSuppressingAnnotations(found, context.services.rules).length > 0)
         .map(({ rule }) => rule.id),
     ),
   };
@@ -164,10 +164,10 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
 
 /** Locates a finding at whichever of its causes is in the most specific file, preferring the first on a tie. */
 function locateCause(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
-  const direct = sourceLocationOf(context, finding);
+  const direct = findSourceLocation(context, finding);
   return (finding.causes ?? []).reduce((best, cause) => {
-    const candidate = sourceLocationOf(context, cause);
-    const isWritten = candidate?.exact && (cause.onKey ?? nodeAt(candidate.manifest.root, candidate.origin.path));
+    const candidate = findSourceLocation(context, cause);
+    const isWritten = candidate?.exact && (cause.onKey ?? getNode(candidate.manifest.root, candidate.origin.path));
     return isWritten && candidate.source !== best?.source && candidate.layer < (best?.layer ?? Infinity)
       ? candidate
       : best;

@@ -3,10 +3,10 @@ import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import type { Trace } from '../../render/trace';
-import type { Place } from '../../rules/rule';
+import type { FindingPlace } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { tracerOf } from '../rendering/tracing';
+import { getTracer } from '../rendering/tracing';
 import type { Location } from '../results';
 
 /** A place in a file that the user can edit. */
@@ -23,10 +23,10 @@ export interface SourceLocation {
 }
 
 /** Finds an origin in the user's files, tracing it to its source if it is in rendered output. */
-export function sourceLocationOf(context: AnalysisContext, place: Place): SourceLocation | undefined {
+export function findSourceLocation(context: AnalysisContext, place: FindingPlace): SourceLocation | undefined {
   const traced = traceOrigin(context, place.origin);
   const source = traced && context.workspace.files.get(traced.origin.document.file)?.source;
-  const placed = traced && source?.manifestOf(traced.origin.document);
+  const placed = traced && source?.findManifest(traced.origin.document);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const { origin, exact, layer } = traced;
@@ -35,19 +35,19 @@ export function sourceLocationOf(context: AnalysisContext, place: Place): Source
   return { source, manifest, origin, exact, layer, span: { start: start + offset, end: end + offset } };
 }
 
-export function locationOf(context: AnalysisContext, place: Place): Location | undefined {
-  const found = sourceLocationOf(context, place);
-  return found && asLocation(found);
+export function findLocation(context: AnalysisContext, place: FindingPlace): Location | undefined {
+  const found = findSourceLocation(context, place);
+  return found && toFileLocation(found);
 }
 
-export function asLocation({ source, span }: SourceLocation): Location {
-  return { file: source.path, range: source.lines.rangeOf(span) };
+export function toFileLocation({ source, span }: SourceLocation): Location {
+  return { file: source.path, range: source.lines.toRange(span) };
 }
 
 function traceOrigin(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
   const { document, path } = origin;
   if (document.render === undefined) return { origin, exact: true, layer: 0 };
   const render = context.workspace.renders.get(document.render);
-  const rendered = render?.output?.source.manifestOf(document)?.manifest;
-  return rendered && tracerOf(context, render)(rendered, path);
+  const rendered = render?.output?.source.findManifest(document)?.manifest;
+  return rendered && getTracer(context, render)(rendered, path);
 }

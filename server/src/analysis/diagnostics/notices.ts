@@ -2,11 +2,11 @@
 import { groupBy } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import { isConfigFile, type Config } from '../../config/config';
-import { idleEntriesIn } from '../../config/idle-entries';
+import { findUnusedEntries } from '../../config/idle-entries';
 import { normalizeEnvironmentName } from '../../config/patterns';
-import { filesOfProject, namesContext } from '../../config/reach';
+import { namesContext, selectProjectFiles } from '../../config/reach';
 import { CONFIG_FILE } from '../../config/schema';
-import { listedBriefly } from '../../kubernetes/units';
+import { joinBriefly } from '../../kubernetes/units';
 import { RENDERERS } from '../../render/renderers';
 import { analysisLimit } from '../../rules/document/analysis-limit';
 import * as rules from '../../rules/engine-rules';
@@ -16,16 +16,16 @@ import type { Rule } from '../../rules/rule';
 import { lineEnd } from '../../syntax/lines';
 import { holdsFiles } from '../../targets/project';
 import { isSnapshotFile, readSnapshotHeader } from '../../targets/snapshot';
-import { isUsageFile, usageFileOf } from '../../usage/usage-file';
+import { getUsageFilePath, isUsageFile } from '../../usage/usage-file';
 import type { AnalysisContext } from '../context';
 import { listEnvironments } from '../environments';
 import { describeNameMismatch } from '../measured-coverage';
-import { usageFilesIn } from '../measured-use';
-import { renderNotices } from '../rendering/gap-notices';
-import { uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { indexUsageFiles } from '../measured-use';
+import { listRenderNotices } from '../rendering/gap-notices';
+import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import { guessExpectedKinds } from '../rendering/order';
 import type { RenderNotice } from '../results';
-import { pathsIn, type WorkspaceFile } from '../workspace/workspace';
+import { listUserPaths, type WorkspaceFile } from '../workspace/workspace';
 
 const MOST_LISTED = 6;
 
@@ -45,19 +45,19 @@ export function listNotices(context: AnalysisContext, { source: { path, text }, 
 }
 
 function groupRenderNotices(context: AnalysisContext): Map<string, RenderNotice[]> {
-  return groupBy(renderNotices(context), ({ file }) => file);
+  return groupBy(listRenderNotices(context), ({ file }) => file);
 }
 
 function* checkConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
   const config = workspace.projects.configOf(path);
   const { root } = workspace.projects.projectOf(path);
-  for (const mistake of config.mistakes) yield { rule: rules.invalidConfig, ...mistake };
-  for (const typo of config.unitSlips) yield { rule: suspiciousUnit, ...typo };
+  for (const mistake of config.errors) yield { rule: rules.invalidConfig, ...mistake };
+  for (const typo of config.unitTypos) yield { rule: suspiciousUnit, ...typo };
   yield* findMissingReferences(context, config, root);
   const files = config.references.length > 0 ? listProjectFiles(context, path) : undefined;
   if (!files?.length) return;
-  yield* services.memo.get(config, idleEntriesIn, { root, config, files });
+  yield* services.memo.get(config, findUnusedEntries, { root, config, files });
   yield* findUnknownEnvironments(context, config, root);
   yield* findOverruledTargets(config);
 }
@@ -95,7 +95,8 @@ function describeUnmapped(analysis: AnalysisContext, path: string, context: stri
 function findNameMismatch(analysis: AnalysisContext, path: string, context: string): string | undefined {
   const { root } = analysis.workspace.projects.projectOf(path);
   // A workload that is not counted may be the one that was measured.
-  const isComplete = listProjectFiles(analysis, path) && !uncountedIn(analysis).some((gap) => gap.projectRoot === root);
+  const isComplete =
+    listProjectFiles(analysis, path) && !getUncounted(analysis).some((gap) => gap.projectRoot === root);
   return isComplete ? describeNameMismatch(analysis, root, context) : undefined;
 }
 
@@ -106,7 +107,7 @@ function markContextLine(rule: Rule, text: string, message: string | undefined):
 
 function* findMissingReferences(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
   const { objects, inputs, layout, usageFiles } = analysis.workspace;
-  const measured = analysis.once(usageFilesIn, root).values();
+  const measured = analysis.once(indexUsageFiles, root).values();
   const snapshots = objects.snapshots.get(root) ?? [];
   const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
     (source) => source?.context,
@@ -120,12 +121,12 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
         span,
         message: `This folder has no ${entryName}, so the target is not rendered.`,
       };
-    } else if (kind === 'values' && isAbsent(value) && layout.withSource(value).length > 0) {
+    } else if (kind === 'values' && isAbsent(value) && layout.listRendersWithSource(value).length > 0) {
       // The host reads a values file only once a render names it, so its absence means nothing before then.
       const message =
         'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
       yield { rule: rules.unmatchedPath, span, message };
-    } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(usageFileOf(root, value))) {
+    } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(getUsageFilePath(root, value))) {
       const message = `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`;
       yield { rule: rules.missingSnapshot, span, message };
     }
@@ -145,11 +146,11 @@ function* findUnknownEnvironments(context: AnalysisContext, config: Config, root
   for (const { kind, value, span } of references) {
     const environment = kind === 'name' ? withoutFiles.find(({ name }) => name === value)?.environment : undefined;
     if (environment !== undefined && !named.has(environment)) {
-      const advice = named.size > 0 ? `Name one of ${listedBriefly([...named].sort())}, or give` : 'Give';
+      const advice = named.size > 0 ? `Name one of ${joinBriefly([...named].sort())}, or give` : 'Give';
       const message = `No environment is named ${environment}, so this context applies to nothing. ${advice} this target paths.`;
       yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'environment' && !allNames.has(normalizeEnvironmentName(value))) {
-      const advice = offered.length > 0 ? `Name one of ${listedBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
+      const advice = offered.length > 0 ? `Name one of ${joinBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
       const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
       yield { rule: rules.unmatchedPath, span, message };
     }
@@ -173,7 +174,7 @@ function* findOverruledTargets({ grouping, references }: Config): Generator<Noti
 function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
   const mayHideEnvironment = ({ renderable, environment }: Uncounted): boolean =>
     renderable ? guessExpectedKinds(context, renderable).deployers : environment === undefined;
-  return uncountedIn(context).some((uncounted) => uncounted.projectRoot === root && mayHideEnvironment(uncounted));
+  return getUncounted(context).some((uncounted) => uncounted.projectRoot === root && mayHideEnvironment(uncounted));
 }
 
 /** Lists a project's files. Returns undefined if some are outside the workspace, or if the config has a mistake. */
@@ -181,10 +182,10 @@ function listProjectFiles(context: AnalysisContext, path: string): string[] | un
   const { projects, inputs, files } = context.workspace;
   const { root } = projects.projectOf(path);
   const isInWorkspace = inputs.roots.some((folder) => isInside(root, folder));
-  const isConfigValid = projects.configOf(path).mistakes.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
-  return isInWorkspace && isConfigValid ? filesOfProject(root, context.once(listAllPaths, undefined)) : undefined;
+  const isConfigValid = projects.configOf(path).errors.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
+  return isInWorkspace && isConfigValid ? selectProjectFiles(root, context.once(listAllPaths, undefined)) : undefined;
 }
 
 function listAllPaths({ workspace }: AnalysisContext): string[] {
-  return pathsIn(workspace.inputs);
+  return listUserPaths(workspace.inputs);
 }

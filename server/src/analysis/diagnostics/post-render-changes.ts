@@ -3,19 +3,19 @@ import { groupBy } from '../../base/collections';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
 import { isSameLiteral } from '../../render/trace';
-import { withDoubt } from '../../rules/uncertainty';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { withAssumption } from '../../rules/uncertainty';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { inputPathsOf } from '../rendering/jobs';
-import { tracerOf } from '../rendering/tracing';
-import { activeRendersOf, manifestsOf, type Render } from '../workspace/workspace';
+import { listInputPaths } from '../rendering/jobs';
+import { getTracer } from '../rendering/tracing';
+import { listActiveRenders, listManifests, type Render } from '../workspace/workspace';
 import type { RuleFinding } from './checker';
 
 /** Makes an error uncertain if it depends on an assumption, such as a guessed deployment or values that are unknown. */
-export function allowingFor(assumption: string | undefined, found: RuleFinding): RuleFinding {
+export function applyAssumption(assumption: string | undefined, found: RuleFinding): RuleFinding {
   const { rule, finding, manifest } = found;
-  const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.fault;
-  return assumption && isCertain ? { ...found, finding: withDoubt(finding, assumption) } : found;
+  const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.syntaxError;
+  return assumption && isCertain ? { ...found, finding: withAssumption(finding, assumption) } : found;
 }
 
 /** Whether a finding is about a bare number in a values file, to which a template adds the unit. */
@@ -25,9 +25,9 @@ export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest,
   if (!rule.checkValue || !manifest.values.some(isBareNumber)) return false;
   const { layout, files } = context.workspace;
   return layout
-    .withSource(manifest.file)
+    .listRendersWithSource(manifest.file)
     .some((renderable) =>
-      inputPathsOf(context, renderable).some((path) =>
+      listInputPaths(context, renderable).some((path) =>
         renderable.renderer.addsUnit?.(files.get(path)?.source.text ?? '', finding.origin.path),
       ),
     );
@@ -47,9 +47,9 @@ export function removeReplacedValues(
 
 function isReplaced(context: AnalysisContext, { file, root }: Manifest, { key, amount: { origin } }: Value): boolean {
   const { workspace } = context;
-  const written = nodeAt(root, origin.path);
+  const written = getNode(root, origin.path);
   if (written?.kind !== 'scalar' || !workspace.layout.catalog.isRewrittenByListers(file)) return false;
-  return activeRendersOf(workspace, file).every((render) => {
+  return listActiveRenders(workspace, file).every((render) => {
     if (render.isStale) return false;
     const bySource = context.once(traceValues, render);
     const isTraced = bySource.get(origin.document)?.some(({ source }) => source && isSameOrigin(source, origin));
@@ -68,11 +68,11 @@ interface RenderedValue {
 
 /** Groups the quantities in a render's output by the document that sets each. */
 function traceValues(context: AnalysisContext, render: Render): Map<SourceDocument | undefined, RenderedValue[]> {
-  const traceField = tracerOf(context, render);
-  const values = manifestsOf(render.output).flatMap((manifest) =>
+  const traceField = getTracer(context, render);
+  const values = listManifests(render.output).flatMap((manifest) =>
     manifest.values.map(({ key, amount: { origin } }): RenderedValue => {
       const trace = traceField(manifest, origin.path);
-      return { key, node: nodeAt(manifest.root, origin.path), source: trace?.exact ? trace.origin : undefined };
+      return { key, node: getNode(manifest.root, origin.path), source: trace?.exact ? trace.origin : undefined };
     }),
   );
   return groupBy(values, ({ source }) => source?.document);

@@ -1,6 +1,6 @@
 // Completes a rule's message with the object's name, its assumption and its targets, and shortens it.
-import { titleOf } from '../../kubernetes/objects/objects';
-import { listedBriefly } from '../../kubernetes/units';
+import { formatTitle } from '../../kubernetes/objects/objects';
+import { joinBriefly } from '../../kubernetes/units';
 import type { LocatedFinding } from './located-findings';
 
 const LONGEST_WORD = 120;
@@ -8,7 +8,7 @@ const LONGEST_MESSAGE = 1200;
 
 export function formatMessage({ finding, about }: LocatedFinding, omitsAssumption = false): string {
   const assumption = finding.assumption && !omitsAssumption ? ` ${finding.assumption}` : '';
-  return `${about ? `${titleOf(about)}: ` : ''}${finding.message}${assumption}`;
+  return `${about ? `${formatTitle(about)}: ` : ''}${finding.message}${assumption}`;
 }
 
 /** Returns the end of a message that says where the finding holds, such as " (in dev and prod)". */
@@ -16,16 +16,16 @@ export function formatTargetSuffix({ beforeOverlays }: LocatedFinding, alike: re
   if (beforeOverlays) return ' (before overlays)';
   return alike.every(({ target }) => target === undefined)
     ? ''
-    : inTargets(alike.flatMap(({ target }) => target ?? []));
+    : formatTargets(alike.flatMap(({ target }) => target ?? []));
 }
 
-export function inTargets(names: readonly string[]): string {
+export function formatTargets(names: readonly string[]): string {
   const targets = [...new Set(names)].sort();
-  return targets.length > 0 ? ` (in ${listedBriefly(targets)})` : '';
+  return targets.length > 0 ? ` (in ${joinBriefly(targets)})` : '';
 }
 
 /** Shortens a message to one line, because it quotes the user's text, which may be huge or contain line breaks. */
-export function clipped(message: string): string {
+export function clipMessage(message: string): string {
   const oneLine = message.includes('\n') ? message.replace(/\s+/g, ' ') : message;
   if (oneLine.length <= LONGEST_WORD) return oneLine;
   const short = oneLine

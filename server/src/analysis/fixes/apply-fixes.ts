@@ -2,14 +2,14 @@
 import { flatMapTask, type Task } from '../../base/task';
 import { isSameOrigin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { objectAt } from '../../render/trace';
+import { findObjectAt } from '../../render/trace';
 import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
-import { findingsIn } from '../diagnostics/checker';
+import { checkManifest } from '../diagnostics/checker';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import type { FixFilter } from '../results';
-import { manifestOf } from '../workspace/workspace';
+import { findManifest } from '../workspace/workspace';
 import { proposeFixes } from './proposals';
 import { placeFix, validateBatch, validateFix, type AcceptedFix, type FixCandidate, type PlacedFix } from './validate';
 
@@ -71,7 +71,7 @@ function* placeBatch(run: BulkRun, choices: readonly FixChoice[]): Task<{ batch:
       const placed = yield* placeFix(run.context, candidate);
       if ('obstacle' in placed) continue;
       const edits = rule.dependsOnOthers ? placed.edits : [];
-      const objects = edits.flatMap(({ document, path }) => objectAt(document as Manifest, path) ?? []);
+      const objects = edits.flatMap(({ document, path }) => findObjectAt(document as Manifest, path) ?? []);
       const workloads = objects.filter(({ type }) => type === 'workload');
       if (workloads.some((workload) => resized.has(workload))) deferred.push(choice);
       else {
@@ -98,7 +98,7 @@ function divideBatch(batch: Batch, culprits: ReadonlySet<PlacedFix> = new Set())
 /** Drops a finding whose document has changed until the next round, and renews fixes that depend on other objects. */
 function* updateChoice(run: BulkRun, choice: FixChoice): Task<FixChoice[]> {
   if (choice.found.rule.dependsOnOthers) return yield* proposeAgain(run, choice);
-  return manifestOf(run.context.workspace, choice.found.manifest) ? [choice] : [];
+  return findManifest(run.context.workspace, choice.found.manifest) ? [choice] : [];
 }
 
 /** Applies fixes in turn and checks each finding again, because one fix may clear the others or change their sizes. */
@@ -113,8 +113,8 @@ export function* applyOneByOne(run: BulkRun, choices: readonly FixChoice[]): Tas
 
 /** Looks for a finding again after other fixes, and proposes fixes for it if it is still there. */
 function* proposeAgain(run: BulkRun, { diagnostic, found: earlier }: FixChoice): Task<FixChoice[]> {
-  if (!manifestOf(run.context.workspace, earlier.manifest)) return [];
-  const found = (yield* findingsIn(run.context, earlier.manifest, (rule) => rule === earlier.rule)).find(
+  if (!findManifest(run.context.workspace, earlier.manifest)) return [];
+  const found = (yield* checkManifest(run.context, earlier.manifest, (rule) => rule === earlier.rule)).find(
     ({ rule, finding, subject }) =>
       rule === earlier.rule &&
       finding.key === earlier.finding.key &&

@@ -2,24 +2,24 @@
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { formatTitle } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { EVERY_VALUE, resize } from '../../rules/usage/resize';
 import { buildRightSizeFix } from '../../rules/usage/right-size';
 import type { AnalysisContext } from '../context';
 import { diagnose, diagnoseUnfiltered, type FixableDiagnostic } from '../diagnostics/diagnose';
-import { tracedFindingsOf, type LocatedFinding } from '../diagnostics/located-findings';
-import { asLocation } from '../diagnostics/locations';
+import { getTracedFindings, type LocatedFinding } from '../diagnostics/located-findings';
+import { toFileLocation } from '../diagnostics/locations';
 import { isMeasured } from '../measured-use';
-import { feedsIn } from '../rendering/feeds';
-import { viewsOf } from '../rendering/views';
-import { podFiguresOf } from '../report/sums';
-import type { Obstacle, RightSized, Supplied, TriedFix, ValueCounts } from '../results';
-import { activeRendersOf, pathsIn, sourceAround, type Render } from '../workspace/workspace';
+import { listValueFlows } from '../rendering/feeds';
+import { listDeployedSubjects } from '../rendering/views';
+import { readPodFigures } from '../report/sums';
+import type { AddedValues, FixOrObstacle, Obstacle, RightSized, ValueCounts } from '../results';
+import { findSource, listActiveRenders, listUserPaths, type Render } from '../workspace/workspace';
 import type { BulkRun } from './apply-fixes';
 import { fixAll, type FixedAll } from './fix-all';
-import { triedRefactoring } from './fixes';
+import { validateRefactoring } from './fixes';
 import { adaptFixes, computeFixFacts, proposeFixes } from './proposals';
 import { validateFix } from './validate';
 
@@ -37,7 +37,7 @@ export function* rightSizeContainer(
   subject: Subject,
   name: string,
   home: Origin,
-): Task<TriedFix | undefined> {
+): Task<FixOrObstacle | undefined> {
   const facts = yield* computeFixFacts(context, subject);
   const container = subject.prediction.admission?.pod.containers.find((candidate) => candidate.name === name);
   const measured = facts.measured.get(name);
@@ -45,11 +45,13 @@ export function* rightSizeContainer(
   const resizing = resize(subject, container, measured, EVERY_VALUE, facts);
   const fixes = buildRightSizeFix(subject, container, resizing);
   const [fix] = adaptFixes(context, subject, fixes);
-  if (fix) return yield* triedRefactoring(context, fix, home);
+  if (fix) return yield* validateRefactoring(context, fix, home);
   if (fixes[0])
     return { title: fixes[0].title, obstacle: 'no field here sets it, or another value must be mended first' };
   const { heldBy } = resizing;
-  return heldBy.length > 0 ? { title: `Right-size ${name}`, obstacle: `it is held by ${listed(heldBy)}` } : undefined;
+  return heldBy.length > 0
+    ? { title: `Right-size ${name}`, obstacle: `it is held by ${joinWords(heldBy)}` }
+    : undefined;
 }
 
 /** Applies the right-sizing fixes of some workloads, in whichever files their findings and values are. */
@@ -62,7 +64,7 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
       return fixSource ? [{ ...diagnostic, fixSource, aliasFindings: [] }] : [];
     });
   }
-  const editable = pathsIn(context.workspace.inputs);
+  const editable = listUserPaths(context.workspace.inputs);
   const paths = [...new Set(yield* flatMapTask(subjects, (subject) => listFindingFiles(context, subject)))];
   const withoutFix = 'its policy, its nodes or its autoscaler leave no room';
   const { splices, after, obstacles } = yield* runCommand(context, { paths, findDiagnostics, editable, withoutFix });
@@ -81,19 +83,19 @@ function getSubjectKey({ targetObject: { binding, identity, occurrence }, predic
 function* listFindingFiles(context: AnalysisContext, { prediction }: Subject): Task<string[]> {
   const { file, render: id } = prediction.object.origin.document;
   const render = id && context.workspace.renders.get(id);
-  return render ? [...(yield* tracedFindingsOf(context, render)).byFile.keys()] : [file];
+  return render ? [...(yield* getTracedFindings(context, render)).byFile.keys()] : [file];
 }
 
 function findSubjectAgain({ workspace, capacity }: AnalysisContext, subject: Subject): Subject | undefined {
   const { object, identity } = subject.targetObject;
-  return sourceAround(workspace, object.origin.document)
+  return findSource(workspace, object.origin.document)
     ?.objects.flat()
-    .flatMap((targetObject) => (targetObject.identity === identity ? capacity.subjectsOf(targetObject) : []))
+    .flatMap((targetObject) => (targetObject.identity === identity ? capacity.getSubjects(targetObject) : []))
     .find((candidate) => getSubjectKey(candidate) === getSubjectKey(subject));
 }
 
 function serializeSizes({ prediction }: Subject): string {
-  return podFiguresOf(prediction.admission)
+  return readPodFigures(prediction.admission)
     .containers.flatMap(({ requests, limits }) => [...requests.values(), ...limits.values()].map(({ nanos }) => nanos))
     .join();
 }
@@ -122,17 +124,17 @@ function* runCommand(start: AnalysisContext, command: BulkCommand): Task<FixedAl
 }
 
 function nameWorkload({ subject }: LocatedFinding): string {
-  return subject ? titleOf(subject.prediction.object) : 'a workload';
+  return subject ? formatTitle(subject.prediction.object) : 'a workload';
 }
 
 /** Applies the fixes of the named rules to a file, even where those rules are turned off or suppressed. */
-export function* supply(context: AnalysisContext, path: string, rules: readonly string[]): Task<Supplied> {
+export function* addMissingValues(context: AnalysisContext, path: string, rules: readonly string[]): Task<AddedValues> {
   // A measured value goes into its environment's own files, so those must be editable too.
   const hasMeasured = ({ output }: Render): boolean =>
     (output?.objects.flat() ?? [])
-      .flatMap((targetObject) => context.capacity.subjectsOf(targetObject))
+      .flatMap((targetObject) => context.capacity.getSubjects(targetObject))
       .some((subject) => isMeasured(context, subject));
-  const measuredRenders = activeRendersOf(context.workspace, path).filter(hasMeasured);
+  const measuredRenders = listActiveRenders(context.workspace, path).filter(hasMeasured);
   const { splices, values, after, obstacles } = yield* runCommand(context, {
     paths: [path],
     editable: [path, ...measuredRenders.flatMap(({ renderable }) => renderable.ownFiles)],
@@ -143,7 +145,7 @@ export function* supply(context: AnalysisContext, path: string, rules: readonly 
     if (!rules.includes(found.rule.id)) continue;
     const file = found.location.source.path;
     const reason = `its resources are set in ${relativeTo(after.workspace.projects.projectOf(file).root, file)}`;
-    obstacles.push({ location: asLocation(found.location), about: nameWorkload(found), reason });
+    obstacles.push({ location: toFileLocation(found.location), about: nameWorkload(found), reason });
   }
   const sum = (key: keyof ValueCounts): number =>
     [...values.values()].reduce((total, counts) => total + counts[key], 0);
@@ -155,15 +157,15 @@ function* findInOtherFiles(context: AnalysisContext, path: string): Task<Located
   const manifests = context.workspace.files.get(path)?.source.manifests.map(({ manifest }) => manifest) ?? [];
   const written = manifests
     .flatMap(({ objects, parts }) => [...objects, ...parts])
-    .flatMap((object) => (object.type === 'workload' ? viewsOf(context, object, undefined) : []));
-  const fed = yield* flatMapTask(manifests, (manifest) => feedsIn(context, manifest));
+    .flatMap((object) => (object.type === 'workload' ? listDeployedSubjects(context, object, undefined) : []));
+  const fed = yield* flatMapTask(manifests, (manifest) => listValueFlows(context, manifest));
   const concerned = new Set([...written, ...fed.map(({ subject }) => subject)].map(({ targetObject }) => targetObject));
-  return yield* flatMapTask(activeRendersOf(context.workspace, path), function* (render) {
+  return yield* flatMapTask(listActiveRenders(context.workspace, path), function* (render) {
     // A values file or a render's entry file affects the whole render, even if it sets no size.
     const { file: entry, renderer } = render.renderable;
     const takesValues = renderer.findValuesSources?.(render.renderable) !== undefined;
     const affectsAll = entry === path || (written.length === 0 && (takesValues || fed.length === 0));
-    return [...(yield* tracedFindingsOf(context, render)).byFile]
+    return [...(yield* getTracedFindings(context, render)).byFile]
       .flatMap(([file, found]) => (file === path ? [] : found))
       .filter(({ subject }) => subject && (affectsAll || concerned.has(subject.targetObject)));
   });

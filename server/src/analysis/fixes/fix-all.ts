@@ -5,9 +5,9 @@ import { applySplices, type Splice } from '../../syntax/edit/changes';
 import type { AnalysisContext } from '../context';
 import { diagnose } from '../diagnostics/diagnose';
 import type { BulkFix, FixFilter, ValueCounts } from '../results';
-import { activeRendersOf, rawTextOf, type Workspace } from '../workspace/workspace';
+import { getRawText, listActiveRenders, type Workspace } from '../workspace/workspace';
 import { applyInBatches, applyOneByOne, listChoices, type BulkRun, type FixChoice } from './apply-fixes';
-import { diffDocuments, inLineEndsOf } from './splices';
+import { diffDocuments, matchLineEndings } from './splices';
 
 /** Typos are corrected in every file before any value is guessed, and a quota is raised only as a last resort. */
 const STAGES = ['safe', 'unused', 'text', 'object', 'measured', 'shared', 'quota'] as const;
@@ -30,7 +30,7 @@ export function* fixAll(
 ): Task<FixedAll> {
   const run: BulkRun = { context: start.fork(), findDiagnostics, editable: new Set(editable), isWanted, made: [] };
   // After any edit, a render's findings are traced again, so the files of one render are fixed together.
-  const groups = groupBy(paths, (path) => activeRendersOf(start.workspace, path)[0]?.renderable.id ?? path);
+  const groups = groupBy(paths, (path) => listActiveRenders(start.workspace, path)[0]?.renderable.id ?? path);
   for (const last of LAST_STAGE_OF_PASS) {
     const stages = STAGES.slice(0, STAGES.indexOf(last) + 1);
     for (const group of groups.values()) yield* fixFiles(run, group, stages);
@@ -69,9 +69,9 @@ function combineFixes(before: Workspace, after: Workspace, made: BulkRun['made']
   const values = new Map<string, ValueCounts>();
   for (const [path, steps] of groupBy(fileSplices, ([file]) => file)) {
     const [old, now] = [before, after].map(({ files }) => files.get(path)?.source);
-    const text = rawTextOf(before, path) ?? '';
+    const text = getRawText(before, path) ?? '';
     if (!old || !now || old.text === now.text) continue;
-    const fixed = steps.reduce((version, [, list]) => applySplices(version, inLineEndsOf(version, list)), text);
+    const fixed = steps.reduce((version, [, list]) => applySplices(version, matchLineEndings(version, list)), text);
     splices.set(path, diffDocuments(old, now, [text, fixed]));
     const written =
       editsByFile.get(path)?.flatMap((edit) => (edit.kind === 'set' ? [edit] : (edit.patchedValues ?? []))) ?? [];

@@ -2,15 +2,15 @@
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { listedBriefly } from '../../kubernetes/units';
+import { joinBriefly } from '../../kubernetes/units';
 import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
-import type { TriedFix, VerifiedFix } from '../results';
+import type { FixOrObstacle, VerifiedFix } from '../results';
 import { proposeFixes } from './proposals';
 import { validateFix, type AcceptedFix } from './validate';
 
-export function* verifiedFixesFor(
+export function* listValidFixes(
   context: AnalysisContext,
   { file, removal, fixSource, aliasFindings }: FixableDiagnostic,
 ): Task<VerifiedFix[]> {
@@ -26,7 +26,7 @@ export function* verifiedFixesFor(
 }
 
 /** Validates a refactoring that the user asks for at the field `home`. */
-export function* triedRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<TriedFix> {
+export function* validateRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<FixOrObstacle> {
   const result = yield* validateFix(context.fork(), { fix, home });
   return 'obstacle' in result
     ? { title: fix.title, ...result }
@@ -42,7 +42,7 @@ function toOfferedFix(
   const { root } = workspace.projects.projectOf(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
   const where = elsewhere.length > 0 ? ` in ${elsewhere.join(', ')}` : '';
-  const also = otherContainers.length > 0 ? `, and with it ${listedBriefly(otherContainers, 1)}` : '';
+  const also = otherContainers.length > 0 ? `, and with it ${joinBriefly(otherContainers, 1)}` : '';
   return { title: title + where + also, safe, splices };
 }
 

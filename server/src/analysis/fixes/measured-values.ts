@@ -2,25 +2,25 @@
 import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { containersOf, titleOf } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import { formatTitle, getContainers } from '../../kubernetes/objects/objects';
+import { childOrigin, isSameOrigin, isWithin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute } from '../../kubernetes/objects/resource-names';
-import { quantityOf, smallest, UNIT } from '../../kubernetes/quantity';
+import { smallest, tryParseQuantity, UNIT } from '../../kubernetes/quantity';
 import type { Manifest } from '../../manifest/manifest';
 import type { Deployment } from '../../render/deployment';
 import type { NewValue, Patcher } from '../../render/renderer';
-import { objectAt } from '../../render/trace';
+import { findObjectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { hasWholeCores, resize } from '../../rules/usage/resize';
-import { autoscalersOn } from '../../usage/autoscaled';
+import { findAutoscalersForResource } from '../../usage/autoscaled';
 import type { AnalysisContext } from '../context';
-import { measuredOf } from '../measured-use';
+import { findMeasuredUse } from '../measured-use';
 import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';
-import { uncountedIn } from '../rendering/not-counted';
+import { getUncounted } from '../rendering/not-counted';
 import { isPlanPending } from '../rendering/planned-renders';
-import { tracingOf } from '../rendering/tracing';
-import { manifestOf, manifestsOf, objectsOf, type Render } from '../workspace/workspace';
+import { getTracing } from '../rendering/tracing';
+import { findManifest, listManifests, listTargetObjects, type Render } from '../workspace/workspace';
 import { getPlaceKey, listLinkedCopies, listSizeFields } from './reached-fields';
 
 /** What a container requires of a value that also sizes the measured container. */
@@ -35,8 +35,8 @@ interface SharedValueNeeds {
 
 /** Returns a test of whether a field's containers are in the edit's environment and are safe with its value. */
 export function createSafetyCheck(context: AnalysisContext, edit: Edit): (field: Origin) => boolean {
-  const targets = objectsOf(context.workspace, edit.document).map(({ binding }) => binding.target.id);
-  const nanos = edit.kind === 'set' ? quantityOf(String(edit.value))?.nanos : undefined;
+  const targets = listTargetObjects(context.workspace, edit.document).map(({ binding }) => binding.target.id);
+  const nanos = edit.kind === 'set' ? tryParseQuantity(String(edit.value))?.nanos : undefined;
   const isSatisfied = ({ target, least, isFixed, needsWholeCores }: SharedValueNeeds): boolean =>
     nanos !== undefined &&
     targets.includes(target) &&
@@ -54,10 +54,10 @@ function listContainerNeeds(context: AnalysisContext, field: Origin): SharedValu
   const [side, resource] = [SIDES.find((name) => name === field.path.at(-2)), String(field.path.at(-1))];
   if (!side || !isCompute(resource)) return [];
   const describeNeeds = (subject: Subject, container: Container): SharedValueNeeds => {
-    const measured = measuredOf(context, subject).get(container.name);
+    const measured = findMeasuredUse(context, subject).get(container.name);
     const [change] = measured ? resize(subject, container, measured, [{ resource, side: 'requests' }]).changes : [];
     const current = container.resources[side].get(resource)?.quantity?.nanos ?? 0n;
-    const { scaledBy } = autoscalersOn(capacity.autoscalersOf(subject), container, resource);
+    const { scaledBy } = findAutoscalersForResource(capacity.findAutoscalers(subject), container, resource);
     return {
       target: subject.targetObject.binding.target.id,
       least: smallest(current, change?.to[side === 'requests' ? 'request' : 'limit']),
@@ -65,11 +65,11 @@ function listContainerNeeds(context: AnalysisContext, field: Origin): SharedValu
       needsWholeCores: hasWholeCores(subject, container, resource),
     };
   };
-  return objectsOf(workspace, field.document)
-    .flatMap((object) => capacity.subjectsOf(object))
+  return listTargetObjects(workspace, field.document)
+    .flatMap((object) => capacity.getSubjects(object))
     .flatMap((subject) =>
       (subject.prediction.admission?.pod.containers ?? [])
-        .filter(({ resources }) => isSameOrigin(childOf(resources.origin, side, resource), field))
+        .filter(({ resources }) => isSameOrigin(childOrigin(resources.origin, side, resource), field))
         .map((container) => describeNeeds(subject, container)),
     );
 }
@@ -80,10 +80,10 @@ export function nameOtherContainers(placed: readonly Edit[], asked: readonly Edi
     edits.flatMap((edit) => {
       const object =
         edit.policy?.sharing === 'safe-size' && edit.document.render
-          ? objectAt(edit.document as Manifest, edit.path)
+          ? findObjectAt(edit.document as Manifest, edit.path)
           : undefined;
-      const container = containersOf(object).find(({ resources }) => isWithin(edit, resources.origin));
-      return object && container ? [`${container.name} of ${titleOf(object)}`] : [];
+      const container = getContainers(object).find(({ resources }) => isWithin(edit, resources.origin));
+      return object && container ? [`${container.name} of ${formatTitle(object)}`] : [];
     });
   const askedNames = new Set(nameContainers(asked));
   return [...new Set(nameContainers(placed))].filter((name) => !askedNames.has(name));
@@ -94,7 +94,7 @@ export function hasUncountedUser(context: AnalysisContext, edited: SourceDocumen
   if (isPlanPending(context)) return true;
   const { layout } = context.workspace;
   const rendered = measured.render && layout.renderables.get(measured.render)?.deployment;
-  const deployments: readonly Deployment[] = rendered ? [rendered] : layout.placementsOf(measured.file);
+  const deployments: readonly Deployment[] = rendered ? [rendered] : layout.getPlacements(measured.file);
   // A measured environment without a deployer is taken to be the one that another tool, or overlays/{{name}}, deploys.
   const hasDeployer = deployments.some(({ by }) => by !== undefined);
   const mayUse = ({ deployment, isNamed, isNamedPerCluster, isUpstream }: PossibleUser, copy: Manifest): boolean => {
@@ -103,7 +103,7 @@ export function hasUncountedUser(context: AnalysisContext, edited: SourceDocumen
     if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
     const { file, render, index } = deployment?.by?.address ?? {};
     const isItsDeployer =
-      file === copy.file && render === undefined && index === manifestOf(context.workspace, copy)?.index;
+      file === copy.file && render === undefined && index === findManifest(context.workspace, copy)?.index;
     return isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !inEnvironment[0]);
   };
   return listLinkedCopies(context, edited).some(
@@ -120,7 +120,7 @@ interface PossibleUser extends Record<'isNamed' | 'isNamedPerCluster' | 'isUpstr
 }
 
 function listPossibleUsers(context: AnalysisContext, path: string): PossibleUser[] {
-  return uncountedIn(context)
+  return getUncounted(context)
     .filter(({ isPartial }) => !isPartial)
     .map((uncounted) => ({
       deployment: uncounted.deployment,
@@ -135,7 +135,8 @@ function isNamedByAnyUnparsed(context: AnalysisContext, path: string): boolean {
 }
 
 function listUnparsedFiles({ workspace: { files, projects } }: AnalysisContext): string[] {
-  const hasFault = (path: string): unknown => files.get(path)?.source.manifests.some(({ manifest }) => manifest.fault);
+  const hasFault = (path: string): unknown =>
+    files.get(path)?.source.manifests.some(({ manifest }) => manifest.syntaxError);
   return files.keys().filter((path) => !projects.isIgnored(path) && hasFault(path));
 }
 
@@ -144,7 +145,7 @@ export function placeInNewPatch(context: AnalysisContext, edits: readonly Edit[]
   const values = edits.filter((edit) => edit.kind === 'set');
   const render = values[0] && findFreshRender(context, values[0]);
   if (!render || values.length < edits.length) return undefined;
-  if (render.renderable.renderer.patcherOf) return addPatch(context, values, edits);
+  if (render.renderable.renderer.createPatcher) return addPatch(context, values, edits);
   // This renderer takes no patch, but the deployer that gives it its values may take one.
   const moved = values.flatMap((edit) => placeInDeployer(context, render, edit) ?? []);
   const inOutput = moved.flatMap(({ reached }) => reached);
@@ -175,12 +176,12 @@ function placeInDeployer(
 
 /** Returns the most specific place in a render's direct sources that could set a field. */
 function findTopPlace(context: AnalysisContext, render: Render, { document, path }: Origin): Origin | undefined {
-  const trace = tracingOf(context, render).direct(document as Manifest, path);
+  const trace = getTracing(context, render).direct(document as Manifest, path);
   return trace?.exact ? (trace.overrides[0] ?? trace.origin) : undefined;
 }
 
 function indexByTopPlace(context: AnalysisContext, render: Render): Map<string | undefined, Origin[]> {
-  const fields = manifestsOf(render.output).flatMap((document) =>
+  const fields = listManifests(render.output).flatMap((document) =>
     COMPUTE.flatMap((resource) => listSizeFields({ path: [resource] }, document)).map((path) => ({ document, path })),
   );
   return groupBy(fields, (field) => {
@@ -190,8 +191,8 @@ function indexByTopPlace(context: AnalysisContext, render: Render): Map<string |
 }
 
 function createPatcher(context: AnalysisContext, render: Render): Patcher | undefined {
-  const { run, whole } = tracingOf(context, render);
-  return render.renderable.renderer.patcherOf?.(render.renderable, run, whole);
+  const { run, chained } = getTracing(context, render);
+  return render.renderable.renderer.createPatcher?.(render.renderable, run, chained);
 }
 
 /** Adds the patch only if its file belongs to this render alone. */
@@ -201,7 +202,7 @@ function addPatch(context: AnalysisContext, values: NewValue[], inOutput: readon
   const patch = render && context.once(createPatcher, render)?.(values);
   if (!patch || !render.renderable.ownFiles.includes(patch.document.file)) return undefined;
   const { layout } = context.workspace;
-  const readers = listLinkedCopies(context, patch.document).flatMap(({ file }) => layout.withSource(file));
+  const readers = listLinkedCopies(context, patch.document).flatMap(({ file }) => layout.listRendersWithSource(file));
   if (readers.length !== 1 || hasUncountedUser(context, patch.document, first.document)) return undefined;
   return [{ ...patch, kind: 'append', patchedValues: inOutput }, ...inOutput];
 }

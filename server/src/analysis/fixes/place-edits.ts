@@ -1,17 +1,17 @@
 // Rules edit the objects that they see, which may be rendered. This file finds where to make such edits in the sources.
 import type { Task } from '../../base/task';
-import { containersOf } from '../../kubernetes/objects/objects';
-import { isSameOrigin, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { getContainers } from '../../kubernetes/objects/objects';
+import { isSameOrigin, parentOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { isSameLiteral, objectAt, type Trace, type Tracer } from '../../render/trace';
+import { findObjectAt, isSameLiteral, type Trace, type Tracer } from '../../render/trace';
 import { set, type Edit, type Fix } from '../../rules/fix';
 import { haveOverlap } from '../../syntax/edit/overlap';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { isPlanPending, rendersLeadingTo } from '../rendering/planned-renders';
-import { tracerOf } from '../rendering/tracing';
-import { areAllActive, manifestOf } from '../workspace/workspace';
+import { isPlanPending, listAffectedRenders } from '../rendering/planned-renders';
+import { getTracer } from '../rendering/tracing';
+import { areAllActive, findManifest } from '../workspace/workspace';
 import { placeInNewPatch } from './measured-values';
 import { findReachedFields, listLinkedCopies, type RenderedField } from './reached-fields';
 import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
@@ -39,12 +39,12 @@ function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const { context, edit } = request;
   const { workspace } = context;
   const render = edit.document.render && workspace.renders.get(edit.document.render);
-  const document = manifestOf(workspace, edit.document)?.manifest;
+  const document = findManifest(workspace, edit.document)?.manifest;
   if (!render || !document) return (yield* getSharingCheck(edit.policy).allowsFile(request)) ? [edit] : undefined;
   const field = { render, document, path: edit.path };
-  const trace = tracerOf(context, render)(document, edit.path);
+  const trace = getTracer(context, render)(document, edit.path);
   // A stale render may show values that its sources no longer have.
-  if (!trace?.exact || render.isStale || feedsHeapAndSize(tracerOf(context, render), field, trace)) return undefined;
+  if (!trace?.exact || render.isStale || feedsHeapAndSize(getTracer(context, render), field, trace)) return undefined;
   return yield* placeAtBestSite(request, field, trace);
 }
 
@@ -57,10 +57,10 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
   const origins = listPlaces(request, trace).filter((place) => isInOwnFile(place) || !isInOwnFile(home));
   // A common file is the last resort for a value that nothing sets yet, or where the renderer takes no new patch.
   const mayUseCommonFile =
-    !nodeAt(field.document.root, edit.path) || (edit.policy?.mayRelocate === true && !renderer.patcherOf);
+    !getNode(field.document.root, edit.path) || (edit.policy?.mayRelocate === true && !renderer.createPatcher);
   let lastResort: Edit[] | undefined;
   for (const origin of origins) {
-    const source = manifestOf(context.workspace, origin.document)?.manifest;
+    const source = findManifest(context.workspace, origin.document)?.manifest;
     if (!source) continue;
     const reachedFields = findReachedFields(context, origin, field, edit);
     const site = { origin, source, field, reachedFields, isOverride: origin !== trace.origin };
@@ -80,7 +80,7 @@ function feedsHeapAndSize(tracer: Tracer, { document, path }: RenderedField, { o
     const trace = tracer(document, field.path);
     return trace?.exact === true && isSameOrigin(trace.origin, origin);
   };
-  return containersOf(objectAt(document, path)).some(
+  return getContainers(findObjectAt(document, path)).some(
     ({ settings, resources }) =>
       settings.some(({ word }) => isSetAtOrigin(word.field.origin)) &&
       [...resources.limits.values(), ...resources.requests.values()].some((amount) => isSetAtOrigin(amount.origin)),
@@ -105,18 +105,18 @@ function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */
 function hasConflictingValues({ origin, source, field, reachedFields }: EditSite): boolean {
-  const [written, rendered] = [nodeAt(source.root, origin.path), nodeAt(field.document.root, field.path)];
+  const [written, rendered] = [getNode(source.root, origin.path), getNode(field.document.root, field.path)];
   // If the source has a value and the output lacks it, a patch or a template has removed it, and would do so again.
   if (written && !isNull(written) && !rendered) return true;
   // A patch that several objects share must not replace a value that one of them has from elsewhere.
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, rendered);
-  return reachedFields.some(({ document, path }) => differs(nodeAt(document.root, path)));
+  return reachedFields.some(({ document, path }) => differs(getNode(document.root, path)));
 }
 
 /** Returns whether a render that reads the source has no output yet, or may not even be planned yet. */
 function mayHaveUnrenderedUsers(context: AnalysisContext, source: Manifest): boolean {
   const isFullyRendered = ({ file }: Manifest): boolean =>
-    rendersLeadingTo(context, file).every(
+    listAffectedRenders(context, file).every(
       (render) => render.mayFail === true || areAllActive(context.workspace, [render]),
     );
   return isPlanPending(context) || !listLinkedCopies(context, source).every(isFullyRendered);
@@ -136,22 +136,22 @@ function buildEdits(request: EditRequest, site: EditSite, trace: Trace): Edit[] 
 function buildRenameEdits({ context, edit }: EditRequest, site: EditSite, newKey: string): Edit[] | undefined {
   const inSource = renameInSource(edit, site.origin, newKey);
   const inOutput = site.reachedFields.flatMap(({ render, ...field }) =>
-    renameInOutput(tracerOf(context, render), field, site.origin, newKey),
+    renameInOutput(getTracer(context, render), field, site.origin, newKey),
   );
   return inSource && [inSource, ...inOutput];
 }
 
 /** Returns a move with its destination as a path of the source. Both ends must come from the same document. */
 function moveInSource(context: AnalysisContext, edit: MoveEdit, { source, field }: EditSite): Edit | undefined {
-  const destination = tracerOf(context, field.render)(field.document, edit.into);
+  const destination = getTracer(context, field.render)(field.document, edit.into);
   const isInSameDocument = destination?.exact && destination.origin.document === source;
   return isInSameDocument ? { ...edit, into: destination.origin.path } : undefined;
 }
 
 /** Narrows an edit of a string to the part that `setter` supplies. Returns undefined if the rest would change too. */
 function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit | undefined {
-  const whole = nodeAt(field.document.root, field.path);
-  const part = nodeAt((setter.document as Manifest).root, setter.path);
+  const whole = getNode(field.document.root, field.path);
+  const part = getNode((setter.document as Manifest).root, setter.path);
   if (edit.kind !== 'set' || whole?.kind !== 'scalar' || part?.kind !== 'scalar') return edit;
   if (!edit.isText || isSameLiteral(part, whole)) return edit;
   const [text, around] = [String(edit.value), whole.text.split(part.text)];
@@ -163,7 +163,8 @@ function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit 
 /** Returns the new key, if an edit renames a field or merges it into a sibling. */
 function findNewKey(edit: Edit): string | undefined {
   if (edit.kind === 'rename') return edit.to;
-  const isBeside = edit.kind === 'merge' && isSameOrigin(parentOf(edit), parentOf({ ...edit, path: edit.into }));
+  const isBeside =
+    edit.kind === 'merge' && isSameOrigin(parentOrigin(edit), parentOrigin({ ...edit, path: edit.into }));
   return isBeside ? String(edit.into.at(-1)) : undefined;
 }
 
@@ -171,19 +172,19 @@ function findNewKey(edit: Edit): string | undefined {
 function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
   const { root } = origin.document as Manifest;
   const into = origin.path.with(-1, newKey);
-  const taken = nodeAt(root, into);
+  const taken = getNode(root, into);
   if (edit.kind === 'rename') return taken ? undefined : { ...edit, ...origin };
-  return taken && !haveOverlap(nodeAt(root, origin.path), taken) ? { ...origin, kind: 'merge', into } : undefined;
+  return taken && !haveOverlap(getNode(root, origin.path), taken) ? { ...origin, kind: 'merge', into } : undefined;
 }
 
 /** Returns the effect on a rendered field of renaming its key at `source`, whose values override more general files. */
 function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: string): Edit[] {
   const document = field.document as Manifest;
   const into = field.path.with(-1, newKey);
-  if (!nodeAt(document.root, into)) return [{ ...field, kind: 'rename', to: newKey }];
-  const values = listScalars(nodeAt(document.root, field.path), []).flatMap(({ path, text }) => {
+  if (!getNode(document.root, into)) return [{ ...field, kind: 'rename', to: newKey }];
+  const values = listScalars(getNode(document.root, field.path), []).flatMap(({ path, text }) => {
     const target = { document, path: [...into, ...path] };
-    const overrides = nodeAt(document.root, target.path) ? trace(document, target.path)?.overrides : undefined;
+    const overrides = getNode(document.root, target.path) ? trace(document, target.path)?.overrides : undefined;
     return (overrides?.some((place) => place.document === source.document) ?? true) ? [set(target, text)] : [];
   });
   return [{ ...field, kind: 'remove' }, ...values];

@@ -4,7 +4,7 @@ import { NO_NODE_TOTALS } from '../../capacity/node-totals';
 import type { Subject } from '../../capacity/predictions';
 import { NO_QUOTA_TOTALS } from '../../capacity/quota-totals';
 import { BOUNDS, VERTICAL_BOUNDS } from '../../kubernetes/objects/objects';
-import { isWithin, parentOf, type Origin } from '../../kubernetes/objects/origin';
+import { isWithin, parentOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { adaptToTools } from '../../rules/estimates';
@@ -16,7 +16,7 @@ import type { AnalysisContext } from '../context';
 import { computeFacts, type RuleFinding } from '../diagnostics/checker';
 import type { LocatedFinding } from '../diagnostics/located-findings';
 import { isMeasured } from '../measured-use';
-import { manifestOf, type Workspace } from '../workspace/workspace';
+import { findManifest, type Workspace } from '../workspace/workspace';
 
 type FactsForFixes = Omit<FixContext, 'starting'>;
 
@@ -55,7 +55,7 @@ export function* getRuleFixes(
   const facts = subject ? yield* computeFixFacts(context, subject) : NO_FACTS;
   try {
     const fixes = finding
-      .fixes({ ...facts, starting: startingValuesAt(workspace, path) })
+      .fixes({ ...facts, starting: getStartingValues(workspace, path) })
       .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, onRequest: true } : fix));
     return subject ? adaptFixes(context, subject, fixes) : fixes;
   } catch (error) {
@@ -67,7 +67,7 @@ export function* getRuleFixes(
 /** Returns whether a fix changes or removes a bound of a quota, a LimitRange or a VPA, other than to correct it. */
 function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean {
   const editsPolicyValue = (edit: Edit): boolean =>
-    manifestOf(workspace, edit.document)?.manifest.values.some(
+    findManifest(workspace, edit.document)?.manifest.values.some(
       ({ role, amount }) => POLICY_ROLES.includes(role) && isWithin(amount.origin, edit),
     ) === true;
   return !corrects && edits.some(editsPolicyValue);
@@ -94,15 +94,15 @@ function involvesWrongUnit(context: AnalysisContext, finding: Finding): boolean 
 /** Returns whether an edit sets a resource whose request or limit in that block has a wrong unit. */
 function isBesideWrongUnit(context: AnalysisContext, edit: Edit): boolean {
   return listWrongUnits(context, edit).some(
-    ({ key, amount }) => key === edit.path.at(-1) && isWithin(edit, parentOf(parentOf(amount.origin))),
+    ({ key, amount }) => key === edit.path.at(-1) && isWithin(edit, parentOrigin(parentOrigin(amount.origin))),
   );
 }
 
 function listWrongUnits({ workspace }: AnalysisContext, { document }: Origin): Value[] {
-  return manifestOf(workspace, document)?.manifest.values.filter(findIntendedText) ?? [];
+  return findManifest(workspace, document)?.manifest.values.filter(findIntendedText) ?? [];
 }
 
-export function startingValuesAt({ projects, inputs }: Workspace, path: string): StartingValues {
+export function getStartingValues({ projects, inputs }: Workspace, path: string): StartingValues {
   return {
     ...DEFAULT_STARTING_VALUES,
     ...inputs.preferences.startingValues,

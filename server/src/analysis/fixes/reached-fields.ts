@@ -1,16 +1,16 @@
 // Finds the rendered fields that take their value from one place in a source.
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { containersOf } from '../../kubernetes/objects/objects';
+import { getContainers } from '../../kubernetes/objects/objects';
 import type { FieldPath, Origin, SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { objectAt } from '../../render/trace';
+import { findObjectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { namesOfFile } from '../links';
-import { tracerOf } from '../rendering/tracing';
-import { activeRendersOf, manifestOf, manifestsOf, type Render } from '../workspace/workspace';
+import { listFileAliases } from '../links';
+import { getTracer } from '../rendering/tracing';
+import { findManifest, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
 
 export interface RenderedField {
   readonly render: Render;
@@ -29,12 +29,12 @@ export function findReachedFields(
   edit: Edit,
 ): RenderedField[] {
   const places = listLinkedCopies(context, origin.document).map((document) => ({ ...origin, document }));
-  const renders = new Set(places.flatMap(({ document }) => activeRendersOf(context.workspace, document.file)));
+  const renders = new Set(places.flatMap(({ document }) => listActiveRenders(context.workspace, document.file)));
   // All edits of the same field in objects of the same kind share one index.
   const shape = JSON.stringify(
     mayReachAnyContainer(edit)
       ? edit.path.at(-1)
-      : [objectAt(edited.document, edit.path)?.kind, edit.path, 'into' in edit],
+      : [findObjectAt(edited.document, edit.path)?.kind, edit.path, 'into' in edit],
   );
   return [...renders].flatMap((render) => {
     const indexes = context.once(createIndexes, render);
@@ -48,11 +48,11 @@ function createIndexes(): Map<string, FieldIndex> {
 }
 
 function indexFields(context: AnalysisContext, render: Render, rendered: Manifest, edit: Edit): FieldIndex {
-  const fields = manifestsOf(render.output).flatMap((document) =>
+  const fields = listManifests(render.output).flatMap((document) =>
     listSimilarPaths(edit, rendered, document).map((path) => ({ render, document, path })),
   );
   return groupByEach(fields, ({ document, path }) => {
-    const trace = tracerOf(context, render)(document, path);
+    const trace = getTracer(context, render)(document, path);
     const sources = trace ? [...(trace.exact ? [trace.origin] : []), ...trace.overrides, ...trace.suppliers] : [];
     return sources.map((source) => getPlaceKey(context, source));
   });
@@ -61,22 +61,22 @@ function indexFields(context: AnalysisContext, render: Render, rendered: Manifes
 /** Returns a document as it is read under each path that symbolic links give its file. */
 export function listLinkedCopies(context: AnalysisContext, document: SourceDocument): Manifest[] {
   const { workspace } = context;
-  const index = manifestOf(workspace, document)?.index ?? -1;
-  return namesOfFile(context, document.file).flatMap(
+  const index = findManifest(workspace, document)?.index ?? -1;
+  return listFileAliases(context, document.file).flatMap(
     (path) => workspace.files.get(path)?.source.manifests[index]?.manifest ?? [],
   );
 }
 
 /** Returns the paths of the request and the limit of an edit's resource, in every container of a document. */
 export function listSizeFields({ path }: Pick<Edit, 'path'>, { objects }: Manifest): FieldPath[] {
-  const containers = objects.flatMap(containersOf).filter(({ isCopy }) => !isCopy);
+  const containers = objects.flatMap(getContainers).filter(({ isCopy }) => !isCopy);
   return containers.flatMap(({ resources }) =>
     SIDES.map((side) => [...resources.origin.path, side, ...path.slice(-1)]),
   );
 }
 
 export function getPlaceKey({ workspace }: AnalysisContext, { document, path }: Origin): string {
-  return JSON.stringify([document.file, document.render, manifestOf(workspace, document)?.index, path]);
+  return JSON.stringify([document.file, document.render, findManifest(workspace, document)?.index, path]);
 }
 
 function mayReachAnyContainer({ policy, path }: Edit): boolean {
@@ -87,9 +87,9 @@ function mayReachAnyContainer({ policy, path }: Edit): boolean {
 function listSimilarPaths(edit: Edit, rendered: Manifest, document: Manifest): FieldPath[] {
   const { path } = edit;
   if (mayReachAnyContainer(edit)) return listSizeFields(edit, document);
-  if (objectAt(document, path)?.kind !== objectAt(rendered, path)?.kind) return [];
+  if (findObjectAt(document, path)?.kind !== findObjectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
   const list =
-    depth > 0 && depth < path.length && !('into' in edit) ? nodeAt(document.root, path.slice(0, depth)) : undefined;
+    depth > 0 && depth < path.length && !('into' in edit) ? getNode(document.root, path.slice(0, depth)) : undefined;
   return list?.kind === 'list' ? [...list.entries.keys()].map((index) => path.with(depth, index)) : [path];
 }

@@ -6,9 +6,9 @@ import type { Manifest } from '../../manifest/manifest';
 import type { Edit, EditPolicy } from '../../rules/fix';
 import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { findingsIn, type RuleFinding } from '../diagnostics/checker';
+import { checkManifest, type RuleFinding } from '../diagnostics/checker';
 import { isPlanPending } from '../rendering/planned-renders';
-import { activeRendersOf, manifestsOf } from '../workspace/workspace';
+import { listActiveRenders, listManifests } from '../workspace/workspace';
 import { createSafetyCheck, hasUncountedUser } from './measured-values';
 import { getRuleFixes } from './proposals';
 import { listLinkedCopies, type RenderedField } from './reached-fields';
@@ -91,8 +91,8 @@ function* isWantedByEveryRender(request: EditRequest, { field, reachedFields, is
     // One value may feed several fields of a render, but an override must not reach further than the value did.
     if (render === field.render && (document === field.document || !isOverride)) continue;
     const isWanted = clears
-      ? yield* hasSameFix(request, manifestsOf(render.output), { ...edit, document, path })
-      : activeRendersOf(context.workspace, home.document.file).includes(render);
+      ? yield* hasSameFix(request, listManifests(render.output), { ...edit, document, path })
+      : listActiveRenders(context.workspace, home.document.file).includes(render);
     if (!isWanted) return false;
   }
   return true;
@@ -101,7 +101,8 @@ function* isWantedByEveryRender(request: EditRequest, { field, reachedFields, is
 function* isFileOfOneTarget({ context, edit }: EditRequest): Task<boolean> {
   yield;
   // A file that is deployed as it is may also be a source of another environment's render.
-  const isRenderSource = ({ file }: Manifest): boolean => context.workspace.layout.withSource(file).length > 0;
+  const isRenderSource = ({ file }: Manifest): boolean =>
+    context.workspace.layout.listRendersWithSource(file).length > 0;
   return (
     !hasUncountedUser(context, edit.document, edit.document) &&
     !listLinkedCopies(context, edit.document).some(isRenderSource) &&
@@ -137,7 +138,7 @@ function* hasSameFix(
   const isSame = (proposed: Edit): boolean =>
     isSameOrigin(proposed, edit) && isDeepEqual(getEffect(proposed), getEffect(edit));
   for (const manifest of new Set(manifests)) {
-    for (const found of yield* findingsIn(context, manifest, (rule) => rule === clears?.rule)) {
+    for (const found of yield* checkManifest(context, manifest, (rule) => rule === clears?.rule)) {
       if (found.rule !== clears?.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
         continue;
       if ((yield* getRuleFixes(context, found, home.document.file)).some(({ edits }) => edits.some(isSame)))

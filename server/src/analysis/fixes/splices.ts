@@ -1,12 +1,12 @@
 import { groupBy } from '../../base/collections';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
-import { spliceBetween, type Splice } from '../../syntax/edit/changes';
+import { diffAsSplice, type Splice } from '../../syntax/edit/changes';
 import { splice } from '../../syntax/edit/splice';
 import { matchAt } from '../../syntax/scan/steps';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
-import { manifestOf, type Workspace } from '../workspace/workspace';
+import { findManifest, type Workspace } from '../workspace/workspace';
 
 /** The text edits of one document, with offsets from the start of that document. */
 export interface SplicedDocument extends ManifestInFile {
@@ -17,7 +17,7 @@ export interface SplicedDocument extends ManifestInFile {
 export function spliceDocuments(workspace: Workspace, edits: readonly Edit[]): SplicedDocument[] | undefined {
   const documents: SplicedDocument[] = [];
   for (const [document, changes] of groupBy(edits, (edit) => edit.document)) {
-    const placed = manifestOf(workspace, document);
+    const placed = findManifest(workspace, document);
     if (!placed || isSnapshotFile(document.file)) return undefined;
     const { text, opensEmbedded } = placed.manifest;
     const splices = splice(text, changes, opensEmbedded);
@@ -53,13 +53,13 @@ export function diffDocuments(
   return before.manifests.flatMap((placed) => {
     const edited = after.manifests[placed.index];
     if (!edited || edited.manifest.text === placed.manifest.text) return [];
-    const { start, end, text } = spliceBetween(sliceDocument(oldText, placed), sliceDocument(newText, edited));
+    const { start, end, text } = diffAsSplice(sliceDocument(oldText, placed), sliceDocument(newText, edited));
     return [{ start: placed.offset + start, end: placed.offset + end, text }];
   });
 }
 
 /** Gives inserted lines a lone CR as their ending where the file has that. The engine itself reads a lone CR as LF. */
-export function inLineEndsOf(rawText: string, splices: readonly Splice[]): readonly Splice[] {
+export function matchLineEndings(rawText: string, splices: readonly Splice[]): readonly Splice[] {
   if (!rawText.includes('\r')) return splices;
   return splices.map((textEdit) => {
     const ending = matchAt(/\r?\n|\r|$/g, rawText, textEdit.start)?.[0];

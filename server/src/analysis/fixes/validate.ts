@@ -10,10 +10,10 @@ import type { Edit, Fix } from '../../rules/fix';
 import type { Rule } from '../../rules/rule';
 import { applySplices } from '../../syntax/edit/changes';
 import { AnalysisContext } from '../context';
-import { findingsIn, type RuleFinding } from '../diagnostics/checker';
+import { checkManifest, type RuleFinding } from '../diagnostics/checker';
 import type { Splices } from '../results';
 import { withEditedFiles, withStaleRenders } from '../workspace/update';
-import { manifestOf, sourceAround } from '../workspace/workspace';
+import { findManifest, findSource } from '../workspace/workspace';
 import { nameOtherContainers } from './measured-values';
 import { placeEdits } from './place-edits';
 import type { FixPurpose } from './sharing-checks';
@@ -88,7 +88,7 @@ export function* placeFix(context: AnalysisContext, candidate: FixCandidate): Ta
 function breaksReference({ workspace: { layout, files } }: AnalysisContext, { kind, document, path }: Edit): boolean {
   if (kind === 'set' || kind === 'append' || kind === 'space' || kind === 'respell') return false;
   return layout
-    .withSource(document.file)
+    .listRendersWithSource(document.file)
     .some(({ renderer, sources }) =>
       sources.files.some((file) => renderer.refersTo?.(files.get(file)?.source.text ?? '', path)),
     );
@@ -129,7 +129,7 @@ function* applyToCopy(
   fixesUnusedValue: boolean,
 ): Task<AnalysisContext | undefined> {
   const sources: SourceFile[] = [];
-  for (const [source, documents] of groupBy(spliced, ({ manifest }) => sourceAround(workspace, manifest)?.source)) {
+  for (const [source, documents] of groupBy(spliced, ({ manifest }) => findSource(workspace, manifest)?.source)) {
     const texts = new Map(documents.map(({ manifest, splices }) => [manifest, applySplices(manifest.text, splices)]));
     const rebuilt = source && withDocuments(source, texts);
     if (!rebuilt) return undefined;
@@ -158,16 +158,16 @@ function* validateDocument(
   after: AnalysisContext,
   { manifest, cleared, edits }: { manifest: Manifest; cleared: readonly RuleFinding[]; edits: readonly PlacedEdit[] },
 ): Task<DocumentRejection | { revealsError: boolean }> {
-  const index = manifestOf(before.workspace, manifest)?.index ?? -1;
-  const edited = sourceAround(after.workspace, manifest)?.source.manifests[index]?.manifest;
-  if (!edited || (edited.fault && !manifest.fault)) return { obstacle: UNEDITABLE };
+  const index = findManifest(before.workspace, manifest)?.index ?? -1;
+  const edited = findSource(after.workspace, manifest)?.source.manifests[index]?.manifest;
+  if (!edited || (edited.syntaxError && !manifest.syntaxError)) return { obstacle: UNEDITABLE };
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
   const mustFit = edits.some(({ policy }) => policy?.mustFit);
   const isCapacityCheck = (rule: Rule): boolean => mustFit && rule.reportsNoCapacity === true;
   const matters = (rule: Rule): boolean =>
     rule.severity === 'error' || clearedByRule.has(rule) || isCapacityCheck(rule) || rule.rightSizes === true;
-  const had = tallyFindings(yield* findingsIn(before, manifest, matters));
-  const findings = yield* findingsIn(after, edited, matters);
+  const had = tallyFindings(yield* checkManifest(before, manifest, matters));
+  const findings = yield* checkManifest(after, edited, matters);
   const has = tallyFindings(findings);
 
   for (const [rule, { length }] of clearedByRule) {

@@ -1,22 +1,22 @@
 // Decides which jobs to run next. A result may make more jobs due, so the host asks again until there are none.
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import { isHalfTyped } from '../../manifest/manifest';
+import { hasSyntaxError } from '../../manifest/manifest';
 import { isSameJob, type JobBasis, type RenderJob } from '../../render/job';
-import { unmarkedIdOf } from '../../render/markers';
-import { addressesOf, homeOf, type Renderable } from '../../render/renderer';
+import { toUnmarkedId } from '../../render/markers';
+import { getHomeFile, listConfiguringDocuments, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { levelOf } from '../diagnostics/diagnose';
-import { tracedFindingsOf } from '../diagnostics/located-findings';
+import { getRuleLevel } from '../diagnostics/diagnose';
+import { getTracedFindings } from '../diagnostics/located-findings';
 import { isUnsaved } from '../inputs';
 import type { DueOptions, Location, RenderScope } from '../results';
-import { manifestsOf } from '../workspace/workspace';
+import { listManifests } from '../workspace/workspace';
 import { suppliesSizes } from './feeds';
 import { buildJob, buildJobBasis } from './jobs';
 import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
 import { listVisibleRenders } from './pending-sizes';
-import { rendersLeadingTo } from './planned-renders';
-import { usageOf } from './tracing';
+import { listAffectedRenders } from './planned-renders';
+import { getValueReferences } from './tracing';
 
 /** While more jobs than this are due, it is too early to look for the findings that need a marked run. */
 const FEW_JOBS = 12;
@@ -49,7 +49,7 @@ function* findNextJobs(
     const toMark = yield* listRendersToMark(context, [...new Set(candidates)].filter(isRendered), open);
     return [...due, ...(yield* createDueJobs(context, toMark.filter(isRendered), { retried, isMarked: true }))];
   }
-  const fed = open.flatMap((path) => rendersLeadingTo(context, path));
+  const fed = open.flatMap((path) => listAffectedRenders(context, path));
   const urgent = fed.filter((renderable) => !awaitsDeployers(context, renderable));
   const first = yield* addMarkedJobs(yield* createDueJobs(context, [...urgent, ...failed], { retried }), urgent);
   if (first.length > 0) return first;
@@ -65,7 +65,7 @@ function* findNextJobs(
 function* listVisibleJobs(context: AnalysisContext, visible: readonly Location[]): Task<RenderJob[]> {
   const renders = yield* listVisibleRenders(context, visible);
   if (renders.length === 0) return [];
-  const fed = new Set(visible.flatMap(({ file }) => context.workspace.layout.fedBy(file)));
+  const fed = new Set(visible.flatMap(({ file }) => context.workspace.layout.listDownstreamRenders(file)));
   const toMark = renders.filter((renderable) => renderable.renderer.requiresMarkers && fed.has(renderable));
   return [...(yield* createDueJobs(context, renders)), ...(yield* createDueJobs(context, toMark, { isMarked: true }))];
 }
@@ -79,7 +79,7 @@ function createDueJobs(
   const { inputs } = context.workspace;
   return flatMapTask(new Set(renderables), function* (renderable) {
     yield;
-    if (inputs.disk.get(homeOf(renderable)) === undefined) return [];
+    if (inputs.disk.get(getHomeFile(renderable)) === undefined) return [];
     const basis = buildJobBasis(context, renderable, isMarked);
     const result = inputs.renders.get(basis.id);
     const isDue =
@@ -105,19 +105,19 @@ function* listRendersToMark(
     if (!render?.isActive) return;
     const { renderable } = render;
     if (isForced || renderable.renderer.requiresMarkers) toMark.add(renderable);
-    for (const parent of new Set(addressesOf(renderable).map((address) => address.render)))
+    for (const parent of new Set(listConfiguringDocuments(renderable).map((address) => address.render)))
       addWithParents(parent, isForced);
   };
-  const valuesFiles = open.filter((path) => manifestsOf(workspace.files.get(path)).some(suppliesSizes));
-  const fed = new Set(valuesFiles.flatMap((path) => workspace.layout.fedBy(path)));
+  const valuesFiles = open.filter((path) => listManifests(workspace.files.get(path)).some(suppliesSizes));
+  const fed = new Set(valuesFiles.flatMap((path) => workspace.layout.listDownstreamRenders(path)));
   for (const renderable of renderables) {
     const render = workspace.renders.get(renderable.id);
     if (!render?.isActive) continue;
-    if (fed.has(renderable) || usageOf(context, render).needsMarkers) addWithParents(renderable.id);
+    if (fed.has(renderable) || getValueReferences(context, render).needsMarkers) addWithParents(renderable.id);
     // A render's own markers usually locate a finding, which spares the marked runs of its parents.
     const isFullyTraced = render.marked !== undefined || !renderable.renderer.requiresMarkers;
-    for (const { rule, finding, location } of [...(yield* tracedFindingsOf(context, render)).byFile.values()].flat()) {
-      if (finding.isHidden || levelOf(workspace, location.source.path, rule) === 'off') continue;
+    for (const { rule, finding, location } of [...(yield* getTracedFindings(context, render)).byFile.values()].flat()) {
+      if (finding.isHidden || getRuleLevel(workspace, location.source.path, rule) === 'off') continue;
       addWithParents(renderable.id, isFullyTraced && !location.exact);
       for (const { origin } of finding.related ?? []) addWithParents(origin.document.render);
     }
@@ -128,10 +128,12 @@ function* listRendersToMark(
 /** Returns the renders whose findings may be shown in some files. A finding on a quota points to workloads in any render. */
 function listTracedRenders({ workspace: { layout, files } }: AnalysisContext, paths: readonly string[]): Renderable[] {
   const holdsQuota = (path: string): boolean =>
-    manifestsOf(files.get(path)).some(({ objects, parts }) =>
+    listManifests(files.get(path)).some(({ objects, parts }) =>
       [...objects, ...parts].some(({ type }) => type === 'quota'),
     );
-  return paths.some(holdsQuota) ? [...layout.plan.renderables] : paths.flatMap((path) => layout.fedBy(path));
+  return paths.some(holdsQuota)
+    ? [...layout.plan.renderables]
+    : paths.flatMap((path) => layout.listDownstreamRenders(path));
 }
 
 function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId, causes: readonly string[]): boolean {
@@ -140,7 +142,7 @@ function hasFailed({ workspace: { inputs } }: AnalysisContext, id: RenderId, cau
 }
 
 function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
-  const renderable = context.workspace.layout.renderables.get(unmarkedIdOf(job.id));
+  const renderable = context.workspace.layout.renderables.get(toUnmarkedId(job.id));
   return renderable !== undefined && isSameJob(job, buildJobBasis(context, renderable, job.id !== renderable.id));
 }
 
@@ -150,12 +152,12 @@ function readsHalfTyped(
   renderable: Renderable,
   job: JobBasis,
 ): boolean {
-  const isIgnored = renderable.renderer.ignores?.(renderable);
+  const isIgnored = renderable.renderer.matchIgnoredFiles?.(renderable);
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(inputs, path) &&
       !path.includes('/templates/') &&
       !isIgnored?.(path) &&
-      files.get(path)?.source.manifests.some(({ manifest }) => isHalfTyped(manifest)),
+      files.get(path)?.source.manifests.some(({ manifest }) => hasSyntaxError(manifest)),
   );
 }

@@ -5,58 +5,60 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
-import { childOf, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
+import { childOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import { isWritten, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
-import { sizesIn } from '../../render/markers';
-import { isOwnText, nodeAt } from '../../syntax/tree';
+import { findSizeFields } from '../../render/markers';
+import { getNode, isWrittenInPlace } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import type { Feed } from '../results';
-import { activeRendersOf, manifestsOf } from '../workspace/workspace';
-import { tracerOf, type TracedOutput } from './tracing';
+import type { ValueFlow } from '../results';
+import { listActiveRenders, listManifests } from '../workspace/workspace';
+import { getTracer, type TracedOutput } from './tracing';
 
-export interface RenderedFeed extends Feed {
+export interface RenderedValueFlow extends ValueFlow {
   /** A render on the way to the subject was made from an earlier version of its sources. */
   readonly isOutdated: boolean;
 }
 
-interface SizingField extends Pick<Feed, 'kind' | 'field'> {
+interface SizingField extends Pick<ValueFlow, 'kind' | 'field'> {
   readonly container?: string | undefined;
   /** Undefined for a field of an autoscaler. */
   readonly podSet?: PodSet;
 }
 
-interface TracedField extends SizingField, Pick<Feed, 'place'> {
+interface TracedField extends SizingField, Pick<ValueFlow, 'place'> {
   readonly targetObject: TargetObject;
 }
 
 /** Whether a document has sizes but no complete workload, so that their effect shows only in rendered output. */
 export function suppliesSizes({ objects, root }: Manifest): boolean {
-  return objects.every(({ type }) => type === 'other') && sizesIn(root, 1).length > 0;
+  return objects.every(({ type }) => type === 'other') && findSizeFields(root, 1).length > 0;
 }
 
-export function feedsIn(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
+export function listValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {
   return context.onceInSteps(findValueFlows, manifest);
 }
 
-function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedFeed[]> {
+function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {
   const { workspace, capacity, services } = context;
   const listSubjects = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
-    capacity.subjectsOf(targetObject).flatMap((subject) => {
-      if (!podSet) return capacity.scaledBy(subject);
+    capacity.getSubjects(targetObject).flatMap((subject) => {
+      if (!podSet) return capacity.findScaledWorkloads(subject);
       return subject.prediction.podSet === podSet ? [subject] : [];
     });
   // A workload in a template has views of its own, whereas a workload in a patch only supplies sizes.
   const isTemplate =
     manifest.parts.some(({ type, origin }) => type === 'workload' && origin.path.length === 0) &&
-    workspace.layout.withSource(manifest.file).some((reader) => reader.renderer.isTemplate?.(reader, manifest.file));
-  const renders = !isTemplate && suppliesSizes(manifest) ? activeRendersOf(workspace, manifest.file) : [];
+    workspace.layout
+      .listRendersWithSource(manifest.file)
+      .some((reader) => reader.renderer.isTemplate?.(reader, manifest.file));
+  const renders = !isTemplate && suppliesSizes(manifest) ? listActiveRenders(workspace, manifest.file) : [];
   const isOutdated = renders.some(({ isStale }) => isStale);
   return flatMapTask(renders, function* (render) {
     yield;
-    const inputs = { trace: tracerOf(context, render), output: render.output };
+    const inputs = { trace: getTracer(context, render), output: render.output };
     const traced = (yield* services.memo.update(render.result, traceFields, inputs)).get(manifest) ?? [];
     return traced.flatMap((tracedField) => {
       const { kind, field, container, place } = tracedField;
@@ -70,16 +72,18 @@ function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<Rend
 
 /** Returns the place of the anchored text, if the value at a place comes through an alias or a merge key. */
 function findAnchor({ root }: Manifest, place: Origin, memo: Memo): Origin[] {
-  const node = nodeAt(root, place.path);
-  if (!root || !node || isOwnText(root, place.path)) return [];
-  const written = memo.once(sizesIn, root).find((size) => size.node === node && isOwnText(root, size.path));
+  const node = getNode(root, place.path);
+  if (!root || !node || isWrittenInPlace(root, place.path)) return [];
+  const written = memo
+    .once(findSizeFields, root)
+    .find((size) => size.node === node && isWrittenInPlace(root, size.path));
   return written ? [{ ...place, path: written.path }] : [];
 }
 
 /** Groups the sizing fields of one output by each source document that sets them, even if it is overridden. */
 function* traceFields({ trace, output }: TracedOutput): Task<Map<SourceDocument, TracedField[]>> {
-  const isSet = ({ document, path }: Origin): boolean => nodeAt((document as Manifest).root, path) !== undefined;
-  const traced = yield* flatMapTask(manifestsOf(output).entries(), function* ([index, manifest]) {
+  const isSet = ({ document, path }: Origin): boolean => getNode((document as Manifest).root, path) !== undefined;
+  const traced = yield* flatMapTask(listManifests(output).entries(), function* ([index, manifest]) {
     yield;
     return (output?.objects[index] ?? []).flatMap((targetObject) =>
       listSizingFields(targetObject.object).flatMap((sizing) =>
@@ -110,7 +114,7 @@ function listSizingFields(object: KubernetesObject): SizingField[] {
 
 function listBlockFields(block: Requirements, podSet: PodSet, container: string | undefined): SizingField[] {
   const values = SIDES.flatMap((side) =>
-    [...new Set([...COMPUTE, ...block[side].keys()])].map((name) => childOf(block.origin, side, name)),
+    [...new Set([...COMPUTE, ...block[side].keys()])].map((name) => childOrigin(block.origin, side, name)),
   );
   return [
     { kind: 'block', field: block.origin, podSet, container },

@@ -2,27 +2,27 @@ import { getOrCreate } from '../../base/collections';
 import type { AddressLookup } from '../../render/address';
 import type { FileView, Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { isUnsaved, verbatimTextOf, type Inputs } from '../inputs';
-import { pathsBelow, sourceAround, type Workspace } from '../workspace/workspace';
+import { getVerbatimText, isUnsaved, type Inputs } from '../inputs';
+import { findSource, listPathsBelow, type Workspace } from '../workspace/workspace';
 
-export function fileViewOf(context: AnalysisContext): FileView {
+export function getFileView(context: AnalysisContext): FileView {
   return context.once(createView, undefined);
 }
 
-export function addressLookupIn(workspace: Workspace): AddressLookup {
+export function createAddressLookup(workspace: Workspace): AddressLookup {
   return ({ index, path, ...name }) => {
-    const document = sourceAround(workspace, name)?.source.manifests[index]?.manifest;
+    const document = findSource(workspace, name)?.source.manifests[index]?.manifest;
     return document && { document, path };
   };
 }
 
 /** The files on disk, with lookup tables. Typing does not change this value, so the tables last until a save. */
 export interface SavedFiles {
-  readonly view: Pick<FileView, 'textOf' | 'filesIn'>;
+  readonly view: Pick<FileView, 'textOf' | 'listFiles'>;
   readonly inputPaths: WeakMap<Renderable, readonly string[]>;
 }
 
-export function savedFilesOf({ workspace: { inputs }, services: { memo } }: AnalysisContext): SavedFiles {
+export function getSavedFiles({ workspace: { inputs }, services: { memo } }: AnalysisContext): SavedFiles {
   return memo.get(inputs.disk, indexSaved, { disk: inputs.disk, digests: inputs.digests });
 }
 
@@ -31,11 +31,11 @@ function indexSaved({ disk, digests }: Pick<Inputs, 'disk' | 'digests'>): SavedF
   const view: SavedFiles['view'] = {
     textOf: (path) => {
       const content = disk.get(path);
-      return typeof content === 'string' ? content : verbatimTextOf({ digests }, path);
+      return typeof content === 'string' ? content : getVerbatimText({ digests }, path);
     },
-    filesIn: (folder) =>
+    listFiles: (folder) =>
       getOrCreate(listings, folder, () =>
-        [...new Set([...pathsBelow(disk, folder), ...pathsBelow(digests, folder)])].sort(),
+        [...new Set([...listPathsBelow(disk, folder), ...listPathsBelow(digests, folder)])].sort(),
       ),
   };
   return { view, inputPaths: new WeakMap() };
@@ -43,13 +43,13 @@ function indexSaved({ disk, digests }: Pick<Inputs, 'disk' | 'digests'>): SavedF
 
 function createView(context: AnalysisContext): FileView {
   const { inputs, files } = context.workspace;
-  const { textOf, filesIn } = savedFilesOf(context).view;
+  const { textOf, listFiles } = getSavedFiles(context).view;
   return {
     memo: context.services.memo,
     getFile: (path) => files.get(path)?.source,
     textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
-    needsStaging: (path) => inputs.isPast || isUnsaved(inputs, path),
-    filesIn,
+    needsStaging: (path) => inputs.isBaseline || isUnsaved(inputs, path),
+    listFiles,
   };
 }

@@ -1,24 +1,24 @@
 // Decides where the user is told that something is not counted, and in which words.
 import { groupBy } from '../../base/collections';
 import { isDeployer } from '../../deploy/declared';
-import { nameOrigin, operatorOf, type KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, type SourceDocument } from '../../kubernetes/objects/origin';
+import { getNameOrigin, getOperator, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { childOrigin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Gap } from '../../render/gap';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
 import { compareObjects } from '../../targets/definitions';
-import { targetName } from '../../targets/target-names';
+import { describeTarget } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import { describeUnclaimedFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
-import { locationOf, sourceLocationOf } from '../diagnostics/locations';
-import { inTargets } from '../diagnostics/wording';
+import { findLocation, findSourceLocation } from '../diagnostics/locations';
+import { formatTargets } from '../diagnostics/wording';
 import type { NotCounted, RenderNotice } from '../results';
-import { activeRendersOf } from '../workspace/workspace';
-import { addressLookupIn } from './file-view';
+import { listActiveRenders } from '../workspace/workspace';
+import { createAddressLookup } from './file-view';
 import { isNamedBy } from './named-files';
-import { uncountedIn, type Uncounted } from './not-counted';
-import { rendersLeadingTo } from './planned-renders';
+import { getUncounted, type Uncounted } from './not-counted';
+import { listAffectedRenders } from './planned-renders';
 
 /** The render, the deployer or the document of an unknown kind that a gap is about. Results leave this out. */
 export interface GapSubject {
@@ -32,10 +32,10 @@ interface LocatedUncounted extends Uncounted {
 }
 
 /** Returns everything that a check of some files leaves uncounted. */
-export function notCountedFor(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
+export function listNotCounted(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
   const selected = new Set(paths);
-  const located = uncountedIn(context).map((uncounted) => locateUncounted(context, uncounted));
-  const leading = new Set(located.length > 0 ? paths.flatMap((path) => rendersLeadingTo(context, path)) : []);
+  const located = getUncounted(context).map((uncounted) => locateUncounted(context, uncounted));
+  const leading = new Set(located.length > 0 ? paths.flatMap((path) => listAffectedRenders(context, path)) : []);
   const gaps = new Map<NotCounted, GapSubject>();
   for (const uncounted of located) {
     const { file, span, kind, name, environment, namespace, gap, deployment, renderable } = uncounted;
@@ -48,8 +48,8 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
   }
   for (const { object, binding, namespace } of listUnknownObjects(context, paths)) {
     const { kind, name, origin } = object;
-    const [location, gap] = [locationOf(context, { origin: nameOrigin(object) }), gapOfKind(object)];
-    const environment = targetName(binding.target);
+    const [location, gap] = [findLocation(context, { origin: getNameOrigin(object) }), findUnknownKindGap(object)];
+    const environment = describeTarget(binding.target);
     if (location && gap)
       gaps.set({ location, kind, name, environment, namespace, ...gap }, { document: origin.document });
   }
@@ -60,12 +60,12 @@ export function notCountedFor(context: AnalysisContext, paths: readonly string[]
 }
 
 /** Returns one notice for each place and reason, and one for each missing program. Pending or disabled renders get none. */
-export function renderNotices(context: AnalysisContext): readonly RenderNotice[] {
+export function listRenderNotices(context: AnalysisContext): readonly RenderNotice[] {
   return context.once(describeGaps, undefined);
 }
 
 function describeGaps(context: AnalysisContext): RenderNotice[] {
-  const gaps = uncountedIn(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
+  const gaps = getUncounted(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
   // All the renders that lack the same program share the notice of the first.
   const byCause = groupBy(gaps, (entry) => (entry.gap.cause === 'missing' ? entry.renderable?.renderer : entry));
   const located = [...byCause.values()].map((covered) => ({ ...locateUncounted(context, covered[0]), covered }));
@@ -75,7 +75,7 @@ function describeGaps(context: AnalysisContext): RenderNotice[] {
     const environments =
       deployment && gap.cause !== 'missing' ? group.flatMap(({ environment }) => environment ?? []) : [];
     const renders = group.flatMap(({ covered }) => covered).flatMap(({ renderable }) => renderable?.id ?? []);
-    const message = describeGap(group[0]) + inTargets(environments);
+    const message = describeGap(group[0]) + formatTargets(environments);
     return { file, span, message, remotes: gap.remote ? [gap.remote] : [], renders };
   });
 }
@@ -92,8 +92,8 @@ function describeGap({ gap: { cause, reason }, kind, name, deployment, renderabl
 /** Locates a gap at its deployer's name, or else on the first line of content in the file that it stems from. */
 function locateUncounted(context: AnalysisContext, uncounted: Uncounted): LocatedUncounted {
   const { deployment, renderable } = uncounted;
-  const deployer = deployment?.by && addressLookupIn(context.workspace)(deployment.by.address);
-  const found = deployer && sourceLocationOf(context, { origin: childOf(deployer, 'metadata', 'name') });
+  const deployer = deployment?.by && createAddressLookup(context.workspace)(deployment.by.address);
+  const found = deployer && findSourceLocation(context, { origin: childOrigin(deployer, 'metadata', 'name') });
   if (found) return { ...uncounted, file: found.source.path, span: found.span };
   const file = deployment?.guessedFrom ?? deployment?.home ?? renderable?.file ?? '';
   const text = context.workspace.files.get(file)?.source.text ?? '';
@@ -103,7 +103,7 @@ function locateUncounted(context: AnalysisContext, uncounted: Uncounted): Locate
 
 function toLocation({ workspace }: AnalysisContext, file: string, span: Span): NotCounted['location'] {
   const start = { line: 0, character: 0 };
-  return { file, range: workspace.files.get(file)?.source.lines.rangeOf(span) ?? { start, end: start } };
+  return { file, range: workspace.files.get(file)?.source.lines.toRange(span) ?? { start, end: start } };
 }
 
 /** Returns a gap for each document that does not parse, in a file that is applied without rendering. */
@@ -113,29 +113,32 @@ function listUnparsedDocuments(context: AnalysisContext, path: string): NotCount
   const [binding] = file?.bindings ?? [];
   if (!file || !binding || binding.target.kind === 'snapshot') return [];
   return file.source.manifests.flatMap(({ manifest, offset }) => {
-    const { fault, parts } = manifest;
-    if (!fault || layout.withSource(path).length > 0) return [];
+    const { syntaxError, parts } = manifest;
+    if (!syntaxError || layout.listRendersWithSource(path).length > 0) return [];
     // The plan already has a gap for a deployer that does not parse.
     if (declared.get(path)?.some((object) => object.manifest === manifest && isDeployer(object))) return [];
     const [part] = parts;
     return {
-      location: toLocation(context, path, { start: offset + fault.span.start, end: offset + fault.span.end }),
+      location: toLocation(context, path, {
+        start: offset + syntaxError.span.start,
+        end: offset + syntaxError.span.end,
+      }),
       kind: part?.kind,
       name: part?.name,
       environment: binding.target.name,
       namespace: part?.namespace?.value ?? binding.defaultNamespace,
-      cause: fault.limit ? 'limit' : 'syntax',
-      reason: fault.limit ? `it ${fault.message}` : 'it is not valid YAML',
+      cause: syntaxError.limit ? 'limit' : 'syntax',
+      reason: syntaxError.limit ? `it ${syntaxError.message}` : 'it is not valid YAML',
     };
   });
 }
 
 /** Returns the gap of a custom resource with a `resources` block that nothing describes, or else undefined. */
-export function gapOfKind(object: KubernetesObject): Gap | undefined {
+export function findUnknownKindGap(object: KubernetesObject): Gap | undefined {
   const { uncountedBlock, origin } = object;
   if (!uncountedBlock) return undefined;
   const block = uncountedBlock.path.slice(origin.path.length).join('.');
-  const fault = operatorOf(object) ? `nothing says which pods ${block} is for` : 'nothing says how many pods it makes';
+  const fault = getOperator(object) ? `nothing says which pods ${block} is for` : 'nothing says how many pods it makes';
   return { cause: 'unknown-kind', reason: `${fault}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
 }
 
@@ -143,10 +146,10 @@ export function gapOfKind(object: KubernetesObject): Gap | undefined {
 function listUnknownObjects({ workspace }: AnalysisContext, paths: readonly string[]): TargetObject[] {
   const objects = workspace.objects.uncounted.values().flat();
   if (objects.length === 0) return [];
-  const renders = paths.flatMap((path) => activeRendersOf(workspace, path));
+  const renders = paths.flatMap((path) => listActiveRenders(workspace, path));
   const sources = new Set([...paths, ...renders.map(({ renderable }) => renderable.id)]);
   // Once a kustomization is rendered, its output takes the place of the files that it lists.
   const isShown = ({ binding: { source, target }, broken }: TargetObject): boolean =>
-    !broken && sources.has(source) && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0);
+    !broken && sources.has(source) && (target.kind !== 'listed' || listActiveRenders(workspace, source).length === 0);
   return objects.filter(isShown).sort(compareObjects);
 }

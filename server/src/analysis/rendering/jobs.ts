@@ -2,42 +2,45 @@
 import { getOrCreate } from '../../base/collections';
 import { DEPLOYER_TYPES } from '../../deploy/declared';
 import type { InputVersion, JobBasis, RenderJob } from '../../render/job';
-import { markedIdOf } from '../../render/markers';
-import { homeOf, settingsTextOf, type Renderable } from '../../render/renderer';
-import { bindingsOfRender, kubernetesVersionOf } from '../../targets/bindings';
+import { toMarkedId } from '../../render/markers';
+import { getHomeFile, serializeSettings, type Renderable } from '../../render/renderer';
+import { bindRender, findKubernetesVersion } from '../../targets/bindings';
 import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
-import { fileViewOf, savedFilesOf } from './file-view';
+import { getFileView, getSavedFiles } from './file-view';
 
 /** Returns what identifies a job. A job with the same basis has the same result, and so is not run again. */
 export function buildJobBasis(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
   const { projects, objects } = context.workspace;
   const { id, renderer, folder } = renderable;
-  const home = homeOf(renderable);
+  const home = getHomeFile(renderable);
   const project = projects.projectOf(home);
-  const [binding] = bindingsOfRender(renderable, project);
+  const [binding] = bindRender(renderable, project);
   return {
-    id: isMarked ? markedIdOf(id) : id,
+    id: isMarked ? toMarkedId(id) : id,
     renderer: renderer.name,
     folder,
-    settings: context.services.memo.once(settingsTextOf, renderable),
+    settings: context.services.memo.once(serializeSettings, renderable),
     namespace: binding?.defaultNamespace,
     kubernetesVersion:
-      binding && kubernetesVersionOf(binding, objects.snapshots.get(binding.target.project.root) ?? []),
+      binding && findKubernetesVersion(binding, objects.snapshots.get(binding.target.project.root) ?? []),
     decoding: {
       role: 'manifest',
       customKinds: projects.configOf(home).customKinds,
       injectors: project.grouping.injectors,
       deployers: DEPLOYER_TYPES,
     },
-    inputs: new Map(inputPathsOf(context, renderable).map((path) => [path, context.once(getInputVersion, path)])),
+    inputs: new Map(listInputPaths(context, renderable).map((path) => [path, context.once(getInputVersion, path)])),
   };
 }
 
 /** Adds the commands to a basis. An unsaved file is staged with its text from the editor. */
 export function buildJob(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
-  const files = fileViewOf(context);
-  const recipe = renderable.renderer.recipeFor(renderable, files, { ...basis, isMarked: basis.id !== renderable.id });
+  const files = getFileView(context);
+  const recipe = renderable.renderer.createRecipe(renderable, files, {
+    ...basis,
+    isMarked: basis.id !== renderable.id,
+  });
   const stage = recipe.stage.map((file) =>
     'from' in file && isUnsaved(context.workspace.inputs, file.from)
       ? { path: file.path, text: files.textOf(file.from) ?? '' }
@@ -47,11 +50,11 @@ export function buildJob(context: AnalysisContext, renderable: Renderable, basis
 }
 
 /** Returns the files that a render names, even if they do not exist, and those in the folders that it reads whole. */
-export function inputPathsOf(context: AnalysisContext, renderable: Renderable): readonly string[] {
-  const { view, inputPaths } = savedFilesOf(context);
+export function listInputPaths(context: AnalysisContext, renderable: Renderable): readonly string[] {
+  const { view, inputPaths } = getSavedFiles(context);
   return getOrCreate(inputPaths, renderable, () => {
     const { sources, data } = renderable;
-    const inFolders = [...sources.folders, ...data.folders].flatMap(view.filesIn);
+    const inFolders = [...sources.folders, ...data.folders].flatMap(view.listFiles);
     return [...new Set([...sources.files, ...data.files, ...inFolders])];
   });
 }

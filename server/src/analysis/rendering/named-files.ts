@@ -1,31 +1,31 @@
 // Decides which files may reach a target that is not counted. When in doubt, the answer is that a file may.
 import { startsWith } from '../../base/collections';
-import { ancestorsOf, folderOf, isInside } from '../../base/paths';
+import { getFolder, isInside, listAncestors } from '../../base/paths';
 import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declared';
 import { listPathsInText, matchesPattern, type PathPattern } from '../../deploy/path-patterns';
 import { readData, type Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
-import { canonicalUrl } from '../../render/remotes';
+import { toCanonicalUrl } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import { rendererOfEntry } from '../../render/renderers';
 import type { AnalysisContext } from '../context';
 import { findRepository } from '../workspace/planning';
-import { locatorOf } from '../workspace/project-index';
-import { pathsIn, sourceAround } from '../workspace/workspace';
-import { fileViewOf } from './file-view';
+import { createLocator } from '../workspace/project-index';
+import { findSource, listUserPaths } from '../workspace/workspace';
+import { getFileView } from './file-view';
 import type { Uncounted } from './not-counted';
 
 /** Whether a file is a source of the render that produces a deployer, or holds values that the deployer takes. */
 export function isUpstreamOf(context: AnalysisContext, deployment: Deployment, path: string): boolean {
   const { layout, declared } = context.workspace;
   const { by, takesFrom = [], environment } = deployment;
-  const fed = layout.fedBy(path);
+  const fed = layout.listDownstreamRenders(path);
   if (fed.some(({ id }) => id === by?.address.render)) return true;
   if (takesFrom.some(({ file, render }) => (render ? fed.some(({ id }) => id === render) : file === path))) return true;
   // A deployer whose source was not found has not looked up its ConfigMaps and Secrets, so `takesFrom` lacks them.
-  const deployments = [...layout.placementsOf(path), ...fed.map((renderable) => renderable.deployment)];
+  const deployments = [...layout.getPlacements(path), ...fed.map((renderable) => renderable.deployment)];
   const isInEnvironment = deployments.some((candidate) => candidate?.environment === environment);
   const stores = isInEnvironment ? (declared.get(path)?.filter(({ role }) => role === 'store') ?? []) : [];
   const deployer = stores.length > 0 ? findDeployer(context, deployment) : undefined;
@@ -63,7 +63,10 @@ export function isReadByRender(
   path: string,
 ): boolean {
   const { files, folders } = renderable.data;
-  return layout.withSource(path).includes(renderable) || [...files, ...folders].some((input) => isInside(path, input));
+  return (
+    layout.listRendersWithSource(path).includes(renderable) ||
+    [...files, ...folders].some((input) => isInside(path, input))
+  );
 }
 
 /** Returns the declarations in a file, or in the output of a render. */
@@ -71,7 +74,7 @@ export function listDeclarationsAround(
   { workspace, services }: AnalysisContext,
   document: SourceDocument,
 ): readonly Declaration[] {
-  const output = document.render === undefined ? undefined : sourceAround(workspace, document)?.source;
+  const output = document.render === undefined ? undefined : findSource(workspace, document)?.source;
   return output ? listDeclarations(output, services.memo) : (workspace.declared.get(document.file) ?? []);
 }
 
@@ -87,7 +90,7 @@ function leadsTo(context: AnalysisContext, pattern: PathPattern, path: string): 
   if (pattern.kind === 'file') return matchesPattern(pattern, path);
   const folders = context.once(listFoldersDeploying, path);
   const candidates =
-    pattern.kind === 'tree' ? [folderOf(path), ...folders].flatMap((folder) => [...ancestorsOf(folder)]) : folders;
+    pattern.kind === 'tree' ? [getFolder(path), ...folders].flatMap((folder) => [...listAncestors(folder)]) : folders;
   return candidates.some((folder) => matchesPattern(pattern, folder));
 }
 
@@ -103,22 +106,23 @@ function listPatterns(context: AnalysisContext, { renderable, deployment, gap, i
 
 function listPatternsOfOtherTools(context: AnalysisContext): PathPattern[] {
   const { inputs, projects, layout } = context.workspace;
-  return pathsIn(inputs).flatMap((file) => {
-    const text = fileViewOf(context).textOf(file) ?? inputs.searched.get(file) ?? '';
-    const isOther = deploysByOtherTool(file, text) && !projects.isIgnored(file) && layout.withSource(file).length === 0;
+  return listUserPaths(inputs).flatMap((file) => {
+    const text = getFileView(context).textOf(file) ?? inputs.searchedTexts.get(file) ?? '';
+    const isOther =
+      deploysByOtherTool(file, text) && !projects.isIgnored(file) && layout.listRendersWithSource(file).length === 0;
     return isOther ? listPathsInText(text, findRepository(context.workspace, file).root) : [];
   });
 }
 
 /** A render that has no output might have produced deployers, so the paths in its sources count. */
 function listPatternsInSources(context: AnalysisContext, { sources }: Renderable): PathPattern[] {
-  const files = [...sources.files, ...sources.folders.flatMap((folder) => fileViewOf(context).filesIn(folder))];
+  const files = [...sources.files, ...sources.folders.flatMap((folder) => getFileView(context).listFiles(folder))];
   return files.flatMap((file) => context.once(listPatternsInFile, file));
 }
 
 function listPatternsInFile(context: AnalysisContext, file: string): PathPattern[] {
   const { workspace } = context;
-  const text = fileViewOf(context).textOf(file) ?? '';
+  const text = getFileView(context).textOf(file) ?? '';
   const guessed = (rendererOfEntry(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
     (['file', 'folder'] as const).map((kind) => ({ kind, text: path, isPerCluster: false })),
   );
@@ -144,12 +148,12 @@ function listPatternsOfDeployer(
   const findFolder = (url: string | undefined): string | undefined => {
     // A URL that is absent or has a placeholder may be that of the deployer's own repository.
     if (url === undefined || /\{\{|\$\{/.test(url)) return root;
-    const { folder, isMapped } = locatorOf(workspace.projects, workspace.inputs.cache)(
+    const { folder, isMapped } = createLocator(workspace.projects, workspace.inputs.cache)(
       { type: 'git', url, version: '' },
       home,
     );
     if (isMapped) return folder;
-    return urls.length === 0 || urls.some((localUrl) => canonicalUrl(localUrl) === canonicalUrl(url))
+    return urls.length === 0 || urls.some((localUrl) => toCanonicalUrl(localUrl) === toCanonicalUrl(url))
       ? root
       : undefined;
   };

@@ -1,14 +1,14 @@
 // Lists the deployers and the renders that may request resources, but that are missing from the totals.
 import { groupBy } from '../../base/collections';
-import { folderOf, nameOf } from '../../base/paths';
+import { getBaseName, getFolder } from '../../base/paths';
 import { UNKNOWN_ENVIRONMENT } from '../../deploy/expansion';
 import type { Plan } from '../../deploy/plan';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
-import { homeOf, type Renderable } from '../../render/renderer';
-import { bindingsOfDeployed, bindingsOfRender } from '../../targets/bindings';
-import { targetName } from '../../targets/target-names';
+import { getHomeFile, type Renderable } from '../../render/renderer';
+import { bindDeployed, bindRender } from '../../targets/bindings';
+import { describeTarget } from '../../targets/target-names';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Inputs } from '../inputs';
@@ -34,7 +34,7 @@ const UNRENDERED: Record<Inputs['rendering'], Gap> = {
   untrusted: { cause: 'untrusted', reason: 'the workspace is not trusted, so neither helm nor kustomize is run' },
 };
 
-export function uncountedIn(context: AnalysisContext): readonly Uncounted[] {
+export function getUncounted(context: AnalysisContext): readonly Uncounted[] {
   return context.once(listUncounted, undefined);
 }
 
@@ -43,7 +43,7 @@ export function isComplete(context: AnalysisContext, target: Target, object: Tar
   const unknownObjects = context.workspace.objects.uncounted.get(target.id) ?? [];
   if (unknownObjects.some(({ namespaceKey }) => namespaceKey === object.namespaceKey)) return false;
   const gaps = context.once(groupByProject, undefined).get(target.project.root) ?? [];
-  const name = targetName(target);
+  const name = describeTarget(target);
   return !gaps.some(({ deployment, environment, namespace }) => {
     // Plain files have no known cluster, so they may go to the same one as any deployer does.
     if (name === undefined) return target.kind === 'plain' && deployment?.by && namespace === object.namespace;
@@ -53,7 +53,7 @@ export function isComplete(context: AnalysisContext, target: Target, object: Tar
 }
 
 function groupByProject(context: AnalysisContext): Map<string, Uncounted[]> {
-  return groupBy(uncountedIn(context), ({ projectRoot }) => projectRoot);
+  return groupBy(getUncounted(context), ({ projectRoot }) => projectRoot);
 }
 
 function listUncounted({ workspace, services: { memo } }: AnalysisContext): Uncounted[] {
@@ -71,7 +71,7 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
 function describePlanGaps({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
   return omissions.map(({ deployment, gap, isPartial = false }): Uncounted => {
     const project = projects.projectOf(deployment.home);
-    const [binding] = bindingsOfDeployed(deployment.home, '', deployment, project);
+    const [binding] = bindDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
     const environment = deployment.environment === UNKNOWN_ENVIRONMENT ? undefined : binding?.target.name;
     const namespace = binding?.forcedNamespace ?? binding?.defaultNamespace;
@@ -85,7 +85,7 @@ interface RenderState extends Pick<Workspace, 'projects'>, Pick<Inputs, 'renderi
 }
 
 function describeUnrendered({ renderable, result, projects, rendering }: RenderState): Uncounted[] {
-  const project = projects.projectOf(homeOf(renderable));
+  const project = projects.projectOf(getHomeFile(renderable));
   const failure =
     result && 'failure' in result.outcome && result.job.steps.length > 0 ? result.outcome.failure : undefined;
   const gaps = [
@@ -94,17 +94,19 @@ function describeUnrendered({ renderable, result, projects, rendering }: RenderS
   ];
   if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
   const { deployment, configured, renderer, folder, file } = renderable;
-  const [binding] = bindingsOfRender(renderable, project);
-  const label = binding && (binding.label ?? targetName(binding.target));
-  const fallbackName = label === undefined || label === '.' ? nameOf(folderOf(file) || folder) : label;
+  const [binding] = bindRender(renderable, project);
+  const label = binding && (binding.label ?? describeTarget(binding.target));
+  const fallbackName = label === undefined || label === '.' ? getBaseName(getFolder(file) || folder) : label;
   return gaps.map((gap) => ({
     gap,
     kind: deployment?.by?.kind ?? renderer.pluralName.slice(0, -1),
     name: deployment?.by?.name ?? configured?.name ?? fallbackName,
-    environment: binding ? targetName(binding.target) : deployment?.environment,
+    environment: binding ? describeTarget(binding.target) : deployment?.environment,
     namespace:
       binding?.forcedNamespace ??
-      (renderer.namespaceOf ? renderer.namespaceOf(renderable, binding?.defaultNamespace) : binding?.defaultNamespace),
+      (renderer.predictNamespace
+        ? renderer.predictNamespace(renderable, binding?.defaultNamespace)
+        : binding?.defaultNamespace),
     projectRoot: project.root,
     deployment,
     renderable,

@@ -4,9 +4,9 @@ import { isInside } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { savedFilesOf, type SavedFiles } from './file-view';
-import { inputPathsOf } from './jobs';
-import { awaitsFirstRender, getRenderEnvironment, rendersLeadingTo } from './planned-renders';
+import { getSavedFiles, type SavedFiles } from './file-view';
+import { listInputPaths } from './jobs';
+import { awaitsFirstRender, getRenderEnvironment, listAffectedRenders } from './planned-renders';
 
 /** Whether the config or a deployer says that the render is deployed. */
 export function isExplicitlyDeployed({ deployment, configured }: Renderable): boolean {
@@ -53,8 +53,8 @@ export function listRendersInEnvironments(context: AnalysisContext, paths: reado
   const { layout } = context.workspace;
   const environments = new Set(
     paths.flatMap((path) => [
-      ...layout.placementsOf(path).map(({ environment }) => environment),
-      ...rendersLeadingTo(context, path).flatMap((renderable) => getRenderEnvironment(renderable) ?? []),
+      ...layout.getPlacements(path).map(({ environment }) => environment),
+      ...listAffectedRenders(context, path).flatMap((renderable) => getRenderEnvironment(renderable) ?? []),
     ]),
   );
   return layout.plan.renderables.filter((renderable) => environments.has(getRenderEnvironment(renderable) ?? ''));
@@ -70,8 +70,8 @@ const UNRENDERED_FOLDER = /\/(?:crds|ci|tests)\/[^/]*$/;
 /** Guesses what a render will produce from the text of its saved sources, for use while it has no output. */
 export function guessExpectedKinds(context: AnalysisContext, renderable: Renderable): ExpectedKinds {
   const { memo } = context.services;
-  const search = memo.once(createSearch, savedFilesOf(context));
-  return memo.get(renderable, searchSources, { renderable, search, paths: inputPathsOf(context, renderable) });
+  const search = memo.once(createSearch, getSavedFiles(context));
+  return memo.get(renderable, searchSources, { renderable, search, paths: listInputPaths(context, renderable) });
 }
 
 interface SearchInputs {

@@ -5,17 +5,17 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import { markedIdOf, sizesIn } from '../../render/markers';
-import { addressesOf, type Renderable } from '../../render/renderer';
+import { findSizeFields, toMarkedId } from '../../render/markers';
+import { listConfiguringDocuments, type Renderable } from '../../render/renderer';
 import type { Tracer } from '../../render/trace';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
 import { suppliesSizes } from './feeds';
-import { addressLookupIn } from './file-view';
+import { createAddressLookup } from './file-view';
 import { awaitsDeployers, listDeployerRenders, listPolicyRenders } from './order';
 import { awaitsFirstRender } from './planned-renders';
-import { tracerOf } from './tracing';
+import { getTracer } from './tracing';
 
 /** About this many renders can run side by side. A larger batch would delay the first hints. */
 const BATCH_SIZE = 4;
@@ -55,7 +55,7 @@ function listPendingSizesIn(context: AnalysisContext, { file, range }: Location)
 export function* listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
   if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(manifest)) return [];
   const byNode = yield* context.onceInSteps(groupPendingRenders, manifest.file);
-  return sizesIn(manifest.root).flatMap(({ path, node }) => {
+  return findSizeFields(manifest.root).flatMap(({ path, node }) => {
     const renders = [...new Set([...(byNode.get(EVERY_SIZE) ?? []), ...(byNode.get(node) ?? [])])];
     return renders.length > 0 ? { path, renders } : [];
   });
@@ -64,7 +64,7 @@ export function* listPendingSizes(context: AnalysisContext, manifest: Manifest):
 /** Groups the renders that a file waits for by the sizes that they take from it. */
 function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<TreeNode | null, Renderable[]>> {
   const { layout } = context.workspace;
-  const [readers, fed] = [new Set(layout.withSource(path)), layout.fedBy(path)];
+  const [readers, fed] = [new Set(layout.listRendersWithSource(path)), layout.listDownstreamRenders(path)];
   // A deployer that is yet to be rendered may use a chart or a base, but hardly another environment's values.
   const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listDeployerRenders(context) : [];
   // A LimitRange adds defaults to whatever a size reaches.
@@ -85,25 +85,25 @@ function isReadyForHints(context: AnalysisContext, renderable: Renderable, path:
   const needsMarkers =
     renderable.renderer.requiresMarkers && renders.get(renderable.id)?.isActive && inputs.buffers.get(path);
   return needsMarkers
-    ? inputs.renders.get(markedIdOf(renderable.id)) !== undefined
+    ? inputs.renders.get(toMarkedId(renderable.id)) !== undefined
     : !awaitsFirstRender(context, renderable);
 }
 
 /** Returns the sizes in the user's files that a render gets by way of its deployer, or of the objects that hold its values. */
 function listSizesTakenBy(context: AnalysisContext, renderable: Renderable): TreeNode[] {
   const { workspace, services } = context;
-  return addressesOf(renderable).flatMap((address) => {
-    const document = addressLookupIn(workspace)(address)?.document;
+  return listConfiguringDocuments(renderable).flatMap((address) => {
+    const document = createAddressLookup(workspace)(address)?.document;
     const parent = address.render && workspace.renders.get(address.render);
-    const trace = parent ? tracerOf(context, parent) : undefined;
+    const trace = parent ? getTracer(context, parent) : undefined;
     return document ? services.memo.get(document, traceSizes, { document, trace }) : [];
   });
 }
 
 /** Returns the nodes that the sizes in a document come from. A document without a tracer is itself in a file. */
 function traceSizes({ document, trace }: { document: Manifest; trace: Tracer | undefined }): TreeNode[] {
-  const places = sizesIn(document.root).flatMap(({ path }) =>
+  const places = findSizeFields(document.root).flatMap(({ path }) =>
     trace ? (trace(document, path)?.places ?? []) : { document, path },
   );
-  return [...new Set(places.flatMap((place) => nodeAt((place.document as Manifest).root, place.path) ?? []))];
+  return [...new Set(places.flatMap((place) => getNode((place.document as Manifest).root, place.path) ?? []))];
 }

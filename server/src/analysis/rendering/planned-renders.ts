@@ -1,23 +1,23 @@
 // Answers questions about the renders in the plan: which of them a file affects, and which are still to come.
 import type { Manifest } from '../../manifest/manifest';
-import { homeOf, type Renderable } from '../../render/renderer';
+import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { manifestsOf } from '../workspace/workspace';
+import { listManifests } from '../workspace/workspace';
 
 /** Returns the renders that read a file, and the renders of the deployers that the file holds or configures. */
-export function rendersLeadingTo(context: AnalysisContext, path: string): readonly Renderable[] {
+export function listAffectedRenders(context: AnalysisContext, path: string): readonly Renderable[] {
   return context.once(findAffectedRenders, path);
 }
 
 function findAffectedRenders({ workspace: { layout, files } }: AnalysisContext, path: string): Renderable[] {
-  const readers = layout.withSource(path);
-  const manifests = manifestsOf(files.get(path));
+  const readers = layout.listRendersWithSource(path);
+  const manifests = listManifests(files.get(path));
   const deployed = readers.flatMap((reader) => {
-    const children = layout.orderedIn(reader.id);
+    const children = layout.listRendersDeclaredIn(reader.id);
     if (children.length === 0 || reader.renderer.mayAffectAnyObject?.(reader, path)) return children;
     return children.filter((child) => mayConfigure(manifests, child));
   });
-  return [...new Set([...readers, ...layout.orderedIn(path), ...deployed])];
+  return [...new Set([...readers, ...layout.listRendersDeclaredIn(path), ...deployed])];
 }
 
 /** Whether a file may configure the deployer of a render, where one parent render produces many deployers. */
@@ -50,5 +50,5 @@ function hasPendingRender(context: AnalysisContext): boolean {
 
 /** Whether a render has no result yet and will get one. Nothing is rendered from a file that has never been saved. */
 export function awaitsFirstRender({ workspace: { inputs } }: AnalysisContext, renderable: Renderable): boolean {
-  return !inputs.renders.get(renderable.id) && inputs.disk.get(homeOf(renderable)) !== undefined;
+  return !inputs.renders.get(renderable.id) && inputs.disk.get(getHomeFile(renderable)) !== undefined;
 }

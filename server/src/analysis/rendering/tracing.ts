@@ -10,19 +10,19 @@ import { chainTracer } from '../../render/chained-trace';
 import type { ValueReferences } from '../../render/idle';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
-import { addressesOf, type RunView } from '../../render/renderer';
+import { listConfiguringDocuments, type RunView } from '../../render/renderer';
 import type { Trace, Tracer } from '../../render/trace';
 import type { AnalysisContext } from '../context';
 import { toReadableContent } from '../inputs';
-import { sourceAround, type Render } from '../workspace/workspace';
-import { fileViewOf } from './file-view';
+import { findSource, type Render } from '../workspace/workspace';
+import { getFileView } from './file-view';
 
 interface Tracing {
   readonly run: RunView;
   /** Leads to the render's own sources, which may be rendered output themselves. */
   readonly direct: Tracer;
   /** Leads all the way to a file. */
-  readonly whole: Tracer;
+  readonly chained: Tracer;
   usage?: ValueReferences;
 }
 
@@ -40,30 +40,30 @@ interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' 
 }
 
 /** Returns a render's tracer, which keeps its results until one of the render's sources changes. */
-export function tracerOf(context: AnalysisContext, render: Render): Tracer {
-  return tracingOf(context, render).whole;
+export function getTracer(context: AnalysisContext, render: Render): Tracer {
+  return getTracing(context, render).chained;
 }
 
-export function tracingOf(context: AnalysisContext, render: Render): Tracing {
+export function getTracing(context: AnalysisContext, render: Render): Tracing {
   return context.once(lookUpTracing, render);
 }
 
 /** Returns the values and patches of a render that are used and unused. */
-export function usageOf(context: AnalysisContext, render: Render): ValueReferences {
-  const tracing = tracingOf(context, render);
+export function getValueReferences(context: AnalysisContext, render: Render): ValueReferences {
+  const tracing = getTracing(context, render);
   const [{ renderable }, { run, direct }] = [render, tracing];
   // The result can be kept with the tracing, because every template that it depends on is an input of the job.
-  return (tracing.usage ??= renderable.renderer.findUnusedValues(renderable, run, direct, fileViewOf(context)));
+  return (tracing.usage ??= renderable.renderer.findUnusedValues(renderable, run, direct, getFileView(context)));
 }
 
 function lookUpTracing(context: AnalysisContext, { renderable, result, marked, isStale, output }: Render): Tracing {
   const { workspace } = context;
   const paths = new Set([...renderable.sources.files, ...result.job.inputs.keys()]);
-  const addresses = addressesOf(renderable);
+  const addresses = listConfiguringDocuments(renderable);
   const parents = [...new Set(addresses.flatMap(({ render }) => (render && workspace.renders.get(render)) ?? []))];
   const sources = [
     ...[...paths].flatMap((path) => workspace.files.get(path)?.source ?? []),
-    ...new Set(addresses.flatMap((address) => sourceAround(workspace, address)?.source ?? [])),
+    ...new Set(addresses.flatMap((address) => findSource(workspace, address)?.source ?? [])),
   ];
   return context.services.memo.get(result, createTracing, {
     renderable,
@@ -73,7 +73,7 @@ function lookUpTracing(context: AnalysisContext, { renderable, result, marked, i
     output: output?.source,
     sources,
     parents: parents.map((parent) => parent.renderable.id),
-    parentTracers: parents.map((parent) => tracerOf(context, parent)),
+    parentTracers: parents.map((parent) => getTracer(context, parent)),
     cache: workspace.inputs.cache,
   });
 }
@@ -99,7 +99,7 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
   const rendererTracer = cacheTraces(renderable.renderer.createTracer(renderable, run));
   const toCurrentOrigin = (origin: Origin): Origin => {
     const { file, render } = origin.document;
-    const index = render ? undefined : asRendered.get(file)?.manifestOf(origin.document)?.index;
+    const index = render ? undefined : asRendered.get(file)?.findManifest(origin.document)?.index;
     return (index === undefined ? undefined : resolveAddress({ file, index, path: origin.path })) ?? origin;
   };
   const direct: Tracer = (rendered, path) => {
@@ -113,7 +113,7 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
     getTracer: (id) => parentTracers[parents.indexOf(id)],
     isFetched: (path) => isFetchedPath(cache, path),
   });
-  return { run, direct, whole: cacheTraces(whole) };
+  return { run, direct, chained: cacheTraces(whole) };
 }
 
 /** Parses the sources as they were when the job ran, since a stale output must be traced through those texts. */

@@ -2,11 +2,11 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
-import { targetName } from '../../targets/target-names';
+import { describeTarget } from '../../targets/target-names';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { activeRendersOf, manifestsOf, objectsOf } from '../workspace/workspace';
-import { tracerOf, type TracedOutput } from './tracing';
+import { listActiveRenders, listManifests, listTargetObjects } from '../workspace/workspace';
+import { getTracer, type TracedOutput } from './tracing';
 
 interface RenderedObject {
   /** The source of the rendered object. */
@@ -15,17 +15,21 @@ interface RenderedObject {
 }
 
 /** Lists a written object's subjects in every target that deploys it, for `podSet` or else for its first pod set. */
-export function viewsOf(context: AnalysisContext, object: KubernetesObject, podSet: PodSet | undefined): Subject[] {
+export function listDeployedSubjects(
+  context: AnalysisContext,
+  object: KubernetesObject,
+  podSet: PodSet | undefined,
+): Subject[] {
   const { workspace, capacity, services } = context;
   const { document } = object.origin;
   const selectSubject = (targetObject: TargetObject): Subject[] =>
     capacity
-      .subjectsOf(targetObject)
+      .getSubjects(targetObject)
       .filter(({ prediction }, index) => (podSet ? prediction.podSet?.name === podSet.name : index === 0));
-  const getTargetName = ({ targetObject }: Subject): string => targetName(targetObject.binding.target) ?? '';
-  const rendered = activeRendersOf(workspace, document.file)
+  const getTargetName = ({ targetObject }: Subject): string => describeTarget(targetObject.binding.target) ?? '';
+  const rendered = listActiveRenders(workspace, document.file)
     .flatMap((render) => {
-      const inputs = { trace: tracerOf(context, render), output: render.output };
+      const inputs = { trace: getTracer(context, render), output: render.output };
       return services.memo.get(render.result, traceObjects, inputs).get(document) ?? [];
     })
     .filter(
@@ -33,7 +37,7 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
     )
     .flatMap(({ targetObject }) => selectSubject(targetObject))
     .sort((left, right) => compareText(getTargetName(left), getTargetName(right)));
-  const written = objectsOf(workspace, document)
+  const written = listTargetObjects(workspace, document)
     .filter((candidate) => candidate.object === object && !candidate.broken)
     .flatMap(selectSubject);
   const deployed = [
@@ -46,7 +50,7 @@ export function viewsOf(context: AnalysisContext, object: KubernetesObject, podS
 
 /** Groups the objects of one output by the source document that each comes from. */
 function traceObjects({ trace, output }: TracedOutput): Map<SourceDocument, RenderedObject[]> {
-  const rendered = manifestsOf(output).flatMap((manifest, index) =>
+  const rendered = listManifests(output).flatMap((manifest, index) =>
     (output?.objects[index] ?? []).flatMap((targetObject) => {
       const { type, origin: renderedOrigin } = targetObject.object;
       const origin = type === 'other' ? undefined : trace(manifest, renderedOrigin.path)?.origin;

@@ -1,16 +1,16 @@
 // A prediction treats a workload as if it were alone. A report admits and schedules all workloads together, in order.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
-import { nanosOf, type UsageTotals } from '../../capacity/totals';
+import { getNanos, type UsageTotals } from '../../capacity/totals';
 import { compareSizes, type Amount } from '../../kubernetes/objects/amount';
-import { isDaemonSet, isLasting } from '../../kubernetes/objects/objects';
-import { podsCreated } from '../../kubernetes/predict';
-import { demanded, replicasWithin } from '../../kubernetes/quota/charges';
+import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
+import { countCreatedPods } from '../../kubernetes/predict';
+import { computeTotalDemand, countReplicasWithin } from '../../kubernetes/quota/charges';
 import { pack } from '../../kubernetes/scheduling/packing';
-import { placementOf, type Placement } from '../../kubernetes/scheduling/placement';
+import { computeNodeFit, type NodeFit } from '../../kubernetes/scheduling/placement';
 import type { AnalysisContext } from '../context';
 import type { Sum } from '../report-model';
-import { runsPods, sumOfOne } from './sums';
+import { runsPods, sumPrediction } from './sums';
 import type { ListedSubject } from './survey';
 
 export interface SummedSubject extends ListedSubject {
@@ -24,7 +24,7 @@ export interface AdmittedWorkload extends SummedSubject {
   /** The number of pods that the quotas still admit after the workloads listed earlier. */
   readonly created: number;
   /** How the pods would fit if the workload had the nodes to itself. */
-  readonly placement: Placement | undefined;
+  readonly placement: NodeFit | undefined;
   /** How many of the created pods get a node beside the other workloads of the target. */
   readonly scheduled: number;
 }
@@ -34,7 +34,7 @@ export function attachSums(listed: readonly ListedSubject[]): SummedSubject[] {
   const entries = listed.map((entry) => {
     const { targetObject, prediction } = entry.subject;
     const key = [entry.listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0');
-    return { entry, key, sum: sumOfOne(prediction) };
+    return { entry, key, sum: sumPrediction(prediction) };
   });
   const counted = new Map<string, Sum>();
   for (const { key, sum } of entries) {
@@ -61,24 +61,25 @@ export function* admitTogether(
   const admitted = yield* flatMapTask(attachSums(workloads), function* (workload) {
     yield;
     const { prediction } = workload.subject;
-    const quotaTotals = yield* capacity.quotaTotalsOf(workload.subject);
+    const quotaTotals = yield* capacity.getQuotaTotals(workload.subject);
     const charges = (workload.isDuplicate || !runsPods(prediction) ? [] : prediction.demands).flatMap((demand) => {
       const { quota, key, hard } = demand;
       const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
       if (allowed === undefined) return [];
       const openBalance = (): { left: bigint } => {
         const unlisted = totals.consumers(key).filter(({ targetObject }) => !listed.has(targetObject));
-        return { left: unlisted.reduce((left, consumer) => left - nanosOf(consumer, key), allowed) };
+        return { left: unlisted.reduce((left, consumer) => left - getNanos(consumer, key), allowed) };
       };
       const lines = getOrCreate(balances, totals, () => new Map<Amount, { left: bigint }>());
       return [{ demand, balance: getOrCreate(lines, hard, openBalance) }];
     });
     const created = Math.min(
-      podsCreated(prediction),
-      ...charges.map(({ demand, balance }) => replicasWithin(demand, balance.left)),
+      countCreatedPods(prediction),
+      ...charges.map(({ demand, balance }) => countReplicasWithin(demand, balance.left)),
     );
-    for (const { demand, balance } of created > 0 ? charges : []) balance.left -= demanded(demand, created).nanos;
-    const placement = placementOf(prediction, capacity.nodesOf(workload.subject));
+    for (const { demand, balance } of created > 0 ? charges : [])
+      balance.left -= computeTotalDemand(demand, created).nanos;
+    const placement = computeNodeFit(prediction, capacity.getNodes(workload.subject));
     return [{ ...workload, created, placement, scheduled: Math.min(created, placement?.fitting ?? created) }];
   });
   return yield* scheduleTogether(admitted);
@@ -88,7 +89,12 @@ export function* admitTogether(
 export function isOnNodes({ subject: { prediction }, isDuplicate, created }: AdmittedWorkload): boolean {
   const { object, admission, replicas } = prediction;
   return (
-    !isDuplicate && created > 0 && runsPods(prediction) && isLasting(object) && !!admission && replicas !== undefined
+    !isDuplicate &&
+    created > 0 &&
+    runsPods(prediction) &&
+    isLongRunning(object) &&
+    !!admission &&
+    replicas !== undefined
   );
 }
 

@@ -3,17 +3,17 @@ import { compareText, getOrCreate } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { UsageTotals } from '../../capacity/totals';
-import { NOTHING, totalsOf } from '../../kubernetes/objects/amount';
-import { isDaemonSet, titleOf } from '../../kubernetes/objects/objects';
-import { isEstimate, mostPodsOf, rolloutOf, type Prediction } from '../../kubernetes/predict';
-import { demanded, demandsOn } from '../../kubernetes/quota/charges';
-import { chargeKey } from '../../kubernetes/quota/keys';
+import { toTotals, ZERO_TOTAL } from '../../kubernetes/objects/amount';
+import { formatTitle, isDaemonSet } from '../../kubernetes/objects/objects';
+import { computeRolloutSurge, getMaxPods, isEstimate, type Prediction } from '../../kubernetes/predict';
+import { computeDemands, computeTotalDemand } from '../../kubernetes/quota/charges';
+import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import type { Rule } from '../../rules/rule';
-import { provenanceOf } from '../../targets/snapshot';
+import { getProvenance } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { checkWithRules } from '../diagnostics/checker';
-import { levelOf } from '../diagnostics/diagnose';
+import { getRuleLevel } from '../diagnostics/diagnose';
 import { describeNameMismatch } from '../measured-coverage';
 import {
   FIT_RULES,
@@ -27,16 +27,16 @@ import {
   type ReportTarget,
   type WorkloadEntry,
 } from '../report-model';
-import { objectsOf, pathsIn } from '../workspace/workspace';
+import { listTargetObjects, listUserPaths } from '../workspace/workspace';
 import { admitTogether, attachSums, type AdmittedWorkload } from './admit-together';
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
-import { addSums, buildBreakdown, locateObject, podFiguresOf } from './sums';
+import { addSums, buildBreakdown, locateObject, readPodFigures } from './sums';
 import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './survey';
 
 export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
-  return buildReport(context, pathsIn(context.workspace.inputs), {});
+  return buildReport(context, listUserPaths(context.workspace.inputs), {});
 }
 
 export function* buildReport(
@@ -92,7 +92,7 @@ function buildQuotaEntries(
     const { object, binding, namespace } = use.quota;
     const byKey = getOrCreate(breakdowns, use.totals, () => new Map<string, Record<Phase, Breakdown>>());
     const lines = [...object.hard]
-      .filter(([key]) => chargeKey(key))
+      .filter(([key]) => normalizeQuotaKey(key))
       .map(([key, { text, quantity }]) => ({
         key,
         written: text,
@@ -102,9 +102,9 @@ function buildQuotaEntries(
     const isComplete =
       !undercounted.has(`${listedUnder.id}\n${namespace ?? ''}`) &&
       isTotalComplete(context, use.target, use.quota, withWorkloads.has(listedUnder));
-    const imported = provenanceOf(binding.target.snapshot, { kind: object.kind, namespace });
+    const imported = getProvenance(binding.target.snapshot, { kind: object.kind, namespace });
     const entry = buildObjectEntry(context, use.quota, listedUnder);
-    return [{ ...entry, imported, isComplete, hard: totalsOf(object.hard), lines }];
+    return [{ ...entry, imported, isComplete, hard: toTotals(object.hard), lines }];
   });
 }
 
@@ -134,7 +134,7 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
     schedulable: isPlacementKnown ? placement.fitting : undefined,
     scheduledTogether: isPlacementKnown ? scheduled : undefined,
     qosClass: admission?.qos.class,
-    ...podFiguresOf(admission),
+    ...readPodFigures(admission),
     measured: isDuplicate ? undefined : buildMeasuredEntry(context, subject),
     nameMismatch:
       binding.context === undefined
@@ -146,18 +146,18 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
 function breakDownByPhase(context: AnalysisContext, use: QuotaUse, key: string): Record<Phase, Breakdown> {
   const breakDown = (countPods?: (prediction: Prediction) => number | undefined): Breakdown =>
     buildBreakdown(context, use.totals.consumers(key), (consumer) => {
-      const prediction = context.capacity.subjectOf(consumer)?.prediction;
+      const prediction = context.capacity.findSubject(consumer)?.prediction;
       const pods = prediction && countPods?.(prediction);
-      const demands = prediction && pods !== undefined ? demandsOn(use.quota.object, prediction) : [];
+      const demands = prediction && pods !== undefined ? computeDemands(use.quota.object, prediction) : [];
       const demand = demands.find((candidate) => candidate.key === key);
-      return [consumer, demand ? demanded(demand, pods) : (consumer.usage.get(key) ?? NOTHING)];
+      return [consumer, demand ? computeTotalDemand(demand, pods) : (consumer.usage.get(key) ?? ZERO_TOTAL)];
     });
-  return { steady: breakDown(), rollout: breakDown(countPodsInRollout), autoscaled: breakDown(mostPodsOf) };
+  return { steady: breakDown(), rollout: breakDown(countPodsInRollout), autoscaled: breakDown(getMaxPods) };
 }
 
 /** Returns the peak number of pods during a rolling update, or undefined if a rollout does not surge. */
 function countPodsInRollout(prediction: Prediction): number | undefined {
-  const surge = rolloutOf(prediction)?.surge;
+  const surge = computeRolloutSurge(prediction)?.surge;
   return surge ? (prediction.replicas ?? 0) + surge : undefined;
 }
 
@@ -170,19 +170,19 @@ function listFitFindings(context: AnalysisContext, listed: readonly ListedSubjec
     yield;
     const { byTerms, cluster } = subject.effectivePolicy;
     // Without a quota or a node, the verdict makes no claim about fitting, so only a rejection matters.
-    if (byTerms.size === 0 && cluster.nodes.isEmpty && !subject.prediction.refused) return [];
+    if (byTerms.size === 0 && cluster.nodes.isEmpty && !subject.prediction.rejected) return [];
     const { object, namespace, binding } = subject.targetObject;
     const autoscalers = capacity
-      .autoscalersOf(subject)
+      .findAutoscalers(subject)
       .flatMap((scaler) =>
-        objectsOf(workspace, scaler.origin.document).filter((candidate) => candidate.object === scaler),
+        listTargetObjects(workspace, scaler.origin.document).filter((candidate) => candidate.object === scaler),
       )
       .filter((candidate) => candidate.binding.target.id === binding.target.id)
-      .flatMap((candidate) => capacity.subjectsOf(candidate));
+      .flatMap((candidate) => capacity.getSubjects(candidate));
     const findings = yield* flatMapTask([subject, ...autoscalers], (item) => checkWithRules(context, item, rules));
     const fired = new Set(findings.map(({ rule }) => rule));
     return rules
-      .filter((rule) => fired.has(rule) && levelOf(workspace, `${binding.folder}/`, rule) !== 'off')
-      .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: titleOf(object) }));
+      .filter((rule) => fired.has(rule) && getRuleLevel(workspace, `${binding.folder}/`, rule) !== 'off')
+      .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: formatTitle(object) }));
   });
 }

@@ -1,34 +1,41 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Total } from '../../kubernetes/objects/amount';
-import { isLasting } from '../../kubernetes/objects/objects';
-import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from '../../rules/usage/mismatches';
-import { savedBy } from '../../rules/usage/resize';
+import { isLongRunning } from '../../kubernetes/objects/objects';
+import {
+  findWaste,
+  isLimitUnsafe,
+  isUnderRequested,
+  listMeasuredResources,
+  type MeasuredResource,
+} from '../../rules/usage/mismatches';
+import { computeSaving } from '../../rules/usage/resize';
 import type { Measured } from '../../usage/advice';
-import { plusPercent } from '../../usage/margins';
+import { addPercent } from '../../usage/margins';
 import type { AnalysisContext } from '../context';
-import { isMeasured, measuredOf } from '../measured-use';
+import { findMeasuredUse, isMeasured } from '../measured-use';
 import { compareRisks, type MeasuredEntry, type Risk } from '../report-model';
-import { objectsToReport } from './survey';
+import { listObjectsToReport } from './survey';
 
 /** Lists the measured workloads that the given files define or are rendered into. */
-export function measuredSubjects(context: AnalysisContext, paths: readonly string[]): Subject[] {
-  return (context.workspace.usageFiles.size > 0 ? objectsToReport(context.workspace, paths) : [])
+export function listMeasuredSubjects(context: AnalysisContext, paths: readonly string[]): Subject[] {
+  return (context.workspace.usageFiles.size > 0 ? listObjectsToReport(context.workspace, paths) : [])
     .filter(({ object }) => object.type === 'workload')
-    .flatMap((workload) => context.capacity.subjectsOf(workload))
+    .flatMap((workload) => context.capacity.getSubjects(workload))
     .filter((subject) => isMeasured(context, subject));
 }
 
 export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): MeasuredEntry | undefined {
-  const measured = measuredOf(context, subject);
+  const measured = findMeasuredUse(context, subject);
   // A template that a Rollout runs is reported under the Rollout.
   if ([...measured.values()].every(({ runBy }) => runBy !== undefined)) return undefined;
   const { object, replicas } = subject.prediction;
-  const resources = sizedIn(subject, measured);
+  const resources = listMeasuredResources(subject, measured);
   const waste = new Map<string, Total>();
   for (const sized of resources) {
-    const [resizing, { resource }] = [wasteIn(sized), sized.recommendation];
+    const [resizing, { resource }] = [findWaste(sized), sized.recommendation];
     if (!resizing) continue;
-    const nanos = (waste.get(resource)?.nanos ?? 0n) + savedBy(subject, resizing, resource) * BigInt(replicas ?? 1);
+    const nanos =
+      (waste.get(resource)?.nanos ?? 0n) + computeSaving(subject, resizing, resource) * BigInt(replicas ?? 1);
     waste.set(resource, { nanos, binary: false, exact: replicas !== undefined });
   }
   const kills = listOomKills(measured, resources);
@@ -38,24 +45,24 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
   return {
     containers: [...measured.values()],
     waste,
-    isPriced: isLasting(object),
+    isPriced: isLongRunning(object),
     risks: [...kills, ...otherRisks].sort(compareRisks),
   };
 }
 
 /** An OOM kill is a risk even if little else is known, until the limit is known to be well above the old one. */
-function listOomKills(measured: Measured, resources: readonly Sized[]): Risk[] {
+function listOomKills(measured: Measured, resources: readonly MeasuredResource[]): Risk[] {
   return [...measured].flatMap(([container, { memory, margins }]): Risk[] => {
     if (!memory?.use.kills) return [];
     const [value, current] = [memory.use.limit, resources.find(({ recommendation }) => recommendation === memory)];
-    if (value && current && (current.limit === undefined || current.limit >= plusPercent(value, margins.killMargin)))
+    if (value && current && (current.limit === undefined || current.limit >= addPercent(value, margins.killMargin)))
       return [];
     const percent = value ? Number(((memory.used ?? 0n) * 100n) / value) : 100;
     return [{ type: 'killed', container, resource: 'memory', value, percent }];
   });
 }
 
-function listRisks(sized: Sized): Risk[] {
+function listRisks(sized: MeasuredResource): Risk[] {
   const { resource, use, used = 0n } = sized.recommendation;
   const buildRisk = (type: Risk['type'], value = 1n): Risk => ({
     type,

@@ -2,7 +2,7 @@
 import { compareText, groupBy } from '../../base/collections';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { isComplete, uncountedIn, type Uncounted } from '../rendering/not-counted';
+import { getUncounted, isComplete, type Uncounted } from '../rendering/not-counted';
 import { guessExpectedKinds } from '../rendering/order';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { SummedSubject } from './admit-together';
@@ -98,7 +98,7 @@ function summarizeUnrendered(context: AnalysisContext): Map<string, UnrenderedTa
     namespaces: new Set(targets.map(({ namespace }) => namespace)),
     mayDeploy: targets.some(({ renderable }) => renderable && guessExpectedKinds(context, renderable).deployers),
   });
-  const unrendered = uncountedIn(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
+  const unrendered = getUncounted(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
   return new Map(
     [...groupBy(unrendered, ({ projectRoot }) => projectRoot)].map(([root, targets]) => [root, summarize(targets)]),
   );

@@ -1,17 +1,17 @@
 // The report's entries on nodes: what is requested of them, and the order in which pods would be evicted.
 import { groupBy } from '../../base/collections';
-import { overheadOf } from '../../kubernetes/admission/admit';
-import { effectiveTotals } from '../../kubernetes/admission/aggregate';
-import { exactly, NOTHING, times, type Side, type Total } from '../../kubernetes/objects/amount';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { resolveOverhead } from '../../kubernetes/admission/admit';
+import { computeEffectiveTotals } from '../../kubernetes/admission/aggregate';
+import { times, toExactTotal, ZERO_TOTAL, type Side, type Total } from '../../kubernetes/objects/amount';
+import { formatTitle } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
-import { COMPUTE, inUsualOrder, isCompute } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, isCompute, sortResourceNames } from '../../kubernetes/objects/resource-names';
 import type { Prediction } from '../../kubernetes/predict';
 import { count } from '../../kubernetes/quantity';
-import { PODS, totalAllocatable } from '../../kubernetes/scheduling/node-set';
-import { snapshotOfNodes } from '../../rules/citations';
+import { PODS, sumAllocatable } from '../../kubernetes/scheduling/node-set';
+import { findNodeSnapshot } from '../../rules/citations';
 import type { AnalysisContext } from '../context';
-import { uncountedIn } from '../rendering/not-counted';
+import { getUncounted } from '../rendering/not-counted';
 import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
 import { isOnNodes, type AdmittedWorkload } from './admit-together';
 import { buildBreakdown, locateObject } from './sums';
@@ -37,8 +37,8 @@ export function buildNodesEntries(
         count: groups.reduce((sum, group) => sum + group.count, 0),
         isComplete:
           completeTargets.has(target) &&
-          !uncountedIn(context).some(({ environment = target.label }) => environment === target.label),
-        imported: snapshotOfNodes(subject),
+          !getUncounted(context).some(({ environment = target.label }) => environment === target.label),
+        imported: findNodeSnapshot(subject),
         lines: listRequestedResources(running).map((resource) => {
           const breakDown = (side: Side): Breakdown =>
             buildBreakdown(context, running, (workload) => [workload.subject, sumOverPods(workload, side, resource)]);
@@ -46,7 +46,7 @@ export function buildNodesEntries(
           const hasUncapped = running.some((workload) => isUncapped(workload, resource));
           const limits = resource === PODS ? undefined : hasUncapped ? ('none' as const) : breakDown('limits');
           const elsewhere = (requestedByAll.get(resource) ?? 0n) - requests.total.nanos;
-          return { resource, allocatable: totalAllocatable(groups, resource), requests, limits, elsewhere };
+          return { resource, allocatable: sumAllocatable(groups, resource), requests, limits, elsewhere };
         }),
         evictionOrder: listEvictionOrder(context, running),
       };
@@ -65,12 +65,12 @@ function sumRequests(workloads: readonly AdmittedWorkload[]): Map<string, bigint
 function listRequestedResources(workloads: readonly AdmittedWorkload[]): string[] {
   const requests = workloads.flatMap(({ subject }) => [...(subject.prediction.admission?.requests ?? [])]);
   const names = requests.filter(([, { nanos }]) => nanos > 0n).map(([name]) => name);
-  return inUsualOrder([...COMPUTE, ...names, ...(workloads.length > 0 ? [PODS] : [])]);
+  return sortResourceNames([...COMPUTE, ...names, ...(workloads.length > 0 ? [PODS] : [])]);
 }
 
 function sumOverPods({ subject, created }: AdmittedWorkload, side: Side, resource: string): Total {
-  if (resource === PODS) return exactly(count(created));
-  return times(subject.prediction.admission?.[side].get(resource) ?? NOTHING, created);
+  if (resource === PODS) return toExactTotal(count(created));
+  return times(subject.prediction.admission?.[side].get(resource) ?? ZERO_TOTAL, created);
 }
 
 function isUncapped({ subject: { prediction } }: AdmittedWorkload, resource: string): boolean {
@@ -86,7 +86,7 @@ function listEvictionOrder(context: AnalysisContext, workloads: readonly Admitte
   return workloads
     .filter(({ scheduled }) => scheduled > 0)
     .map(({ subject: { prediction } }) => ({
-      name: titleOf(prediction.object),
+      name: formatTitle(prediction.object),
       location: locateObject(context, prediction.object),
       ...readEvictionFactors(prediction),
     }))
@@ -107,7 +107,8 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
     memoryRequest: admission?.requests.get('memory')?.nanos ?? 0n,
     memoryLimit:
       running && isCapped(running, 'memory')
-        ? effectiveTotals(running, 'limits', overheadOf(running, admission.runtimeClass)).get('memory')?.nanos
+        ? computeEffectiveTotals(running, 'limits', resolveOverhead(running, admission.runtimeClass)).get('memory')
+            ?.nanos
         : undefined,
     priority: className.startsWith('system-') ? SYSTEM_PRIORITY : declared,
   };

@@ -1,27 +1,33 @@
 // Works out what a quota must allow so that it never rejects a pod of the known workloads.
 import { compareText, groupBy, groupByEach } from '../../base/collections';
 import type { Task } from '../../base/task';
-import { omissionsUnder } from '../../kubernetes/admission/admit';
+import { findMissingQuotaValues } from '../../kubernetes/admission/admit';
 import {
+  formatTitle,
   isDaemonSet,
-  titleOf,
   type KubernetesObject,
   type ResourceQuota,
   type VerticalAutoscaler,
 } from '../../kubernetes/objects/objects';
-import { COMPUTE, inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { isEstimate, podRangeOf, predictWith, rolloutOf, type Prediction } from '../../kubernetes/predict';
+import { COMPUTE, sortResourceNames } from '../../kubernetes/objects/resource-names';
+import {
+  computePodRange,
+  computeRolloutSurge,
+  isEstimate,
+  predictWith,
+  type Prediction,
+} from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
-import { demanded, demandsOn } from '../../kubernetes/quota/charges';
-import { policyFor, resizedIn, withResized } from '../../kubernetes/vertical-scaling';
+import { computeDemands, computeTotalDemand } from '../../kubernetes/quota/charges';
+import { computeResizedContainers, findContainerPolicy, withResized } from '../../kubernetes/vertical-scaling';
 import { isOfType } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import type { Phase, QuotaChoice, QuotaNeeds } from '../report-model';
-import { pathsIn } from '../workspace/workspace';
+import type { Phase, QuotaNeeds, QuotaSuggestionOptions } from '../report-model';
+import { listUserPaths } from '../workspace/workspace';
 import { isCharged } from './sums';
 import {
   findTargetsByName,
-  objectsToReport,
+  listObjectsToReport,
   selectWorkloads,
   type ListedSubject,
   type WorkloadSelection,
@@ -33,13 +39,13 @@ type Namespace = [Resizable, ...Resizable[]];
 type Charges = QuotaNeeds['lines'];
 
 /** Returns the needs of each namespace in which the given files have workloads, counting those of other files too. */
-export function* quotaNeedsOf(
+export function* computeQuotaNeeds(
   context: AnalysisContext,
   paths: readonly string[],
-  options: QuotaChoice,
+  options: QuotaSuggestionOptions,
 ): Task<QuotaNeeds[]> {
-  const selection = yield* selectWorkloads(context, pathsIn(context.workspace.inputs), options.base);
-  const selected = new Set(objectsToReport(context.workspace, paths));
+  const selection = yield* selectWorkloads(context, listUserPaths(context.workspace.inputs), options.base);
+  const selected = new Set(listObjectsToReport(context.workspace, paths));
   const namedTargets =
     options.environment === undefined ? selection.targets : findTargetsByName(selection.targets, options.environment);
   const isChosen = ({ subject: { targetObject }, listedUnder }: ListedSubject): boolean =>
@@ -82,12 +88,12 @@ function groupByNamespace(subjects: readonly Resizable[]): Namespace[] {
 }
 
 function attachAutoscalers({ workspace, capacity }: AnalysisContext, listed: readonly ListedSubject[]): Resizable[] {
-  const objects = objectsToReport(workspace, pathsIn(workspace.inputs));
+  const objects = listObjectsToReport(workspace, listUserPaths(workspace.inputs));
   const autoscalers = objects.filter((object) => isOfType(object, 'vertical-autoscaler'));
   const byWorkload = groupByEach(autoscalers, (autoscaler) =>
     capacity
-      .subjectsOf(autoscaler)
-      .flatMap((subject) => capacity.scaledBy(subject).map((scaled) => scaled.targetObject)),
+      .getSubjects(autoscaler)
+      .flatMap((subject) => capacity.findScaledWorkloads(subject).map((scaled) => scaled.targetObject)),
   );
   return listed.map((item) => ({
     ...item,
@@ -105,7 +111,7 @@ function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notC
 
   const lines = sumCharges(quota, members);
   const workloads = subjects.filter(({ targetObject }) => isOfType(targetObject, 'workload'));
-  const listTitles = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(titleOf))];
+  const listTitles = (objects: readonly KubernetesObject[]): string[] => [...new Set(objects.map(formatTitle))];
   return {
     targets,
     namespace,
@@ -117,7 +123,7 @@ function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notC
     hasEstimates: predictions.some(isEstimate),
     uncertainties: members.flatMap((member) => {
       const reason = describeUncertainty(quota, member);
-      return reason ? [{ name: titleOf(member.subject.prediction.object), reason }] : [];
+      return reason ? [{ name: formatTitle(member.subject.prediction.object), reason }] : [];
     }),
     notCounted: gaps.filter(
       (gap) =>
@@ -129,9 +135,9 @@ function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notC
 /** Lists the keys that a quota cannot have, because it would reject the containers that do not set that value. */
 function listOmittedKeys(quota: ResourceQuota, predictions: readonly Prediction[]): QuotaNeeds['omittedKeys'] {
   const omissions = predictions.flatMap(({ admission, object }) =>
-    [...(admission ? omissionsUnder(quota, admission.pod) : [])].map(({ key, container }) => ({
+    [...(admission ? findMissingQuotaValues(quota, admission.pod) : [])].map(({ key, container }) => ({
       key,
-      container: `${container.name} of ${titleOf(object)}`,
+      container: `${container.name} of ${formatTitle(object)}`,
     })),
   );
   return [...groupBy(omissions, ({ key }) => key)].map(([key, group]) => ({
@@ -159,7 +165,7 @@ function listQuotaKeys(predictions: readonly Prediction[]): string[] {
   const requested = predictions.flatMap(({ admission }) => [...(admission?.requests.keys() ?? [])]);
   return [
     'pods',
-    ...inUsualOrder([...COMPUTE, ...requested]).map((resource) => `requests.${resource}`),
+    ...sortResourceNames([...COMPUTE, ...requested]).map((resource) => `requests.${resource}`),
     ...COMPUTE.map((resource) => `limits.${resource}`),
     'persistentvolumeclaims',
     'requests.storage',
@@ -176,15 +182,15 @@ function listCharges(quota: ResourceQuota, { subject: { prediction }, autoscaler
   if (prediction.adopted) return [];
   // A DaemonSet is counted for one node if the nodes are unknown.
   const steadyPods = prediction.replicas ?? 1;
-  const mostPods = Math.max(steadyPods, podRangeOf(prediction).most);
-  const surge = rolloutOf({ ...prediction, replicas: mostPods })?.surge ?? 0;
+  const mostPods = Math.max(steadyPods, computePodRange(prediction).most);
+  const surge = computeRolloutSurge({ ...prediction, replicas: mostPods })?.surge ?? 0;
   const resized = autoscalers.map((autoscaler) => predictAtMaximum(autoscaler, prediction));
   return [prediction, ...resized].flatMap((variant) =>
-    demandsOn(quota, variant).map((demand) => ({
+    computeDemands(quota, variant).map((demand) => ({
       key: demand.key,
-      steady: variant === prediction ? demanded(demand, steadyPods).nanos : 0n,
-      autoscaled: demanded(demand, mostPods).nanos,
-      rollout: demanded(demand, mostPods + surge).nanos,
+      steady: variant === prediction ? computeTotalDemand(demand, steadyPods).nanos : 0n,
+      autoscaled: computeTotalDemand(demand, mostPods).nanos,
+      rollout: computeTotalDemand(demand, mostPods + surge).nanos,
     })),
   );
 }
@@ -194,7 +200,12 @@ function predictAtMaximum(autoscaler: VerticalAutoscaler, prediction: Prediction
   if (!admission) return prediction;
   let { pod } = admission;
   for (const resource of COMPUTE) {
-    const resized = resizedIn(pod, { autoscaler, bound: 'maxAllowed', resource, ranges: policy.limitRanges });
+    const resized = computeResizedContainers(pod, {
+      autoscaler,
+      bound: 'maxAllowed',
+      resource,
+      ranges: policy.limitRanges,
+    });
     pod = withResized(pod, resource, resized);
   }
   return predictWith(prediction, pod);
@@ -213,19 +224,21 @@ function describeUncertainty(
 ): string | undefined {
   const { object, admission, replicas } = prediction;
   if (object.type === 'workload' && !admission) return 'its pod template is not in view';
-  if (object.type === 'workload' && !prediction.successor && replicas === 0 && podRangeOf(prediction).most === 0)
+  if (object.type === 'workload' && !prediction.successor && replicas === 0 && computePodRange(prediction).most === 0)
     return 'it runs no pods at present, and gets no room';
   if (replicas === undefined)
     return isDaemonSet(object)
       ? 'it is counted for one node, since none are known'
       : 'it is counted for one pod, since their number is not known';
-  if (!podRangeOf(prediction).exact) return "its autoscaler's maximum is not known";
-  if (demandsOn(quota, prediction).some(({ once, each }) => !once.exact || !each.exact))
+  if (!computePodRange(prediction).exact) return "its autoscaler's maximum is not known";
+  if (computeDemands(quota, prediction).some(({ once, each }) => !once.exact || !each.exact))
     return 'some of its values cannot be read';
   const unbounded = autoscalers.find((autoscaler) =>
     admission?.pod.containers.some((container) =>
-      COMPUTE.some((resource) => policyFor(autoscaler, container, resource)?.maxAllowed.has(resource) === false),
+      COMPUTE.some(
+        (resource) => findContainerPolicy(autoscaler, container, resource)?.maxAllowed.has(resource) === false,
+      ),
     ),
   );
-  return unbounded && `${titleOf(unbounded)} may raise its requests, and has no maxAllowed`;
+  return unbounded && `${formatTitle(unbounded)} may raise its requests, and has no maxAllowed`;
 }

@@ -3,24 +3,24 @@ import type { Contribution } from '../../capacity/totals';
 import type { Admission } from '../../kubernetes/admission/admit';
 import {
   addInto,
-  NOTHING,
   plus,
-  scaled,
+  scaleTotals,
   times,
-  totalsOf,
+  toTotals,
   UNKNOWN_TOTAL,
+  ZERO_TOTAL,
   type Side,
   type Total,
   type Totals,
 } from '../../kubernetes/objects/amount';
-import { isLasting, titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { formatTitle, isLongRunning, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isCapped } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { podRangeOf, type Prediction } from '../../kubernetes/predict';
-import { storageOf } from '../../kubernetes/quota/charges';
-import { nodeAt } from '../../syntax/tree';
+import { computePodRange, type Prediction } from '../../kubernetes/predict';
+import { sumStorage } from '../../kubernetes/quota/charges';
+import { getNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { sourceLocationOf } from '../diagnostics/locations';
+import { findSourceLocation } from '../diagnostics/locations';
 import type { Billed, Breakdown, Sum, WorkloadEntry } from '../report-model';
 import type { Location } from '../results';
 
@@ -33,34 +33,34 @@ export function runsPods(prediction: Prediction): boolean {
   return isCharged(prediction) && prediction.object.type === 'workload' && prediction.replicas !== 0;
 }
 
-export function sumOfOne(prediction: Prediction): Sum {
+export function sumPrediction(prediction: Prediction): Sum {
   if (!isCharged(prediction)) return addSums([]);
   const billed = computeBilled(prediction);
   if (!runsPods(prediction)) return { ...addSums([]), billed };
-  const { admission, replicas, leastReplicas } = prediction;
+  const { admission, replicas, minReplicas } = prediction;
   const sumResource = (side: Side, resource: string): [string, Total] => {
-    const perPod = admission ? (admission[side].get(resource) ?? NOTHING) : UNKNOWN_TOTAL;
-    const total = times(perPod, replicas ?? leastReplicas);
-    return [resource, replicas === undefined && perPod !== NOTHING ? { ...total, exact: false } : total];
+    const perPod = admission ? (admission[side].get(resource) ?? ZERO_TOTAL) : UNKNOWN_TOTAL;
+    const total = times(perPod, replicas ?? minReplicas);
+    return [resource, replicas === undefined && perPod !== ZERO_TOTAL ? { ...total, exact: false } : total];
   };
   const capped = COMPUTE.filter((resource) => !admission || isCapped(admission.pod, resource));
   return {
-    pods: { count: replicas ?? leastReplicas, exact: replicas !== undefined },
+    pods: { count: replicas ?? minReplicas, exact: replicas !== undefined },
     requests: new Map(COMPUTE.map((resource) => sumResource('requests', resource))),
     limits: new Map(capped.map((resource) => sumResource('limits', resource))),
     billed,
   };
 }
 
-export function podFiguresOf(admission: Admission | undefined): Pick<WorkloadEntry, 'containers' | 'pod'> {
+export function readPodFigures(admission: Admission | undefined): Pick<WorkloadEntry, 'containers' | 'pod'> {
   if (!admission) return { containers: [], pod: undefined };
   const { requests, limits, pod } = admission;
   return {
     containers: pod.containers.map(({ name, resources, addedBy }) => ({
       name,
       addedBy,
-      requests: totalsOf(resources.requests),
-      limits: totalsOf(resources.limits),
+      requests: toTotals(resources.requests),
+      limits: toTotals(resources.limits),
     })),
     pod: { requests, limits, uncapped: COMPUTE.filter((resource) => !isCapped(pod, resource)) },
   };
@@ -71,7 +71,7 @@ export function addSums(parts: readonly Sum[]): Sum {
     new Map(
       COMPUTE.filter((resource) => parts.every((part) => part[side].has(resource))).map((resource) => [
         resource,
-        parts.reduce((sum, part) => plus(sum, part[side].get(resource) ?? NOTHING), NOTHING),
+        parts.reduce((sum, part) => plus(sum, part[side].get(resource) ?? ZERO_TOTAL), ZERO_TOTAL),
       ]),
     );
   return {
@@ -87,11 +87,11 @@ const NOT_BILLED: Billed = { least: new Map(), most: new Map() };
 /** Jobs are not billed, because their run time is unknown. A StatefulSet is billed for the claims that it adopts. */
 function computeBilled(prediction: Prediction): Billed {
   const { object, adopted } = prediction;
-  if (!isLasting(object) || adopted) return NOT_BILLED;
+  if (!isLongRunning(object) || adopted) return NOT_BILLED;
   const perPod = computeBilledPerPod(prediction);
-  const { least, most, exact } = podRangeOf(prediction);
+  const { least, most, exact } = computePodRange(prediction);
   const multiplyByPods = (pods: number): Totals =>
-    new Map([...scaled(perPod, pods)].map(([name, total]) => [name, { ...total, exact: total.exact && exact }]));
+    new Map([...scaleTotals(perPod, pods)].map(([name, total]) => [name, { ...total, exact: total.exact && exact }]));
   return { least: multiplyByPods(least), most: multiplyByPods(most) };
 }
 
@@ -102,13 +102,14 @@ function addBilled(parts: readonly Billed[]): Billed {
 }
 
 function computeBilledPerPod({ object, podSet, admission }: Prediction): Totals {
-  if (object.type === 'claim') return new Map([['storage', storageOf([object.spec])]]);
+  if (object.type === 'claim') return new Map([['storage', sumStorage([object.spec])]]);
   const gpus = [...(admission?.requests ?? [])].filter(([name]) => name.endsWith('/gpu'));
-  const getRequest = (name: string): Total => (admission ? (admission.requests.get(name) ?? NOTHING) : UNKNOWN_TOTAL);
+  const getRequest = (name: string): Total =>
+    admission ? (admission.requests.get(name) ?? ZERO_TOTAL) : UNKNOWN_TOTAL;
   const amounts: [string, Total][] = [
     ...COMPUTE.map((name): [string, Total] => [name, getRequest(name)]),
-    ['storage', storageOf(podSet?.claims ?? [])],
-    ['gpu', gpus.reduce((sum, [, total]) => plus(sum, total), NOTHING)],
+    ['storage', sumStorage(podSet?.claims ?? [])],
+    ['gpu', gpus.reduce((sum, [, total]) => plus(sum, total), ZERO_TOTAL)],
   ];
   return new Map(amounts.filter(([, { nanos, exact }]) => nanos > 0n || !exact));
 }
@@ -126,16 +127,16 @@ export function buildBreakdown<T>(
 ): Breakdown {
   const parts = items.map((item) => {
     const [{ targetObject }, total] = measure(item);
-    return { name: titleOf(targetObject.object), location: locateObject(context, targetObject.object), total };
+    return { name: formatTitle(targetObject.object), location: locateObject(context, targetObject.object), total };
   });
-  const total = parts.reduce((sum, part) => plus(sum, part.total), NOTHING);
+  const total = parts.reduce((sum, part) => plus(sum, part.total), ZERO_TOTAL);
   return { total, parts: parts.sort((left, right) => Number(right.total.nanos - left.total.nanos)) };
 }
 
 function locateStart(context: AnalysisContext, { origin }: KubernetesObject): { location?: Location } {
-  const found = sourceLocationOf(context, { origin });
+  const found = findSourceLocation(context, { origin });
   if (!found) return {};
   const { source, manifest } = found;
-  const start = (source.manifestOf(manifest)?.offset ?? 0) + (nodeAt(manifest.root, found.origin.path)?.start ?? 0);
-  return { location: { file: source.path, range: source.lines.rangeOf({ start, end: start }) } };
+  const start = (source.findManifest(manifest)?.offset ?? 0) + (getNode(manifest.root, found.origin.path)?.start ?? 0);
+  return { location: { file: source.path, range: source.lines.toRange({ start, end: start }) } };
 }

@@ -1,24 +1,24 @@
 // Selects the workloads, claims and quotas that a report covers, and the heading under which each is listed.
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
-import { isInside, nameOf, sharedFolder } from '../../base/paths';
+import { findCommonFolder, getBaseName, isInside } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import type { UsageTotals } from '../../capacity/totals';
 import { isFetchedPath } from '../../render/remotes';
-import { environmentTarget } from '../../targets/bindings';
-import { unreplaced } from '../../targets/definitions';
-import { sourcesOf } from '../../targets/policy/effective-policy';
+import { createEnvironmentTarget } from '../../targets/bindings';
+import { dropReplacedDefinitions } from '../../targets/definitions';
+import { listPolicySources } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
-import { folderLabel } from '../../targets/target-names';
+import { describeFolder } from '../../targets/target-names';
 import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { earlierNamesOf } from '../links';
-import { notCountedFor, type GapSubject } from '../rendering/gap-notices';
+import { listEarlierAliases } from '../links';
+import { listNotCounted, type GapSubject } from '../rendering/gap-notices';
 import type { ReportModel, ReportTarget } from '../report-model';
 import type { NotCounted } from '../results';
-import { activeRendersOf, type Workspace } from '../workspace/workspace';
+import { listActiveRenders, type Workspace } from '../workspace/workspace';
 
 export interface ListedSubject {
   readonly subject: Subject;
@@ -41,10 +41,10 @@ export function* selectWorkloads(
   paths: readonly string[],
   base?: string,
 ): Task<WorkloadSelection> {
-  const objects = objectsToReport(context.workspace, paths);
+  const objects = listObjectsToReport(context.workspace, paths);
   const subjects = yield* listSubjects(context, objects);
   const policies = [...new Set(subjects.map(({ effectivePolicy }) => effectivePolicy))];
-  const uses = yield* listQuotaUses(context, [...objects, ...policies.flatMap(sourcesOf)]);
+  const uses = yield* listQuotaUses(context, [...objects, ...policies.flatMap(listPolicySources)]);
 
   // Plain files that share a quota are listed together, under the folder that contains them all.
   const sharedFolders = new Map(
@@ -53,7 +53,7 @@ export function* selectWorkloads(
   const foldersByPolicy = new Map(
     policies.map((policy) => [
       policy,
-      [...new Set(sourcesOf(policy).flatMap((source) => sharedFolders.get(source) ?? []))],
+      [...new Set(listPolicySources(policy).flatMap((source) => sharedFolders.get(source) ?? []))],
     ]),
   );
   const headings = new Headings(base, context.workspace);
@@ -69,7 +69,7 @@ export function* selectWorkloads(
   const quotas = uses.map(({ use, folder }) => ({ use, listedUnder: headings.add(use.target, folder) }));
   const parents = [...sharedFolders.values()];
   const gapSubjects = new Map(
-    [...notCountedFor(context, paths)].map(([gap, subject]) => [
+    [...listNotCounted(context, paths)].map(([gap, subject]) => [
       { ...gap, target: headings.addForGap(gap, parents) },
       subject,
     ]),
@@ -81,7 +81,7 @@ function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[
   const sized = objects.filter((object) => isOfType(object, 'workload') || isOfType(object, 'claim'));
   const subjects = yield* flatMapTask(sized, function* (object) {
     yield;
-    return context.capacity.subjectsOf(object);
+    return context.capacity.getSubjects(object);
   });
   return dropLinkedDuplicates(context, subjects);
 }
@@ -89,7 +89,7 @@ function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[
 /** Lists the uses of the quotas among some objects, each with the closest folder that contains it and its consumers. */
 function* listQuotaUses(context: AnalysisContext, objects: TargetObject[]): Task<{ use: QuotaUse; folder: string }[]> {
   const quotas = [...new Set(objects)].filter((object) => isOfType(object, 'quota'));
-  const uses = yield* flatMapTask(quotas, (quota) => usesWorthShowing(context, quota));
+  const uses = yield* flatMapTask(quotas, (quota) => listRelevantQuotaUses(context, quota));
   const consumerFolders = new Map<UsageTotals, string[]>();
   return uses
     .filter(({ target }) => target.kind !== 'snapshot')
@@ -97,7 +97,7 @@ function* listQuotaUses(context: AnalysisContext, objects: TargetObject[]): Task
       const { target, folder } = use.quota.binding;
       const consumers = getOrCreate(consumerFolders, use.totals, () => findConsumersFolder(use.totals));
       const folders = target.kind === 'snapshot' ? consumers : [...consumers, folder];
-      return { use, folder: folders.length > 0 ? folders.reduce(sharedFolder) : target.project.root };
+      return { use, folder: folders.length > 0 ? folders.reduce(findCommonFolder) : target.project.root };
     });
 }
 
@@ -108,8 +108,8 @@ export function findTargetsByName(targets: readonly ReportTarget[], name: string
 }
 
 /** Returns a quota's use in each target that charges something to it, or in every target if none does. */
-export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetObject): Task<QuotaUse[]> {
-  const uses = yield* capacity.usesOf(quota);
+export function* listRelevantQuotaUses({ capacity }: AnalysisContext, quota: TargetObject): Task<QuotaUse[]> {
+  const uses = yield* capacity.listQuotaUses(quota);
   const isInUse = ({ totals }: QuotaUse): boolean =>
     totals.counted().some(({ targetObject }) => targetObject !== quota);
   const inUse = uses.length > 1 ? uses.filter(isInUse) : [];
@@ -120,7 +120,7 @@ export function* usesWorthShowing({ capacity }: AnalysisContext, quota: TargetOb
  * Lists the objects that the given files define or are rendered into. The sources of a kustomization are counted as
  * rendered, and as written only if nothing renders them.
  */
-export function objectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
+export function listObjectsToReport(workspace: Workspace, paths: readonly string[]): TargetObject[] {
   const selected = new Set(paths);
   const fetched = [...workspace.layout.plan.placements]
     .filter(
@@ -133,13 +133,15 @@ export function objectsToReport(workspace: Workspace, paths: readonly string[]):
     .flatMap((path) => workspace.files.get(path)?.objects.flat() ?? [])
     .filter(
       ({ binding: { target, source }, broken }) =>
-        !broken && (target.kind !== 'listed' || activeRendersOf(workspace, source).length === 0),
+        !broken && (target.kind !== 'listed' || listActiveRenders(workspace, source).length === 0),
     );
-  const renders = new Set(paths.flatMap((path) => activeRendersOf(workspace, path)));
+  const renders = new Set(paths.flatMap((path) => listActiveRenders(workspace, path)));
   const objects = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
   const ranked = objects.filter(({ binding }) => binding.rank !== undefined);
   const definitions = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
-  const kept = new Set([...definitions.values()].flatMap((duplicates) => unreplaced(duplicates, (object) => object)));
+  const kept = new Set(
+    [...definitions.values()].flatMap((duplicates) => dropReplacedDefinitions(duplicates, (object) => object)),
+  );
   return objects.filter((object) => object.binding.rank === undefined || kept.has(object));
 }
 
@@ -151,18 +153,22 @@ function dropLinkedDuplicates(context: AnalysisContext, subjects: readonly Subje
       (candidate) =>
         candidate.targetObject.identity === targetObject.identity &&
         candidate.targetObject.binding.target.id === targetObject.binding.target.id &&
-        areSameInputs({ policy: sourcesOf(candidate.effectivePolicy) }, { policy: sourcesOf(effectivePolicy) }),
+        areSameInputs(
+          { policy: listPolicySources(candidate.effectivePolicy) },
+          { policy: listPolicySources(effectivePolicy) },
+        ),
     );
   return subjects.filter(
     (subject) =>
-      earlierNamesOf(context, subject.targetObject.binding.source, (path) => isDefinedIn(path, subject)).length === 0,
+      listEarlierAliases(context, subject.targetObject.binding.source, (path) => isDefinedIn(path, subject)).length ===
+      0,
   );
 }
 
 /** Returns the closest folder that contains all consumers of a quota, or nothing if it has none. */
 function findConsumersFolder(totals: UsageTotals): string[] {
   const folders = totals.counted().map(({ targetObject }) => targetObject.binding.folder);
-  return folders.length > 0 ? [folders.reduce(sharedFolder)] : [];
+  return folders.length > 0 ? [folders.reduce(findCommonFolder)] : [];
 }
 
 interface HeadingEntry {
@@ -172,7 +178,7 @@ interface HeadingEntry {
 
 /** Suffixes that distinguish two targets with the same title, in order of preference. */
 const QUALIFIERS: readonly ((target: Target) => string)[] = [
-  ({ project }) => nameOf(project.root),
+  ({ project }) => getBaseName(project.root),
   ({ project }) => project.root,
   ({ kind }) => (kind === 'plain' ? 'plain files' : kind === 'rendered' ? 'rendered folder' : 'environment'),
 ];
@@ -188,9 +194,9 @@ class Headings {
 
   /** Returns the heading of a target, and adds it if it is new. Plain files are listed under `folder`. */
   add(target: Target, folder: string): ReportTarget {
-    const label = target.name ?? folderLabel(target.kind === 'plain' ? folder : target.folder, target, this.base);
+    const label = target.name ?? describeFolder(target.kind === 'plain' ? folder : target.folder, target, this.base);
     const id = [target.project.root, target.kind, label].join('\n');
-    const [name, beforeOverlays] = [label === '.' ? nameOf(target.project.root) : label, target.kind === 'listed'];
+    const [name, beforeOverlays] = [label === '.' ? getBaseName(target.project.root) : label, target.kind === 'listed'];
     const title = beforeOverlays ? `${name} (before overlays)` : name;
     return getOrCreate(this.byId, id, () => {
       const { root } = target.project;
@@ -215,7 +221,7 @@ class Headings {
     const existing = (['configured', 'deployed', 'rendered'] as const)
       .map((kind) => this.byId.get([project.root, kind, environment].join('\n'))?.heading)
       .find(Boolean);
-    return existing ?? this.add(environmentTarget(project, environment), project.root);
+    return existing ?? this.add(createEnvironmentTarget(project, environment), project.root);
   }
 
   /** Makes the titles unique, and returns all headings sorted by title. */

@@ -4,7 +4,7 @@ import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import type { Rule } from '../../rules/rule';
 import { lineStart } from '../../syntax/lines';
-import { commentsInUnparsed, type Comment } from '../../syntax/parse/comments';
+import { scanForComments, type Comment } from '../../syntax/parse/comments';
 import type { Span } from '../../syntax/tree';
 import type { RuleFinding } from '../diagnostics/checker';
 
@@ -20,14 +20,14 @@ function listEnclosingAnnotations({ manifest, finding }: RuleFinding): IgnoreAnn
   return manifest.ignoreAnnotations.filter(({ object }) => isWithin(finding.origin, object));
 }
 
-export function annotationsSilencing(found: RuleFinding, rules: readonly Rule[]): IgnoreAnnotation[] {
+export function findSuppressingAnnotations(found: RuleFinding, rules: readonly Rule[]): IgnoreAnnotation[] {
   return listEnclosingAnnotations(found).filter(
     ({ key, value }) => key === IGNORE_ANNOTATION && coversRule(parseRuleList(value.value, rules), found.rule.id),
   );
 }
 
 /** Removes from a finding the missing values that other linters' annotations excuse, and hides it if none is left. */
-export function afterForeignAnnotations(found: RuleFinding): RuleFinding {
+export function applyLinterExemptions(found: RuleFinding): RuleFinding {
   const { withoutExcused } = found.finding;
   if (!withoutExcused || found.manifest.ignoreAnnotations.length === 0) return found;
   const finding = withoutExcused(listEnclosingAnnotations(found).flatMap(listExcusedValues));
@@ -62,7 +62,7 @@ export function findIgnoreComments({ text, manifests, lines }: SourceFile, rules
       if (rest === undefined) continue;
       const [start, end] = [comment.start + offset, comment.end + offset];
       let { line } = lines.positionAt(start);
-      if (text.slice(lineStart(text, start), start).trim() === '') while (/^\s*#/.test(lines.textOf(line))) line++;
+      if (text.slice(lineStart(text, start), start).trim() === '') while (/^\s*#/.test(lines.lineText(line))) line++;
       comments.push({ start, end, rules: parseRuleList(rest, rules), line: wholeFile ? undefined : line });
     }
   };
@@ -70,12 +70,12 @@ export function findIgnoreComments({ text, manifests, lines }: SourceFile, rules
   let scanned = 0;
   for (const { manifest, offset } of manifests) {
     // A document that exceeds a size limit has not been parsed either.
-    if (manifest.fault?.limit) continue;
-    add(commentsInUnparsed(IGNORE_COMMENT, text.slice(scanned, offset)), scanned);
+    if (manifest.syntaxError?.limit) continue;
+    add(scanForComments(IGNORE_COMMENT, text.slice(scanned, offset)), scanned);
     add(manifest.ignoreComments, offset);
     scanned = offset + manifest.text.length;
   }
-  add(commentsInUnparsed(IGNORE_COMMENT, text.slice(scanned)), scanned);
+  add(scanForComments(IGNORE_COMMENT, text.slice(scanned)), scanned);
   return comments;
 }
 

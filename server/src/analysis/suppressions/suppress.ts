@@ -1,11 +1,11 @@
-import { titleOf } from '../../kubernetes/objects/objects';
-import { childOf, isWithin } from '../../kubernetes/objects/origin';
+import { formatTitle } from '../../kubernetes/objects/objects';
+import { childOrigin, isWithin } from '../../kubernetes/objects/origin';
 import { IGNORE_COMMENT } from '../../manifest/manifest';
 import { set } from '../../rules/fix';
-import { styleOf } from '../../syntax/edit/draft';
-import { lineBreakOf, lineStart } from '../../syntax/lines';
+import { detectStyle } from '../../syntax/edit/draft';
+import { detectLineBreak, lineStart } from '../../syntax/lines';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';
-import { fieldSpanOf } from '../diagnostics/located-findings';
+import { getFieldSpan } from '../diagnostics/located-findings';
 import type { SourceLocation } from '../diagnostics/locations';
 import { groupSplicesByFile, spliceDocuments } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
@@ -13,26 +13,30 @@ import type { Workspace } from '../workspace/workspace';
 import { IGNORE_ANNOTATION, IGNORE_FILE_COMMENT } from './directives';
 
 /** Returns the code actions that suppress a finding. JSON has no comments, so it gets only the annotation. */
-export function suppressionsFor(workspace: Workspace, { located, rule: { id } }: FixableDiagnostic): VerifiedFix[] {
-  if (!located || located.location.manifest.fault) return [];
+export function listSuppressionFixes(
+  workspace: Workspace,
+  { located, rule: { id } }: FixableDiagnostic,
+): VerifiedFix[] {
+  if (!located || located.location.manifest.syntaxError) return [];
   const { source, manifest } = located.location;
   const { text, path } = source;
   const addComment = (title: string, at: number, words: string): VerifiedFix => {
     const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
-    const splice = { start: at, end: at, text: `${indentation}# ${words}${lineBreakOf(text)}` };
+    const splice = { start: at, end: at, text: `${indentation}# ${words}${detectLineBreak(text)}` };
     return { title, safe: false, splices: new Map([[path, [splice]]]) };
   };
   const findLineStart = (offset: number): number =>
     Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
   // Above a template's `{{-`, a comment would be joined to the line that follows it.
   const top = findLineStart(
-    /^\s*\{\{/.test(text) ? (source.manifestOf(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
+    /^\s*\{\{/.test(text) ? (source.findManifest(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
   );
-  const isJson = path.endsWith('.json') || (manifest.root !== undefined && styleOf(manifest.text, manifest.root).json);
+  const isJson =
+    path.endsWith('.json') || (manifest.root !== undefined && detectStyle(manifest.text, manifest.root).json);
   const annotated = addAnnotation(workspace, located.location, id);
   if (isJson) return annotated;
   return [
-    addComment(`Ignore ${id} on this line`, findLineStart(fieldSpanOf(located).start), `${IGNORE_COMMENT} ${id}`),
+    addComment(`Ignore ${id} on this line`, findLineStart(getFieldSpan(located).start), `${IGNORE_COMMENT} ${id}`),
     ...annotated,
     addComment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
   ];
@@ -46,8 +50,8 @@ function addAnnotation(workspace: Workspace, { manifest, origin }: SourceLocatio
   )?.value;
   const edit = existing
     ? set(existing.origin, `${id}, ${existing.value}`)
-    : set(childOf(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
+    : set(childOrigin(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
   const spliced = spliceDocuments(workspace, [edit]);
-  const title = `Ignore ${id} for ${titleOf(object)}, with an annotation`;
+  const title = `Ignore ${id} for ${formatTitle(object)}, with an annotation`;
   return spliced ? [{ title, safe: false, splices: groupSplicesByFile(spliced) }] : [];
 }

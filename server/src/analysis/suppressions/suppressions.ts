@@ -1,5 +1,5 @@
 import { getOrCreate, groupBy } from '../../base/collections';
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
 import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
@@ -44,7 +44,7 @@ export class Suppressions {
     }
     for (const { manifest, offset } of manifests) {
       for (const annotation of manifest.ignoreAnnotations) {
-        if (annotation.key !== IGNORE_ANNOTATION || annotation.value.unknown || manifest.fault) continue;
+        if (annotation.key !== IGNORE_ANNOTATION || annotation.value.unknown || manifest.syntaxError) continue;
         const used = [...(this.silenced.get(annotation) ?? []), ...silencedInRenders];
         const message = this.describeUnused(parseRuleList(annotation.value.value, this.rules), used);
         if (!message) continue;
@@ -59,7 +59,7 @@ export class Suppressions {
     const unknown = unused.find((id) => !this.rules.some((rule) => rule.id === id));
     if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
     if (used.length === 0) return 'This suppression silences nothing.';
-    return unused.length > 0 ? `There is no ${listed(unused, 'or')} finding here to silence.` : undefined;
+    return unused.length > 0 ? `There is no ${joinWords(unused, 'or')} finding here to silence.` : undefined;
   }
 }
 

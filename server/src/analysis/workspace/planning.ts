@@ -1,7 +1,7 @@
 // Keeps the plan of what is deployed in step with the files and the outputs that it is made from.
 import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../../base/collections';
 import type { Memo } from '../../base/memo';
-import { isInside, nearestTo } from '../../base/paths';
+import { isInside, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declared';
 import type { PlanInputs } from '../../deploy/expansion';
@@ -12,14 +12,14 @@ import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import type { Deployment } from '../../render/deployment';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
-import { homeOf, type Renderable } from '../../render/renderer';
+import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { Catalog } from '../../render/renderers';
-import { configuredEnvironmentOf } from '../../targets/bindings';
+import { findConfiguredEnvironment } from '../../targets/bindings';
 import type { PathRule } from '../../targets/project';
 import { isUnsaved, type Inputs } from '../inputs';
-import { locatorOf, type ProjectIndex } from './project-index';
+import { createLocator, type ProjectIndex } from './project-index';
 import type { ParsedFile, Reader } from './reader';
-import { pathsBelow, type Workspace } from './workspace';
+import { listPathsBelow, type Workspace } from './workspace';
 
 /** The parts of the workspace that are known before the plan is made, and the reader of this update. */
 interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> {
@@ -34,17 +34,20 @@ export function updateDeclarations(
 ): Workspace['declared'] {
   let { declared } = previous;
   // A changed config may start or stop ignoring any file.
-  const unparsed = projects === previous.projects ? [] : inputs.searched.keys();
+  const unparsed = projects === previous.projects ? [] : inputs.searchedTexts.keys();
   for (const path of new Set([
     ...parsed.keys(),
-    ...inputs.searched.changedSince(previous.inputs.searched),
+    ...inputs.searchedTexts.changedSince(previous.inputs.searchedTexts),
     ...unparsed,
   ])) {
-    const [file, text] = [parsed.has(path) ? parsed.get(path) : previous.files.get(path), inputs.searched.get(path)];
+    const [file, text] = [
+      parsed.has(path) ? parsed.get(path) : previous.files.get(path),
+      inputs.searchedTexts.get(path),
+    ];
     const source = projects.isIgnored(path)
       ? undefined
       : (file?.source ?? (text ? toUnparsedFile(path, text) : undefined));
-    const isHalfTyped = source?.manifests.some(({ manifest }) => manifest.fault) && isUnsaved(inputs, path);
+    const isHalfTyped = source?.manifests.some(({ manifest }) => manifest.syntaxError) && isUnsaved(inputs, path);
     // While a deployer is half typed, its last version stays in the plan.
     if (isHalfTyped && declared.get(path)) continue;
     const declarations = source ? listDeclarations(source, reader.memo) : [];
@@ -99,7 +102,7 @@ export function* updatePlan(last: Plan, catalog: Catalog, basis: PlanBasis): Tas
 /** Returns the innermost git checkout around a path, or else the folder that acts as one. */
 export function findRepository({ inputs, projects }: Pick<Workspace, 'inputs' | 'projects'>, path: string): Repository {
   const enclosing = inputs.repositories.filter(({ root }) => isInside(path, root));
-  return nearestTo(path, enclosing, ({ root }) => root)[0] ?? { root: projects.repositoryOf(path), urls: [] };
+  return selectNearest(path, enclosing, ({ root }) => root)[0] ?? { root: projects.repositoryOf(path), urls: [] };
 }
 
 function areSameDeclarations(left: readonly Declaration[], right: readonly Declaration[] = []): boolean {
@@ -139,10 +142,10 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
   const paths = declared.keys().sort(compareText);
   return {
     catalog,
-    locate: locatorOf(projects, inputs.cache),
+    locate: createLocator(projects, inputs.cache),
     declarations: new Map(paths.map((path) => [path, declared.get(path) ?? []])),
-    listManifestFiles: (folder) => pathsBelow(inputs.disk, folder),
-    listOtherFiles: (folder) => pathsBelow(inputs.digests, folder),
+    listManifestFiles: (folder) => listPathsBelow(inputs.disk, folder),
+    listOtherFiles: (folder) => listPathsBelow(inputs.digests, folder),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     readText: (path) => reader.textOf(path),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
@@ -152,7 +155,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     *readOutput(renderable) {
       const result = inputs.renders.get(renderable.id);
       if (!result || !canAffectPlan(result, reader.memo)) return undefined;
-      const output = yield* reader.output(renderable, result, projects);
+      const output = yield* reader.readOutput(renderable, result, projects);
       return output && listDeclarations(output, reader.memo);
     },
   };
@@ -173,7 +176,7 @@ interface Part {
 
 /** Sets `pathContext` throughout a plan. An entry of `paths` that matches only one environment applies to all of it. */
 function addPathContexts(plan: Plan, projects: ProjectIndex): Plan {
-  if (!projects.configured().some(({ grouping }) => grouping.paths.some(({ context }) => context))) return plan;
+  if (!projects.listConfigured().some(({ grouping }) => grouping.paths.some(({ context }) => context))) return plan;
   const contexts = findContexts(listParts(plan, projects));
   const annotate = <T extends Part['owner']>(owner: T, entryFile: string): T => {
     const pathContext = contexts.get(owner)?.get(entryFile);
@@ -196,9 +199,9 @@ function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): 
   };
   for (const renderable of renderables) {
     const { id, file, configured, deployment, mayFail } = renderable;
-    const environment = configuredEnvironmentOf(file, projects.projectOf(homeOf(renderable)), configured);
-    if (!mayFail && !deployment?.isScout)
-      yield describe(renderable, homeOf(renderable), file, environment ?? deployment?.environment ?? id);
+    const environment = findConfiguredEnvironment(file, projects.projectOf(getHomeFile(renderable)), configured);
+    if (!mayFail && !deployment?.discoveryOnly)
+      yield describe(renderable, getHomeFile(renderable), file, environment ?? deployment?.environment ?? id);
   }
   for (const [file, deployments] of placements)
     for (const deployment of deployments) yield describe(deployment, deployment.home, file, deployment.environment);

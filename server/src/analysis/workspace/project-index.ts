@@ -1,7 +1,7 @@
 import { compareText, isDeepEqual } from '../../base/collections';
-import { ancestorsOf, folderOf, isInside } from '../../base/paths';
+import { getFolder, isInside, listAncestors } from '../../base/paths';
 import { isConfigFile, NO_CONFIG, readConfig, type Config } from '../../config/config';
-import { fetchedFolderOf, findLocalCopy, type RemoteLocator } from '../../render/remotes';
+import { findLocalCopy, getFetchedFolder, type RemoteLocator } from '../../render/remotes';
 import type { Rule } from '../../rules/rule';
 import type { Project } from '../../targets/project';
 
@@ -28,13 +28,13 @@ export class ProjectIndex {
    */
   with(roots: readonly string[], texts: ReadonlyMap<string, string | undefined>): ProjectIndex {
     const sorted = roots.toSorted((left, right) => right.length - left.length);
-    const changed = [...texts].filter(([path, text]) => this.configs.get(folderOf(path))?.text !== text);
+    const changed = [...texts].filter(([path, text]) => this.configs.get(getFolder(path))?.text !== text);
     const currentRoots = this.roots.map(({ root }) => root);
     if (changed.length === 0 && isDeepEqual(sorted, currentRoots)) return this;
     const configs = new Map(this.configs);
     for (const [path, text] of changed) {
-      if (text === undefined) configs.delete(folderOf(path));
-      else configs.set(folderOf(path), rereadConfig(path, text, this.rules, configs.get(folderOf(path))));
+      if (text === undefined) configs.delete(getFolder(path));
+      else configs.set(getFolder(path), rereadConfig(path, text, this.rules, configs.get(getFolder(path))));
     }
     return new ProjectIndex(
       this.rules,
@@ -44,7 +44,7 @@ export class ProjectIndex {
   }
 
   /** Lists the projects that have a config file, sorted by root. */
-  configured(): Project[] {
+  listConfigured(): Project[] {
     return [...this.configs.values()]
       .map(({ project }) => project)
       .sort((left, right) => compareText(left.root, right.root));
@@ -73,7 +73,7 @@ export class ProjectIndex {
   }
 
   private findConfigured(path: string): Configured | undefined {
-    for (const folder of this.configs.size > 0 ? ancestorsOf(folderOf(path)) : []) {
+    for (const folder of this.configs.size > 0 ? listAncestors(getFolder(path)) : []) {
       const configured = this.configs.get(folder);
       if (configured) return configured;
     }
@@ -96,19 +96,19 @@ function rereadConfig(
   const { customKinds } =
     [previous?.config, NO_CONFIG].find((config) => isDeepEqual(config?.customKinds, read.customKinds)) ?? read;
   const hasSameGrouping = previous && isDeepEqual(previous.config.writtenGrouping, read.writtenGrouping);
-  const project = hasSameGrouping ? previous.project : { root: folderOf(path), grouping: read.grouping };
+  const project = hasSameGrouping ? previous.project : { root: getFolder(path), grouping: read.grouping };
   return { text, project, config: { ...read, customKinds } };
 }
 
 /** Returns a function that finds the folder of a remote: its local copy in the config, or else its place in `cache`. */
-export function locatorOf(projects: ProjectIndex, cache: string): RemoteLocator {
+export function createLocator(projects: ProjectIndex, cache: string): RemoteLocator {
   return (remote, namedIn) => {
     const project = projects.projectOf(namedIn);
     // A copy outside the workspace has no config of its own, and may name further remotes.
-    const sources = (project.root === namedIn ? projects.configured() : [project]).flatMap(
+    const sources = (project.root === namedIn ? projects.listConfigured() : [project]).flatMap(
       ({ grouping }) => grouping.sources,
     );
     const folder = findLocalCopy(remote, sources);
-    return { folder: folder ?? fetchedFolderOf(cache, remote), isMapped: folder !== undefined };
+    return { folder: folder ?? getFetchedFolder(cache, remote), isMapped: folder !== undefined };
   };
 }

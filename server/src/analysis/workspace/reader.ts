@@ -4,15 +4,15 @@ import { isConfigFile } from '../../config/config';
 import { DEPLOYER_TYPES } from '../../deploy/declared';
 import type { Layout } from '../../deploy/layout';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
-import { isPlain, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
+import { isPlainRole, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';
 import { readSourceFile, SourceFile } from '../../manifest/source-file';
 import type { RenderResult } from '../../render/job';
-import { homeOf, type Renderable } from '../../render/renderer';
+import { getHomeFile, type Renderable } from '../../render/renderer';
 import { isSnapshotFile } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
 import { toReadableContent, type FileContent, type Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
-import { sourceAround, type Workspace, type WorkspaceFile } from './workspace';
+import { findSource, type Workspace, type WorkspaceFile } from './workspace';
 
 export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
 
@@ -62,10 +62,13 @@ export class Reader {
     const content = this.getContent(path);
     const buffer = this.inputs.buffers.get(path);
     // An ignored file is still parsed for hovers, and to trace what a render takes from it.
-    if (content === undefined || (projects.isIgnored(path) && !buffer && layout.withInput(path).length === 0))
+    if (
+      content === undefined ||
+      (projects.isIgnored(path) && !buffer && layout.listRendersWithInput(path).length === 0)
+    )
       return undefined;
     const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.roleOf(path);
-    const options = getDecodeOptions(path, buffer?.isValues && isPlain(role) ? 'values' : role, projects);
+    const options = getDecodeOptions(path, buffer?.isValues && isPlainRole(role) ? 'values' : role, projects);
     if (existing?.content === content && isSameOptions(existing.source.options, options)) return existing;
 
     const read = typeof content === 'string' ? toReadableContent(content) : content;
@@ -83,7 +86,7 @@ export class Reader {
   }
 
   /** Parses a render's output with its deployer's variables substituted, reusing the documents that `similar` has. */
-  *output(
+  *readOutput(
     renderable: Renderable,
     result: RenderResult,
     projects: ProjectIndex,
@@ -92,7 +95,7 @@ export class Reader {
     const { job, outcome } = result;
     if (!('output' in outcome)) return undefined;
     const { substitution } = renderable.deployment ?? {};
-    const options = getDecodeOptions(homeOf(renderable), 'manifest', projects);
+    const options = getDecodeOptions(getHomeFile(renderable), 'manifest', projects);
     const key = JSON.stringify([renderable.file, substitution]);
     const parsed = this.parsedOutputs.get(job.id);
     if (parsed?.key === key && isSameOptions(parsed.source.options, options)) return parsed.source;
@@ -117,7 +120,7 @@ export class Reader {
     options: DecodeOptions,
     similar: SourceFile | undefined,
   ): Task<SourceFile> {
-    const versions = [...new Set(this.earlier)].map((workspace) => sourceAround(workspace, name)?.source);
+    const versions = [...new Set(this.earlier)].map((workspace) => findSource(workspace, name)?.source);
     // A render keeps its id if its entry file is renamed, but its documents then have the wrong file name.
     const reusable = [...versions, similar].filter((version) => version?.path === name.file);
     try {

@@ -2,10 +2,10 @@ import { getOrCreate } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
 import { finish, type Task } from '../../base/task';
 import { readSourceFile, type SourceFile } from '../../manifest/source-file';
-import { markedIdOf, unmarkedIdOf } from '../../render/markers';
-import { homeOf, settingsTextOf } from '../../render/renderer';
+import { toMarkedId, toUnmarkedId } from '../../render/markers';
+import { getHomeFile, serializeSettings } from '../../render/renderer';
 import type { TreeNode } from '../../syntax/tree';
-import { bindingsOfRender } from '../../targets/bindings';
+import { bindRender } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { toReadableContent } from '../inputs';
 import type { Reader } from './reader';
@@ -20,7 +20,7 @@ export function* updateRenders(
 ): Task<Workspace['renders']> {
   const affected =
     layout === previous.layout
-      ? edited.flatMap((path) => layout.withInput(path).map(({ id }) => id))
+      ? edited.flatMap((path) => layout.listRendersWithInput(path).map(({ id }) => id))
       : inputs.renders.keys();
   const comparisons = new Map<string, Map<string, boolean>>();
   const isUnchanged = (path: string, text: string): boolean => {
@@ -30,31 +30,31 @@ export function* updateRenders(
   };
 
   let { renders } = previous;
-  const arrived = inputs.renders.changedSince(previous.inputs.renders).map(unmarkedIdOf);
-  for (const id of new Set([...arrived, ...affected.map(unmarkedIdOf)])) {
+  const arrived = inputs.renders.changedSince(previous.inputs.renders).map(toUnmarkedId);
+  for (const id of new Set([...arrived, ...affected.map(toUnmarkedId)])) {
     const [result, renderable, existing] = [inputs.renders.get(id), layout.renderables.get(id), renders.get(id)];
     // Nothing is rendered from an entry file that exists only in an unsaved buffer.
-    if (!result || !renderable || inputs.disk.get(homeOf(renderable)) === undefined) {
+    if (!result || !renderable || inputs.disk.get(getHomeFile(renderable)) === undefined) {
       renders = renders.with(id, undefined);
       continue;
     }
     const { job } = result;
-    const source = yield* reader.output(renderable, result, projects);
-    const bindings = source ? bindingsOfRender(renderable, projects.projectOf(homeOf(renderable)), source) : [];
-    const markedResult = inputs.renders.get(markedIdOf(id));
+    const source = yield* reader.readOutput(renderable, result, projects);
+    const bindings = source ? bindRender(renderable, projects.projectOf(getHomeFile(renderable)), source) : [];
+    const markedResult = inputs.renders.get(toMarkedId(id));
     const keepsMarked =
-      existing && existing.renderable === renderable && markedResult === previous.inputs.renders.get(markedIdOf(id));
+      existing && existing.renderable === renderable && markedResult === previous.inputs.renders.get(toMarkedId(id));
     const markedOutput =
-      markedResult && !keepsMarked ? yield* reader.output(renderable, markedResult, projects, source) : undefined;
+      markedResult && !keepsMarked ? yield* reader.readOutput(renderable, markedResult, projects, source) : undefined;
     const markers = markedResult?.job.markers;
     // Templates rarely read another environment's values file, so its change repeats the render but leaves it usable.
-    const isIgnored = renderable.renderer.ignores?.(renderable);
+    const isIgnored = renderable.renderer.matchIgnoredFiles?.(renderable);
     const render = {
       renderable,
       result,
       isActive: source !== undefined,
       isStale:
-        job.settings !== reader.memo.once(settingsTextOf, renderable) ||
+        job.settings !== reader.memo.once(serializeSettings, renderable) ||
         ![...job.inputs].every(
           ([path, { text }]) => text === undefined || isIgnored?.(path) === true || isUnchanged(path, text),
         ),
@@ -81,9 +81,11 @@ function hasSameContent(current: SourceFile | undefined, earlierText: string): b
 function serializeContent({ manifests }: SourceFile): string {
   const toPlain = (node: TreeNode): unknown =>
     node.kind === 'scalar' ? node.text : [...node.entries].map(([key, { value }]) => [key, toPlain(value)]);
-  const documents = manifests.flatMap(({ manifest: { root, fault, directives, text } }) => {
+  const documents = manifests.flatMap(({ manifest: { root, syntaxError, directives, text } }) => {
     if (directives.length === 0 && (!root || root.start === root.end)) return [];
-    const unparsed = [...(fault ? [fault.span] : []), ...directives].map(({ start, end }) => text.slice(start, end));
+    const unparsed = [...(syntaxError ? [syntaxError.span] : []), ...directives].map(({ start, end }) =>
+      text.slice(start, end),
+    );
     return [[root && toPlain(root), unparsed]];
   });
   return JSON.stringify(documents);

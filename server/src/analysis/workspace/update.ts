@@ -7,20 +7,20 @@ import { EMPTY_PLAN } from '../../deploy/plan';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
 import { Catalog, rendererOfEntry, RENDERERS } from '../../render/renderers';
-import { bindingsOfDeployed, bindingsOfFile } from '../../targets/bindings';
+import { bindDeployed, bindFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
-import { folderNamespacesWith, guessedNamespaceOf } from '../../targets/folder-namespaces';
-import { indexWith, type Replacement } from '../../targets/object-index';
+import { guessFileNamespace, updateFolderNamespaces } from '../../targets/folder-namespaces';
+import { updateIndex, type Replacement } from '../../targets/object-index';
 import { isUsageFile, readUsageFile } from '../../usage/usage-file';
 import type { Inputs } from '../inputs';
 import { isPlanOutdated, updateDeclarations, updatePlan } from './planning';
-import { locatorOf, type ProjectIndex } from './project-index';
+import { createLocator, type ProjectIndex } from './project-index';
 import { Reader, type ParsedFile } from './reader';
 import { updateRenders } from './renders';
-import { activeRendersOf, type Workspace } from './workspace';
+import { listActiveRenders, type Workspace } from './workspace';
 
 /** Builds the workspace for `inputs`. `previous` and `similar` only save work, and do not affect the result. */
-export function* updated(
+export function* updateWorkspace(
   previous: Workspace,
   inputs: Inputs,
   { onFailure, memo }: { onFailure: OnFailure; memo: Memo },
@@ -48,9 +48,9 @@ export function* updated(
   const isIgnored = (path: string): boolean => projects.isIgnored(path) || isFetchedPath(inputs.cache, path);
   if (isRestructured) {
     const sorted = summaries.sortedKeys().flatMap((path) => summaries.get(path) ?? []);
-    const locate = locatorOf(projects, inputs.cache);
+    const locate = createLocator(projects, inputs.cache);
     layout = new Layout(
-      new Catalog(sorted, { projects: projects.configured(), links: inputs.links, locate }),
+      new Catalog(sorted, { projects: projects.listConfigured(), links: inputs.links, locate }),
       layout.plan,
     );
   }
@@ -79,14 +79,14 @@ export function* updated(
 
   // A file outside every workspace folder takes no namespace from its neighbours.
   const hasNeighbours = (path: string): boolean => !isIgnored(path) && projects.projectOf(path).root !== path;
-  const { folders: folderNamespaces, affected } = folderNamespacesWith(
+  const { folders: folderNamespaces, affected } = updateFolderNamespaces(
     previous.folderNamespaces,
     [...parsed].map(([path, file]) => [path, hasNeighbours(path) ? file?.source : undefined]),
   );
   for (const path of affected) if (!parsed.has(path)) parsed.set(path, previous.files.get(path));
   const files = yield* updateFiles(previous.files, parsed, { inputs, projects, layout, folderNamespaces });
   const renders = yield* updateRenders(previous, { inputs, projects, layout, files }, edited, reader);
-  const objects = yield* indexWith(previous.objects, listReplacements(previous, { files, renders }));
+  const objects = yield* updateIndex(previous.objects, listReplacements(previous, { files, renders }));
   const usageFiles = yield* updateUsageFiles(previous.usageFiles, edited.filter(isUsageFile), reader);
   const derived = { projects, summaries, declared, layout, folderNamespaces, files, renders, objects, usageFiles };
   return { ...derived, inputs, parsedOutputs: reader.parsedOutputs };
@@ -105,13 +105,13 @@ export function* withEditedFiles(previous: Workspace, sources: readonly SourceFi
         output: bindSource(source, render.output.bindings, render.output),
       });
   }
-  const objects = yield* indexWith(previous.objects, listReplacements(previous, { files, renders }));
+  const objects = yield* updateIndex(previous.objects, listReplacements(previous, { files, renders }));
   return { ...previous, files, renders, objects };
 }
 
 /** Returns a workspace in which every render that depends on the given files is stale. */
 export function withStaleRenders(workspace: Workspace, paths: readonly string[]): Workspace {
-  const fed = paths.flatMap((path) => activeRendersOf(workspace, path));
+  const fed = paths.flatMap((path) => listActiveRenders(workspace, path));
   return {
     ...workspace,
     renders: workspace.renders.withAll(fed.map((render) => [render.renderable.id, { ...render, isStale: true }])),
@@ -159,17 +159,17 @@ function* updateFiles(
   for (const [path, file] of parsed) {
     const existing = files.get(path);
     const placed = layout
-      .placementsOf(path)
-      .flatMap((placement) => bindingsOfDeployed(path, path, placement, projects.projectOf(placement.home)));
+      .getPlacements(path)
+      .flatMap((placement) => bindDeployed(path, path, placement, projects.projectOf(placement.home)));
     let bindings = placed;
     if (!file || projects.isIgnored(path)) bindings = [];
     else if (placed.length === 0 && !isFetchedPath(inputs.cache, path))
-      bindings = bindingsOfFile(
+      bindings = bindFile(
         path,
         file.source.text,
         projects.projectOf(path),
         layout,
-        guessedNamespaceOf(folderNamespaces, path),
+        guessFileNamespace(folderNamespaces, path),
       );
     const bound = file && bindSource(file.source, bindings, existing);
     if (bound !== existing || file?.content !== existing?.content)

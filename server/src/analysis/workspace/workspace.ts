@@ -10,13 +10,13 @@ import type { MarkedOutput } from '../../render/markers';
 import { isFetchedPath } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
 import { Catalog, type FileSummary } from '../../render/renderers';
-import { objectsIn, type BoundSource } from '../../targets/bound-source';
+import { getBoundObjects, type BoundSource } from '../../targets/bound-source';
 import type { FolderNamespaces } from '../../targets/folder-namespaces';
 import { EMPTY_INDEX, type ObjectIndex } from '../../targets/object-index';
 import type { TargetObject } from '../../targets/target-object';
 import type { Unreadable, UsageFile } from '../../usage/usage-file';
 import { NO_INPUTS, type FileContent, type Inputs } from '../inputs';
-import { locatorOf, ProjectIndex } from './project-index';
+import { createLocator, ProjectIndex } from './project-index';
 
 export interface WorkspaceFile extends BoundSource {
   /** The content exactly as the host reported it. */
@@ -61,7 +61,11 @@ export const EMPTY_WORKSPACE: Workspace = {
   summaries: PersistentMap.empty(),
   declared: PersistentMap.empty(),
   layout: new Layout(
-    new Catalog([], { projects: [], links: NO_INPUTS.links, locate: locatorOf(ProjectIndex.EMPTY, NO_INPUTS.cache) }),
+    new Catalog([], {
+      projects: [],
+      links: NO_INPUTS.links,
+      locate: createLocator(ProjectIndex.EMPTY, NO_INPUTS.cache),
+    }),
     EMPTY_PLAN,
   ),
   folderNamespaces: PersistentMap.empty(),
@@ -73,39 +77,39 @@ export const EMPTY_WORKSPACE: Workspace = {
 };
 
 /** Lists the user's files in order, without fetched files. */
-export function pathsIn({ disk, searched, buffers, cache }: Inputs): string[] {
-  return [...new Set([...disk.keys(), ...searched.keys(), ...buffers.keys()])]
+export function listUserPaths({ disk, searchedTexts, buffers, cache }: Inputs): string[] {
+  return [...new Set([...disk.keys(), ...searchedTexts.keys(), ...buffers.keys()])]
     .filter((path) => !isFetchedPath(cache, path))
     .sort();
 }
 
-export function rawTextOf({ files }: Workspace, path: string): string | undefined {
+export function getRawText({ files }: Workspace, path: string): string | undefined {
   const content = files.get(path)?.content;
   return typeof content === 'string' ? content : undefined;
 }
 
 /** Returns the current version of the file or the output that a document came from. */
-export function sourceAround({ files, renders }: Workspace, { file, render }: SourceDocument): BoundSource | undefined {
+export function findSource({ files, renders }: Workspace, { file, render }: SourceDocument): BoundSource | undefined {
   return render === undefined ? files.get(file) : renders.get(render)?.output;
 }
 
 /** Returns undefined for a document that an edit has replaced. */
-export function manifestOf(workspace: Workspace, document: SourceDocument): ManifestInFile | undefined {
-  return sourceAround(workspace, document)?.source.manifestOf(document);
+export function findManifest(workspace: Workspace, document: SourceDocument): ManifestInFile | undefined {
+  return findSource(workspace, document)?.source.findManifest(document);
 }
 
-export function objectsOf(workspace: Workspace, document: SourceDocument): readonly TargetObject[] {
-  const bound = sourceAround(workspace, document);
-  return bound ? objectsIn(bound, document) : [];
+export function listTargetObjects(workspace: Workspace, document: SourceDocument): readonly TargetObject[] {
+  const bound = findSource(workspace, document);
+  return bound ? getBoundObjects(bound, document) : [];
 }
 
 /** Lists the successful renders that read a file, and the renders that those deploy in turn. */
-export function activeRendersOf({ layout, renders }: Workspace, path: string): Render[] {
-  const fed = renders.size === 0 ? [] : layout.fedBy(path);
+export function listActiveRenders({ layout, renders }: Workspace, path: string): Render[] {
+  const fed = renders.size === 0 ? [] : layout.listDownstreamRenders(path);
   return fed.flatMap(({ id }) => renders.get(id) ?? []).filter(({ isActive }) => isActive);
 }
 
-export function manifestsOf(bound: BoundSource | undefined): Manifest[] {
+export function listManifests(bound: BoundSource | undefined): Manifest[] {
   return bound?.source.manifests.map(({ manifest }) => manifest) ?? [];
 }
 
@@ -114,7 +118,7 @@ export function areAllActive({ renders }: Workspace, renderables: readonly Rende
 }
 
 /** Lists the keys of a map that are paths inside a folder, at any depth, in order. */
-export function pathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
+export function listPathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
   const sorted = files.sortedKeys();
   const findFirstIndex = (start: string): number => {
     let [low, high] = [0, sorted.length];

@@ -1,8 +1,8 @@
 // The step that action.yml runs. It reports one comparison as annotations, a job summary, outputs and a comment.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { redact } from '../../base/redact';
-import { headlineOf } from '../../features/changes/headline';
-import { printable } from '../../features/markup';
+import { buildHeadline } from '../../features/changes/headline';
+import { toPrintable } from '../../features/markup';
 import { resolveArgument } from '../../host/files/disk';
 import { describeBase, isCommit } from '../../host/git/merge-base';
 import { parseChoice, validateGateOptions } from '../arguments';
@@ -45,7 +45,7 @@ async function runAction(): Promise<number> {
 
   const review = await reviewChanges(history, { ...gate, render: true });
   const { model, session, diagnostics, errorLines: complaints, exitCode } = review;
-  const [summary, markdown] = [printable(redact(headlineOf(model).text)), redact(formatMarkdown(review))];
+  const [summary, markdown] = [toPrintable(redact(buildHeadline(model).text)), redact(formatMarkdown(review))];
   writeOutput(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
   for (const complaint of complaints) writeOutput(formatAnnotation('error', complaint));
   if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);

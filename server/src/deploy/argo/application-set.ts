@@ -3,8 +3,8 @@ import { uniqueBy } from '../../base/collections';
 import { childAddress } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
 import type { Variables } from '../../render/deployment';
-import { broken, isGap, unsupported, type Gap } from '../../render/gap';
-import { plainDataIn } from '../../syntax/parse/plain-values';
+import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
+import { parsePlainData } from '../../syntax/parse/plain-values';
 import type { DeployerObject, DeploySpec } from '../tool';
 import { planApplication, readDestination } from './application';
 import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';
@@ -35,14 +35,14 @@ function planGenerated(set: DeployerObject, template: Data, parameters: Variable
   const unknown: string[] = [];
   const fill = (value: unknown): unknown => fillTemplate(value, parameters, isGo, (action) => unknown.push(action));
   const patch = set.data.string('spec', 'templatePatch') ?? '';
-  const changes = RELEVANT_KEY.test(patch) ? plainDataIn(fill(patch) as string) : {};
+  const changes = RELEVANT_KEY.test(patch) ? parsePlainData(fill(patch) as string) : {};
   const fields = RELEVANT_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
   // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
   const project = fillTemplate(template.get('spec', 'project').value, parameters, isGo);
   const data = new Data(mergeData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
   if (unknown[0] !== undefined)
-    return [createGapSpec(set, data, unsupported(`its template has ${unknown[0]}, which is no plain parameter`))];
-  if (changes === undefined) return [createGapSpec(set, data, broken('its templatePatch is not valid YAML'))];
+    return [createGapSpec(set, data, unsupportedGap(`its template has ${unknown[0]}, which is no plain parameter`))];
+  if (changes === undefined) return [createGapSpec(set, data, failedGap('its templatePatch is not valid YAML'))];
 
   const name = fillTemplate(template.string('metadata', 'name') ?? set.by.name, parameters, isGo) as string;
   const by = {

@@ -2,7 +2,7 @@
 import { relativeTo, resolveFrom } from '../../base/paths';
 import { removeLogin } from '../../base/redact';
 import type { Data } from '../../render/data';
-import { broken, isGap, unsupported, type Gap } from '../../render/gap';
+import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { helm } from '../../render/helm/renderer';
 import type { BuildOptions } from '../../render/kustomize/build';
 import { kustomize } from '../../render/kustomize/renderer';
@@ -75,17 +75,17 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   const fail = (gap: Gap, claimedFolder?: string): ResolvedSource => ({ ...common, source: { gap, claimedFolder } });
   const [charts, builds] = [sources.workspace.catalog.get(helm), sources.workspace.catalog.get(kustomize)];
 
-  if (settings.data.get('plugin').present) return fail(unsupported('it is rendered by a plugin of Argo CD'));
+  if (settings.data.get('plugin').present) return fail(unsupportedGap('it is rendered by a plugin of Argo CD'));
   const type =
     ['helm', 'kustomize', 'directory'].find((key) => hasOptions(settings.data.get(key))) ??
     (charts.has(folder) ? 'helm' : builds.has(folder) ? 'kustomize' : 'directory');
   if (type === 'directory')
     return { ...common, source: resolveDirectory(settings.data.get('directory'), folder, path, sources.workspace) };
   if (type === 'kustomize') {
-    if (!builds.has(folder)) return fail(broken(`its path ${path} holds no kustomization`));
+    if (!builds.has(folder)) return fail(failedGap(`its path ${path} holds no kustomization`));
     return { ...common, source: { renderable: builds.build(folder, readBuildOptions(settings, folder, sources)) } };
   }
-  if (!charts.has(folder)) return fail(broken(`its path ${path} holds no chart`));
+  if (!charts.has(folder)) return fail(failedGap(`its path ${path} holds no chart`));
   const release = readReleaseOptions(application, { settings, folder, checkout });
   if (isGap(release)) return fail(release, folder);
   const doubt = release.assumption ?? checkout.assumption;
@@ -146,8 +146,8 @@ function resolveDirectory(options: Data, folder: string, path: string, workspace
   };
   const files = workspace.listManifestFiles(folder);
   const hasJsonnet = workspace.listOtherFiles(folder).some((file) => isJsonnet(file) && isApplied(file));
-  const partialGap = hasJsonnet ? unsupported('its Jsonnet files are not evaluated') : undefined;
-  if (files.length === 0) return { gap: partialGap ?? broken(`its path ${path} holds no YAML or JSON file`) };
+  const partialGap = hasJsonnet ? unsupportedGap('its Jsonnet files are not evaluated') : undefined;
+  if (files.length === 0) return { gap: partialGap ?? failedGap(`its path ${path} holds no YAML or JSON file`) };
   return { files: files.filter(isApplied), partialGap };
 }
 

@@ -1,5 +1,5 @@
 // Argo CD as a deployment tool, and the paths that its objects may name when they cannot be followed.
-import { folderOf } from '../../base/paths';
+import { getFolder } from '../../base/paths';
 import type { Data } from '../../render/data';
 import {
   createPattern,
@@ -46,7 +46,7 @@ function listPaths(deployer: Data, findRepository: RepositoryLookup): PathPatter
   const listFiles = (git: Data): string[] => listRulePaths(git.items('files'));
   const gitFolders = generators.flatMap((git) => [
     ...listRulePaths(git.items('directories')),
-    ...listFiles(git).map(folderOf),
+    ...listFiles(git).map(getFolder),
   ]);
   const sources = maps.filter(({ path }) => SOURCE_PATH.test(path.join('/')));
   const listSourcePaths = (source: Data): PathPattern[] => {

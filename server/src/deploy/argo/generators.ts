@@ -1,9 +1,9 @@
 // Runs the generators of an ApplicationSet. Each returns one set of parameters for every Application to generate.
-import { ancestorsOf, folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
+import { getBaseName, getFolder, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import { childAddress, type Address } from '../../render/address';
 import { Data } from '../../render/data';
 import type { Variable, Variables } from '../../render/deployment';
-import { broken, isGap, unsupported, type Gap } from '../../render/gap';
+import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { compileGoPathPattern, compilePathspec } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
@@ -24,7 +24,7 @@ const GENERATORS = new Map([
 
 export function runGenerator(generator: Data, set: DeployerObject): Variables[] | Gap {
   const [type = 'empty', settings = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
-  const rows = GENERATORS.get(type)?.(settings, set) ?? unsupported(`its ${type} generator is not followed`);
+  const rows = GENERATORS.get(type)?.(settings, set) ?? unsupportedGap(`its ${type} generator is not followed`);
   if (isGap(rows)) return rows;
   return rows.length > MAX_APPLICATIONS ? TOO_MANY : rows.filter((row) => isSelected(generator.get('selector'), row));
 }
@@ -36,7 +36,7 @@ export function listRulePaths(rules: readonly Data[], isExcluded = false): strin
 
 function runListGenerator(list: Data, { by }: DeployerObject): Variables[] | Gap {
   const text = list.string('elementsYaml');
-  if (text?.includes('{{')) return unsupported('its elementsYaml is made by a template');
+  if (text?.includes('{{')) return unsupportedGap('its elementsYaml is made by a template');
   const inText = Data.parse(text).items();
   return [
     ...list.items('elements').map((element) => flattenParameters(element, by.address)),
@@ -46,7 +46,7 @@ function runListGenerator(list: Data, { by }: DeployerObject): Variables[] | Gap
 
 function runMatrixGenerator(matrix: Data, set: DeployerObject): Variables[] | Gap {
   const [first, second, third] = matrix.items('generators');
-  if (!first || !second || third) return broken('its matrix needs two generators');
+  if (!first || !second || third) return failedGap('its matrix needs two generators');
   const rows = runGenerator(first, set);
   if (isGap(rows)) return rows;
   const combined: Variables[] = [];
@@ -65,7 +65,7 @@ function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
   const rules = git.items(listsFiles ? 'files' : 'directories');
   const included = listRulePaths(rules);
   const magic = listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
-  if (magic) return unsupported(`its generator's path ${magic} uses pathspec magic`);
+  if (magic) return unsupportedGap(`its generator's path ${magic} uses pathspec magic`);
   const [url = '', version = '', prefix] = git.stringsAt('repoURL', 'revision', 'pathParamPrefix');
   const checkout = sources.findGitRepository(url, version, home, included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
@@ -73,7 +73,7 @@ function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
   for (const path of listMatchingPaths(rules, listsFiles, checkout, sources)) {
     const file = `${checkout.root}/${path}`;
     const content = listsFiles ? Data.parse(sources.readValuesFile(file)) : new Data({});
-    if (content.value === undefined) return broken(`its generator's file ${path} is not valid YAML or JSON`);
+    if (content.value === undefined) return failedGap(`its generator's file ${path} is not valid YAML or JSON`);
     const ofPath = createPathParameters(path, listsFiles, prefix?.concat('.') ?? '');
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {
       const parameters = { ...flattenParameters(element, { file, index: 0, path: [] }), ...ofPath };
@@ -100,7 +100,7 @@ function readExtraValues(git: Data, parameters: Variables, { by, data }: Deploye
 
 /** Returns the deepest folder that holds everything that a pattern can match. */
 function getLiteralFolder(pattern: string): string {
-  return folderOf(pattern.replace(/[*?[\\].*/, ''));
+  return getFolder(pattern.replace(/[*?[\\].*/, ''));
 }
 
 /** Returns the matching files or folders, sorted and relative to the root. An exclusion wins wherever it is listed. */
@@ -116,7 +116,7 @@ function listMatchingPaths(rules: Data[], listsFiles: boolean, checkout: Checkou
   const compile = listsFiles ? (pattern: string) => compilePathspec(normalizePathspec(pattern)) : compileGoPathPattern;
   const [included, excluded] = [listRulePaths(rules).map(compile), listRulePaths(rules, true).map(compile)];
   const listVisibleFolders = (file: string): string[] =>
-    [...ancestorsOf(folderOf(file))].filter((folder) => !/^$|(?:^|\/)\./.test(folder));
+    [...listAncestors(getFolder(file))].filter((folder) => !/^$|(?:^|\/)\./.test(folder));
   return [...new Set(listsFiles ? files : files.flatMap(listVisibleFolders))]
     .filter((path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path)))
     .sort();
@@ -129,14 +129,14 @@ function normalizePathspec(pathspec: string): string {
 
 /** Returns the parameters that describe a path, under their names in both template syntaxes. */
 function createPathParameters(path: string, isFile: boolean, prefix: string): Variables {
-  const folder = isFile ? folderOf(path) || '.' : path;
+  const folder = isFile ? getFolder(path) || '.' : path;
   const entries: [string, string][] = [
     ['path', folder],
     ['path.path', folder],
-    ['path.basename', nameOf(folder)],
-    ['path.basenameNormalized', normalizeName(nameOf(folder))],
-    ['path.filename', nameOf(path)],
-    ['path.filenameNormalized', normalizeName(nameOf(path))],
+    ['path.basename', getBaseName(folder)],
+    ['path.basenameNormalized', normalizeName(getBaseName(folder))],
+    ['path.filename', getBaseName(path)],
+    ['path.filenameNormalized', normalizeName(getBaseName(path))],
     ...folder.split('/').flatMap((step, index): [string, string][] => [
       [`path[${index}]`, step],
       [`path.segments.${index}`, step],

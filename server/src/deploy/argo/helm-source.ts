@@ -1,10 +1,10 @@
 // Reads the Helm settings of an Application's source, and orders its values as Argo CD does.
 import picomatch from 'picomatch';
-import { folderOf } from '../../base/paths';
+import { getFolder } from '../../base/paths';
 import { redact, removeLogin } from '../../base/redact';
 import { childAddress, type Address } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
-import { broken, isGap, type Gap } from '../../render/gap';
+import { failedGap, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/edit/emit';
 import { replaceUnknownVariables } from '../releases';
@@ -131,9 +131,9 @@ function resolveEntry(application: DeployerObject, entry: string, chart: ChartSo
 
 function findCheckoutByRef({ data, home, sources }: DeployerObject, ref: string, path: string): Checkout | Gap {
   const source = listSources(data).find((candidate) => candidate.string('ref') === ref);
-  if (!source) return broken(`none of its sources has ref: ${ref}`);
+  if (!source) return failedGap(`none of its sources has ref: ${ref}`);
   const [url = '', version = ''] = source.stringsAt('repoURL', 'targetRevision');
-  return sources.findGitRepository(url, version, home, folderOf(path.replace(/[*?[].*/, '')));
+  return sources.findGitRepository(url, version, home, getFolder(path.replace(/[*?[].*/, '')));
 }
 
 /** Expands the patterns. A pattern skips any file that has its own entry, or that an earlier pattern has matched. */
@@ -146,7 +146,7 @@ function listValuesFiles(entries: ResolvedEntry[], isOptional: boolean, sources:
       continue;
     }
     const matches = listMatchingFiles(file, sources);
-    if (matches.length === 0 && !isOptional) return broken(`no values file matches ${entry}`);
+    if (matches.length === 0 && !isOptional) return failedGap(`no values file matches ${entry}`);
     values.push(...matches.filter((match) => !listed.has(match)).map((match) => ({ file: match })));
     for (const match of matches) listed.add(match);
   }
@@ -154,7 +154,7 @@ function listValuesFiles(entries: ResolvedEntry[], isOptional: boolean, sources:
 }
 
 function listMatchingFiles(pattern: string, sources: SourceResolver): string[] {
-  const base = sources.requestFolder(folderOf(pattern.slice(0, pattern.search(WILDCARD))));
+  const base = sources.requestFolder(getFolder(pattern.slice(0, pattern.search(WILDCARD))));
   const matches = picomatch(pattern.slice(base.length + 1), { dot: true });
   return sources.workspace.listManifestFiles(base).filter((path) => matches(path.slice(base.length + 1)));
 }

@@ -1,5 +1,5 @@
 // Fills an ApplicationSet's parameters into its template, in Argo CD's old syntax or in simple Go templates.
-import { nameOf } from '../../base/paths';
+import { getBaseName } from '../../base/paths';
 import { isMap, type Data } from '../../render/data';
 import type { Variable, Variables } from '../../render/deployment';
 
@@ -27,7 +27,7 @@ const FUNCTIONS = new Map<string, (...args: Text[]) => Text>([
   ['normalize', (value) => value && normalizeName(value)],
   ['printf', (format = '', ...values) => formatText(format, values)],
   ['trunc', (length = '', value) => (+length < 0 ? value?.slice(+length) : value?.slice(0, +length))],
-  ['base', (value) => value && nameOf(value)],
+  ['base', (value) => value && getBaseName(value)],
   ['replace', (from = '', to = '', value) => value?.split(from).join(to)],
   ['trimPrefix', (start = '', value) => (value?.startsWith(start) ? value.slice(start.length) : value)],
   ['trimSuffix', (end = '', value) => (value?.endsWith(end) ? value.slice(0, value.length - end.length) : value)],

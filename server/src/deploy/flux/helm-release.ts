@@ -4,9 +4,8 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { childAddress, type Address } from '../../render/address';
 import { Data, isCollection, isMap, mergeData } from '../../render/data';
 import type { Variable } from '../../render/deployment';
-import { broken, isGap, unsupported, type Gap } from '../../render/gap';
-import { CHART_FILE } from '../../render/helm/release';
-import { pathOfParameter, type Parameter, type ValuesSource } from '../../render/helm/release';
+import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
+import { CHART_FILE, parseParameterName, type Parameter, type ValuesSource } from '../../render/helm/release';
 import { helm } from '../../render/helm/renderer';
 import { DIGEST, splitOciUrl } from '../../render/remotes';
 import { toYaml } from '../../syntax/edit/emit';
@@ -80,7 +79,7 @@ function findChartByRef(object: DeployerObject, reference: Data): FoundChart | G
   const spec = readData(source).get('spec');
   if (source.kind === 'HelmChart') return findChartBySpec({ ...object, namespace: source.namespace }, spec);
   const artifact = splitOciUrl(spec.string('url') ?? '');
-  if (!artifact) return unsupported(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
+  if (!artifact) return unsupportedGap(`its chart is in ${source.kind} ${source.name}, which cannot be fetched`);
   const [digest, range, filter, tag] = spec.get('ref').stringsAt('digest', 'semver', 'semverFilter', 'tag');
   const version = digest ?? range ?? tag ?? 'latest';
   const isTag = range === undefined && !DIGEST.test(version);
@@ -88,7 +87,7 @@ function findChartByRef(object: DeployerObject, reference: Data): FoundChart | G
   const checkout =
     version === range && filter !== undefined
       ? (object.sources.findMapped(remote, object.home) ??
-        unsupported(`${source.kind} ${source.name} has a semverFilter, which helm cannot apply`))
+        unsupportedGap(`${source.kind} ${source.name} has a semverFilter, which helm cannot apply`))
       : object.sources.findChart(remote, object.home);
   return resolveChart(object, checkout, '.', spec);
 }
@@ -123,7 +122,7 @@ function resolveChart(
     resolved.find((file) => typeof file !== 'string') ??
     findExcludedInput(artifact, [`${folder}/${CHART_FILE}`, ...(isOptional ? [] : files)]);
   if (gap) return gap;
-  if (!sources.workspace.catalog.get(helm).has(folder)) return broken('its source has no chart in that place');
+  if (!sources.workspace.catalog.get(helm).has(folder)) return failedGap('its source has no chart in that place');
   const values = files.filter((file) => !artifact.isExcluded?.(file)).map((file) => ({ file, isOptional }));
   return { folder, values, assumption: artifact.assumption };
 }
@@ -172,10 +171,10 @@ function listEffectiveParameters(entries: readonly ValuesEntry[], inlineValues: 
   for (const entry of entries) {
     const values = 'flag' in entry ? inline : Data.parse(entry.text).value;
     result = mergeData(result, isMap(values) ? values : {});
-    if ('flag' in entry) setInPlace(result as object, pathOfParameter(entry.name), markers.get(entry));
+    if ('flag' in entry) setInPlace(result as object, parseParameterName(entry.name), markers.get(entry));
   }
   const merged = new Data(mergeData(result, inline));
-  return parameters.filter((entry) => merged.get(...pathOfParameter(entry.name)).value === markers.get(entry));
+  return parameters.filter((entry) => merged.get(...parseParameterName(entry.name)).value === markers.get(entry));
 }
 
 function setInPlace(holder: object, [key, ...rest]: readonly (string | number)[], value: unknown): void {

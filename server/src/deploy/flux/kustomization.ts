@@ -1,9 +1,9 @@
 // Works out what a Flux Kustomization deploys.
-import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
+import { getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import { childAddress } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
-import { broken, isGap, unsupported } from '../../render/gap';
+import { failedGap, isGap, unsupportedGap } from '../../render/gap';
 import { helm } from '../../render/helm/renderer';
 import type { BuildOptions, PatchOptions } from '../../render/kustomize/build';
 import { KUSTOMIZATION_NAMES } from '../../render/kustomize/kustomization';
@@ -12,7 +12,7 @@ import type { WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
 import { findArtifact, readCluster, readStore } from './references';
 import { findExcludedInput, type Artifact } from './source-ignore';
-import { createUnreadableVariable, substituted } from './substitute';
+import { createUnreadableVariable, substituteVariables } from './substitute';
 
 /** The fields that a kustomization has under the same name. The last two are gone from Flux's current API. */
 const KUSTOMIZE_FIELDS = ['namePrefix', 'nameSuffix', 'patches', 'patchesStrategicMerge', 'patchesJson6902'];
@@ -68,9 +68,9 @@ function resolveSource(object: DeployerObject, folder: string, artifact: Artifac
   if (hasKustomization(folder, artifact, workspace)) return { renderable: builds.build(folder, options) };
 
   if (artifact.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
-    return { gap: unsupported('its source includes files from another repository in its path') };
+    return { gap: unsupportedGap('its source includes files from another repository in its path') };
   const generated = listGeneratedResources(folder, artifact, workspace);
-  if (generated.length === 0) return { gap: broken(`its path ${spec.string('path') ?? '.'} holds no manifests`) };
+  if (generated.length === 0) return { gap: failedGap(`its path ${spec.string('path') ?? '.'} holds no manifests`) };
   const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => builds.has(path));
   return isPlain ? { files: generated } : { renderable: builds.build(folder, { ...options, generated }) };
 }
@@ -82,7 +82,7 @@ function listGeneratedResources(root: string, artifact: Artifact, workspace: Wor
     .listManifestFiles(root)
     .filter((file) => !artifact.isExcluded?.(file))
     .flatMap((file) => {
-      const folders = [...ancestorsOf(folderOf(file))].filter((folder) => isInside(folder, root));
+      const folders = [...listAncestors(getFolder(file))].filter((folder) => isInside(folder, root));
       const outermost = folders.findLast((folder) => hasKustomization(folder, artifact, workspace));
       const isSkipped = OWN_FILES.test(relativeTo(root, file)) || folders.some((folder) => charts.has(folder));
       return outermost ?? (/\.ya?ml$/.test(file) && !isSkipped ? file : []);
@@ -115,7 +115,7 @@ function readSubstitution(object: DeployerObject, builtFiles: readonly string[])
   const secrets = stores.filter((_, index) => references[index]?.string('kind') === 'Secret');
   const hasSecrets = secrets.some((secret) => [...(secret?.entries.values() ?? [])].some(Boolean));
   return {
-    substitution: { variables, isComplete: stores.every(Boolean), hasSecrets, apply: substituted },
+    substitution: { variables, isComplete: stores.every(Boolean), hasSecrets, apply: substituteVariables },
     takesFrom: stores.flatMap((store) => store?.address ?? []),
   };
 }

@@ -3,7 +3,7 @@ import { isInside, resolveFrom } from '../../base/paths';
 import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
-import { isGap, unsupported, type Gap } from '../../render/gap';
+import { isGap, unsupportedGap, type Gap } from '../../render/gap';
 import type { Checkout, SourceResolver } from '../sources';
 import { readData, type Declaration, type DeployerObject } from '../tool';
 import { createArtifactFilter, type Artifact } from './source-ignore';
@@ -23,7 +23,7 @@ export interface StoreContents {
 export function findReferencedSource(object: DeployerObject, reference: Data): Declaration | Gap {
   const [kind = '', name = '', namespace = object.namespace] = reference.stringsAt('kind', 'name', 'namespace');
   const found = object.findSource({ kind, name, namespace });
-  return found ?? unsupported(`its source, ${kind} ${name}, is not in view`);
+  return found ?? unsupportedGap(`its source, ${kind} ${name}, is not in view`);
 }
 
 /** Finds the files of a GitRepository, an OCIRepository or a Bucket. `path` is a path that it is expected to have. */
@@ -44,7 +44,7 @@ export function findArtifact(object: DeployerObject, reference: Data, path: stri
   if (source.kind !== 'GitRepository')
     return (
       sources.findMapped({ type: 'git', url, version }, home) ??
-      unsupported(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
+      unsupportedGap(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
   const checkout = sources.findGitRepository(url, version, home, path);
   return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
@@ -71,7 +71,7 @@ function findArtifactOrigin(object: DeployerObject, name: string, generator: Dat
   const [, alias, folder = ''] = /^@([^/]+)((?:\/[^/*]+)*)\/\*\*$/.exec(copy?.from ?? '') ?? [];
   const origin = generator.items('sources').find((source) => source.string('alias') === alias);
   if (!copy || second || !origin || !isInside(target, copy.to) || origin.string('kind') === 'ExternalArtifact')
-    return unsupported(`its files are put together by the ArtifactGenerator of ${name}`);
+    return unsupportedGap(`its files are put together by the ArtifactGenerator of ${name}`);
   const originPath = folder + target.slice(copy.to.length);
   const checkout = findArtifact(object, origin, originPath);
   return isGap(checkout) ? checkout : { ...checkout, path: originPath };

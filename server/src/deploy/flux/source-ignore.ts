@@ -1,8 +1,8 @@
 // Decides which files Flux leaves out of an artifact. Unlike in git, a negation also works inside an ignored folder.
 import { getOrCreate } from '../../base/collections';
-import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
+import { getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
-import { broken, type Gap } from '../../render/gap';
+import { failedGap, type Gap } from '../../render/gap';
 import { compileGoPathPattern, type GlobMatcher } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
 
@@ -38,7 +38,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
   return (file) => {
     if (!isInside(file, root)) return false;
     if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;
-    const folders = [...ancestorsOf(folderOf(file))].filter((folder) => isInside(folder, root)).reverse();
+    const folders = [...listAncestors(getFolder(file))].filter((folder) => isInside(folder, root)).reverse();
     const rules = [...folders.flatMap(readRules), ...sourceRules];
     return (rules.length > 0 ? rules : defaults).findLast(({ matches }) => matches(file))?.isNegated === false;
   };
@@ -47,7 +47,9 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
 /** Flux cannot build or package anything that needs a file which is not in the artifact. */
 export function findExcludedInput({ root, isExcluded }: Artifact, files: readonly string[]): Gap | undefined {
   const file = isExcluded && files.find(isExcluded);
-  return file ? broken(`it needs ${relativeTo(root, file)}, which its source leaves out of the artifact`) : undefined;
+  return file
+    ? failedGap(`it needs ${relativeTo(root, file)}, which its source leaves out of the artifact`)
+    : undefined;
 }
 
 function parseRules(text: string, folder: string): IgnoreRule[] {

@@ -1,6 +1,6 @@
 // Flux's `postBuild` substitution, which replaces variables in the text of a build's output.
 import type { Substitution, Variable } from '../../render/deployment';
-import { documentsIn } from '../../syntax/scan/split';
+import { splitDocuments } from '../../syntax/scan/split';
 
 /** Matches `${NAME}`, with an optional escape and an optional expansion, whose default may be a variable in turn. */
 const REFERENCE = /\$(\$?)\{([_a-zA-Z]\w*)(?!\w)((?:[^{}\n]|(?<=\$)\{[^{}\n]*\})*)\}/g;
@@ -12,7 +12,7 @@ export function createUnreadableVariable(name: string): Variable {
 }
 
 /** A variable whose value is not known is left as it is written, and the decoder then treats that field as unknown. */
-export function substituted(output: string, { variables, isComplete }: Substitution): string {
+export function substituteVariables(output: string, { variables, isComplete }: Substitution): string {
   const fill = (whole: string, escape: string, name: string, expansion: string): string => {
     if (escape) return whole.slice(1);
     // Flux takes the line breaks out of a value.
@@ -23,7 +23,7 @@ export function substituted(output: string, { variables, isComplete }: Substitut
     return value === undefined ? whole : (applyExpansion(value, expansion) ?? whole);
   };
   let [result, copied] = ['', 0];
-  for (const { start, end } of documentsIn(output)) {
+  for (const { start, end } of splitDocuments(output)) {
     const document = output.slice(start, end);
     // A patch for another Kustomization may hold the annotation as text, far below the object's own.
     const isExempt = OPTED_OUT.test(/^metadata:\n(?: .*\n)*/m.exec(document)?.[0] ?? '');

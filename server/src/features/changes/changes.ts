@@ -4,9 +4,9 @@ import type { ChangeOptions } from '../../analysis/change-model';
 import { relativeTo } from '../../base/paths';
 import type { Task } from '../../base/task';
 import type { Block } from '../markup';
-import { allNotCompared, headlineOf, type Headline } from './headline';
+import { buildHeadline, listAllNotCompared, type Headline } from './headline';
 import type { Presentation } from './presentation';
-import { closingNotesOf, sectionsOf } from './to-blocks';
+import { buildChangeSections, buildClosingNotes } from './to-blocks';
 
 export interface Changes {
   readonly headline: Headline;
@@ -29,17 +29,17 @@ export interface ChangesPageOptions extends Pick<ChangeOptions, 'changed' | 'unr
 /** The page is redrawn on every edit, so long lists are cut off. */
 const MAX_ITEMS = 100;
 
-export function* changesOn(analysis: Analysis, options: ChangesPageOptions): Task<Changes> {
+export function* buildChangesPage(analysis: Analysis, options: ChangesPageOptions): Task<Changes> {
   const { baseline, name, isCompared, top, ...differences } = options;
   const paths = [...new Set([...analysis.paths(), ...baseline.paths()])].filter(isCompared);
-  const model = yield* analysis.changesSince(baseline, { paths: paths.sort(), ...differences });
+  const model = yield* analysis.compareWith(baseline, { paths: paths.sort(), ...differences });
   const nameOfFile = (path: string): string => relativeTo(top, path);
   const presentation: Presentation = { nameOfFile, where: 'editor', baseline: name, maxItems: MAX_ITEMS };
   return {
-    headline: headlineOf(model),
-    blocks: sectionsOf(model, presentation).flat(),
-    notes: closingNotesOf(model, presentation),
+    headline: buildHeadline(model),
+    blocks: buildChangeSections(model, presentation).flat(),
+    notes: buildClosingNotes(model, presentation),
     baseline: name,
-    canFetch: allNotCompared(model).some(({ cause }) => cause === 'unfetched'),
+    canFetch: listAllNotCompared(model).some(({ cause }) => cause === 'unfetched'),
   };
 }

@@ -9,12 +9,12 @@ import {
 } from '../../analysis/change-model';
 import type { Diagnostic } from '../../analysis/results';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
-import { display, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
+import { display, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
 import { notRendered } from '../../rules/engine-rules';
 import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';
 import { formatRoundedCost, type Cost } from '../cost';
-import { titleOfNotCounted } from '../not-counted';
+import { formatNotCountedTitle } from '../not-counted';
 import { listChangedSizes } from './not-compared-lines';
 import { computeCostChange } from './presentation';
 
@@ -27,8 +27,8 @@ export interface Headline {
   readonly isTrouble: boolean;
 }
 
-export function headlineOf(model: ChangeModel): Headline {
-  const gaps = allNotCompared(model);
+export function buildHeadline(model: ChangeModel): Headline {
+  const gaps = listAllNotCompared(model);
   const clauses = describeEnvironments(model.environments);
   const findings = describeFindingCounts(model.findings);
   if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`);
@@ -37,8 +37,8 @@ export function headlineOf(model: ChangeModel): Headline {
   const isComplete = gaps.length + model.notCounted.length === 0;
   if (clauses.length === 0)
     clauses.push(isComplete ? 'No change to capacity, quotas or findings' : 'Nothing that is counted changes');
-  const titles = [...new Set(gaps.map(titleOfNotCounted))];
-  if (titles.length > 0) clauses.push(`${listedBriefly(titles, MAX_NAMED)} could not be compared`);
+  const titles = [...new Set(gaps.map(formatNotCountedTitle))];
+  if (titles.length > 0) clauses.push(`${joinBriefly(titles, MAX_NAMED)} could not be compared`);
   const hasProblem = model.environments.some(hasNewProblem) || model.findings.some(isNewError);
   return { text: `${clauses.join('; ')}.`, isTrouble: hasProblem || gaps.some(({ isBlocking }) => isBlocking) };
 }
@@ -83,7 +83,7 @@ export function listNewOrWorse(model: ChangeModel): Diagnostic[] {
   return listAllFindings(model).flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : diagnostic));
 }
 
-export function allNotCompared(model: ChangeModel): ChangeModel['notCompared'] {
+export function listAllNotCompared(model: ChangeModel): ChangeModel['notCompared'] {
   return listParts(model).flatMap(({ notCompared }) => notCompared);
 }
 
@@ -114,17 +114,17 @@ function describeGrowth({ growth, namespaces }: EnvironmentChange): string | und
       const nanos = differences.get(resource);
       if (!nanos) return [];
       const less = isMeasuredInBytes(resource) || resource === 'cpu' ? 'less' : 'fewer';
-      return `${display(resource, nanos < 0n ? -nanos : nanos)} ${nanos < 0n ? less : 'more'} ${nounOf(resource)}`;
+      return `${display(resource, nanos < 0n ? -nanos : nanos)} ${nanos < 0n ? less : 'more'} ${resourceNoun(resource)}`;
     });
   const amounts = [
     ...describeAmounts(requests),
-    ...(onEachNode.size > 0 ? [`${listed(describeAmounts(onEachNode))} on each node`] : []),
+    ...(onEachNode.size > 0 ? [`${joinWords(describeAmounts(onEachNode))} on each node`] : []),
   ];
   const describePods = (difference: number): string =>
     plural(Math.abs(difference), `${difference < 0 ? 'fewer' : 'more'} pod`);
   const unknowns = `${plural(unknown, 'workload')} by an amount that is not known`;
   const count = namespaces.flatMap(({ workloads }) => workloads).length;
-  if (amounts.length > 0) return `requests ${listed(amounts)}${unknown > 0 ? ` (and changes ${unknowns})` : ''}`;
+  if (amounts.length > 0) return `requests ${joinWords(amounts)}${unknown > 0 ? ` (and changes ${unknowns})` : ''}`;
   if (unknown > 0) return `changes ${unknowns}`;
   if (pods !== 0) return `runs ${describePods(pods)} and requests as much as before`;
   if (mostPods !== 0) return `may scale to ${describePods(mostPods)}`;
@@ -176,7 +176,7 @@ function describeFindingCounts(changes: readonly FindingChange[]): string | unde
     added.some(({ diagnostic }) => diagnostic.severity === level),
   );
   const mostSevere = added.filter(({ diagnostic }) => diagnostic.severity === (severity ?? diagnostic.severity));
-  const statuses = listed([...new Set(mostSevere.map(({ status }) => status))].sort(), 'or');
+  const statuses = joinWords([...new Set(mostSevere.map(({ status }) => status))].sort(), 'or');
   if (mostSevere.length > 0) return `has ${plural(mostSevere.length, `${statuses} ${severity ?? 'note'}`)}`;
   return findings.length > 0 ? `cures ${plural(findings.length, 'finding')}` : undefined;
 }

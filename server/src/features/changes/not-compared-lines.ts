@@ -1,9 +1,9 @@
 // Describes the gaps that a change touches, with each size that has changed inside them.
 import type { NotCompared, WrittenSizeChange } from '../../analysis/change-model';
 import { groupBy, uniqueBy } from '../../base/collections';
-import { listedBriefly, plural } from '../../kubernetes/units';
+import { joinBriefly, plural } from '../../kubernetes/units';
 import { line, strong, words, type Line } from '../markup';
-import { titleOfNotCounted, UNCLAIMED_REMEDY } from '../not-counted';
+import { formatNotCountedTitle, UNCLAIMED_REMEDY } from '../not-counted';
 import { formatLocation, type Presentation } from './presentation';
 
 const SIDE_PHRASES = { before: 'before the change', after: 'after the change', both: 'on either side' };
@@ -46,8 +46,8 @@ function describeGroup(group: readonly [NotCompared, ...NotCompared[]], presenta
   const environments = [
     ...new Set(group.flatMap(({ environment = name }) => (environment === name ? [] : (environment ?? [])))),
   ];
-  const places = [listedBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
-  const title = titleOfNotCounted(group[0]) + (places && !presentation.isInNamespace ? ` (${places})` : '');
+  const places = [joinBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
+  const title = formatNotCountedTitle(group[0]) + (places && !presentation.isInNamespace ? ` (${places})` : '');
   const otherReasons = new Set(group.map((gap) => gap.reason)).size - 1;
   const explanation = reason + (otherReasons > 0 ? `, and has ${plural(otherReasons, 'more such reason')}` : '');
   return line`${label}: ${words(title)} at ${place} is not counted ${SIDE_PHRASES[side]}: ${words(explanation)}.`;

@@ -2,7 +2,7 @@
 import type { Growth } from '../../analysis/change-model';
 import type { Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
-import { inUsualOrder } from '../../kubernetes/objects/resource-names';
+import { sortResourceNames } from '../../kubernetes/objects/resource-names';
 import { display, plural } from '../../kubernetes/units';
 import { computeCost, formatCost, type Cost } from '../cost';
 import { appendNoun } from '../figures';
@@ -35,7 +35,7 @@ export function formatSigned(resource: string, nanos: bigint): string {
 /** Returns phrases such as "+8 CPU" for the requests or, if those are unchanged, for the limits or the pod count. */
 export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }: Growth): string[] {
   const formatAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
-    inUsualOrder(differences.keys()).map((resource) =>
+    sortResourceNames(differences.keys()).map((resource) =>
       appendNoun(resource, formatSigned(resource, differences.get(resource) ?? 0n)),
     );
   const formatPods = (difference: number): string =>

@@ -13,18 +13,18 @@ import type { RequestsAndLimits } from '../../analysis/report-model';
 import { uniqueBy } from '../../base/collections';
 import type { Prices } from '../../config/prices';
 import { SIDES, type Total } from '../../kubernetes/objects/amount';
-import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { displayExactly, nounOf, plural } from '../../kubernetes/units';
-import { amountOfKey } from '../../rules/quota/overruns';
+import { sortResourceNames } from '../../kubernetes/objects/resource-names';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
+import { displayExactly, plural, resourceNoun } from '../../kubernetes/units';
+import { formatQuotaAmount } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { explainCost } from '../cost';
 import { appendNotes, computePercent, formatAmounts, formatPercent, formatTotal } from '../figures';
 import { buildList, line, strong, words, type Block, type Line } from '../markup';
-import { summaryOfNotCounted } from '../not-counted';
+import { summarizeNotCounted } from '../not-counted';
 import { buildFigures } from '../report/cells';
 import type { Figures } from '../report/view';
-import { allNotCompared, isOver, listNamespacesByImportance } from './headline';
+import { isOver, listAllNotCompared, listNamespacesByImportance } from './headline';
 import { describeNotCompared } from './not-compared-lines';
 import {
   computeCostChange,
@@ -38,19 +38,19 @@ import {
 const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Cured' };
 
 /** Returns a section for each changed namespace, and a last one for whatever belongs to no single namespace. */
-export function sectionsOf(model: ChangeModel, presentation: Presentation): Block[][] {
+export function buildChangeSections(model: ChangeModel, presentation: Presentation): Block[][] {
   const elsewhere = buildFindingLists(model, presentation);
   const sections = listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation));
   const heading = model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : [];
   return elsewhere.length > 0 ? [...sections, [...heading, ...elsewhere]] : sections;
 }
 
-export function closingNotesOf(model: ChangeModel, { baseline, where }: Presentation): Line[] {
+export function buildClosingNotes(model: ChangeModel, { baseline, where }: Presentation): Line[] {
   const priced = model.environments.filter(({ namespaces }) =>
     namespaces.some(({ workloads }) => workloads.length > 0),
   );
-  const summary = summaryOfNotCounted(model.notCounted, where);
-  const unfetched = allNotCompared(model).filter(({ cause }) => cause === 'unfetched');
+  const summary = summarizeNotCounted(model.notCounted, where);
+  const unfetched = listAllNotCompared(model).filter(({ cause }) => cause === 'unfetched');
   const since = unfetched.some(({ side }) => side === 'before') ? ' --since REVISION' : '';
   const fetchHint = where === 'editor' ? 'Run Fetch Remote Charts and Bases' : `Run kube-headroom fetch${since}`;
   return [
@@ -76,10 +76,10 @@ export function describeFinding({ status, diagnostic }: FindingChange, presentat
 export function describeLineUse(key: string, use: QuotaLineUse | undefined): string {
   if (!use) return 'no limit';
   const { used, allowed, isComplete } = use;
-  const amount = formatTotal(resourceOfKey(key), used, isComplete);
+  const amount = formatTotal(getQuotaKeyResource(key), used, isComplete);
   if (allowed === undefined) return amount;
   const percent = allowed > 0n && amount !== 'unknown' && formatPercent(computePercent(used.nanos, allowed));
-  return appendNotes(`${amount} of ${amountOfKey(key, allowed, used.nanos)}`, [percent, isOver(use) && 'over']);
+  return appendNotes(`${amount} of ${formatQuotaAmount(key, allowed, used.nanos)}`, [percent, isOver(use) && 'over']);
 }
 
 function buildNamespaceSection(change: NamespaceChange, presentation: Presentation): Block[] {
@@ -136,7 +136,7 @@ function buildQuotaRow({ quota = '', key, location, before, after }: QuotaLineCh
     [{ text: `Quota ${quota}: ${key}`, to: after && location }],
     [describeLineUse(key, before)],
     [isOver(after) ? strong(later) : later],
-    [difference === 0n ? '' : formatSigned(resourceOfKey(key), difference)],
+    [difference === 0n ? '' : formatSigned(getQuotaKeyResource(key), difference)],
   ];
 }
 
@@ -214,10 +214,10 @@ function listContainerDifferences(
 
 function listValueDifferences(before: RequestsAndLimits, after: RequestsAndLimits, owner: string): string[] {
   const names = [before, after].flatMap(({ requests, limits }) => [...requests.keys(), ...limits.keys()]);
-  const differences = inUsualOrder(names).flatMap((resource) =>
+  const differences = sortResourceNames(names).flatMap((resource) =>
     SIDES.flatMap((side) => {
       const format = (values: RequestsAndLimits): string => formatUnrounded(resource, values[side].get(resource));
-      return describeIfChanged(`${nounOf(resource)} ${side.slice(0, -1)} `, format(before), format(after));
+      return describeIfChanged(`${resourceNoun(resource)} ${side.slice(0, -1)} `, format(before), format(after));
     }),
   );
   return differences.map((text, index) => (index === 0 ? owner + text : text));

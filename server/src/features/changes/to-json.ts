@@ -8,12 +8,12 @@ import {
 } from '../../analysis/change-model';
 import type { Diagnostic, Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { spell } from '../../kubernetes/units';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
+import { toQuantityText } from '../../kubernetes/units';
 import { costToJson } from '../cost';
-import { locationToJson, notCountedJson } from '../not-counted';
+import { locationToJson, notCountedToJson } from '../not-counted';
 import { requirementsToJson, spellIfExact, spellIfKnown, totalsToJson } from '../report/to-json';
-import { allNotCompared, headlineOf } from './headline';
+import { buildHeadline, listAllNotCompared } from './headline';
 
 export interface JsonPrinters {
   readonly nameOfFile: (path: string) => string;
@@ -22,7 +22,7 @@ export interface JsonPrinters {
 }
 
 /** Builds the public JSON output of `diff`, in which null means absent on that side, or unknown. */
-export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinters): object {
+export function changesToJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinters): object {
   const namespaces = model.environments.flatMap((environment) => environment.namespaces);
   const identify = (change: NamespaceChange | undefined): object => ({
     environment: change?.target.label ?? null,
@@ -36,7 +36,7 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinter
         .map(({ status, diagnostic }) => ({ ...describe(diagnostic, isCured), status, ...identify(change) })),
     );
   return {
-    summary: headlineOf(model).text,
+    summary: buildHeadline(model).text,
     workloads: namespaces.flatMap((change) =>
       change.workloads.map(({ kind, name, podSet, location, setAt, before, after, growth }) => ({
         ...identify(change),
@@ -75,8 +75,8 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinter
     ),
     diagnostics: listFindings(false),
     cured: listFindings(true),
-    notCounted: allNotCompared(model).map((gap) => ({
-      ...notCountedJson([gap], nameOfFile)[0],
+    notCounted: listAllNotCompared(model).map((gap) => ({
+      ...notCountedToJson([gap], nameOfFile)[0],
       side: gap.side,
       blocking: gap.isBlocking,
       sizes: gap.sizes.map(({ location, key, before = null, after = null }) => ({
@@ -86,7 +86,7 @@ export function toJson(model: ChangeModel, { nameOfFile, describe }: JsonPrinter
         after,
       })),
     })),
-    notCountedUnchanged: notCountedJson(model.notCounted, nameOfFile),
+    notCountedUnchanged: notCountedToJson(model.notCounted, nameOfFile),
   };
 }
 
@@ -106,7 +106,7 @@ function sizeToJson(size: WorkloadSize | undefined, prices: Prices): object | nu
 
 function growthToJson({ pods, requests, onEachNode, billed, unknown }: Growth, prices: Prices): object {
   const spellAll = (differences: ReadonlyMap<string, bigint>): object =>
-    Object.fromEntries([...differences].map(([resource, nanos]) => [resource, spell(resource, nanos)]));
+    Object.fromEntries([...differences].map(([resource, nanos]) => [resource, toQuantityText(resource, nanos)]));
   const isComplete = unknown === 0 && onEachNode.size === 0;
   return {
     pods,
@@ -118,7 +118,7 @@ function growthToJson({ pods, requests, onEachNode, billed, unknown }: Growth, p
 
 function quotaUseToJson(key: string, use: QuotaLineUse | undefined): object | null {
   if (!use) return null;
-  const resource = resourceOfKey(key);
+  const resource = getQuotaKeyResource(key);
   return {
     hard: spellIfKnown(resource, use.allowed),
     used: spellIfExact(resource, use.used),

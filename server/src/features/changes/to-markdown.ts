@@ -4,16 +4,22 @@ import { plural } from '../../kubernetes/units';
 import { computePercent } from '../figures';
 import { buildList, strong, toMarkdown, words, type Block, type Line } from '../markup';
 import {
-  allNotCompared,
-  headlineOf,
+  buildHeadline,
   isNewError,
   isOver,
   listAllFindings,
+  listAllNotCompared,
   listNamespacesByImportance,
 } from './headline';
 import { describeNotCompared } from './not-compared-lines';
 import { computeCostChange, formatCostChange, formatSigned, type Presentation } from './presentation';
-import { closingNotesOf, describeFinding, describeLineUse, formatNamespaceTitle, sectionsOf } from './to-blocks';
+import {
+  buildChangeSections,
+  buildClosingNotes,
+  describeFinding,
+  describeLineUse,
+  formatNamespaceTitle,
+} from './to-blocks';
 
 /** GitHub rejects a comment above 65,536 characters, and a text never has fewer bytes than characters. */
 const MAX_BYTES = 65_000;
@@ -30,18 +36,18 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
   const presentation = { ...options, maxItems: MAX_ITEMS };
   const namespaces = listNamespacesByImportance(model);
   const errors = listAllFindings(model).filter(isNewError);
-  const blocking = allNotCompared(model).filter(({ isBlocking }) => isBlocking);
+  const blocking = listAllNotCompared(model).filter(({ isBlocking }) => isBlocking);
   const reasonsToFail =
     errors.length > 0
       ? errors.map((finding) => describeFinding(finding, presentation))
       : describeNotCompared(blocking, presentation);
   const start = toMarkdown([
-    words(headlineOf(model).text),
+    words(buildHeadline(model).text),
     ...(namespaces.length > 0 ? buildOverviewTable(namespaces) : []),
     ...buildList(reasonsToFail, MAX_ERRORS),
   ]);
-  const notes = toMarkdown(closingNotesOf(model, presentation));
-  const sections = sectionsOf(model, presentation).map((blocks) => toMarkdown(blocks, { headingLevel: 4 }));
+  const notes = toMarkdown(buildClosingNotes(model, presentation));
+  const sections = buildChangeSections(model, presentation).map((blocks) => toMarkdown(blocks, { headingLevel: 4 }));
   const assemble = (shown: readonly string[]): string => {
     const omitted = sections.length - shown.length;
     const rest =

@@ -1,7 +1,7 @@
 // The editor's commands that change a file.
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
-import { listed, plural } from '../../kubernetes/units';
+import { joinWords, plural } from '../../kubernetes/units';
 import type { Position } from '../../syntax/lines';
 import { makeGuaranteed } from './guaranteed';
 import {
@@ -58,7 +58,7 @@ export function* runCommand(
 }
 
 function* addMissing(analysis: Analysis, path: string, { rules, description }: MissingValues): Task<CommandResult> {
-  const { splices, written, measured, obstacles: fixObstacles } = yield* analysis.supply(path, rules);
+  const { splices, written, measured, obstacles: fixObstacles } = yield* analysis.addMissingValues(path, rules);
   const subjects = yield* listSubjectsOfFile(analysis, path);
   const obstacles = [
     ...listFileObstacles(analysis, path),
@@ -69,7 +69,7 @@ function* addMissing(analysis: Analysis, path: string, { rules, description }: M
     ...(measured > 0 ? [`${plural(measured, 'value')} from measured use`] : []),
     ...(written > measured ? [plural(written - measured, 'starting value')] : []),
   ];
-  if (splices.size > 0) return buildCommandResult(splices, `Added ${listed(added)}.`, obstacles);
+  if (splices.size > 0) return buildCommandResult(splices, `Added ${joinWords(added)}.`, obstacles);
   if (subjects.length === 0)
     return reportUnchanged(obstacles, 'This file has no workload, and sets the resources of none.');
   return reportUnchanged(obstacles, `Every container here already has ${description}, written or by default.`);

@@ -2,15 +2,15 @@ import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { scaled, type Totals } from '../../kubernetes/objects/amount';
-import { titleOf } from '../../kubernetes/objects/objects';
+import { scaleTotals, type Totals } from '../../kubernetes/objects/amount';
+import { formatTitle } from '../../kubernetes/objects/objects';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { listed, plural } from '../../kubernetes/units';
-import { isHalfTyped } from '../../manifest/manifest';
+import { joinWords, plural } from '../../kubernetes/units';
+import { hasSyntaxError } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
-import { waysToGuaranteed } from '../../rules/pod/guaranteed';
+import { listGuaranteedFixes } from '../../rules/pod/guaranteed';
 import type { Position } from '../../syntax/lines';
-import { cursorAt, findObjectAtCursor, getEnclosingOrigin, listEntriesAtCursor, type Cursor } from '../cursor';
+import { createCursor, findObjectAtCursor, getEnclosingOrigin, listEntriesAtCursor, type Cursor } from '../cursor';
 import { formatAmounts } from '../figures';
 import {
   createLabeller,
@@ -34,8 +34,8 @@ import {
 const MAX_CHOICES = 8;
 
 export function* makeGuaranteed(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
-  const cursor = cursorAt(analysis, path, position);
-  const syntaxErrors = cursor && isHalfTyped(cursor.manifest) ? listSyntaxObstacles(analysis, path) : [];
+  const cursor = createCursor(analysis, path, position);
+  const syntaxErrors = cursor && hasSyntaxError(cursor.manifest) ? listSyntaxObstacles(analysis, path) : [];
   if (syntaxErrors.length > 0) return reportUnchanged(syntaxErrors);
   const subjects = cursor ? yield* listSubjectsNearCursor(analysis, cursor) : [];
   if (!cursor || subjects.length === 0 || analysis.isOutdated(path)) {
@@ -53,10 +53,10 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
       (unsettable?.addedBy
         ? `${unsettable.addedBy.tool} adds ${unsettable.name}, whose values no field here sets`
         : 'one of its values is not a known quantity');
-    return findWorkloadObstacle(analysis, subject) ?? { location: undefined, about: titleOf(object), reason };
+    return findWorkloadObstacle(analysis, subject) ?? { location: undefined, about: formatTitle(object), reason };
   });
   const titles = listDistinctTitles(subjects);
-  return reportUnchanged(obstacles, `${listed(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
+  return reportUnchanged(obstacles, `${joinWords(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
 }
 
 /** Returns the Make Guaranteed choices for a code action, if the cursor is in a workload or in a block of resources. */
@@ -70,16 +70,21 @@ export function* listGuaranteedChoices(analysis: Analysis, cursor: Cursor): Task
 /** `subjects` has a base as each overlay renders it, so that a change is validated with the overlays' patches. */
 function* buildChoices(analysis: Analysis, cursor: Cursor, subjects: readonly Subject[]): Task<CommandChoice[]> {
   const origin = getEnclosingOrigin(cursor);
-  const starting = analysis.startingValuesAt(origin.document.file);
+  const starting = analysis.getStartingValues(origin.document.file);
   const getLabel = createLabeller(subjects.map((subject) => ({ subject })));
-  const ways = subjects.flatMap((subject) => waysToGuaranteed(subject, starting).map((way) => ({ ...way, subject })));
+  const ways = subjects.flatMap((subject) =>
+    listGuaranteedFixes(subject, starting).map((way) => ({ ...way, subject })),
+  );
   const countPods = ({ subject }: Outcome): number => subject.prediction.replicas ?? 1;
   const isOneWorkload = isOnePerEnvironment(subjects);
   // Environments that need the same change share one choice, which shows the figures of the one with the most pods.
-  const groups = groupBy(ways, (way) => way.fix.title + (isOneWorkload ? '' : titleOf(way.subject.prediction.object)));
+  const groups = groupBy(
+    ways,
+    (way) => way.fix.title + (isOneWorkload ? '' : formatTitle(way.subject.prediction.object)),
+  );
   const choices = yield* flatMapTask([...groups.values()].slice(0, MAX_CHOICES), function* (group) {
     const { fix, requests, subject } = group.reduce((most, way) => (countPods(way) > countPods(most) ? way : most));
-    const result = yield* analysis.tryRefactoring(fix, origin);
+    const result = yield* analysis.validateRefactoring(fix, origin);
     const label = subjects.length > 1 ? getLabel({ subject }) : '';
     const otherCount = group.length > 1 ? ` +${group.length - 1}` : '';
     const title = group.length < subjects.length ? `${label}${otherCount}: ${result.title}` : result.title;
@@ -95,7 +100,7 @@ function* buildChoices(analysis: Analysis, cursor: Cursor, subjects: readonly Su
 function describeNewRequests({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
   const pods = replicas && replicas > 1 ? replicas : 1;
   const formatRequests = (totals: Totals = new Map()): string =>
-    formatAmounts(scaled(new Map([...totals].filter(([name]) => isCompute(name))), pods)).join(', ') || 'nothing';
+    formatAmounts(scaleTotals(new Map([...totals].filter(([name]) => isCompute(name))), pods)).join(', ') || 'nothing';
   const [before, after] = [formatRequests(admission?.requests), formatRequests(requests)];
   const podsPhrase = pods > 1 ? plural(pods, 'pod') : 'Each pod';
   return before === after

@@ -4,9 +4,9 @@ import type { Location, Obstacle, Splices } from '../../analysis/results';
 import { uniqueBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
-import { printable } from '../markup';
-import { titleOfNotCounted } from '../not-counted';
+import { formatTitle, getNameOrigin } from '../../kubernetes/objects/objects';
+import { toPrintable } from '../markup';
+import { formatNotCountedTitle } from '../not-counted';
 import { listDistinctSubjects } from '../outcomes';
 
 export interface CommandChoice {
@@ -39,7 +39,7 @@ export function buildCommandResult(splices: Splices, done: string, allObstacles:
   ];
   return {
     choices: splices.size > 0 ? [{ title: done, detail: '', splices }] : [],
-    message: printable(sentences.join(' ')),
+    message: toPrintable(sentences.join(' ')),
     isBlocked: obstacles.length > 0,
     location: obstacles[0]?.location,
   };
@@ -48,7 +48,7 @@ export function buildCommandResult(splices: Splices, done: string, allObstacles:
 /** Builds the result of a command that changes nothing. It names the obstacles or, if there are none, shows `message`. */
 export function reportUnchanged(obstacles: readonly Obstacle[], message = ''): CommandResult {
   if (obstacles.length > 0) return buildCommandResult(new Map(), '', obstacles);
-  return { choices: [], message: printable(message), isBlocked: false };
+  return { choices: [], message: toPrintable(message), isBlocked: false };
 }
 
 export function toChoice(
@@ -57,12 +57,12 @@ export function toChoice(
   detail = '',
 ): CommandChoice {
   const [text, splices] = 'obstacle' in result ? [result.obstacle, undefined] : [detail, result.splices];
-  return { title: printable(title), detail: printable(text), splices };
+  return { title: toPrintable(title), detail: toPrintable(text), splices };
 }
 
 /** Returns the reason why nothing in a file can be changed, if there is one. */
 export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle | undefined {
-  const refusal = analysis.refusalOf(path);
+  const refusal = analysis.describeUnreadable(path);
   const reason = analysis.isIgnored(path) ? 'the config ignores it' : refusal && `it ${refusal}`;
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
 }
@@ -70,11 +70,15 @@ export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle
 export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[] {
   const source = analysis.fileAt(path);
   return (source?.manifests ?? []).flatMap(({ manifest, offset }) => {
-    const { parts, faultAsValues, fault = analysis.rendersOf(path).length > 0 ? faultAsValues : undefined } = manifest;
-    if (!fault || !source) return [];
-    const range = source.lines.rangeOf({ start: offset + fault.span.start, end: offset + fault.span.end });
-    const reason = fault.limit ? `it ${fault.message}` : `line ${range.start.line + 1} is not valid YAML`;
-    return { location: { file: path, range }, about: parts[0] ? titleOf(parts[0]) : 'a document', reason };
+    const {
+      parts,
+      valuesSyntaxError,
+      syntaxError: syntaxError = analysis.listAffectedRenders(path).length > 0 ? valuesSyntaxError : undefined,
+    } = manifest;
+    if (!syntaxError || !source) return [];
+    const range = source.lines.toRange({ start: offset + syntaxError.span.start, end: offset + syntaxError.span.end });
+    const reason = syntaxError.limit ? `it ${syntaxError.message}` : `line ${range.start.line + 1} is not valid YAML`;
+    return { location: { file: path, range }, about: parts[0] ? formatTitle(parts[0]) : 'a document', reason };
   });
 }
 
@@ -85,32 +89,32 @@ export function listFileObstacles(analysis: Analysis, path: string): Obstacle[] 
   if (analysis.isOutdated(path))
     return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
   return analysis
-    .notCounted([path])
+    .listNotCounted([path])
     .filter(({ cause }) => cause !== 'syntax' && cause !== 'unclaimed')
-    .map((gap) => ({ location: gap.location, about: titleOfNotCounted(gap), reason: gap.reason }));
+    .map((gap) => ({ location: gap.location, about: formatNotCountedTitle(gap), reason: gap.reason }));
 }
 
 /** Lists the workloads that a file defines or sets values for. */
 export function* listSubjectsOfFile(analysis: Analysis, path: string): Task<Subject[]> {
   return yield* flatMapTask(analysis.fileAt(path)?.manifests ?? [], function* ({ manifest }) {
     const defined = [...manifest.objects, ...manifest.parts].flatMap((object) =>
-      object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.viewsOf(object, podSet)) : [],
+      object.type === 'workload' ? object.podSets.flatMap((podSet) => analysis.listSubjects(object, podSet)) : [],
     );
-    return [...defined, ...listDistinctSubjects(yield* analysis.feedsIn(manifest))];
+    return [...defined, ...listDistinctSubjects(yield* analysis.listValueFlows(manifest))];
   });
 }
 
 /** Returns the reason why the missing values of a workload's containers cannot be determined, if there is one. */
 export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject): Obstacle | undefined {
   const { object, admission, policy } = prediction;
-  const toObstacle = (reason: string, origin = nameOrigin(object)): Obstacle => ({
-    location: analysis.locationOf({ origin }),
-    about: titleOf(object),
+  const toObstacle = (reason: string, origin = getNameOrigin(object)): Obstacle => ({
+    location: analysis.locate({ origin }),
+    about: formatTitle(object),
     reason,
   });
-  const { name, resources } = admission?.pod.containers.find((container) => container.resources.open) ?? {};
+  const { name, resources } = admission?.pod.containers.find((container) => container.resources.partlyUnknown) ?? {};
   if (resources)
     return toObstacle(`the resources of ${name ?? ''} have a mistake or a placeholder in them`, resources.origin);
-  if (!admission || admission.pod.open) return toObstacle('its containers cannot all be read');
+  if (!admission || admission.pod.partlyUnknown) return toObstacle('its containers cannot all be read');
   return policy.rangesUnknown ? toObstacle('a LimitRange that may give it defaults cannot be read') : undefined;
 }

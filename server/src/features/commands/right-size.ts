@@ -6,14 +6,14 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import type { Side } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { display, listedBriefly, nounOf, plural } from '../../kubernetes/units';
-import { isHalfTyped } from '../../manifest/manifest';
-import { sizeOf, type Change } from '../../rules/usage/resize';
-import { describeChange, describeSaving, podsOf } from '../../rules/usage/right-size';
+import { display, joinBriefly, plural, resourceNoun } from '../../kubernetes/units';
+import { hasSyntaxError } from '../../manifest/manifest';
+import { getRequestAndLimit, type ValueChange } from '../../rules/usage/resize';
+import { countSavingPods, describeChange, describeSaving } from '../../rules/usage/right-size';
 import type { Position } from '../../syntax/lines';
 import { computeCost, formatRoundedCost } from '../cost';
-import { cursorAt, getEnclosingOrigin, type Cursor } from '../cursor';
-import { printable } from '../markup';
+import { createCursor, getEnclosingOrigin, type Cursor } from '../cursor';
+import { toPrintable } from '../markup';
 import {
   createLabeller,
   describeWhere,
@@ -40,8 +40,8 @@ import {
 const MAX_CHOICES = 8;
 
 export function* rightSizeContainer(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
-  const cursor = cursorAt(analysis, path, position);
-  const isReady = cursor && !isHalfTyped(cursor.manifest) && !analysis.isOutdated(path);
+  const cursor = createCursor(analysis, path, position);
+  const isReady = cursor && !hasSyntaxError(cursor.manifest) && !analysis.isOutdated(path);
   const outcomes = isReady ? yield* listOutcomesNearCursor(analysis, cursor) : [];
   const measured = listMeasuredOutcomes(analysis, outcomes);
   if (!cursor || outcomes.length === 0) return reportUnchanged(listFileObstacles(analysis, path), NOT_IN_WORKLOAD);
@@ -51,7 +51,7 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
   const withheld = measured.flatMap((outcome) =>
     COMPUTE.flatMap((resource) => {
       const reason = outcome.measured[resource]?.withheld;
-      return reason ? [`No ${nounOf(resource)} is advised for ${outcome.container}: ${reason}.`] : [];
+      return reason ? [`No ${resourceNoun(resource)} is advised for ${outcome.container}: ${reason}.`] : [];
     }),
   );
   return reportUnchanged([], ['There is nothing to change.', ...[...new Set(withheld)].slice(0, 2)].join(' '));
@@ -83,7 +83,7 @@ export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandRe
 /** Offers the measured environments that the file is deployed to or, if there are none, all measured ones. */
 export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<CommandResult> {
   const targetIds = new Set(listTargets(yield* listMeasuredInFile(analysis, path)).map(({ id }) => id));
-  const measured = analysis.measuredSubjects(analysis.paths());
+  const measured = analysis.listMeasuredSubjects(analysis.paths());
   const byTarget = groupBy(measured, ({ targetObject }) => targetObject.binding.target.id);
   const results = yield* flatMapTask(byTarget, function* ([id, subjects]) {
     return targetIds.size === 0 || targetIds.has(id) ? [yield* rightSize(analysis, path, subjects, [])] : [];
@@ -100,8 +100,8 @@ export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<Co
 function* listMeasuredInFile(analysis: Analysis, path: string): Task<Subject[]> {
   if (!analysis.hasUsageFiles) return [];
   const sizedHere = new Set(yield* listSubjectsOfFile(analysis, path));
-  const coversWholeRender = sizedHere.size === 0 || analysis.inputsNamedBy(path) !== undefined;
-  return analysis.measuredSubjects([path]).filter((subject) => coversWholeRender || sizedHere.has(subject));
+  const coversWholeRender = sizedHere.size === 0 || analysis.findNamedInputs(path) !== undefined;
+  return analysis.listMeasuredSubjects([path]).filter((subject) => coversWholeRender || sizedHere.has(subject));
 }
 
 function* rightSize(analysis: Analysis, path: string, subjects: Subject[], inFile: Obstacle[]): Task<CommandResult> {
@@ -129,18 +129,18 @@ function describeRightSized(analysis: Analysis, { changed: allChanged, splices }
   // A Deployment that only holds the template of a Rollout has no pods to add to the totals.
   const isTemplateOnly = (subject: Subject): boolean =>
     subject.prediction.replicas === 0 &&
-    [...analysis.measuredOf(subject).values()].some(({ runBy }) => runBy && originals.has(runBy));
+    [...analysis.getMeasured(subject).values()].some(({ runBy }) => runBy && originals.has(runBy));
   const changed = allChanged.filter(({ before }) => !isTemplateOnly(before));
   const subjects = changed.map(({ before }) => before);
   const titles = listDistinctTitles(subjects);
-  const workloads = titles.length > 2 ? plural(subjects.length, 'workload') : listedBriefly(titles);
+  const workloads = titles.length > 2 ? plural(subjects.length, 'workload') : joinBriefly(titles);
   const [file = path] = splices.keys();
   const [effect, values] = [describeEffect(analysis, changed, file), describeValues(changed)];
   // The saving comes first, because a picker truncates long titles.
   const change = effect ? `${effect} (${values})` : values;
-  const files = splices.size > 1 ? plural(splices.size, 'file') : relativeTo(analysis.projectRootOf(file), file);
+  const files = splices.size > 1 ? plural(splices.size, 'file') : relativeTo(analysis.getProjectRoot(file), file);
   const where = splices.size === 1 && file === path ? '' : ` in ${files}`;
-  return printable(`Right-size ${workloads}${describeWhere(subjects)}: ${change}${where}.`);
+  return toPrintable(`Right-size ${workloads}${describeWhere(subjects)}: ${change}${where}.`);
 }
 
 /** Describes the new values if only one container changes, and otherwise the new totals. */
@@ -152,12 +152,12 @@ function describeValues(changed: ChangedWorkloads): string {
   return totals.length > 0 ? `total ${totals.join(', ')}` : 'the totals stay as they are';
 }
 
-function listContainerChanges({ before, after }: ChangedWorkloads[number]): Change[][] {
+function listContainerChanges({ before, after }: ChangedWorkloads[number]): ValueChange[][] {
   return (before.prediction.admission?.pod.containers ?? [])
     .map((container) => {
       const resized = findContainer({ subject: after, container: container.name }) ?? container;
       return COMPUTE.flatMap((resource) => {
-        const [from, to] = [sizeOf(container, resource), sizeOf(resized, resource)];
+        const [from, to] = [getRequestAndLimit(container, resource), getRequestAndLimit(resized, resource)];
         return from && to && (from.request !== to.request || from.limit !== to.limit) ? [{ resource, from, to }] : [];
       });
     })
@@ -168,7 +168,7 @@ function listContainerChanges({ before, after }: ChangedWorkloads[number]): Chan
 function describeTotals(changed: ChangedWorkloads, side: Side): string[] {
   return COMPUTE.flatMap((resource) => {
     const { from, to } = sumBeforeAndAfter(changed, side, resource);
-    const name = nounOf(resource) + (side === 'limits' ? ' limit' : '');
+    const name = resourceNoun(resource) + (side === 'limits' ? ' limit' : '');
     return from === to ? [] : [`${name} ${display(resource, from, to)} → ${display(resource, to, from)}`];
   });
 }
@@ -179,8 +179,9 @@ function describeEffect(analysis: Analysis, changed: ChangedWorkloads, file: str
     const { from, to } = sumBeforeAndAfter(changed, 'requests', resource);
     return from - to;
   });
-  const prices = analysis.pricesAt(file);
-  const computeLeastCost = (subject: Subject): number => computeCost(analysis.sumOf(subject).billed, prices).least;
+  const prices = analysis.getPrices(file);
+  const computeLeastCost = (subject: Subject): number =>
+    computeCost(analysis.sumResources(subject).billed, prices).least;
   const saved = changed.reduce((sum, { before, after }) => sum + computeLeastCost(before) - computeLeastCost(after), 0);
   const cost = formatRoundedCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
   return [saving, saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`].filter(Boolean).join(', ');
@@ -188,7 +189,7 @@ function describeEffect(analysis: Analysis, changed: ChangedWorkloads, file: str
 
 function sumBeforeAndAfter(changed: ChangedWorkloads, side: Side, resource: string): { from: bigint; to: bigint } {
   const sumOverPods = (subject: Subject): bigint =>
-    (subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n) * podsOf(subject);
+    (subject.prediction.admission?.[side].get(resource)?.nanos ?? 0n) * countSavingPods(subject);
   return {
     from: changed.reduce((sum, { before }) => sum + sumOverPods(before), 0n),
     to: changed.reduce((sum, { after }) => sum + sumOverPods(after), 0n),

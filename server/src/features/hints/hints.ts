@@ -4,14 +4,14 @@ import { groupBy, startsWith, uniqueBy } from '../../base/collections';
 import type { Task } from '../../base/task';
 import type { ResourceQuota } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
-import { chargeKey } from '../../kubernetes/quota/keys';
+import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { Range } from '../../syntax/lines';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import { describeQuotaUse, formatPercent } from '../figures';
 import { rankLineUses } from '../hover/policy';
-import { printable } from '../markup';
+import { toPrintable } from '../markup';
 import { UNCLAIMED_REMEDY } from '../not-counted';
 import { describeEnvironments } from '../outcomes';
 import type { FieldHint, Hint, HintPart } from './hint';
@@ -25,7 +25,7 @@ const MAX_LENGTH_PER_LINE = 43;
 type PlacedHint = Omit<Hint, 'parts'> & { readonly wordings: readonly (readonly HintPart[])[] };
 
 /** Lists the hints in a range. `baseline` is the workspace at the last commit, with which changes are shown. */
-export function* hintsIn(analysis: Analysis, path: string, range: Range, baseline?: Analysis): Task<Hint[]> {
+export function* listInlayHints(analysis: Analysis, path: string, range: Range, baseline?: Analysis): Task<Hint[]> {
   const source = analysis.fileAt(path);
   if (!source) return [];
   const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
@@ -71,8 +71,8 @@ function fitOnLine(hints: readonly PlacedHint[]): Hint[] {
       wordings.find((parts) => measure(parts) <= length);
     const chosen = findWithin(room - measure(hints[index + 1]?.wordings.at(-1))) ?? findWithin(room);
     room -= measure(chosen);
-    const parts = chosen?.map((part) => ({ ...part, text: printable(part.text) }));
-    return parts ? { position, tooltip: tooltip && printable(tooltip), hover, parts } : [];
+    const parts = chosen?.map((part) => ({ ...part, text: toPrintable(part.text) }));
+    return parts ? { position, tooltip: tooltip && toPrintable(tooltip), hover, parts } : [];
   });
 }
 
@@ -90,10 +90,10 @@ function findEndOfField(manifest: Manifest, path: FieldPath): number {
 
 /** Shows the use of each quota line, in the environment where it is fullest. */
 function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota): Task<FieldHint[]> {
-  const uses = yield* analysis.usesOf(quota);
+  const uses = yield* analysis.listQuotaUses(quota);
   return [...quota.hard].flatMap(([key, { origin }]) => {
     const [fullest] = rankLineUses(analysis, uses, key);
-    if (!fullest || !chargeKey(key) || !nodeAt(manifest.root, origin.path)) return [];
+    if (!fullest || !normalizeQuotaKey(key) || !getNode(manifest.root, origin.path)) return [];
     const { use, hard, percent, isComplete } = fullest;
     const used = use.totals.total(key);
     const full = describeQuotaUse(key, used, hard, isComplete);

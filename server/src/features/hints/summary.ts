@@ -2,11 +2,11 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
-import { NOTHING, scaled, type Totals } from '../../kubernetes/objects/amount';
+import { scaleTotals, ZERO_TOTAL, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
-import { onlyOne } from '../../render/trace';
+import { getSoleItem } from '../../render/trace';
 import { summarizeGrowth } from '../changes/presentation';
 import { addTotals, appendNoun, formatAmounts, formatTotal } from '../figures';
 import { describeWhere, getEnvironmentName, listClassNames } from '../outcomes';
@@ -37,11 +37,11 @@ export function summarizeSubjects(subjects: readonly Subject[]): HintSummary | u
   const requests = environments.map((predictions) =>
     addTotals(
       predictions.flatMap(({ admission, replicas = 1 }) =>
-        admission ? scaled(admission.requests, hasCounts ? replicas : 1) : [],
+        admission ? scaleTotals(admission.requests, hasCounts ? replicas : 1) : [],
       ),
     ),
   );
-  const [ranges, only] = [formatRanges(requests), onlyOne(requests)];
+  const [ranges, only] = [formatRanges(requests), getSoleItem(requests)];
   const classes = listClassNames(distinct);
   const mark = distinct.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
   const addMark = (text: string): string => text && mark + text;
@@ -62,11 +62,11 @@ function groupByTarget(subjects: readonly Subject[]): Subject[][] {
 /** Formats the smallest and the largest request of CPU and of memory, such as "1–8 CPU, 1Gi–4Gi". */
 function formatRanges(requests: readonly Totals[]): string {
   return COMPUTE.flatMap((resource) => {
-    const totals = requests.map((amounts) => amounts.get(resource) ?? NOTHING);
+    const totals = requests.map((amounts) => amounts.get(resource) ?? ZERO_TOTAL);
     totals.sort((left, right) => Number(left.nanos - right.nanos));
-    const range = [...new Set([totals[0], totals.at(-1)].map((total = NOTHING) => formatTotal(resource, total)))].join(
-      '–',
-    );
+    const range = [
+      ...new Set([totals[0], totals.at(-1)].map((total = ZERO_TOTAL) => formatTotal(resource, total))),
+    ].join('–');
     return range === '0' ? [] : appendNoun(resource, range);
   }).join(', ');
 }
@@ -111,7 +111,7 @@ const MAX_CHANGES_IN_TOOLTIP = 10;
 export function addChangeToHint(analysis: Analysis, baseline: Analysis, hint: FieldHint): FieldHint {
   const { subjects = [], briefWordings = [] } = hint;
   const changes = groupByTarget(subjects).flatMap((inTarget) => {
-    const growth = analysis.growthSince(baseline, inTarget);
+    const growth = analysis.computeGrowth(baseline, inTarget);
     const parts = growth?.isNew ? ['new'] : growth ? summarizeGrowth(growth) : [];
     const measure = (resource: string): number => Math.abs(Number(growth?.requests.get(resource) ?? 0n));
     return parts.length > 0 ? [{ inTarget, parts, memory: measure('memory'), cpu: measure('cpu') }] : [];

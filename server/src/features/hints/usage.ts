@@ -4,12 +4,12 @@ import { groupBy } from '../../base/collections';
 import type { Task } from '../../base/task';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { Workload } from '../../kubernetes/objects/objects';
-import { childOf, type FieldPath } from '../../kubernetes/objects/origin';
+import { childOrigin, type FieldPath } from '../../kubernetes/objects/origin';
 import { isWritten } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { isHalfTyped, type Manifest } from '../../manifest/manifest';
-import { isOwnText, nodeAt } from '../../syntax/tree';
-import { briefUse, isOld } from '../../usage/words';
+import { hasSyntaxError, type Manifest } from '../../manifest/manifest';
+import { getNode, isWrittenInPlace } from '../../syntax/tree';
+import { describeUseBriefly, isOld } from '../../usage/words';
 import { appendNotes, appendNoun } from '../figures';
 import { attachRecommendations, describeMeasured } from '../hover/usage';
 import { describeWhere, findContainer, listMeasuredOutcomes, normalizeOutcomes, type Outcome } from '../outcomes';
@@ -23,7 +23,7 @@ interface UsageAnchor extends Outcome {
 
 /** Returns one hint for each field and resource, covering all environments that the field reaches. */
 export function* hintMeasuredUse(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
-  if (!analysis.hasUsageFiles || isHalfTyped(manifest)) return [];
+  if (!analysis.hasUsageFiles || hasSyntaxError(manifest)) return [];
   const anchors = [...manifest.objects, ...manifest.parts]
     .flatMap((object) => (object.type === 'workload' ? listWorkloadAnchors(analysis, manifest, object) : []))
     .concat(yield* listValueAnchors(analysis, manifest));
@@ -35,11 +35,11 @@ export function* hintMeasuredUse(analysis: Analysis, manifest: Manifest): Task<F
 function listWorkloadAnchors(analysis: Analysis, manifest: Manifest, object: Workload): UsageAnchor[] {
   const isWholeObject = !manifest.parts.includes(object);
   return object.podSets.flatMap((podSet) => {
-    const subjects = analysis.viewsOf(object, podSet);
+    const subjects = analysis.listSubjects(object, podSet);
     return (podSet.spec?.containers ?? []).flatMap((container) =>
       COMPUTE.flatMap((resource) => {
         const written = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
-        const name = isWritten(container) && isWholeObject ? childOf(container.origin, 'name').path : undefined;
+        const name = isWritten(container) && isWholeObject ? childOrigin(container.origin, 'name').path : undefined;
         const after = [written, name].find((path) => path && isOwnValue(manifest, path));
         if (!after) return [];
         const anchors = subjects.map((subject) => ({ subject, container: container.name, after, resource }));
@@ -50,7 +50,7 @@ function listWorkloadAnchors(analysis: Analysis, manifest: Manifest, object: Wor
 }
 
 function* listValueAnchors(analysis: Analysis, manifest: Manifest): Task<UsageAnchor[]> {
-  return (yield* analysis.feedsIn(manifest)).flatMap((flow) => {
+  return (yield* analysis.listValueFlows(manifest)).flatMap((flow) => {
     const [side, name] = flow.field.path.slice(-2);
     const resource = COMPUTE.find((candidate) => candidate === name);
     const anchor = resource && { ...flow, after: flow.place.path, resource };
@@ -61,7 +61,7 @@ function* listValueAnchors(analysis: Analysis, manifest: Manifest): Task<UsageAn
 }
 
 function isOwnValue({ root }: Manifest, path: FieldPath): boolean {
-  return nodeAt(root, path)?.kind === 'scalar' && isOwnText(root, path);
+  return getNode(root, path)?.kind === 'scalar' && isWrittenInPlace(root, path);
 }
 
 /** False if an environment overrides the written value, in which case its use would mislead beside that value. */
@@ -79,7 +79,7 @@ function buildUsageHint(analysis: Analysis, anchors: readonly [UsageAnchor, ...U
     .sort((left, right) => Number((left.advice.used ?? 0n) - (right.advice.used ?? 0n)));
   const [least, most] = [withUse[0], withUse.at(-1)];
   if (!least || !most) return [];
-  const range = [...new Set([least, most].map(({ advice }) => briefUse(advice)))].join('–');
+  const range = [...new Set([least, most].map(({ advice }) => describeUseBriefly(advice)))].join('–');
   const { advice, measured } = most;
   const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? appendNoun(resource, range) : range}`;
   const { measurement, age } = measured;

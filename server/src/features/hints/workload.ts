@@ -1,17 +1,17 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { Feed } from '../../analysis/results';
+import type { ValueFlow } from '../../analysis/results';
 import { groupBy, isDeepEqual, startsWith } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
-import { SIDES, totalsOf, type Side } from '../../kubernetes/objects/amount';
+import { SIDES, toTotals, type Side } from '../../kubernetes/objects/amount';
 import type { PodSet, Workload } from '../../kubernetes/objects/objects';
-import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
-import { inUsualOrder } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, plural } from '../../kubernetes/units';
-import { isHalfTyped, type Manifest } from '../../manifest/manifest';
+import { childOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { getDistinctContainers, isWritten, type Container } from '../../kubernetes/objects/pod';
+import { sortResourceNames } from '../../kubernetes/objects/resource-names';
+import { displayExactly, joinWords, plural } from '../../kubernetes/units';
+import { hasSyntaxError, type Manifest } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
-import { entriesAlong, isOwnText } from '../../syntax/tree';
+import { isWrittenInPlace, listEntriesOnPath } from '../../syntax/tree';
 import { addTotals, appendNoun, formatAmounts, formatPercent } from '../figures';
 import { describeWhere, findContainer, isOverriddenCount, listDistinctSubjects } from '../outcomes';
 import { findLargestShare, listQuotaShares } from '../quota-share';
@@ -20,14 +20,14 @@ import { listClassWordings, listCountWordings, summarizeSubjects, type HintSumma
 
 /** Returns the hints of a pod set: its QoS class and requests, its injected sidecars, and each container's defaults. */
 export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
-  const deployed = analysis.viewsOf(object, podSet);
+  const deployed = analysis.listSubjects(object, podSet);
   const summary = summarizeSubjects(deployed);
   if (!summary) return [];
   // A pod set that is an item of a list has no key to put the hint after, so its count is used.
   const anchor =
     typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
   const hasOwnField = object.podSets.length > 1 && anchor.path.length > object.origin.path.length;
-  const after = hasOwnField ? anchor : childOf(object.origin, 'kind');
+  const after = hasOwnField ? anchor : childOrigin(object.origin, 'kind');
   const hints = [buildSummaryHint(after.path, deployed, summary), ...hintInjected(manifest, podSet, deployed)];
   for (const container of podSet.spec?.containers.filter(isWritten) ?? [])
     for (const side of SIDES) {
@@ -53,20 +53,20 @@ function buildSummaryHint(
 /** Returns a hint such as "+ istio-proxy injected: 100m CPU, 128Mi", after the `containers` key. */
 function hintInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Subject[]): FieldHint[] {
   const listInjected = ({ prediction: { admission } }: Subject): Container[] =>
-    admission ? distinctContainersOf(admission.pod).filter(({ addedBy }) => addedBy?.isInjected) : [];
+    admission ? getDistinctContainers(admission.pod).filter(({ addedBy }) => addedBy?.isInjected) : [];
   const affected = subjects.filter((subject) => listInjected(subject).length > 0);
-  const after = spec && childOf(spec.origin, 'containers').path;
-  if (!after || !affected[0] || !isOwnText(manifest.root, after)) return [];
+  const after = spec && childOrigin(spec.origin, 'containers').path;
+  if (!after || !affected[0] || !isWrittenInPlace(manifest.root, after)) return [];
   const names = [...new Set(affected.flatMap(listInjected).map(({ name }) => name))];
   const [size, otherSize] = new Set(
     affected.map((subject) => {
-      const requests = listInjected(subject).map(({ resources }) => totalsOf(resources.requests));
+      const requests = listInjected(subject).map(({ resources }) => toTotals(resources.requests));
       return formatAmounts(addTotals(requests)).join(', ');
     }),
   );
   const where = affected.length < subjects.length ? describeWhere(affected) : '';
   const suffixes = size && otherSize === undefined ? [`: ${size}`, ''] : [''];
-  const wordings = [listed(names), plural(names.length, 'sidecar')].flatMap((sidecars) =>
+  const wordings = [joinWords(names), plural(names.length, 'sidecar')].flatMap((sidecars) =>
     suffixes.map((suffix) => `+ ${sidecars} injected${where}${suffix}`),
   );
   return [{ after, wordings }];
@@ -79,46 +79,46 @@ function hintDefaults(manifest: Manifest, container: Container, side: Side, byEn
   if (defaults.length === 0 || others.some((parts) => !isDeepEqual(listTexts(parts), listTexts(defaults)))) return [];
   // Requests and limits go on separate lines if possible, because a line has little room for hints.
   const places = [
-    childOf(container.resources.origin, side),
-    ...(side === 'limits' ? [container.resources.origin, childOf(container.origin, 'image')] : []),
+    childOrigin(container.resources.origin, side),
+    ...(side === 'limits' ? [container.resources.origin, childOrigin(container.origin, 'image')] : []),
   ];
   const buildWording = (count: number): HintPart[] => [
     ...defaults.slice(0, count).flatMap((part, index) => [{ text: index === 0 ? `default ${side}: ` : ', ' }, part]),
     ...(count < defaults.length ? [{ text: ` +${defaults.length - count}` }] : []),
   ];
-  const after = (places.find(({ path }: Origin) => isOwnText(manifest.root, path)) ?? container.origin).path;
+  const after = (places.find(({ path }: Origin) => isWrittenInPlace(manifest.root, path)) ?? container.origin).path;
   const wordings = defaults.map((_, index) => buildWording(defaults.length - index));
   return [{ after, wordings: [...wordings, `default ${side}`] }];
 }
 
 function listDefaults(analysis: Analysis, subject: Subject, container: string, side: Side): HintPart[] {
   const amounts = findContainer({ subject, container })?.resources[side];
-  return inUsualOrder(amounts?.keys() ?? []).flatMap((resource) => {
+  return sortResourceNames(amounts?.keys() ?? []).flatMap((resource) => {
     const amount = amounts?.get(resource);
     if (amount?.via !== 'limit-range' && amount?.via !== 'tool') return [];
     const text = appendNoun(resource, amount.quantity ? displayExactly(resource, amount.quantity.nanos) : 'unknown');
-    return [{ text, location: analysis.locationOf(amount) }];
+    return [{ text, location: analysis.locate(amount) }];
   });
 }
 
 /** Returns the hints of a values file, a patch or a deployer: the result of each block of resources and each count. */
 export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
-  if (isHalfTyped(manifest)) return [];
+  if (hasSyntaxError(manifest)) return [];
   // A workload in a template already has a hint on its kind.
-  const described = manifest.parts.filter((part) => analysis.viewsOf(part).length > 0);
-  const flows = (yield* analysis.feedsIn(manifest)).filter(
+  const described = manifest.parts.filter((part) => analysis.listSubjects(part).length > 0);
+  const flows = (yield* analysis.listValueFlows(manifest)).filter(
     ({ place, field }) =>
       field.path.at(-1) !== 'maxReplicas' && !described.some(({ origin }) => startsWith(place.path, origin.path)),
   );
   const blocks = flows.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
-  const findAnchor = ({ place: { path } }: Feed): FieldPath =>
+  const findAnchor = ({ place: { path } }: ValueFlow): FieldPath =>
     blocks.find((block) => startsWith(path, block)) ??
     path.slice(0, path.findLastIndex((key) => BLOCK_KEY.test(String(key))) + 1 || path.length);
   return yield* flatMapTask(groupBy(flows, (flow) => findAnchor(flow).join('\0')).values(), function* (group) {
     const [after, subjects] = [findAnchor(group[0]), listDistinctSubjects(group)];
     const summary = summarizeSubjects(subjects);
     const isWrittenHere =
-      isOwnText(manifest.root, after.slice(0, -1)) && !entriesAlong(manifest.root, after).at(-1)?.merged;
+      isWrittenInPlace(manifest.root, after.slice(0, -1)) && !listEntriesOnPath(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
     if (group[0].kind !== 'count') return [buildSummaryHint(after, subjects, summary)];
     if (isOverriddenCount(manifest, group))

@@ -1,11 +1,11 @@
 // The line that ends a hover: the worst thing that happens to a workload, or else its share of a quota.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
-import { nameOrigin, titleOf, type ResourceQuota } from '../../kubernetes/objects/objects';
-import { certainPartOf, mostPodsOf } from '../../kubernetes/predict';
-import { replicasWithin } from '../../kubernetes/quota/charges';
+import { formatTitle, getNameOrigin, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { getMaxPods, stripEstimates } from '../../kubernetes/predict';
+import { countReplicasWithin } from '../../kubernetes/quota/charges';
 import { plural } from '../../kubernetes/units';
-import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
+import { findPolicySource, isCertainLink } from '../../targets/policy/effective-policy';
 import type { Cost } from '../cost';
 import { formatPercent } from '../figures';
 import { code, line, link, strong, type Line } from '../markup';
@@ -32,34 +32,36 @@ export function describeConsequence(analysis: Analysis, subject: Subject, shares
 }
 
 function nameQuota(analysis: Analysis, subject: Subject, quota: ResourceQuota): Line {
-  const source = sourceOf(subject.effectivePolicy, quota);
+  const source = findPolicySource(subject.effectivePolicy, quota);
   const isAssumed = source && !isCertainLink(subject.targetObject, source);
-  return [link(titleOf(quota), analysis.locationOf({ origin: nameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
+  return [link(formatTitle(quota), analysis.locate({ origin: getNameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
 }
 
 function describeProblem(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line | undefined {
-  const { refused, replicas, admitted, demands } = subject.prediction;
-  if (refused)
-    return [strong(`Kubernetes ${certainPartOf(subject.prediction).refused ? '' : 'likely '}refuses it as it stands.`)];
+  const { rejected, replicas, admitted, demands } = subject.prediction;
+  if (rejected)
+    return [
+      strong(`Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'likely '}refuses it as it stands.`),
+    ];
   const tightest = demands.find(
-    (demand) => demand.hard.quantity && replicasWithin(demand, demand.hard.quantity.nanos) === admitted,
+    (demand) => demand.hard.quantity && countReplicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
   if (tightest && replicas && admitted !== undefined && admitted < replicas)
     return line`${nameQuota(analysis, subject, tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
   const over = shares.find((share) => isOver(share) && share.workloadPercent > 0);
   if (over)
     return line`With its other workloads, ${nameQuota(analysis, subject, over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
-  const placement = analysis.placementOf(subject);
+  const placement = analysis.predictPlacement(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return line`The known nodes ${strong(`fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
 }
 
 function describeQuotaShare(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line {
   const { successor, replicas } = subject.prediction;
-  if (successor) return [`${titleOf(successor)} runs these pods in its place.`];
+  if (successor) return [`${formatTitle(successor)} runs these pods in its place.`];
   if (replicas === 0) return ['It runs no pods.'];
   const share = findLargestShare(shares);
-  const maxPods = mostPodsOf(subject.prediction);
+  const maxPods = getMaxPods(subject.prediction);
   const growth = maxPods !== undefined && maxPods !== replicas ? ` It may scale to ${maxPods}.` : '';
   if (!share?.workloadPercent) return [growth.trim()];
   return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(analysis, subject, share.quota)}.${growth}`;

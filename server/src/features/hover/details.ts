@@ -5,22 +5,22 @@ import { relativeTo } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { Amount } from '../../kubernetes/objects/amount';
-import { nameOrigin } from '../../kubernetes/objects/objects';
+import { getNameOrigin } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, UNIT, ZERO, type Quantity } from '../../kubernetes/quantity';
 import {
   CPU_PERIOD_MICROS,
   cpuQuotaMicros,
   cpuShares,
-  exclusiveCoreContainers,
+  findExclusiveCoreContainers,
   oomScoreAdjustment,
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
-import { listed, plural } from '../../kubernetes/units';
+import { joinWords, plural } from '../../kubernetes/units';
 import { cite, citeNodes } from '../../rules/citations';
-import { assumptionOf } from '../../rules/estimates';
-import { isCertainLink, sourcesOf } from '../../targets/policy/effective-policy';
-import { policyNameOf } from '../../targets/policy/named-policy';
+import { describeEstimate } from '../../rules/estimates';
+import { isCertainLink, listPolicySources } from '../../targets/policy/effective-policy';
+import { getPolicyName } from '../../targets/policy/named-policy';
 import { code, joinLines, line, link, toPlainText, type Block, type Line } from '../markup';
 import { createLabeller, type Outcome } from '../outcomes';
 
@@ -61,7 +61,7 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
   return [
     { table: [[[], ...CGROUP_FILES.map((name) => [code(name)])], ...rows], figuresFrom: 1 },
     ...buildParagraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
-    ...buildParagraphs(({ prediction }) => [assumptionOf(prediction) ?? '']),
+    ...buildParagraphs(({ prediction }) => [describeEstimate(prediction) ?? '']),
     ...buildParagraphs((subject) => describeCountedPolicy(analysis, subject)),
     ...buildParagraphs((subject) => describeNodes(analysis, subject)),
     ...buildParagraphs((subject) => [analysis.describeMissingMeasurement(subject) ?? '']),
@@ -70,12 +70,12 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
 
 function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
   const { targetObject, effectivePolicy, prediction } = subject;
-  const counted = sourcesOf(effectivePolicy)
+  const counted = listPolicySources(effectivePolicy)
     .slice(0, MAX_POLICIES_LISTED)
     .map((source) => {
       const policy = source.object;
-      const definitionCount = effectivePolicy.byName.get(policyNameOf(policy))?.rivalCount ?? 0;
-      const location = analysis.locationOf({ origin: nameOrigin(policy) });
+      const definitionCount = effectivePolicy.byName.get(getPolicyName(policy))?.variantCount ?? 0;
+      const location = analysis.locate({ origin: getNameOrigin(policy) });
       const file = link(relativeTo(targetObject.binding.target.project.root, location?.file ?? ''), location);
       const notes = [
         isCertainLink(targetObject, source) ? '' : ', a guess',
@@ -90,7 +90,7 @@ function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
 }
 
 function describeNodes(analysis: Analysis, subject: Subject): Line {
-  const placement = analysis.placementOf(subject);
+  const placement = analysis.predictPlacement(subject);
   if (!placement?.wanted) return [];
   const { fitting, wanted, nodeCount, exact } = placement;
   return line`${exact ? '' : 'At most '}${fitting} of ${plural(wanted, 'pod')} would fit the ${plural(nodeCount, 'known node')}${citeNodes(subject)}. ${NOT_MODELLED}`;
@@ -117,8 +117,9 @@ function buildCgroupCells(subject: Subject, admission: Admission, container: Con
 
 function describeRunTime(admission: Admission): string {
   if (!admission.qos.class) return '';
-  const cores = exclusiveCoreContainers(admission).map(({ name }) => name);
-  const exclusive = cores.length > 0 ? ` Under the static CPU policy, ${listed(cores)} can get exclusive cores.` : '';
+  const cores = findExclusiveCoreContainers(admission).map(({ name }) => name);
+  const exclusive =
+    cores.length > 0 ? ` Under the static CPU policy, ${joinWords(cores)} can get exclusive cores.` : '';
   return describeEviction(admission) + exclusive;
 }
 

@@ -1,14 +1,19 @@
 // Finds what the cursor is on, and builds the hover for it. Each kind of field is tried in turn.
 import type { Analysis } from '../../analysis/analysis';
 import { flatMapTask, type Task } from '../../base/task';
-import { keysOf, sidecarNameOf, type Injector, type SizeAnnotation } from '../../kubernetes/estimates/injector';
-import { podSetsOf } from '../../kubernetes/objects/objects';
-import { childOf } from '../../kubernetes/objects/origin';
+import {
+  collectInjectorKeys,
+  getSidecarName,
+  type Injector,
+  type SizeAnnotation,
+} from '../../kubernetes/estimates/injector';
+import { getPodSets } from '../../kubernetes/objects/objects';
+import { childOrigin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { listed, nounOf } from '../../kubernetes/units';
+import { joinWords, resourceNoun } from '../../kubernetes/units';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
-import { cursorAt, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
+import { createCursor, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
 import { code, line, strong, type Block, type Line } from '../markup';
@@ -25,8 +30,8 @@ export interface Hover extends HoverContent {
   readonly range: Range;
 }
 
-export function* hover(analysis: Analysis, path: string, position: Position): Task<Hover | undefined> {
-  const cursor = cursorAt(analysis, path, position);
+export function* computeHover(analysis: Analysis, path: string, position: Position): Task<Hover | undefined> {
+  const cursor = createCursor(analysis, path, position);
   if (!cursor) return undefined;
   const focus = yield* findFocus(analysis, cursor);
   const content =
@@ -75,8 +80,8 @@ function* hoverQuantity(analysis: Analysis, cursor: Cursor, focus: Focus | undef
 function* describeInContext(analysis: Analysis, cursor: Cursor, { key, amount, annotation }: Value): Task<Block[]> {
   if (annotation) return [describeAnnotation(annotation)];
   const object = findObjectAtCursor(cursor);
-  if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.usesOf(object), key);
-  const volume = podSetsOf(object)
+  if (object?.type === 'quota') return describeQuotaLine(analysis, yield* analysis.listQuotaUses(object), key);
+  const volume = getPodSets(object)
     .flatMap(({ spec }) => spec?.memoryVolumes ?? [])
     .find(({ sizeLimit }) => sizeLimit === amount);
   return object && volume ? describeUnreachableSizeLimit(listSubjectsAtCursor(analysis, cursor, object), volume) : [];
@@ -85,7 +90,7 @@ function* describeInContext(analysis: Analysis, cursor: Cursor, { key, amount, a
 function hoverPolicy(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
   if (object?.type !== 'limit-range' && object?.type !== 'quota') return undefined;
-  const span = findTouchedSpan(cursor, childOf(object.origin, 'kind'));
+  const span = findTouchedSpan(cursor, childOrigin(object.origin, 'kind'));
   return span && { span, blocks: describePolicy(listSubjectsAtCursor(analysis, cursor, object)) };
 }
 
@@ -103,7 +108,7 @@ function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line 
   const defaultNote = injector.annotationsDropDefaults
     ? ` With any such annotation, ${injector.name} drops all its defaults.`
     : defaultAmount && ` The default is ${defaultAmount}.`;
-  return line`It is the ${nounOf(resource)} ${side.slice(0, -1)} of ${code(sidecarNameOf(injector))}, which ${injector.name} injects.${defaultNote ?? ''}`;
+  return line`It is the ${resourceNoun(resource)} ${side.slice(0, -1)} of ${code(getSidecarName(injector))}, which ${injector.name} injects.${defaultNote ?? ''}`;
 }
 
 /** Builds the hover on a label or an annotation of a Namespace that turns sidecar injection on or off. */
@@ -113,7 +118,7 @@ function hoverNamespaceKey(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const injectors = listSubjectsAtCursor(analysis, cursor, object)[0]?.prediction.policy.injectors ?? [];
   for (const [key, { origin }] of [...object.metadata.labels, ...object.metadata.annotations]) {
     const span = findTouchedSpan(cursor, origin);
-    const injector = span && injectors.find((candidate) => keysOf([candidate]).all.has(key));
+    const injector = span && injectors.find((candidate) => collectInjectorKeys([candidate]).all.has(key));
     if (injector) return { span, blocks: [describeInjector(injector)] };
   }
   return undefined;
@@ -121,15 +126,15 @@ function hoverNamespaceKey(analysis: Analysis, cursor: Cursor): HoverAtSpan {
 
 function describeInjector(injector: Injector): Line {
   const requests = Object.entries(injector.resources?.requests ?? {}).map(([name, text]) => appendNoun(name, text));
-  return line`This decides whether ${injector.name} injects ${code(sidecarNameOf(injector))} into the pods here. By default that requests ${strong(listed(requests) || 'nothing')} in each.`;
+  return line`This decides whether ${injector.name} injects ${code(getSidecarName(injector))} into the pods here. By default that requests ${strong(joinWords(requests) || 'nothing')} in each.`;
 }
 
 /** Builds the hover on the kind, or on the block of resources, of an object whose pods are not counted. */
 function hoverUncounted(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
-  const gap = object && analysis.gapOf(object);
+  const gap = object && analysis.findGap(object);
   if (!gap || !object.uncountedBlock) return undefined;
-  const onKind = object.type === 'other' ? findTouchedSpan(cursor, childOf(object.origin, 'kind')) : undefined;
+  const onKind = object.type === 'other' ? findTouchedSpan(cursor, childOrigin(object.origin, 'kind')) : undefined;
   const span = onKind ?? findTouchedSpan(cursor, object.uncountedBlock);
   return span && { span, blocks: [line`${strong('Not counted')}: ${gap.reason}.`] };
 }

@@ -3,12 +3,12 @@ import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
-import { isDaemonSet, operatorOf, titleOf } from '../../kubernetes/objects/objects';
+import { formatTitle, getOperator, isDaemonSet } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
-import { displayExactly, listed, plural } from '../../kubernetes/units';
+import { displayExactly, joinWords, plural } from '../../kubernetes/units';
 import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
 import type { Span } from '../../syntax/tree';
 import { formatTotal } from '../figures';
@@ -62,7 +62,7 @@ export function buildAmountCell({ analysis, path }: CellContext, { resource, sid
   const nanos = amount.quantity?.nanos;
   const text =
     nanos === undefined ? 'unknown' : nanos === 0n && side === 'limits' ? 'none' : displayExactly(resource, nanos);
-  const setter = analysis.setterOf(amount.origin);
+  const setter = analysis.locateSetter(amount.origin);
   const to = setter?.file === path ? undefined : setter;
   return [amount.via ? emphasis(text, to) : link(text, to)];
 }
@@ -95,17 +95,17 @@ export function explainDefaults(subject: Subject, blocks: readonly Requirements[
   const ranges = policy.limitRanges.filter((range) =>
     amounts.some(({ via, origin }) => via === 'limit-range' && isWithin(origin, range.origin)),
   );
-  const tools = [operatorOf(object) ?? [], injectors].flat().map(({ name }) => name);
+  const tools = [getOperator(object) ?? [], injectors].flat().map(({ name }) => name);
   const sources = [
     ...(amounts.some(({ via }) => via === 'tool') ? new Set(tools) : []),
-    ...(ranges.length > 1 ? ['LimitRanges'] : ranges.map(titleOf)),
+    ...(ranges.length > 1 ? ['LimitRanges'] : ranges.map(formatTitle)),
     ...(amounts.some(({ via }) => via === 'limit') ? ['the limits'] : []),
     ...(amounts.some(({ via }) => via === 'containers') ? ['the containers'] : []),
   ];
   const guessed = listGuessedRanges(subject).filter((range) => ranges.includes(range));
   const verb = guessed.length > 1 ? 'apply' : 'applies';
-  const assumption = guessed.length > 0 ? ` Assumes that ${listed(guessed.map(titleOf))} ${verb} here.` : '';
-  return sources.length > 0 ? [emphasis(`Defaults from ${listed(sources)}.${assumption}`), ' '] : [];
+  const assumption = guessed.length > 0 ? ` Assumes that ${joinWords(guessed.map(formatTitle))} ${verb} here.` : '';
+  return sources.length > 0 ? [emphasis(`Defaults from ${joinWords(sources)}.${assumption}`), ' '] : [];
 }
 
 /** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */

@@ -1,10 +1,10 @@
 // Hover texts on memory use inside a container: the heap sizes of runtimes, and volumes that are backed by memory.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
-import { heapsOf, memoryLimitOf, percentOfLimit } from '../../kubernetes/heaps/heap';
-import { labelOf, sizeOf, type RuntimeSetting } from '../../kubernetes/heaps/settings';
-import { reachOf } from '../../kubernetes/memory-volumes';
-import { containersOf } from '../../kubernetes/objects/objects';
+import { computeHeaps, findMemoryLimit, percentOfLimit } from '../../kubernetes/heaps/heap';
+import { getSettingLabel, getSettingSize, type RuntimeSetting } from '../../kubernetes/heaps/settings';
+import { computeVolumeCeiling } from '../../kubernetes/memory-volumes';
+import { getContainers } from '../../kubernetes/objects/objects';
 import type { MemoryVolume } from '../../kubernetes/objects/pod';
 import { display } from '../../kubernetes/units';
 import { locate } from '../../manifest/locate';
@@ -29,12 +29,12 @@ export function describeHeapShares(outcomes: readonly Outcome[]): Line[] {
 
 function listHeapShares(outcome: Outcome): Line[] {
   const [container, pod] = [findContainer(outcome), outcome.subject.prediction.admission?.pod];
-  const limit = container && pod && memoryLimitOf(pod, container)?.nanos;
+  const limit = container && pod && findMemoryLimit(pod, container)?.nanos;
   if (!limit || limit < 0n) return [];
-  return heapsOf(container, limit).map((heap) => {
+  return computeHeaps(container, limit).map((heap) => {
     const share = strong(`${percentOfLimit(heap, limit)}%`);
     const size = display('memory', heap.nanos, limit);
-    return line`${code(labelOf(heap.setting))} is a ${heap.setting.runtime.noun} of ${size}, ${share} of the memory limit.`;
+    return line`${code(getSettingLabel(heap.setting))} is a ${heap.setting.runtime.noun} of ${size}, ${share} of the memory limit.`;
   });
 }
 
@@ -42,9 +42,9 @@ function listHeapShares(outcome: Outcome): Line[] {
 export function hoverHeapSetting(analysis: Analysis, cursor: Cursor): HoverAtSpan {
   const object = findObjectAtCursor(cursor);
   if (!object) return undefined;
-  for (const container of containersOf(object)) {
+  for (const container of getContainers(object)) {
     for (const setting of container.settings) {
-      if (['other', 'young'].includes(setting.option.sets) || !sizeOf(setting)) continue;
+      if (['other', 'young'].includes(setting.option.sets) || !getSettingSize(setting)) continue;
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
       if (!contains(span, cursor.offset)) continue;
       const subjects = listSubjectsAtCursor(analysis, cursor, object);
@@ -57,14 +57,14 @@ export function hoverHeapSetting(analysis: Analysis, cursor: Cursor): HoverAtSpa
 
 function describeWithoutLimit(setting: RuntimeSetting): Line[] {
   if (setting.option.sets === 'percentage') return [];
-  return [line`${code(labelOf(setting))} is ${display('memory', sizeOf(setting) ?? 0n)}.`];
+  return [line`${code(getSettingLabel(setting))} is ${display('memory', getSettingSize(setting) ?? 0n)}.`];
 }
 
 /** Warns that a memory volume cannot reach its `sizeLimit`, because its writers would be OOMKilled first. */
 export function describeUnreachableSizeLimit(subjects: readonly Subject[], { name, sizeLimit }: MemoryVolume): Line[] {
   const maximums = subjects.flatMap(({ prediction: { admission } }) => {
     const volume = admission?.pod.memoryVolumes.find((candidate) => candidate.name === name);
-    return (admission && volume && reachOf(admission.pod, volume)) ?? [];
+    return (admission && volume && computeVolumeCeiling(admission.pod, volume)) ?? [];
   });
   const maximum = maximums.find((nanos) => nanos <= (sizeLimit.quantity?.nanos ?? 0n));
   if (maximum === undefined) return [];

@@ -1,12 +1,12 @@
 // Chooses the hover for some outcomes: that of a workload, that of a container, or a comparison if they differ.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
-import { nameOf } from '../../base/paths';
+import { getBaseName } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
 import type { Value } from '../../manifest/manifest';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
-import { sizeKindOf } from '../../render/markers';
+import { getSizeKind } from '../../render/markers';
 import { computeCost } from '../cost';
 import { listEntriesAtCursor, type Cursor } from '../cursor';
 import type { Focus } from '../focus';
@@ -26,12 +26,12 @@ export function* describeOutcomes(analysis: Analysis, path: string, focus: Focus
   const admitted = outcomes.filter((item) =>
     item.container ? findContainer(item) : item.subject.prediction.admission,
   );
-  const prices = analysis.pricesAt(path);
+  const prices = analysis.getPrices(path);
   const assessed = yield* flatMapTask(admitted, function* (outcome): Task<AssessedOutcome[]> {
     const shares = yield* listQuotaShares(analysis, outcome.subject);
     const { text, isTrouble } = describeConsequence(analysis, outcome.subject, shares);
     const overrider = isOverridden ? describeOverrider(analysis, outcome.subject) : [];
-    const billed = prices.written.length > 0 ? analysis.sumOf(outcome.subject).billed : undefined;
+    const billed = prices.written.length > 0 ? analysis.sumResources(outcome.subject).billed : undefined;
     const cost = billed && billed.most.size > 0 ? computeCost(billed, prices) : undefined;
     return [{ ...outcome, shares, cost, consequence: { text: [...overrider, ...text], isTrouble } }];
   });
@@ -63,11 +63,11 @@ export function describeWithoutOutcome(analysis: Analysis, cursor: Cursor): Bloc
   const entry = entries.at(-1);
   const { path } = cursor.source;
   const keys = entries.map(({ key }) => key);
-  const kind = entry && sizeKindOf(entry.value, keys);
+  const kind = entry && getSizeKind(entry.value, keys);
   const isSize =
     kind === 'count' || (kind === 'block' && BLOCK_KEY.test(String(entry?.key)) && entry?.value.kind === 'map');
   if (!isSize) return [];
-  const gap = analysis.notCounted([path]).find(({ cause }) => cause !== 'unknown-kind');
+  const gap = analysis.listNotCounted([path]).find(({ cause }) => cause !== 'unknown-kind');
   return gap ? [line`${strong('Not counted')}: ${gap.reason}.`] : [];
 }
 
@@ -94,7 +94,7 @@ export function describeOverrides(context: CellContext, { quantity, outcomes }: 
 
 /** Names the file or the autoscaler that overrides the hovered replica count. */
 function describeOverrider(analysis: Analysis, { prediction: { count, podSet } }: Subject): Line {
-  const setter = count && analysis.setterOf(count.origin);
-  const name = count === podSet?.count ? nameOf(setter?.file ?? 'another file') : 'an autoscaler';
+  const setter = count && analysis.locateSetter(count.origin);
+  const name = count === podSet?.count ? getBaseName(setter?.file ?? 'another file') : 'an autoscaler';
   return line`${strong('Overridden')} by ${link(name, setter)}. `;
 }

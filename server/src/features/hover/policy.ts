@@ -2,11 +2,11 @@ import type { Analysis } from '../../analysis/analysis';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import type { Amount } from '../../kubernetes/objects/amount';
-import { nameOrigin, titleOf } from '../../kubernetes/objects/objects';
-import { chargeKey, resourceOfKey } from '../../kubernetes/quota/keys';
-import { listed } from '../../kubernetes/units';
-import { amountOfKey } from '../../rules/quota/overruns';
-import { targetName } from '../../targets/target-names';
+import { formatTitle, getNameOrigin } from '../../kubernetes/objects/objects';
+import { getQuotaKeyResource, normalizeQuotaKey } from '../../kubernetes/quota/keys';
+import { joinWords } from '../../kubernetes/units';
+import { formatQuotaAmount } from '../../rules/quota/overruns';
+import { describeTarget } from '../../targets/target-names';
 import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
 import { describeEnvironments, describeWhere } from '../outcomes';
@@ -20,12 +20,12 @@ export function describePolicy(subjects: readonly Subject[]): Block[] {
   const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
   const where = describeWhere(subjects);
-  const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${listed(namespaces)}`;
+  const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${joinWords(namespaces)}`;
   const governed =
     namespaces.length > 0
       ? `in ${named}${where && `,${where}`}`
       : `that name no namespace${where || ' in this folder'}`;
-  return [line`${strong(titleOf(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
+  return [line`${strong(formatTitle(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
 }
 
 export interface QuotaLineInTarget {
@@ -47,7 +47,7 @@ export function rankLineUses(analysis: Analysis, uses: readonly QuotaUse[], key:
 
 /** Shows the largest consumers of a quota line or, if the quota is in several environments, a row for each. */
 export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): Block[] {
-  if (!chargeKey(key)) return [['Nothing is charged to this key.']];
+  if (!normalizeQuotaKey(key)) return [['Nothing is charged to this key.']];
   const [first, ...others] = rankLineUses(analysis, uses, key);
   if (!first) return [];
   if (others.length > 0) {
@@ -57,8 +57,8 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   const { use, hard, isComplete } = first;
   const rows = use.totals.consumers(key, MAX_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
     const total = usage.get(key);
-    const name = link(titleOf(object), analysis.locationOf({ origin: nameOrigin(object) }));
-    return [[name], [total ? formatTotal(resourceOfKey(key), total) : '']];
+    const name = link(formatTitle(object), analysis.locate({ origin: getNameOrigin(object) }));
+    return [[name], [total ? formatTotal(getQuotaKeyResource(key), total) : '']];
   });
   const lead = line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${describeEnvironments([use.target])}.`;
   if (rows.length === 0) return [lead];
@@ -67,9 +67,9 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
 
 function buildEnvironmentRow(key: string, { use, hard, percent, isComplete }: QuotaLineInTarget): Line[] {
   return [
-    [targetName(use.target) ?? 'plain files'],
-    [formatTotal(resourceOfKey(key), use.totals.total(key), isComplete)],
-    [hard.quantity ? amountOfKey(key, hard.quantity.nanos) : 'unknown'],
+    [describeTarget(use.target) ?? 'plain files'],
+    [formatTotal(getQuotaKeyResource(key), use.totals.total(key), isComplete)],
+    [hard.quantity ? formatQuotaAmount(key, hard.quantity.nanos) : 'unknown'],
     [percent > 100 ? strong(formatPercent(percent)) : formatPercent(percent)],
   ];
 }

@@ -14,8 +14,8 @@ export function describeValueReference(analysis: Analysis, cursor: Cursor, refer
   const { folder: chart, definitions } = reference;
   const name = cursor.manifest.text.slice(reference.start, reference.end);
   const blocks = definitions.slice(0, MAX_FILES).flatMap(({ origin, node }): Block[] => {
-    const base = isInside(origin.document.file, chart) ? chart : analysis.projectRootOf(`${chart}/`);
-    const file = link(relativeTo(base, origin.document.file), analysis.locationOf({ origin, onKey: true }));
+    const base = isInside(origin.document.file, chart) ? chart : analysis.getProjectRoot(`${chart}/`);
+    const file = link(relativeTo(base, origin.document.file), analysis.locate({ origin, onKey: true }));
     if (node.kind === 'scalar')
       return [line`${code(name)} is ${node.text === '' ? 'empty' : code(node.text)} in ${file}.`];
     const list = listScalars(node, []).map(([path, text]) => line`${path}: ${code(text)}`);
@@ -29,7 +29,7 @@ export function describeValueReference(analysis: Analysis, cursor: Cursor, refer
 
 /** Finds the template's reference to a value at the cursor, if that value is about sizes. */
 export function findValueReference(analysis: Analysis, { manifest, offset }: Cursor): ResolvedReference | undefined {
-  const reference = analysis.referenceAt(manifest, offset);
+  const reference = analysis.resolveReference(manifest, offset);
   return reference?.path.some((key) => SIZE_KEY.test(String(key))) ? reference : undefined;
 }
 

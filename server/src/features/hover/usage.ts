@@ -1,9 +1,9 @@
 // The part of a hover that shows a container's measured use, and the recommended request.
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { display, displayExactly, listed, plural } from '../../kubernetes/units';
-import { resize, sizeOf } from '../../rules/usage/resize';
-import type { Advice } from '../../usage/advice';
-import { briefUse, citeMeasurement, describeUse } from '../../usage/words';
+import { display, displayExactly, joinWords, plural } from '../../kubernetes/units';
+import { getRequestAndLimit, resize } from '../../rules/usage/resize';
+import type { Recommendation } from '../../usage/advice';
+import { citeMeasurement, describeUse, describeUseBriefly } from '../../usage/words';
 import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
 import { createLabeller, describeWhere, findContainer, type MeasuredOutcome } from '../outcomes';
@@ -12,7 +12,7 @@ import { MAX_ROWS } from './layout';
 const CAPTIONS = { cpu: "each day's 95th percentile", memory: "each day's peak" };
 
 /** A measured container, with the use and the recommendation for one resource. */
-type ResourceUse = MeasuredOutcome & { readonly advice: Advice };
+type ResourceUse = MeasuredOutcome & { readonly advice: Recommendation };
 
 export function attachRecommendations(outcomes: readonly MeasuredOutcome[], resource: ComputeResource): ResourceUse[] {
   return outcomes.flatMap((outcome) => {
@@ -38,7 +38,7 @@ export function describeMeasured(outcomes: readonly ResourceUse[]): Block[] {
   const extras = figures.length > 0 ? `: ${figures.join(', ')}` : '';
   const lead = used === undefined ? [] : line`${code(container)} ${strong(describeUse(advice))}${where}${extras}. `;
   const { request, heldBy } = computeRecommendedRequest(only);
-  const held = heldBy.length > 0 ? `, held by ${listed(heldBy)}` : '';
+  const held = heldBy.length > 0 ? `, held by ${joinWords(heldBy)}` : '';
   const recommendation =
     request === undefined
       ? `No advice: ${withheld ?? ''}.`
@@ -54,11 +54,11 @@ export function describeMeasured(outcomes: readonly ResourceUse[]): Block[] {
 export function summarizeMeasured([only, second]: readonly MeasuredOutcome[]): Block[] {
   const uses = COMPUTE.flatMap((resource) => {
     const advice = only?.measured[resource];
-    return advice?.used === undefined ? [] : [appendNoun(resource, briefUse(advice))];
+    return advice?.used === undefined ? [] : [appendNoun(resource, describeUseBriefly(advice))];
   });
   if (!only || second || uses.length === 0) return [];
   const where = describeWhere([only.subject]);
-  return [line`Uses ${strong(listed(uses))}${where}. ${emphasis(toSentence(citeMeasurement(only.measured)))}`];
+  return [line`Uses ${strong(joinWords(uses))}${where}. ${emphasis(toSentence(citeMeasurement(only.measured)))}`];
 }
 
 /** Returns the request that Right-size would write, before quotas and nodes are considered. */
@@ -70,14 +70,17 @@ function computeRecommendedRequest(outcome: ResourceUse): {
   const container = findContainer(outcome);
   if (!container || advice.request === undefined) return { request: undefined, heldBy: [] };
   const { changes, heldBy } = resize(subject, container, measured, [{ resource: advice.resource, side: 'requests' }]);
-  return { request: (changes[0]?.to ?? sizeOf(container, advice.resource))?.request || advice.request, heldBy };
+  return {
+    request: (changes[0]?.to ?? getRequestAndLimit(container, advice.resource))?.request || advice.request,
+    heldBy,
+  };
 }
 
 function toSentence(phrase: string): string {
   return `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.`;
 }
 
-function describeThrottlingAndKills({ resource, use: { throttled, kills, limit } }: Advice): string {
+function describeThrottlingAndKills({ resource, use: { throttled, kills, limit } }: Recommendation): string {
   const at = limit === undefined ? '' : ` at a limit of ${displayExactly(resource, limit)}`;
   if (throttled) return `Throttled in ${throttled}% of periods${at}.`;
   if (kills) return `Killed${at}, in ${plural(kills, 'pod')}.`;
@@ -87,7 +90,7 @@ function describeThrottlingAndKills({ resource, use: { throttled, kills, limit }
 function buildUsageChart(outcome: ResourceUse): Block[] {
   const { resource, use } = outcome.advice;
   const container = findContainer(outcome);
-  const { request, limit } = (container && sizeOf(container, resource)) ?? {};
+  const { request, limit } = (container && getRequestAndLimit(container, resource)) ?? {};
   const buildLevel = (name: string, nanos: bigint | undefined, isCeiling: boolean): Chart['levels'] =>
     nanos ? [{ value: Number(nanos), label: `${name} ${displayExactly(resource, nanos)}`, isCeiling }] : [];
   const levels =
@@ -106,7 +109,7 @@ function buildUsageTable(outcomes: readonly ResourceUse[]): Block[] {
     const incidents = use.throttled || use.kills ? describeThrottlingAndKills(outcome.advice) : '';
     const notes = `${incidents} ${withheld ? `No advice: ${withheld}.` : ''}`.trim();
     const figures = [use.typical, use.peak, computeRecommendedRequest(outcome).request].map(formatCell);
-    return [[getLabel(outcome)], [briefUse(outcome.advice)], ...figures, [notes]];
+    return [[getLabel(outcome)], [describeUseBriefly(outcome.advice)], ...figures, [notes]];
   });
   const sources = [...new Set(outcomes.map(({ measured }) => toSentence(citeMeasurement(measured))))].slice(0, 2);
   const head = ['', 'Uses', 'typical', 'peak', 'Advised', ''].map((text) => [text]);

@@ -7,7 +7,7 @@ import {
   linearCpuWeight,
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
-import { counted, display, exactNumber } from '../../kubernetes/units';
+import { display, formatExactNumber, formatWithNoun } from '../../kubernetes/units';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
 import type { HoverContent } from './layout';
@@ -60,12 +60,12 @@ function describeExactSize({ amount, resource, role, form }: Value, quantity: Qu
   const text = amount.text.trim();
   const written = strong(form === 'null' ? 'An empty value' : text);
   const { nanos } = quantity;
-  if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${exactNumber(nanos)} to 1.`;
+  if (role === 'maxLimitRequestRatio') return line`${written} is a ratio of ${formatExactNumber(nanos)} to 1.`;
   if (resource !== 'cpu' && !isMeasuredInBytes(resource))
-    return text === exactNumber(nanos) ? [] : line`${written} is ${exactNumber(nanos)}.`;
+    return text === formatExactNumber(nanos) ? [] : line`${written} is ${formatExactNumber(nanos)}.`;
   const canonical = display(resource, nanos);
   const differs = canonical !== text && /[a-z]/i.test(canonical);
-  return line`${written} is ${counted(nanos, resource === 'cpu' ? 'core' : 'byte')}${differs ? ` (${canonical})` : ''}.`;
+  return line`${written} is ${formatWithNoun(nanos, resource === 'cpu' ? 'core' : 'byte')}${differs ? ` (${canonical})` : ''}.`;
 }
 
 function describeEffect({ resource, role, amount }: Value): string {
@@ -93,5 +93,5 @@ function describeCgroupEffect({ resource, role }: Value, quantity: Quantity): Li
   if (resource === 'memory') return line`${code('memory.max')} is ${String(divideUp(quantity.nanos, UNIT))}.`;
   const micros = cpuQuotaMicros(quantity);
   const across = micros > CPU_PERIOD_MICROS ? ', across all cores' : '';
-  return line`${code('cpu.max')} is ${String(micros)} ${String(CPU_PERIOD_MICROS)}, so ${exactNumber(micros * MILLI)} ms in every 100 ms${across}.`;
+  return line`${code('cpu.max')} is ${String(micros)} ${String(CPU_PERIOD_MICROS)}, so ${formatExactNumber(micros * MILLI)} ms in every 100 ms${across}.`;
 }

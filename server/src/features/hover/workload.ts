@@ -1,11 +1,11 @@
 // The hovers of one workload and of one container, and the reasons for their QoS class.
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
-import { SIDES, times, totalOf } from '../../kubernetes/objects/amount';
-import { titleOf } from '../../kubernetes/objects/objects';
-import { distinctContainersOf, type Container, type Requirements } from '../../kubernetes/objects/pod';
-import { COMPUTE, inUsualOrder, isExtended } from '../../kubernetes/objects/resource-names';
-import { displayExactly, nounOf } from '../../kubernetes/units';
+import { SIDES, times, toTotal } from '../../kubernetes/objects/amount';
+import { formatTitle } from '../../kubernetes/objects/objects';
+import { getDistinctContainers, type Container, type Requirements } from '../../kubernetes/objects/pod';
+import { COMPUTE, isExtended, sortResourceNames } from '../../kubernetes/objects/resource-names';
+import { displayExactly, resourceNoun } from '../../kubernetes/units';
 import { formatRoundedCost } from '../cost';
 import { formatTotal } from '../figures';
 import { code, joinLines, line, strong, type Block, type Line } from '../markup';
@@ -53,7 +53,7 @@ export function describeWorkload(
     const block = buildTruncatedTable([[], ...columns.map(buildColumnHeader)], cells, rows.length, maxRows);
     return needsTotal ? { ...block, table: [...block.table, totalRow] } : block;
   };
-  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${titleOf(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
+  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${formatTitle(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
   const blocks = rows.map(([, block]) => block);
   const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
   const [ending, essential] = [[...consequence.text, ...price], consequence.isTrouble ? consequence.text : []];
@@ -66,7 +66,7 @@ export function describeWorkload(
 
 /** Lists the pod-level block and then the containers: the hovered one first, and init and added containers last. */
 function listResourceBlocks({ pod }: Admission, hovered: string | undefined): [label: string, block: Requirements][] {
-  const containers = distinctContainersOf(pod).toSorted(
+  const containers = getDistinctContainers(pod).toSorted(
     (left, right) =>
       Number(right.name === hovered) - Number(left.name === hovered) ||
       Number(left.role === 'init') - Number(right.role === 'init') ||
@@ -91,13 +91,13 @@ export function describeContainer(context: CellContext, outcome: AssessedOutcome
   const { resources } = container;
   const { pods, label } = describeTotalRow(prediction);
   const hasTotal = pods > 1 && container.role !== 'init';
-  const names = inUsualOrder([...COMPUTE, ...SIDES.flatMap((side) => [...resources[side].keys()])]);
+  const names = sortResourceNames([...COMPUTE, ...SIDES.flatMap((side) => [...resources[side].keys()])]);
   const rows = names.slice(0, MAX_ROWS).map((resource): Line[] => {
     const request = resources.requests.get(resource);
     return [
       [ROW_NAMES[resource] ?? resource],
       ...SIDES.map((side) => buildAmountCell(context, { resource, side }, resources[side].get(resource))),
-      ...(hasTotal ? [[request ? formatTotal(resource, times(totalOf(request), pods)) : 'none']] : []),
+      ...(hasTotal ? [[request ? formatTotal(resource, times(toTotal(request), pods)) : 'none']] : []),
     ];
   });
   const head = [[], ['Request'], ['Limit'], ...(hasTotal ? [[`Requested by ${label}`]] : [])];
@@ -105,7 +105,7 @@ export function describeContainer(context: CellContext, outcome: AssessedOutcome
     describeClassOfContainer(container, admission, getClassName(outcome.subject), where + markIfEstimated(prediction)),
     { table: [head, ...rows], figuresFrom: 1 },
   ];
-  const effect = prediction.refused ? outcome.consequence.text : [describeLimits(container, admission)];
+  const effect = prediction.rejected ? outcome.consequence.text : [describeLimits(container, admission)];
   return chooseWording([
     [...start, [...explainDefaults(outcome.subject, [resources]), ...effect]],
     [...start, effect],
@@ -159,7 +159,7 @@ function pickSimplestGaps(gaps: readonly QosGap[]): QosGap[] {
 /** Describes QoS gaps of one kind, such as "has no CPU limit". */
 function describeQosGaps(gaps: readonly QosGap[]): string {
   const [first] = gaps;
-  const [noun, isOne] = [nounOf(first?.resource ?? ''), gaps.length === 1];
+  const [noun, isOne] = [resourceNoun(first?.resource ?? ''), gaps.length === 1];
   if (first?.reason === 'no-limit') return `${isOne ? 'has' : 'have'} no ${noun} limit`;
   const isAbove = (first?.request?.quantity?.nanos ?? 0n) > (first?.limit?.quantity?.nanos ?? 0n);
   return `${isOne ? 'requests' : 'request'} ${isAbove ? 'more' : 'less'} ${noun} than ${isOne ? 'its limit' : 'their limits'}`;

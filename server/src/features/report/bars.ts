@@ -1,6 +1,6 @@
 // The bars of the report: use against a limit, and each requester's share of all requests.
 import type { Breakdown, EnvironmentTotals, WorkloadEntry } from '../../analysis/report-model';
-import { NOTHING, plus, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { plus, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { displayTotal } from '../../kubernetes/units';
 import { addTotals, appendNotes, computePercent, formatCounted, formatPercent, formatTotal } from '../figures';
 import type { Bar, Share } from './view';
@@ -27,7 +27,7 @@ export function buildBar(
     .slice(0, MAX_SEGMENTS)
     .map(({ name, location, total }) => ({ name, location, ...describeAmount(total) }));
   const rest = positive.slice(MAX_SEGMENTS);
-  const restTotal = rest.reduce((subtotal, { total }) => plus(subtotal, total), NOTHING);
+  const restTotal = rest.reduce((subtotal, { total }) => plus(subtotal, total), ZERO_TOTAL);
   if (rest.length > 0)
     segments.push({ name: `${rest.length} more`, location: undefined, ...describeAmount(restTotal) });
   const [amount, { percent }] = [formatCounted(resource, sum, isComplete, allowed), describeAmount(sum)];
@@ -48,7 +48,7 @@ function buildShares(requesters: readonly Requester[]): Share[] {
   const grandTotal = addRequests(requesters);
   const toShare = ({ requests, ...identity }: Requester): Share => {
     const describePart = (resource: string): Share['cpu'] => {
-      const total = requests.get(resource) ?? NOTHING;
+      const total = requests.get(resource) ?? ZERO_TOTAL;
       const percent = computePercent(total.nanos, grandTotal.get(resource)?.nanos ?? 0n);
       return { text: formatTotal(resource, total), percent };
     };

@@ -9,7 +9,7 @@ import {
 import { uniqueBy } from '../../base/collections';
 import { compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
+import { displayExactly, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
 import { citeSource } from '../../usage/words';
 import { addCosts, computeCost, formatRoundedCost, type Cost } from '../cost';
 import { addTotals, formatAmounts } from '../figures';
@@ -25,7 +25,7 @@ const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> 
   'near-limit': ({ percent }, value) => `peaks at ${percent}% of its limit of ${value}`,
   throttled: ({ percent }) => `is throttled in ${percent}% of periods`,
   'under-requested': ({ percent, resource }, value) =>
-    `uses ${percent}% of its ${nounOf(resource)} request of ${value}`,
+    `uses ${percent}% of its ${resourceNoun(resource)} request of ${value}`,
 };
 
 export function rankWorkloads(workloads: readonly WorkloadEntry[]): Rankings {
@@ -81,7 +81,7 @@ function describeCoverage(workloads: readonly MeasuredWorkload[], totalCount: nu
   const coverage = `${workloads.length} of ${plural(totalCount, 'workload')} measured, from ${citations.join('; ')}.`;
   const lacksRecommendation = ({ measured }: MeasuredWorkload): boolean =>
     measured.containers.some((container) => COMPUTE.some((resource) => container[resource]?.withheld));
-  const names = listedBriefly([...new Set(workloads.filter(lacksRecommendation).map(formatWorkloadName))]);
+  const names = joinBriefly([...new Set(workloads.filter(lacksRecommendation).map(formatWorkloadName))]);
   return coverage + (names && ` An autoscaler, or too little data, leaves values of ${names} without advice.`);
 }
 
@@ -95,7 +95,7 @@ function computeWastedCost({ measured, target }: MeasuredWorkload): Cost {
 }
 
 function describeWaste(waste: Totals, cost: Cost | undefined): string {
-  return listed(formatAmounts(waste)) + (cost?.least ? `, about ${formatRoundedCost(cost)} a month` : '');
+  return joinWords(formatAmounts(waste)) + (cost?.least ? `, about ${formatRoundedCost(cost)} a month` : '');
 }
 
 function describeRisk(risk: Risk): string {

@@ -11,9 +11,9 @@ import {
   quota,
 } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
-import { reportOn } from './report';
+import { buildEditorReport } from './report';
 
-const reportOf = ({ analysis }, chosen?, file?) => finish(reportOn(analysis, { target: chosen, file }));
+const reportOf = ({ analysis }, chosen?, file?) => finish(buildEditorReport(analysis, { target: chosen, file }));
 
 const fixture = new Fixture({
   'a/other.yaml': pod('', { name: 'other' }),

@@ -1,11 +1,11 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
-import { summaryOfNotCounted } from '../not-counted';
+import { summarizeNotCounted } from '../not-counted';
 import { splitIntoSections, type Section } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
-import type { Report, Scope } from './view';
+import type { Report, ReportScope } from './view';
 
-export interface ReportPageOptions extends Partial<Scope> {
+export interface ReportPageOptions extends Partial<ReportScope> {
   /** If no target is chosen, or the chosen one is gone, the target that contains this file is shown. */
   readonly file?: string | undefined;
   readonly runs?: Report['progress'];
@@ -14,10 +14,13 @@ export interface ReportPageOptions extends Partial<Scope> {
 const MAX_RUNS_WITHOUT_PROGRESS = 4;
 
 /** Builds the editor's report: the overview, and the page of one target or namespace. */
-export function* reportOn(analysis: Analysis, { target, namespace, file, runs }: ReportPageOptions = {}): Task<Report> {
-  const model = yield* analysis.workspaceReport();
+export function* buildEditorReport(
+  analysis: Analysis,
+  { target, namespace, file, runs }: ReportPageOptions = {},
+): Task<Report> {
+  const model = yield* analysis.getWorkspaceReport();
   const sections = splitIntoSections(model);
-  const sources = file === undefined ? [] : [file, ...analysis.rendersOf(file).map(({ id }) => id)];
+  const sources = file === undefined ? [] : [file, ...analysis.listAffectedRenders(file).map(({ id }) => id)];
   const containsFile = ({ workloads, quotas }: Section): boolean =>
     [...workloads, ...quotas].some(({ source }) => sources.includes(source));
   const selected =
@@ -34,7 +37,7 @@ export function* reportOn(analysis: Analysis, { target, namespace, file, runs }:
     progress,
     targets: model.targets.map(({ id, title }) => ({ id, label: title })),
     selected: selected?.entry.target.id,
-    notCounted: summaryOfNotCounted(leftOut, 'editor'),
+    notCounted: summarizeNotCounted(leftOut, 'editor'),
     canFetch: leftOut.some(({ cause }) => cause === 'unfetched'),
     view: section && buildTargetView(section, model),
   };

@@ -14,14 +14,14 @@ import {
   workload,
 } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
-import { suggestedQuotas } from './suggested-quota';
+import { printSuggestedQuotas } from './suggested-quota';
 
 const SIZE = 'requests: { cpu: 100m, memory: 128Mi }, limits: { memory: 256Mi }';
 
 function suggested(files, choice = {}, names?) {
   const { analysis } = new Fixture(files);
   const paths = names?.map((name) => `${ROOT}/${name}`) ?? analysis.paths();
-  const text = suggestedQuotas(finish(analysis.quotaNeeds(paths, { base: ROOT, ...choice })));
+  const text = printSuggestedQuotas(finish(analysis.computeQuotaNeeds(paths, { base: ROOT, ...choice })));
   const quotas = parseAllDocuments(text).map((document) => document.toJS());
   return { text, words: text.replaceAll('\n# ', ' '), quotas, hard: quotas[0]?.spec.hard };
 }
@@ -114,7 +114,9 @@ test('two kustomizations for one namespace share one quota', () => {
     [`${name}/web.yaml`]: deployment(2, SIZE, { ...RECREATE, name: `${name}@shop` }),
   });
   const { analysis } = new Fixture({ ...folder('a'), ...folder('b') }).render();
-  expect(finish(analysis.quotaNeeds(analysis.paths(), {}))).toMatchObject([{ namespace: 'shop', workloadCount: 2 }]);
+  expect(finish(analysis.computeQuotaNeeds(analysis.paths(), {}))).toMatchObject([
+    { namespace: 'shop', workloadCount: 2 },
+  ]);
 });
 
 test('a namespace is covered whole, whichever of its files is named', () => {

@@ -1,11 +1,11 @@
 // Prints a suggested ResourceQuota as YAML, under a comment that explains how it was calculated.
 import type { QuotaNeeds } from '../../analysis/report-model';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { listed, listedBriefly, plural, spellAtLeast } from '../../kubernetes/units';
-import { amountOfKey } from '../../rules/quota/overruns';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
+import { joinBriefly, joinWords, plural, toQuantityTextRoundedUp } from '../../kubernetes/units';
+import { formatQuotaAmount } from '../../rules/quota/overruns';
 import { toYaml } from '../../syntax/edit/emit';
 import { buildTextTable, toPlainText, words, type Block } from '../markup';
-import { titleOfNotCounted } from '../not-counted';
+import { formatNotCountedTitle } from '../not-counted';
 
 const QUOTA_NAME = 'workloads';
 const MAX_LISTED = 20;
@@ -16,32 +16,34 @@ const NEVER_COUNTED = [
   "A second run of a CronJob while the first goes on, and a chart's tests.",
 ];
 
-export function suggestedQuotas(namespaces: readonly QuotaNeeds[]): string {
+export function printSuggestedQuotas(namespaces: readonly QuotaNeeds[]): string {
   return namespaces.map((needs) => printComment(needs) + printManifest(needs)).join('---\n');
 }
 
 function printManifest({ namespace, lines }: QuotaNeeds): string {
-  const hard = Object.fromEntries(lines.map(({ key, rollout }) => [key, spellAtLeast(resourceOfKey(key), rollout)]));
+  const hard = Object.fromEntries(
+    lines.map(({ key, rollout }) => [key, toQuantityTextRoundedUp(getQuotaKeyResource(key), rollout)]),
+  );
   return toYaml({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: QUOTA_NAME, namespace }, spec: { hard } });
 }
 
 function printComment(needs: QuotaNeeds): string {
   const { targets, namespace, workloadCount, lines, omittedKeys, limitRanges, quotas, hasEstimates } = needs;
-  const where = `${namespace === undefined ? '' : `namespace ${namespace} in `}${listedBriefly(targets.map(({ title }) => title))}`;
+  const where = `${namespace === undefined ? '' : `namespace ${namespace} in `}${joinBriefly(targets.map(({ title }) => title))}`;
   const rows = lines.map(({ key, steady, autoscaled, rollout }) => [
     key,
-    ...[steady, autoscaled, rollout].map((nanos) => amountOfKey(key, nanos)),
+    ...[steady, autoscaled, rollout].map((nanos) => formatQuotaAmount(key, nanos)),
   ]);
   const notes = [
     ...omittedKeys.map(
       ({ key, containers }) =>
-        `${key} is left out: it would refuse ${listedBriefly(containers)}, for lack of that value.`,
+        `${key} is left out: it would refuse ${joinBriefly(containers)}, for lack of that value.`,
     ),
     ...(limitRanges.length > 0
-      ? [`The defaults of ${listed(limitRanges)} are counted. Without them, this may refuse pods.`]
+      ? [`The defaults of ${joinWords(limitRanges)} are counted. Without them, this may refuse pods.`]
       : []),
     ...(hasEstimates ? ["Injected sidecars and operators' pods are estimates, from those tools' defaults."] : []),
-    ...(quotas.length > 0 ? [`Every pod must also fit ${listed(quotas)}, unless this takes its place.`] : []),
+    ...(quotas.length > 0 ? [`Every pod must also fit ${joinWords(quotas)}, unless this takes its place.`] : []),
   ];
   const blocks: Block[] = [
     words(`For ${where}: ${plural(workloadCount, 'workload')}.`),
@@ -65,7 +67,7 @@ function wrapLines(text: string): string {
 function listExclusions({ uncertainties, notCounted }: QuotaNeeds): string[] {
   const reasons = [
     ...new Set([
-      ...notCounted.map((gap) => `${titleOfNotCounted(gap)}: ${gap.reason}.`),
+      ...notCounted.map((gap) => `${formatNotCountedTitle(gap)}: ${gap.reason}.`),
       ...uncertainties.map(({ name, reason }) => `${name}: ${reason}.`),
     ]),
   ];

@@ -1,6 +1,6 @@
 import type { ReportModel } from '../../analysis/report-model';
 import { buildTextTable, strong, words, type Block } from '../markup';
-import { summaryOfNotCounted } from '../not-counted';
+import { summarizeNotCounted } from '../not-counted';
 import { splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
@@ -8,10 +8,10 @@ import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView
 const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
 /** Lays out the report as blocks, which are then printed as text or Markdown. */
-export function toBlocks(model: ReportModel): Block[] {
+export function reportToBlocks(model: ReportModel): Block[] {
   const sections = splitIntoSections(model);
   const overview = buildOverview(model, sections);
-  const summary = summaryOfNotCounted(model.notCounted, 'command');
+  const summary = summarizeNotCounted(model.notCounted, 'command');
   return [
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
     ...(sections.length > 0 ? [buildOverviewTable(overview), [overview.costNote]] : []),

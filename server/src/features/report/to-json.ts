@@ -11,17 +11,17 @@ import type {
 import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
-import { spell } from '../../kubernetes/units';
-import type { Advice, MeasuredContainer } from '../../usage/advice';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
+import { toQuantityText } from '../../kubernetes/units';
+import type { MeasuredContainer, Recommendation } from '../../usage/advice';
 import { costToJson } from '../cost';
-import { locationToJson, notCountedJson } from '../not-counted';
+import { locationToJson, notCountedToJson } from '../not-counted';
 import { getBilledWaste, rankWorkloads, type MeasuredWorkload } from './measured';
 
 type Quantities = Record<string, string | null>;
 
 /** Builds the public JSON output of `report`, in which null means unknown. */
-export function toJson(model: ReportModel, nameOfFile: (path: string) => string): object {
+export function reportToJson(model: ReportModel, nameOfFile: (path: string) => string): object {
   const { workloads, quotas, nodes, namespaces, environments, notCounted } = model;
   const locate = ({ location, target, part }: ObjectEntry): object => ({
     ...locationToJson(location, nameOfFile),
@@ -47,7 +47,7 @@ export function toJson(model: ReportModel, nameOfFile: (path: string) => string)
       namespace: totals.namespace ?? null,
       ...totalsToJson(totals),
     })),
-    notCounted: notCountedJson(notCounted, nameOfFile),
+    notCounted: notCountedToJson(notCounted, nameOfFile),
     waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
     risks: ranked.risks.map((workload) => ({ ...identify(workload), ...risksToJson(workload) })),
   };
@@ -85,7 +85,7 @@ function workloadToJson(workload: WorkloadEntry): object {
 }
 
 function wasteToJson({ measured, target }: MeasuredWorkload): object {
-  const [cpu, memory] = COMPUTE.map((resource) => spell(resource, measured.waste.get(resource)?.nanos ?? 0n));
+  const [cpu, memory] = COMPUTE.map((resource) => toQuantityText(resource, measured.waste.get(resource)?.nanos ?? 0n));
   return { cpu, memory, cost: costToJson(getBilledWaste(measured), target.prices) };
 }
 
@@ -106,7 +106,7 @@ function usageToJson({ measurement, context, cpu, memory }: MeasuredContainer): 
   };
 }
 
-function useToJson({ resource, use, used, request, withheld }: Advice): object {
+function useToJson({ resource, use, used, request, withheld }: Recommendation): object {
   return {
     used: spellIfKnown(resource, used),
     typical: spellIfKnown(resource, use.typical),
@@ -120,7 +120,7 @@ function useToJson({ resource, use, used, request, withheld }: Advice): object {
 function quotaToJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
   const spellUse = (phase: Phase): Quantities =>
     Object.fromEntries(
-      lines.map((line) => [line.key, spellSum(resourceOfKey(line.key), line[phase].total, isComplete)]),
+      lines.map((line) => [line.key, spellSum(getQuotaKeyResource(line.key), line[phase].total, isComplete)]),
     );
   return {
     name: name ?? null,
@@ -172,11 +172,11 @@ function spellSum(resource: string, total: Total, isComplete: boolean): string |
 }
 
 export function spellIfExact(resource: string, { nanos, exact }: Total): string | null {
-  return exact ? spell(resource, nanos) : null;
+  return exact ? toQuantityText(resource, nanos) : null;
 }
 
 export function spellIfKnown(resource: string, nanos: bigint | undefined): string | null {
-  return nanos === undefined ? null : spell(resource, nanos);
+  return nanos === undefined ? null : toQuantityText(resource, nanos);
 }
 
 export function requirementsToJson({ requests, limits }: RequestsAndLimits): object {

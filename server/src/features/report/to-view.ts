@@ -9,16 +9,16 @@ import type {
 } from '../../analysis/report-model';
 import { compareText } from '../../base/collections';
 import type { Side } from '../../kubernetes/objects/amount';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { PODS } from '../../kubernetes/scheduling/node-set';
-import { display, displayTotal, listed, plural } from '../../kubernetes/units';
-import { onlyOne } from '../../render/trace';
+import { display, displayTotal, joinWords, plural } from '../../kubernetes/units';
+import { getSoleItem } from '../../render/trace';
 import { citeSnapshot } from '../../rules/citations';
-import { amountOfKey } from '../../rules/quota/overruns';
+import { formatQuotaAmount } from '../../rules/quota/overruns';
 import { addCosts, computeCost, explainCost } from '../cost';
 import { appendNotes, appendNoun, formatAmounts } from '../figures';
 import { NOT_MODELLED } from '../hover/details';
-import { titleOfNotCounted } from '../not-counted';
+import { formatNotCountedTitle } from '../not-counted';
 import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
 import { buildFigures, buildFiguresWithCost } from './cells';
 import { buildMeasuredView } from './measured';
@@ -100,7 +100,7 @@ function listEstimateRemarks({ isEstimate, containers }: WorkloadEntry): string[
   const byTool = new Map(
     containers.flatMap(({ name, addedBy }) => (addedBy?.isInjected ? [[addedBy.tool, name]] : [])),
   );
-  if (byTool.size > 0) return [`estimated, with ${listed([...byTool.values()])} injected`];
+  if (byTool.size > 0) return [`estimated, with ${joinWords([...byTool.values()])} injected`];
   return isEstimate ? ['estimated'] : [];
 }
 
@@ -110,10 +110,11 @@ function buildQuotaView({ name = '', namespace = '', imported, location, lines, 
     namespace,
     location,
     lines: lines.map((line) => {
-      const toBar = (phase: Phase): Bar => buildBar(resourceOfKey(line.key), line[phase], line.allowed, isComplete);
+      const toBar = (phase: Phase): Bar =>
+        buildBar(getQuotaKeyResource(line.key), line[phase], line.allowed, isComplete);
       return {
         key: line.key,
-        hard: line.allowed === undefined ? line.written : amountOfKey(line.key, line.allowed),
+        hard: line.allowed === undefined ? line.written : formatQuotaAmount(line.key, line.allowed),
         steady: toBar('steady'),
         rollout: toBar('rollout'),
         autoscaled: toBar('autoscaled'),
@@ -132,7 +133,9 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
     .filter(({ resource, elsewhere }) => resource !== PODS && elsewhere > 0n)
     .map(({ resource, elsewhere }) => appendNoun(resource, display(resource, elsewhere)));
   const sharingNote =
-    amountsElsewhere.length > 0 ? ` Other folders request a further ${listed(amountsElsewhere)} of these nodes.` : '';
+    amountsElsewhere.length > 0
+      ? ` Other folders request a further ${joinWords(amountsElsewhere)} of these nodes.`
+      : '';
   return {
     title: plural(count, 'node') + citeSnapshot(imported),
     lines: lines.map(({ resource, allocatable, requests, limits }) => ({
@@ -159,7 +162,7 @@ function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrde
 export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
   const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
   const costs = sections.map(({ entry }) => computeCost(entry.billed, entry.target.prices, isComplete));
-  const onlySection = onlyOne(sections);
+  const onlySection = getSoleItem(sections);
   return {
     measured: buildMeasuredView(workloads),
     verdict: buildOverallVerdict(sections, isComplete),
@@ -179,7 +182,7 @@ export function buildOverview({ total, notCounted, workloads }: ReportModel, sec
 function buildNotCountedRows(entries: ReportModel['notCounted']): TargetView['notCounted'] {
   return entries.map((gap) => {
     const { namespace = '', reason, location } = gap;
-    return { name: titleOfNotCounted(gap), namespace, reason, location };
+    return { name: formatNotCountedTitle(gap), namespace, reason, location };
   });
 }
 

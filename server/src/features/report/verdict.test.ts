@@ -12,7 +12,7 @@ import {
   workload,
 } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
-import { reportOn } from './report';
+import { buildEditorReport } from './report';
 
 const ONE_CPU = 'requests: { cpu: 1 }';
 const IMPORTED = {
@@ -67,7 +67,7 @@ test.each([
 ])('beside a finding of %s, the verdict says "%s"', (rule, words, files) => {
   const fixture = new Fixture(files);
   expect(fixture.findings().join()).toContain(rule);
-  const { overview, view } = finish(reportOn(fixture.analysis));
+  const { overview, view } = finish(buildEditorReport(fixture.analysis));
   for (const verdict of [overview.verdict, view.verdict])
     expect(verdict).toMatchObject({
       isTrouble: true,
@@ -79,7 +79,7 @@ test.each([
 test('a rule that is turned off does not change the verdict', () => {
   const config = `${IMPORTED['.kube-headroom.yaml']}rules: { cluster-headroom: off }\n`;
   const { analysis } = new Fixture({ ...IMPORTED, '.kube-headroom.yaml': config });
-  expect(finish(reportOn(analysis)).overview.verdict.answer).toBe('It all fits the nodes in view.');
+  expect(finish(buildEditorReport(analysis)).overview.verdict.answer).toBe('It all fits the nodes in view.');
 });
 
 test.each([
@@ -91,6 +91,6 @@ test.each([
     'west.yaml': deployment(replicas, ONE_CPU, RECREATE),
     'quota.yaml': quota('requests.cpu: 20'),
   });
-  const { summary, answer } = finish(reportOn(analysis)).overview.verdict;
+  const { summary, answer } = finish(buildEditorReport(analysis)).overview.verdict;
   expect(`${summary} ${answer}`).toBe(expected);
 });

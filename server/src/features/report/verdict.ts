@@ -1,7 +1,7 @@
 // Writes the sentences that open a report: what is requested, and whether it fits the quotas and the nodes.
 import { FIT_RULES, type FitFinding, type NodesEntry, type WorkloadEntry } from '../../analysis/report-model';
-import { exactly } from '../../kubernetes/objects/amount';
-import { listed, listedBriefly, nounOf, plural } from '../../kubernetes/units';
+import { toExactTotal } from '../../kubernetes/objects/amount';
+import { joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
 import { computePercent, formatAmounts, formatPercent } from '../figures';
 import type { Section } from './sections';
 import type { FitVerdict, OverviewRow } from './view';
@@ -62,7 +62,7 @@ export function listProblems(section: Section): string[] {
   );
   const shortages = listNodeShortages(section);
   const isShared = shortages.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
-  const resources = listed([...new Set(shortages.map(({ resource }) => nounOf(resource)))]);
+  const resources = joinWords([...new Set(shortages.map(({ resource }) => resourceNoun(resource)))]);
   const problems = [
     ...(refused > 0 ? [`${plural(refused, 'pod')} refused`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
@@ -75,15 +75,15 @@ export function listProblems(section: Section): string[] {
 function describeFitFindings({ fitFindings }: Section): string[] {
   return FIT_RULES.flatMap((id) => {
     const names = new Set(fitFindings.flatMap(({ rule, name }) => (rule === id ? name : [])));
-    return names.size > 0 ? `${FIT_PHRASES[id]} ${listedBriefly([...names], 2)}` : [];
+    return names.size > 0 ? `${FIT_PHRASES[id]} ${joinBriefly([...names], 2)}` : [];
   });
 }
 
 export function buildSectionVerdict(section: Section): FitVerdict {
   const { entry } = section;
   const { pods, requests, isComplete } = entry;
-  const lowerBounds = new Map([...requests].map(([name, total]) => [name, exactly(total)]));
-  const amounts = listed(formatAmounts(lowerBounds));
+  const lowerBounds = new Map([...requests].map(([name, total]) => [name, toExactTotal(total)]));
+  const amounts = joinWords(formatAmounts(lowerBounds));
   const count = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
   const subject =
     pods.count === 0 && !pods.exact ? 'Its pods request' : `${count} ${pods.count === 1 ? 'requests' : 'request'}`;
@@ -149,7 +149,7 @@ function describeFit(sections: readonly Section[], isComplete: boolean): string 
   const noBounds = `No quota${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
   if (bounded.length === 0) return `${noBounds}, so whether it fits is not known.`;
   const kinds = (['quotas', 'nodes'] as const).filter((kind) => bounded.some((section) => section[kind].length > 0));
-  const bounds = listed(kinds);
+  const bounds = joinWords(kinds);
   const isKnown = isComplete && bounded.every(isExact);
   if (bounded.length === withWorkloads.length)
     return `${isKnown ? 'It all' : 'What is known of it'} fits the ${bounds} in view.`;
@@ -166,5 +166,5 @@ function isExact({ entry: { isComplete, pods, requests } }: Section): boolean {
 function nameSections(sections: readonly Section[]): string {
   return sections.length > MAX_NAMED
     ? `${sections.length} of them`
-    : listed(sections.map(({ entry }) => entry.target.title));
+    : joinWords(sections.map(({ entry }) => entry.target.title));
 }

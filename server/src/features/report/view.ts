@@ -19,7 +19,7 @@ export interface Figures {
 }
 
 /** Selects a detail page of the report: a target, or one of its namespaces. */
-export interface Scope {
+export interface ReportScope {
   readonly target: string;
   /** An empty string selects the objects that have no namespace. */
   readonly namespace?: string | undefined;
@@ -40,13 +40,13 @@ export interface Share {
   readonly cpu: { readonly text: string; readonly percent: number };
   readonly memory: { readonly text: string; readonly percent: number };
   /** A click opens `scope` or `location`. Neither is set for the bar that combines the smallest requesters. */
-  readonly scope?: Scope | undefined;
+  readonly scope?: ReportScope | undefined;
   readonly location?: Location | undefined;
 }
 
 export interface OverviewRow {
   readonly name: string;
-  readonly scope: Scope;
+  readonly scope: ReportScope;
   readonly total: Figures;
   /** The fullest quota line, such as "requests.cpu 213%". */
   readonly quota: (Cell & { readonly over: boolean }) | undefined;

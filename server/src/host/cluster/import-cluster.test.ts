@@ -5,7 +5,7 @@ import { Fixture, ROOT } from '../../../../test/support/fixture';
 import { pod } from '../../../../test/support/manifests';
 import { folderWith } from '../../../../test/support/on-disk';
 import { finish } from '../../base/task';
-import { reportOn } from '../../features/report/report';
+import { buildEditorReport } from '../../features/report/report';
 import { importCluster } from './import-cluster';
 import { Kubectl } from './kubectl';
 
@@ -150,7 +150,7 @@ test('each part keeps its own date through later imports, and is cited with it',
   await importOn('2027-02-02', { refused: /nodes|--all-namespaces/ });
   expect(datesCited(text())).toEqual(['2027-02-02', '2026-12-26', '2027-01-01', '2026-12-26']);
   expect(bodyOf(text())).toBe(bodyOf(RELEASED));
-  const report = JSON.stringify(finish(reportOn(judgedBy(text()).analysis, undefined, `${ROOT}/late.yaml`)));
+  const report = JSON.stringify(finish(buildEditorReport(judgedBy(text()).analysis, undefined, `${ROOT}/late.yaml`)));
   expect(report).toContain('private (context staging, imported 2026-12-26)');
   expect(report).toContain('1 node (context staging, imported 2027-01-01)');
 

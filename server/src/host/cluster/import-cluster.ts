@@ -1,18 +1,18 @@
 import { groupBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import {
+  findCoveringPart,
   NAMESPACES,
-  partCovering,
   POD_SUMS,
   readSnapshotHeader,
   SNAPSHOT_FOLDER,
   snapshotFileName,
 } from '../../targets/snapshot';
 import { SNAPSHOT_KINDS } from '../../targets/snapshot-kinds';
-import { merged } from '../../targets/snapshot-merge';
-import { readSnapshot, scopeOf, snapshotText, type Snapshot } from '../../targets/snapshot-text';
-import { textIn, updateFile } from '../files/write-files';
+import { mergeSnapshots } from '../../targets/snapshot-merge';
+import { formatSnapshot, getScope, readSnapshot, type Snapshot } from '../../targets/snapshot-text';
+import { readTextOrEmpty, updateFile } from '../files/write-files';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster, type ClusterReading, type ListFailure } from './read-cluster';
 
@@ -38,9 +38,9 @@ interface ImportResult {
 export async function importCluster(request: ImportRequest): Promise<ImportResult> {
   const { root, onStep } = request;
   const kubectl = new Kubectl(request);
-  const context = request.context ?? (await kubectl.currentContext());
+  const context = request.context ?? (await kubectl.getCurrentContext());
   const file = `${root}/${SNAPSHOT_FOLDER}/${snapshotFileName(context)}`;
-  const earlierNamespaces = readSnapshotHeader(file, await textIn(file)).namespaces;
+  const earlierNamespaces = readSnapshotHeader(file, await readTextOrEmpty(file)).namespaces;
   const namespace = request.namespace === '' ? undefined : request.namespace;
   const reading = await readCluster(kubectl, { context, namespace, earlierNamespaces, onStep });
 
@@ -52,8 +52,8 @@ export async function importCluster(request: ImportRequest): Promise<ImportResul
         `${relativeTo(root, file)} ${saved.obstacle}. It was left as it is: to start afresh, delete it and import again.`,
       );
     }
-    const snapshot = merged(saved, reading, reading.deletedNamespaces);
-    return { text: snapshotText(snapshot, text), result: snapshot };
+    const snapshot = mergeSnapshots(saved, reading, reading.deletedNamespaces);
+    return { text: formatSnapshot(snapshot, text), result: snapshot };
   });
   return {
     file,
@@ -69,7 +69,7 @@ function summarizeImport(reading: ClusterReading, result: Snapshot): string {
     countKind(reading.objects.filter((object) => object.kind === kind).length, kind),
   );
   const dropped = reading.deletedNamespaces.map((name) => `Namespace ${name} no longer exists, and was dropped.`);
-  const imported = `Imported ${listed(counts)} from context ${reading.context}.`;
+  const imported = `Imported ${joinWords(counts)} from context ${reading.context}.`;
   return [imported, ...dropped, ...describeKept(result, reading)].join(' ');
 }
 
@@ -93,7 +93,8 @@ function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
 }
 
 function describeFailure({ reason, ...scope }: ListFailure, where: string, { parts }: Snapshot): string {
-  const isKept = parts.some(({ kind }) => kind === scope.kind) && (!where || partCovering(parts, scope) !== undefined);
+  const isKept =
+    parts.some(({ kind }) => kind === scope.kind) && (!where || findCoveringPart(parts, scope) !== undefined);
   if (scope.kind === NAMESPACES)
     return `The labels that ask for sidecars${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
   return scope.kind === POD_SUMS
@@ -103,9 +104,9 @@ function describeFailure({ reason, ...scope }: ListFailure, where: string, { par
 
 /** Describes what the snapshot keeps from earlier imports, with one sentence for each day, the oldest first. */
 function describeKept({ parts, objects }: Snapshot, reading: ClusterReading): string[] {
-  const scopes = [...objects.map(scopeOf), ...parts.filter(({ kind }) => kind === POD_SUMS)];
-  const kept = scopes.filter((scope) => !partCovering(reading.parts, scope));
-  const byDay = groupBy(kept, (scope) => partCovering(parts, scope)?.date?.slice(0, 10) ?? 'an earlier import');
+  const scopes = [...objects.map(getScope), ...parts.filter(({ kind }) => kind === POD_SUMS)];
+  const kept = scopes.filter((scope) => !findCoveringPart(reading.parts, scope));
+  const byDay = groupBy(kept, (scope) => findCoveringPart(parts, scope)?.date?.slice(0, 10) ?? 'an earlier import');
   const sentences = [...byDay].map(([day, scopesOfDay]) => {
     const items = [...groupBy(scopesOfDay, ({ kind }) => kind)].map(([kind, scopesOfKind]) => {
       if (kind === POD_SUMS) return 'what pods request on each node';
@@ -115,14 +116,14 @@ function describeKept({ parts, objects }: Snapshot, reading: ClusterReading): st
         countKind(scopesOfKind.length, kind) + (namespaces.length > 0 ? ` in ${describeNamespaces(namespaces)}` : '')
       );
     });
-    return `Kept from ${day}: ${listed(items)}.`;
+    return `Kept from ${day}: ${joinWords(items)}.`;
   });
   return sentences.sort();
 }
 
 function describeNamespaces(names: readonly string[]): string {
   if (names.length > MAX_LISTED_NAMESPACES) return `${names.length} namespaces`;
-  return `namespace${names.length > 1 ? 's' : ''} ${listed(names)}`;
+  return `namespace${names.length > 1 ? 's' : ''} ${joinWords(names)}`;
 }
 
 function countKind(count: number, kind: string): string {

@@ -34,7 +34,7 @@ export class Kubectl {
     };
   }
 
-  async currentContext(): Promise<string> {
+  async getCurrentContext(): Promise<string> {
     return requireOutput(await this.run(['config', 'current-context'])).trim();
   }
 
@@ -81,7 +81,7 @@ export class Kubectl {
   }
 
   /** Sends a GET request to the API server. After the first answer the user is logged in, and calls may run in parallel. */
-  async raw(context: string, path: string): Promise<{ body: string } | { refusal: string }> {
+  async getRaw(context: string, path: string): Promise<{ body: string } | { refusal: string }> {
     const result = await this.run(['get', `--raw=${path}`, `--context=${context}`]);
     return 'output' in result ? { body: result.output } : { refusal: toClusterError(result).message };
   }

@@ -1,12 +1,12 @@
 // Reads a cluster's policy, nodes and namespaces with kubectl, as far as the user is allowed to.
 import { NAMESPACE_NAME } from '../../config/schema';
-import { keysOf } from '../../kubernetes/estimates/injector';
+import { collectInjectorKeys } from '../../kubernetes/estimates/injector';
 import { INJECTORS } from '../../kubernetes/estimates/injectors';
-import { NAMESPACES, POD_SUMS, type Scope, type SnapshotPart } from '../../targets/snapshot';
+import { NAMESPACES, POD_SUMS, type SnapshotPart, type SnapshotScope } from '../../targets/snapshot';
 import { SNAPSHOT_KINDS, type SnapshotKind } from '../../targets/snapshot-kinds';
-import { podSumsOf, snapshotObjectOf, type SnapshotObject } from '../../targets/snapshot-objects';
+import { sumPodRequests, toSnapshotObject, type SnapshotObject } from '../../targets/snapshot-objects';
 import type { Snapshot } from '../../targets/snapshot-text';
-import { timestampOf } from '../today';
+import { toTimestamp } from '../today';
 import { ClusterError, type Kubectl } from './kubectl';
 
 const RUNNING_PODS = ['pods', '--all-namespaces', '--field-selector=status.phase!=Succeeded,status.phase!=Failed'];
@@ -19,7 +19,7 @@ interface ReadRequest {
   readonly onStep?: ((kind: string) => void) | undefined;
 }
 
-export type ListFailure = Scope & { readonly reason: string };
+export type ListFailure = SnapshotScope & { readonly reason: string };
 
 export interface ClusterReading extends Snapshot {
   /** The namespace that the user named, or the context's default if the user may not list all namespaces. */
@@ -33,11 +33,11 @@ export interface ClusterReading extends Snapshot {
 
 export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promise<ClusterReading> {
   const { context, earlierNamespaces, onStep } = request;
-  const date = timestampOf(new Date());
+  const date = toTimestamp(new Date());
   const parts: SnapshotPart[] = [];
   const objects: SnapshotObject[] = [];
   const failures: ListFailure[] = [];
-  const list = async (scope: Scope, args: readonly string[]): Promise<readonly unknown[] | undefined> => {
+  const list = async (scope: SnapshotScope, args: readonly string[]): Promise<readonly unknown[] | undefined> => {
     onStep?.(scope.kind);
     const listing = await kubectl.list(context, args);
     if ('items' in listing) parts.push({ ...scope, date });
@@ -47,7 +47,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
   const read = async (row: SnapshotKind, namespace?: string): Promise<boolean> => {
     const where = namespace ? [`--namespace=${namespace}`] : row.namespaced ? ['--all-namespaces'] : [];
     const items = await list({ kind: row.kind, namespace }, [row.resource, ...where]);
-    for (const item of items ?? []) objects.push(snapshotObjectOf(row, item));
+    for (const item of items ?? []) objects.push(toSnapshotObject(row, item));
     return items !== undefined;
   };
 
@@ -77,7 +77,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
     const items = await list({ kind: NAMESPACES, namespace: name }, ['namespaces', ...(name ? [name] : [])]);
     objects.push(...((items ?? []) as readonly ListedNamespace[]).flatMap(keepInjectionMetadata));
   }
-  const [kubernetesVersion, podSums] = [await kubectl.getServerVersion(context), podSumsOf(pods ?? [])];
+  const [kubernetesVersion, podSums] = [await kubectl.getServerVersion(context), sumPodRequests(pods ?? [])];
   return { context, kubernetesVersion, date, namespaces, parts, objects, podSums, namespace, failures, ...checks };
 }
 
@@ -134,7 +134,7 @@ function keepInjectionMetadata({ metadata }: ListedNamespace): SnapshotObject[] 
   };
   const kept = {
     ...pick('labels', (key) => key !== 'kubernetes.io/metadata.name'),
-    ...pick('annotations', (key) => keysOf(INJECTORS).all.has(key)),
+    ...pick('annotations', (key) => collectInjectorKeys(INJECTORS).all.has(key)),
   };
   const object = { apiVersion: 'v1', kind: NAMESPACES, metadata: { name: metadata.name, ...kept } };
   return Object.keys(kept).length > 0 ? [object] : [];

@@ -1,15 +1,15 @@
 // Pulls a chart from an OCI registry or a chart repository with the user's own Helm and its logins.
 import { readdirSync } from 'node:fs';
 import { Data } from '../../render/data';
-import { canonicalUrl, DIGEST, urlOf, type ChartRemote } from '../../render/remotes';
-import { plainDataIn } from '../../syntax/parse/plain-values';
+import { DIGEST, getRemoteUrl, toCanonicalUrl, type ChartRemote } from '../../render/remotes';
+import { parsePlainData } from '../../syntax/parse/plain-values';
 import { REAL_DISK } from '../files/disk';
-import { FetchFailure, tryRun, type Run } from './fetch-failure';
+import { FetchFailure, tryRun, type RunOrThrow } from './fetch-failure';
 
 const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
 
 /** Returns the folder of the unpacked chart. */
-export async function pullChart(remote: ChartRemote, scratch: string, run: Run): Promise<string> {
+export async function pullChart(remote: ChartRemote, scratch: string, run: RunOrThrow): Promise<string> {
   const destination = `${scratch}/pulled`;
   const pull = (chart: string, ...flags: string[]): Promise<string> =>
     run('helm', 'pull', '--untar', `--untardir=${destination}`, ...flags, '--', chart);
@@ -20,7 +20,7 @@ export async function pullChart(remote: ChartRemote, scratch: string, run: Run):
   return `${destination}/${chart}`;
 }
 
-async function pullFromRegistry(remote: ChartRemote, pull: Run): Promise<void> {
+async function pullFromRegistry(remote: ChartRemote, pull: RunOrThrow): Promise<void> {
   const { url, version, isTag, allowsPlainHttp } = remote;
   const digest = DIGEST.exec(version)?.[0];
   if (isTag && !digest && !/^v?\d/.test(version))
@@ -29,7 +29,7 @@ async function pullFromRegistry(remote: ChartRemote, pull: Run): Promise<void> {
     );
   // Helm reads --version as a range, which would take 1.2.9 for the tag 1.2. A tag has _ in place of a version's +.
   const suffix = digest ? `@${digest}` : isTag ? `:${version.replaceAll('+', '_')}` : '';
-  const [chart, flags] = [urlOf(remote) + suffix, suffix ? [] : listVersionFlags(remote)];
+  const [chart, flags] = [getRemoteUrl(remote) + suffix, suffix ? [] : listVersionFlags(remote)];
   // HTTPS is tried first, so that a manifest cannot make Helm send a login in plain text to a registry that has TLS.
   const failure = await tryRun(pull(chart, ...flags));
   if (!failure) return;
@@ -38,7 +38,12 @@ async function pullFromRegistry(remote: ChartRemote, pull: Run): Promise<void> {
   await pull(chart, ...flags, '--plain-http');
 }
 
-async function pullFromRepository(remote: ChartRemote, pull: Run, run: Run, indexFolder: string): Promise<void> {
+async function pullFromRepository(
+  remote: ChartRemote,
+  pull: RunOrThrow,
+  run: RunOrThrow,
+  indexFolder: string,
+): Promise<void> {
   const { url, name } = remote;
   const pullFromAdded = async (repository: string): Promise<void> => {
     // Helm's saved index may be stale. A new index goes into a temporary folder, so that the user's Helm cache is not changed.
@@ -51,9 +56,9 @@ async function pullFromRepository(remote: ChartRemote, pull: Run, run: Run, inde
   const failure = await tryRun(pull(name, ...listVersionFlags(remote), `--repo=${url}`));
   if (!failure) return;
   // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
-  const added = new Data(plainDataIn(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
+  const added = new Data(parsePlainData(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
     .items()
-    .find((repository) => canonicalUrl(repository.get('url').string() ?? '') === canonicalUrl(url));
+    .find((repository) => toCanonicalUrl(repository.get('url').string() ?? '') === toCanonicalUrl(url));
   if (!added) throw failure;
   await pullFromAdded(added.get('name').string() ?? '');
 }

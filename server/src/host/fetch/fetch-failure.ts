@@ -1,5 +1,5 @@
 /** Runs a program and returns its output, or throws a `FetchFailure`. */
-export type Run = (program: string, ...args: string[]) => Promise<string>;
+export type RunOrThrow = (program: string, ...args: string[]) => Promise<string>;
 
 /** An error whose message is shown to the user. If a program failed, `cause` is the cause of its `RunFailure`. */
 export class FetchFailure extends Error {}

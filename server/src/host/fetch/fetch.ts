@@ -2,21 +2,21 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { uniqueBy } from '../../base/collections';
 import { listSecretsInUrl, redactSecrets } from '../../base/redact';
-import { sideBySide } from '../../base/side-by-side';
+import { forEachConcurrently } from '../../base/side-by-side';
 import { Data } from '../../render/data';
 import { buildCommands } from '../../render/kustomize/build';
-import { describeRemote, FETCHED_FILE, FETCHED_MARK, fetchedFolderOf, type Remote } from '../../render/remotes';
+import { describeRemote, FETCHED_FILE, FETCHED_MARK, getFetchedFolder, type Remote } from '../../render/remotes';
 import { toYaml } from '../../syntax/edit/emit';
-import { plainDataIn } from '../../syntax/parse/plain-values';
-import { cacheFolder, REAL_DISK } from '../files/disk';
+import { parsePlainData } from '../../syntax/parse/plain-values';
+import { getCacheFolder, REAL_DISK } from '../files/disk';
 import { replaceFolder } from '../files/write-files';
 import { NO_INHERITED_REPOSITORY } from '../git/git';
 import { removeLeftover, runUninterrupted } from '../programs/cleanup';
 import { findProgram } from '../programs/find-program';
 import { runProgram, type RunOptions } from '../programs/run-program';
-import { makeScratch } from '../rendering/stage';
+import { createTempFolder } from '../rendering/stage';
 import { pullChart } from './fetch-chart';
-import { FetchFailure, tryRun, type Run } from './fetch-failure';
+import { FetchFailure, tryRun, type RunOrThrow } from './fetch-failure';
 
 type FetchRunOptions = Pick<RunOptions, 'folder' | 'timeoutSeconds' | 'signal'>;
 
@@ -33,7 +33,7 @@ const MAX_PARALLEL_FETCHES = 4;
 
 interface FetchRequest extends FetchRunOptions {
   /** Lists the remotes to fetch. It is called again after each round, because a fetched remote may refer to further ones. */
-  readonly wanted: () => Promise<readonly Remote[]>;
+  readonly listRemotes: () => Promise<readonly Remote[]>;
   readonly onStart: (name: string, position: number, total: number) => void;
   readonly onEnd?: (result: FetchResult) => void;
 }
@@ -43,15 +43,15 @@ export interface FetchResult {
   readonly failure: string | undefined;
 }
 
-export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequest): Promise<FetchResult[]> {
+export async function fetchAll({ listRemotes, onStart, onEnd, ...options }: FetchRequest): Promise<FetchResult[]> {
   const tried = new Set<string>();
   const results: FetchResult[] = [];
-  const toKey = (remote: Remote): string => fetchedFolderOf('', remote);
+  const toKey = (remote: Remote): string => getFetchedFolder('', remote);
   for (;;) {
-    const waiting = uniqueBy(await wanted(), toKey).filter((remote) => !tried.has(toKey(remote)));
+    const waiting = uniqueBy(await listRemotes(), toKey).filter((remote) => !tried.has(toKey(remote)));
     if (waiting.length === 0 || options.signal?.aborted) return results;
     const total = tried.size + waiting.length;
-    await sideBySide(waiting, MAX_PARALLEL_FETCHES, async (remote) => {
+    await forEachConcurrently(waiting, MAX_PARALLEL_FETCHES, async (remote) => {
       if (options.signal?.aborted) return;
       const name = describeRemote(remote);
       onStart(name, tried.add(toKey(remote)).size, total);
@@ -64,19 +64,19 @@ export async function fetchAll({ wanted, onStart, onEnd, ...options }: FetchRequ
 
 /** Returns the reason for a failure, or undefined on success. */
 async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<string | undefined> {
-  const run: Run = async (program, ...args) => {
+  const run: RunOrThrow = async (program, ...args) => {
     const result = await runProgram(program, args, { ...options, maxMegabytes: 64, env: ENVIRONMENT });
     if ('output' in result) return result.output;
     throw new FetchFailure(result.message, { cause: result.cause });
   };
   let scratch: string | undefined;
   try {
-    const partial = `${cacheFolder()}/partial`;
+    const partial = `${getCacheFolder()}/partial`;
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(partial))
       if (Date.now() - (REAL_DISK.stat(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS)
         removeLeftover(`${partial}/${name}`);
-    scratch = makeScratch(partial);
+    scratch = createTempFolder(partial);
     const copy = await (remote.type === 'chart'
       ? pullChart(remote, scratch, run)
       : (remote.type === 'git' ? checkOut : download)(remote, scratch, run));
@@ -86,7 +86,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
     writeFileSync(mark, JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }));
     const backup = `${scratch}/replaced`;
     runUninterrupted(() => {
-      replaceFolder(fetchedFolderOf(cacheFolder(), remote), copy, backup);
+      replaceFolder(getFetchedFolder(getCacheFolder(), remote), copy, backup);
     });
     return undefined;
   } catch (error) {
@@ -101,7 +101,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
   }
 }
 
-async function checkOut({ url, version }: Remote, scratch: string, run: Run): Promise<string> {
+async function checkOut({ url, version }: Remote, scratch: string, run: RunOrThrow): Promise<string> {
   if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is no branch, tag or commit`);
   if (/[\s*^~]|^[<>]/.test(version))
     throw new FetchFailure('a range of tags cannot be fetched. Name a local copy under sources in the config');
@@ -117,7 +117,7 @@ async function checkOut({ url, version }: Remote, scratch: string, run: Run): Pr
 }
 
 /** Fetches as little history as the server allows, and returns the name under which to check it out. */
-async function fetchRevision(git: Run, url: string, version: string): Promise<string> {
+async function fetchRevision(git: RunOrThrow, url: string, version: string): Promise<string> {
   const failure = await tryRun(git('fetch', '--quiet', '--depth=1', '--', url, version));
   if (!failure) return 'FETCH_HEAD';
   // A short commit id cannot be fetched by name, and a plain web server cannot serve a shallow history.
@@ -130,12 +130,12 @@ async function fetchRevision(git: Run, url: string, version: string): Promise<st
 }
 
 /** Downloads one file by way of Kustomize, which then fetches it as it would in a build. */
-async function download({ url }: Remote, scratch: string, run: Run): Promise<string> {
+async function download({ url }: Remote, scratch: string, run: RunOrThrow): Promise<string> {
   // A generator takes any text, such as a JSON patch, and keeps it unchanged. But its URLs cannot contain an equals sign.
   const isVerbatim = !url.includes('=');
   const fields = isVerbatim ? { configMapGenerator: [{ name: 'file', files: [`text=${url}`] }] } : { resources: [url] };
   // The URL may hold credentials, and so is not written into the cache, even for a moment.
-  const build = makeScratch();
+  const build = createTempFolder();
   writeFileSync(`${build}/kustomization.yaml`, toYaml(fields));
   const commands = buildCommands(build, []);
   const { program = '', args = [] } = commands.find((command) => findProgram(command.program)) ?? commands[0] ?? {};
@@ -147,7 +147,7 @@ async function download({ url }: Remote, scratch: string, run: Run): Promise<str
   if (failure?.message.includes('URL is a git repository'))
     throw new FetchFailure('the server does not have the file, or refuses it');
   if (failure) throw new FetchFailure(failure.message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
-  const text = isVerbatim ? new Data(plainDataIn(await output)).get('data', 'text').string() : await output;
+  const text = isVerbatim ? new Data(parsePlainData(await output)).get('data', 'text').string() : await output;
   if (text === undefined) throw new FetchFailure('it is not text');
   mkdirSync(`${scratch}/file`);
   writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);

@@ -3,13 +3,13 @@ import { readConfig, type Config } from '../../config/config';
 import type { MappingResult } from '../../config/mapping';
 import { CONFIG_FILE } from '../../config/schema';
 import type { Rule } from '../../rules/rule';
-import { textIn, updateFile } from './write-files';
+import { readTextOrEmpty, updateFile } from './write-files';
 
 class ObstacleError extends Error {}
 
-export async function readConfigIn(root: string, rules: readonly Rule[]): Promise<Config> {
+export async function readConfigFile(root: string, rules: readonly Rule[]): Promise<Config> {
   const file = `${root}/${CONFIG_FILE}`;
-  return readConfig(file, await textIn(file), rules);
+  return readConfig(file, await readTextOrEmpty(file), rules);
 }
 
 /** Applies a change to the config file. If the change reports an obstacle, the file is not written. */

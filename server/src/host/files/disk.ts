@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { folderOf, getRoot, nameOf, toEnginePath, toSystemPath } from '../../base/paths';
+import { getBaseName, getFolder, getRoot, toEnginePath, toSystemPath } from '../../base/paths';
 
 export type FileStats = fs.Stats;
 
@@ -21,10 +21,10 @@ export interface Disk {
 export const REAL_DISK: Disk = {
   readText: (path) => fs.readFileSync(path, 'utf8'),
   readBytes: (path, range) => (range ? readRange(path, range.start, range.length) : fs.readFileSync(path)),
-  list: (folder) => ifPossible(() => fs.readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
-  stat: (path) => ifPossible(() => fs.statSync(toSystemPath(path), { throwIfNoEntry: false })),
-  linkStat: (path) => ifPossible(() => fs.lstatSync(toSystemPath(path), { throwIfNoEntry: false })),
-  realPath: (path) => ifPossible(() => toEnginePath(fs.realpathSync.native(toSystemPath(path)))),
+  list: (folder) => tryOrUndefined(() => fs.readdirSync(toSystemPath(folder), { withFileTypes: true })) ?? [],
+  stat: (path) => tryOrUndefined(() => fs.statSync(toSystemPath(path), { throwIfNoEntry: false })),
+  linkStat: (path) => tryOrUndefined(() => fs.lstatSync(toSystemPath(path), { throwIfNoEntry: false })),
+  realPath: (path) => tryOrUndefined(() => toEnginePath(fs.realpathSync.native(toSystemPath(path)))),
 };
 
 function readRange(path: string, start: number, length: number): Buffer {
@@ -39,17 +39,17 @@ function readRange(path: string, start: number, length: number): Buffer {
 
 /** Returns the target of a symbolic link as it is written, or undefined for anything else. */
 export function readLink(path: string): string | undefined {
-  return REAL_DISK.linkStat(path)?.isSymbolicLink() ? ifPossible(() => fs.readlinkSync(path)) : undefined;
+  return REAL_DISK.linkStat(path)?.isSymbolicLink() ? tryOrUndefined(() => fs.readlinkSync(path)) : undefined;
 }
 
 /** Returns an id that is equal for all paths of one file, whether symbolic or hard links join them. */
 export function getFileId(path: string): string {
-  const stats = ifPossible(() => fs.statSync(toSystemPath(path), { bigint: true }));
+  const stats = tryOrUndefined(() => fs.statSync(toSystemPath(path), { bigint: true }));
   return stats ? `${stats.dev} ${stats.ino}` : path;
 }
 
 /** Returns a text that changes whenever the file is written, or undefined for anything but a regular file. */
-export function stampOf(stats: FileStats | undefined): string | undefined {
+export function getStamp(stats: FileStats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
 }
 
@@ -66,14 +66,14 @@ export function resolveArgument(argument: string): string {
 /** Spells each name as its folder lists it, since the engine compares paths as strings. Unlike `realPath`, it keeps links. */
 export function matchDiskCase(path: string): string {
   if (path === getRoot(path)) return path;
-  const folder = matchDiskCase(folderOf(path));
-  return `${folder}/${findListedName(folder, nameOf(path))}`;
+  const folder = matchDiskCase(getFolder(path));
+  return `${folder}/${findListedName(folder, getBaseName(path))}`;
 }
 
 function findListedName(folder: string, name: string): string {
   // One probe in another case usually saves the listing: it fails on a case-sensitive disk, and is corrected on most others.
   const probe = name.replace(/[a-z]/i, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
-  const realName = nameOf(REAL_DISK.realPath(`${folder}/${probe}`) ?? name);
+  const realName = getBaseName(REAL_DISK.realPath(`${folder}/${probe}`) ?? name);
   const stats = realName === name ? undefined : REAL_DISK.linkStat(`${folder}/${name}`);
   if (!stats) return name;
   const names = REAL_DISK.list(folder).map((entry) => entry.name);
@@ -84,7 +84,7 @@ function findListedName(folder: string, name: string): string {
 }
 
 /** Runs a file operation, and returns undefined if it throws, as it does for a missing, unreadable or read-only file. */
-export function ifPossible<T>(action: () => T): T | undefined {
+export function tryOrUndefined<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {
@@ -93,7 +93,7 @@ export function ifPossible<T>(action: () => T): T | undefined {
 }
 
 /** Returns the folder for fetched remotes and cached renders, which lies outside every workspace. */
-export function cacheFolder(): string {
+export function getCacheFolder(): string {
   const chosen = process.env.KUBE_HEADROOM_CACHE ?? '';
   return resolveSystemPath(chosen || envPaths('kube-headroom', { suffix: '' }).cache);
 }

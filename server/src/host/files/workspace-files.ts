@@ -16,7 +16,7 @@ import { mayHoldSizes } from '../../manifest/sizes/written-sizes';
 import { rendererOfEntry } from '../../render/renderers';
 import { SNAPSHOT_FOLDER } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
-import { ifPossible, REAL_DISK, type Disk, type FileStats } from './disk';
+import { REAL_DISK, tryOrUndefined, type Disk, type FileStats } from './disk';
 
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
@@ -26,7 +26,7 @@ export function isIndexable(path: string): boolean {
 }
 
 /** Whether a file decides how other files are read, as the config, a kustomization and Chart.yaml do. */
-export function isStructural(path: string): boolean {
+export function isConfigOrEntryFile(path: string): boolean {
   return isConfigFile(path) || rendererOfEntry(path) !== undefined;
 }
 
@@ -37,7 +37,7 @@ export function isInSkippedFolder(path: string, root: string): boolean {
 }
 
 /** Lists the files below a folder, at any depth. A link counts as a file unless `isFollowed` accepts it as a folder. */
-export function* filesBelow(top: string, disk = REAL_DISK, isFollowed?: (link: string) => boolean): Task<string[]> {
+export function* listFilesBelow(top: string, disk = REAL_DISK, isFollowed?: (link: string) => boolean): Task<string[]> {
   const [files, folders]: [string[], string[]] = [[], [top]];
   for (const folder of folders) {
     for (const entry of disk.list(folder)) {
@@ -51,14 +51,14 @@ export function* filesBelow(top: string, disk = REAL_DISK, isFollowed?: (link: s
 }
 
 /** Returns the nearest folder, at or above this one, that has a config file or is the top of a repository. */
-export function projectRootAbove(folder: string): string | undefined {
+export function findProjectRoot(folder: string): string | undefined {
   return findAncestor(folder, (above) => [CONFIG_FILE, '.git'].some((name) => REAL_DISK.stat(`${above}/${name}`)));
 }
 
 /** Lists the config, snapshots and usage files that apply to a folder. They may lie above it. */
-export function* settingsAbove(folder: string): Task<string[]> {
-  const root = projectRootAbove(folder) ?? folder;
-  return [`${root}/${CONFIG_FILE}`, ...(yield* filesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
+export function* listSettingsFiles(folder: string): Task<string[]> {
+  const root = findProjectRoot(folder) ?? folder;
+  return [`${root}/${CONFIG_FILE}`, ...(yield* listFilesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
 export type Reader = Pick<Disk, 'readText' | 'readBytes'>;
@@ -88,6 +88,6 @@ export function readContent(
 
 /** Returns the text of a small file that is not a manifest, if it may hold sizes or describe a deployment. */
 export function readSearchedText(disk: Reader, path: string, { size }: FileStats): string | undefined {
-  const text = size <= SMALL_TEXT ? ifPossible(() => disk.readText(path)) : undefined;
+  const text = size <= SMALL_TEXT ? tryOrUndefined(() => disk.readText(path)) : undefined;
   return text !== undefined && (mayHoldSizes(text) || describesDeployment(path, text)) ? text : undefined;
 }

@@ -2,7 +2,7 @@ import fs, { mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { contentsOf } from '../../../../test/support/contents';
+import { readFolder } from '../../../../test/support/contents';
 import { folderWith } from '../../../../test/support/on-disk';
 import { replaceFolder, rewriteFile, updateFile } from './write-files';
 
@@ -32,13 +32,13 @@ const FILES = { 'chart/old.yaml': 'old', 'new/new.yaml': 'new' };
 test('replaces the folder whole', () => {
   const root = folderWith(FILES);
   replaceFolder(`${root}/chart`, `${root}/new`, `${root}/backup`);
-  expect(contentsOf(join(root, 'chart'))).toEqual({ 'new.yaml': 'new' });
+  expect(readFolder(join(root, 'chart'))).toEqual({ 'new.yaml': 'new' });
 });
 
 test('puts the old contents back when the new ones cannot be moved', () => {
   const root = folderWith(FILES);
   expect(() => replaceFolder(`${root}/chart`, `${root}/gone`, `${root}/backup`)).toThrow('rename');
-  expect(contentsOf(root)).toEqual(FILES);
+  expect(readFolder(root)).toEqual(FILES);
 });
 
 /** Makes renames fail as they do on Windows while a virus scanner has a file open. */
@@ -62,7 +62,7 @@ test('every kind of write outlasts a file that is busy for a moment', async () =
   replaceFolder(`${root}/chart`, `${root}/new`, `${root}/backup`);
   expect(rewriteFile({ path: `${root}/fixed`, before: 'before', after: 'after' }, [root])).toBeUndefined();
   await updateFile(`${root}/updated`, () => ({ text: 'after' }));
-  expect(contentsOf(root)).toEqual({
+  expect(readFolder(root)).toEqual({
     'backup/old.yaml': 'old',
     'chart/new.yaml': 'new',
     fixed: 'after',
@@ -74,5 +74,5 @@ test('puts the old contents back when the new ones stay busy', () => {
   const root = folderWith(FILES);
   failRenames((_, from) => from.endsWith('/new'));
   expect(() => replaceFolder(`${root}/chart`, `${root}/new`, `${root}/backup`)).toThrow('busy');
-  expect(contentsOf(root)).toEqual(FILES);
+  expect(readFolder(root)).toEqual(FILES);
 });

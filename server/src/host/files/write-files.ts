@@ -1,7 +1,7 @@
 // Writes to the user's files and to the cache, in ways that a failure or a second process cannot corrupt.
 import fs from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
-import { folderOf, isInside } from '../../base/paths';
+import { getFolder, isInside } from '../../base/paths';
 import { runUninterrupted } from '../programs/cleanup';
 import { REAL_DISK } from './disk';
 
@@ -18,7 +18,7 @@ export async function updateFile<T extends { readonly text: string }>(
   update: (text: string) => T | Promise<T>,
 ): Promise<T> {
   const { default: lockfile } = await import('proper-lockfile');
-  fs.mkdirSync(folderOf(file), { recursive: true });
+  fs.mkdirSync(getFolder(file), { recursive: true });
   let lostLock: Error | undefined;
   const release = await lockfile.lock(file, {
     realpath: false,
@@ -27,7 +27,7 @@ export async function updateFile<T extends { readonly text: string }>(
     onCompromised: (error) => (lostLock = error),
   });
   try {
-    const result = await update(await textIn(file));
+    const result = await update(await readTextOrEmpty(file));
     if (lostLock) throw lostLock;
     retryWhileBusy(writeFileAtomic.sync, file, result.text);
     return result;
@@ -37,7 +37,7 @@ export async function updateFile<T extends { readonly text: string }>(
 }
 
 /** Returns '' for a missing file. Any other error is thrown, so that an unreadable file is never overwritten. */
-export async function textIn(file: string): Promise<string> {
+export async function readTextOrEmpty(file: string): Promise<string> {
   try {
     return await fs.promises.readFile(file, 'utf8');
   } catch (error) {
@@ -84,7 +84,7 @@ function overwrite(path: string, before: Buffer, after: Buffer): void {
 
 /** Moves `replacement` to `folder`, and the old contents to `backup`. If that fails, the old contents are put back. */
 export function replaceFolder(folder: string, replacement: string, backup: string): void {
-  fs.mkdirSync(folderOf(folder), { recursive: true });
+  fs.mkdirSync(getFolder(folder), { recursive: true });
   const hasOldCopy = fs.existsSync(folder);
   if (hasOldCopy) retryWhileBusy(fs.renameSync, folder, backup);
   try {

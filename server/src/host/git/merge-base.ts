@@ -15,7 +15,7 @@ const DEFAULT_BRANCHES = ['HEAD', 'main', 'master'];
 const LOCAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 
 /** Finds the merge base of HEAD and a revision. The default revision is the remote's default branch, the local one, or HEAD. */
-export async function mergeBaseOf(root: string, named: string | undefined): Promise<MergeBase> {
+export async function findMergeBase(root: string, named: string | undefined): Promise<MergeBase> {
   const [shallow, branch] = await Promise.all([
     runGit(root, ['rev-parse', '--is-shallow-repository']),
     named ?? findRemoteDefaultBranch(root),

@@ -1,9 +1,9 @@
 // The disk as it was at a commit: the working tree, except for the files that have changed since.
 import { getOrCreate, uniqueBy } from '../../base/collections';
-import { folderOf, getRoot, isBelowAny, nameOf, resolveFrom, toEnginePath } from '../../base/paths';
-import { ifPossible, readLink, REAL_DISK, type Disk } from '../files/disk';
+import { getBaseName, getFolder, getRoot, isBelowAny, resolveFrom, toEnginePath } from '../../base/paths';
+import { readLink, REAL_DISK, tryOrUndefined, type Disk } from '../files/disk';
 import { removeLeftover } from '../programs/cleanup';
-import { makeScratch, removeScratchLater } from '../rendering/stage';
+import { createTempFolder, removeTempFolderLater } from '../rendering/stage';
 import { restoreFiles, type TreeChanges } from './tree-changes';
 
 /** Linux, too, gives up after this many links in a row. */
@@ -18,9 +18,9 @@ export class PastDisk implements Disk {
   /** The submodules that are read as they are now, because their earlier commit is not available. */
   readonly unreadable: string[] = [];
   private readonly realPaths = new Map<string, string>();
-  private readonly scratch = makeScratch();
+  private readonly scratch = createTempFolder();
 
-  static async before(changes: readonly TreeChanges[]): Promise<PastDisk> {
+  static async create(changes: readonly TreeChanges[]): Promise<PastDisk> {
     const disk = new PastDisk();
     try {
       for (const [position, tree] of changes.entries()) await disk.undo(tree, `${disk.scratch}/index-${position}`);
@@ -32,7 +32,7 @@ export class PastDisk implements Disk {
   }
 
   dispose(): void {
-    removeScratchLater(this.scratch);
+    removeTempFolderLater(this.scratch);
   }
 
   readonly readText: Disk['readText'] = (path) => REAL_DISK.readText(this.locate(path));
@@ -85,17 +85,17 @@ export class PastDisk implements Disk {
       if (written === undefined || links === MAX_LINKS) return entry;
       const target = toEnginePath(written);
       const isAbsolute = getRoot(entry) !== '' && getRoot(target) !== '';
-      return this.resolveLinks(isAbsolute ? target : resolveFrom(folderOf(entry), target), links + 1);
+      return this.resolveLinks(isAbsolute ? target : resolveFrom(getFolder(entry), target), links + 1);
     });
   }
 
   private resolveFolder(path: string, links = 0): string {
-    return `${this.resolveLinks(folderOf(path), links)}/${nameOf(path)}`;
+    return `${this.resolveLinks(getFolder(path), links)}/${getBaseName(path)}`;
   }
 }
 
 function areSameFiles(left: string, right: string): boolean {
   const [leftStats, rightStats] = [REAL_DISK.linkStat(left), REAL_DISK.linkStat(right)];
   if (!leftStats?.isFile() || !rightStats?.isFile() || leftStats.size !== rightStats.size) return false;
-  return ifPossible(() => REAL_DISK.readBytes(left).equals(REAL_DISK.readBytes(right))) === true;
+  return tryOrUndefined(() => REAL_DISK.readBytes(left).equals(REAL_DISK.readBytes(right))) === true;
 }

@@ -1,36 +1,36 @@
 // Reads git's own files instead of running git, since no program may be run in an untrusted workspace.
-import { findAncestor, folderOf, resolveFrom } from '../../base/paths';
+import { findAncestor, getFolder, resolveFrom } from '../../base/paths';
 import type { Repository } from '../../deploy/sources';
-import { ifPossible, REAL_DISK } from '../files/disk';
+import { REAL_DISK, tryOrUndefined } from '../files/disk';
 
 /** Returns the git checkouts that contain these folders, each with the URLs of its remotes. */
-export function repositoriesAround(folders: readonly string[]): Repository[] {
-  const roots = folders.flatMap((folder) => checkoutAround(folder) ?? []);
+export function listRepositories(folders: readonly string[]): Repository[] {
+  const roots = folders.flatMap((folder) => findCheckoutRoot(folder) ?? []);
   return [...new Set(roots)].map((root) => ({ root, urls: readRemoteUrls(root) }));
 }
 
-export function checkoutAround(folder: string): string | undefined {
+export function findCheckoutRoot(folder: string): string | undefined {
   return findAncestor(folder, (ancestor) => REAL_DISK.stat(`${ancestor}/.git`) !== undefined);
 }
 
 /** Returns the .git folder. In a worktree or a submodule, .git is a file that holds that folder's path. */
-export function gitFolderOf(root: string): string {
+export function findGitFolder(root: string): string {
   return resolveFrom(root, /^gitdir: *(.*\S)/.exec(readOrEmpty(`${root}/.git`))?.[1] ?? '.git');
 }
 
 /** Returns the folders in which git may store the ref of a local or remote branch. */
-export function foldersOfBranch(root: string, name: string): string[] {
-  return ['refs/heads', 'refs/remotes'].map((refs) => folderOf(`${findCommonGitFolder(root)}/${refs}/${name}`));
+export function listBranchFolders(root: string, name: string): string[] {
+  return ['refs/heads', 'refs/remotes'].map((refs) => getFolder(`${findCommonGitFolder(root)}/${refs}/${name}`));
 }
 
 /** All the worktrees of a repository have one config, and one set of branches. */
 function findCommonGitFolder(root: string): string {
-  const gitFolder = gitFolderOf(root);
+  const gitFolder = findGitFolder(root);
   return resolveFrom(gitFolder, readOrEmpty(`${gitFolder}/commondir`).trim());
 }
 
 function readOrEmpty(path: string): string {
-  return ifPossible(() => REAL_DISK.readText(path)) ?? '';
+  return tryOrUndefined(() => REAL_DISK.readText(path)) ?? '';
 }
 
 function readRemoteUrls(root: string): string[] {

@@ -16,7 +16,7 @@ export interface TreeChanges {
 const SUBMODULE = '160000';
 const ABSENT = '000000';
 
-export async function changesSince(root: string, commit: string): Promise<TreeChanges[]> {
+export async function listTreeChanges(root: string, commit: string): Promise<TreeChanges[]> {
   // Unlike git diff and git status, these commands never refresh the index.
   const [inTree, staged, untracked] = await Promise.all([
     listDifferences(root, [commit]),
@@ -30,7 +30,7 @@ export async function changesSince(root: string, commit: string): Promise<TreeCh
   for (const { path, blob } of entries.filter(({ mode }) => mode === SUBMODULE)) {
     const folder = `${root}/${path}`;
     if (isCheckedOut(folder) && (await isCommit(folder, blob)))
-      inSubmodules.push(...(await changesSince(folder, blob)));
+      inSubmodules.push(...(await listTreeChanges(folder, blob)));
     else unreadable.add(path);
   }
   // After git pull or git switch, a submodule's folder still has the commit that it had before.

@@ -1,10 +1,10 @@
 import type { Engine } from '../../analysis/engine';
 import { VERBATIM, type FileContent } from '../../analysis/inputs';
 import { groupBy } from '../../base/collections';
-import { hashOf } from '../../base/persistent-map';
+import { hashString } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
-import { ifPossible, stampOf, type Disk, type FileStats } from '../files/disk';
-import { isStructural, readContent, readSearchedText, type Reader } from '../files/workspace-files';
+import { getStamp, tryOrUndefined, type Disk, type FileStats } from '../files/disk';
+import { isConfigOrEntryFile, readContent, readSearchedText, type Reader } from '../files/workspace-files';
 
 /** What the engine needs of a file: the text if it may be a manifest, the text in any case, or only a digest. */
 export type FileNeed = 'text' | 'any text' | 'digest';
@@ -46,7 +46,7 @@ export class DiskMirror {
   }
 
   hasChanged(path: string): boolean {
-    return this.entries.get(path)?.stamp !== stampOf(this.disk.stat(path));
+    return this.entries.get(path)?.stamp !== getStamp(this.disk.stat(path));
   }
 
   /** Makes the next `sync` read a file again, because timestamps can be too coarse to show a second write. */
@@ -58,7 +58,7 @@ export class DiskMirror {
   /** Reads the given files if they have changed, and drops those that are no longer needed. Returns whether any was. */
   *sync(paths: Iterable<string>, onProgress?: OnScanProgress): Task<boolean> {
     // Files such as Chart.yaml decide how others are parsed, so they come first, and in one batch.
-    const groups = groupBy(new Set(paths), (path) => isStructural(path));
+    const groups = groupBy(new Set(paths), (path) => isConfigOrEntryFile(path));
     const first = groups.get(true) ?? [];
     const ordered = [...first, ...(groups.get(false) ?? [])];
     let batch: [string, FileVersion][] = [];
@@ -72,7 +72,7 @@ export class DiskMirror {
         yield* this.engine.load({
           disk: batch.map(([file, { content }]) => [file, content]),
           digests: batch.map(([file, { digest }]) => [file, digest]),
-          searched: batch.map(([file, { searched }]) => [file, searched]),
+          searchedTexts: batch.map(([file, { searched }]) => [file, searched]),
           links: batch.map(([file, { link }]) => [file, link]),
         });
         [batch, isChanged] = [[], true];
@@ -95,7 +95,7 @@ export class DiskMirror {
     const real = request.isListed && !isLink ? path : disk.realPath(path);
     if (real !== path || !this.isWatched(path)) this.unwatched.set(path, real ?? path);
 
-    const stamp = stampOf(stats);
+    const stamp = getStamp(stats);
     const target = real === undefined || real === path ? path : this.toWorkspacePath(real);
     const link = target === path ? undefined : target;
     this.entries.set(path, { need: request.need, stamp, link });
@@ -126,8 +126,8 @@ function readVersion(disk: Reader, path: string, stats: FileStats, stamp: string
     return { content, digest: content === '' || typeof content === 'object' ? stamp : undefined };
   }
   const isTemplate = path.includes('/templates/');
-  const bytes = stats.size <= MAX_HASHED_BYTES ? ifPossible(() => disk.readBytes(path)) : undefined;
+  const bytes = stats.size <= MAX_HASHED_BYTES ? tryOrUndefined(() => disk.readBytes(path)) : undefined;
   const text = bytes?.toString(isTemplate ? 'utf8' : 'latin1');
   if (text === undefined) return { digest: stamp };
-  return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashOf(text)}` };
+  return { digest: isTemplate ? VERBATIM + text : `${text.length} ${hashString(text)}` };
 }

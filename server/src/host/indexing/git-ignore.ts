@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from 'ignore';
-import { folderOf, relativeTo } from '../../base/paths';
-import { ifPossible, REAL_DISK } from '../files/disk';
+import { getFolder, relativeTo } from '../../base/paths';
+import { REAL_DISK, tryOrUndefined } from '../files/disk';
 
 export const GIT_IGNORE_FILE = '.gitignore';
 
@@ -12,7 +12,7 @@ export class GitIgnore {
 
   ignores(path: string): boolean {
     const relative = relativeTo(this.root, path);
-    return ignore.isPathValid(relative) && this.getRules(folderOf(path))?.ignores(relative) === true;
+    return ignore.isPathValid(relative) && this.getRules(getFolder(path))?.ignores(relative) === true;
   }
 
   private getRules(folder: string): Ignore | undefined {
@@ -21,9 +21,9 @@ export class GitIgnore {
   }
 
   private readRules(folder: string): Ignore | undefined {
-    const inherited = folder === this.root ? undefined : this.getRules(folderOf(folder));
+    const inherited = folder === this.root ? undefined : this.getRules(getFolder(folder));
     const file = `${folder}/${GIT_IGNORE_FILE}`;
-    const text = REAL_DISK.stat(file)?.isFile() ? ifPossible(() => REAL_DISK.readText(file)) : undefined;
+    const text = REAL_DISK.stat(file)?.isFile() ? tryOrUndefined(() => REAL_DISK.readText(file)) : undefined;
     const lines = text?.replace('\uFEFF', '').split(/\r?\n/);
     const patterns = lines?.map((line) => this.rebasePattern(folder, line));
     return patterns

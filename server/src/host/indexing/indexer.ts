@@ -1,14 +1,14 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Engine } from '../../analysis/engine';
 import { isDeepEqual } from '../../base/collections';
-import { folderOf, isBelowAny, isInside, nameOf } from '../../base/paths';
+import { getBaseName, getFolder, isBelowAny, isInside } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Repository } from '../../deploy/sources';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { FETCHED_MARK, isFetchedPath } from '../../render/remotes';
-import { cacheFolder, REAL_DISK, type Disk } from '../files/disk';
-import { isInSkippedFolder, settingsAbove } from '../files/workspace-files';
-import { repositoriesAround } from '../git/repositories';
+import { getCacheFolder, REAL_DISK, type Disk } from '../files/disk';
+import { isInSkippedFolder, listSettingsFiles } from '../files/workspace-files';
+import { listRepositories } from '../git/repositories';
 import { DiskMirror, type FileRequest, type OnScanProgress } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
 import { FileListing } from './listing';
@@ -25,7 +25,7 @@ export class Indexer {
   private included = new Set<string>();
   private readonly named: NamedInputs;
   private readonly mirror: DiskMirror;
-  private readonly cache = cacheFolder();
+  private readonly cache = getCacheFolder();
   private repositories: readonly Repository[] = [];
   /** The plan's inputs when `readNamedFiles` last ended. */
   private deploymentInputs: unknown;
@@ -64,7 +64,7 @@ export class Indexer {
     this.updateRepositories();
     this.listing = new FileListing(roots, this.disk);
     yield* this.listing.relist(new Set(roots));
-    this.included = new Set(yield* flatMapTask(roots, settingsAbove));
+    this.included = new Set(yield* flatMapTask(roots, listSettingsFiles));
     this.named.invalidateFolders(['']);
     const previous = this.mirror.paths();
     this.engine.apply({ isPartlyRead: previous.length === 0 });
@@ -86,7 +86,7 @@ export class Indexer {
   *update(events: ReadonlyMap<string, DiskEvent>): Task<boolean> {
     const folders = new Set<string>();
     for (const [path, event] of events) {
-      if (nameOf(path) === GIT_IGNORE_FILE) folders.add(folderOf(path));
+      if (getBaseName(path) === GIT_IGNORE_FILE) folders.add(getFolder(path));
       // A folder gets a single event for all its files, and a new file may have taken the place of a folder.
       if (!this.listing.paths.has(path) && (event === 'replaced' || !this.disk.stat(path))) folders.add(path);
       this.listing.refresh(path);
@@ -113,14 +113,14 @@ export class Indexer {
         (folder) => this.isInRoots(folder) && !analysis.isFetched(folder),
       );
       if (yield* this.mirror.sync(paths)) continue;
-      this.deploymentInputs = analysis.inputsOfDeployments();
+      this.deploymentInputs = analysis.listDeploymentInputs();
       return isChanged;
     }
   }
 
   /** Whether every file that the deployers refer to has been read. */
   hasReadDeploymentInputs(analysis: Analysis): boolean {
-    return analysis.inputsOfDeployments() === this.deploymentInputs;
+    return analysis.listDeploymentInputs() === this.deploymentInputs;
   }
 
   /** Whether a scan would include a path. The path of a folder must end in a slash. */
@@ -138,12 +138,12 @@ export class Indexer {
 
   /** Returns the folders of the needed remotes that have been fetched since they were last read. */
   private listNewlyFetched(): string[] {
-    const isMark = (path: string): boolean => isFetchedPath(this.cache, path) && nameOf(path) === FETCHED_MARK;
-    return [...this.named.needs.keys()].filter((path) => isMark(path) && this.mirror.hasChanged(path)).map(folderOf);
+    const isMark = (path: string): boolean => isFetchedPath(this.cache, path) && getBaseName(path) === FETCHED_MARK;
+    return [...this.named.needs.keys()].filter((path) => isMark(path) && this.mirror.hasChanged(path)).map(getFolder);
   }
 
   private updateRepositories(): void {
-    const repositories = repositoriesAround(this.roots);
+    const repositories = listRepositories(this.roots);
     if (!isDeepEqual(repositories, this.repositories))
       this.engine.apply({ repositories: (this.repositories = repositories) });
   }

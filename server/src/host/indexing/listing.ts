@@ -1,9 +1,9 @@
-import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
+import { getFolder, isBelowAny, isInside, listAncestors } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { isOwnFile } from '../../config/reach';
+import { isHeadroomFile } from '../../config/reach';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { REAL_DISK } from '../files/disk';
-import { filesBelow, isIndexable, isInSkippedFolder } from '../files/workspace-files';
+import { isIndexable, isInSkippedFolder, listFilesBelow } from '../files/workspace-files';
 import { GitIgnore } from './git-ignore';
 
 /** The candidate files in the workspace folders, except those that git ignores or that are behind a folder link. */
@@ -26,7 +26,7 @@ export class FileListing {
     for (const folder of new Set([...folders, ...roots.filter((root) => isBelowAny(root, folders))])) {
       const isRoot = roots.includes(folder);
       const isReachable = isRoot || (!isBelowAny(folder, folders) && this.isFolder(folder) && this.isReachable(folder));
-      for (const path of isReachable ? yield* filesBelow(folder, this.disk) : []) {
+      for (const path of isReachable ? yield* listFilesBelow(folder, this.disk) : []) {
         if (isWorthListing(path) && this.isVisible(path)) this.paths.add(path);
         yield;
       }
@@ -45,14 +45,14 @@ export class FileListing {
   isVisible(path: string): boolean {
     // Users often keep this product's own files out of git, and they must be read regardless.
     return this.listEnclosingRoots(path).some(
-      (rules) => !isInSkippedFolder(path, rules.root) && (isOwnFile(path) || !rules.ignores(path)),
+      (rules) => !isInSkippedFolder(path, rules.root) && (isHeadroomFile(path) || !rules.ignores(path)),
     );
   }
 
   /** Whether no parent folder is a link. A watcher may report files behind a link, which a listing leaves out. */
   private isReachable(path: string): boolean {
     return this.listEnclosingRoots(path).some(({ root }) =>
-      [...ancestorsOf(folderOf(path))]
+      [...listAncestors(getFolder(path))]
         .filter((folder) => folder.length > root.length)
         .every((folder) => this.isFolder(folder)),
     );

@@ -1,9 +1,9 @@
 import type { Analysis } from '../../analysis/analysis';
-import { ancestorsOf, folderOf, isBelowAny, isInside } from '../../base/paths';
+import { getFolder, isBelowAny, isInside, listAncestors } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { NO_PATHS, type RenderInputs } from '../../render/renderer';
 import type { Disk } from '../files/disk';
-import { filesBelow, isIndexable, isStructural } from '../files/workspace-files';
+import { isConfigOrEntryFile, isIndexable, listFilesBelow } from '../files/workspace-files';
 import type { FileNeed } from './disk-mirror';
 
 /** A template outside the workspace is not parsed, because no finding is traced to a file that the user cannot edit. */
@@ -30,7 +30,7 @@ export class NamedInputs {
   invalidateFolders(paths: readonly string[]): boolean {
     const { size } = this.folders;
     const changed = new Set(paths);
-    for (const path of paths) for (const folder of ancestorsOf(path)) this.folders.delete(folder);
+    for (const path of paths) for (const folder of listAncestors(path)) this.folders.delete(folder);
     for (const [folder, { hasLinks }] of this.folders)
       if (hasLinks || isBelowAny(folder, changed)) this.folders.delete(folder);
     return this.folders.size < size;
@@ -45,10 +45,10 @@ export class NamedInputs {
     const [previousNeeds, previousFolders] = [this.needs, this.folders];
     const needs = (this.needs = new Map<string, FileNeed>());
     const folders = (this.folders = new Map<string, FolderContents>());
-    const entryFiles = new Set(analysis.entryFiles().filter(isStartingPoint));
+    const entryFiles = new Set(analysis.listEntryFiles().filter(isStartingPoint));
     const needText = (path: string): void => {
       needs.set(path, 'text');
-      if (isStructural(path)) entryFiles.add(path);
+      if (isConfigOrEntryFile(path)) entryFiles.add(path);
     };
     const { disk } = this;
     const seenAsSources = new Set<string>();
@@ -68,9 +68,9 @@ export class NamedInputs {
       sources.files.forEach(needText);
       yield;
     }
-    for (const inputs of analysis.inputsOfDeployments()) yield* addInputs(inputs);
+    for (const inputs of analysis.listDeploymentInputs()) yield* addInputs(inputs);
     for (const entryFile of entryFiles)
-      yield* addInputs(analysis.inputsNamedBy(entryFile) ?? { sources: NO_PATHS, data: NO_PATHS });
+      yield* addInputs(analysis.findNamedInputs(entryFile) ?? { sources: NO_PATHS, data: NO_PATHS });
     return [...new Set([...previousNeeds.keys(), ...needs.keys()])].filter(
       (path) => previousNeeds.get(path) !== needs.get(path),
     );
@@ -87,11 +87,11 @@ function* listFolder(folder: string, disk: Disk): Task<FolderContents> {
     // A broken link counts too, because its target may be created as a folder.
     hasLinks ||= !stats?.isFile();
     const target = stats?.isDirectory() ? disk.realPath(link) : undefined;
-    if (target === undefined || visited.has(target) || isInside(disk.realPath(folderOf(link)) ?? '', target))
+    if (target === undefined || visited.has(target) || isInside(disk.realPath(getFolder(link)) ?? '', target))
       return false;
     visited.add(target);
     return true;
   };
-  const files = yield* filesBelow(folder, disk, shouldFollow);
+  const files = yield* listFilesBelow(folder, disk, shouldFollow);
   return { files, hasLinks };
 }

@@ -2,7 +2,7 @@
 import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
 import { Data } from '../../render/data';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
-import { StoreError, type Transport } from './store';
+import { PrometheusError, type Transport } from './store';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;
 const BETWEEN_HEADERS = /\r?\n|; *(?=[\w-]+: )/;
@@ -42,14 +42,14 @@ export interface UrlOptions {
 }
 
 /** Returns the URL without its query string, which may contain an API key. */
-export function nameOfUrl(text: string): string {
+export function describeUrl(text: string): string {
   const { origin, pathname } = parseUrl(text);
   return origin + pathname.replace(/\/+$/, '');
 }
 
 /** Only the given URL gets the credentials, so no redirect is followed. */
 export function createUrlTransport(text: string, { credentials, timeoutSeconds, signal }: UrlOptions): Transport {
-  const [name, urlParameters, headers] = [nameOfUrl(text), parseUrl(text).searchParams, parseHeaders(credentials)];
+  const [name, urlParameters, headers] = [describeUrl(text), parseUrl(text).searchParams, parseHeaders(credentials)];
   const secrets = [...[...headers.values()].flatMap(listSecretsInHeader), ...listSecretsInUrl(text)];
   // With this variable set, Node would accept any certificate.
   delete process.env.NODE_TLS_REJECT_UNAUTHORIZED;
@@ -72,7 +72,7 @@ export function createUrlTransport(text: string, { credentials, timeoutSeconds, 
         const reason = timeout.aborted
           ? `timed out: no answer came in ${timeoutSeconds} s.`
           : describeFetchError(error);
-        throw new StoreError('connection', `${name} ${reason}`);
+        throw new PrometheusError('connection', `${name} ${reason}`);
       }
     },
   };
@@ -88,7 +88,7 @@ function parseUrl(text: string): URL {
 }
 
 /** A token that contains a space already names its scheme, such as Basic. */
-export function headerWith(token: string): string {
+export function toAuthorizationHeader(token: string): string {
   return `Authorization: ${token.includes(' ') ? '' : 'Bearer '}${token}`;
 }
 
@@ -97,7 +97,7 @@ function parseHeaders(credentials: string): Headers {
   const lines = credentials.split(BETWEEN_HEADERS).flatMap((line) => line.trim() || []);
   const fields = lines.map((line): [string, string] => {
     const isHeader = /^[\w-]+:/.test(line);
-    const [, name, value] = HEADER.exec(isHeader ? line : headerWith(line)) ?? [];
+    const [, name, value] = HEADER.exec(isHeader ? line : toAuthorizationHeader(line)) ?? [];
     if (name && value) return [name, value];
     throw new ClusterError('The token or header for Prometheus is empty, or has a character that HTTP does not allow.');
   });
@@ -133,12 +133,13 @@ function createProxyTransport(kubectl: Kubectl, context: string, service: Data):
     name,
     async send(path, parameters) {
       const fullPath = `${root}/${path}?${parameters.toString()}`;
-      if (fullPath.length > LONGEST_PATH) throw new StoreError('size', `A query for ${name} is too long for kubectl.`);
-      const answer = await kubectl.raw(context, fullPath);
+      if (fullPath.length > LONGEST_PATH)
+        throw new PrometheusError('size', `A query for ${name} is too long for kubectl.`);
+      const answer = await kubectl.getRaw(context, fullPath);
       if ('body' in answer) return { status: 200, body: answer.body };
       const [, status] = STATUSES.find(([words]) => words.test(answer.refusal)) ?? [];
       if (status) return { status, body: answer.refusal };
-      throw new StoreError('connection', `${name} could not be reached. ${answer.refusal}`);
+      throw new PrometheusError('connection', `${name} could not be reached. ${answer.refusal}`);
     },
   };
 }

@@ -1,6 +1,6 @@
 // Detects a Prometheus that holds several clusters, and finds the labels that tell the clusters apart.
 import { compareText, groupBy } from '../../base/collections';
-import { listedBriefly } from '../../kubernetes/units';
+import { joinBriefly } from '../../kubernetes/units';
 import { ClusterError } from '../cluster/kubectl';
 import { buildSelector, SERIES } from './queries';
 import type { PrometheusClient, Series, TimeSpan } from './store';
@@ -28,7 +28,7 @@ export class SeveralClustersError extends ClusterError {
     const names = choices.map((labels) => Object.values(labels).map((value) => value || '(no label)'));
     const flags = Object.entries(choices[0] ?? {}).map(([name, value]) => `--label ${name}=${value}`);
     super(
-      `${serverName} holds several clusters: ${listedBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
+      `${serverName} holds several clusters: ${joinBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
     );
   }
 }

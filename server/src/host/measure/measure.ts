@@ -1,17 +1,17 @@
 import { groupBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
-import { entriesFor, type PrometheusEntry } from '../../config/usage';
-import { listed, plural } from '../../kubernetes/units';
+import { selectPrometheusEntries, type PrometheusEntry } from '../../config/usage';
+import { joinWords, plural } from '../../kubernetes/units';
 import { describeDataShortage, getContainerKey, MAX_DAYS, type Measurement } from '../../usage/measurement';
 import { mergeMeasurements, type MergedMeasurements } from '../../usage/merge';
-import { formatUsageFile, readUsageFile, usageFileOf, type UsageFile } from '../../usage/usage-file';
+import { formatUsageFile, getUsageFilePath, readUsageFile, type UsageFile } from '../../usage/usage-file';
 import { SOURCE_NAMES } from '../../usage/words';
 import { ClusterError, Kubectl, type KubectlOptions } from '../cluster/kubectl';
 import { requireNamespaceName } from '../cluster/read-cluster';
-import { textIn, updateFile } from '../files/write-files';
-import { timestampOf } from '../today';
-import { createUrlTransport, nameOfUrl } from './by-url';
+import { readTextOrEmpty, updateFile } from '../files/write-files';
+import { toTimestamp } from '../today';
+import { createUrlTransport, describeUrl } from './by-url';
 import { readFromCluster } from './read-from-cluster';
 import { readKrr, type KrrResult } from './read-krr';
 import { readPrometheus } from './read-prometheus';
@@ -41,9 +41,9 @@ export interface MeasureResult extends Pick<UsageReading, 'failures' | 'notes'> 
 export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   const { root, context, namespace, signal } = request;
   if (namespace !== undefined) requireNamespaceName(namespace);
-  const file = usageFileOf(root, context);
+  const file = getUsageFilePath(root, context);
   // Reject a damaged usage file before the long wait. It is read again afterwards, because it may change meanwhile.
-  parseSaved(await textIn(file), request);
+  parseSaved(await readTextOrEmpty(file), request);
   const { failures, notes, ...reading } = await readSource(request);
   // The file's keys cannot contain a slash, and no real workload has one in its name.
   const measurements = reading.measurements.filter(
@@ -66,12 +66,12 @@ async function readSource(request: MeasureRequest): Promise<UsageReading> {
   const { context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
   if (!Number.isInteger(days) || days < 1 || days > MAX_DAYS)
     throw new ClusterError(`The days must be a whole number from 1 to ${MAX_DAYS}.`);
-  const entries = prometheus ? entriesFor(request.stores ?? [], context) : [];
-  const entry = entries.find(({ url }) => URL.canParse(url) && nameOfUrl(url) === nameOfUrl(prometheus?.url ?? ''));
+  const entries = prometheus ? selectPrometheusEntries(request.stores ?? [], context) : [];
+  const entry = entries.find(({ url }) => URL.canParse(url) && describeUrl(url) === describeUrl(prometheus?.url ?? ''));
   const labels = { ...entry?.labels, ...request.labels };
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
   if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not the name of a Prometheus label.`);
-  const date = timestampOf(new Date());
+  const date = toTimestamp(new Date());
   const reading = { namespace, days, labels, date, timeoutSeconds, onProgress };
   if (krr) return readKrr(krr, context, namespace);
   if (!prometheus) return readFromCluster(new Kubectl(request), context, reading);
@@ -85,7 +85,7 @@ function parseSaved(text: string, { root, context }: MeasureRequest): Omit<Usage
   if ('context' in saved && saved.context === context) return saved;
   const obstacle = 'obstacle' in saved ? saved.obstacle : `is the usage file of context ${saved.context}`;
   throw new ClusterError(
-    `${relativeTo(root, usageFileOf(root, context))} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
+    `${relativeTo(root, getUsageFilePath(root, context))} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
   );
 }
 
@@ -97,7 +97,7 @@ function describeResult(context: string, fresh: readonly Measurement[], { all, k
   const updated = all.filter((measurement) => measured.has(getContainerKey(measurement)));
   const scarce = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
   const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
-  let summary = `Measured ${listed(counts)}, for context ${context}.`;
+  let summary = `Measured ${joinWords(counts)}, for context ${context}.`;
   if (scarce > 0) summary += ` ${scarce} of them ${scarce > 1 ? 'have' : 'has'} too little data for advice.`;
   return oldest ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.` : summary;
 }

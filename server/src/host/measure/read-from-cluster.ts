@@ -1,10 +1,10 @@
 // Measures from the best source in a cluster: Prometheus, or else VPA recommendations and then the metrics API.
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { ComputeResource } from '../../kubernetes/objects/resource-names';
-import { largest, quantityOf, UNIT } from '../../kubernetes/quantity';
+import { largest, tryParseQuantity, UNIT } from '../../kubernetes/quantity';
 import { decode } from '../../manifest/decode';
 import { Data } from '../../render/data';
-import { autoscalersOn } from '../../usage/autoscaled';
+import { findAutoscalersForResource } from '../../usage/autoscaled';
 import { getContainerKey, getWorkloadKey, type Coverage, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
 import { findServiceTransports } from './by-url';
@@ -13,7 +13,7 @@ import { findWorkload, INTERMEDIATE_KINDS, type Owner } from './owners';
 import { readPrometheus } from './read-prometheus';
 import { readVpaRecommendations } from './read-recommendations';
 import { toNanos, type ReadingRequest, type UsageReading } from './reading';
-import { PrometheusClient, StoreError } from './store';
+import { PrometheusClient, PrometheusError } from './store';
 
 /** The namespace in which to look for Prometheus if the user may not list all Services. */
 const USUAL_NAMESPACE = 'monitoring';
@@ -57,7 +57,7 @@ export async function readFromCluster(
     } catch (error) {
       if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
       // A Prometheus that is forbidden or lacks the series will be so every time, which is a note and not a failure.
-      (error instanceof StoreError && error.fault !== 'credentials' ? failures : notes).push(error.message);
+      (error instanceof PrometheusError && error.fault !== 'credentials' ? failures : notes).push(error.message);
     }
   }
   const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
@@ -95,7 +95,7 @@ function addAutoscalers(measurements: readonly Measurement[], items: unknown[], 
     const markUse = (resource: ComputeResource): Use | undefined => {
       const use = measurement[resource];
       const container = { name: measurement.container, role: 'regular' } as const;
-      const { scaledBy = use?.scaledBy, setBy } = autoscalersOn(autoscalers, container, resource);
+      const { scaledBy = use?.scaledBy, setBy } = findAutoscalersForResource(autoscalers, container, resource);
       return use && { ...use, scaledBy, setBy };
     };
     const [cpu, memory] = [markUse('cpu'), markUse('memory')];
@@ -123,7 +123,9 @@ function readMetricsSamples(metrics: readonly unknown[], objects: readonly unkno
   return [...groupBy(samples, getContainerKey).values()].map((podSamples) => {
     const [{ namespace, kind, name, container }] = podSamples;
     const readUse = (resource: ComputeResource): Use | undefined => {
-      const amounts = podSamples.flatMap(({ usage }) => quantityOf(usage.get(resource).string() ?? '')?.nanos ?? []);
+      const amounts = podSamples.flatMap(
+        ({ usage }) => tryParseQuantity(usage.get(resource).string() ?? '')?.nanos ?? [],
+      );
       const nanos = amounts.reduce((highest, amount) => largest(highest, amount), 0n);
       return amounts.length > 0 ? { sample: toNanos(resource, Number(nanos) / Number(UNIT)) } : undefined;
     };

@@ -1,12 +1,12 @@
 // Reads the output of `krr simple --formatter json`, which has recommendations but not the use behind them.
 import { readFile, stat } from 'node:fs/promises';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { listedBriefly } from '../../kubernetes/units';
+import { joinBriefly } from '../../kubernetes/units';
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
-import { ifPossible } from '../files/disk';
-import { timestampOf } from '../today';
+import { tryOrUndefined } from '../files/disk';
+import { toTimestamp } from '../today';
 import { toNanos, type UsageReading } from './reading';
 
 /** For each resource: KRR's setting for its minimum recommendation, the default, and the unit in cores or bytes. */
@@ -25,19 +25,19 @@ export async function openKrr(file: string): Promise<KrrResult> {
     throw new ClusterError(`KRR's file ${file} cannot be read (${(error as NodeJS.ErrnoException).code ?? ''}).`);
   });
   const text = new TextDecoder().decode(bytes);
-  const result = new Data(ifPossible(() => JSON.parse(text) as unknown));
+  const result = new Data(tryOrUndefined(() => JSON.parse(text) as unknown));
   if (!Array.isArray(result.get('scans').value)) {
     const fault = result.present ? 'has no scans' : 'is not JSON in UTF-8';
     throw new ClusterError(`${file} ${fault}. Make it with: krr simple --formatter json --fileoutput FILE`);
   }
   const scans = result.get('scans').items();
   const contexts = new Set(scans.flatMap((scan) => scan.get('object', 'cluster').string() ?? []));
-  return { result, date: timestampOf((await stat(file)).mtime), contexts: [...contexts] };
+  return { result, date: toTimestamp((await stat(file)).mtime), contexts: [...contexts] };
 }
 
 export function readKrr({ result, date, contexts }: KrrResult, context: string, onlyNamespace?: string): UsageReading {
   if (contexts.length > 1 && !contexts.includes(context))
-    throw new ClusterError(`KRR scanned ${listedBriefly(contexts)}. Name one of these contexts.`);
+    throw new ClusterError(`KRR scanned ${joinBriefly(contexts)}. Name one of these contexts.`);
   const [scans, failures] = [result.get('scans').items(), result.get('errors').items()];
   const errors = failures.map((error) => error.get('name').string() ?? 'an error');
   // KRR reports the window that it asked for. It mentions the data that it found only if that is under three hours.
@@ -59,8 +59,8 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
     (cpu ?? memory) ? [] : `${name}/${container}`,
   );
   const notes: string[] = [];
-  if (blank.length > 0) notes.push(`KRR had too little data for ${listedBriefly(blank)}.`);
-  if (errors.length > 0) notes.push(`KRR reported ${listedBriefly([...new Set(errors)])}.`);
+  if (blank.length > 0) notes.push(`KRR had too little data for ${joinBriefly(blank)}.`);
+  if (errors.length > 0) notes.push(`KRR reported ${joinBriefly([...new Set(errors)])}.`);
   return { measurements: measurements.filter(({ cpu, memory }) => cpu ?? memory), failures: [], notes };
 }
 

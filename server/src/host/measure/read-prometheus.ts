@@ -1,15 +1,15 @@
 // Queries Prometheus for each namespace, and splits a query that Prometheus rejects as too large.
-import { groupBy, inChunks } from '../../base/collections';
-import { sideBySide } from '../../base/side-by-side';
-import { listed, listedBriefly, plural } from '../../kubernetes/units';
+import { groupBy, splitIntoChunks } from '../../base/collections';
+import { forEachConcurrently } from '../../base/side-by-side';
+import { joinBriefly, joinWords, plural } from '../../kubernetes/units';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
 import { requireOneCluster } from './clusters';
 import {
   buildDailyCpuQuery,
-  buildLimitsQuery,
   buildHourlyMemoryQuery,
+  buildLimitsQuery,
   buildObjectsQuery,
   buildSelector,
   buildWholeWindowQuery,
@@ -17,7 +17,7 @@ import {
   type QueryScope,
 } from './queries';
 import { DAY, HOUR, type ReadingRequest, type UsageReading } from './reading';
-import { StoreError, type PrometheusClient, type Series, type TimeSpan } from './store';
+import { PrometheusError, type PrometheusClient, type Series, type TimeSpan } from './store';
 import { indexFigures, listKilledOrThrottledPods, summarise } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;
@@ -57,20 +57,20 @@ export async function readPrometheus(client: PrometheusClient, request: ReadingR
   if (namespaces.length === 0) throw new ClusterError(describeMissingSeries(client, [SERIES.owners], days));
   const readings: NamespaceReading[] = [];
   let answered = 0;
-  let fatal: StoreError | undefined;
+  let fatal: PrometheusError | undefined;
   /** A failure affects only its own namespace, unless it shows that the other namespaces would fail too. */
   const readEach = (
     names: readonly string[],
     read: (namespace: string, scope: QueryScope, onAnswer: () => void) => Promise<void>,
   ): Promise<void> =>
-    sideBySide(names, NAMESPACES_AT_ONCE, async (namespace) => {
+    forEachConcurrently(names, NAMESPACES_AT_ONCE, async (namespace) => {
       const onAnswer = (): void =>
         onProgress?.(++answered, namespaces.length * QUERIES_PER_NAMESPACE, `Reading namespace ${namespace}`);
       try {
         if (fatal) throw fatal;
         await read(namespace, { labels: { ...labels, namespace }, seconds: days * DAY }, onAnswer);
       } catch (error) {
-        if (!(error instanceof StoreError)) throw error;
+        if (!(error instanceof PrometheusError)) throw error;
         if (error.fault === 'connection' || (error.fault === 'credentials' && answered === 0)) fatal = error;
         readings.push({ namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message });
       }
@@ -131,7 +131,7 @@ async function queryInParts(
   if (rejection !== undefined) throwUnlessSplittable(rejection, pods.length > 1);
   const size = Math.min(MAX_PODS_PER_QUERY, rejection === undefined ? Infinity : Math.ceil(pods.length / 2));
   const answers: Series[][] = [];
-  for (const part of inChunks(pods, size))
+  for (const part of splitIntoChunks(pods, size))
     answers.push(await ask(part).catch((error: unknown) => queryInParts(part, ask, error)));
   return answers.flat();
 }
@@ -148,8 +148,8 @@ async function queryObjects(client: PrometheusClient, scope: QueryScope, end: nu
 }
 
 function throwUnlessSplittable(error: unknown, isDivisible: boolean): void {
-  if (!(error instanceof StoreError) || error.fault !== 'size') throw error;
-  if (!isDivisible) throw new StoreError('query', `${error.message} It cannot be split further: try fewer days.`);
+  if (!(error instanceof PrometheusError) || error.fault !== 'size') throw error;
+  if (!isDivisible) throw new PrometheusError('query', `${error.message} It cannot be split further: try fewer days.`);
 }
 
 /** Leaves out short-lived bare pods and unknown kinds, of which CI systems and workflow engines create very many. */
@@ -161,13 +161,13 @@ function combineNamespaceReadings(
   client: PrometheusClient,
   readings: readonly NamespaceReading[],
   days: number,
-  fatal: StoreError | undefined,
+  fatal: PrometheusError | undefined,
 ): UsageReading {
   const describeByReason = (getReason: (reading: NamespaceReading) => string | undefined): string[] =>
     [...groupBy(readings, getReason)].flatMap(([reason, group]) => {
       const names = group.map(({ namespace }) => namespace).sort();
       return reason
-        ? [`${names.length > 1 ? 'Namespaces' : 'Namespace'} ${listedBriefly(names)} could not be measured. ${reason}`]
+        ? [`${names.length > 1 ? 'Namespaces' : 'Namespace'} ${joinBriefly(names)} could not be measured. ${reason}`]
         : [];
     });
   const failures = describeByReason(({ failure }) => failure);
@@ -180,12 +180,12 @@ function combineNamespaceReadings(
   if (orphans.length > 0) {
     const series = `${SERIES.owners} or ${SERIES.replicaSetOwners}`;
     gaps.push(
-      `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${listedBriefly(orphans, 2)}.`,
+      `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${joinBriefly(orphans, 2)}.`,
     );
   }
   const measurements = readings.flatMap((item) => item.measurements);
   if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...describeMissingData(readings)] };
-  if (failures.length > 0) throw fatal ?? new StoreError('query', [...failures, ...gaps].join(' '));
+  if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...gaps].join(' '));
   throw new ClusterError(gaps.join(' ') || `${client.name} has only pods that ran once.`);
 }
 
@@ -195,19 +195,19 @@ function describeMissingData(readings: readonly NamespaceReading[]): string[] {
     const names = measured.flatMap(({ figures, namespace }) => (figures.has(figure) ? [] : [namespace])).sort();
     if (names.length === measured.length) return `There is no series ${series}, so ${consequence}.`;
     return isEverywhere && names[0]
-      ? `There is no series ${series} in ${listedBriefly(names)}, so ${consequence} there.`
+      ? `There is no series ${series} in ${joinBriefly(names)}, so ${consequence} there.`
       : [];
   });
   const measurements = measured.flatMap((reading) => reading.measurements);
   const incomplete = KILL_SERIES.flatMap(([series, consequence, isMissing]) => {
     const affected = measurements.filter(({ memory }) => memory && isMissing(memory));
     const names = affected.map(({ name, container }) => `${name}/${container}`).sort();
-    return names.length > 0 ? `There is no series ${series} for ${listedBriefly(names)}, so ${consequence}.` : [];
+    return names.length > 0 ? `There is no series ${series} for ${joinBriefly(names)}, so ${consequence}.` : [];
   });
   return [...absent, ...incomplete];
 }
 
 function describeMissingSeries({ name }: PrometheusClient, series: readonly string[], days: number): string {
   const exporter = series.includes(SERIES.owners) ? 'kube-state-metrics' : "the kubelet's cAdvisor";
-  return `${name} has no series ${listed(series, 'or')} for the last ${plural(days, 'day')}, which ${exporter} gives.`;
+  return `${name} has no series ${joinWords(series, 'or')} for the last ${plural(days, 'day')}, which ${exporter} gives.`;
 }

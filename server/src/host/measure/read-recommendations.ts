@@ -1,6 +1,6 @@
 // Reads the recommendations of the cluster's VerticalPodAutoscalers.
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { MEBI, MILLI, quantityOf, UNIT } from '../../kubernetes/quantity';
+import { MEBI, MILLI, tryParseQuantity, UNIT } from '../../kubernetes/quantity';
 import { Data } from '../../render/data';
 import { DAY_HOURS, HOUR_MS, type Measurement, type Use } from '../../usage/measurement';
 import { toNanos } from './reading';
@@ -27,7 +27,7 @@ export function readVpaRecommendations(items: readonly unknown[], date: string):
 }
 
 function readNanos(recommendation: Data, bound: string, resource: ComputeResource): bigint | undefined {
-  return quantityOf(recommendation.get(bound, resource).string() ?? '')?.nanos;
+  return tryParseQuantity(recommendation.get(bound, resource).string() ?? '')?.nanos;
 }
 
 /** `target` is clamped by the VPA's minAllowed and maxAllowed, so it may say nothing about use. */

@@ -1,7 +1,7 @@
 // A client for the Prometheus query API, which Thanos, Mimir and VictoriaMetrics also serve.
 import { Data, isMap } from '../../render/data';
 import { ClusterError } from '../cluster/kubectl';
-import { ifPossible } from '../files/disk';
+import { tryOrUndefined } from '../files/disk';
 
 const LONGEST_QUOTE = 300;
 /** Each server words this error differently, and not all of them use status 422. */
@@ -10,7 +10,7 @@ const TOO_LARGE = /too many|too large|limit|exceed|timed out|exhausted/i;
 /** After `size`, a smaller query may succeed. `query` affects only one query. The others end the measurement. */
 export type PrometheusFault = 'size' | 'query' | 'credentials' | 'connection';
 
-export class StoreError extends ClusterError {
+export class PrometheusError extends ClusterError {
   constructor(
     readonly fault: PrometheusFault,
     message: string,
@@ -74,13 +74,13 @@ export class PrometheusClient {
 
   private readList(data: Data): Data[] {
     if (Array.isArray(data.value)) return data.items();
-    throw new StoreError('connection', `${this.name} answered with JSON that is not Prometheus's.`);
+    throw new PrometheusError('connection', `${this.name} answered with JSON that is not Prometheus's.`);
   }
 
   private async request(path: string, parameters: Record<string, string | number | undefined>): Promise<Data> {
     const fields = Object.entries(parameters).map(([key, value]): [string, string] => [key, String(value)]);
     const { status, body } = await this.transport.send(`api/v1/${path}`, new URLSearchParams(fields));
-    const answer = new Data(ifPossible(() => JSON.parse(body) as unknown));
+    const answer = new Data(tryOrUndefined(() => JSON.parse(body) as unknown));
     if (status !== 200 || answer.get('status').value !== 'success') throw this.toError(status, answer, body);
     // Some Prometheus releases put hints on query style among the warnings.
     const [warning] = answer
@@ -88,11 +88,11 @@ export class PrometheusClient {
       .strings()
       .filter((text) => !text.startsWith('PromQL info'));
     if (warning !== undefined || answer.get('isPartial').isTrue)
-      throw new StoreError('query', `${this.name} gave only a partial result${this.quote(warning)}.`);
+      throw new PrometheusError('query', `${this.name} gave only a partial result${this.quote(warning)}.`);
     return answer.get('data');
   }
 
-  private toError(status: number, answer: Data, body: string): StoreError {
+  private toError(status: number, answer: Data, body: string): PrometheusError {
     const isPage = /^\s*</.test(body);
     const reason =
       answer.get('error').string() ??
@@ -100,19 +100,22 @@ export class PrometheusClient {
       (isPage || isMap(answer.value) || status < 400 ? '' : body);
     const details = `(HTTP ${status})${this.quote(reason)}.`;
     if (status === 401 || status === 403)
-      return new StoreError('credentials', `${this.name} refused the request ${details}`);
+      return new PrometheusError('credentials', `${this.name} refused the request ${details}`);
     if (status >= 300 && status < 400)
-      return new StoreError('connection', `${this.name} answered with a redirect, which is not followed ${details}`);
+      return new PrometheusError(
+        'connection',
+        `${this.name} answered with a redirect, which is not followed ${details}`,
+      );
     const isTimeout = status === 504 || answer.get('errorType').value === 'timeout';
-    if (isTimeout) return new StoreError('size', `${this.name} timed out ${details}`);
+    if (isTimeout) return new PrometheusError('size', `${this.name} timed out ${details}`);
     if ([413, 414, 422].includes(status) || (status !== 429 && TOO_LARGE.test(reason)))
-      return new StoreError('size', `${this.name} refused the size of a query ${details}`);
+      return new PrometheusError('size', `${this.name} refused the size of a query ${details}`);
     if (answer.get('status').value === 'error')
-      return new StoreError('query', `${this.name} refused a query ${details}`);
+      return new PrometheusError('query', `${this.name} refused a query ${details}`);
     const what = answer.present
       ? "JSON that is not Prometheus's"
       : `${isPage ? 'a web page' : 'text'}, and not with JSON`;
-    return new StoreError('connection', `${this.name} answered with ${what} ${details}`);
+    return new PrometheusError('connection', `${this.name} answered with ${what} ${details}`);
   }
 
   private quote(text = ''): string {

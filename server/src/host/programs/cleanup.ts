@@ -3,7 +3,7 @@ import { execFile, spawnSync, type ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
-import { ifPossible } from '../files/disk';
+import { tryOrUndefined } from '../files/disk';
 import { getSystemProgram, IS_WINDOWS } from './find-program';
 
 /** The path of a temporary folder, or the id of a child process. */
@@ -31,7 +31,7 @@ export function recordLeftover(message: LeftoverMessage): void {
 
 /** Deletes a folder, or kills a process with all its descendants, since the program may be a wrapper script. */
 export function removeLeftover(leftover: Leftover): void {
-  ifPossible(() => {
+  tryOrUndefined(() => {
     if (typeof leftover === 'string') rmSync(leftover, { recursive: true, force: true, maxRetries: 2 });
     else if (!IS_WINDOWS) process.kill(-leftover, 'SIGKILL');
     else if (spawnSync(...buildTaskkill(leftover)).status !== 0) process.kill(leftover, 'SIGKILL');

@@ -2,7 +2,7 @@
 // there, because a repository may contain a helm.exe.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { ifPossible, REAL_DISK, resolveSystemPath } from '../files/disk';
+import { REAL_DISK, resolveSystemPath, tryOrUndefined } from '../files/disk';
 
 export const IS_WINDOWS = process.platform === 'win32';
 
@@ -70,5 +70,5 @@ function isExecutable(path: string): boolean {
     accessSync(path, constants.X_OK);
     return true;
   };
-  return REAL_DISK.stat(path)?.isFile() === true && ifPossible(mayRun) === true;
+  return REAL_DISK.stat(path)?.isFile() === true && tryOrUndefined(mayRun) === true;
 }

@@ -1,7 +1,7 @@
 // Finds the versions of helm, kustomize and kubectl, on which a cached render depends.
 import { getOrCreate } from '../../base/collections';
 import { findAncestor } from '../../base/paths';
-import { REAL_DISK, stampOf } from '../files/disk';
+import { getStamp, REAL_DISK } from '../files/disk';
 import { findProgram } from './find-program';
 import { runProgram, type RunOptions } from './run-program';
 
@@ -43,7 +43,7 @@ async function readVersion(programs: readonly string[], options: RunOptions): Pr
   const hasPin = (folder: string): boolean =>
     getCached(folder, () => PIN_FILES.some((name) => REAL_DISK.stat(`${folder}/${name}`)));
   const pinFolder = findAncestor(options.folder, hasPin);
-  const identity = `${file} ${stampOf(REAL_DISK.stat(file)) ?? ''}`;
+  const identity = `${file} ${getStamp(REAL_DISK.stat(file)) ?? ''}`;
   return getCached(`${identity}\0${pinFolder ?? ''}`, async () => {
     const result = await runProgram(program, VERSION_ARGUMENTS.get(program) ?? [], { ...options, signal: undefined });
     return 'output' in result ? `${identity} ${result.output}` : undefined;

@@ -2,9 +2,9 @@
 import { relativeTo } from '../../base/paths';
 import { MASK, redactSecrets } from '../../base/redact';
 import type { RenderJob } from '../../render/job';
-import { ifPossible, type Disk } from '../files/disk';
+import { tryOrUndefined, type Disk } from '../files/disk';
 import { isIndexable } from '../files/workspace-files';
-import { checkoutAround } from '../git/repositories';
+import { findCheckoutRoot } from '../git/repositories';
 import { GitIgnore } from '../indexing/git-ignore';
 
 /** Go prints a slice of bytes as a list of numbers. */
@@ -21,7 +21,7 @@ type JobInputs = Pick<RenderJob, 'folder' | 'inputs'>;
 
 /** Masks whatever a program's error message quotes from a git-ignored file, or from a data file such as `.env`. */
 export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk): string {
-  const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
+  const gitIgnore = new GitIgnore(findCheckoutRoot(job.folder) ?? job.folder);
   const secrets = listDataInputs(job)
     .filter((path) => !isIndexable(path) || gitIgnore.ignores(path))
     .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk, path)));
@@ -33,7 +33,7 @@ export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk)
 
 /** Whether a job may take values from a file that git ignores. */
 export function hasIgnoredInput(job: JobInputs, disk: Disk): boolean {
-  const gitIgnore = new GitIgnore(checkoutAround(job.folder) ?? job.folder);
+  const gitIgnore = new GitIgnore(findCheckoutRoot(job.folder) ?? job.folder);
   return listDataInputs(job).some((path) => gitIgnore.ignores(path) && disk.stat(path)?.isFile());
 }
 
@@ -46,7 +46,7 @@ function listDataInputs({ folder, inputs }: JobInputs): string[] {
 
 function readSmallFile(disk: Disk, path: string): string {
   const stats = disk.stat(path);
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? (ifPossible(() => disk.readText(path)) ?? '') : '';
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? (tryOrUndefined(() => disk.readText(path)) ?? '') : '';
 }
 
 /** Returns each line without its YAML key, and each word in it, because a message may quote either. */

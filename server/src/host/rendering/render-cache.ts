@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import type { RenderJob } from '../../render/job';
-import { cacheFolder, ifPossible, REAL_DISK, stampOf, type Disk } from '../files/disk';
+import { getCacheFolder, getStamp, REAL_DISK, tryOrUndefined, type Disk } from '../files/disk';
 
 export const MOST_CACHED_MEGABYTES = 256;
 const MAX_BYTES = MOST_CACHED_MEGABYTES * 2 ** 20;
@@ -26,7 +26,7 @@ function sha256(data: string | Buffer): string {
 }
 
 function getFolder(): string {
-  return `${cacheFolder()}/renders`;
+  return `${getCacheFolder()}/renders`;
 }
 
 /** Hashes a job's commands and the current content of its inputs. Returns undefined if the job must not be cached. */
@@ -39,13 +39,13 @@ export function computeCacheKey(job: RenderJob, disk: Disk): string | undefined 
 }
 
 export function readCached(key: string): CachedRun | undefined {
-  return ifPossible(() => {
+  return tryOrUndefined(() => {
     const file = `${getFolder()}/${key}`;
     const text = readFileSync(file, 'utf8');
     const body = text.slice(text.indexOf('\n') + 1);
     if (!text.startsWith(`${sha256(key + body)}\n`)) return undefined;
     // Pruning deletes the least recently used entries, going by this timestamp.
-    ifPossible(() => {
+    tryOrUndefined(() => {
       utimesSync(file, new Date(), new Date());
     });
     return JSON.parse(body) as CachedRun;
@@ -53,7 +53,7 @@ export function readCached(key: string): CachedRun | undefined {
 }
 
 export function writeCached(key: string, run: CachedRun): void {
-  ifPossible(() => {
+  tryOrUndefined(() => {
     const body = JSON.stringify(run);
     mkdirSync(getFolder(), { recursive: true, mode: 0o700 });
     // An existing entry is outdated or damaged, and may not be writable.
@@ -79,11 +79,11 @@ function prune(): void {
 
 function hashFile(disk: Disk, path: string): string | undefined {
   const stats = disk.stat(path);
-  const stamp = stampOf(stats);
+  const stamp = getStamp(stats);
   if (!stats || stamp === undefined) return undefined;
   const cached = fileHashes.get(path);
   if (cached?.stamp === stamp) return cached.hash;
-  const hash = ifPossible(() => sha256(disk.readBytes(path))) ?? stamp;
+  const hash = tryOrUndefined(() => sha256(disk.readBytes(path))) ?? stamp;
   // A second write within the same tick of the clock would not change the stamp.
   if (Date.now() - stats.ctimeMs > 2000) fileHashes.set(path, { stamp, hash });
   return hash;

@@ -1,10 +1,10 @@
 import { MAX_FILE_MEGABYTES } from '../../analysis/inputs';
-import { ancestorsOf, folderOf, getRoot, toEnginePathsInText } from '../../base/paths';
+import { getFolder, getRoot, listAncestors, toEnginePathsInText } from '../../base/paths';
 import { mayHoldDeployer } from '../../deploy/declared';
 import { filterOutput } from '../../deploy/output-filter';
-import { STAGE, STAGED_FOLDER, type Command, type RenderJob, type RenderOutcome } from '../../render/job';
+import { STAGE, STAGED_FOLDER, type ProgramCommand, type RenderJob, type RenderOutcome } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
-import { cacheFolder, REAL_DISK, stampOf, type Disk } from '../files/disk';
+import { getCacheFolder, getStamp, REAL_DISK, type Disk } from '../files/disk';
 import { runInSlices } from '../pace';
 import { resolveKubeconfig } from '../programs/find-program';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
@@ -12,7 +12,7 @@ import { versionsOf } from '../programs/program-version';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { hasIgnoredInput, redactPrivateInputs } from './private-inputs';
 import { computeCacheKey, readCached, writeCached } from './render-cache';
-import { makeScratch, removeScratchLater, writeStagedFiles } from './stage';
+import { createTempFolder, removeTempFolderLater, writeStagedFiles } from './stage';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
@@ -38,10 +38,10 @@ export async function render(job: RenderJob, renderOptions: RenderOptions): Prom
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
   const env = { ...GO_VARIABLES, ...OFFLINE_VARIABLES, KUBECONFIG: resolveKubeconfig(userFolder) };
   // A fetched copy must not choose which version a shim runs, and an earlier commit's folder may be gone.
-  const isUsable = !isFetchedPath(cacheFolder(), job.folder) && REAL_DISK.stat(job.folder)?.isDirectory();
+  const isUsable = !isFetchedPath(getCacheFolder(), job.folder) && REAL_DISK.stat(job.folder)?.isDirectory();
   const folder = isUsable ? job.folder : userFolder;
   const options = { timeoutSeconds, signal, env, folder, maxMegabytes: MAX_FILE_MEGABYTES };
-  const readStamps = (): string => [...job.inputs.keys()].map((path) => stampOf(disk.stat(path))).join();
+  const readStamps = (): string => [...job.inputs.keys()].map((path) => getStamp(disk.stat(path))).join();
   for (let attempt = 1; ; attempt++) {
     const key = computeCacheKey(job, disk);
     const cached = key === undefined ? undefined : readCached(key);
@@ -74,7 +74,7 @@ function readVersions({ steps, helpers = [] }: RenderJob, options: RunOptions): 
 async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promise<RenderOutcome> {
   let [stagingFolder, output] = ['', ''];
   try {
-    if (job.stage.length > 0) writeStagedFiles((stagingFolder = makeScratch()), job.stage, disk);
+    if (job.stage.length > 0) writeStagedFiles((stagingFolder = createTempFolder()), job.stage, disk);
     for (const { commands, into } of job.steps) {
       const outcome = await runFirstInstalled(commands, job, disk, stagingFolder, options);
       if ('failure' in outcome) return outcome;
@@ -86,12 +86,12 @@ async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promis
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     return { failure: { cause: 'failed', message: `it could not be prepared or started (${error.message})` } };
   } finally {
-    if (stagingFolder !== '') removeScratchLater(stagingFolder);
+    if (stagingFolder !== '') removeTempFolderLater(stagingFolder);
   }
 }
 
 async function runFirstInstalled(
-  commands: readonly Command[],
+  commands: readonly ProgramCommand[],
   job: RenderJob,
   disk: Disk,
   stagingFolder: string,
@@ -128,7 +128,7 @@ function extractCause(errorText: string, folder: string): string {
     .slice(Math.max(0, start))
     .replace(/^error: /i, '')
     .replace(/\s*Use --debug.*/, '');
-  const ancestors = [...ancestorsOf(folderOf(folder))].filter((ancestor) => ancestor.includes('/'));
+  const ancestors = [...listAncestors(getFolder(folder))].filter((ancestor) => ancestor.includes('/'));
   const text = ancestors
     .reduce((shortened, ancestor, index) => shortened.replaceAll(`'${ancestor}/`, `'${'../'.repeat(index + 1)}`), error)
     .replace(/\s+/g, ' ')

@@ -1,13 +1,13 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { folderOf, isInside, resolveFrom, toEnginePath } from '../../base/paths';
+import { getFolder, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
-import { ifPossible, type Disk } from '../files/disk';
+import { tryOrUndefined, type Disk } from '../files/disk';
 import { recordLeftover, runUninterrupted } from '../programs/cleanup';
 
 /** Creates a temporary folder that only this user can read, and that is removed when the process ends. */
-export function makeScratch(parent = tmpdir()): string {
+export function createTempFolder(parent = tmpdir()): string {
   return runUninterrupted(() => {
     const folder = toEnginePath(realpathSync.native(mkdtempSync(`${parent}/kube-headroom-`)));
     recordLeftover({ leftover: folder, exists: true });
@@ -16,7 +16,7 @@ export function makeScratch(parent = tmpdir()): string {
 }
 
 /** Removes a folder in the background, because removing many files takes longer than a render. */
-export function removeScratchLater(folder: string): void {
+export function removeTempFolderLater(folder: string): void {
   rm(folder, { recursive: true, force: true }).then(
     () => {
       recordLeftover({ leftover: folder, exists: false });
@@ -31,12 +31,12 @@ export function writeStagedFiles(stagingFolder: string, files: readonly StagedFi
   for (const file of new Map(files.map((staged) => [staged.path, staged])).values()) {
     const path = resolveFrom(stagingFolder, `.${file.path.slice(STAGE.length)}`);
     if (!isInside(path, stagingFolder)) continue;
-    if (!createdFolders.has(folderOf(path))) mkdirSync(folderOf(path), { recursive: true });
-    createdFolders.add(folderOf(path));
+    if (!createdFolders.has(getFolder(path))) mkdirSync(getFolder(path), { recursive: true });
+    createdFolders.add(getFolder(path));
     if ('text' in file) writeFileSync(path, file.text);
     // A file that has gone is skipped. The program reports it if it needs the file.
     else
-      ifPossible(() => {
+      tryOrUndefined(() => {
         writeFileSync(path, disk.readBytes(file.from));
       });
   }

@@ -1,18 +1,18 @@
-import { exceeds, NO_RESOURCES, totalsOf, type Side, type Totals } from '../objects/amount';
+import { exceeds, NO_RESOURCES, toTotals, type Side, type Totals } from '../objects/amount';
 import type { ResourceQuota, RuntimeClass } from '../objects/objects';
-import { childOf, isSameOrigin } from '../objects/origin';
-import { distinctContainersOf, hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
+import { childOrigin, isSameOrigin } from '../objects/origin';
+import { getDistinctContainers, hasPodLevelValues, type Container, type PodSpec } from '../objects/pod';
 import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 import { MILLI, roundUp } from '../quantity';
-import { chargeKey, sideOfKey } from '../quota/keys';
+import { getQuotaKeySide, normalizeQuotaKey } from '../quota/keys';
 import { coversPod } from '../quota/scopes';
 import { validatePod } from '../validation/pod';
 import type { Problem } from '../validation/problem';
-import { effectiveTotals } from './aggregate';
+import { computeEffectiveTotals } from './aggregate';
 import { applyApiDefaults, applyRangeDefaults } from './defaulting';
 import { enforceOnPod, type Violation } from './limit-range';
 import type { Cluster, Policy } from './policy';
-import { qosClassOfResources, type Qos } from './qos';
+import { computeQos, type Qos } from './qos';
 
 /** A request or limit that a ResourceQuota requires and a container does not set. */
 export interface MissingQuotaValue {
@@ -36,7 +36,7 @@ export interface Admission {
   /** The validation errors that exist only because a LimitRange added a default. */
   readonly injectedProblems: readonly Problem[];
   readonly violations: readonly Violation[];
-  readonly omissions: readonly MissingQuotaValue[];
+  readonly missingValues: readonly MissingQuotaValue[];
 }
 
 /**
@@ -47,9 +47,9 @@ export function admit(written: PodSpec, policy: Policy): Admission {
   const defaulted = applyApiDefaults(written);
   const pod = applyRangeDefaults(defaulted, policy.limitRanges);
   const runtimeClass = pod.runtimeClassName && policy.cluster.runtimeClasses.get(pod.runtimeClassName.value);
-  const overhead = overheadOf(pod, runtimeClass);
+  const overhead = resolveOverhead(pod, runtimeClass);
   const priorityClass = resolvePriorityClass(pod, policy.cluster);
-  const qos = qosClassOfResources(pod);
+  const qos = computeQos(pod);
 
   const found = validatePod(pod);
   const withoutRangeDefaults = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);
@@ -59,14 +59,14 @@ export function admit(written: PodSpec, policy: Policy): Admission {
   return {
     pod,
     qos,
-    requests: effectiveTotals(pod, 'requests', overhead),
-    limits: effectiveTotals(pod, 'limits', overhead),
+    requests: computeEffectiveTotals(pod, 'requests', overhead),
+    limits: computeEffectiveTotals(pod, 'limits', overhead),
     runtimeClass,
     priorityClass,
     problems: [...found.filter(isIndependentOfRanges), ...checkRuntimeClass(pod, runtimeClass)],
     injectedProblems: found.filter((problem) => !isIndependentOfRanges(problem)),
     violations: enforceOnPod(pod, policy.limitRanges),
-    omissions: covering.flatMap((quota) => [...omissionsUnder(quota, pod)]),
+    missingValues: covering.flatMap((quota) => [...findMissingQuotaValues(quota, pod)]),
   };
 }
 
@@ -75,9 +75,9 @@ export function isSameProblem(left: Problem, right: Problem): boolean {
 }
 
 /** Returns the pod overhead, or undefined if it depends on a RuntimeClass that is not known. */
-export function overheadOf(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
+export function resolveOverhead(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Totals | undefined {
   if (!runtimeClass && pod.runtimeClassName && pod.overhead.size === 0) return undefined;
-  const totals = totalsOf(runtimeClass?.overhead ?? pod.overhead);
+  const totals = toTotals(runtimeClass?.overhead ?? pod.overhead);
   for (const [name, total] of totals) totals.set(name, { ...roundUp(total, MILLI), exact: total.exact });
   return totals;
 }
@@ -100,23 +100,23 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
     const message = runtimeClass
       ? `overhead differs from that of RuntimeClass ${runtimeClass.name ?? ''}. Leave it out, and Kubernetes fills it in.`
       : 'overhead is filled in from a RuntimeClass, and this pod names none. Leave it out.';
-    yield { code: 'overhead', origin: childOf(pod.origin, 'overhead'), onKey: true, message };
+    yield { code: 'overhead', origin: childOrigin(pod.origin, 'overhead'), onKey: true, message };
   }
   for (const [label, value] of runtimeClass?.selector ?? []) {
     if ((pod.constraints.selector.get(label) ?? value) === value) continue;
     const message = `RuntimeClass ${runtimeClass?.name ?? ''} selects nodes with ${label}: ${value}, which this contradicts.`;
-    yield { code: 'overhead', origin: childOf(pod.origin, 'nodeSelector', label), message };
+    yield { code: 'overhead', origin: childOrigin(pod.origin, 'nodeSelector', label), message };
   }
 }
 
 /** A quota on CPU or memory requires every container to set that value, unless the pod has pod-level resources. */
-export function* omissionsUnder(quota: ResourceQuota, pod: PodSpec): Generator<MissingQuotaValue> {
+export function* findMissingQuotaValues(quota: ResourceQuota, pod: PodSpec): Generator<MissingQuotaValue> {
   for (const key of hasPodLevelValues(pod) ? [] : quota.hard.keys()) {
-    const charged = chargeKey(key);
-    const side = sideOfKey(key);
+    const charged = normalizeQuotaKey(key);
+    const side = getQuotaKeySide(key);
     const resource = COMPUTE.find((name) => charged === `${side}.${name}`);
     if (!resource) continue;
-    for (const container of distinctContainersOf(pod)) {
+    for (const container of getDistinctContainers(pod)) {
       if (!container.resources[side].has(resource)) yield { quota, key, container, side, resource };
     }
   }

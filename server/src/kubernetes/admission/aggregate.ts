@@ -1,4 +1,4 @@
-import { addInto, NOTHING, plus, totalOf, totalsOf, type Side, type Total, type Totals } from '../objects/amount';
+import { addInto, plus, toTotal, toTotals, ZERO_TOTAL, type Side, type Total, type Totals } from '../objects/amount';
 import type { Container, PodSpec } from '../objects/pod';
 import { COMPUTE, isPodLevelResource } from '../objects/resource-names';
 
@@ -8,14 +8,14 @@ export function aggregate(containers: readonly Container[], side: Side): Map<str
   const sidecars = new Map<string, Total>();
   const initPeaks: Totals[] = [];
   for (const { role, resources } of containers) {
-    const totals = totalsOf(resources[side]);
+    const totals = toTotals(resources[side]);
     if (role === 'init') initPeaks.push(addInto(totals, sidecars));
     else addInto(running, totals);
     if (role === 'sidecar') addInto(sidecars, totals);
   }
   for (const peak of initPeaks) {
     for (const [name, total] of peak) {
-      const held = running.get(name) ?? NOTHING;
+      const held = running.get(name) ?? ZERO_TOTAL;
       running.set(name, { ...(total.nanos > held.nanos ? total : held), exact: total.exact && held.exact });
     }
   }
@@ -25,17 +25,17 @@ export function aggregate(containers: readonly Container[], side: Side): Map<str
 /** Returns each resource's pod-level value, or else the total of the containers. Overhead is not included. */
 export function computePodTotals(pod: PodSpec, side: Side, allowsPodLevel = isPodLevelResource): Map<string, Total> {
   const totals = aggregate(pod.containers, side);
-  if (pod.open) markInexact(totals);
-  for (const [name, amount] of pod.resources?.[side] ?? []) if (allowsPodLevel(name)) totals.set(name, totalOf(amount));
+  if (pod.partlyUnknown) markInexact(totals);
+  for (const [name, amount] of pod.resources?.[side] ?? []) if (allowsPodLevel(name)) totals.set(name, toTotal(amount));
   return totals;
 }
 
 /** Returns the totals that the scheduler and quotas count. `overhead` is undefined if the RuntimeClass is not known. */
-export function effectiveTotals(pod: PodSpec, side: Side, overhead: Totals | undefined): Totals {
+export function computeEffectiveTotals(pod: PodSpec, side: Side, overhead: Totals | undefined): Totals {
   const totals = computePodTotals(pod, side);
   if (!overhead) return markInexact(totals);
   for (const [name, extra] of overhead) {
-    const total = totals.get(name) ?? NOTHING;
+    const total = totals.get(name) ?? ZERO_TOTAL;
     if (side === 'requests' || total.nanos !== 0n) totals.set(name, plus(total, extra));
   }
   return totals;
@@ -43,7 +43,7 @@ export function effectiveTotals(pod: PodSpec, side: Side, overhead: Totals | und
 
 function markInexact(totals: Map<string, Total>): Totals {
   for (const name of new Set([...COMPUTE, ...totals.keys()])) {
-    totals.set(name, { ...(totals.get(name) ?? NOTHING), exact: false });
+    totals.set(name, { ...(totals.get(name) ?? ZERO_TOTAL), exact: false });
   }
   return totals;
 }

@@ -39,10 +39,10 @@ function toContainersAmount(total: Total, origin: Origin): Amount {
 
 /** Applies the default requests and limits of LimitRanges. The first LimitRange to supply a value wins. */
 export function applyRangeDefaults(pod: PodSpec, ranges: readonly LimitRange[]): PodSpec {
-  const items = ranges.flatMap((range) => itemsFor(range, 'Container'));
+  const items = ranges.flatMap((range) => selectRangeItems(range, 'Container'));
   if (items.length === 0) return pod;
   const containers = pod.containers.map((container) => {
-    if (container.resources.open) return container;
+    if (container.resources.partlyUnknown) return container;
     let { requests, limits } = container.resources;
     for (const item of items) {
       requests = fillAbsent(requests, item.defaultRequest, 'limit-range');
@@ -53,7 +53,10 @@ export function applyRangeDefaults(pod: PodSpec, ranges: readonly LimitRange[]):
   return { ...pod, containers };
 }
 
-export function itemsFor(range: LimitRange, type: 'Container' | 'Pod' | 'PersistentVolumeClaim'): LimitRangeItem[] {
+export function selectRangeItems(
+  range: LimitRange,
+  type: 'Container' | 'Pod' | 'PersistentVolumeClaim',
+): LimitRangeItem[] {
   return range.items.filter((item) => item.appliesTo?.value === type);
 }
 

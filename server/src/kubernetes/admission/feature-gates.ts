@@ -1,5 +1,5 @@
 // The fields that an older API server with default feature gates drops from a pod before any other processing.
-import { childOf, type Origin } from '../objects/origin';
+import { childOrigin, type Origin } from '../objects/origin';
 import type { Container, PodSpec } from '../objects/pod';
 import { isBefore, TESTED_VERSION } from '../version';
 
@@ -27,7 +27,7 @@ const FEATURES: readonly GatedFeature[] = [
     knownSince: '1.32',
     since: '1.34',
     loss: "only the containers' own values count",
-    findFields: ({ resources }) => (resources && !resources.open ? [resources.origin] : []),
+    findFields: ({ resources }) => (resources && !resources.partlyUnknown ? [resources.origin] : []),
     removeFields: (pod) => ({ ...pod, resources: undefined, podLevelClaims: undefined }),
   },
   {
@@ -37,10 +37,10 @@ const FEATURES: readonly GatedFeature[] = [
     loss: 'the pod gets no device',
     findFields: ({ origin, resourceClaims, containers }) =>
       resourceClaims !== 'unknown' && resourceClaims.length > 0
-        ? [childOf(origin, 'resourceClaims')]
+        ? [childOrigin(origin, 'resourceClaims')]
         : containers
             .filter(({ claims }) => claims.length > 0)
-            .map((container) => childOf(container.resources.origin, 'claims')),
+            .map((container) => childOrigin(container.resources.origin, 'claims')),
     removeFields: (pod) => ({ ...updateContainers(pod, () => ({ claims: [] })), resourceClaims: [] }),
   },
   {
@@ -51,7 +51,7 @@ const FEATURES: readonly GatedFeature[] = [
     findFields: ({ containers }) =>
       containers
         .filter((container) => container.resizePolicy.length > 0)
-        .map(({ origin }) => childOf(origin, 'resizePolicy')),
+        .map(({ origin }) => childOrigin(origin, 'resizePolicy')),
     removeFields: (pod) => updateContainers(pod, () => ({ resizePolicy: [] })),
   },
   {
@@ -60,12 +60,12 @@ const FEATURES: readonly GatedFeature[] = [
     since: '1.29',
     loss: 'the pod waits for this init container to end',
     findFields: ({ containers }) =>
-      containers.filter(({ role }) => role === 'sidecar').map(({ origin }) => childOf(origin, 'restartPolicy')),
+      containers.filter(({ role }) => role === 'sidecar').map(({ origin }) => childOrigin(origin, 'restartPolicy')),
     removeFields: (pod) => updateContainers(pod, ({ role }) => ({ role: role === 'sidecar' ? 'init' : role })),
   },
 ];
 
-export function droppedFields(pod: PodSpec, version: string): DroppedField[] {
+export function findDroppedFields(pod: PodSpec, version: string): DroppedField[] {
   return listDisabledFeatures(version).flatMap((feature) =>
     feature.findFields(pod).map((origin) => ({ feature, origin })),
   );

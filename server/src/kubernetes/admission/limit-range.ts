@@ -1,10 +1,10 @@
-import { totalsOf, type Amount, type Side, type Total, type Totals } from '../objects/amount';
+import { toTotals, type Amount, type Side, type Total, type Totals } from '../objects/amount';
 import type { Bound, ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
-import { distinctContainersOf, type Container, type PodSpec } from '../objects/pod';
+import { getDistinctContainers, type Container, type PodSpec } from '../objects/pod';
 import { isCompute } from '../objects/resource-names';
 import { MILLI, UNIT } from '../quantity';
 import { computePodTotals } from './aggregate';
-import { itemsFor } from './defaulting';
+import { selectRangeItems } from './defaulting';
 
 /** One bound of a LimitRange that is not met. */
 interface UnmetBound {
@@ -27,16 +27,16 @@ export type Violation = UnmetBound & { readonly range: LimitRange } & (
 export function enforceOnPod(pod: PodSpec, ranges: readonly LimitRange[]): Violation[] {
   const violations: Violation[] = [];
   for (const range of ranges) {
-    for (const item of itemsFor(range, 'Container')) {
-      for (const container of distinctContainersOf(pod)) {
+    for (const item of selectRangeItems(range, 'Container')) {
+      for (const container of getDistinctContainers(pod)) {
         const { resources } = container;
-        const totals = { requests: totalsOf(resources.requests), limits: totalsOf(resources.limits) };
-        for (const unmet of findUnmet(item, totals, !resources.open))
+        const totals = { requests: toTotals(resources.requests), limits: toTotals(resources.limits) };
+        for (const unmet of findUnmet(item, totals, !resources.partlyUnknown))
           violations.push({ ...unmet, range, subject: 'Container', container });
       }
     }
-    for (const item of itemsFor(range, 'Pod')) {
-      const isComplete = !pod.open && !pod.containers.some(({ resources }) => resources.open);
+    for (const item of selectRangeItems(range, 'Pod')) {
+      const isComplete = !pod.partlyUnknown && !pod.containers.some(({ resources }) => resources.partlyUnknown);
       const sum = (side: Side): Totals => computePodTotals(pod, side, isCompute);
       const totals = { requests: sum('requests'), limits: sum('limits') };
       for (const unmet of findUnmet(item, totals, isComplete)) violations.push({ ...unmet, range, subject: 'Pod' });
@@ -47,9 +47,9 @@ export function enforceOnPod(pod: PodSpec, ranges: readonly LimitRange[]): Viola
 
 export function enforceOnClaim(claim: ClaimSpec, ranges: readonly LimitRange[]): Violation[] {
   const violations: Violation[] = [];
-  const requests = totalsOf(claim.requests);
+  const requests = toTotals(claim.requests);
   for (const range of ranges) {
-    for (const item of itemsFor(range, 'PersistentVolumeClaim')) {
+    for (const item of selectRangeItems(range, 'PersistentVolumeClaim')) {
       // Only a claim's request is checked, so it serves as both the request and the limit.
       for (const unmet of findUnmet(item, { requests, limits: requests }, !claim.partlyUnknown)) {
         if (unmet.bound === 'maxLimitRequestRatio') continue;

@@ -1,5 +1,5 @@
 import type { Amount } from '../objects/amount';
-import { distinctContainersOf, type Container, type PodSpec, type Requirements } from '../objects/pod';
+import { getDistinctContainers, type Container, type PodSpec, type Requirements } from '../objects/pod';
 import { COMPUTE, type ComputeResource } from '../objects/resource-names';
 
 export type QosClass = 'Guaranteed' | 'Burstable' | 'BestEffort';
@@ -20,14 +20,14 @@ export interface Qos {
   readonly gaps: readonly QosGap[];
 }
 
-export function qosClassOfResources(pod: PodSpec): Qos {
+export function computeQos(pod: PodSpec): Qos {
   // If there is a pod-level block, even an empty one, Kubernetes ignores the containers.
   const blocks: [Container | undefined, Requirements][] = pod.resources
     ? [[undefined, pod.resources]]
-    : distinctContainersOf(pod).map((container) => [container, container.resources]);
+    : getDistinctContainers(pod).map((container) => [container, container.resources]);
   const gaps: QosGap[] = [];
   let anyPositive = false;
-  let anyUnknown = pod.open && !pod.resources;
+  let anyUnknown = pod.partlyUnknown && !pod.resources;
   for (const [container, { requests, limits }] of blocks) {
     for (const resource of COMPUTE) {
       const request = requests.get(resource);

@@ -2,13 +2,13 @@
 import { SIDES, type Amount, type ResourceList, type Side } from '../objects/amount';
 import type { Origin } from '../objects/origin';
 import type { Container, Requirements } from '../objects/pod';
-import { MILLI, quantityOf, roundUp } from '../quantity';
+import { MILLI, roundUp, tryParseQuantity } from '../quantity';
 
 /** A string for each request and limit, in the layout of a `resources` block. */
 export type BySideAndResource = Partial<Readonly<Record<Side, Readonly<Record<string, string>>>>>;
 
 export function parseAmount(text: string, origin: Origin): Amount {
-  const quantity = quantityOf(text);
+  const quantity = tryParseQuantity(text);
   return { origin, text, quantity: quantity && roundUp(quantity, MILLI) };
 }
 

@@ -3,13 +3,13 @@ import { uniqueBy } from '../../base/collections';
 import { applyApiDefaults, applyRangeDefaults } from '../admission/defaulting';
 import type { Namespace, Policy } from '../admission/policy';
 import type { ResourceList, Side } from '../objects/amount';
-import { nameOrigin, type ObjectHeader } from '../objects/objects';
-import { childOf, type Origin } from '../objects/origin';
+import { getNameOrigin, type ObjectHeader } from '../objects/objects';
+import { childOrigin, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { isBefore } from '../version';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies, parseAmount } from './defaults';
 import { listSizeAnnotations, type Conditional, type Injector, type PodCondition } from './injector';
-import { matches, type Pattern } from './patterns';
+import { matchesValues, type Pattern } from './patterns';
 
 export interface InjectionResult {
   readonly pod: PodSpec;
@@ -43,13 +43,13 @@ function meetsCondition(condition: PodCondition, { pod, workload, policy }: PodC
   const { group, container, hostNetwork, sinceKubernetes } = condition;
   const listContainerNames = (): string[] => pod.containers.map(({ name }) => name);
   return (
-    (group === undefined || matches(group, [workload.group])) &&
+    (group === undefined || matchesValues(group, [workload.group])) &&
     matchesKeys(condition.namespaceLabels, namespace.labels) &&
     matchesKeys(condition.podLabels, pod.metadata.labels) &&
     matchesKeys(condition.podAnnotations, pod.metadata.annotations) &&
     matchesKeys(condition.namespaceAnnotations, namespace.annotations) &&
-    (condition.namespace === undefined || matches(condition.namespace, namespace.name ? [namespace.name] : [])) &&
-    (container === undefined || matches(container, listContainerNames())) &&
+    (condition.namespace === undefined || matchesValues(condition.namespace, namespace.name ? [namespace.name] : [])) &&
+    (container === undefined || matchesValues(container, listContainerNames())) &&
     (hostNetwork === undefined || hostNetwork === pod.constraints.hostNetwork) &&
     (sinceKubernetes === undefined || !isBefore(version, sinceKubernetes))
   );
@@ -58,7 +58,7 @@ function meetsCondition(condition: PodCondition, { pod, workload, policy }: PodC
 function matchesKeys(patterns: Readonly<Record<string, Pattern>> | undefined, texts: Namespace['labels']): boolean {
   for (const key in patterns) {
     const value = texts.get(key)?.value;
-    if (!matches(patterns[key] ?? '', value ? [value] : [])) return false;
+    if (!matchesValues(patterns[key] ?? '', value ? [value] : [])) return false;
   }
   return true;
 }
@@ -114,7 +114,7 @@ function findSidecarOrigin(injector: Injector, context: PodContext): Origin {
   const annotationKeys = [...listSizeAnnotations(injector).map(([key]) => key), ...Object.keys(podAnnotations)];
   const labelKeys = Object.keys(podLabels);
   const written = [...annotationKeys.map((key) => annotations.get(key)), ...labelKeys.map((key) => labels.get(key))];
-  return written.find(Boolean)?.origin ?? nameOrigin(context.workload);
+  return written.find(Boolean)?.origin ?? getNameOrigin(context.workload);
 }
 
 /** Returns the sidecar's requests and limits: the injector's defaults, overridden by annotations. */
@@ -131,7 +131,7 @@ function buildSidecarBlock(injector: Injector, { pod, policy }: PodContext, orig
     if (text?.value === '') values[side].delete(resource);
     else if (podAnnotation) values[side].set(resource, parseAmount(podAnnotation.value, podAnnotation.origin));
     else if (text) values[side].set(resource, { ...parseAmount(text.value, origin), via: 'tool' });
-    if (metadata.annotationsOrigin) fields.set(`${side}.${resource}`, childOf(metadata.annotationsOrigin, key));
+    if (metadata.annotationsOrigin) fields.set(`${side}.${resource}`, childOrigin(metadata.annotationsOrigin, key));
   }
-  return { origin: childOf(origin, injector.name), ...values, open: false, fields, dropsDefaults };
+  return { origin: childOrigin(origin, injector.name), ...values, partlyUnknown: false, fields, dropsDefaults };
 }

@@ -63,7 +63,7 @@ export interface InjectorKeys {
   readonly sizes: ReadonlyMap<string, SizeAnnotation>;
 }
 
-export function keysOf(injectors: readonly Injector[]): InjectorKeys {
+export function collectInjectorKeys(injectors: readonly Injector[]): InjectorKeys {
   const sizes = new Map(injectors.flatMap(listSizeAnnotations));
   const tested = injectors
     .flatMap((injector) => [injector, ...injector.containers])
@@ -83,6 +83,6 @@ export function listSizeAnnotations(injector: Injector): [key: string, SizeAnnot
 }
 
 /** Returns the name of the injector's main container, which is listed last. */
-export function sidecarNameOf({ containers }: Injector): string {
+export function getSidecarName({ containers }: Injector): string {
   return containers.at(-1)?.name ?? '';
 }

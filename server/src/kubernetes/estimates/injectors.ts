@@ -1,6 +1,6 @@
 // Describes sidecar injectors, and lists the built-in ones with the settings of a default installation.
 import type { BySideAndResource } from './defaults';
-import { keysOf, type Injector } from './injector';
+import { collectInjectorKeys, type Injector } from './injector';
 import { FALSE, TRUE } from './patterns';
 
 const ISTIO_INJECT = 'sidecar.istio.io/inject';
@@ -145,4 +145,4 @@ export const INJECTORS: readonly Injector[] = [
   },
 ];
 
-export const INJECTOR_KEYS = keysOf(INJECTORS);
+export const INJECTOR_KEYS = collectInjectorKeys(INJECTORS);

@@ -2,8 +2,8 @@
 export type Pattern = string;
 
 /** Whether any of a field's values matches the pattern. An absent field has no values. */
-export function matches(pattern: Pattern, values: readonly string[]): boolean {
-  if (pattern.startsWith('!')) return !matches(pattern.slice(1), values);
+export function matchesValues(pattern: Pattern, values: readonly string[]): boolean {
+  if (pattern.startsWith('!')) return !matchesValues(pattern.slice(1), values);
   if (values.length === 0) return false;
   return pattern
     .split('|')

@@ -4,7 +4,7 @@ import type { Amount } from '../objects/amount';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { divideUp, largest, MEBI, UNIT } from '../quantity';
 import type { SizeOption } from './runtimes';
-import { sizeOf, type RuntimeSetting } from './settings';
+import { getSettingSize, type RuntimeSetting } from './settings';
 
 /** Fixes choose multiples of this where they can. */
 const ROUND_SIZE = 16n * MEBI;
@@ -21,7 +21,7 @@ export interface MemoryLimit {
 }
 
 /** Returns the container's memory limit, or else the pod's, or undefined if it is absent or unknown. */
-export function memoryLimitOf(pod: PodSpec, container: Container): MemoryLimit | undefined {
+export function findMemoryLimit(pod: PodSpec, container: Container): MemoryLimit | undefined {
   const block = [container.resources, pod.resources].find(
     (candidate) => candidate?.limits.has('memory') && candidate.limits.get('memory')?.quantity?.nanos !== 0n,
   );
@@ -30,17 +30,17 @@ export function memoryLimitOf(pod: PodSpec, container: Container): MemoryLimit |
 }
 
 /** Returns one heap for each runtime whose heap size is known. A percentage gives a size only if there is a limit. */
-export function heapsOf({ settings }: Container, limit: bigint | undefined): Heap[] {
+export function computeHeaps({ settings }: Container, limit: bigint | undefined): Heap[] {
   return [...groupBy(settings, ({ runtime }) => runtime)].flatMap(([runtime, runtimeSettings]) => {
     const [maximum, percentage, initial] = (['maximum', 'percentage', 'initial'] as const).map((sets) =>
-      inForce(runtimeSettings, sets),
+      findEffectiveSetting(runtimeSettings, sets),
     );
-    if (maximum && sizeOf(maximum) !== 0n && !(percentage && runtime.percentageWins))
-      return toHeaps(maximum, sizeOf(maximum));
-    const share = percentage && sizeOf(percentage);
+    if (maximum && getSettingSize(maximum) !== 0n && !(percentage && runtime.percentageWins))
+      return toHeaps(maximum, getSettingSize(maximum));
+    const share = percentage && getSettingSize(percentage);
     const isObeyed = share && limit && limit >= (runtime.percentageFrom ?? 0n);
     const ofLimit = isObeyed ? largest((limit * share) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined;
-    const heaps = [...toHeaps(percentage, ofLimit), ...toHeaps(initial, initial && sizeOf(initial))];
+    const heaps = [...toHeaps(percentage, ofLimit), ...toHeaps(initial, initial && getSettingSize(initial))];
     return heaps.sort((left, right) => Number(right.nanos - left.nanos)).slice(0, 1);
   });
 }
@@ -50,7 +50,10 @@ function toHeaps(setting: RuntimeSetting | undefined, nanos: bigint | undefined)
 }
 
 /** Returns the runtime's setting that takes effect, or the largest if several may apply to different processes. */
-export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['sets']): RuntimeSetting | undefined {
+export function findEffectiveSetting(
+  settings: readonly RuntimeSetting[],
+  sets: SizeOption['sets'],
+): RuntimeSetting | undefined {
   const matching = settings.filter(({ option }) => option.sets === sets);
   const candidates = matching.every(({ option }) => option.isFallback)
     ? matching
@@ -59,28 +62,30 @@ export function inForce(settings: readonly RuntimeSetting[], sets: SizeOption['s
   const lastBySource = new Map(
     candidates.filter(({ rank }) => rank === highestRank).map((setting) => [setting.source, setting]),
   );
-  return [...lastBySource.values()].sort((left, right) => Number((sizeOf(right) ?? 0n) - (sizeOf(left) ?? 0n)))[0];
+  return [...lastBySource.values()].sort((left, right) =>
+    Number((getSettingSize(right) ?? 0n) - (getSettingSize(left) ?? 0n)),
+  )[0];
 }
 
 /** Returns a round memory limit of which the heap is the runtime's usual share. */
-export function limitFor({ setting, nanos }: Heap): bigint {
+export function suggestLimitForHeap({ setting, nanos }: Heap): bigint {
   return divideUp(divideUp(nanos * 100n, setting.runtime.usualShare), ROUND_SIZE) * ROUND_SIZE;
 }
 
 /** Returns a round heap size that is the runtime's usual share of a limit. */
-export function heapWithin({ runtime }: RuntimeSetting, limit: bigint): bigint {
+export function suggestHeapForLimit({ runtime }: RuntimeSetting, limit: bigint): bigint {
   const share = (limit * runtime.usualShare) / 100n;
   const step = share < 8n * ROUND_SIZE ? MEBI : ROUND_SIZE;
   return (share / step) * step;
 }
 
 /** Returns the lowest memory limit that a fix may choose: `wanted`, or more if a heap would take too much of that. */
-export function limitAboveHeaps(container: Container, wanted: bigint): bigint {
-  const tooLarge = heapsOf(container, undefined).filter((heap) => isCrowding(heap, wanted));
-  return largest(wanted, ...tooLarge.map(limitFor));
+export function raiseLimitAboveHeaps(container: Container, wanted: bigint): bigint {
+  const tooLarge = computeHeaps(container, undefined).filter((heap) => isHeapTooLarge(heap, wanted));
+  return largest(wanted, ...tooLarge.map(suggestLimitForHeap));
 }
 
-export function isCrowding({ setting, nanos }: Heap, limit: bigint): boolean {
+export function isHeapTooLarge({ setting, nanos }: Heap, limit: bigint): boolean {
   return nanos * 100n > limit * setting.runtime.maxShare;
 }
 

@@ -1,5 +1,5 @@
 // The language runtimes whose heap can be sized from a manifest: their options, and the notations of those options.
-import { divideUp, MEBI, quantityOf, UNIT } from '../quantity';
+import { divideUp, MEBI, tryParseQuantity, UNIT } from '../quantity';
 
 export interface SizeOption {
   /** Matches a command-line word up to its value. If the pattern ends in `$`, the value is the next word. */
@@ -45,7 +45,7 @@ export interface Runtime {
   /** The smallest heap that a percentage can give. */
   readonly percentageFloor?: bigint;
   /** What the runtime does with a percentage of 100 or more, if it does not obey that. */
-  readonly beyondAll?: string;
+  readonly whenOverLimit?: string;
 }
 
 /**
@@ -121,7 +121,7 @@ function rejectEveryValue(takes: string): Notation {
 
 const JVM_PERCENTAGE: Notation = {
   parse(text) {
-    const nanos = /^[\d.]+$/.test(text) ? quantityOf(text)?.nanos : undefined;
+    const nanos = /^[\d.]+$/.test(text) ? tryParseQuantity(text)?.nanos : undefined;
     return nanos !== undefined && nanos <= HUNDRED ? nanos : undefined;
   },
   // Some builds of Java 8 insist on the decimal point.
@@ -251,7 +251,7 @@ export const RUNTIMES: readonly Runtime[] = [
     ],
     usualShare: 75n,
     maxShare: 90n,
-    beyondAll: 'ignores it, and takes 75%',
+    whenOverLimit: 'ignores it, and takes 75%',
   },
   {
     name: 'Redis',

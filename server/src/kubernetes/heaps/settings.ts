@@ -155,11 +155,11 @@ function splitInvocations({ launcher, isMain }: Runtime, line: readonly Word[]):
 }
 
 /** Returns the size that a setting gives, or undefined if the value is unknown or invalid. */
-export function sizeOf({ option, value, word }: RuntimeSetting): bigint | undefined {
+export function getSettingSize({ option, value, word }: RuntimeSetting): bigint | undefined {
   return value === undefined || word.isJoined ? undefined : option.notation.parse(value);
 }
 
 /** Returns a setting as the user knows it: `-Xmx2g`. */
-export function labelOf({ prefix, value = '' }: RuntimeSetting): string {
+export function getSettingLabel({ prefix, value = '' }: RuntimeSetting): string {
   return prefix + value;
 }

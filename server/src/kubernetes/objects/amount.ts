@@ -25,20 +25,20 @@ export interface Total extends Quantity {
 
 export type Totals = ReadonlyMap<string, Total>;
 
-export const NOTHING: Total = { ...ZERO, exact: true };
+export const ZERO_TOTAL: Total = { ...ZERO, exact: true };
 export const UNKNOWN_TOTAL: Total = { ...ZERO, exact: false };
 
-export function exactly({ nanos, binary }: Quantity): Total {
+export function toExactTotal({ nanos, binary }: Quantity): Total {
   return { nanos, binary, exact: true };
 }
 
-export function totalOf({ quantity }: Amount): Total {
-  return quantity ? exactly(quantity) : UNKNOWN_TOTAL;
+export function toTotal({ quantity }: Amount): Total {
+  return quantity ? toExactTotal(quantity) : UNKNOWN_TOTAL;
 }
 
-export function totalsOf(list: ResourceList): Map<string, Total> {
+export function toTotals(list: ResourceList): Map<string, Total> {
   const totals = new Map<string, Total>();
-  for (const [name, amount] of list) totals.set(name, totalOf(amount));
+  for (const [name, amount] of list) totals.set(name, toTotal(amount));
   return totals;
 }
 
@@ -52,11 +52,11 @@ export function times({ nanos, binary, exact }: Total, factor: number): Total {
 }
 
 export function addInto(sum: Map<string, Total>, more: Totals): Map<string, Total> {
-  for (const [name, total] of more) sum.set(name, plus(sum.get(name) ?? NOTHING, total));
+  for (const [name, total] of more) sum.set(name, plus(sum.get(name) ?? ZERO_TOTAL, total));
   return sum;
 }
 
-export function scaled(totals: Totals, factor: number): Map<string, Total> {
+export function scaleTotals(totals: Totals, factor: number): Map<string, Total> {
   const result = new Map<string, Total>();
   for (const [name, total] of totals) result.set(name, times(total, factor));
   return result;

@@ -1,5 +1,5 @@
 import type { Amount, ResourceList, Totals } from './amount';
-import { childOf, type Origin, type Text } from './origin';
+import { childOrigin, type Origin, type Text } from './origin';
 import type { Container, Metadata, PodSpec, Toleration } from './pod';
 
 export interface ObjectHeader {
@@ -75,7 +75,7 @@ export interface PodSet {
   readonly spec: PodSpec | undefined;
   readonly templateFrom: ObjectReference | undefined;
   /** The controller scales the workload that `templateFrom` names down to zero. */
-  readonly replacesLender: boolean;
+  readonly scalesDownReferenced: boolean;
   readonly rollingUpdate: RollingUpdate | undefined;
   /** The claims that are created once for each pod. */
   readonly claims: readonly ClaimSpec[];
@@ -114,7 +114,7 @@ export interface LimitRange extends ObjectHeader {
   /** The items after the API server has applied the LimitRange's own defaults. */
   readonly items: readonly LimitRangeItem[];
   /** Part of the spec is a placeholder. */
-  readonly open: boolean;
+  readonly partlyUnknown: boolean;
 }
 
 export interface QuotaScope {
@@ -223,31 +223,31 @@ export type KubernetesObject =
 
 export type PolicyObject = LimitRange | ResourceQuota;
 
-export function titleOf({ kind, name }: ObjectHeader): string {
+export function formatTitle({ kind, name }: ObjectHeader): string {
   return name === undefined ? kind : `${kind} ${name}`;
 }
 
-export function nameOrigin({ origin, name }: ObjectHeader): Origin {
-  return name === undefined ? childOf(origin, 'kind') : childOf(origin, 'metadata', 'name');
+export function getNameOrigin({ origin, name }: ObjectHeader): Origin {
+  return name === undefined ? childOrigin(origin, 'kind') : childOrigin(origin, 'metadata', 'name');
 }
 
 export function isNamespace({ group, kind }: Pick<ObjectHeader, 'group' | 'kind'>): boolean {
   return kind === 'Namespace' && group === '';
 }
 
-export function podSetsOf(object: KubernetesObject | undefined): readonly PodSet[] {
+export function getPodSets(object: KubernetesObject | undefined): readonly PodSet[] {
   return object?.type === 'workload' ? object.podSets : [];
 }
 
 /** Returns the containers of all pod sets as they are written, before injection and defaulting. */
-export function containersOf(object: KubernetesObject | undefined): readonly Container[] {
-  const podSets = podSetsOf(object);
+export function getContainers(object: KubernetesObject | undefined): readonly Container[] {
+  const podSets = getPodSets(object);
   return podSets.length > 1
     ? podSets.flatMap(({ spec }) => spec?.containers ?? [])
     : (podSets[0]?.spec?.containers ?? []);
 }
 
-export function operatorOf(object: KubernetesObject): Workload['operator'] {
+export function getOperator(object: KubernetesObject): Workload['operator'] {
   return object.type === 'workload' ? object.operator : undefined;
 }
 
@@ -256,6 +256,6 @@ export function isDaemonSet(object: KubernetesObject): boolean {
 }
 
 /** Whether an object is long-running. Jobs and hooks are not, and may never run at the same time as one another. */
-export function isLasting(object: KubernetesObject): boolean {
+export function isLongRunning(object: KubernetesObject): boolean {
   return !object.hook && !(object.type === 'workload' && object.shape === 'batch');
 }

@@ -18,11 +18,11 @@ export interface Origin {
   readonly path: FieldPath;
 }
 
-export function childOf({ document, path }: Origin, ...keys: FieldPath): Origin {
+export function childOrigin({ document, path }: Origin, ...keys: FieldPath): Origin {
   return { document, path: [...path, ...keys] };
 }
 
-export function parentOf({ document, path }: Origin): Origin {
+export function parentOrigin({ document, path }: Origin): Origin {
   return { document, path: path.slice(0, -1) };
 }
 

@@ -8,7 +8,7 @@ export interface Requirements {
   readonly requests: ResourceList;
   readonly limits: ResourceList;
   /** Part of the block is a placeholder or malformed, so no value can be assumed to be absent. */
-  readonly open: boolean;
+  readonly partlyUnknown: boolean;
   /**
    * Set for a block that a tool adds and no manifest contains. Maps keys such as `limits.cpu` to the field that can set
    * them, and `name` to the field for the name of a new container.
@@ -115,7 +115,7 @@ export interface PodSpec {
   /** The init containers in their order, followed by the regular containers. */
   readonly containers: readonly Container[];
   /** A placeholder may hide further containers. */
-  readonly open: boolean;
+  readonly partlyUnknown: boolean;
   readonly resources: Requirements | undefined;
   readonly podLevelClaims: Origin | undefined;
   readonly overhead: ResourceList;
@@ -137,7 +137,7 @@ export function isWritten({ addedBy, isCopy }: Container): boolean {
 }
 
 /** Returns the containers without those marked `isCopy`, whose findings would be duplicates. */
-export function distinctContainersOf({ containers }: PodSpec): readonly Container[] {
+export function getDistinctContainers({ containers }: PodSpec): readonly Container[] {
   return containers.some(({ isCopy }) => isCopy) ? containers.filter(({ isCopy }) => !isCopy) : containers;
 }
 

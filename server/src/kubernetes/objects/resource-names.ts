@@ -54,7 +54,7 @@ export function isPodLevelResource(name: string): boolean {
 }
 
 /** Returns the distinct names, with cpu and memory first and the rest in alphabetical order. */
-export function inUsualOrder(names: Iterable<string>): string[] {
+export function sortResourceNames(names: Iterable<string>): string[] {
   const distinct = [...new Set(names)];
   return [...COMPUTE.filter((name) => distinct.includes(name)), ...distinct.filter((name) => !isCompute(name)).sort()];
 }

@@ -4,7 +4,7 @@ import type { ObjectReference, VolumeClaim, Workload } from '../objects/objects'
 const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;
 
 /** Returns the StatefulSets that could adopt a claim, judging by the claim's name. */
-export function possibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
+export function listPossibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
   const [, stem = ''] = WITH_ORDINAL.exec(name) ?? [];
   return [...stem.matchAll(/-/g)].map(({ index }) => ({
     group: 'apps',
@@ -13,7 +13,7 @@ export function possibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] 
   }));
 }
 
-export function adopts({ name = '', podSets }: Workload, claim: VolumeClaim): boolean {
+export function adoptsClaim({ name = '', podSets }: Workload, claim: VolumeClaim): boolean {
   const [, stem, ordinal] = WITH_ORDINAL.exec(claim.name ?? '') ?? [];
   return podSets.some(
     ({ count, claims }) =>

@@ -1,21 +1,21 @@
 import type { Admission } from '../admission/admit';
 import {
-  exactly,
-  NOTHING,
   plus,
   times,
-  totalOf,
+  toExactTotal,
+  toTotal,
   UNKNOWN_TOTAL,
+  ZERO_TOTAL,
   type Amount,
   type Total,
   type Totals,
 } from '../objects/amount';
-import { podSetsOf, type ClaimSpec, type KubernetesObject, type PodSet, type ResourceQuota } from '../objects/objects';
+import { getPodSets, type ClaimSpec, type KubernetesObject, type PodSet, type ResourceQuota } from '../objects/objects';
 import { count, roundUp, UNIT } from '../quantity';
-import { buildCountKey, chargeKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
+import { buildCountKey, normalizeQuotaKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
 import { coversClaim, coversPod, type ScopeMatch } from './scopes';
 
-const ONE = exactly(count(1));
+const ONE = toExactTotal(count(1));
 
 /** What one object uses of one entry in a quota's `hard`. */
 export interface Demand {
@@ -37,20 +37,20 @@ export interface Chargeable {
   readonly admission: Admission | undefined;
 }
 
-export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: Chargeable): Demand[] {
+export function computeDemands(quota: ResourceQuota, { object, podSet, admission }: Chargeable): Demand[] {
   // A workload itself is counted once, with its first pod set.
-  const countsObject = quota.scopes.length === 0 && podSet === podSetsOf(object)[0];
+  const countsObject = quota.scopes.length === 0 && podSet === getPodSets(object)[0];
   const podMatch = admission ? coversPod(quota, admission.pod, admission.qos.class, admission.priorityClass) : false;
   const demands: Demand[] = [];
   for (const [key, hard] of quota.hard) {
-    const charged = chargeKey(key);
+    const charged = normalizeQuotaKey(key);
     if (!charged) continue;
-    let once = NOTHING;
+    let once = ZERO_TOTAL;
     if (object.type === 'claim')
       once = chargeIfCovered(coversClaim(quota, object.spec), computeClaimCharge(object.spec, charged));
     else if (countsObject) once = computeObjectCharge(object, charged);
 
-    let each = admission ? chargeIfCovered(podMatch, computePodCharge(admission, charged)) : NOTHING;
+    let each = admission ? chargeIfCovered(podMatch, computePodCharge(admission, charged)) : ZERO_TOTAL;
     const claims: ClaimSpec[] = [];
     for (const claim of podSet?.claims ?? []) {
       const charge = chargeIfCovered(coversClaim(quota, claim), computeClaimCharge(claim, charged));
@@ -63,13 +63,13 @@ export function demandsOn(quota: ResourceQuota, { object, podSet, admission }: C
 }
 
 /** Returns the total charge for the replicas. If their number is unknown, returns a lower bound from `least`. */
-export function demanded({ once, each }: Demand, replicas: number | undefined, least = 0): Total {
+export function computeTotalDemand({ once, each }: Demand, replicas: number | undefined, least = 0): Total {
   const pods = times(each, replicas ?? least);
   return plus(once, replicas === undefined && isCharged(each) ? { ...pods, exact: false } : pods);
 }
 
 /** Returns how many replicas fit in `room`, which is 0 if not even the object itself fits. */
-export function replicasWithin({ once, each }: Demand, room: bigint): number {
+export function countReplicasWithin({ once, each }: Demand, room: bigint): number {
   if (once.nanos > 0n && once.nanos > room) return 0;
   if (each.nanos <= 0n) return Infinity;
   return room > once.nanos ? Number((room - once.nanos) / each.nanos) : 0;
@@ -80,42 +80,42 @@ function isCharged(total: Total): boolean {
 }
 
 function chargeIfCovered(match: ScopeMatch, charge: Total): Total {
-  if (match === undefined) return isCharged(charge) ? UNKNOWN_TOTAL : NOTHING;
-  return match ? charge : NOTHING;
+  if (match === undefined) return isCharged(charge) ? UNKNOWN_TOTAL : ZERO_TOTAL;
+  return match ? charge : ZERO_TOTAL;
 }
 
 function computePodCharge({ requests, limits }: Admission, key: string): Total {
   if (key === POD_COUNT) return ONE;
   const lookUp = (totals: Totals, prefix: string): Total | undefined =>
     key.startsWith(prefix) && key !== 'requests.storage' ? totals.get(key.slice(prefix.length)) : undefined;
-  return lookUp(requests, 'requests.') ?? lookUp(limits, 'limits.') ?? NOTHING;
+  return lookUp(requests, 'requests.') ?? lookUp(limits, 'limits.') ?? ZERO_TOTAL;
 }
 
 /** Returns the spec of a PersistentVolumeClaim, or the claims that each pod of a pod set creates. */
-export function claimsOf({ object, podSet }: Omit<Chargeable, 'admission'>): readonly ClaimSpec[] {
+export function getClaims({ object, podSet }: Omit<Chargeable, 'admission'>): readonly ClaimSpec[] {
   return object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 }
 
-export function storageOf(claims: readonly ClaimSpec[]): Total {
-  return claims.reduce((sum, claim) => plus(sum, computeClaimCharge(claim, 'requests.storage')), NOTHING);
+export function sumStorage(claims: readonly ClaimSpec[]): Total {
+  return claims.reduce((sum, claim) => plus(sum, computeClaimCharge(claim, 'requests.storage')), ZERO_TOTAL);
 }
 
 function computeClaimCharge({ requests, storageClass, partlyUnknown }: ClaimSpec, key: string): Total {
   const [className, byClass] = key.split(STORAGE_CLASS_SUFFIX);
   if (byClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;
-  if (byClass !== undefined && storageClass?.value !== className) return NOTHING;
+  if (byClass !== undefined && storageClass?.value !== className) return ZERO_TOTAL;
   const measure = byClass ?? key;
   if (measure === 'persistentvolumeclaims' || measure === 'count/persistentvolumeclaims') return ONE;
-  if (measure !== 'requests.storage') return NOTHING;
+  if (measure !== 'requests.storage') return ZERO_TOTAL;
   const storage = requests.get('storage');
-  if (!storage) return partlyUnknown ? UNKNOWN_TOTAL : NOTHING;
-  const total = totalOf(storage);
+  if (!storage) return partlyUnknown ? UNKNOWN_TOTAL : ZERO_TOTAL;
+  const total = toTotal(storage);
   return { ...roundUp(total, UNIT), exact: total.exact };
 }
 
 function computeObjectCharge(object: KubernetesObject, key: string): Total {
-  if (object.type === 'other' && object.charges.has(key)) return object.charges.get(key) ?? NOTHING;
-  if (!key.startsWith('count/') || key === POD_COUNT) return NOTHING;
+  if (object.type === 'other' && object.charges.has(key)) return object.charges.get(key) ?? ZERO_TOTAL;
+  if (!key.startsWith('count/') || key === POD_COUNT) return ZERO_TOTAL;
   const isCreated = object.type === 'workload' && object.creates === key;
-  return isCreated || key === buildCountKey(object.group, object.kind) ? ONE : NOTHING;
+  return isCreated || key === buildCountKey(object.group, object.kind) ? ONE : ZERO_TOTAL;
 }

@@ -37,7 +37,7 @@ export function mustBeWhole(key: string): boolean {
 }
 
 /** Returns a quota key's canonical form (`requests.cpu` for `cpu`), or undefined if nothing is ever charged to it. */
-export function chargeKey(key: string): string | undefined {
+export function normalizeQuotaKey(key: string): string | undefined {
   if (CONTAINER_RESOURCES.includes(key) || isHugePages(key)) return `requests.${key}`;
   if (COUNTED_BY_NAME.includes(key)) return `count/${key}`;
   if (!key.includes('/')) return isStandardQuotaName(key) ? key : undefined;
@@ -52,11 +52,11 @@ export function chargeKey(key: string): string | undefined {
 }
 
 /** Returns the resource whose unit a key is measured in: `memory` for `limits.memory`. */
-export function resourceOfKey(key: string): string {
+export function getQuotaKeyResource(key: string): string {
   return (key.split(STORAGE_CLASS_SUFFIX)[1] ?? key).replace(/^(?:requests|limits)\./, '');
 }
 
-export function sideOfKey(key: string): Side {
+export function getQuotaKeySide(key: string): Side {
   return key.startsWith('limits.') ? 'limits' : 'requests';
 }
 

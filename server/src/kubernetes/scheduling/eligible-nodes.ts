@@ -4,7 +4,7 @@ import { isSurelyEligible, mayBeEligible } from './node-filters';
 import type { EligibleNodes, NodeSet } from './node-set';
 
 /** Returns the nodes that a pod may use, regardless of their free capacity. */
-export function eligibleNodesOf(admission: Admission, nodes: NodeSet): EligibleNodes {
+export function findEligibleNodes(admission: Admission, nodes: NodeSet): EligibleNodes {
   return nodes.findEligible(buildSchedulerConstraints(admission, false));
 }
 

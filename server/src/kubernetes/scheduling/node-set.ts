@@ -66,7 +66,7 @@ export class NodeSet {
   }
 
   /** Returns the nodes loaded with the requests that they had when the snapshot was taken. */
-  asImported(): NodeSet {
+  withSnapshotLoad(): NodeSet {
     const getPlaced = ({ requested }: ClusterNode): Map<string, bigint> =>
       new Map([...(requested ?? [])].map(([name, { nanos }]) => [name, nanos]));
     const toKey = (node: ClusterNode): string => [...getPlaced(node)].join();
@@ -108,7 +108,7 @@ export function getAllocatable({ allocatable, pool }: ClusterNode, resource: str
 }
 
 /** Returns the allocatable amount of all the nodes, or undefined if it is not known for one of them. */
-export function totalAllocatable(groups: readonly NodeGroup[], resource: string): bigint | undefined {
+export function sumAllocatable(groups: readonly NodeGroup[], resource: string): bigint | undefined {
   let total = 0n;
   for (const { node, count } of groups) {
     const allocatable = getAllocatable(node, resource);

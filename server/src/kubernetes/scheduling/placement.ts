@@ -2,15 +2,15 @@ import type { Admission } from '../admission/admit';
 import type { Totals } from '../objects/amount';
 import { isDaemonSet } from '../objects/objects';
 import { isExtended } from '../objects/resource-names';
-import { podsCreated, type Prediction } from '../predict';
+import { countCreatedPods, type Prediction } from '../predict';
 import { MILLI, roundUp, smallest, UNIT } from '../quantity';
-import { naturalStep } from '../units';
+import { getNaturalStep } from '../units';
 import { buildDaemonConstraints, buildSchedulerConstraints } from './constraints';
 import { findExclusionReason, isBlockedByTaint, isSurelyEligible } from './node-filters';
 import { getAllocatable, NodeSet, PODS, type NodeGroup } from './node-set';
 
 /** How many of a workload's pods fit on the nodes, and why the rest do not. */
-export interface Placement {
+export interface NodeFit {
   readonly wanted: number;
   /** The number of pods that fit. It is an upper bound unless `exact`. */
   readonly fitting: number;
@@ -19,7 +19,7 @@ export interface Placement {
   /** Why the first leftover pod fits nowhere, with the number of nodes for each reason. */
   readonly reasons: ReadonlyMap<string, number>;
   /** The resources that run out. */
-  readonly short: readonly string[];
+  readonly exhausted: readonly string[];
   /** The keys of the taints that keep the pod off a node. */
   readonly taints: readonly string[];
 }
@@ -53,10 +53,16 @@ export function withDaemonPods({ nodes, daemon }: { nodes: NodeSet; daemon: Admi
 }
 
 /** Places the pods that pass admission. Returns undefined if the nodes that they could use are not known. */
-export function placementOf(prediction: Prediction, nodes: NodeSet): Placement | undefined {
+export function computeNodeFit(prediction: Prediction, nodes: NodeSet): NodeFit | undefined {
   const { object, admission } = prediction;
   if (!admission || nodes.isEmpty) return undefined;
-  return fitPods(admission, podsCreated(prediction), isDaemonSet(object), nodes, computeFootprint(admission.requests));
+  return fitPods(
+    admission,
+    countCreatedPods(prediction),
+    isDaemonSet(object),
+    nodes,
+    computeFootprint(admission.requests),
+  );
 }
 
 function fitPods(
@@ -65,7 +71,7 @@ function fitPods(
   daemon: boolean,
   nodes: NodeSet,
   footprint: ReadonlyMap<string, bigint>,
-): Placement | undefined {
+): NodeFit | undefined {
   const constraints = buildSchedulerConstraints(admission, daemon);
   const { nodeName } = constraints;
   // A DaemonSet's pods are created for the nodes that its controller picks, and cannot go to others.
@@ -105,7 +111,7 @@ function fitPods(
     exact,
     nodeCount,
     reasons,
-    short: exhausted,
+    exhausted,
     taints: [...taints].sort(),
   };
 }
@@ -136,9 +142,9 @@ export function countFreeSlots(
  * Returns lowered requests, as large as possible in natural steps, with which every pod would fit. Only one resource is
  * lowered if that is enough.
  */
-export function largestFitting(
+export function findLargestFittingRequests(
   admission: Admission,
-  { wanted, short: exhausted }: Placement,
+  { wanted, exhausted }: NodeFit,
   daemon: boolean,
   nodes: NodeSet,
 ): Map<string, bigint> {
@@ -148,11 +154,11 @@ export function largestFitting(
   for (const candidates of [...exhausted.map((resource) => [resource]), [...requested.keys()]]) {
     const lowered = [...requested].filter(([resource]) => resource !== PODS && candidates.includes(resource));
     const footprint = new Map(requested);
-    for (const [resource, nanos] of lowered) footprint.set(resource, smallest(nanos, naturalStep(resource)));
+    for (const [resource, nanos] of lowered) footprint.set(resource, smallest(nanos, getNaturalStep(resource)));
     if (!fits(footprint)) continue;
     for (const [resource, nanos] of lowered) {
       const fitsWith = (amount: bigint): boolean => fits(footprint.set(resource, amount));
-      if (!fitsWith(nanos)) footprint.set(resource, findLargestPassing(fitsWith, nanos, naturalStep(resource)));
+      if (!fitsWith(nanos)) footprint.set(resource, findLargestPassing(fitsWith, nanos, getNaturalStep(resource)));
     }
     return new Map([...footprint].filter(([resource, nanos]) => nanos !== requested.get(resource)));
   }

@@ -1,8 +1,8 @@
 import { aggregate } from '../admission/aggregate';
 import { exceeds, type Side } from '../objects/amount';
 import type { ClaimSpec } from '../objects/objects';
-import { childOf, type Origin } from '../objects/origin';
-import { distinctContainersOf, type Container, type PodClaim, type PodSpec, type Requirements } from '../objects/pod';
+import { childOrigin, type Origin } from '../objects/origin';
+import { getDistinctContainers, type Container, type PodClaim, type PodSpec, type Requirements } from '../objects/pod';
 import { isCompute, isDnsLabel, isHugePages } from '../objects/resource-names';
 import { formatQuantity } from '../quantity';
 import type { Problem } from './problem';
@@ -12,7 +12,7 @@ import { copyAmount, validateRequirements } from './requirements';
 /** Returns the errors about resources that the API server's validation finds in a pod or a pod template. */
 export function validatePod(pod: PodSpec): Problem[] {
   const problems = [...validateDeviceClaims(pod), ...pod.references.flatMap(validateReference)];
-  for (const container of distinctContainersOf(pod)) {
+  for (const container of getDistinctContainers(pod)) {
     problems.push(...validateRequirements(container.resources, 'container'), ...validateResizePolicy(container, pod));
   }
   if (pod.resources) problems.push(...validatePodLevel(pod, pod.resources));
@@ -40,7 +40,7 @@ function* validateWithinPod({ name, resources }: Container, podLevel: Requiremen
   for (const [resource, limit] of resources.limits) {
     const podLimit = podLevel.limits.get(resource);
     if (!podLimit || !exceeds(limit, podLimit)) continue;
-    const limitOrigin = childOf(resources.origin, 'limits', resource);
+    const limitOrigin = childOrigin(resources.origin, 'limits', resource);
     const message = `The ${resource} limit of ${limit.text} for ${name} is above the pod's limit of ${podLimit.text}.`;
     const lower = copyAmount(`Lower the ${resource} limit`, limitOrigin, podLimit);
     const raise = copyAmount(`Raise the pod's ${resource} limit`, podLimit.origin, limit);
@@ -57,7 +57,7 @@ function* validateCoversContainers(pod: PodSpec, block: Requirements, side: Side
     if (!amount?.quantity || amount.quantity.nanos >= total.nanos) continue;
     const text = formatQuantity(total);
     const message = `The pod's ${resource} ${noun} of ${amount.text} is below the ${text} that its containers add up to.`;
-    const origin = amount.via === 'limit' ? amount.origin : childOf(block.origin, side, resource);
+    const origin = amount.via === 'limit' ? amount.origin : childOrigin(block.origin, side, resource);
     const remedies = [{ title: `Raise the pod's ${resource} ${noun} to ${text}`, origin, text }];
     yield { code: 'pod-level', origin: amount.origin, resource, message, remedies };
   }

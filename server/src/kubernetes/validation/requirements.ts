@@ -1,5 +1,5 @@
 import { exceeds, SIDES, type Amount, type Side } from '../objects/amount';
-import { childOf, type Origin } from '../objects/origin';
+import { childOrigin, type Origin } from '../objects/origin';
 import type { Requirements } from '../objects/pod';
 import {
   allowsOvercommit,
@@ -9,7 +9,7 @@ import {
   isHugePages,
   isPodLevelResource,
 } from '../objects/resource-names';
-import { formatQuantity, isWhole, quantityOf, roundUp, UNIT } from '../quantity';
+import { formatQuantity, isWhole, roundUp, tryParseQuantity, UNIT } from '../quantity';
 import type { Problem, Remedy } from './problem';
 
 type ResourcesLevel = 'container' | 'pod';
@@ -56,7 +56,7 @@ function checkValue(resource: string, { origin, quantity, text }: Amount): Probl
   }
   if (!isHugePages(resource)) return undefined;
   const pageText = resource.slice('hugepages-'.length);
-  const page = quantityOf(pageText);
+  const page = tryParseQuantity(pageText);
   if (!page || page.nanos <= 0n || !isWhole(page)) {
     const message = `${resource} names no page size. Write one such as hugepages-2Mi or hugepages-1Gi.`;
     return { code: 'hugepages', origin, onKey: true, resource, message };
@@ -74,13 +74,15 @@ function checkAgainstLimit(block: Requirements, resource: string, request: Amoun
 
   const code = isHugePages(resource) ? 'hugepages' : 'extended';
   const { origin } = request;
-  const setLimit = copyAmount(`Set the ${resource} limit`, childOf(block.origin, 'limits', resource), request);
+  const setLimit = copyAmount(`Set the ${resource} limit`, childOrigin(block.origin, 'limits', resource), request);
   if (!limit) {
     const message = `${resource} cannot be overcommitted, so this request needs an equal limit.`;
-    return block.open ? undefined : { code, origin, resource, message, remedies: request.quantity ? [setLimit] : [] };
+    return block.partlyUnknown
+      ? undefined
+      : { code, origin, resource, message, remedies: request.quantity ? [setLimit] : [] };
   }
   if (!exceeds(request, limit) && !exceeds(limit, request)) return undefined;
-  const setRequest = copyAmount(`Set the ${resource} request`, childOf(block.origin, 'requests', resource), limit);
+  const setRequest = copyAmount(`Set the ${resource} request`, childOrigin(block.origin, 'requests', resource), limit);
   const message = `${resource} cannot be overcommitted, so the request of ${request.text} must equal the limit of ${limit.text}.`;
   return { code, origin, resource, message, against: limit, remedies: [setRequest, setLimit] };
 }
@@ -91,7 +93,7 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   if (!request || !limit || !exceeds(request, limit) || (limit.quantity?.nanos ?? 0n) < 0n) return undefined;
   // A defaulted value is overridden in the block, not changed where it came from.
   const locate = (side: Side, amount: Amount): Origin =>
-    amount.via ? childOf(block.origin, side, resource) : amount.origin;
+    amount.via ? childOrigin(block.origin, side, resource) : amount.origin;
   const raise = copyAmount(`Raise the ${resource} limit`, locate('limits', limit), request);
   if (request.via === 'containers') {
     const message = `The containers request ${request.text} of ${resource} together, which is above the pod's limit of ${limit.text}.`;
@@ -104,7 +106,7 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   return { code: 'above-limit', origin: request.origin, resource, message, against: limit, gap, remedies };
 }
 
-function checkHugePagesHaveCompute({ requests, limits, open: partlyUnknown }: Requirements): Problem | undefined {
+function checkHugePagesHaveCompute({ requests, limits, partlyUnknown }: Requirements): Problem | undefined {
   const entries = [...limits, ...requests];
   const pages = entries.find(([name]) => isHugePages(name));
   if (!pages || partlyUnknown || entries.some(([name]) => isCompute(name))) return undefined;
@@ -114,11 +116,11 @@ function checkHugePagesHaveCompute({ requests, limits, open: partlyUnknown }: Re
 }
 
 /** Returns an amount's text for another field: the user's spelling, unless YAML could read it differently there. */
-export function storedText({ text, quantity }: Amount): string {
+export function toPortableText({ text, quantity }: Amount): string {
   return !quantity || /^(?:0|[1-9]\d*)(?:\.\d+)?[a-zA-Z]{0,2}$/.test(text) ? text : formatQuantity(quantity);
 }
 
 /** Returns a remedy that writes `amount` at `origin`. `action` is the start of its title. */
 export function copyAmount(action: string, origin: Origin, amount: Amount): Remedy {
-  return { title: `${action} to ${amount.text}`, origin, text: storedText(amount) };
+  return { title: `${action} to ${amount.text}`, origin, text: toPortableText(amount) };
 }

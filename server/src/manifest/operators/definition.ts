@@ -89,7 +89,7 @@ export interface KindDefinition extends Omit<PodSetDefinition, 'name'> {
   readonly podSets?: readonly PodSetDefinition[];
 }
 
-export function podSetDefinitionsOf(definition: KindDefinition): PodSetDefinition[] {
+export function listPodSetDefinitions(definition: KindDefinition): PodSetDefinition[] {
   return (definition.podSets ?? [definition]).map(({ resources, containers = [], ...rest }) => ({
     ...rest,
     containers: [...containers, ...(resources ? [{ name: definition.kind.toLowerCase(), resources }] : [])],

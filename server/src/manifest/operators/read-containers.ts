@@ -3,7 +3,7 @@ import { uniqueBy } from '../../base/collections';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies } from '../../kubernetes/estimates/defaults';
 import { findSettingsForFlag, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { isEmptyBlock, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { markPartlyUnknown, readBlockAt } from '../readers/requirements';
@@ -57,9 +57,9 @@ function buildContainer(context: PodSetContext, row: ContainerDefinition, writte
   if (!primary) {
     const values = buildDefaultAmounts(row.defaults, () => fallbackOrigin);
     const block: Requirements = {
-      origin: childOf(fallbackOrigin, row.name),
+      origin: childOrigin(fallbackOrigin, row.name),
       ...values,
-      open: false,
+      partlyUnknown: false,
       fields: NO_FIELDS,
     };
     return { ...createContainer(row, fallbackOrigin, block), addedBy: { tool: operator, isInjected: false } };
@@ -69,7 +69,7 @@ function buildContainer(context: PodSetContext, row: ContainerDefinition, writte
   const { defaultsOnlyIf } = row;
   const usesDefaults = !defaultsOnlyIf || (isEmptyBlock(merged) && (defaultsOnlyIf === 'empty' || !field?.present));
   const defaults = buildDefaultAmounts(usesDefaults ? row.defaults : undefined, (side, resource) =>
-    childOf(primary.origin, side, resource),
+    childOrigin(primary.origin, side, resource),
   );
   const inTemplate = row.resourcesWin && !written && !field?.present && { fields: listNewContainerFields(context) };
   const resources = isUnknown
@@ -94,7 +94,9 @@ function listNewContainerFields({ scope, definition: { template } }: PodSetConte
   const list = template === undefined ? undefined : scope.at(template).at(['spec', 'containers']);
   if (!list || list.unknown || list.items().length > 0) return NO_FIELDS;
   const values = SIDES.flatMap((side) =>
-    COMPUTE.map((resource) => [`${side}.${resource}`, childOf(list.origin, 0, 'resources', side, resource)] as const),
+    COMPUTE.map(
+      (resource) => [`${side}.${resource}`, childOrigin(list.origin, 0, 'resources', side, resource)] as const,
+    ),
   );
-  return new Map([['name', childOf(list.origin, 0, 'name')], ...values]);
+  return new Map([['name', childOrigin(list.origin, 0, 'name')], ...values]);
 }

@@ -1,14 +1,14 @@
 // Reads a custom resource as the workload that its operator creates.
 import { parseAmount } from '../../kubernetes/estimates/defaults';
 import type { ClaimSpec, PodCount, PodSet, Workload } from '../../kubernetes/objects/objects';
-import { childOf, parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, parentOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { PodSpec } from '../../kubernetes/objects/pod';
 import type { Field } from '../field';
 import { readAmount, readCount } from '../readers/amounts';
 import { readMetadata } from '../readers/metadata';
 import { readEphemeralClaims, readPod } from '../readers/pod';
 import type { ObjectBody } from '../readers/workload';
-import { podSetDefinitionsOf, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
+import { listPodSetDefinitions, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
 import { parsePath, type Path } from './paths';
 import { buildOperatorContainers } from './read-containers';
 import { PathScope } from './scope';
@@ -21,7 +21,7 @@ export function findDefinition(object: Field, definitions: readonly KindDefiniti
 export function readOperatorWorkload(object: Field, definition: KindDefinition): ObjectBody<Workload> {
   const { kind, operator: name = kind, version, shape = 'replicated', refusesDecimals = [] } = definition;
   object.notes.crdTypedPaths.push(...resolvePaths(object, refusesDecimals));
-  const podSets = podSetDefinitionsOf(definition).flatMap((podSet) =>
+  const podSets = listPodSetDefinitions(definition).flatMap((podSet) =>
     new PathScope(object)
       .each(podSet.each)
       .filter((scope) => scope.meets(podSet.when))
@@ -39,7 +39,7 @@ export function readOperatorWorkload(object: Field, definition: KindDefinition):
 
 /** Returns the paths at which a definition expects `resources` blocks, including those of disabled components. */
 export function listDefinedPaths(object: Field, definition: KindDefinition): FieldPath[] {
-  const paths = podSetDefinitionsOf(definition).flatMap(({ template, containers = [], claims = [] }) => [
+  const paths = listPodSetDefinitions(definition).flatMap(({ template, containers = [], claims = [] }) => [
     ...[template, ...containers.map(({ resources }) => resources)].filter((path) => path !== undefined),
     ...claims.map(({ size }) => size.replaceAll('.requests.storage', '')),
   ]);
@@ -55,14 +55,14 @@ function readPodSet(scope: PathScope, definition: PodSetDefinition, operator: st
   const origin = findPodSetOrigin(scope, definition);
   const specField = template ? scope.at(template).get('spec') : spec ? scope.at(spec) : scope.absentField();
   const written = readWrittenPod(scope, definition, specField);
-  const fallbackOrigin = origin.path.length > scope.object.path.length ? origin : childOf(origin, 'kind');
+  const fallbackOrigin = origin.path.length > scope.object.path.length ? origin : childOrigin(origin, 'kind');
   const containers = buildOperatorContainers({ scope, definition, operator, fallbackOrigin }, written.containers);
   return {
     name: (nameFrom && scope.at(nameFrom).string()) ?? (each ? `${name} ${String(origin.path.at(-1))}`.trim() : name),
     origin,
     spec: containers.length > 0 ? { ...written, containers } : undefined,
     templateFrom: undefined,
-    replacesLender: false,
+    scalesDownReferenced: false,
     rollingUpdate: undefined,
     ...readPodCount(scope, definition),
     claims: [
@@ -77,7 +77,7 @@ function findPodSetOrigin(scope: PathScope, { name, each, template, containers =
   if (each) return scope.at(`${each}[]`).origin;
   if (template && scope.at(template).present) return scope.at(template).origin;
   const block = name === undefined ? undefined : containers.find(({ resources }) => resources)?.resources;
-  return block === undefined ? scope.object.origin : parentOf(scope.at(block).origin);
+  return block === undefined ? scope.object.origin : parentOrigin(scope.at(block).origin);
 }
 
 function readWrittenPod(scope: PathScope, definition: PodSetDefinition, spec: Field): PodSpec {

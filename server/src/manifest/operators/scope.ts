@@ -1,4 +1,4 @@
-import { matches, type Pattern } from '../../kubernetes/estimates/patterns';
+import { matchesValues, type Pattern } from '../../kubernetes/estimates/patterns';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { Field } from '../field';
 import { ITEM, parsePath, type Path } from './paths';
@@ -28,7 +28,7 @@ export class PathScope {
     return Object.entries(condition).every(([path, pattern]) => {
       const present = parsePath(path).alternatives.map((keys) => this.resolve(keys).filter(hasContent));
       const texts = present.find(({ length }) => length > 0)?.map((field) => field.string() ?? '');
-      return matches(pattern, texts ?? []);
+      return matchesValues(pattern, texts ?? []);
     });
   }
 

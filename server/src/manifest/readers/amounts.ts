@@ -3,7 +3,7 @@ import type { SizeAnnotation } from '../../kubernetes/estimates/injector';
 import { NO_RESOURCES, type Amount, type ResourceList } from '../../kubernetes/objects/amount';
 import type { PodCount } from '../../kubernetes/objects/objects';
 import { MILLI, parseQuantity, roundUp, ZERO, type Quantity } from '../../kubernetes/quantity';
-import { resourceOfKey } from '../../kubernetes/quota/keys';
+import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import { resolveScalar } from '../../syntax/parse/scalars';
 import type { Field } from '../field';
@@ -41,7 +41,7 @@ export function readAmount(
   field: Field,
   role: ValueRole,
   key: string,
-  resource = role === 'hard' ? resourceOfKey(key) : key,
+  resource = role === 'hard' ? getQuotaKeyResource(key) : key,
 ): Amount {
   const { node, notes, origin } = field;
   const text = node?.kind === 'scalar' ? node.text : '';

@@ -1,6 +1,6 @@
-import { exactly, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { toExactTotal, type Total, type Totals } from '../../kubernetes/objects/amount';
 import type { ClusterNode, PriorityClass, RuntimeClass, Taint } from '../../kubernetes/objects/objects';
-import { quantityOf } from '../../kubernetes/quantity';
+import { tryParseQuantity } from '../../kubernetes/quantity';
 import type { Field } from '../field';
 import { readAmounts } from './amounts';
 import { readLabels, readTolerations } from './constraints';
@@ -52,8 +52,8 @@ function parseRequested(text: string): Totals {
   const totals = new Map<string, Total>();
   for (const pair of text.split(',')) {
     const [name = '', value = ''] = pair.split('=');
-    const quantity = quantityOf(value);
-    if (quantity) totals.set(name, exactly(quantity));
+    const quantity = tryParseQuantity(value);
+    if (quantity) totals.set(name, toExactTotal(quantity));
   }
   return totals;
 }

@@ -3,7 +3,7 @@ import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
 import { isContainerResource } from '../../kubernetes/objects/resource-names';
-import { entryOf, type TreeNode } from '../../syntax/tree';
+import { getEntry, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import type { DecodeOptions } from '../manifest';
 import { readAmount } from './amounts';
@@ -32,7 +32,7 @@ export function readFragments(
     if (visited.has(node) && revisits++ >= MAX_REVISITS) return;
     if (!visited.has(node)) visited.set(node, path);
     const field = (): Field => start.at(path);
-    if (node.kind === 'list' && entryOf(entryOf(node, 0)?.value, 'op')) {
+    if (node.kind === 'list' && getEntry(getEntry(node, 0)?.value, 'op')) {
       readOperations(field().items());
       return;
     }
@@ -47,7 +47,7 @@ export function readFragments(
       return;
     }
     if (/annotations$/i.test(String(path.at(-1)))) noteSizeAnnotations(field());
-    const type = path.length > 0 && entryOf(node, 'apiVersion') ? readObjectType(field()) : undefined;
+    const type = path.length > 0 && getEntry(node, 'apiVersion') ? readObjectType(field()) : undefined;
     const isDeployer = type && deployers?.types.some(({ group, kind }) => group === type.group && kind === type.kind);
     if (type && (isDeployer || isModelled(type, customKinds))) parts.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {
@@ -61,8 +61,8 @@ export function readFragments(
 }
 
 function isBlock(node: TreeNode): boolean {
-  const sides = SIDES.flatMap((side) => entryOf(node, side)?.value ?? []).filter(({ kind }) => kind === 'map');
-  const isCompose = entryOf(node, 'reservations') !== undefined || sides.some((side) => entryOf(side, 'cpus'));
+  const sides = SIDES.flatMap((side) => getEntry(node, side)?.value ?? []).filter(({ kind }) => kind === 'map');
+  const isCompose = getEntry(node, 'reservations') !== undefined || sides.some((side) => getEntry(side, 'cpus'));
   return sides.length > 0 && !isCompose;
 }
 
@@ -89,7 +89,7 @@ function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, Reado
     origin,
     requests: sides.get('requests') ?? NO_RESOURCES,
     limits: sides.get('limits') ?? NO_RESOURCES,
-    open: true,
+    partlyUnknown: true,
   };
   notes.blocks.push({ requirements, certainty: notes.certainty });
 }

@@ -2,7 +2,7 @@
 import { MAY_HOLD_FLAG, RUNTIMES, SIZING_VARIABLE } from '../../kubernetes/heaps/runtimes';
 import { findRuntimeSettings, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import type { Text } from '../../kubernetes/objects/origin';
-import { entryOf, type TreeNode } from '../../syntax/tree';
+import { getEntry, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 
 const NO_SETTINGS: readonly RuntimeSetting[] = [];
@@ -43,7 +43,7 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
 /** Returns the ConfigMaps from which a container takes all its variables, or a variable that may size its runtime. */
 export function readConfigMaps(container: Field): string[] | undefined {
   const isFromMap = (item: TreeNode): boolean =>
-    entryOf(item, 'valueFrom') !== undefined && SIZING_VARIABLE.test(getScalarText(item, 'name'));
+    getEntry(item, 'valueFrom') !== undefined && SIZING_VARIABLE.test(getScalarText(item, 'name'));
   const references = [
     ...container.filterItems('envFrom', () => true).map((source) => source.get('configMapRef')),
     ...container.filterItems('env', isFromMap).map((variable) => variable.at(['valueFrom', 'configMapKeyRef'])),
@@ -60,6 +60,6 @@ function readCommandText(field: Field): Text | undefined {
 }
 
 function getScalarText(node: TreeNode, key?: string): string {
-  const scalar = key === undefined ? node : entryOf(node, key)?.value;
+  const scalar = key === undefined ? node : getEntry(node, key)?.value;
   return scalar?.kind === 'scalar' ? scalar.text : '';
 }

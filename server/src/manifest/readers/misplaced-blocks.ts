@@ -1,9 +1,9 @@
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { entryOf, type Key, type TreeNode } from '../../syntax/tree';
+import { getEntry, type Key, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import { readAmounts } from './amounts';
 import { markPartlyUnknown } from './requirements';
@@ -27,7 +27,7 @@ export function noteMisplacedBlocks(object: Field, body: ObjectBody<KubernetesOb
         : "in a container, level with the container's name";
     const owners = findPossibleOwners(stray.origin, object.origin, body);
     for (const owner of owners) allOwners.add(owner);
-    const destinations = owners.map((owner) => (straySide ? childOf(owner, 'resources') : owner));
+    const destinations = owners.map((owner) => (straySide ? childOrigin(owner, 'resources') : owner));
     stray.noteError({ kind: 'misplaced', belongs, destinations });
   }
   if (allOwners.size === 0 || body.type !== 'workload') return body;
@@ -51,8 +51,8 @@ function findUnhandledBlocks(
   for (const { key, value } of node.entries.values()) {
     if (handled.has(value) || (path.length === 0 && key === 'status')) continue;
     // Labels, annotations and driver options may have any key, but only with a string as its value.
-    const isSide = SIDES.some((side) => side === key) && COMPUTE.some((name) => entryOf(value, name));
-    if (isSide || (key === 'resources' && (path.length === 0 || SIDES.some((side) => entryOf(value, side)))))
+    const isSide = SIDES.some((side) => side === key) && COMPUTE.some((name) => getEntry(value, name));
+    if (isSide || (key === 'resources' && (path.length === 0 || SIDES.some((side) => getEntry(value, side)))))
       found.push([...path, key]);
     else if (value.kind !== 'scalar') {
       path.push(key);
@@ -65,7 +65,7 @@ function findUnhandledBlocks(
 
 /** Returns the places where a misplaced block may belong: the container around it, or else any regular container. */
 function findPossibleOwners(stray: Origin, object: Origin, body: ObjectBody<KubernetesObject>): Origin[] {
-  if (body.type !== 'workload') return [childOf(object, 'spec')];
+  if (body.type !== 'workload') return [childOrigin(object, 'spec')];
   const containers = body.podSets.flatMap(({ spec }) => spec?.containers ?? []);
   const around = containers.filter(({ origin }) => isWithin(stray, origin));
   return (around.length > 0 ? around : containers.filter(({ role }) => role === 'regular')).map(({ origin }) => origin);

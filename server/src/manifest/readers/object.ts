@@ -1,10 +1,10 @@
-import { nameOf } from '../../base/paths';
+import { getBaseName } from '../../base/paths';
 import type { KubernetesObject, ObjectHeader } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { entryOf } from '../../syntax/tree';
+import { getEntry } from '../../syntax/tree';
 import type { Field } from '../field';
-import { getApiGroup, isClusterWide, WORKLOAD_KINDS, workloadKindOf, type WorkloadKind } from '../kinds';
-import { nearMiss } from '../near-miss';
+import { findWorkloadKind, getApiGroup, isClusterWide, WORKLOAD_KINDS, type WorkloadKind } from '../kinds';
+import { findClosestSpelling } from '../near-miss';
 import { findDefinition, readOperatorWorkload } from '../operators/read';
 import { readHorizontalAutoscaler, readScaledObject, readVerticalAutoscaler } from './autoscaler';
 import { readNode, readPriorityClass, readRuntimeClass } from './cluster';
@@ -37,7 +37,7 @@ const READERS = new Map<string, (object: Field) => ObjectBody<KubernetesObject>>
 /** The kinds that have a reader, each in its current API group. */
 const MODELLED_TYPES: readonly ObjectType[] = [
   ...WORKLOAD_KINDS.map(({ groups, kind }) => ({ group: groups?.[0] ?? '', kind })),
-  ...[...READERS.keys()].map((key) => ({ group: getApiGroup(key), kind: nameOf(key) })),
+  ...[...READERS.keys()].map((key) => ({ group: getApiGroup(key), kind: getBaseName(key) })),
 ];
 
 const LINTER_ANNOTATION = /^kube-headroom\/ignore$|kube-linter\.io\/|^kube-score\/ignore$|^polaris\.fairwinds\.com\//;
@@ -80,7 +80,7 @@ function guessGroup(kind: string): string {
 }
 
 export function isModelled({ group, kind }: ObjectType, customKinds: readonly WorkloadKind[]): boolean {
-  return READERS.has(`${group}/${kind}`) || workloadKindOf(group, kind, customKinds) !== undefined;
+  return READERS.has(`${group}/${kind}`) || findWorkloadKind(group, kind, customKinds) !== undefined;
 }
 
 /** If `written` is a typo of a known type, notes the error and returns that type. Otherwise returns `written`. */
@@ -89,7 +89,7 @@ export function correctMisspeltType(object: Field, written: ObjectType): ObjectT
   const version = apiVersion.string() ?? '';
   const isKubernetes =
     (/(?:^|\/)v\d\w*$/i.test(version) || BUILT_IN_GROUPS.includes(version)) &&
-    KUBERNETES_SPEC_KEYS.some((key) => entryOf(object.get('spec').node, key));
+    KUBERNETES_SPEC_KEYS.some((key) => getEntry(object.get('spec').node, key));
   const meant = isKubernetes ? MODELLED_TYPES.find((modelled) => isTypoOf(written, modelled)) : undefined;
   if (!meant) return written;
   const noteTypo = (field: Field, text = ''): void => {
@@ -101,8 +101,8 @@ export function correctMisspeltType(object: Field, written: ObjectType): ObjectT
 }
 
 function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
-  if (group === modelled.group) return nearMiss(kind, [modelled.kind]) !== undefined;
-  const isBuiltIn = !group.includes('.') && nearMiss(group, BUILT_IN_GROUPS) !== undefined;
+  if (group === modelled.group) return findClosestSpelling(kind, [modelled.kind]) !== undefined;
+  const isBuiltIn = !group.includes('.') && findClosestSpelling(group, BUILT_IN_GROUPS) !== undefined;
   return isBuiltIn && CURRENT_VERSIONS.has(modelled.group) && kind.toLowerCase() === modelled.kind.toLowerCase();
 }
 
@@ -115,7 +115,7 @@ export function readObject(
 ): KubernetesObject {
   const { notes, origin } = object;
   const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
-  const workloadKind = workloadKindOf(group, kind, customKinds);
+  const workloadKind = findWorkloadKind(group, kind, customKinds);
   const read = workloadKind
     ? readWorkloadKind(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);

@@ -1,4 +1,4 @@
-import { addInto, exactly, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
+import { addInto, toExactTotal, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import type { OtherObject } from '../../kubernetes/objects/objects';
 import { count } from '../../kubernetes/quantity';
 import { DEVICE_CLASS_SUFFIX } from '../../kubernetes/quota/keys';
@@ -29,7 +29,7 @@ export function readService(object: Field): ObjectBody<OtherObject> {
     isBalancer || type.string() === 'NodePort'
       ? ports.filter((port) => !onlyExplicit || port.get('nodePort').integer())
       : [];
-  const charge = (amount: number): Total => (type.unknown ? UNKNOWN_TOTAL : exactly(count(amount)));
+  const charge = (amount: number): Total => (type.unknown ? UNKNOWN_TOTAL : toExactTotal(count(amount)));
   const charges = new Map([
     ['services.nodeports', charge(nodePorts.length)],
     ['services.loadbalancers', charge(isBalancer ? 1 : 0)],
@@ -44,7 +44,7 @@ export function readResourceClaim(object: Field): ObjectBody<OtherObject> {
     const deviceClass = wanted.get('deviceClassName').string();
     const devices =
       wanted.get('allocationMode').string() === 'All' ? DEVICES_CHARGED_FOR_ALL : (wanted.get('count').integer() ?? 1);
-    if (deviceClass) addInto(charges, new Map([[deviceClass + DEVICE_CLASS_SUFFIX, exactly(count(devices))]]));
+    if (deviceClass) addInto(charges, new Map([[deviceClass + DEVICE_CLASS_SUFFIX, toExactTotal(count(devices))]]));
   }
   return { type: 'other', charges };
 }

@@ -7,7 +7,7 @@ import type {
   PodSpec,
   ResourceReference,
 } from '../../kubernetes/objects/pod';
-import { entryOf, nodeAt } from '../../syntax/tree';
+import { getEntry, getNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import { expectMap, readAmount, readAmounts } from './amounts';
 import { hasCrossNamespaceAffinity, readConstraints } from './constraints';
@@ -46,8 +46,9 @@ export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {})
     origin: spec.origin,
     metadata,
     containers,
-    open: spec.partlyUnknown || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
-    resources: spec.get('resources').present || podLevel?.open ? podLevel : undefined,
+    partlyUnknown:
+      spec.partlyUnknown || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
+    resources: spec.get('resources').present || podLevel?.partlyUnknown ? podLevel : undefined,
     podLevelClaims: podLevel && podLevelClaims.present ? podLevelClaims.origin : undefined,
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
     references: readResourceFieldRefs(spec, items),
@@ -100,7 +101,7 @@ function readContainer(spec: Field, field: Field, role: Container['role'], unnam
 function readResourceFieldRefs(spec: Field, containers: readonly Field[]): ResourceReference[] {
   const inVariables = containers.flatMap((container) =>
     container
-      .filterItems('env', (variable) => nodeAt(variable, FIELD_REF_PATH) !== undefined)
+      .filterItems('env', (variable) => getNode(variable, FIELD_REF_PATH) !== undefined)
       .flatMap((variable) => {
         // Marks `name` as read so that it survives pruning, because a rendered variable is traced by its name.
         variable.get('name');
@@ -154,7 +155,7 @@ function readMemoryVolumes(spec: Field, containers: readonly Field[]): MemoryVol
 /** Returns the names of the ConfigMaps whose files a container mounts. */
 function readMountedConfigMaps(spec: Field, container: Field): string[] {
   const volumes = spec.filterItems('volumes', (volume) =>
-    ['configMap', 'projected'].some((key) => entryOf(volume, key)),
+    ['configMap', 'projected'].some((key) => getEntry(volume, key)),
   );
   if (volumes.length === 0) return [];
   const mounted = container.items('volumeMounts').map((mount) => mount.get('name').string());

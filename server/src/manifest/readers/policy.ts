@@ -2,7 +2,7 @@ import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
 import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { nearMiss } from '../near-miss';
+import { findClosestSpelling } from '../near-miss';
 import { readAmounts } from './amounts';
 import type { ObjectBody } from './workload';
 
@@ -25,7 +25,7 @@ export function readLimitRange(object: Field): ObjectBody<LimitRange> {
         maxLimitRequestRatio: readAmounts(item.get('maxLimitRequestRatio'), 'maxLimitRequestRatio'),
       });
     }),
-    open: [limits, ...limits.items(), ...itemFields].some((field) => field.partlyUnknown),
+    partlyUnknown: [limits, ...limits.items(), ...itemFields].some((field) => field.partlyUnknown),
   };
 }
 
@@ -59,7 +59,7 @@ function noteUnknownKeys(field: Field, allowed: readonly string[]): void {
   if (field.partlyUnknown) return;
   for (const member of field.members()) {
     if (allowed.includes(member.key)) continue;
-    const meant = nearMiss(member.key, allowed);
+    const meant = findClosestSpelling(member.key, allowed);
     member.noteError(meant ? { kind: 'misspelt', meant } : { kind: 'unknown', allowed });
   }
 }

@@ -1,12 +1,12 @@
 import { SIDES, type Amount, type ResourceList, type Side } from '../../kubernetes/objects/amount';
 import type { ClaimSpec } from '../../kubernetes/objects/objects';
-import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE, isContainerResource } from '../../kubernetes/objects/resource-names';
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import type { Field } from '../field';
 import type { ValueRole } from '../manifest';
-import { nearMiss } from '../near-miss';
+import { findClosestSpelling } from '../near-miss';
 import { expectMap, isPatchDirective, readAmounts } from './amounts';
 
 /** The role of the values under `requests`, and of those under `limits`. */
@@ -26,8 +26,8 @@ export function readBlockAt(field: Field, owner?: Field): Requirements {
   const block = readBlock(field, owner, COMPUTE_KEYS, COMPUTE_ROLES);
   // A misspelt name may be the very resource that seems absent.
   const isMisspelt = (name: string): boolean =>
-    !isContainerResource(name) && nearMiss(name.replace(/:.*/, ''), COMPUTE) !== undefined;
-  const isPartlyUnknown = block.open || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
+    !isContainerResource(name) && findClosestSpelling(name.replace(/:.*/, ''), COMPUTE) !== undefined;
+  const isPartlyUnknown = block.partlyUnknown || SIDES.some((side) => [...block[side].keys()].some(isMisspelt));
   const requirements = isPartlyUnknown ? markPartlyUnknown(block) : block;
   if (field.present) field.notes.blocks.push({ requirements, certainty: field.notes.certainty });
   return requirements;
@@ -40,7 +40,7 @@ export function readClaimSpec(claim: Field, ephemeral: boolean): ClaimSpec {
   const storageClass = legacyClass ?? spec.get('storageClassName').text();
   const name = claim.at(['metadata', 'name']).string();
   const attributesClass = spec.get('volumeAttributesClassName').text();
-  const { origin, requests, open: partlyUnknown } = block;
+  const { origin, requests, partlyUnknown } = block;
   return { origin, name, requests, partlyUnknown, storageClass, attributesClass, ephemeral };
 }
 
@@ -58,7 +58,7 @@ function readBlock(field: Field, owner: Field | undefined, allowed: readonly str
     owner?.partlyUnknown === true ||
     field.partlyUnknown ||
     SIDES.some((side) => field.get(side).partlyUnknown);
-  return { origin, requests, limits, open: partlyUnknown };
+  return { origin, requests, limits, partlyUnknown };
 }
 
 function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {
@@ -72,13 +72,13 @@ function readSide(side: Field, block: Origin, role: ValueRole): ResourceList {
 function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
   for (const key of owner.keys()) {
     if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
-    if (nearMiss(key, ['resources'])) {
+    if (findClosestSpelling(key, ['resources'])) {
       const stray = owner.get(key);
       stray.noteError({ kind: 'misspelt', meant: 'resources' });
       stray.markHandled();
       noteUnknownKeys(stray, COMPUTE_KEYS, roles);
       for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
-    } else if (nearMiss(key, SIDES)) {
+    } else if (findClosestSpelling(key, SIDES)) {
       noteMisplaced(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
     } else if (key === 'cpu' || key === 'memory') {
       noteMisplaced(owner.get(key), 'under resources.requests or resources.limits', listSideOrigins(block));
@@ -91,7 +91,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
   for (const member of block.members()) {
     const { key, origin } = member;
     if (isPlaceholderKey(key) || isPatchDirective(key)) continue;
-    const meant = nearMiss(key, allowed);
+    const meant = findClosestSpelling(key, allowed);
     if (meant === key) {
       emptySide = member.present ? undefined : origin;
     } else if (meant) {
@@ -107,7 +107,7 @@ function noteUnknownKeys(block: Field, allowed: readonly string[], roles: Roles)
 }
 
 function listSideOrigins(block: Origin): Origin[] {
-  return SIDES.map((side) => childOf(block, side));
+  return SIDES.map((side) => childOrigin(block, side));
 }
 
 /** Notes a key that `belongs` at one of the destinations. With a `role`, the quantities under it are checked too. */
@@ -122,9 +122,9 @@ export function markPartlyUnknown(block: Requirements): Requirements {
   const fill = (side: Side): ResourceList => {
     const unknown = (name: string): [string, Amount] => [
       name,
-      { origin: childOf(block.origin, side, name), text: '', quantity: undefined },
+      { origin: childOrigin(block.origin, side, name), text: '', quantity: undefined },
     ];
     return new Map([...COMPUTE.map(unknown), ...block[side]]);
   };
-  return { ...block, open: true, requests: fill('requests'), limits: fill('limits') };
+  return { ...block, partlyUnknown: true, requests: fill('requests'), limits: fill('limits') };
 }

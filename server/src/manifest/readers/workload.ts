@@ -9,7 +9,7 @@ import type {
 } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import { getApiGroup, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
-import { nearMiss } from '../near-miss';
+import { findClosestSpelling } from '../near-miss';
 import { noteInvalidCount, readCount } from './amounts';
 import { readOwnMetadata } from './metadata';
 import { readEphemeralClaims, readPod } from './pod';
@@ -57,7 +57,7 @@ function readPodSet(object: Field, kind: WorkloadKind, paths: PodSetPaths): PodS
     origin: template.origin,
     spec: spec.isMap ? readPod(spec, readOwnMetadata(template)) : undefined,
     templateFrom: workloadRef && readReference(workloadRef),
-    replacesLender: workloadRef !== undefined && (workloadRef.get('scaleDown').string() ?? 'never') !== 'never',
+    scalesDownReferenced: workloadRef !== undefined && (workloadRef.get('scaleDown').string() ?? 'never') !== 'never',
     count: readReplicas(object, kind, paths),
     rollingUpdate: readRollingUpdate(object.get('spec'), kind),
     claims: [
@@ -100,7 +100,7 @@ function readReplicas(object: Field, kind: WorkloadKind, paths: PodSetPaths): Po
 
 /** If a field is absent and the parent has a typo of its key, notes the typo and returns that field instead. */
 function findUnderTypo(parent: Field, field: Field): Field {
-  const misspelt = field.node ? undefined : parent.keys().find((key) => nearMiss(key, [field.key]));
+  const misspelt = field.node ? undefined : parent.keys().find((key) => findClosestSpelling(key, [field.key]));
   if (misspelt === undefined) return field;
   parent.get(misspelt).noteError({ kind: 'misspelt', meant: field.key });
   return parent.get(misspelt);

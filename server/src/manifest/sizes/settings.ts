@@ -1,7 +1,7 @@
 // Lists the values in a document of any layout, each with the keys that lead to it.
 import { parse } from '../../syntax/parse/parse';
 import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries';
-import { entryOf, type Key, type Span, type TreeNode } from '../../syntax/tree';
+import { getEntry, type Key, type Span, type TreeNode } from '../../syntax/tree';
 
 export interface Setting extends Span {
   /** The keys, without list indexes. In a parameter or a JSON patch, the item's name or path replaces `value`. */
@@ -22,7 +22,7 @@ const EMBEDDED_DOCUMENT = /:[^]*\n|^\s*[{[][^]*":/;
 /** Returns every scalar of a document. A string that holds a document is searched too, if `mayMatter` accepts it. */
 export function listSettings(document: string, dialect: Dialect, mayMatter: (text: string) => boolean): Setting[] {
   const parsed = dialect === 'code' ? undefined : parse(document, true);
-  if (!parsed?.root || parsed.fault || parsed.directives.length > 0) return scanSettings(document, dialect);
+  if (!parsed?.root || parsed.syntaxError || parsed.directives.length > 0) return scanSettings(document, dialect);
   const settings: Setting[] = [];
   let visits = 0;
   const visit = (node: TreeNode, keys: string[], items: string[], path: Key[]): void => {
@@ -57,7 +57,7 @@ function findLabel(node: TreeNode): string | undefined {
 }
 
 function getScalarText(node: TreeNode, key: string): string | undefined {
-  const value = entryOf(node, key)?.value;
+  const value = getEntry(node, key)?.value;
   return value?.kind === 'scalar' ? value.text : undefined;
 }
 

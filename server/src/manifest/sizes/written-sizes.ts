@@ -1,7 +1,7 @@
 // Recognises requests, limits, replica counts and quotas by their shape, without knowing which tool reads the file.
-import { quantityOf } from '../../kubernetes/quantity';
+import { tryParseQuantity } from '../../kubernetes/quantity';
 import type { Dialect } from '../../syntax/scan/loose-entries';
-import { documentsIn } from '../../syntax/scan/split';
+import { splitDocuments } from '../../syntax/scan/split';
 import type { Span } from '../../syntax/tree';
 import { detectDialect, findSizeFilter } from './formats';
 import { listSettings, type Setting } from './settings';
@@ -85,7 +85,7 @@ export function findSizes(path: string, text: string, search: SizeSearch = {}): 
   const dialect = detectDialect(path);
   const mayMatter = (part: string): boolean =>
     SIZE_WORD.test(part) || [...variables].some((name) => part.includes(name));
-  const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...documentsIn(text)];
+  const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...splitDocuments(text)];
   return documents.filter(isWanted).flatMap(({ start, end }) => {
     const document = text.slice(start, end);
     const maySetSize = mayMatter(document) ? findSizeFilter(document) : undefined;
@@ -114,7 +114,7 @@ export function findSizes(path: string, text: string, search: SizeSearch = {}): 
 
 /** Returns a text that is equal for two spellings of one quantity. */
 export function normalizeValue({ value }: WrittenSize): string {
-  return quantityOf(value)?.nanos.toString() ?? value.replace(/\s+/g, '');
+  return tryParseQuantity(value)?.nanos.toString() ?? value.replace(/\s+/g, '');
 }
 
 /** Returns the variables that a size refers to, such as `workers` in `{{ web.workers | default(2) }}`. */

@@ -1,20 +1,32 @@
 import { getOrCreate, groupBy } from '../../base/collections';
 import { Memo } from '../../base/memo';
-import { ancestorsOf, folderOf, isInside, nameOf, relativeTo, resolveFrom } from '../../base/paths';
+import { getBaseName, getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import { isSameOrigin } from '../../kubernetes/objects/origin';
-import { rootFieldOf } from '../../manifest/field';
+import { getRootField } from '../../manifest/field';
 import type { FileRole, Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { contains } from '../../syntax/tree';
 import type { NamedTarget } from '../../targets/project';
 import { Data } from '../data';
 import { FETCHED_MARK } from '../remotes';
-import type { Discovery, DiscoveryInputs, Renderable, RenderInputs, ResolvedReference } from '../renderer';
-import { renderIdOf } from '../renderer';
+import {
+  createRenderId,
+  type Discovery,
+  type DiscoveryInputs,
+  type Renderable,
+  type RenderInputs,
+  type ResolvedReference,
+} from '../renderer';
 import type { FileLookup } from '../trace';
 import { listReferences } from './references';
-import type { ChartPart, Parameter, Release, ReleaseOptions } from './release';
-import { CHART_FILE, DEFAULTS_FILE } from './release';
+import {
+  CHART_FILE,
+  DEFAULTS_FILE,
+  type ChartPart,
+  type Parameter,
+  type Release,
+  type ReleaseOptions,
+} from './release';
 import { readValues } from './values';
 
 /** Charts of API version v1 list their dependencies in requirements.yaml. */
@@ -55,12 +67,14 @@ export class Charts implements Discovery {
   private readonly parts = new Map<string, ChartPart[]>();
 
   constructor(private readonly inputs: DiscoveryInputs) {
-    this.folders = new Set([...inputs.summaries.keys()].filter((file) => nameOf(file) === CHART_FILE).map(folderOf));
-    this.subcharts = groupBy(this.folders, folderOf);
+    this.folders = new Set(
+      [...inputs.summaries.keys()].filter((file) => getBaseName(file) === CHART_FILE).map(getFolder),
+    );
+    this.subcharts = groupBy(this.folders, getFolder);
     const targets = inputs.projects.flatMap(({ grouping }) => grouping.targets);
     const configured = groupBy(targets, ({ chart }) => chart);
     this.renderables = [...this.folders].flatMap((folder) => {
-      const parent = this.findEnclosingChart(folderOf(folder));
+      const parent = this.findEnclosingChart(getFolder(folder));
       const isSubchart = parent !== undefined && isInside(folder, `${parent}/charts`);
       if (this.getChartFile(folder)?.isLibrary) return [];
       const named = configured.get(folder)?.map((target) => this.createConfiguredRelease(folder, target));
@@ -84,7 +98,7 @@ export class Charts implements Discovery {
     const fetchMarks = parts.flatMap((part) => (part.remote ? `${part.folder ?? ''}/${FETCHED_MARK}` : []));
     const setFiles = options.parameters.filter(({ flag }) => flag === 'set-file').map(({ value }) => value);
     return {
-      id: renderIdOf(folder, 'helm '),
+      id: createRenderId(folder, 'helm '),
       renderer: this.inputs.renderer,
       settings: { ...options, parts },
       folder,
@@ -100,7 +114,7 @@ export class Charts implements Discovery {
 
   getRole(path: string): FileRole | undefined {
     if (this.valuesFiles.has(path)) return 'fragment';
-    const [chart, isValues] = [this.findEnclosingChart(folderOf(path)), VALUES_NAME.test(nameOf(path))];
+    const [chart, isValues] = [this.findEnclosingChart(getFolder(path)), VALUES_NAME.test(getBaseName(path))];
     if (chart === undefined) return isValues ? 'values' : undefined;
     const inChart = relativeTo(chart, path);
     if (inChart.startsWith('templates/') || this.inputs.summaries.has(path) || (isValues && !inChart.includes('/')))
@@ -109,7 +123,7 @@ export class Charts implements Discovery {
   }
 
   isSource(path: string): boolean {
-    const chart = this.findEnclosingChart(folderOf(path));
+    const chart = this.findEnclosingChart(getFolder(path));
     return chart !== undefined && isChartSource(chart, path);
   }
 
@@ -118,13 +132,13 @@ export class Charts implements Discovery {
   }
 
   listFoldersReading(path: string): string[] {
-    return [...ancestorsOf(folderOf(path))].filter(
+    return [...listAncestors(getFolder(path))].filter(
       (chart) => this.has(chart) && (isChartSource(chart, path) || isInside(path, `${chart}/charts`)),
     );
   }
 
   listNamedInputs(file: string): RenderInputs | undefined {
-    const releases = this.byFolder.get(folderOf(file));
+    const releases = this.byFolder.get(getFolder(file));
     const [first] = releases ?? [];
     if (!releases || first?.file !== file) return undefined;
     const entries = first.sources.folders.map((folder) => `${folder}/${CHART_FILE}`);
@@ -133,12 +147,12 @@ export class Charts implements Discovery {
   }
 
   findReference({ file, text }: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined {
-    const folder = this.findEnclosingChart(folderOf(file));
+    const folder = this.findEnclosingChart(getFolder(file));
     if (folder === undefined) return undefined;
     const reference = listReferences(text).find((candidate) => contains(candidate, offset));
     if (!reference) return undefined;
     const memo = new Memo();
-    const releases = [...ancestorsOf(folder)].flatMap((ancestor) => this.byFolder.get(ancestor) ?? []);
+    const releases = [...listAncestors(folder)].flatMap((ancestor) => this.byFolder.get(ancestor) ?? []);
     const written = (releases.length > 0 ? releases : [this.release(folder, NO_OPTIONS)]).flatMap(({ settings }) => {
       const values = readValues(settings, { getFile, memo });
       return settings.parts
@@ -163,7 +177,7 @@ export class Charts implements Discovery {
     const values = valuesFiles.map((path) => ({ file: path }));
     const release = this.release(folder, { name: releaseName, values, parameters });
     const ownFiles = [...release.ownFiles, ...(parameters.length > 0 ? [file] : [])];
-    return { ...release, id: renderIdOf(folder, `helm ${name}`), configured, ownFiles };
+    return { ...release, id: createRenderId(folder, `helm ${name}`), configured, ownFiles };
   }
 
   private getChartFile(folder: string, name = CHART_FILE): ChartFile | undefined {
@@ -171,7 +185,9 @@ export class Charts implements Discovery {
   }
 
   private findEnclosingChart(folder: string): string | undefined {
-    return this.folders.size > 0 ? [...ancestorsOf(folder)].find((ancestor) => this.folders.has(ancestor)) : undefined;
+    return this.folders.size > 0
+      ? [...listAncestors(folder)].find((ancestor) => this.folders.has(ancestor))
+      : undefined;
   }
 
   private *listParts(parent: ChartPart): Generator<ChartPart> {
@@ -180,7 +196,7 @@ export class Charts implements Discovery {
     if (folder === undefined || keys.length >= MAX_SUBCHART_DEPTH) return;
     const declared = DEPENDENCY_FILES.flatMap((name) => this.getChartFile(folder, name)?.dependencies ?? []);
     const subcharts = this.subcharts.get(`${folder}/charts`);
-    const vendored = new Map(subcharts?.map((path) => [this.getChartFile(path)?.name ?? nameOf(path), path]));
+    const vendored = new Map(subcharts?.map((path) => [this.getChartFile(path)?.name ?? getBaseName(path), path]));
     const undeclared = [...vendored.keys()]
       .filter((name) => !declared.some((dependency) => dependency.name === name))
       .map((name): Dependency => ({ name, alias: undefined, version: '', repository: '', conditions: [] }));
@@ -188,7 +204,7 @@ export class Charts implements Discovery {
       const { name, alias = name, version, conditions } = dependency;
       const inPlace = vendored.get(name);
       const source = inPlace === undefined ? this.locateDependency(dependency, folder) : { folder: inPlace };
-      const folderName = inPlace === undefined ? `${name}@${version}`.replace(/[^\w.@-]/g, '_') : nameOf(inPlace);
+      const folderName = inPlace === undefined ? `${name}@${version}`.replace(/[^\w.@-]/g, '_') : getBaseName(inPlace);
       yield* this.listParts({
         name,
         keys: [...keys, alias],
@@ -222,7 +238,7 @@ function isChartSource(chart: string, path: string): boolean {
 }
 
 export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFile | undefined {
-  const root = first && rootFieldOf(first.manifest);
+  const root = first && getRootField(first.manifest);
   const dependencies = (root?.get('dependencies').items() ?? []).map((item) => {
     const read = (key: string): string | undefined => item.get(key).string();
     const [name = '', alias, version = '', repository = '', condition] = DEPENDENCY_KEYS.map(read);
@@ -230,6 +246,6 @@ export function readChartFile({ path, manifests: [first] }: SourceFile): ChartFi
     const conditions = [...(condition?.split(/\s*,\s*/) ?? []), ...tags.map((tag) => `tags.${tag}`)];
     return { name, alias, version, repository, conditions };
   });
-  if (nameOf(path) !== CHART_FILE && dependencies.length === 0) return undefined;
+  if (getBaseName(path) !== CHART_FILE && dependencies.length === 0) return undefined;
   return { name: root?.get('name').string(), isLibrary: root?.get('type').string() === 'library', dependencies };
 }

@@ -1,8 +1,8 @@
 import { uniqueBy } from '../../base/collections';
-import { folderOf, nameOf, relativeTo, resolveFrom } from '../../base/paths';
+import { getBaseName, getFolder, relativeTo, resolveFrom } from '../../base/paths';
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/edit/emit';
-import { broken, unfetched, type Gap } from '../gap';
+import { failedGap, unfetchedGap, type Gap } from '../gap';
 import { STAGE, STAGED_FOLDER, toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
@@ -38,7 +38,7 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
     return [path];
   });
   const mayHaveSchema = renderable.sources.folders.some((chartFolder) =>
-    files.filesIn(chartFolder).some((path) => /\/values\.schema\.json$|\.tgz$/.test(path)),
+    files.listFiles(chartFolder).some((path) => /\/values\.schema\.json$|\.tgz$/.test(path)),
   );
   const args = [
     'template',
@@ -71,7 +71,7 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
 /** Matches the values files of other environments, which are in the chart's folder too. */
 export function matchOtherValuesFiles({ folder, sources }: Renderable<Release>): (path: string) => boolean {
   return (path) =>
-    folderOf(path) === folder && /^values[-._].+\.ya?ml$/.test(nameOf(path)) && !sources.files.includes(path);
+    getFolder(path) === folder && /^values[-._].+\.ya?ml$/.test(getBaseName(path)) && !sources.files.includes(path);
 }
 
 /** Lists the copies that assemble a chart and its dependencies. The list is empty if Helm can read them in place. */
@@ -87,7 +87,7 @@ function stageChart(renderable: Renderable<Release>, files: FileView): StagedFil
   const outdated = new Set(external.flatMap((part) => listPackages(part, settings, files)));
   const copies = [{ folder, expectedPath: '.' }, ...external].flatMap(({ folder: from = '', expectedPath }) =>
     files
-      .filesIn(from)
+      .listFiles(from)
       .filter((path) => !outdated.has(path))
       .map((path) => ({ path: resolveFrom(STAGED_FOLDER, `${expectedPath}/${relativeTo(from, path)}`), from: path })),
   );
@@ -100,13 +100,15 @@ function listPackages({ name, keys }: ChartPart, { parts }: Release, files: File
   const parent = parts.find((part) => part.keys.join('\0') === keys.slice(0, -1).join('\0'))?.folder;
   const start = `${parent ?? ''}/charts/${name}-`;
   return files
-    .filesIn(`${parent ?? ''}/charts`)
+    .listFiles(`${parent ?? ''}/charts`)
     .filter((path) => path.startsWith(start) && /^v?\d.*\.tgz$/.test(path.slice(start.length)));
 }
 
 function findMissingDependency(part: ChartPart, release: Release, files: FileView): Gap | undefined {
   if (part.isPresent || part.folder === undefined || listPackages(part, release, files).length > 0) return undefined;
-  return part.remote ? unfetched(part.remote) : broken(`the folder of its dependency ${part.name} holds no chart`);
+  return part.remote
+    ? unfetchedGap(part.remote)
+    : failedGap(`the folder of its dependency ${part.name} holds no chart`);
 }
 
 /** The kinds that the tested Kubernetes version serves. Unlike a cluster, `helm template` reports only API groups. */

@@ -107,16 +107,16 @@ export class ReleaseTemplates {
   }
 
   private scan(folder: string): TemplateScan {
-    const { filesIn, textOf, memo } = this.files;
+    const { listFiles, textOf, memo } = this.files;
     const readAll = (paths: readonly string[]): string[] => paths.map((path) => textOf(path) ?? '');
     return getOrCreate(this.scansByFolder, folder, () => {
       // A helper of any chart in the release may be given this chart's values.
       const helpers = this.parts
         .flatMap((part) =>
-          part.folder === undefined || part.folder === folder ? [] : filesIn(`${part.folder}/templates`),
+          part.folder === undefined || part.folder === folder ? [] : listFiles(`${part.folder}/templates`),
         )
         .filter((path) => /\/templates\/(?:.*\/)?_[^/]*$/.test(path));
-      const texts = { templates: readAll(filesIn(`${folder}/templates`)), helpers: readAll(helpers) };
+      const texts = { templates: readAll(listFiles(`${folder}/templates`)), helpers: readAll(helpers) };
       // All releases of one chart share `parts`, so their templates are scanned once.
       return memo.get(memo.slot(this.parts, folder), scanTemplates, texts);
     });

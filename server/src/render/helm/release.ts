@@ -64,7 +64,7 @@ export interface Release extends ReleaseOptions {
   readonly parts: readonly ChartPart[];
 }
 
-export function pathOfParameter(name: string): FieldPath {
+export function parseParameterName(name: string): FieldPath {
   return [...name.matchAll(/\[(\d{1,4})\]|((?:\\.|[^.[\\])+)/g)].map(([, index, key = '']) =>
     index === undefined ? key.replace(/\\(.)/g, '$1') : Number(index),
   );

@@ -1,4 +1,4 @@
-import { addressesOf, type Renderer } from '../renderer';
+import { listConfiguringDocuments, type Renderer } from '../renderer';
 import { Charts, ENTRY_NAMES, readChartFile } from './charts';
 import { createHelmRecipe, matchOtherValuesFiles } from './recipe';
 import { addsUnitTo } from './references';
@@ -19,12 +19,12 @@ export const helm: Renderer<Release, Charts> = {
   findValuesSources(release) {
     const { files, folders } = release.sources;
     const defaults = folders.map((folder) => `${folder}/${DEFAULTS_FILE}`);
-    return { files: [...files, ...defaults], documents: addressesOf(release) };
+    return { files: [...files, ...defaults], documents: listConfiguringDocuments(release) };
   },
   isTemplate: ({ sources }, path) =>
     sources.folders.some((folder) => path.startsWith(folder) && path.includes('/templates/', folder.length)),
-  ignores: matchOtherValuesFiles,
-  recipeFor: createHelmRecipe,
+  matchIgnoredFiles: matchOtherValuesFiles,
+  createRecipe: createHelmRecipe,
   createTracer: createHelmTracer,
   findUnusedValues,
   addsUnit: addsUnitTo,

@@ -1,12 +1,12 @@
 // Finds a rendered field in the template that produced it, for the fields and the renders that have no markers.
 import type { Memo } from '../../base/memo';
-import { containersOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { getContainers, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd } from '../../syntax/lines';
-import { contains, nodeAt, type Span, type TreeNode } from '../../syntax/tree';
-import { followField, isSameLiteral, objectAt, onlyOne } from '../trace';
+import { contains, getNode, type Span, type TreeNode } from '../../syntax/tree';
+import { findObjectAt, followField, getSoleItem, isSameLiteral } from '../trace';
 import { listReferences, type ValuesReference } from './references';
 
 /** The maps that a template fills from one value, each with the keys that charts conventionally use for that value. */
@@ -33,7 +33,7 @@ export function traceInTemplate(
   path: FieldPath,
 ): TemplateMatch | undefined {
   const manifests = context.template.manifests.map(({ manifest }) => manifest);
-  const object = objectAt(rendered, path);
+  const object = findObjectAt(rendered, path);
   const sources = manifests.flatMap(({ parts }) => parts.filter(({ kind }) => kind === object?.kind));
   const source = selectByName(object?.name ?? '', sources, context);
   if (!object || !source) {
@@ -41,7 +41,7 @@ export function traceInTemplate(
     const origin = sources[0]?.origin ?? (document && { document, path: [] });
     return origin && { origin, exact: false };
   }
-  const node = nodeAt(rendered.root, path);
+  const node = getNode(rendered.root, path);
   const { origin, node: written, reachable } = followField(source, object, path);
   const isScalar = node?.kind === 'scalar' && node.text !== '';
   if (isScalar && (isSameLiteral(written, node) || (written && path.at(-1) === 'name'))) return { origin, exact: true };
@@ -92,7 +92,7 @@ function selectByName(
     return fits && (literals.length > 1 || pattern === name) ? literals.join('').length : -1;
   });
   const best = Math.max(0, ...scores);
-  return onlyOne(sources.filter((_, index) => scores[index] === best));
+  return getSoleItem(sources.filter((_, index) => scores[index] === best));
 }
 
 /** Narrows a template to the container that has a field. `isContainer` means that no other container is in the span. */
@@ -102,7 +102,7 @@ function findProducingText(
   path: FieldPath,
 ): { span: Span; isContainer: boolean } {
   const { text, directives } = source.origin.document as Manifest;
-  const containers = containersOf(object);
+  const containers = getContainers(object);
   const container = containers.find(({ origin }) => isWithin({ ...object.origin, path }, origin));
   const node = container && followField(source, object, container.origin.path).node;
   if (!node) return { span: { start: 0, end: text.length }, isContainer: !!container && containers.length === 1 };

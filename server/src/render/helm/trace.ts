@@ -1,15 +1,15 @@
 import { startsWith, uniqueBy } from '../../base/collections';
 import { MAY_HOLD_FLAG } from '../../kubernetes/heaps/runtimes';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { containersOf } from '../../kubernetes/objects/objects';
+import { getContainers } from '../../kubernetes/objects/objects';
 import { isSameOrigin, isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import type { FieldError, Manifest } from '../../manifest/manifest';
 import { isNull } from '../../syntax/parse/scalars';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import { findSettingPatch, listPostRenderPatches } from '../kustomize/patches';
-import { findMarkedDocument, findMarkerSource, sizeKindOf, type MarkedOutput } from '../markers';
+import { findMarkedDocument, findMarkerSource, getSizeKind, type MarkedOutput } from '../markers';
 import type { Renderable, RunView } from '../renderer';
-import { exactTrace, inexactTrace, isSameLiteral, objectAt, onlyOne, type Trace, type Tracer } from '../trace';
+import { exactTrace, findObjectAt, getSoleItem, inexactTrace, isSameLiteral, type Trace, type Tracer } from '../trace';
 import type { Release } from './release';
 import { traceInTemplate } from './template-trace';
 import { readValues, type Values, type ValuesLayer } from './values';
@@ -28,7 +28,7 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
       kind === 'misplaced' && isSameOrigin(origin, { document: rendered, path });
     if (path.at(-1) === 'resources' && rendered.fieldErrors.some(isMisplaced)) return undefined;
     const markedDocument =
-      run.marked && findMarkedDocument(run.marked, rendered, run.output?.manifestOf(rendered)?.index);
+      run.marked && findMarkedDocument(run.marked, rendered, run.output?.findManifest(rendered)?.index);
     const place = markedDocument && findValuePath(run.marked, markedDocument, path);
     return markedDocument && place && traceToValue(values, place, { rendered, path }, run.isStale);
   };
@@ -40,7 +40,7 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
     const findValue = (inChart: FieldPath): TreeNode | undefined => values.lookUp([...keys, ...inChart])?.node;
     const found = template && traceInTemplate({ template, findValue, memo: run.memo }, rendered, path);
     if (found?.exact) return exactTrace(found.origin, values.layers.length);
-    const node = nodeAt(rendered.root, path);
+    const node = getNode(rendered.root, path);
     const isScalar = node?.kind === 'scalar' && !isNull(node);
     const fits = (place: FieldPath): boolean => !isScalar || isSameLiteral(values.lookUp(place)?.node, node);
     const referenced = found?.valuePaths?.map((inChart) => [...keys, ...inChart]).filter(fits) ?? [];
@@ -57,7 +57,7 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
     if (patched) return { ...exactTrace(patched, -1), places: [patched, ...(trace?.places ?? [])] };
     if (trace?.exact) return trace;
     // If a container is not found in a template, its `resources` block in the values represents it best.
-    const container = containersOf(objectAt(rendered, path)).find(
+    const container = getContainers(findObjectAt(rendered, path)).find(
       ({ origin }) => origin.path.length === path.length && isWithin({ document: rendered, path }, origin),
     );
     const blockTrace = container && byMarker(rendered, container.resources.origin.path);
@@ -68,12 +68,12 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
 
 /** Returns the path of the value that sets a field of a marked document, or that would set it if it were written. */
 function findValuePath(marked: MarkedOutput, markedDocument: Manifest, path: FieldPath): FieldPath | undefined {
-  const direct = findMarkerSource(marked, nodeAt(markedDocument.root, path));
+  const direct = findMarkerSource(marked, getNode(markedDocument.root, path));
   const top = path.findIndex((key) => COPIED_WHOLE.includes(key)) + 1;
   for (let depth = path.length; !direct && top > 0 && depth >= top; depth--) {
-    const node = nodeAt(markedDocument.root, path.slice(0, depth));
+    const node = getNode(markedDocument.root, path.slice(0, depth));
     // A size that has no marker is a literal of the template.
-    if (node?.kind === 'scalar' && /^\d/.test(node.text) && sizeKindOf(node, path.slice(0, depth))) return undefined;
+    if (node?.kind === 'scalar' && /^\d/.test(node.text) && getSizeKind(node, path.slice(0, depth))) return undefined;
     const sources = listMarkers(marked, node, []).flatMap(([inner, place]) => {
       const parentPath = place.slice(0, place.length - inner.length);
       return startsWith(place.slice(parentPath.length), inner) ? [parentPath] : [];
@@ -86,7 +86,7 @@ function findValuePath(marked: MarkedOutput, markedDocument: Manifest, path: Fie
 }
 
 function findSolePath(paths: readonly FieldPath[]): FieldPath | undefined {
-  return onlyOne(uniqueBy(paths, (keys) => keys.join('\0')));
+  return getSoleItem(uniqueBy(paths, (keys) => keys.join('\0')));
 }
 
 /** Lists the markers in a node, each as its path below the node and the path of its value. */
@@ -105,7 +105,7 @@ interface TracedField {
 
 /** Traces a field to the layer that sets the value at `place`. The trace is inexact if an edit there would not do. */
 function traceToValue(values: Values, place: FieldPath, field: TracedField, isStale: boolean): Trace | undefined {
-  const node = nodeAt(field.rendered.root, field.path);
+  const node = getNode(field.rendered.root, field.path);
   const written = values.listWritten(place);
   if (node?.kind === 'scalar' && !isNull(node)) {
     // A null does not always remove a subchart's value.
@@ -134,7 +134,7 @@ function traceToValue(values: Values, place: FieldPath, field: TracedField, isSt
 
 /** Whether the chart supplies a preset: the output has a `resources` block although the values leave it empty. */
 function usesPreset(values: Values, block: FieldPath, { rendered, path }: TracedField): boolean {
-  const renderedBlock = nodeAt(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
+  const renderedBlock = getNode(rendered.root, path.slice(0, path.lastIndexOf('resources') + 1));
   const isSet = values.layers.some(({ mount }) => startsWith(mount, block) && mount.length > block.length);
   return holdsValues(renderedBlock) && !isSet && !values.listWritten(block).some(({ node }) => holdsValues(node));
 }

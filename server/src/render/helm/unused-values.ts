@@ -2,17 +2,17 @@
 import { distance } from 'fastest-levenshtein';
 import { startsWith, uniqueBy } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { childOf, isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
-import type { Idle, ValueReferences } from '../idle';
+import { getNode, type TreeNode } from '../../syntax/tree';
+import type { UnusedValue, ValueReferences } from '../idle';
 import { STAGE, toStagedPath } from '../job';
 import { listPostRenderPatches } from '../kustomize/patches';
 import { findUnusedPostRenderers } from '../kustomize/unused-patches';
-import { isReplicaKey, placesReached, sizeKindOf, type SizeField } from '../markers';
+import { getSizeKind, isReplicaKey, listUsedMarkers, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
-import { onlyOne, type Tracer } from '../trace';
+import { getSoleItem, type Tracer } from '../trace';
 import { nameInlineFile } from './recipe';
 import { ReleaseTemplates } from './references';
 import type { Release } from './release';
@@ -61,7 +61,7 @@ function findUnread(
   values: Values,
   { output, marked }: RunView,
   files: FileView,
-): { unread: Idle[]; hasSuspects: boolean } {
+): { unread: UnusedValue[]; hasSuspects: boolean } {
   const templates = new ReleaseTemplates(release.parts, files);
   const rendersSecrets = output?.text.includes('kind: Secret') === true;
   const isUnreferenced = ({ path, layer }: Setting): boolean => !templates.mayRead(path, layer, values, rendersSecrets);
@@ -72,7 +72,7 @@ function findUnread(
   );
   if (!marked || suspects.length === 0) return { unread: [], hasSuspects: suspects.length > 0 };
 
-  const reached = placesReached(marked);
+  const reached = listUsedMarkers(marked);
   const isReached = (path: FieldPath): boolean => reached.some((place) => startsWith(place, path));
   const unused = suspects.filter(
     (setting) =>
@@ -104,7 +104,7 @@ function listSettings(values: Values, layer: ValuesLayer): Setting[] {
         : [];
     const isInBlock = BLOCK_KEY.test(String(path.at(-3))) || /^resource/i.test(String(path.at(-3)));
     const blockPath = path.slice(0, isInBlock ? -2 : -1);
-    const node = layer.kind === 'parameter' ? undefined : nodeAt(layer.root, blockPath.slice(layer.mount.length));
+    const node = layer.kind === 'parameter' ? undefined : getNode(layer.root, blockPath.slice(layer.mount.length));
     return [node ? { kind: 'block', path: blockPath, node } : size];
   });
   return uniqueBy(settings, ({ path }) => path.join('\0')).flatMap((size) => {
@@ -139,7 +139,7 @@ function isDisabled(values: Values, { parts }: Release, path: FieldPath): boolea
 }
 
 /** Describes an unread setting, with the path among `reached` that was most likely meant. */
-function describeUnread({ origin, path, kind }: Setting, reached: readonly FieldPath[]): Idle {
+function describeUnread({ origin, path, kind }: Setting, reached: readonly FieldPath[]): UnusedValue {
   const isSide = (key: unknown): boolean => SIDES.some((side) => side === key);
   const isStray = isSide(path.at(-1));
   const blocks = reached.filter((place) => isSide(place.at(-2)));
@@ -176,7 +176,7 @@ function listRemovals(values: Values, layer: ValuesLayer): { origin: Origin; pat
       const [top, ...lower] = values.listWritten(path);
       const hasTarget = lower.some(
         ({ layer: { kind, mount }, node }) =>
-          kind === 'defaults' && mount.length > 0 && listLeaves(node).some((leaf) => sizeKindOf(leaf, ['cpu'])),
+          kind === 'defaults' && mount.length > 0 && listLeaves(node).some((leaf) => getSizeKind(leaf, ['cpu'])),
       );
       return top?.layer === layer && top.origin && hasTarget ? [{ origin: top.origin, path }] : [];
     });
@@ -188,14 +188,14 @@ function findFailedRemoval(
   values: Values,
   { output }: RunView,
   trace: Tracer,
-): Idle[] {
+): UnusedValue[] {
   const lower = values.listWritten(path).slice(1);
   for (const { manifest } of output?.manifests ?? []) {
     for (const { amount } of manifest.values) {
       const traced = trace(manifest, amount.origin.path);
       const isSurvivor = lower.some((value) => {
         const rest = traced?.origin.path.slice(value.origin?.path.length) ?? [];
-        return value.origin && traced && isSameOrigin(childOf(value.origin, ...rest), traced.origin);
+        return value.origin && traced && isSameOrigin(childOrigin(value.origin, ...rest), traced.origin);
       });
       if (!traced?.exact || !isSurvivor || !isFromSubchart(manifest.text, path)) continue;
       const text = `${amount.origin.path.slice(-2).join('.')}: ${amount.text}`;
@@ -212,7 +212,7 @@ function isFromSubchart(document: string, [alias]: FieldPath): boolean {
 }
 
 /** Locates the values that Helm failed to parse. They may be inline, or hold text that we read as a placeholder. */
-function findUnparsedValues({ values }: Release, { failure, getFile, resolveAddress }: RunView): Idle[] {
+function findUnparsedValues({ values }: Release, { failure, getFile, resolveAddress }: RunView): UnusedValue[] {
   const [, file = '', line = '1', reason] =
     /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
   const source = values.find((given, index) =>
@@ -220,7 +220,7 @@ function findUnparsedValues({ values }: Release, { failure, getFile, resolveAddr
     toStagedPath(file).endsWith('file' in given ? toStagedPath(given.file).slice(STAGE.length) : nameInlineFile(index)),
   );
   if (!source || reason === undefined) return [];
-  const only = 'file' in source ? onlyOne(getFile(source.file)?.manifests ?? []) : undefined;
+  const only = 'file' in source ? getSoleItem(getFile(source.file)?.manifests ?? []) : undefined;
   const origin =
     'file' in source ? only && { document: only.manifest, path: [] } : source.address && resolveAddress(source.address);
   return origin ? [{ kind: 'unparsed', origin, line: Number(line), reason }] : [];

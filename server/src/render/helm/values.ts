@@ -2,17 +2,23 @@
 import { getOrCreate, groupBy, startsWith, uniqueBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { childOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import { toYaml } from '../../syntax/edit/emit';
 import { parse } from '../../syntax/parse/parse';
-import { plainDataIn } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/parse/plain-values';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
-import { entriesAlong, nodeAt, type TreeNode } from '../../syntax/tree';
-import { Data, withValueAt } from '../data';
-import { MarkerAllocator, sizeKindOf, sizesIn, type Markers, type SizeField } from '../markers';
+import { getNode, listEntriesOnPath, type TreeNode } from '../../syntax/tree';
+import { Data, setValueAt } from '../data';
+import { findSizeFields, getSizeKind, MarkerAllocator, type Markers, type SizeField } from '../markers';
 import type { FileView, RunView } from '../renderer';
-import type { InlineValues, Parameter, Release } from './release';
-import { DEFAULTS_FILE, PARAMETER_FLAGS, pathOfParameter } from './release';
+import {
+  DEFAULTS_FILE,
+  PARAMETER_FLAGS,
+  parseParameterName,
+  type InlineValues,
+  type Parameter,
+  type Release,
+} from './release';
 
 /** One source of values: a document of a values file, inline values, or a parameter. */
 export interface ValuesLayer {
@@ -44,8 +50,8 @@ export class Values {
   listSizes({ root, mount, kind }: ValuesLayer): SizeField[] {
     if (!root) return [];
     if (kind !== 'parameter')
-      return this.memo.once(sizesIn, root).map((size) => ({ ...size, path: [...mount, ...size.path] }));
-    const sizeKind = sizeKindOf(root, mount);
+      return this.memo.once(findSizeFields, root).map((size) => ({ ...size, path: [...mount, ...size.path] }));
+    const sizeKind = getSizeKind(root, mount);
     return sizeKind ? [{ kind: sizeKind, path: mount, node: root }] : [];
   }
 
@@ -64,9 +70,9 @@ export class Values {
     for (const layer of this.layers) {
       if (!startsWith(path, layer.mount)) continue;
       const rest = path.slice(layer.mount.length);
-      const node = nodeAt(layer.root, rest);
+      const node = getNode(layer.root, rest);
       if (node) written.push({ layer, node, origin: this.findPlace(layer, path) });
-      if (entriesAlong(layer.root, rest).some(({ value }) => value.kind === 'list')) break;
+      if (listEntriesOnPath(layer.root, rest).some(({ value }) => value.kind === 'list')) break;
     }
     return written;
   }
@@ -78,7 +84,7 @@ export class Values {
   /** Returns the place where a layer sets a path, or would set it. */
   findPlace({ origin, mount, kind }: ValuesLayer, path: FieldPath): Origin | undefined {
     const isReached = startsWith(path, mount) && (kind !== 'parameter' || path.length === mount.length);
-    return origin && isReached ? childOf(origin, ...path.slice(mount.length)) : undefined;
+    return origin && isReached ? childOrigin(origin, ...path.slice(mount.length)) : undefined;
   }
 }
 
@@ -120,7 +126,7 @@ export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 
   });
   const parameters = PARAMETER_FLAGS.flatMap((flag) =>
     release.parameters.filter((parameter) => parameter.flag === flag),
-  ).map((parameter) => readInline(parameter, pathOfParameter(parameter.name), 'parameter'));
+  ).map((parameter) => readInline(parameter, parseParameterName(parameter.name), 'parameter'));
   const chartDefaults = release.parts
     .slice(release.dropsDefaults ? 1 : 0)
     .flatMap(({ folder, keys }) =>
@@ -145,12 +151,12 @@ export function markRelease(release: Release, files: FileView): { release: Relea
     // A list is replaced whole, so the marker goes into a copy of it.
     if (listDepth >= 0 && !new Data(data).get(...listPath).present) {
       const layer = values.lookUp(listPath)?.layer;
-      const whole = layer && getOrCreate(dataByLayer, layer, () => new Data(plainDataIn(layer.text)));
+      const whole = layer && getOrCreate(dataByLayer, layer, () => new Data(parsePlainData(layer.text)));
       const list = whole?.get(...listPath.slice(layer?.mount.length));
       if (!list?.present) return;
-      data = withValueAt(data, listPath, list.value);
+      data = setValueAt(data, listPath, list.value);
     }
-    data = withValueAt(data, path, marker);
+    data = setValueAt(data, path, marker);
   };
   const sizes = values.layers.flatMap((layer) => values.listSizes(layer));
   for (const { kind, path } of uniqueBy(sizes, (size) => size.path.join('\0'))) {
@@ -159,14 +165,14 @@ export function markRelease(release: Release, files: FileView): { release: Relea
     const { node, layer } = written;
     if (kind === 'block') {
       for (const [absent, sample] of listAbsent(values, path)) write(absent, marking.mark('quantity', absent, sample));
-    } else if (node.kind === 'scalar' && sizeKindOf(node, path)) {
+    } else if (node.kind === 'scalar' && getSizeKind(node, path)) {
       const marker = marking.mark(kind, path, node.text);
       if (layer.kind === 'parameter') onCommandLine.set(path.join('\0'), marker);
       else write(path, resolveScalar(node).type === 'number' ? Number(marker) : marker);
     }
   }
   const parameters = release.parameters.map((parameter) => {
-    const marker = onCommandLine.get(pathOfParameter(parameter.name).join('\0'));
+    const marker = onCommandLine.get(parseParameterName(parameter.name).join('\0'));
     return marker === undefined
       ? parameter
       : { ...parameter, value: parameter.value.startsWith('"') ? `"${marker}"` : marker };
@@ -180,7 +186,7 @@ export function markRelease(release: Release, files: FileView): { release: Relea
 function isCutOff(values: Values, path: FieldPath): boolean {
   return path.some((key, index) => {
     const node = values.lookUp(path.slice(0, index + 1))?.node;
-    const isPartOfBlock = SIDES.some((side) => side === key) || (node && sizeKindOf(node, [key]) === 'block');
+    const isPartOfBlock = SIDES.some((side) => side === key) || (node && getSizeKind(node, [key]) === 'block');
     return node?.kind === 'scalar' && !(isPartOfBlock && isNull(node));
   });
 }

@@ -1,6 +1,6 @@
 // A build is one run of Kustomize on a folder, whether or not a deployer asks for it.
 import type { Address } from '../address';
-import type { Command } from '../job';
+import type { ProgramCommand } from '../job';
 import type { Kustomization } from './kustomization';
 
 /** The fields that a deployer adds to a kustomization, such as `patches`. */
@@ -30,7 +30,7 @@ export interface Build extends BuildOptions {
   readonly closure: readonly Kustomization[];
 }
 
-export function buildCommands(folder: string, flags: readonly string[]): Command[] {
+export function buildCommands(folder: string, flags: readonly string[]): ProgramCommand[] {
   return [
     { program: 'kustomize', args: ['build', folder, ...flags] },
     { program: 'kubectl', args: ['kustomize', folder, ...flags] },

@@ -1,12 +1,18 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
-import { ancestorsOf, folderOf, isInside, relativeTo, resolveFrom } from '../../base/paths';
+import { getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import type { FileRole } from '../../manifest/manifest';
-import type { Lister } from '../../targets/bindings';
+import type { ListingKustomization } from '../../targets/bindings';
 import { FETCHED_FILE, FETCHED_MARK, type RemoteLocator } from '../remotes';
-import { renderIdOf, type Discovery, type DiscoveryInputs, type Renderable, type RenderInputs } from '../renderer';
+import { createRenderId, type Discovery, type DiscoveryInputs, type Renderable, type RenderInputs } from '../renderer';
 import type { Build, BuildOptions } from './build';
-import type { Import, Kustomization } from './kustomization';
-import { isKustomizationFile, KUSTOMIZATION_NAMES, mayBeFolder, toKustomization } from './kustomization';
+import {
+  isKustomizationFile,
+  KUSTOMIZATION_NAMES,
+  mayBeFolder,
+  toKustomization,
+  type Import,
+  type Kustomization,
+} from './kustomization';
 import { isRemoteEntry, parseRemoteEntry, resolveLocalEntries, type PluginConfig } from './references';
 import { resolveFromRealFolder } from './rewrite';
 
@@ -68,7 +74,7 @@ export class Builds implements Discovery {
     // A second kustomization file in a folder, or an unreadable one, makes the build fail, so all names are inputs.
     const entryFiles = [folder, ...sources.files.filter(mayBeFolder)].flatMap(listEntryFiles);
     return {
-      id: renderIdOf(folder),
+      id: createRenderId(folder),
       renderer: this.inputs.renderer,
       settings: { closure },
       folder,
@@ -94,7 +100,8 @@ export class Builds implements Discovery {
   /** Guesses that a file is a patch if it is beside a kustomization, or has "patch" in its path below one. */
   guessRole(path: string): FileRole | undefined {
     if (this.byFolder.size === 0) return undefined;
-    const folder = [...ancestorsOf(folderOf(path))].find((ancestor) => this.has(ancestor)) ?? folderOf(folderOf(path));
+    const folder =
+      [...listAncestors(getFolder(path))].find((ancestor) => this.has(ancestor)) ?? getFolder(getFolder(path));
     return /^[^/]*$|(?<![a-z])patch/i.test(relativeTo(folder, path)) ? 'unlisted' : undefined;
   }
 
@@ -118,7 +125,7 @@ export class Builds implements Discovery {
     return this.listers.get(path)?.every(({ rewrites }) => rewrites) ?? false;
   }
 
-  listersOf(path: string): readonly Lister[] {
+  listersOf(path: string): readonly ListingKustomization[] {
     return this.listers.get(path) ?? [];
   }
 

@@ -1,7 +1,7 @@
-import { folderOf, nameOf, resolveFrom } from '../../base/paths';
-import { Field, Notes, rootFieldOf } from '../../manifest/field';
+import { getBaseName, getFolder, resolveFrom } from '../../base/paths';
+import { DecodeNotes, Field, getRootField } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
-import { plainDataIn } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/parse/plain-values';
 import { Data } from '../data';
 import type { Remote } from '../remotes';
 import {
@@ -81,13 +81,13 @@ export interface Kustomization {
 }
 
 export function isKustomizationFile(path: string): boolean {
-  return KUSTOMIZATION_NAMES.includes(nameOf(path));
+  return KUSTOMIZATION_NAMES.includes(getBaseName(path));
 }
 
 export function readKustomization({ path, manifests }: SourceFile): Kustomization | undefined {
   const manifest = manifests.find((placed) => placed.manifest.root?.kind === 'map')?.manifest;
   if (!manifest) return undefined;
-  const root = rootFieldOf(manifest);
+  const root = getRootField(manifest);
   // Flux has a kind of the same name, which people save under the same file name.
   return root.get('apiVersion').string()?.includes('fluxcd.io')
     ? undefined
@@ -97,7 +97,7 @@ export function readKustomization({ path, manifests }: SourceFile): Kustomizatio
 /** Without `root`, the result is an empty kustomization. */
 export function toKustomization(
   path: string,
-  root = new Field(new Notes({ file: path }), undefined),
+  root = new Field(new DecodeNotes({ file: path }), undefined),
   text = '',
 ): Kustomization {
   const listItems = (...keys: string[]): Field[] => keys.flatMap((key) => getField(root, key).items());
@@ -128,7 +128,7 @@ export function toKustomization(
     !isInline(entry) && LIKE_REPOSITORY.test(entry) && mayBeFolder(entry);
   const remotes = [...resources, ...inputs].filter((entry) => isRemoteEntry(entry) || isRepository(entry));
 
-  const folder = folderOf(path);
+  const folder = getFolder(path);
   const resolveLocal = (entries: string[]): string[] => resolveLocalEntries(folder, entries);
   return {
     file: path,
@@ -153,7 +153,7 @@ export function toKustomization(
 
 /** Reads from the text, because the tree has inline YAML already parsed, and an entry must be compared as written. */
 function readPluginEntries(file: string, text: string): PluginEntry[] {
-  return new Data(plainDataIn(text))
+  return new Data(parsePlainData(text))
     .entries()
     .flatMap(([key, list]) => (PLUGIN_FIELDS.includes(key.toLowerCase()) ? list.strings() : []))
     .map((entry) => ({ entry, inline: isInline(entry) ? readInlinePlugins(file, entry) : [] }));
@@ -162,7 +162,7 @@ function readPluginEntries(file: string, text: string): PluginEntry[] {
 /** A syntax error may hide entries from the parser, so any word of a kustomization may be the path of a file or a base. */
 export function guessNamedPaths(file: string, text: string): string[] {
   const words = isKustomizationFile(file) ? text.replace(/(?:^|\s)#.*/g, '').match(/[^\s"',:*[\]{}]+/g) : undefined;
-  return words?.map((word) => resolveFrom(folderOf(file), word)) ?? [];
+  return words?.map((word) => resolveFrom(getFolder(file), word)) ?? [];
 }
 
 export function isChartField(key: string): boolean {

@@ -1,14 +1,14 @@
 // Writes a patch that changes one object in one overlay, for a fix whose value is in a shared base.
 import { groupByEach, startsWith } from '../../base/collections';
-import { workloadKindOf } from '../../manifest/kinds';
+import { findWorkloadKind } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import type { Draft } from '../../syntax/edit/draft';
 import { toYaml } from '../../syntax/edit/emit';
-import { plainDataIn } from '../../syntax/parse/plain-values';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
-import { Data, withValueAt } from '../data';
+import { parsePlainData } from '../../syntax/parse/plain-values';
+import { getNode, type TreeNode } from '../../syntax/tree';
+import { Data, setValueAt } from '../data';
 import type { NewItem, NewValue, Patcher, Renderable, RunView } from '../renderer';
-import { objectAt, type Tracer } from '../trace';
+import { findObjectAt, type Tracer } from '../trace';
 import type { Build } from './build';
 import { getLiteralName, listOperations, type PatchEntry } from './patches';
 import { readBuildSources } from './sources';
@@ -24,7 +24,7 @@ interface Identities {
 export function createPatcher(build: Renderable<Build>, run: RunView, trace: Tracer): Patcher {
   const identities = findIdentities(build, run);
   const document = run.getFile(build.file)?.manifests[0]?.manifest;
-  const hasLaterPatches = nodeAt(document?.root, ['patchesJson6902']) !== undefined;
+  const hasLaterPatches = getNode(document?.root, ['patchesJson6902']) !== undefined;
   // The patches of a deployer, and the kustomization's `patchesJson6902`, are applied after the new patch.
   const canOverride = ({ document: rendered, path }: NewValue): boolean => {
     const source = trace(rendered as Manifest, path);
@@ -71,26 +71,26 @@ function buildPatch(
 ): NewItem | undefined {
   const [first] = values;
   const rendered = first?.document as Manifest | undefined;
-  const object = first && rendered && objectAt(rendered, first.path);
+  const object = first && rendered && findObjectAt(rendered, first.path);
   if (!object) return undefined;
   const depth = first.path.findIndex((key) => typeof key === 'number');
   // Only built-in kinds merge lists by name.
   const isMerged =
     depth < 0
       ? startsWith(first.path, ['spec', 'values']) && object.kind === 'HelmRelease'
-      : workloadKindOf(object.group, object.kind, [])?.builtIn;
+      : findWorkloadKind(object.group, object.kind, [])?.builtIn;
   if (!isMerged) return undefined;
   // In flow style the patch would be one quoted line, which nobody could read or edit.
   const isFlow = (node: TreeNode | undefined): boolean =>
     node !== undefined && node.kind !== 'scalar' && node.flow && node.entries.size > 0;
-  if (isFlow(document.root) || isFlow(nodeAt(document.root, ['patches']))) return undefined;
+  if (isFlow(document.root) || isFlow(getNode(document.root, ['patches']))) return undefined;
 
   // A patch finds an object by the name that it has in its own file, whatever prefixes it is given.
   const origin = trace(rendered, ['kind'])?.origin;
-  const { name, namespace } = (origin && objectAt(origin.document as Manifest, origin.path)) ?? {};
+  const { name, namespace } = (origin && findObjectAt(origin.document as Manifest, origin.path)) ?? {};
   if (name === undefined || !isUnique(object.kind, name)) return undefined;
 
-  const written = new Data(plainDataIn(rendered.text));
+  const written = new Data(parsePlainData(rendered.text));
   // Kustomize is many times slower on patches that have a target. A patch without one must have the namespace.
   const needsTarget =
     namespace?.unknown === true || (mayForgetNamespace && namespace?.value !== object.namespace?.value);
@@ -99,7 +99,7 @@ function buildPatch(
   // Kustomize moves the containers that a patch names to the front, so the patch must name the earlier ones too.
   const containers = depth < 0 ? [] : written.get(...first.path.slice(0, depth)).items();
   const names = containers.slice(0, Number(first.path[depth]) + 1).map((container) => container.get('name'));
-  const body = [...names, ...values].reduce<unknown>((data, { path, value }) => withValueAt(data, path, value), head);
+  const body = [...names, ...values].reduce<unknown>((data, { path, value }) => setValueAt(data, path, value), head);
   const item = new Map<string, Draft>();
   if (needsTarget) item.set('target', new Map(Object.entries({ kind: object.kind, name })));
   item.set('patch', toYaml(body).trimEnd());

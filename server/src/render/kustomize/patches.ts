@@ -1,16 +1,16 @@
 // Reads the patches of a kustomization and decides which objects they select. Unknown syntax may select anything.
 import { groupByEach } from '../../base/collections';
 import type { Memo } from '../../base/memo';
-import { folderOf, resolveFrom } from '../../base/paths';
+import { getFolder, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import { rootFieldOf, type Field } from '../../manifest/field';
+import { childOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { getRootField, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { unescapePointer } from '../../manifest/readers/fragments';
 import { parse } from '../../syntax/parse/parse';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import type { RunView } from '../renderer';
-import { followField, isSameLiteral, objectAt, type SourceField } from '../trace';
+import { findObjectAt, followField, isSameLiteral, type SourceField } from '../trace';
 import type { PatchOptions } from './build';
 import { isKustomizationFile } from './kustomization';
 
@@ -32,8 +32,8 @@ export interface PatchEntry {
 /** Lists the holders, the maps that may have `patches` and `replicas`: kustomizations, and what deployers add. */
 export function listHolders(manifests: readonly Manifest[], added: readonly Origin[]): Field[] {
   return [
-    ...manifests.filter(({ file }) => isKustomizationFile(file)).map(rootFieldOf),
-    ...added.map(({ document, path }) => rootFieldOf(document as Manifest).at(path)),
+    ...manifests.filter(({ file }) => isKustomizationFile(file)).map(getRootField),
+    ...added.map(({ document, path }) => getRootField(document as Manifest).at(path)),
   ];
 }
 
@@ -42,9 +42,9 @@ export function listPatchEntries(holder: Field, manifests: readonly Manifest[]):
     .flatMap((key) => holder.get(key).items())
     .map((entry) => {
       const path = entry.get('path').string() ?? entry.string();
-      const file = path && resolveFrom(folderOf(holder.origin.document.file), path);
+      const file = path && resolveFrom(getFolder(holder.origin.document.file), path);
       const inline = entry.get('kind').present ? entry : entry.get('patch');
-      const bodies = file ? manifests.filter((manifest) => manifest.file === file).map(rootFieldOf) : [inline];
+      const bodies = file ? manifests.filter((manifest) => manifest.file === file).map(getRootField) : [inline];
       const allowsNameChange = entry.at(['options', 'allowNameChange']).boolean() === true;
       return { bodies, target: entry.get('target'), allowsNameChange };
     });
@@ -85,8 +85,12 @@ export function selects(target: Field, { object, names }: PatchedObject, memo: M
   return (
     matchesAny(target.get('kind').string(), [object.kind]) &&
     matchesAny(target.get('name').string(), [...names, object.name ?? '']) &&
-    meetsSelector(target.get('labelSelector').string(), childOf(object.origin, 'metadata', 'labels'), memo) &&
-    meetsSelector(target.get('annotationSelector').string(), childOf(object.origin, 'metadata', 'annotations'), memo)
+    meetsSelector(target.get('labelSelector').string(), childOrigin(object.origin, 'metadata', 'labels'), memo) &&
+    meetsSelector(
+      target.get('annotationSelector').string(),
+      childOrigin(object.origin, 'metadata', 'annotations'),
+      memo,
+    )
   );
 }
 
@@ -123,7 +127,7 @@ function meetsSelector(selector: string | undefined, { document, path }: Origin,
   return (selector?.split(',') ?? []).every((term) => {
     const [, key, operator, value] = EQUALITY.exec(term) ?? [];
     if (key === undefined) return true;
-    const node = nodeAt(memo.once(parseWhole, document as Manifest), [...path, key]);
+    const node = getNode(memo.once(parseWhole, document as Manifest), [...path, key]);
     return (node?.kind === 'scalar' && node.text === value) !== (operator === '!=');
   });
 }
@@ -132,17 +136,17 @@ function meetsSelector(selector: string | undefined, { document, path }: Origin,
 export function followOperation({ pointer, value }: Operation, rendered: Manifest, path: FieldPath): SourceField[] {
   const isAppended = (index: number): boolean =>
     pointer[index] === '-' &&
-    isSameLiteral(nodeAt(value.node, ['name']), nodeAt(rendered.root, [...path.slice(0, index + 1), 'name']));
+    isSameLiteral(getNode(value.node, ['name']), getNode(rendered.root, [...path.slice(0, index + 1), 'name']));
   if (pointer.length > path.length || !pointer.every((key, index) => key === String(path[index]) || isAppended(index)))
     return [];
   const rest = path.slice(pointer.length);
-  return [{ origin: childOf(value.origin, ...rest), node: nodeAt(value.node, rest), reachable: true }];
+  return [{ origin: childOrigin(value.origin, ...rest), node: getNode(value.node, rest), reachable: true }];
 }
 
 /** Finds the last of a deployer's patches that gives a field its rendered value. */
 export function findSettingPatch(entries: readonly PatchEntry[], field: Origin, memo: Memo): Origin | undefined {
   const [rendered, { path }] = [field.document as Manifest, field];
-  const object = entries.length > 0 ? objectAt(rendered, path) : undefined;
+  const object = entries.length > 0 ? findObjectAt(rendered, path) : undefined;
   if (!object || path.at(-1) === 'name' || path.at(-1) === 'kind') return undefined;
   return entries
     .filter(({ target }) => selects(target, { object, names: [] }, memo))
@@ -152,7 +156,7 @@ export function findSettingPatch(entries: readonly PatchEntry[], field: Origin, 
         .filter((body) => entry.target.present || body.at(['metadata', 'name']).string() === object.name)
         .map((body) => followField(body, object, path)),
     ])
-    .findLast(({ node }) => isSameLiteral(node, nodeAt(rendered.root, path)))?.origin;
+    .findLast(({ node }) => isSameLiteral(node, getNode(rendered.root, path)))?.origin;
 }
 
 /** Lists the patches that a deployer applies to the output of another renderer. */

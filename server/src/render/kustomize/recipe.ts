@@ -1,15 +1,15 @@
 import { uniqueBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
-import { isInside, nameOf, relativeTo } from '../../base/paths';
+import { getBaseName, isInside, relativeTo } from '../../base/paths';
 import type { SourceFile } from '../../manifest/source-file';
 import { applySplices } from '../../syntax/edit/changes';
 import { toYaml } from '../../syntax/edit/emit';
-import { plainDataIn } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/parse/plain-values';
 import { isMap } from '../data';
-import { unfetched, unsupported } from '../gap';
+import { unfetchedGap, unsupportedGap } from '../gap';
 import { CHART_FILE } from '../helm/release';
 import { toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
-import { MarkerAllocator, sizesIn } from '../markers';
+import { findSizeFields, MarkerAllocator } from '../markers';
 import type { FileView, Renderable } from '../renderer';
 import { buildCommands, type Build } from './build';
 import { mayBeFolder } from './kustomization';
@@ -24,12 +24,12 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
   const { closure, added, generated, allowsOutsideFiles, keepsSecrets } = settings;
   const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
-    const gap = unsupported(`a generator or a transformer reads ${url}, and rendering never uses the network`);
+    const gap = unsupportedGap(`a generator or a transformer reads ${url}, and rendering never uses the network`);
     return { steps: [], stage: [], gaps: [gap] };
   }
   const imports = closure.flatMap((included) => included.imports);
   const gaps = imports.flatMap((imported) =>
-    imported.remote && !isOnDisk(imported, files) ? unfetched(imported.remote) : [],
+    imported.remote && !isOnDisk(imported, files) ? unfetchedGap(imported.remote) : [],
   );
   const inflates = imports.some(({ home }) => home !== undefined);
   const flags = [
@@ -44,7 +44,7 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
     secrets: keepsSecrets ? ('needed' as const) : undefined,
     takesSecrets: takesSecrets(settings, files),
   };
-  const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.filesIn)];
+  const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.listFiles)];
   if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStaging))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
 
@@ -88,7 +88,7 @@ function listStagedFiles(
     const written =
       isRoot && generated
         ? { resources: generated.filter(isListed).map((path) => getRelativePath(folder, path)) }
-        : plainDataIn(textOf(included.file));
+        : parsePlainData(textOf(included.file));
     if (!isMap(written)) continue;
     let edited = localizeImports(written, included, files);
     if (isRoot && added) edited = addFields(edited, added.fields);
@@ -100,7 +100,7 @@ function listStagedFiles(
     ...imports.flatMap(({ home, path }) =>
       home === undefined || path === undefined || files.exists(`${home}/${CHART_FILE}`)
         ? []
-        : files.filesIn(path).map((from) => ({ path: toStagedPath(`${home}/${relativeTo(path, from)}`), from })),
+        : files.listFiles(path).map((from) => ({ path: toStagedPath(`${home}/${relativeTo(path, from)}`), from })),
     ),
     ...[...remoteFiles].map(([place, from]) =>
       texts.has(from) ? { path: toStagedPath(place), text: textOf(from) } : { path: toStagedPath(place), from },
@@ -110,7 +110,7 @@ function listStagedFiles(
   // Kustomize has no flag to skip a chart's schema, which may refer to others on the network.
   const homes = imports.flatMap(({ home }) => (home === undefined ? [] : toStagedPath(home)));
   return stage.filter(
-    ({ path }) => nameOf(path) !== 'values.schema.json' || !homes.some((home) => isInside(path, home)),
+    ({ path }) => getBaseName(path) !== 'values.schema.json' || !homes.some((home) => isInside(path, home)),
   );
 }
 
@@ -125,7 +125,7 @@ function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, fi
 /** Returns a file's text with markers for its sizes. A marker's source is its file, document index and path. */
 function markFile({ path: file, text, manifests }: SourceFile, marking: MarkerAllocator, memo: Memo): string {
   const splices = manifests.flatMap(({ manifest, offset, index }) => {
-    const sizes = manifest.root ? memo.once(sizesIn, manifest.root) : [];
+    const sizes = manifest.root ? memo.once(findSizeFields, manifest.root) : [];
     return uniqueBy(sizes, ({ node }) => node).flatMap(({ kind, path, node }) => {
       const start = node.kind === 'scalar' ? manifest.text.indexOf(node.text, node.start) : -1;
       if (kind === 'block' || node.kind !== 'scalar' || start < 0 || start >= node.end) return [];

@@ -1,9 +1,9 @@
 // Reads the entries with which a kustomization or a plugin's configuration refers to files, charts and remotes.
 import { resolveFrom } from '../../base/paths';
-import { Field, Notes, rootFieldOf } from '../../manifest/field';
+import { DecodeNotes, Field, getRootField } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
 import { parse } from '../../syntax/parse/parse';
-import { documentsIn } from '../../syntax/scan/split';
+import { splitDocuments } from '../../syntax/scan/split';
 import type { Remote } from '../remotes';
 
 const REMOTE = /^(?:[\w+.-]+:\/\/|git::)|\?(?:ref|version)=/i;
@@ -111,13 +111,13 @@ export function mayConfigurePlugin(text: string): boolean {
 
 /** Returns undefined for a file that configures no plugin. */
 export function readPluginFile({ manifests }: SourceFile): PluginConfig[] | undefined {
-  const configs = manifests.flatMap(({ manifest }) => readConfigs(rootFieldOf(manifest)));
+  const configs = manifests.flatMap(({ manifest }) => readConfigs(getRootField(manifest)));
   return configs.length > 0 ? configs : undefined;
 }
 
 export function readInlinePlugins(file: string, text: string): PluginConfig[] {
-  return [...documentsIn(text)].flatMap(({ start, end }) =>
-    readConfigs(new Field(new Notes({ file }), parse(text.slice(start, end)).root)),
+  return [...splitDocuments(text)].flatMap(({ start, end }) =>
+    readConfigs(new Field(new DecodeNotes({ file }), parse(text.slice(start, end)).root)),
   );
 }
 

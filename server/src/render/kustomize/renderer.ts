@@ -21,16 +21,16 @@ export const kustomize: Renderer<Build, Builds> = {
   guessNamedPaths,
   listRemotes: ({ settings }) =>
     settings.closure.flatMap(({ imports }) => imports.flatMap(({ remote }) => remote ?? [])),
-  namespaceOf({ settings: { added, closure } }, deployedTo) {
+  predictNamespace({ settings: { added, closure } }, deployedTo) {
     const namespace = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
     return namespace ?? (mayNameOthers ? undefined : deployedTo);
   },
   mayAffectAnyObject: ({ settings: { closure } }, path) =>
     closure.some(({ copiesFields, targetedPatches }) => copiesFields || targetedPatches.includes(path)),
-  patcherOf: createPatcher,
+  createPatcher,
   refersTo: hasPointerThrough,
-  recipeFor: createKustomizeRecipe,
+  createRecipe: createKustomizeRecipe,
   createTracer: createKustomizeTracer,
   findUnusedValues: findUnusedPatches,
 };

@@ -1,7 +1,7 @@
 // Rewrites a kustomization so that Kustomize finds everything in the staging folder and downloads nothing.
-import { ancestorsOf, isInside, nameOf, relativeTo, resolveFrom, sharedFolder } from '../../base/paths';
-import { plainDataIn } from '../../syntax/parse/plain-values';
-import { documentsIn } from '../../syntax/scan/split';
+import { findCommonFolder, getBaseName, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
+import { parsePlainData } from '../../syntax/parse/plain-values';
+import { splitDocuments } from '../../syntax/scan/split';
 import { Data, isMap } from '../data';
 import { CHART_FILE } from '../helm/release';
 import { STAGE, toStagedPath } from '../job';
@@ -55,7 +55,7 @@ export function localizeImports(written: Fields, kustomization: Kustomization, f
   const replaceFile = (file: string): string | typeof MISSING => {
     const [, key, entry = file] = /^([\w.-]+)=(.*)$/.exec(file) ?? [];
     const path = replaceEntry(entry);
-    return path === MISSING ? path : path === entry ? file : `${key ?? nameOf(entry)}=${path}`;
+    return path === MISSING ? path : path === entry ? file : `${key ?? getBaseName(entry)}=${path}`;
   };
   const replace = (value: unknown, key: string): unknown => {
     if (typeof value === 'string') return key === 'files' ? replaceFile(value) : replaceEntry(value);
@@ -87,8 +87,8 @@ function isPresent(value: unknown): boolean {
 /** Returns a relative path that is valid in the staging folder, where even another drive is a folder. */
 export function getRelativePath(folder: string, path: string): string {
   const [from, to] = [toStagedPath(folder), toStagedPath(path)];
-  const shared = sharedFolder(from, to) || STAGE;
-  const ups = [...ancestorsOf(from)].filter((ancestor) => ancestor !== shared && isInside(ancestor, shared));
+  const shared = findCommonFolder(from, to) || STAGE;
+  const ups = [...listAncestors(from)].filter((ancestor) => ancestor !== shared && isInside(ancestor, shared));
   return `${'../'.repeat(ups.length) || './'}${relativeTo(shared, to)}`;
 }
 
@@ -147,7 +147,7 @@ export function removeOrphans(written: Fields, current: Kustomization, closure: 
     return addTargets(patch, patch.get('patch').string() ?? read(patch.get('path').string()));
   });
   const replacements = items('replacements').flatMap((entry) => {
-    const inFile = new Data(plainDataIn(read(entry.get('path').string())));
+    const inFile = new Data(parsePlainData(read(entry.get('path').string())));
     return Array.isArray(inFile.value) ? inFile.items() : [inFile.present ? inFile : entry];
   });
   const lists = {
@@ -173,10 +173,10 @@ export function removeOrphans(written: Fields, current: Kustomization, closure: 
 /** Gives a patch a target, as only then may it match nothing. An unreadable patch is left for Kustomize to report. */
 function addTargets(entry: Data, text: string): unknown[] {
   if (entry.get('target').present) return [entry.value];
-  const patches = [...documentsIn(text)].flatMap(({ start, end }) => {
+  const patches = [...splitDocuments(text)].flatMap(({ start, end }) => {
     const patch = text.slice(start, end).replace(/^---.*\n/, '');
     if (!/^\s*[^\s#]/m.test(patch)) return [];
-    const object = new Data(plainDataIn(patch));
+    const object = new Data(parsePlainData(patch));
     const target = {
       group: /^(.*)\//.exec(object.get('apiVersion').string() ?? '')?.[1],
       kind: object.get('kind').string(),
@@ -216,7 +216,7 @@ function createObjectTest(listing: Closure, generating: Closure, files: Files): 
       .flatMap(({ resources }) => resources)
       .flatMap((path) => files.getFile(path)?.manifests.flatMap(({ manifest }) => manifest.objects) ?? []),
     ...generating.flatMap((included) => {
-      const written = new Data(plainDataIn(textOf(included)));
+      const written = new Data(parsePlainData(textOf(included)));
       return GENERATORS.flatMap(([key, kind]) => {
         const generators = written.get(key).items();
         return generators.map((generator) => ({ kind, name: generator.get('name').string() }));

@@ -1,13 +1,13 @@
 // Works out how the source files of a build relate to its output: their precedence, and the names that they give.
 import { getOrCreate, groupByEach } from '../../base/collections';
-import { folderOf, nameOf, resolveFrom } from '../../base/paths';
+import { getBaseName, getFolder, resolveFrom } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import type { AddressLookup } from '../address';
 import type { Renderable, RunView } from '../renderer';
-import { onlyOne, type FileLookup } from '../trace';
+import { getSoleItem, type FileLookup } from '../trace';
 import type { Build } from './build';
 import type { Kustomization } from './kustomization';
 import { listHolders, listPatchEntries, type PatchEntry } from './patches';
@@ -158,10 +158,10 @@ export function traceToGeneratorFile(
   const [longest] = generators.map(getName).sort((left, right) => right.length - left.length);
   const files = generators.flatMap((generator) => {
     const entries = getName(generator) === longest ? generator.get('files').strings() : [];
-    const matching = entries.map((entry) => entry.split('=')).filter(([first = '']) => nameOf(first) === key);
-    return matching.map((parts) => resolveFrom(folderOf(generator.origin.document.file), parts.at(-1) ?? ''));
+    const matching = entries.map((entry) => entry.split('=')).filter(([first = '']) => getBaseName(first) === key);
+    return matching.map((parts) => resolveFrom(getFolder(generator.origin.document.file), parts.at(-1) ?? ''));
   });
   // An overlay's generator replaces the keys of a base's generator, and overlays come first.
-  const document = onlyOne(getFile(files[0] ?? '')?.manifests ?? [])?.manifest;
+  const document = getSoleItem(getFile(files[0] ?? '')?.manifests ?? [])?.manifest;
   return document && { document, path: rest };
 }

@@ -3,17 +3,32 @@ import type { Memo } from '../../base/memo';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
-import { currentGroupOf } from '../../manifest/kinds';
+import { getCurrentGroup } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt, type TreeNode } from '../../syntax/tree';
+import { getNode, type TreeNode } from '../../syntax/tree';
 import { findMarkedDocument, findMarkerSource } from '../markers';
 import type { Renderable, RunView } from '../renderer';
-import { exactTrace, findNode, followField, inexactTrace, isSameLiteral, objectAt, onlyOne } from '../trace';
-import type { SourceField, Trace, Tracer } from '../trace';
+import {
+  exactTrace,
+  findNode,
+  findObjectAt,
+  followField,
+  getSoleItem,
+  inexactTrace,
+  isSameLiteral,
+  type SourceField,
+  type Trace,
+  type Tracer,
+} from '../trace';
 import type { Build } from './build';
 import { followOperation, getLiteralName, indexByName, listOperations, selects, type PatchEntry } from './patches';
-import { createAncestryFinder, numberLayers, readBuildSources, traceToGeneratorFile } from './sources';
-import type { BuildSources } from './sources';
+import {
+  createAncestryFinder,
+  numberLayers,
+  readBuildSources,
+  traceToGeneratorFile,
+  type BuildSources,
+} from './sources';
 
 /** The places in the sources that set a rendered field, or could set it. */
 interface Candidates {
@@ -32,9 +47,9 @@ export function createKustomizeTracer(build: Renderable<Build>, run: RunView): T
   const getLayer = ({ origin }: Pick<SourceField, 'origin'>): number =>
     sources.added && isWithin(origin, sources.added) ? -1 : (layers.get(origin.document.file) ?? Infinity);
   const traceByText: Tracer = (rendered, path) => {
-    const object = objectAt(rendered, path);
+    const object = findObjectAt(rendered, path);
     const candidates = object && findCandidates(object, path);
-    if (candidates) return selectSource(candidates, nodeAt(rendered.root, path), path, getLayer);
+    if (candidates) return selectSource(candidates, getNode(rendered.root, path), path, getLayer);
     const generated = object && traceToGeneratorFile(sources.holders, object, path, run.getFile);
     return generated
       ? exactTrace(generated, getLayer({ origin: generated }))
@@ -135,7 +150,7 @@ function selectSource(
 }
 
 function toObjectKey({ group, kind }: KubernetesObject, name: string): string {
-  return `${currentGroupOf(group, kind)}\0${kind}\0${name}`;
+  return `${getCurrentGroup(group, kind)}\0${kind}\0${name}`;
 }
 
 /** Selects the candidate that has the rendered value. A patch that repeats the base's value takes precedence. */
@@ -147,28 +162,28 @@ function selectByLiteral({ bases, patches, operations }: Candidates, node: TreeN
   const variables = [...patches, ...operations, ...bases].filter(
     (field) => field.node?.kind === 'scalar' && field.node.text.startsWith('${'),
   );
-  return onlyOne([setters, matching(bases), variables].find((list) => list.length > 0) ?? []);
+  return getSoleItem([setters, matching(bases), variables].find((list) => list.length > 0) ?? []);
 }
 
 /** Selects the source of a map or an absent field: the base, unless only a patch has the `resources` block. */
 function selectByStructure({ bases, patches, operations }: Candidates, path: FieldPath): SourceField | undefined {
-  if (operations.length > 0) return onlyOne(operations);
+  if (operations.length > 0) return getSoleItem(operations);
   const below = path.includes('resources') ? path.length - path.lastIndexOf('resources') - 1 : 0;
   const holds = ({ origin }: SourceField, depth: number): boolean => {
     const value = findNode({ ...origin, path: origin.path.slice(0, origin.path.length - depth) });
     return value?.kind === 'scalar' ? depth === 0 && value.text !== '' : (value?.entries.size ?? 0) > 0;
   };
   const holders = [0, below].flatMap((depth) => [bases, patches].map((list) => list.filter((at) => holds(at, depth))));
-  return onlyOne(holders.find((list) => list.length > 0) ?? bases);
+  return getSoleItem(holders.find((list) => list.length > 0) ?? bases);
 }
 
 /** Finds the source of a field by its marker, provided that the source still has the rendered value. */
 function findSourceByMarker(run: RunView, rendered: Manifest, path: FieldPath): Origin | undefined {
   const { marked, output, getFile } = run;
-  const markedDocument = marked && findMarkedDocument(marked, rendered, output?.manifestOf(rendered)?.index);
-  const [file, index, ...rest] = (markedDocument && findMarkerSource(marked, nodeAt(markedDocument.root, path))) ?? [];
+  const markedDocument = marked && findMarkedDocument(marked, rendered, output?.findManifest(rendered)?.index);
+  const [file, index, ...rest] = (markedDocument && findMarkerSource(marked, getNode(markedDocument.root, path))) ?? [];
   const document = getFile(String(file))?.manifests[Number(index)]?.manifest;
-  return document && isSameLiteral(nodeAt(document.root, rest), nodeAt(rendered.root, path))
+  return document && isSameLiteral(getNode(document.root, rest), getNode(rendered.root, path))
     ? { document, path: rest }
     : undefined;
 }

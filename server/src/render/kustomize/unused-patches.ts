@@ -1,14 +1,14 @@
 // Finds the patches that set sizes but miss the object or the container that they were meant for.
-import { containersOf, titleOf, type KubernetesObject } from '../../kubernetes/objects/objects';
-import { childOf, isSameOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
+import { formatTitle, getContainers, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { childOrigin, isSameOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Field } from '../../manifest/field';
-import { workloadKindOf } from '../../manifest/kinds';
+import { findWorkloadKind } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { nearMiss } from '../../manifest/near-miss';
-import type { Idle, ValueReferences } from '../idle';
-import { sizesIn } from '../markers';
+import { findClosestSpelling } from '../../manifest/near-miss';
+import type { UnusedValue, ValueReferences } from '../idle';
+import { findSizeFields } from '../markers';
 import type { Renderable, RunView } from '../renderer';
-import { findNode, onlyOne, type Tracer } from '../trace';
+import { findNode, getSoleItem, type Tracer } from '../trace';
 import type { Build } from './build';
 import { getLiteralName, listPatchEntries, selects, type PatchedObject, type PatchEntry } from './patches';
 import { createAffixStripper, readBuildSources } from './sources';
@@ -52,7 +52,13 @@ export function findUnusedPostRenderers(entries: PatchEntry[], run: RunView): Om
   return { unused: checked.flatMap(({ unused }) => unused), inUse: checked.flatMap(listUsedTargets) };
 }
 
-function listUsedTargets({ entry, unused }: { entry: PatchEntry | undefined; unused: readonly Idle[] }): Origin[] {
+function listUsedTargets({
+  entry,
+  unused,
+}: {
+  entry: PatchEntry | undefined;
+  unused: readonly UnusedValue[];
+}): Origin[] {
   return entry?.target.present && unused.length === 0 ? [entry.target.origin, entry.target.get('name').origin] : [];
 }
 
@@ -60,7 +66,12 @@ function listCandidates(manifests: readonly Manifest[], listNames = (name: strin
   return manifests.flatMap(({ objects }) => objects.map((object) => ({ object, names: listNames(object.name ?? '') })));
 }
 
-function findMisses({ target, bodies }: PatchEntry, run: RunView, candidates: Candidates, holders: Field[]): Idle[] {
+function findMisses(
+  { target, bodies }: PatchEntry,
+  run: RunView,
+  candidates: Candidates,
+  holders: Field[],
+): UnusedValue[] {
   if (target.present)
     return run.output && selectsNothing(target, candidates, holders, run)
       ? [describeMiss(target, target.get('name'), candidates, false)]
@@ -75,26 +86,26 @@ function findMisses({ target, bodies }: PatchEntry, run: RunView, candidates: Ca
 }
 
 /** Reports an entry of `replicas` that failed the build because it names no object. */
-function findMissedCount(count: Field, { failure }: RunView, candidates: Candidates): Idle[] {
+function findMissedCount(count: Field, { failure }: RunView, candidates: Candidates): UnusedValue[] {
   const name = count.get('name');
   const isCause = failure?.message.includes(`resource with name ${name.string() ?? ''} does not match a config`);
   return isCause ? [describeMiss(count, name, candidates, true)] : [];
 }
 
 /** Finds the containers that a patch added by misnaming an existing container. They have no image. */
-function findStrayContainers(object: KubernetesObject, entries: readonly PatchEntry[], trace: Tracer): Idle[] {
-  if (!workloadKindOf(object.group, object.kind, [])?.builtIn) return [];
-  const hasImage = ({ origin }: { origin: Origin }): boolean => findNode(childOf(origin, 'image')) !== undefined;
-  const containers = containersOf(object);
+function findStrayContainers(object: KubernetesObject, entries: readonly PatchEntry[], trace: Tracer): UnusedValue[] {
+  if (!findWorkloadKind(object.group, object.kind, [])?.builtIn) return [];
+  const hasImage = ({ origin }: { origin: Origin }): boolean => findNode(childOrigin(origin, 'image')) !== undefined;
+  const containers = getContainers(object);
   const others = containers.filter(hasImage).map(({ name }) => name);
   return containers
     .filter((container) => !hasImage(container) && others.length > 0)
-    .flatMap(({ origin, name }): Idle[] => {
-      const source = trace(origin.document as Manifest, childOf(origin, 'name').path);
+    .flatMap(({ origin, name }): UnusedValue[] => {
+      const source = trace(origin.document as Manifest, childOrigin(origin, 'name').path);
       const isPatch =
         source?.exact && entries.some(({ bodies }) => bodies.some((body) => isWithin(source.origin, body.origin)));
       return isPatch
-        ? [{ kind: 'no-container', origin: source.origin, wanted: name, object: titleOf(object), others }]
+        ? [{ kind: 'no-container', origin: source.origin, wanted: name, object: formatTitle(object), others }]
         : [];
     });
 }
@@ -109,7 +120,7 @@ function setsSizes(body: Field): boolean {
     return /\/(?:resources|replicas)\b|\b(?:resources|replicas)"?:/.test(body.node.text);
   return (
     body.items().some((operation) => SIZE_POINTER.test(operation.get('path').string() ?? '')) ||
-    sizesIn(body.node).some(({ kind, path }) => kind === 'count' || (kind === 'block' && path.length > 0))
+    findSizeFields(body.node).some(({ kind, path }) => kind === 'count' || (kind === 'block' && path.length > 0))
   );
 }
 
@@ -127,7 +138,7 @@ function selectsNothing(target: Field, candidates: Candidates, holders: Field[],
   const wantedName = getLiteralName(target);
   return !candidates.some(({ object, names }) => {
     if (wantedName !== undefined && !names.includes(wantedName)) return false;
-    const apiVersion = findNode(childOf(object.origin, 'apiVersion'));
+    const apiVersion = findNode(childOrigin(object.origin, 'apiVersion'));
     return (
       selects(target, { object: { ...object, name: names[0] }, names }, memo) &&
       allows('group', [object.group]) &&
@@ -138,7 +149,7 @@ function selectsNothing(target: Field, candidates: Candidates, holders: Field[],
 }
 
 /** Describes a patch that matches no object. `selector` is its target, or the patch itself if it has none. */
-function describeMiss(selector: Field, name: Field, candidates: Candidates, fails: boolean): Idle {
+function describeMiss(selector: Field, name: Field, candidates: Candidates, fails: boolean): UnusedValue {
   const kind = selector.get('kind').string();
   const sameKind = candidates.filter(({ object }) =>
     kind === undefined ? object.type === 'workload' : object.kind === kind,
@@ -150,6 +161,6 @@ function describeMiss(selector: Field, name: Field, candidates: Candidates, fail
     return value === undefined || (isName && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
   });
   const wanted = [kind ?? 'object', name.string() ?? [], terms.length > 0 ? `with ${terms.join(', ')}` : []].flat();
-  const meant = isName ? (nearMiss(name.string() ?? '', names) ?? onlyOne(names)) : undefined;
+  const meant = isName ? (findClosestSpelling(name.string() ?? '', names) ?? getSoleItem(names)) : undefined;
   return { kind: 'no-object', origin: (isName ? name : selector).origin, wanted: wanted.join(' '), meant, fails };
 }

@@ -1,8 +1,8 @@
 import type { Subject } from '../../capacity/predictions';
-import { titleOf, type UtilisationTarget, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
-import { childOf } from '../../kubernetes/objects/origin';
-import { listed } from '../../kubernetes/units';
-import { policyFor } from '../../kubernetes/vertical-scaling';
+import { formatTitle, type UtilisationTarget, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
+import { childOrigin } from '../../kubernetes/objects/origin';
+import { joinWords } from '../../kubernetes/units';
+import { findContainerPolicy } from '../../kubernetes/vertical-scaling';
 import { autoscalerWith, deploymentWith, toExample, verticalAutoscalerWith } from '../examples';
 import { decisionFix, set } from '../fix';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Rule } from '../rule';
@@ -25,11 +25,11 @@ export const autoscalerConflict: Rule = {
     if (object.type !== 'vertical-autoscaler' || !horizontal) return;
     if (scaled.some((definition) => listContestedMetrics(definition, object).length === 0)) return;
     const contested = listContestedMetrics(workload, object);
-    const resources = listed([...new Set(contested.map(({ resource }) => resource))]);
-    const mode = childOf(object.origin, 'spec', 'updatePolicy', 'updateMode');
+    const resources = joinWords([...new Set(contested.map(({ resource }) => resource))]);
+    const mode = childOrigin(object.origin, 'spec', 'updatePolicy', 'updateMode');
     yield {
-      origin: childOf(object.origin, 'spec', 'targetRef', 'name'),
-      message: `This changes the ${resources} of ${titleOf(workload.prediction.object)}, on which ${titleOf(horizontal)} scales it, so they work against each other. Leave ${resources} out of controlledResources, or only advise.`,
+      origin: childOrigin(object.origin, 'spec', 'targetRef', 'name'),
+      message: `This changes the ${resources} of ${formatTitle(workload.prediction.object)}, on which ${formatTitle(horizontal)} scales it, so they work against each other. Leave ${resources} out of controlledResources, or only advise.`,
       related: contested.map(({ origin, resource }) => ({ origin, message: `It scales on ${resource}.` })),
       fixes: () => [decisionFix('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
     };
@@ -45,7 +45,8 @@ function listContestedMetrics(
   if (!autoscaler || (autoscaler.min.value ?? NaN) === autoscaler.max.value) return [];
   return [...autoscaler.utilisation, ...autoscaler.averages].filter(({ resource, container }) =>
     admission?.pod.containers.some(
-      (candidate) => (container ?? candidate.name) === candidate.name && policyFor(vertical, candidate, resource),
+      (candidate) =>
+        (container ?? candidate.name) === candidate.name && findContainerPolicy(vertical, candidate, resource),
     ),
   );
 }

@@ -1,10 +1,10 @@
 import type { Subject } from '../../capacity/predictions';
-import { NOTHING } from '../../kubernetes/objects/amount';
-import { titleOf, type UtilisationTarget } from '../../kubernetes/objects/objects';
+import { ZERO_TOTAL } from '../../kubernetes/objects/amount';
+import { formatTitle, type UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { listed } from '../../kubernetes/units';
-import { adaptToTools, assumptionOf } from '../estimates';
+import { joinWords } from '../../kubernetes/units';
+import { adaptToTools, describeEstimate } from '../estimates';
 import { autoscalerWith, deploymentWith, toExample } from '../examples';
 import { unsafeFix } from '../fix';
 import { chooseValues } from '../pod/choose-values';
@@ -27,12 +27,12 @@ export const hpaMissingRequest: Rule = {
       const isMeasurable = (definition: Subject): boolean => findUnmeasurable(definition, target).length === 0;
       if (!workload || !isCompute(resource) || definitions.some(isMeasurable)) continue;
       const containers = findUnmeasurable(workload, target);
-      const names = listed(containers.map(({ name }) => name));
+      const names = joinWords(containers.map(({ name }) => name));
       yield {
         key: resource,
         origin,
-        message: `The autoscaler cannot measure ${resource} utilisation: ${titleOf(workload.prediction.object)} requests no ${resource} for ${names}.`,
-        assumption: containers.some(({ addedBy }) => addedBy) ? assumptionOf(workload.prediction) : undefined,
+        message: `The autoscaler cannot measure ${resource} utilisation: ${formatTitle(workload.prediction.object)} requests no ${resource} for ${names}.`,
+        assumption: containers.some(({ addedBy }) => addedBy) ? describeEstimate(workload.prediction) : undefined,
         related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
         fixes: (context) => {
           const choices = containers.flatMap((container) =>
@@ -56,10 +56,11 @@ function findUnmeasurable(
   const measured = admission.pod.containers.filter(({ role, name }) => role !== 'init' && (container ?? name) === name);
   // If the pod has any pod-level request, the HPA divides by the pod's total, whichever containers make it up.
   if (container === undefined && admission.pod.resources?.requests.size) {
-    const total = admission.requests.get(resource) ?? NOTHING;
+    const total = admission.requests.get(resource) ?? ZERO_TOTAL;
     return total.exact && total.nanos === 0n ? measured : [];
   }
   const isAllZero =
-    !admission.pod.open && measured.every(({ resources }) => resources.requests.get(resource)?.quantity?.nanos === 0n);
+    !admission.pod.partlyUnknown &&
+    measured.every(({ resources }) => resources.requests.get(resource)?.quantity?.nanos === 0n);
   return measured.filter(({ resources }) => isAllZero || !resources.requests.has(resource));
 }

@@ -1,14 +1,19 @@
 import type { Subject } from '../../capacity/predictions';
 import { exceeds } from '../../kubernetes/objects/amount';
-import { isDaemonSet, titleOf, VERTICAL_BOUNDS, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
+import { formatTitle, isDaemonSet, VERTICAL_BOUNDS, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { predictWith } from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
-import { placementOf } from '../../kubernetes/scheduling/placement';
-import { display, naturalStep, plural, spell } from '../../kubernetes/units';
-import { resizedIn, withResized, type Resized, type Resizing } from '../../kubernetes/vertical-scaling';
+import { computeNodeFit } from '../../kubernetes/scheduling/placement';
+import { display, getNaturalStep, plural, toQuantityText } from '../../kubernetes/units';
+import {
+  computeResizedContainers,
+  withResized,
+  type ResizedContainer,
+  type VerticalResize,
+} from '../../kubernetes/vertical-scaling';
 import { cite, citeNodes } from '../citations';
-import { assumptionOf } from '../estimates';
+import { describeEstimate } from '../estimates';
 import { deploymentWith, quotaWith, toExample, verticalAutoscalerWith } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
 import { countFitting, describeLines, findOverruns, findTightest, raiseQuota } from '../quota/overruns';
@@ -72,11 +77,11 @@ function checkBounds(
   resource: string,
   room: CapacityFacts,
 ): Finding | undefined {
-  const { admission, policy, refused, object } = workload.prediction;
+  const { admission, policy, rejected, object } = workload.prediction;
   // Other rules report a workload that does not fit even as it is written.
-  if (!admission || admission.pod.resources || refused || findObstacle(workload, room)) return undefined;
-  const attempt = (resizing: Resizing): { resized: Resized[]; obstacle: PodObstacle | undefined } => {
-    const resized = resizedIn(admission.pod, resizing);
+  if (!admission || admission.pod.resources || rejected || findObstacle(workload, room)) return undefined;
+  const attempt = (resizing: VerticalResize): { resized: ResizedContainer[]; obstacle: PodObstacle | undefined } => {
+    const resized = computeResizedContainers(admission.pod, resizing);
     if (resized.length === 0) return { resized, obstacle: undefined };
     const prediction = predictWith(workload.prediction, withResized(admission.pod, resource, resized));
     return { resized, obstacle: findObstacle({ ...workload, prediction }, room) };
@@ -92,9 +97,9 @@ function checkBounds(
     return {
       key: resource,
       origin: amount.origin,
-      message: `This ${bound === 'minAllowed' ? 'gives' : 'may give'} ${container.name} of ${titleOf(object)} ${size}. Then ${obstacle.words}.`,
+      message: `This ${bound === 'minAllowed' ? 'gives' : 'may give'} ${container.name} of ${formatTitle(object)} ${size}. Then ${obstacle.words}.`,
       related: obstacle.related ?? [],
-      assumption: obstacle.assumption ?? assumptionOf(workload.prediction),
+      assumption: obstacle.assumption ?? describeEstimate(workload.prediction),
       fixes: () => [
         ...lowerBound(resizing, resized, (cap) => !attempt({ ...resizing, cap }).obstacle),
         ...(obstacle.fixes ?? []),
@@ -128,14 +133,18 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
     };
   }
   // The nodes in `nodes` already hold a DaemonSet's pods, so a DaemonSet is placed on the empty nodes.
-  const placement = placementOf(prediction, isDaemonSet(prediction.object) ? effectivePolicy.cluster.nodes : nodes);
+  const placement = computeNodeFit(prediction, isDaemonSet(prediction.object) ? effectivePolicy.cluster.nodes : nodes);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return { words: `the nodes${citeNodes(subject)} fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}` };
 }
 
 /** Finds the highest bound that fits, by binary search between the present requests and the present bound. */
-function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], fits: (cap: bigint) => boolean): Fix[] {
-  const step = naturalStep(resource);
+function lowerBound(
+  { bound, resource }: VerticalResize,
+  resized: readonly ResizedContainer[],
+  fits: (cap: bigint) => boolean,
+): Fix[] {
+  const step = getNaturalStep(resource);
   const requests = resized.map(({ container }) => container.resources.requests.get(resource)?.quantity?.nanos);
   let low = largest(step, ...requests) / step;
   let high = largest(0n, ...resized.map(({ amount }) => amount.quantity?.nanos)) / step + 1n;
@@ -145,7 +154,7 @@ function lowerBound({ bound, resource }: Resizing, resized: readonly Resized[], 
     if (fits(middle * step)) low = middle;
     else high = middle;
   }
-  const text = spell(resource, low * step);
+  const text = toQuantityText(resource, low * step);
   const above = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
   return [decisionFix(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
 }

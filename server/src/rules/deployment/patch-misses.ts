@@ -1,4 +1,4 @@
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 
@@ -16,7 +16,7 @@ export const patchMisses: Rule = {
       const { wanted, object, others: names } = unused;
       return {
         origin,
-        message: `${object} has no container ${wanted}, so this patch adds one with no image, which Kubernetes refuses. Did you mean ${listed(names, 'or')}?`,
+        message: `${object} has no container ${wanted}, so this patch adds one with no image, which Kubernetes refuses. Did you mean ${joinWords(names, 'or')}?`,
         fixes: () => names.map((name) => changeTo(origin, name)),
       };
     }

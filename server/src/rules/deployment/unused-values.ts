@@ -1,9 +1,9 @@
 import { startsWith } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { parentOf, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
+import { parentOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { nearMiss } from '../../manifest/near-miss';
-import { nodeAt, type CollectionNode, type TreeNode } from '../../syntax/tree';
+import { findClosestSpelling } from '../../manifest/near-miss';
+import { getNode, type CollectionNode, type TreeNode } from '../../syntax/tree';
 import { correctionFix, type Edit, type Fix } from '../fix';
 import type { Rule } from '../rule';
 
@@ -40,7 +40,7 @@ export function proposeRelocation({ root }: Manifest, origin: Origin, written: F
   // The values may start below the document's root, as they do in a HelmRelease.
   const base = origin.path.slice(0, origin.path.length - written.length);
   if (written.some((key, index) => origin.path[base.length + index] !== key)) return [];
-  const value = { origin, base, written, meant, findNode: (path: FieldPath) => nodeAt(root, [...base, ...path]) };
+  const value = { origin, base, written, meant, findNode: (path: FieldPath) => getNode(root, [...base, ...path]) };
   const fix = proposeRename(value) ?? proposeMove(value);
   return fix ? [fix] : [];
 }
@@ -57,8 +57,9 @@ function proposeRename({ origin, base, written, meant, findNode }: MisplacedValu
   const [from, to, path] = [String(written[depth]), String(meant[depth]), written.slice(0, depth + 1)];
   const node = findNode(path);
   const holdsNothingElse = depth === written.length - 1 || (node?.kind === 'map' && node.entries.size === 1);
-  if (!(holdsNothingElse || nearMiss(from, SIDES) === to) || findNode(meant.slice(0, depth + 1))) return undefined;
-  const isTypo = nearMiss(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
+  if (!(holdsNothingElse || findClosestSpelling(from, SIDES) === to) || findNode(meant.slice(0, depth + 1)))
+    return undefined;
+  const isTypo = findClosestSpelling(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
   const edit: Edit = { ...origin, path: [...base, ...path], kind: 'rename', to };
   return { ...correctionFix(`Rename ${from} to ${to}`, false, edit), onRequest: !isTypo };
 }
@@ -71,7 +72,9 @@ function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue)
   // A key that is left with nothing below it is null, which would remove the chart's defaults there.
   const emptiesParent = isOnlyEntry(written) && !startsWith(meant.slice(0, -1), parent);
   if (emptiesParent && isOnlyEntry(parent)) return undefined;
-  const edit: Edit = emptiesParent ? { ...parentOf(origin), kind: 'merge', into } : { ...origin, kind: 'move', into };
+  const edit: Edit = emptiesParent
+    ? { ...parentOrigin(origin), kind: 'merge', into }
+    : { ...origin, kind: 'move', into };
   // Only a move of requests or limits into a block beside them is sure to be what was meant.
   const isCertain = startsWith(meant.slice(0, -2), parent) && SIDES.some((side) => side === written.at(-1));
   return { ...correctionFix(`Move to ${meant.join('.')}`, false, edit), onRequest: !isCertain };

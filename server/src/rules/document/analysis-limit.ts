@@ -8,10 +8,10 @@ export const analysisLimit: Rule = {
   reason:
     'It is beyond one of the limits, is saved as UTF-16, or could not be read. The message names the cause. Other files are still checked, and the command exits with 2 so that nothing passes unseen.',
   *checkDocument(manifest) {
-    const { fault } = manifest;
-    if (!fault?.limit) return;
-    const message = `This document ${fault.message}, which is the limit, so it was not checked.`;
-    yield { origin: { document: manifest, path: [] }, span: fault.span, message };
+    const { syntaxError } = manifest;
+    if (!syntaxError?.limit) return;
+    const message = `This document ${syntaxError.message}, which is the limit, so it was not checked.`;
+    yield { origin: { document: manifest, path: [] }, span: syntaxError.span, message };
   },
   checkValue({ state, key, amount: { origin } }) {
     if (state !== 'too-large') return undefined;

@@ -1,6 +1,6 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import { proposeRelocation } from '../deployment/unused-values';
 import { podWith, toExample } from '../examples';
 import { addSpace, correctionFix, type Fix } from '../fix';
@@ -53,7 +53,7 @@ export const misplacedKey: Rule = {
 };
 
 function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
-  const name = nodeAt(root, [...path, 'name']);
+  const name = getNode(root, [...path, 'name']);
   const home = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
   return correctionFix(`Move ${String(origin.path.at(-1))} into ${home}`, safe, {
     ...origin,

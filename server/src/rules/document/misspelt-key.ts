@@ -1,6 +1,6 @@
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { haveOverlap } from '../../syntax/edit/overlap';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import { podWith, toExample } from '../examples';
 import { correctionFix, renameTo } from '../fix';
 import type { Rule } from '../rule';
@@ -17,11 +17,11 @@ export const misspeltKey: Rule = {
       const { origin, certainty } = error;
       const key = String(origin.path.at(-1));
       if (error.kind === 'unknown' && certainty !== 'loose') {
-        const message = `${key} is not a field here. Kubernetes takes only ${listed(error.allowed)}.`;
+        const message = `${key} is not a field here. Kubernetes takes only ${joinWords(error.allowed)}.`;
         yield { key, origin, onKey: true, message };
       } else if (error.kind === 'misspelt') {
         const into = origin.path.with(-1, error.meant);
-        const [written, existing] = [nodeAt(root, origin.path), nodeAt(root, into)];
+        const [written, existing] = [getNode(root, origin.path), getNode(root, into)];
         const merge = correctionFix(`Merge it into ${error.meant}`, false, { ...origin, kind: 'merge', into });
         yield {
           key,

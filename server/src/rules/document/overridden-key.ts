@@ -1,7 +1,7 @@
 import { SIDES } from '../../kubernetes/objects/amount';
-import { isWithin, parentOf } from '../../kubernetes/objects/origin';
+import { isWithin, parentOrigin } from '../../kubernetes/objects/origin';
 import type { Overridden } from '../../manifest/manifest';
-import { nodeAt } from '../../syntax/tree';
+import { getNode } from '../../syntax/tree';
 import { podWith, toExample } from '../examples';
 import { correctionFix, unsafeFix, type Fix } from '../fix';
 import type { Rule } from '../rule';
@@ -25,7 +25,7 @@ export const overriddenKey: Rule = {
         span: key,
         message: `This ${name} is ignored, because ${cause}.`,
         related: [{ origin, onKey: true, message: `The ${name} that counts.` }],
-        fixes: () => listFixes(lost, name, nodeAt(root, origin.path)?.kind === 'map'),
+        fixes: () => listFixes(lost, name, getNode(root, origin.path)?.kind === 'map'),
       };
     }
   },
@@ -36,7 +36,7 @@ function listFixes({ origin, key, byMerge }: Overridden, name: string, isMap: bo
   const ignored = { ...origin, overriddenAt: key.start };
   if (byMerge)
     return [
-      correctionFix(`Move ${name} below the <<`, false, { ...ignored, kind: 'move', into: parentOf(origin).path }),
+      correctionFix(`Move ${name} below the <<`, false, { ...ignored, kind: 'move', into: parentOrigin(origin).path }),
     ];
   return isMap
     ? [correctionFix(`Merge it into the ${name} below`, false, { ...ignored, kind: 'merge', into: origin.path })]

@@ -1,6 +1,6 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import { lineEnd, Lines } from '../../syntax/lines';
-import { nodeAt, type SyntaxFault } from '../../syntax/tree';
+import { getNode, type YamlError } from '../../syntax/tree';
 import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
 import type { Finding, Rule } from '../rule';
@@ -12,26 +12,29 @@ export const yamlSyntax: Rule = {
   reason:
     'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
   example: toExample(podWith('requests:', '  cpu: 100m', '  «  memory→memory»: 128Mi')),
-  checkUnused(unused, { root, text, faultAsValues }) {
+  checkUnused(unused, { root, text, valuesSyntaxError }) {
     if (unused.kind !== 'unparsed') return undefined;
     const { origin, line, reason } = unused;
-    if (faultAsValues && origin.path.length === 0) return describeFault(origin, faultAsValues);
+    if (valuesSyntaxError && origin.path.length === 0) return describeFault(origin, valuesSyntaxError);
     const message = `Helm cannot read these values as YAML: ${reason}.`;
-    const node = nodeAt(root, origin.path);
+    const node = getNode(root, origin.path);
     if (origin.path.length > 0 && (node?.kind !== 'scalar' || node.style !== 'block'))
       return { origin, onKey: true, message };
     // The text of a block scalar starts on the line after its `|`.
     const lines = new Lines(text);
     const first = origin.path.length > 0 ? lines.positionAt(node?.start ?? 0).line + 1 : 0;
-    const start = lines.offsetAt({ line: first + line - 1, character: lines.textOf(first + line - 1).search(/\S|$/) });
+    const start = lines.offsetAt({
+      line: first + line - 1,
+      character: lines.lineText(first + line - 1).search(/\S|$/),
+    });
     return { origin, span: { start, end: lineEnd(text, start) }, message };
   },
   *checkDocument(manifest) {
-    const { fault } = manifest;
-    if (fault && !fault.limit) yield describeFault({ document: manifest, path: [] }, fault);
+    const { syntaxError } = manifest;
+    if (syntaxError && !syntaxError.limit) yield describeFault({ document: manifest, path: [] }, syntaxError);
   },
 };
 
-function describeFault(origin: Origin, { span, message, missingSpaceAt }: SyntaxFault): Finding {
+function describeFault(origin: Origin, { span, message, missingSpaceAt }: YamlError): Finding {
   return { origin, span, message, fixes: () => (missingSpaceAt ? [addSpace(origin, 'space', true)] : []) };
 }

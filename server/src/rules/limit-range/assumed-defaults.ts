@@ -1,17 +1,17 @@
 // A LimitRange may be linked to a workload by a guess, such as a shared namespace. Its defaults are then assumptions.
 import type { Subject } from '../../capacity/predictions';
 import { applyRangeDefaults } from '../../kubernetes/admission/defaulting';
-import { qosClassOfResources } from '../../kubernetes/admission/qos';
+import { computeQos } from '../../kubernetes/admission/qos';
 import type { Amount, ResourceList } from '../../kubernetes/objects/amount';
 import type { LimitRange } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
-import { isCertainLink, sourceOf } from '../../targets/policy/effective-policy';
+import { findPolicySource, isCertainLink } from '../../targets/policy/effective-policy';
 
 /** Lists the LimitRanges that may not apply. One in the workload's own render applies wherever that is deployed. */
 export function listGuessedRanges({ targetObject, effectivePolicy, prediction }: Subject): LimitRange[] {
   const { render } = targetObject.object.origin.document;
   return prediction.policy.limitRanges.filter((range) => {
-    const source = sourceOf(effectivePolicy, range);
+    const source = findPolicySource(effectivePolicy, range);
     const isRenderedTogether = render !== undefined && render === range.origin.document.render;
     return source !== undefined && !isRenderedTogether && !isCertainLink(targetObject, source);
   });
@@ -35,7 +35,5 @@ export function isClassAssumed(subject: Subject): boolean {
     resources: { ...resources, requests: keepCertain(resources.requests), limits: keepCertain(resources.limits) },
   }));
   const limitRanges = policy.limitRanges.filter((range) => !guessed.includes(range));
-  return (
-    qosClassOfResources(applyRangeDefaults({ ...admission.pod, containers }, limitRanges)).class !== admission.qos.class
-  );
+  return computeQos(applyRangeDefaults({ ...admission.pod, containers }, limitRanges)).class !== admission.qos.class;
 }

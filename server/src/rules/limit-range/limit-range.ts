@@ -1,12 +1,12 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
 import { SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
-import { nameOrigin } from '../../kubernetes/objects/objects';
-import { childOf, isWithin, type Origin } from '../../kubernetes/objects/origin';
+import { getNameOrigin } from '../../kubernetes/objects/objects';
+import { childOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
-import { display, spell } from '../../kubernetes/units';
+import { display, toQuantityText } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
-import { storedText } from '../../kubernetes/validation/requirements';
+import { toPortableText } from '../../kubernetes/validation/requirements';
 import { findLargestValue, listValueFields } from '../causes';
 import { cite } from '../citations';
 import { podWith, rangeWith, toExample } from '../examples';
@@ -14,8 +14,14 @@ import { set, toFix, unsafeFix, type Fix, type FixContext } from '../fix';
 import { addMissingRequests } from '../pod/choose-values';
 import { computeMaxLimit, computeMinRequest } from '../pod/policy-bounds';
 import { getProblemKey } from '../problems';
-import { POLICY_TRAITS, type Finding, type Place, type Rule } from '../rule';
-import { qualifyDefaults, qualifyMissingDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
+import { POLICY_TRAITS, type Finding, type FindingPlace, type Rule } from '../rule';
+import {
+  qualifyDefaults,
+  qualifyMissingDefaults,
+  qualifyPodCount,
+  qualifyPolicyLink,
+  withAssumption,
+} from '../uncertainty';
 
 export const limitRange: Rule = {
   id: 'limit-range',
@@ -60,13 +66,16 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
     : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
   const finding = {
     key: `injected ${getProblemKey(problem)}`,
-    origin: isInRange(problem.origin) ? (container?.origin ?? nameOrigin(object)) : problem.origin,
+    origin: isInRange(problem.origin) ? (container?.origin ?? getNameOrigin(object)) : problem.origin,
     onKey: problem.onKey && !isInRange(problem.origin),
     message,
     related: injected ? [{ origin: injected, message: 'The default comes from here.' }] : [],
     fixes: () => remedies.filter(({ origin }) => !isInRange(origin)).map(toFix),
   };
-  return withDoubt(finding, qualifyDefaults(subject) ?? qualifyPodCount(subject) ?? qualifyMissingDefaults(subject));
+  return withAssumption(
+    finding,
+    qualifyDefaults(subject) ?? qualifyPodCount(subject) ?? qualifyMissingDefaults(subject),
+  );
 }
 
 function describeViolation(subject: Subject, violation: Violation): Finding {
@@ -96,7 +105,7 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
     qualifyPodCount(subject) ??
     (reliesOnDefaults ? (qualifyDefaults(subject) ?? qualifyMissingDefaults(subject)) : undefined) ??
     (isClaim && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
-  return withDoubt(finding, assumption);
+  return withAssumption(finding, assumption);
 }
 
 function addAbsentValues(subject: Subject, violation: Violation, context: FixContext): Fix[] {
@@ -107,7 +116,7 @@ function addAbsentValues(subject: Subject, violation: Violation, context: FixCon
 }
 
 /** Lists the values that contribute to a violation, since a pod's total and a ratio are made of several. */
-function listContributors({ prediction }: Subject, violation: Violation): Place[] {
+function listContributors({ prediction }: Subject, violation: Violation): FindingPlace[] {
   const { bound, side, resource } = violation;
   const sides = bound === 'maxLimitRequestRatio' ? SIDES : [side];
   const values = sides.flatMap((valueSide) => listValueFields(prediction, valueSide, resource));
@@ -125,7 +134,7 @@ function findOffendingAmount({ prediction }: Subject, violation: Violation): Amo
 
 function findHolder({ prediction }: Subject, violation: Violation): Origin {
   if (violation.subject === 'Container') return violation.container.origin;
-  return violation.subject === 'Pod' ? nameOrigin(prediction.object) : violation.claim.origin;
+  return violation.subject === 'Pod' ? getNameOrigin(prediction.object) : violation.claim.origin;
 }
 
 function formatViolation(range: string, violation: Violation, amount: Amount | undefined): string {
@@ -152,9 +161,9 @@ function moveIntoRange({ prediction: { admission } }: Subject, violation: Violat
   if (edge === undefined) return [];
   if (violation.subject === 'PersistentVolumeClaim') {
     const origin =
-      violation.claim.requests.get(resource)?.origin ?? childOf(violation.claim.origin, 'requests', resource);
+      violation.claim.requests.get(resource)?.origin ?? childOrigin(violation.claim.origin, 'requests', resource);
     return [
-      unsafeFix(`Set the ${resource} request to the ${bound}, ${allowed.text}`, set(origin, storedText(allowed))),
+      unsafeFix(`Set the ${resource} request to the ${bound}, ${allowed.text}`, set(origin, toPortableText(allowed))),
     ];
   }
   if (!admission) return [];
@@ -186,7 +195,7 @@ function setWithPartner(block: Requirements, side: Side, resource: string, nanos
   const partnerNanos = partner?.via === 'limit' ? undefined : partner?.quantity?.nanos;
   const crosses = partnerNanos !== undefined && (side === 'requests' ? nanos > partnerNanos : nanos < partnerNanos);
   const sides = crosses ? SIDES : [side];
-  const text = spell(resource, nanos);
+  const text = toQuantityText(resource, nanos);
   const title = `Set the ${resource} ${sides.map((name) => name.slice(0, -1)).join(' and ')} to ${text}`;
-  return unsafeFix(title, ...sides.map((name) => set(childOf(block.origin, name, resource), text)));
+  return unsafeFix(title, ...sides.map((name) => set(childOrigin(block.origin, name, resource), text)));
 }

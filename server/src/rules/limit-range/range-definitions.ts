@@ -1,9 +1,9 @@
 // Rules on LimitRanges themselves, whichever pods they apply to.
 import type { Subject } from '../../capacity/predictions';
-import { itemsFor } from '../../kubernetes/admission/defaulting';
+import { selectRangeItems } from '../../kubernetes/admission/defaulting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
-import { policyProblemsOf } from '../../targets/policy/named-policy';
+import { validatePolicy } from '../../targets/policy/named-policy';
 import { cite } from '../citations';
 import { rangeWith, toExample } from '../examples';
 import { toFinding } from '../problems';
@@ -18,7 +18,7 @@ export const invalidLimitRange: Rule = {
     'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
   example: toExample(rangeWith('bounds', 'default: { memory: «2Gi→512Mi» }', 'max: { memory: 1Gi }')),
   checkWorkload: ({ prediction: { object } }) =>
-    object.type === 'limit-range' ? policyProblemsOf(object).map(toFinding) : [],
+    object.type === 'limit-range' ? validatePolicy(object).map(toFinding) : [],
 };
 
 export const conflictingDefaults: Rule = {
@@ -36,7 +36,7 @@ export const conflictingDefaults: Rule = {
     const { object, policy } = subject.prediction;
     if (object.type !== 'limit-range') return;
     const otherRanges = policy.limitRanges.filter(({ name }) => name !== object.name);
-    for (const item of itemsFor(object, 'Container')) {
+    for (const item of selectRangeItems(object, 'Container')) {
       for (const resource of item.defaultRequest.keys()) {
         const [conflict] = otherRanges.flatMap((otherRange) => [...findConflicts(subject, item, otherRange, resource)]);
         if (conflict) yield conflict;
@@ -53,7 +53,7 @@ function* findConflicts(
 ): Generator<Finding> {
   for (const bound of ['default', 'defaultRequest'] as const) {
     const ours = item[bound].get(resource);
-    const theirs = itemsFor(otherRange, 'Container')[0]?.[bound].get(resource);
+    const theirs = selectRangeItems(otherRange, 'Container')[0]?.[bound].get(resource);
     if (!ours || !theirs || !(exceeds(ours, theirs) || exceeds(theirs, ours))) continue;
     const noun = bound === 'default' ? 'limit' : 'request';
     yield {

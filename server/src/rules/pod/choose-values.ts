@@ -1,17 +1,17 @@
 // Chooses the requests and limits that a container lacks, from starting values, measured use and policy.
 import type { Subject } from '../../capacity/predictions';
-import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
+import { raiseLimitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
-import { childOf } from '../../kubernetes/objects/origin';
-import { distinctContainersOf, isWritten, type Container } from '../../kubernetes/objects/pod';
+import { childOrigin } from '../../kubernetes/objects/origin';
+import { getDistinctContainers, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { listed, spell } from '../../kubernetes/units';
+import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
+import { joinWords, toQuantityText } from '../../kubernetes/units';
 import { NOT_MEASURED } from '../../usage/advice';
-import { plusPercent } from '../../usage/margins';
-import { roundedUp } from '../../usage/round-values';
+import { addPercent } from '../../usage/margins';
+import { roundUp } from '../../usage/round-values';
 import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
-import { computeHeapRequest, sizeOf, type ResourceSide } from '../usage/resize';
+import { computeHeapRequest, getRequestAndLimit, type ResourceSide } from '../usage/resize';
 import * as bounds from './policy-bounds';
 
 /** A container that lacks values, with all that their choice depends on. */
@@ -39,7 +39,7 @@ export function listCheckedContainers({ prediction: { podSet, admission, policy 
 }
 
 export function getStartingValue(starting: StartingValues, { side, resource }: ResourceSide): bigint {
-  return quantityOf(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
+  return tryParseQuantity(starting[`${resource}${side === 'requests' ? 'Request' : 'Limit'}`])?.nanos ?? 0n;
 }
 
 export function addMissingRequests(subject: Subject, container: Container, context: FixContext): Fix[] {
@@ -94,7 +94,7 @@ function buildFix(action: string, { name }: Container, choices: readonly Choice[
     const note = isFromMeasurement(choice) && !isAllMeasured ? ' (measured)' : '';
     return `${choice.resource}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
   });
-  const title = `${action} to ${name}: ${listed(values)}${isAllMeasured ? ', from measured use' : ''}`;
+  const title = `${action} to ${name}: ${joinWords(values)}${isAllMeasured ? ', from measured use' : ''}`;
   return unsafeFix(title, ...choices.map(({ edit }) => edit));
 }
 
@@ -107,7 +107,7 @@ function listRequiredValues({ prediction: { admission } }: Subject, container: C
     const sides = bound === 'maxLimitRequestRatio' ? SIDES : [violation.side];
     return sides.filter((side) => !container.resources[side].has(resource)).map((side) => ({ side, resource }));
   });
-  return [...byRanges, ...(admission?.omissions.filter((omission) => omission.container === container) ?? [])];
+  return [...byRanges, ...(admission?.missingValues.filter((omission) => omission.container === container) ?? [])];
 }
 
 /** Chooses a resource's limit and then its request. Each starts at a preferred value, and is moved within policy. */
@@ -118,7 +118,7 @@ function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource
   const ratio = containerRatio === undefined ? podRatio : smallest(containerRatio, podRatio);
   const getFloor = (side: Side): bigint => largest(bounds.computeShortfall(subject, container, side, resource), min);
   const { admission } = subject.prediction;
-  const containers = admission ? distinctContainersOf(admission.pod) : [];
+  const containers = admission ? getDistinctContainers(admission.pod) : [];
   const getShareOfRoom = (side: Side): bigint | undefined => {
     const lackingCount = containers.filter(({ resources }) => !resources[side].has(resource)).length;
     const room = bounds.computeRoomPerPod(subject, quotaTotals, side, resource);
@@ -137,7 +137,7 @@ function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource
     const byRatio = bounds.computeMaxLimit(resource, request, ratio);
     const ceiling = smallest(getPreferred('limits'), max, getShareOfRoom('limits'), asRequest, byRatio);
     limit = largest(ceiling, getFloor('limits'), request ?? getFloor('requests'));
-    if (resource === 'memory') limit = limitAboveHeaps(container, limit);
+    if (resource === 'memory') limit = raiseLimitAboveHeaps(container, limit);
   }
   if (sides.includes('requests')) {
     const ceiling = smallest(getPreferred('requests'), limit, max, getShareOfRoom('requests'));
@@ -145,8 +145,8 @@ function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource
   }
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
-    const text = spell(resource, chosen[side] ?? 0n);
-    const origin = childOf(container.resources.origin, side, resource);
+    const text = toQuantityText(resource, chosen[side] ?? 0n);
+    const origin = childOrigin(container.resources.origin, side, resource);
     const isMeasured = side === 'limits' ? getPreferred(side) > getUsual(side) : recommended.requests !== undefined;
     return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : setGuessed(origin, text) };
   });
@@ -157,7 +157,8 @@ function getRecommendedValues({ container, measured }: ValueRequest, resource: C
   const measurement = measured.get(container.name);
   if (!measurement?.[resource]) return {};
   const { request, used = 0n, limit } = measurement[resource];
-  const limits = limit ?? roundedUp(resource, plusPercent(used, measurement.margins.memoryMargin));
-  const floor = resource === 'memory' ? computeHeapRequest(container, sizeOf(container, resource)?.limit) : 0n;
+  const limits = limit ?? roundUp(resource, addPercent(used, measurement.margins.memoryMargin));
+  const floor =
+    resource === 'memory' ? computeHeapRequest(container, getRequestAndLimit(container, resource)?.limit) : 0n;
   return { requests: request && largest(request, floor), limits };
 }

@@ -1,4 +1,4 @@
-import { qosClassOfResources } from '../../kubernetes/admission/qos';
+import { computeQos } from '../../kubernetes/admission/qos';
 import { hasPodLevelValues } from '../../kubernetes/objects/pod';
 import { pod, resources, toExample } from '../examples';
 import { unsafeFix } from '../fix';
@@ -15,7 +15,7 @@ export const emptyPodResources: Rule = {
   *checkWorkload({ prediction }) {
     const stored = prediction.admission?.pod;
     if (!stored?.resources || hasPodLevelValues(stored)) return;
-    const otherwise = qosClassOfResources({ ...stored, resources: undefined }).class;
+    const otherwise = computeQos({ ...stored, resources: undefined }).class;
     if (otherwise === 'BestEffort') return;
     const { origin } = stored.resources;
     yield {

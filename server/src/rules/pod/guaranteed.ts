@@ -1,16 +1,16 @@
 // Proposes the edits that give a pod the Guaranteed QoS class. A gap is a request that differs from its limit.
 import type { Subject } from '../../capacity/predictions';
-import { overheadOf, type Admission } from '../../kubernetes/admission/admit';
-import { effectiveTotals } from '../../kubernetes/admission/aggregate';
+import { resolveOverhead, type Admission } from '../../kubernetes/admission/admit';
+import { computeEffectiveTotals } from '../../kubernetes/admission/aggregate';
 import type { QosGap } from '../../kubernetes/admission/qos';
-import { limitAboveHeaps } from '../../kubernetes/heaps/heap';
+import { raiseLimitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
-import { childOf } from '../../kubernetes/objects/origin';
-import { distinctContainersOf, type Requirements } from '../../kubernetes/objects/pod';
+import { childOrigin } from '../../kubernetes/objects/origin';
+import { getDistinctContainers, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { largest, quantityOf, smallest } from '../../kubernetes/quantity';
-import { displayExactly, listed, spell } from '../../kubernetes/units';
-import { storedText } from '../../kubernetes/validation/requirements';
+import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
+import { displayExactly, joinWords, toQuantityText } from '../../kubernetes/units';
+import { toPortableText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { adaptToTools } from '../estimates';
 import { set, unsafeFix, type Edit, type Fix, type StartingValues } from '../fix';
@@ -26,7 +26,7 @@ export interface WayToGuaranteed {
 }
 
 /** Returns the fix that raises requests to their limits and, if it differs, the fix that lowers the limits instead. */
-export function waysToGuaranteed(subject: Subject, starting: StartingValues): WayToGuaranteed[] {
+export function listGuaranteedFixes(subject: Subject, starting: StartingValues): WayToGuaranteed[] {
   const { admission } = subject.prediction;
   if (!admission?.qos.class || admission.qos.gaps.length === 0) return [];
   const amounts = [admission.pod, ...admission.pod.containers].flatMap(({ resources }) =>
@@ -41,7 +41,7 @@ export function waysToGuaranteed(subject: Subject, starting: StartingValues): Wa
     return [];
   const gaps = written.map((gap) => ({ ...gap, request: correctUnit(gap.request), limit: correctUnit(gap.limit) }));
   const readings = [...new Set(flagged.map((amount) => `${amount?.text ?? ''} as ${correctUnit(amount)?.text ?? ''}`))];
-  const note = readings.length > 0 ? ` (reading ${listed(readings)})` : '';
+  const note = readings.length > 0 ? ` (reading ${joinWords(readings)})` : '';
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   const buildFix = (kept: Side): WayToGuaranteed[] => {
     const closings = gaps.flatMap((gap) => closeGap(subject, gap, kept, starting) ?? []);
@@ -58,7 +58,7 @@ type UnequalPair = Omit<QosGap, 'reason'>;
 
 /** Lists the QoS gaps, and each request or limit with a wrong unit, even where the two are equal. */
 function listGaps({ pod, qos }: Admission): UnequalPair[] {
-  const owners = pod.resources ? [undefined] : distinctContainersOf(pod);
+  const owners = pod.resources ? [undefined] : getDistinctContainers(pod);
   return owners.flatMap((container) =>
     COMPUTE.flatMap((resource): UnequalPair[] => {
       const [request, limit] = SIDES.map((side) => (container ?? pod).resources?.[side].get(resource));
@@ -93,24 +93,26 @@ function closeGap(
     model?.quantity?.nanos ?? largest(getStartingValue(starting, { side: 'requests', resource }), containersTogether);
   const allowed = largest(smallest(preferred, max), min);
   // A runtime's heap keeps the room that it needs, up to the present limit.
-  const forHeaps = container && resource === 'memory' ? limitAboveHeaps(container, allowed) : allowed;
+  const forHeaps = container && resource === 'memory' ? raiseLimitAboveHeaps(container, allowed) : allowed;
   const nanos = largest(allowed, smallest(forHeaps, isPositive(limit) ? limit?.quantity?.nanos : undefined));
-  const text = model?.quantity?.nanos === nanos ? storedText(model) : spell(resource, nanos);
+  const text = model?.quantity?.nanos === nanos ? toPortableText(model) : toQuantityText(resource, nanos);
   return { block, resource, text };
 }
 
 function buildEdits({ block, resource, text }: Closing): Edit[] {
   return SIDES.filter((side) => {
     const amount = block[side].get(resource);
-    return amount?.via !== undefined || amount?.quantity?.nanos !== quantityOf(text)?.nanos;
-  }).map((side) => set(childOf(block.origin, side, resource), text));
+    return amount?.via !== undefined || amount?.quantity?.nanos !== tryParseQuantity(text)?.nanos;
+  }).map((side) => set(childOrigin(block.origin, side, resource), text));
 }
 
 function computeRequests({ pod, runtimeClass }: Admission, closings: readonly Closing[]): Totals {
   const applyClosings = (block: Requirements): Requirements => {
     const amounts = closings
       .filter((closing) => closing.block.origin === block.origin)
-      .map(({ resource, text }) => [resource, { origin: block.origin, text, quantity: quantityOf(text) }] as const);
+      .map(
+        ({ resource, text }) => [resource, { origin: block.origin, text, quantity: tryParseQuantity(text) }] as const,
+      );
     return { ...block, requests: new Map([...block.requests, ...amounts]) };
   };
   const containers = pod.containers.map((container) => ({
@@ -118,7 +120,7 @@ function computeRequests({ pod, runtimeClass }: Admission, closings: readonly Cl
     resources: applyClosings(container.resources),
   }));
   const after = { ...pod, containers, resources: pod.resources && applyClosings(pod.resources) };
-  return effectiveTotals(after, 'requests', overheadOf(pod, runtimeClass));
+  return computeEffectiveTotals(after, 'requests', resolveOverhead(pod, runtimeClass));
 }
 
 /** Returns the value that was most likely meant, if an amount has a wrong unit, so that the typo is not copied. */
@@ -126,7 +128,7 @@ function correctUnit(amount: Amount | undefined): Amount | undefined {
   const values = (amount?.origin.document as Partial<Manifest> | undefined)?.values;
   const value = values?.find((written) => written.amount.origin === amount?.origin);
   const text = value && findIntendedText(value);
-  return amount && text ? { ...amount, text, quantity: quantityOf(text) } : amount;
+  return amount && text ? { ...amount, text, quantity: tryParseQuantity(text) } : amount;
 }
 
 function isPositive(amount: Amount | undefined): boolean {

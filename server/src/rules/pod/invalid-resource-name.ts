@@ -1,8 +1,8 @@
-import { parentOf } from '../../kubernetes/objects/origin';
+import { parentOrigin } from '../../kubernetes/objects/origin';
 import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objects/resource-names';
 import type { Problem } from '../../kubernetes/validation/problem';
-import { nearMiss } from '../../manifest/near-miss';
-import { RUN_TOGETHER } from '../../syntax/edit/respell';
+import { findClosestSpelling } from '../../manifest/near-miss';
+import { MISSING_SPACE } from '../../syntax/edit/respell';
 import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
 import { reportProblems, suggestRename, toFinding } from '../problems';
@@ -33,12 +33,12 @@ export const invalidResourceName: Rule = {
 
 function suggestName(problem: Problem): Finding {
   const { resource = '', origin } = problem;
-  if (RUN_TOGETHER.test(resource)) {
+  if (MISSING_SPACE.test(resource)) {
     const message = `${resource} is read as one name. Put a space after the colon.`;
-    return { ...toFinding(problem), message, fixes: () => [addSpace(parentOf(origin), 'respell', true)] };
+    return { ...toFinding(problem), message, fixes: () => [addSpace(parentOrigin(origin), 'respell', true)] };
   }
   const [synonym] = Object.entries(SYNONYMS).find(([, names]) => names.includes(resource.toLowerCase())) ?? [];
-  const meant = synonym ?? nearMiss(resource, CONTAINER_RESOURCES);
+  const meant = synonym ?? findClosestSpelling(resource, CONTAINER_RESOURCES);
   if (!meant) return toFinding(problem);
   return suggestRename(problem, `${resource} is not a resource name.`, meant, synonym === undefined);
 }

@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { getResourcesPlace } from '../causes';
 import { podWith, toExample } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
@@ -44,7 +44,7 @@ function describeMissing(subject: Subject, container: Container, missing: readon
   return {
     origin: container.origin,
     causes: [getResourcesPlace(container)],
-    message: `Container ${container.name} has no ${listed(missing, 'or')} request, ${consequence}.`,
+    message: `Container ${container.name} has no ${joinWords(missing, 'or')} request, ${consequence}.`,
     isAdvice: runsWithinPod,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => addMissingRequests(subject, container, context),

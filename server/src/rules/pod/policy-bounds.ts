@@ -1,19 +1,19 @@
 // Computes the values that LimitRanges and quotas allow a container, so that a fix can choose among them.
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
-import { itemsFor } from '../../kubernetes/admission/defaulting';
+import { selectRangeItems } from '../../kubernetes/admission/defaulting';
 import type { Side } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
-import { chargeKey } from '../../kubernetes/quota/keys';
-import { naturalStep } from '../../kubernetes/units';
+import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
+import { getNaturalStep } from '../../kubernetes/units';
 
 type OptionalNanos = bigint | undefined;
 
 type RangeBounds = Readonly<Record<'min' | 'max' | 'ratio', OptionalNanos>>;
 
 export function getRangeBounds({ prediction }: Subject, type: 'Container' | 'Pod', resource: string): RangeBounds {
-  const items = prediction.policy.limitRanges.flatMap((range) => itemsFor(range, type));
+  const items = prediction.policy.limitRanges.flatMap((range) => selectRangeItems(range, type));
   const findTightest = (bound: 'min' | 'max' | 'maxLimitRequestRatio', pick: typeof smallest): OptionalNanos => {
     const [first, ...rest] = items.flatMap((item) => item[bound].get(resource)?.quantity?.nanos ?? []);
     return first === undefined ? undefined : pick(first, ...rest);
@@ -34,11 +34,11 @@ export function computeRoomPerPod(
 ): OptionalNanos {
   const { prediction } = subject;
   const held = prediction.admission?.[side].get(resource)?.nanos ?? 0n;
-  const replicas = BigInt(Math.max(1, prediction.leastReplicas));
+  const replicas = BigInt(Math.max(1, prediction.minReplicas));
   const shares = prediction.policy.quotas.flatMap((quota) =>
     [...quota.hard].flatMap(([key, { quantity }]) => {
-      if (!quantity || chargeKey(key) !== `${side}.${resource}`) return [];
-      const left = (quantity.nanos - quotaTotals.under(quota).others(subject, key)) / replicas;
+      if (!quantity || normalizeQuotaKey(key) !== `${side}.${resource}`) return [];
+      const left = (quantity.nanos - quotaTotals.under(quota).totalWithout(subject, key)) / replicas;
       return left > held ? left : quantity.nanos / replicas;
     }),
   );
@@ -57,14 +57,14 @@ export function computeShortfall(subject: Subject, { role }: Container, side: Si
 }
 
 export function roundDownToStep(resource: string, nanos: OptionalNanos): OptionalNanos {
-  const step = naturalStep(resource);
+  const step = getNaturalStep(resource);
   return nanos === undefined || nanos < step ? nanos : (nanos / step) * step;
 }
 
 /** Returns the smallest round request that `maxLimitRequestRatio` allows for a limit. */
 export function computeMinRequest(resource: string, limit: OptionalNanos, ratio: OptionalNanos): OptionalNanos {
   if (limit === undefined || !ratio) return undefined;
-  const step = naturalStep(resource);
+  const step = getNaturalStep(resource);
   return smallest(limit, divideUp(divideUp(limit * UNIT, ratio), step) * step);
 }
 

@@ -1,7 +1,7 @@
 // Rules that each report one kind of problem that the API server's validation finds in a pod or a claim.
 import type { ProblemCode } from '../../kubernetes/validation/problem';
 import { checkAboveLimit } from '../../kubernetes/validation/requirements';
-import { contains, nodeAt } from '../../syntax/tree';
+import { contains, getNode } from '../../syntax/tree';
 import { objectWith, pod, podWith, resources, toExample } from '../examples';
 import { reportProblems, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Rule } from '../rule';
@@ -19,7 +19,7 @@ export const requestExceedsLimit = defineRule('above-limit', {
   *checkDocument({ blocks, root, directives }) {
     for (const { requirements, certainty } of blocks) {
       if (certainty === 'whole') continue;
-      const node = nodeAt(root, requirements.origin.path);
+      const node = getNode(root, requirements.origin.path);
       // The request and the limit may be in different branches of a template.
       if (node && directives.some(({ start }) => contains(node, start))) continue;
       for (const resource of requirements.requests.keys()) {

@@ -1,5 +1,5 @@
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { spell } from '../../kubernetes/units';
+import { toQuantityText } from '../../kubernetes/units';
 import { podWith, toExample } from '../examples';
 import { setGuessed, unsafeFix, type Fix, type FixContext } from '../fix';
 import { getStartingValue } from '../pod/choose-values';
@@ -17,7 +17,7 @@ export const emptyQuantity: Rule = {
     const fixes = ({ starting }: FixContext): Fix[] => {
       const removal = unsafeFix(`Remove ${key}`, { ...origin, kind: 'remove' });
       if (!isCompute(key) || (role !== 'requests' && role !== 'limits')) return [removal];
-      const value = spell(key, getStartingValue(starting, { side: role, resource: key }));
+      const value = toQuantityText(key, getStartingValue(starting, { side: role, resource: key }));
       const onRequest = key === 'memory' && role === 'limits';
       return [{ ...unsafeFix(`Set ${key} to ${value}`, setGuessed(origin, value)), onRequest }, removal];
     };

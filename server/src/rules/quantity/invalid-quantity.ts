@@ -1,11 +1,11 @@
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
-import { quantityOf } from '../../kubernetes/quantity';
-import { listed } from '../../kubernetes/units';
+import { tryParseQuantity } from '../../kubernetes/quantity';
+import { joinWords } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
-import { unitSlipOf } from './unit-typos';
+import { findUnitTypo } from './unit-typos';
 
 interface Correction {
   readonly text: string;
@@ -25,7 +25,7 @@ function listCorrections(written: string, resource: string): Correction[] {
   const units = isMeasuredInBytes(resource) ? listByteUnits(unit, resource) : listCountUnits(unit);
   return parseNumbers(number.replaceAll('_', ''))
     .flatMap((digits) => units.map(({ text, sure }) => ({ text: digits.text + text, sure: digits.sure && sure })))
-    .filter(({ text }) => /\d/.test(text) && quantityOf(text));
+    .filter(({ text }) => /\d/.test(text) && tryParseQuantity(text));
 }
 
 function parseNumbers(text: string): Correction[] {
@@ -70,7 +70,7 @@ export const invalidQuantity: Rule = {
     const fault = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
     const texts = corrections.map(({ text }) => text);
     const advice =
-      texts.length > 0 ? `Did you mean ${listed(texts, 'or')}?` : `Write one such as ${getSample(resource)}.`;
+      texts.length > 0 ? `Did you mean ${joinWords(texts, 'or')}?` : `Write one such as ${getSample(resource)}.`;
     // In an unknown custom resource, the value may be right as it is.
     const isSafe = ({ text, sure }: Correction): boolean =>
       sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isPlainTypo(shown));
@@ -85,8 +85,8 @@ export const invalidQuantity: Rule = {
 
 /** Returns whether a corrected text has a wrong unit: `memory: 1,5` becomes 1.5, which is only 1.5 bytes. */
 function isSuspiciousAs(value: Value, text: string): boolean {
-  const amount = { ...value.amount, text, quantity: quantityOf(text) };
-  return unitSlipOf({ ...value, state: 'known', amount }) !== undefined;
+  const amount = { ...value.amount, text, quantity: tryParseQuantity(text) };
+  return findUnitTypo({ ...value, state: 'known', amount }) !== undefined;
 }
 
 /** Returns whether no schema could accept the text. An operator for a JVM may take `1g`, but none takes `1GiB`. */

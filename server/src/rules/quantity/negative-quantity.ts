@@ -1,5 +1,5 @@
 import type { Amount } from '../../kubernetes/objects/amount';
-import { podSetsOf, type KubernetesObject } from '../../kubernetes/objects/objects';
+import { getPodSets, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { ValueRole } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
@@ -34,7 +34,7 @@ function isNegative({ quantity }: Amount): boolean {
 }
 
 function isAtPodLevel(origin: Origin, object: KubernetesObject): boolean {
-  return podSetsOf(object).some(({ spec }) => spec?.resources && isWithin(origin, spec.resources.origin));
+  return getPodSets(object).some(({ spec }) => spec?.resources && isWithin(origin, spec.resources.origin));
 }
 
 function describeNegative(key: string, { origin, text }: Amount): Finding {

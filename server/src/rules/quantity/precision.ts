@@ -1,12 +1,12 @@
 // Rules on quantities that are finer than Kubernetes stores them.
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { formatQuantity, isWhole, MEBI, MILLI, roundUp, UNIT } from '../../kubernetes/quantity';
-import { counted, spell } from '../../kubernetes/units';
+import { formatWithNoun, toQuantityText } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo, set, unsafeFix, type Fix } from '../fix';
 import type { Rule } from '../rule';
-import { changeBothSides, getPositiveSize, splitQuantity, unitSlipOf } from './unit-typos';
+import { changeBothSides, findUnitTypo, getPositiveSize, splitQuantity } from './unit-typos';
 
 export const cpuPrecision: Rule = {
   id: 'cpu-precision',
@@ -42,7 +42,7 @@ export const fractionalBytes: Rule = {
     const [quantity, whole] = [getPositiveSize(value), roundUpBytes(value)];
     if (!quantity || !whole) return undefined;
     const { origin, text } = value.amount;
-    const message = `${value.key}: ${text} is ${counted(quantity.nanos, 'byte')}, not a whole number. Write ${whole}.`;
+    const message = `${value.key}: ${text} is ${formatWithNoun(quantity.nanos, 'byte')}, not a whole number. Write ${whole}.`;
     const fixes = (): Fix[] => [
       unsafeFix(`Change to ${whole}`, set(origin, whole)),
       ...changeBothSides(value, manifest, roundUpBytes),
@@ -54,6 +54,6 @@ export const fractionalBytes: Rule = {
 /** Rounds a size up to whole bytes or MiB. Returns undefined if it is whole already, or has a wrong unit. */
 function roundUpBytes(value: Value): string | undefined {
   const quantity = getPositiveSize(value);
-  if (!quantity || isWhole(quantity) || !isMeasuredInBytes(value.resource) || unitSlipOf(value)) return undefined;
-  return spell(value.resource, roundUp(quantity, quantity.nanos < MEBI ? UNIT : MEBI).nanos);
+  if (!quantity || isWhole(quantity) || !isMeasuredInBytes(value.resource) || findUnitTypo(value)) return undefined;
+  return toQuantityText(value.resource, roundUp(quantity, quantity.nanos < MEBI ? UNIT : MEBI).nanos);
 }

@@ -1,10 +1,10 @@
 // Rules on valid quantities whose unit is probably not the one that was meant.
-import { roundedSize } from '../../kubernetes/units';
+import { formatRoundedSize } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo, set, unsafeFix, type Fix } from '../fix';
 import type { Rule } from '../rule';
-import { changeBothSides, describeSlip, getPositiveSize, splitQuantity, unitSlipOf } from './unit-typos';
+import { changeBothSides, describeUnitTypo, findUnitTypo, getPositiveSize, splitQuantity } from './unit-typos';
 
 export const suspiciousUnit: Rule = {
   id: 'suspicious-unit',
@@ -14,12 +14,15 @@ export const suspiciousUnit: Rule = {
     'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts them all, and the pod then fails to start or never finds a node.',
   example: toExample(podWith('limits: { cpu: 1, memory: «512m→512Mi» }')),
   checkValue(value, manifest) {
-    const typo = unitSlipOf(value);
+    const typo = findUnitTypo(value);
     if (!typo) return undefined;
     const { origin } = value.amount;
-    const message = describeSlip(value, typo);
+    const message = describeUnitTypo(value, typo);
     const fixBothSides = (): Fix[] =>
-      changeBothSides(value, manifest, (side) => unitSlipOf(side)?.meant[0]).map((fix) => ({ ...fix, corrects: true }));
+      changeBothSides(value, manifest, (side) => findUnitTypo(side)?.meant[0]).map((fix) => ({
+        ...fix,
+        corrects: true,
+      }));
     return { origin, message, fixes: () => [...fixBothSides(), ...typo.meant.map((meant) => changeTo(origin, meant))] };
   },
 };
@@ -34,7 +37,7 @@ export const decimalMemoryUnit: Rule = {
   checkValue(value, manifest) {
     const quantity = value.resource === 'memory' ? getPositiveSize(value) : undefined;
     const parts = quantity && !quantity.binary ? splitQuantity(value) : undefined;
-    const size = quantity && parts && /^[MGT]$/.test(parts.suffix) && roundedSize(quantity, 'binary');
+    const size = quantity && parts && /^[MGT]$/.test(parts.suffix) && formatRoundedSize(quantity, 'binary');
     if (!size) return undefined;
     const { origin, text } = value.amount;
     const binary = `${parts.number}${parts.suffix}i`;

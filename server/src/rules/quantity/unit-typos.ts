@@ -1,8 +1,8 @@
 // Recognises quantities that are valid but off by a factor of thousands, such as `memory: 512m`.
-import { isSameOrigin, parentOf } from '../../kubernetes/objects/origin';
+import { isSameOrigin, parentOrigin } from '../../kubernetes/objects/origin';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
-import { counted, exactNumber, listed } from '../../kubernetes/units';
+import { formatExactNumber, formatWithNoun, joinWords } from '../../kubernetes/units';
 import type { Manifest, Value, ValueRole } from '../../manifest/manifest';
 import { set, unsafeFix, type Fix } from '../fix';
 
@@ -26,7 +26,7 @@ export function splitQuantity({ amount }: Value): { number: string; suffix: stri
   return number === undefined ? undefined : { number, suffix };
 }
 
-export function unitSlipOf(value: Value): UnitTypo | undefined {
+export function findUnitTypo(value: Value): UnitTypo | undefined {
   const quantity = getPositiveSize(value);
   if (!quantity) return undefined;
   if (value.resource === 'cpu') return quantity.nanos >= 100n * UNIT ? findCpuTypo(value, quantity) : undefined;
@@ -39,18 +39,18 @@ export function stripOctalZero({ form, amount }: Value): string | undefined {
 
 /** Returns what a valid quantity was most likely meant to be, if Kubernetes reads it as something else. */
 export function findIntendedText(value: Value): string | undefined {
-  return unitSlipOf(value)?.meant[0] ?? stripOctalZero(value);
+  return findUnitTypo(value)?.meant[0] ?? stripOctalZero(value);
 }
 
-export function describeSlip({ key, amount }: Value, { meaning, meant }: UnitTypo): string {
-  return `${key}: ${amount.text} is ${meaning}. Did you mean ${listed(meant, 'or')}?`;
+export function describeUnitTypo({ key, amount }: Value, { meaning, meant }: UnitTypo): string {
+  return `${key}: ${amount.text} is ${meaning}. Did you mean ${joinWords(meant, 'or')}?`;
 }
 
 function findCpuTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
   const { number, suffix } = splitQuantity(value) ?? {};
   // A value in millicores or less has the right unit, however large it is.
   if (number === undefined || /^[mun]$/.test(suffix ?? '')) return undefined;
-  const cores = `${exactNumber(nanos)} cores`;
+  const cores = `${formatExactNumber(nanos)} cores`;
   if (suffix === 'M') return { meaning: `${cores}, because M means millions`, meant: [`${number}m`] };
   if (suffix && suffix !== 'k') {
     const meant = suffix.startsWith('G') ? number : `${number}m`;
@@ -68,7 +68,7 @@ function findCpuTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
 
 function findByteTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
   const { number, suffix } = splitQuantity(value) ?? {};
-  const bytes = counted(nanos, 'byte');
+  const bytes = formatWithNoun(nanos, 'byte');
   if (suffix === 'm') return { meaning: `${bytes}, because m means thousandths`, meant: [`${number ?? ''}Mi`] };
   // A minimum of one byte is a way to say "anything but nothing".
   if (number === undefined || suffix || (value.role === 'min' && nanos === UNIT)) return undefined;
@@ -93,7 +93,7 @@ export function changeBothSides(
       ? candidate.role === otherSide &&
         candidate.resource === value.resource &&
         candidate.annotation?.injector === value.annotation.injector &&
-        isSameOrigin(parentOf(candidate.amount.origin), parentOf(amount.origin))
+        isSameOrigin(parentOrigin(candidate.amount.origin), parentOrigin(amount.origin))
       : isSameOrigin(candidate.amount.origin, opposite),
   );
   const [text, partnerText] = [correct(value), partner && correct(partner)];

@@ -1,6 +1,6 @@
 // Rules on quantities that YAML reads as numbers, because they are not quoted.
 import { formatQuantity, isWhole } from '../../kubernetes/quantity';
-import { exactNumber } from '../../kubernetes/units';
+import { formatExactNumber } from '../../kubernetes/units';
 import { objectWith, podWith, toExample } from '../examples';
 import { changeTo, correctionFix, set, setText } from '../fix';
 import type { Rule } from '../rule';
@@ -19,7 +19,7 @@ export const octalNumber: Rule = {
     } = value;
     const decimal = stripOctalZero(value);
     if (!decimal || !quantity) return undefined;
-    const message = `${key}: ${text} is read as ${exactNumber(quantity.nanos)}, because a leading zero means octal. Did you mean ${decimal}?`;
+    const message = `${key}: ${text} is read as ${formatExactNumber(quantity.nanos)}, because a leading zero means octal. Did you mean ${decimal}?`;
     return { origin, message, fixes: () => [changeTo(origin, decimal)] };
   },
 };

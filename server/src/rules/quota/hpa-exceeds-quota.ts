@@ -1,14 +1,14 @@
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
-import { titleOf, type Autoscaler } from '../../kubernetes/objects/objects';
-import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
+import { formatTitle, type Autoscaler } from '../../kubernetes/objects/objects';
+import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
 import { listValueFields } from '../causes';
 import { cite } from '../citations';
-import { assumptionOf } from '../estimates';
+import { describeEstimate } from '../estimates';
 import { autoscalerWith, deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
-import { qualifyPolicyLink, withDoubt } from '../uncertainty';
+import { qualifyPolicyLink, withAssumption } from '../uncertainty';
 import {
   countFitting,
   describeCharge,
@@ -63,12 +63,12 @@ function* checkMaximum(
   const lower = decisionFix(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
   const finding = {
     origin,
-    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${getPodNoun(prediction.object, most)} that ${titleOf(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
-    causes: listValueFields(prediction, sideOfKey(key), resourceOfKey(key)),
+    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${getPodNoun(prediction.object, most)} that ${formatTitle(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
+    causes: listValueFields(prediction, getQuotaKeySide(key), getQuotaKeyResource(key)),
     ...describeLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
   };
   // The checker adds the estimate to every finding on the workload itself, so it must not be added twice.
-  const assumption = max === prediction.podSet?.mostPods ? undefined : assumptionOf(prediction);
-  yield withDoubt(finding, qualifyPolicyLink(first.workload, quota) ?? assumption);
+  const assumption = max === prediction.podSet?.mostPods ? undefined : describeEstimate(prediction);
+  yield withAssumption(finding, qualifyPolicyLink(first.workload, quota) ?? assumption);
 }

@@ -3,15 +3,15 @@ import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
 import type { Total } from '../../kubernetes/objects/amount';
-import { titleOf, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { formatTitle, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { largest } from '../../kubernetes/quantity';
-import { demanded, demandsOn, replicasWithin, type Demand } from '../../kubernetes/quota/charges';
-import { chargeKey, resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
-import { display, listed, spellAtLeast } from '../../kubernetes/units';
-import { rivalsOf } from '../../targets/policy/effective-policy';
+import { computeDemands, computeTotalDemand, countReplicasWithin, type Demand } from '../../kubernetes/quota/charges';
+import { getQuotaKeyResource, getQuotaKeySide, normalizeQuotaKey } from '../../kubernetes/quota/keys';
+import { display, joinWords, toQuantityTextRoundedUp } from '../../kubernetes/units';
+import { listPolicyVariants } from '../../targets/policy/effective-policy';
 import { listCountField, listValueFields } from '../causes';
 import { decisionFix, set, type Fix } from '../fix';
-import type { Finding, Place } from '../rule';
+import type { Finding, FindingPlace } from '../rule';
 
 export interface Overrun {
   readonly demand: Demand;
@@ -43,10 +43,10 @@ export function findOverruns(
     const totals = quotaTotals.under(quota);
     for (const demand of demands) {
       const hard = demand.hard.quantity?.nanos;
-      const demandedNanos = demand.quota === quota ? demanded(demand, replicas).nanos : 0n;
+      const demandedNanos = demand.quota === quota ? computeTotalDemand(demand, replicas).nanos : 0n;
       if (hard === undefined || demandedNanos <= 0n) continue;
       const isAlone = counting === 'alone' || prediction.adopted;
-      const others = isAlone ? 0n : totals.others(subject, demand.key, counting === 'lasting');
+      const others = isAlone ? 0n : totals.totalWithout(subject, demand.key, counting === 'lasting');
       if (demandedNanos + others > hard)
         overruns.push({ demand, totals, hard, needed: demandedNanos + others, others });
     }
@@ -55,8 +55,8 @@ export function findOverruns(
   return prediction.policy.quotas.flatMap((quota) => {
     const overruns = findUnder(quota, prediction.demands);
     const overflows = (variant: ResourceQuota): boolean =>
-      findUnder(variant, demandsOn(variant, prediction)).length > 0;
-    const variants = overruns.length > 0 ? rivalsOf(effectivePolicy, quota) : [];
+      findUnder(variant, computeDemands(variant, prediction)).length > 0;
+    const variants = overruns.length > 0 ? listPolicyVariants(effectivePolicy, quota) : [];
     return variants.every((variant) => variant === quota || variant.type !== 'quota' || overflows(variant))
       ? overruns
       : [];
@@ -64,7 +64,7 @@ export function findOverruns(
 }
 
 export function countFitting({ demand, hard, others }: Overrun): number {
-  return replicasWithin(demand, hard - others);
+  return countReplicasWithin(demand, hard - others);
 }
 
 export function findTightest(overruns: readonly Overrun[]): Overrun | undefined {
@@ -74,15 +74,15 @@ export function findTightest(overruns: readonly Overrun[]): Overrun | undefined 
 /** Returns a sentence that names the large consumers of a line whose figures are estimates. */
 export function describeEstimates(totals: UsageTotals, key: string): string | undefined {
   const estimated = totals.consumers(key, MOST_CONSUMERS).filter(({ certainUsage }) => certainUsage);
-  const titles = [...new Set(estimated.map(({ targetObject }) => titleOf(targetObject.object)))];
+  const titles = [...new Set(estimated.map(({ targetObject }) => formatTitle(targetObject.object)))];
   const named = titles.length > 2 ? [titles[0] ?? '', 'others'] : titles;
   return named.length > 0
-    ? `That counts what an operator or an injector is assumed to add for ${listed(named)}.`
+    ? `That counts what an operator or an injector is assumed to add for ${joinWords(named)}.`
     : undefined;
 }
 
-export function amountOfKey(key: string, nanos: bigint, bound?: bigint): string {
-  return display(resourceOfKey(key), nanos, bound);
+export function formatQuotaAmount(key: string, nanos: bigint, bound?: bigint): string {
+  return display(getQuotaKeyResource(key), nanos, bound);
 }
 
 export function getPodNoun(object: KubernetesObject, pods: number): string {
@@ -92,21 +92,21 @@ export function getPodNoun(object: KubernetesObject, pods: number): string {
 
 /** Describes a charge in words that follow "each pod", such as "requests 250m cpu". */
 export function describeCharge(key: string, { nanos, exact }: Total, bound?: bigint): string {
-  const amount = `${exact ? '' : 'at least '}${amountOfKey(key, nanos, bound)}`;
-  const resource = resourceOfKey(key);
-  const charged = chargeKey(key) ?? key;
+  const amount = `${exact ? '' : 'at least '}${formatQuotaAmount(key, nanos, bound)}`;
+  const resource = getQuotaKeyResource(key);
+  const charged = normalizeQuotaKey(key) ?? key;
   if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
   return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
 }
 
 /** Lists the fields that make an object exceed the lines. */
-export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]): Place[] {
+export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]): FindingPlace[] {
   return overruns.flatMap(({ demand: { key, claims, each }, hard }) => {
-    const resource = resourceOfKey(key);
+    const resource = getQuotaKeyResource(key);
     return [
       // If not even one pod fits, the number of pods is not the cause.
       ...(each.nanos > 0n && each.nanos <= hard ? listCountField(prediction) : []),
-      ...listValueFields(prediction, sideOfKey(key), resource),
+      ...listValueFields(prediction, getQuotaKeySide(key), resource),
       ...claims.flatMap(({ requests }) => requests.get(resource) ?? []),
     ];
   });
@@ -116,9 +116,9 @@ export function listCauses({ prediction }: Subject, overruns: readonly Overrun[]
 export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'excess' | 'related'> {
   const excess: Record<string, bigint> = {};
   const related = overruns.map(({ demand: { quota, key, hard: line }, needed, hard }) => {
-    const charged = chargeKey(key) ?? key;
+    const charged = normalizeQuotaKey(key) ?? key;
     excess[charged] = largest(needed - hard, excess[charged]);
-    const message = `${titleOf(quota)} has ${key}: ${line.text}. All that it governs would need ${amountOfKey(key, needed, hard)}.`;
+    const message = `${formatTitle(quota)} has ${key}: ${line.text}. All that it governs would need ${formatQuotaAmount(key, needed, hard)}.`;
     return { origin: line.origin, message };
   });
   return { excess, related };
@@ -127,9 +127,9 @@ export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'exce
 export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {
   const raised = lines.map(({ demand, needed }) => ({
     ...demand,
-    text: spellAtLeast(resourceOfKey(demand.key), needed),
+    text: toQuantityTextRoundedUp(getQuotaKeyResource(demand.key), needed),
   }));
-  const quotas = listed([...new Set(raised.map(({ quota }) => titleOf(quota)))]);
-  const title = `Raise ${quotas} to ${listed(raised.map(({ key, text }) => `${key}: ${text}`))}`;
+  const quotas = joinWords([...new Set(raised.map(({ quota }) => formatTitle(quota)))]);
+  const title = `Raise ${quotas} to ${joinWords(raised.map(({ key, text }) => `${key}: ${text}`))}`;
   return decisionFix(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
 }

@@ -1,9 +1,9 @@
 // Rules on ResourceQuotas themselves, whichever objects they apply to.
 import { isExtended } from '../../kubernetes/objects/resource-names';
-import { chargeKey, isQuotaName, STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
+import { isQuotaName, normalizeQuotaKey, STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
 import type { Problem } from '../../kubernetes/validation/problem';
-import { nearMiss } from '../../manifest/near-miss';
-import { policyProblemsOf } from '../../targets/policy/named-policy';
+import { findClosestSpelling } from '../../manifest/near-miss';
+import { validatePolicy } from '../../targets/policy/named-policy';
 import { quotaWith, toExample } from '../examples';
 import { renameTo } from '../fix';
 import { suggestRename, toFinding } from '../problems';
@@ -18,7 +18,7 @@ export const invalidQuota: Rule = {
     'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
   example: toExample(quotaWith('{ «request→requests».cpu: 2 }')),
   checkWorkload({ prediction: { object } }) {
-    const problems = object.type === 'quota' ? policyProblemsOf(object) : [];
+    const problems = object.type === 'quota' ? validatePolicy(object) : [];
     return problems.filter(({ code }) => code === 'policy').map(suggestKey);
   },
 };
@@ -26,7 +26,8 @@ export const invalidQuota: Rule = {
 function suggestKey(problem: Problem): Finding {
   const { resource: key, message } = problem;
   if (key === undefined) return toFinding(problem);
-  const meant = key === 'storage' ? 'requests.storage' : (toCountKey(key) ?? nearMiss(key, STANDARD_QUOTA_NAMES));
+  const meant =
+    key === 'storage' ? 'requests.storage' : (toCountKey(key) ?? findClosestSpelling(key, STANDARD_QUOTA_NAMES));
   return meant ? suggestRename(problem, message, meant, false) : toFinding(problem);
 }
 
@@ -44,7 +45,7 @@ export const unchargedQuotaKey: Rule = {
   *checkWorkload({ prediction: { object } }) {
     if (object.type !== 'quota') return;
     for (const [key, { origin }] of object.hard) {
-      if (!isQuotaName(key) || chargeKey(key) || CHARGED_ELSEWHERE.test(key)) continue;
+      if (!isQuotaName(key) || normalizeQuotaKey(key) || CHARGED_ELSEWHERE.test(key)) continue;
       const meant = findChargedKey(key);
       // If the quota also has the key that works, this key is redundant but harmless.
       if (meant && object.hard.has(meant)) {

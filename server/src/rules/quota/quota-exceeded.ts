@@ -2,38 +2,38 @@ import { getOrCreate } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
-import { appliedWith, type QuotaTotals } from '../../capacity/quota-totals';
-import { nanosOf, type Contribution } from '../../capacity/totals';
+import { getApplyGroupKey, type QuotaTotals } from '../../capacity/quota-totals';
+import { getNanos, type Contribution } from '../../capacity/totals';
 import type { Amount } from '../../kubernetes/objects/amount';
 import {
-  nameOrigin,
-  operatorOf,
-  titleOf,
+  formatTitle,
+  getNameOrigin,
+  getOperator,
   type KubernetesObject,
   type ResourceQuota,
 } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
 import { isEstimate } from '../../kubernetes/predict';
 import { UNIT } from '../../kubernetes/quantity';
-import { demanded } from '../../kubernetes/quota/charges';
-import { resourceOfKey, sideOfKey } from '../../kubernetes/quota/keys';
-import { listed, plural } from '../../kubernetes/units';
-import { policyNameOf } from '../../targets/policy/named-policy';
+import { computeTotalDemand } from '../../kubernetes/quota/charges';
+import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
+import { joinWords, plural } from '../../kubernetes/units';
+import { getPolicyName } from '../../targets/policy/named-policy';
 import { findLargestValue, findReplicasField, scaleTo, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { withoutEstimates } from '../estimates';
 import { deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
-import { qualifyDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
+import { qualifyDefaults, qualifyPodCount, qualifyPolicyLink, withAssumption } from '../uncertainty';
 import {
-  amountOfKey,
   countFitting,
   describeCharge,
   describeEstimates,
   describeLines,
   findOverruns,
   findTightest,
+  formatQuotaAmount,
   getPodNoun,
   listCauses,
   MOST_CONSUMERS,
@@ -53,7 +53,10 @@ function checkJobHistory(subject: Subject, quotaTotals: QuotaTotals, memo: Memo)
     const { quota, key, hard } = demand;
     const [noun, kept] = [NOUNS[key], countKept(object, key)];
     if (!noun || !kept || !hard.quantity) continue;
-    const [allowed, run] = [Number(hard.quantity.nanos / UNIT), Number(demanded(demand, replicas).nanos / UNIT)];
+    const [allowed, run] = [
+      Number(hard.quantity.nanos / UNIT),
+      Number(computeTotalDemand(demand, replicas).nanos / UNIT),
+    ];
     const others = Math.max(0, memo.once(createObjectCounter, quotaTotals)(quota, key) - kept);
     if (kept + others + run <= allowed) continue;
     const fitting = Math.floor((allowed - others - run) / (kept / history.value));
@@ -61,7 +64,7 @@ function checkJobHistory(subject: Subject, quotaTotals: QuotaTotals, memo: Memo)
     const beside = others > 0 ? `, and others hold ${others}` : '';
     return {
       key: 'history',
-      origin: history.written ? history.origin : nameOrigin(object),
+      origin: history.written ? history.origin : getNameOrigin(object),
       message: `The runs will stop: it keeps ${plural(kept, `finished ${noun}`)}${beside}, and ${cite(subject, quota)} allows ${key}: ${hard.text}.`,
       excess: { objects: kept + others + run - allowed },
       uncertain: true,
@@ -87,7 +90,7 @@ function createObjectCounter(quotaTotals: QuotaTotals): (quota: ResourceQuota, k
     const { object } = consumer.targetObject;
     const charged = Number((consumer.usage.get(key)?.nanos ?? 0n) / UNIT);
     if (charged === 0 || object.kind !== 'CronJob') return charged;
-    return quotaTotals.subjectOf(consumer)?.prediction.replicas ? (countKept(object, key) ?? 0) : 0;
+    return quotaTotals.findSubject(consumer)?.prediction.replicas ? (countKept(object, key) ?? 0) : 0;
   };
   const counts = new Map<ResourceQuota, Record<string, number>>();
   return (quota, key) =>
@@ -127,7 +130,7 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
     causes: listCauses(subject, [overrun, ...overruns]),
     message: alone.length > 0 ? describeOwnOverrun(subject, overrun) : describeJointOverrun(subject, overrun, replicas),
     excess: { ...excess, refused: 1 - Math.min(...together.map(countFitting)) / replicas },
-    isHidden: prediction.refused,
+    isHidden: prediction.rejected,
     assumption:
       alone.length > 0 || isEstimate(prediction) ? undefined : describeEstimates(overrun.totals, overrun.demand.key),
     related,
@@ -137,7 +140,7 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
       raiseQuota(together),
     ],
   };
-  return { finding: withDoubt(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
+  return { finding: withAssumption(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
 }
 
 function qualifyCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
@@ -152,7 +155,7 @@ function qualifyCharge(subject: Subject, { demand, hard }: Overrun): string | un
 
 /** A total is certain only if objects that are certainly applied together exceed the line by themselves. */
 function qualifyTotal(subject: Subject, { demand, totals, hard }: Overrun): string | undefined {
-  const applyGroup = appliedWith(subject);
+  const applyGroup = getApplyGroupKey(subject);
   const isCertain = applyGroup !== undefined && totals.subtotal(applyGroup, demand.key) > hard;
   if (isCertain) return undefined;
   const isTogether =
@@ -169,9 +172,9 @@ function findMainCause(subject: Subject, overrun: Overrun): Origin {
   const claim = object.type === 'claim' ? object.spec : claims[0];
   const count = replicas > 1 ? findReplicasField(subject) : undefined;
   if (count && each.nanos > 0n && each.nanos <= overrun.hard) return count;
-  const resource = resourceOfKey(key);
-  const inPod = admission && findLargestValue(admission.pod, sideOfKey(key), resource);
-  return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? nameOrigin(object);
+  const resource = getQuotaKeyResource(key);
+  const inPod = admission && findLargestValue(admission.pod, getQuotaKeySide(key), resource);
+  return (resource === 'storage' ? claim?.requests.get(resource) : inPod?.amount)?.origin ?? getNameOrigin(object);
 }
 
 function describeOwnOverrun(subject: Subject, overrun: Overrun): string {
@@ -179,7 +182,7 @@ function describeOwnOverrun(subject: Subject, overrun: Overrun): string {
   const { quota, key, hard, each, once } = overrun.demand;
   const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
   if (each.nanos === 0n)
-    return `${titleOf(object)} is refused: it ${describeCharge(key, once, overrun.hard)}, and ${allows}.`;
+    return `${formatTitle(object)} is refused: it ${describeCharge(key, once, overrun.hard)}, and ${allows}.`;
   const charge = describeCharge(key, each, overrun.hard);
   if (object.type === 'workload' && object.shape === 'pod') return `The pod is refused: it ${charge}, and ${allows}.`;
   if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
@@ -190,8 +193,8 @@ function describeOwnOverrun(subject: Subject, overrun: Overrun): string {
 
 function describeJointOverrun(subject: Subject, { demand, others }: Overrun, replicas: number): string {
   const { quota, key, hard } = demand;
-  const needed = amountOfKey(key, demanded(demand, replicas).nanos);
-  return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${needed} and other objects need ${amountOfKey(key, others)}.`;
+  const needed = formatQuotaAmount(key, computeTotalDemand(demand, replicas).nanos);
+  return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${needed} and other objects need ${formatQuotaAmount(key, others)}.`;
 }
 
 function scaleDown(subject: Subject, overruns: readonly Overrun[]): Fix[] {
@@ -224,10 +227,13 @@ interface ConsumerCheck {
 function checkConsumers({ quota, namespace, totals }: QuotaUse, key: string, hard: Amount): ConsumerCheck[] {
   const isOfLine = ({ demand }: Overrun): boolean =>
     demand.hard === hard ||
-    (demand.quota !== quota.object && policyNameOf(demand.quota) === policyNameOf(quota.object));
+    (demand.quota !== quota.object && getPolicyName(demand.quota) === getPolicyName(quota.object));
   const checks: ConsumerCheck[] = [];
-  for (const consumer of [...totals.consumers(key, MOST_CONSUMERS), ...totals.rivalConsumers(key, MOST_CONSUMERS)]) {
-    const subject = namespace.subjectOf(consumer);
+  for (const consumer of [
+    ...totals.consumers(key, MOST_CONSUMERS),
+    ...totals.duplicateConsumers(key, MOST_CONSUMERS),
+  ]) {
+    const subject = namespace.findSubject(consumer);
     const overrun = subject && checkObject(subject, namespace);
     if (!overrun?.together.some(isOfLine) || !subject) continue;
     const sure = withoutEstimates(subject);
@@ -250,26 +256,26 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
   const needed = totals.total(key).nanos;
   const describeNeed = (consumer: Contribution): string => {
     const { object } = consumer.targetObject;
-    const part = operatorOf(object) && consumer.podSet?.name ? ` (${consumer.podSet.name})` : '';
-    return `${titleOf(object)}${part} needs ${amountOfKey(key, nanosOf(consumer, key))}`;
+    const part = getOperator(object) && consumer.podSet?.name ? ` (${consumer.podSet.name})` : '';
+    return `${formatTitle(object)}${part} needs ${formatQuotaAmount(key, getNanos(consumer, key))}`;
   };
   const named = totals.consumers(key, MOST_CONSUMERS).slice(0, NAMED_CONSUMERS);
   const rest = consumers > named.length ? [`${consumers - named.length} more`] : [];
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
     consumers === 1 && first.overrun && replicas > 1
-      ? `${countFitting(first.overrun)} of ${replicas} ${getPodNoun(object, replicas)} of ${titleOf(object)} can be created`
-      : listed([...named.map(describeNeed), ...rest]);
+      ? `${countFitting(first.overrun)} of ${replicas} ${getPodNoun(object, replicas)} of ${formatTitle(object)} can be created`
+      : joinWords([...named.map(describeNeed), ...rest]);
   return {
     key,
     origin: hard.origin,
-    message: `${key}: ${hard.text} is less than the ${amountOfKey(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
+    message: `${key}: ${hard.text} is less than the ${formatQuotaAmount(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
     excess: { amount: needed - (hard.quantity?.nanos ?? 0n) },
     uncertain: !checks.some(({ certain }) => certain),
     assumption: describeEstimates(totals, key),
     isHidden: checks.every(({ isHidden }) => isHidden),
     related: named.map((consumer) => ({
-      origin: nameOrigin(consumer.targetObject.object),
+      origin: getNameOrigin(consumer.targetObject.object),
       message: `${describeNeed(consumer)}.`,
     })),
     fixes: () => [raiseQuota([{ demand: { quota: quota.object, key, hard }, needed }])],

@@ -1,11 +1,11 @@
 import { groupBy } from '../../base/collections';
-import { listed } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/units';
 import { getResourcesPlace } from '../causes';
 import { cite } from '../citations';
 import { podWith, quotaWith, toExample } from '../examples';
 import { addMissingRequests } from '../pod/choose-values';
 import { POLICY_TRAITS, type Finding, type Rule } from '../rule';
-import { qualifyMissingDefaults, qualifyPodCount, qualifyPolicyLink, withDoubt } from '../uncertainty';
+import { qualifyMissingDefaults, qualifyPodCount, qualifyPolicyLink, withAssumption } from '../uncertainty';
 
 export const quotaRequires: Rule = {
   id: 'quota-requires',
@@ -20,15 +20,15 @@ export const quotaRequires: Rule = {
   ),
   awaitsIndex: true,
   *checkWorkload(subject) {
-    const byContainer = groupBy(subject.prediction.admission?.omissions ?? [], ({ container }) => container);
+    const byContainer = groupBy(subject.prediction.admission?.missingValues ?? [], ({ container }) => container);
     for (const [container, omissions] of byContainer) {
       const quotas = [...new Set(omissions.map(({ quota }) => quota))];
       const values = [...new Set(omissions.map(({ resource, side }) => `a ${resource} ${side.slice(0, -1)}`))];
-      const requires = `${listed(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
+      const requires = `${joinWords(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
       const finding: Finding = {
         origin: container.origin,
         causes: [getResourcesPlace(container)],
-        message: `${requires} ${listed(values)} of container ${container.name}, so the pod is refused.`,
+        message: `${requires} ${joinWords(values)} of container ${container.name}, so the pod is refused.`,
         related: omissions.flatMap(({ quota, key }) => {
           const origin = quota.hard.get(key)?.origin;
           return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
@@ -38,7 +38,7 @@ export const quotaRequires: Rule = {
       };
       const linkAssumptions = quotas.map((quota) => qualifyPolicyLink(subject, quota));
       const assumption = linkAssumptions.every(Boolean) ? linkAssumptions[0] : undefined;
-      yield withDoubt(finding, assumption ?? qualifyMissingDefaults(subject) ?? qualifyPodCount(subject));
+      yield withAssumption(finding, assumption ?? qualifyMissingDefaults(subject) ?? qualifyPodCount(subject));
     }
   },
 };

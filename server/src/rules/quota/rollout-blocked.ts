@@ -1,14 +1,14 @@
-import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
-import { childOf, parentOf } from '../../kubernetes/objects/origin';
-import { rolloutOf } from '../../kubernetes/predict';
+import { getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
+import { childOrigin, parentOrigin } from '../../kubernetes/objects/origin';
+import { computeRolloutSurge } from '../../kubernetes/predict';
 import { plural } from '../../kubernetes/units';
 import { findReplicasField, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
-import { qualifyPolicyLink, withDoubt } from '../uncertainty';
-import { amountOfKey, describeCharge, describeLines, findOverruns, listCauses, raiseQuota } from './overruns';
+import { qualifyPolicyLink, withAssumption } from '../uncertainty';
+import { describeCharge, describeLines, findOverruns, formatQuotaAmount, listCauses, raiseQuota } from './overruns';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -20,30 +20,31 @@ export const rolloutBlocked: Rule = {
   example: toExample(quotaWith('{ requests.cpu: «2→3» }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')),
   checkWithTotals: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
-    const { object, podSet, replicas, refused, demands } = prediction;
-    const needed = demands.length > 0 ? rolloutOf(prediction)?.needed : undefined;
-    if (!needed || !podSet || !replicas || refused) return;
+    const { object, podSet, replicas, rejected, demands } = prediction;
+    const needed = demands.length > 0 ? computeRolloutSurge(prediction)?.needed : undefined;
+    if (!needed || !podSet || !replicas || rejected) return;
     const overruns = findOverruns(subject, quotaTotals, replicas + needed, 'lasting');
     const [overrun] = overruns;
     if (!overrun || findOverruns(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
-    const left = amountOfKey(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed), each.nanos);
+    const left = formatQuotaAmount(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed), each.nanos);
     const cause = podSet.rollingUpdate?.keepsOldPods
       ? `The next update will hang: it runs ${plural(needed, 'new pod')} beside the old, each`
       : 'The next rolling update will hang: it may take no pod down, a surge pod';
     const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.
-    const noSurge = unavailable && isDaemonSet(object) ? [set(childOf(parentOf(unavailable), 'maxSurge'), 0)] : [];
+    const noSurge =
+      unavailable && isDaemonSet(object) ? [set(childOrigin(parentOrigin(unavailable), 'maxSurge'), 0)] : [];
     const title = `Set maxUnavailable to 1 (${describeDowntime(isDaemonSet(object), replicas)})`;
     const takeOneDown = (): Fix[] => (unavailable ? [decisionFix(title, set(unavailable, 1), ...noSurge)] : []);
     const finding = {
-      origin: findReplicasField(subject) ?? nameOrigin(object),
+      origin: findReplicasField(subject) ?? getNameOrigin(object),
       message: `${cause} ${describeCharge(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
       causes: [...listCauses(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
       ...describeLines(overruns),
       fixes: () => [...takeOneDown(), raiseQuota(overruns)],
     };
-    yield withDoubt(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));
+    yield withAssumption(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));
   }),
 };
 

@@ -1,23 +1,23 @@
 import type { Subject } from '../../capacity/predictions';
 import {
-  heapsOf,
-  heapWithin,
-  isCrowding,
-  limitFor,
-  memoryLimitOf,
+  computeHeaps,
+  findMemoryLimit,
+  isHeapTooLarge,
   percentOfLimit,
+  suggestHeapForLimit,
+  suggestLimitForHeap,
   type Heap,
   type MemoryLimit,
 } from '../../kubernetes/heaps/heap';
-import { labelOf, sizeOf } from '../../kubernetes/heaps/settings';
-import { childOf } from '../../kubernetes/objects/origin';
+import { getSettingLabel, getSettingSize } from '../../kubernetes/heaps/settings';
+import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { MEBI, UNIT } from '../../kubernetes/quantity';
-import { display, listed, spell } from '../../kubernetes/units';
+import { display, joinWords, toQuantityText } from '../../kubernetes/units';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
-import { qualifyDefaults, withDoubt } from '../uncertainty';
+import { qualifyDefaults, withAssumption } from '../uncertainty';
 import { formatSetting, getSettingPlace, rewriteSizes } from './rewrite';
 
 export const heapExceedsLimit: Rule = {
@@ -36,11 +36,11 @@ export const heapExceedsLimit: Rule = {
   *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;
     for (const container of (podSet?.spec && admission?.pod.containers) ?? []) {
-      const limit = admission && container.settings.length > 0 ? memoryLimitOf(admission.pod, container) : undefined;
+      const limit = admission && container.settings.length > 0 ? findMemoryLimit(admission.pod, container) : undefined;
       // A limit of a few bytes has a typo in its unit, which suspicious-unit reports.
       if (!limit || limit.nanos < MEBI) continue;
-      for (const heap of heapsOf(container, limit.nanos))
-        if (isCrowding(heap, limit.nanos)) yield describeHeap(subject, container, heap, limit);
+      for (const heap of computeHeaps(container, limit.nanos))
+        if (isHeapTooLarge(heap, limit.nanos)) yield describeHeap(subject, container, heap, limit);
     }
   },
 };
@@ -59,45 +59,45 @@ function describeHeap(subject: Subject, container: Container, heap: Heap, limit:
     causes: isFixed && !limit.amount.via ? [limit.amount] : [],
     fixes: () => [lowerHeap(container, heap, limit), ...(isFixed ? [raiseLimit(heap, limit)] : [])],
   };
-  return withDoubt(finding, limit.amount.via === 'limit-range' ? qualifyDefaults(subject) : undefined);
+  return withAssumption(finding, limit.amount.via === 'limit-range' ? qualifyDefaults(subject) : undefined);
 }
 
 function formatMessage(heap: Heap, limit: MemoryLimit): string {
   const { setting, nanos } = heap;
-  const { name, noun, beyondAll } = setting.runtime;
+  const { name, noun, whenOverLimit } = setting.runtime;
   const isShare = setting.option.sets === 'percentage';
   const theLimit = `the ${limit.amount.via ? 'default ' : ''}memory limit of ${limit.amount.text}`;
   const share = `${percentOfLimit(heap, limit.nanos)}% of ${theLimit}`;
   const relation = nanos === limit.nanos ? `all of ${theLimit}` : nanos > limit.nanos ? `above ${theLimit}` : share;
   const size = isShare ? share : `${display('memory', nanos, limit.nanos)}, ${relation}`;
-  const start = `${labelOf(setting)}${setting.option.notation.isHexadecimal ? ', in hexadecimal,' : ''} is a ${noun} of ${size}.`;
+  const start = `${getSettingLabel(setting)}${setting.option.notation.isHexadecimal ? ', in hexadecimal,' : ''} is a ${noun} of ${size}.`;
   if (nanos < limit.nanos) return `${start} That leaves ${display('memory', limit.nanos - nanos)} for all else.`;
-  return isShare && beyondAll
-    ? `${start} ${name} ${beyondAll}.`
+  return isShare && whenOverLimit
+    ? `${start} ${name} ${whenOverLimit}.`
     : `${start} The container is killed before that fills.`;
 }
 
 /** Lowers the heap, and also an initial size or a young generation that would no longer fit in it. */
 function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimit): Fix {
-  const size = heapWithin(setting, limit.nanos);
+  const size = suggestHeapForLimit(setting, limit.nanos);
   const initial = settings.filter(
-    (flag) => flag !== setting && flag.option.sets === 'initial' && (sizeOf(flag) ?? 0n) > size,
+    (flag) => flag !== setting && flag.option.sets === 'initial' && (getSettingSize(flag) ?? 0n) > size,
   );
-  const young = settings.filter((flag) => flag.option.sets === 'young' && (sizeOf(flag) ?? 0n) > size / 2n);
+  const young = settings.filter((flag) => flag.option.sets === 'young' && (getSettingSize(flag) ?? 0n) > size / 2n);
   const sizes = [
     [setting, setting.option.sets === 'percentage' ? setting.runtime.usualShare * UNIT : size] as const,
     ...initial.map((flag) => [flag, size] as const),
     ...young.map((flag) => [flag, size / 2n] as const),
   ];
   const labels = [...new Set(sizes.map(([flag, nanos]) => formatSetting(flag, nanos)))];
-  return unsafeFix(`Lower the ${setting.runtime.noun} to ${listed(labels)}`, ...rewriteSizes(sizes));
+  return unsafeFix(`Lower the ${setting.runtime.noun} to ${joinWords(labels)}`, ...rewriteSizes(sizes));
 }
 
 /** Raises the limit, and with it a request that equals the limit, so that the pod keeps its QoS class. */
 function raiseLimit(heap: Heap, { block, nanos }: MemoryLimit): Fix {
-  const text = spell('memory', limitFor(heap));
+  const text = toQuantityText('memory', suggestLimitForHeap(heap));
   const request = block.requests.get('memory');
   const sides = request?.quantity?.nanos === nanos && request.via !== 'limit' ? ['requests', 'limits'] : ['limits'];
-  const title = `Raise the memory ${listed(sides.map((side) => side.slice(0, -1)))} to ${text}`;
-  return unsafeFix(title, ...sides.map((side) => set(childOf(block.origin, side, 'memory'), text)));
+  const title = `Raise the memory ${joinWords(sides.map((side) => side.slice(0, -1)))} to ${text}`;
+  return unsafeFix(title, ...sides.map((side) => set(childOrigin(block.origin, side, 'memory'), text)));
 }

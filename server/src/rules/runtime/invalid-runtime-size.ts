@@ -1,8 +1,8 @@
 import { uniqueBy } from '../../base/collections';
-import { inForce } from '../../kubernetes/heaps/heap';
-import { labelOf, sizeOf, type RuntimeSetting } from '../../kubernetes/heaps/settings';
-import { containersOf } from '../../kubernetes/objects/objects';
-import { MEBI, quantityOf, roundUp } from '../../kubernetes/quantity';
+import { findEffectiveSetting } from '../../kubernetes/heaps/heap';
+import { getSettingLabel, getSettingSize, type RuntimeSetting } from '../../kubernetes/heaps/settings';
+import { getContainers } from '../../kubernetes/objects/objects';
+import { MEBI, roundUp, tryParseQuantity } from '../../kubernetes/quantity';
 import { pod, resources, toExample } from '../examples';
 import { correctionFix, unsafeFix } from '../fix';
 import type { Finding, Rule } from '../rule';
@@ -18,10 +18,10 @@ export const invalidRuntimeSize: Rule = {
     pod(['env: [{ name: GOMEMLIMIT, value: «400Mi→400MiB» }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
   ),
   *checkDocument({ objects, parts }) {
-    for (const { settings } of [...objects, ...parts].flatMap(containersOf)) {
+    for (const { settings } of [...objects, ...parts].flatMap(getContainers)) {
       if (settings.length === 0) continue;
       const rejected = settings.filter(
-        (flag) => flag.value !== undefined && sizeOf(flag) === undefined && !isHarmless(flag, settings),
+        (flag) => flag.value !== undefined && getSettingSize(flag) === undefined && !isHarmless(flag, settings),
       );
       // A variable's flags appear again wherever the variable is referred to, so each is reported once.
       yield* uniqueBy(rejected, ({ word }) => `${word.field.origin.path.join()} ${word.start}`).map(describeRejected);
@@ -36,13 +36,13 @@ function isHarmless(setting: RuntimeSetting, settings: readonly RuntimeSetting[]
   const sameOption = settings.filter(
     (flag) => flag.option === option && (option.sets !== 'other' || flag.prefix === prefix),
   );
-  return option.notation.isTooSmall?.(value) === true && inForce(sameOption, option.sets) !== setting;
+  return option.notation.isTooSmall?.(value) === true && findEffectiveSetting(sameOption, option.sets) !== setting;
 }
 
 function describeRejected(setting: RuntimeSetting): Finding {
   const { runtime, option, word } = setting;
   const start = { ...getSettingPlace(setting), key: setting.prefix };
-  const stops = `${runtime.name} does not start with ${labelOf(setting)}`;
+  const stops = `${runtime.name} does not start with ${getSettingLabel(setting)}`;
   if (word.isJoined)
     return {
       ...start,
@@ -66,27 +66,29 @@ function describeRejected(setting: RuntimeSetting): Finding {
 function guessIntendedSize({ value = '', option: { notation } }: RuntimeSetting): bigint | undefined {
   const [, number = '', letter] = /^=?([\d.]+)(?:([kmgt])i?b?|%)?$/i.exec(value) ?? [];
   const isShare = notation.isShare === true;
-  const quantity = quantityOf(isShare ? number : `${number}${letter?.toUpperCase() ?? notation.usualUnit ?? 'M'}i`);
+  const quantity = tryParseQuantity(
+    isShare ? number : `${number}${letter?.toUpperCase() ?? notation.usualUnit ?? 'M'}i`,
+  );
   if (!number || !quantity?.nanos || (!letter && !isShare && /[.%]/.test(value))) return undefined;
   const { nanos } = isShare || quantity.nanos < MEBI ? quantity : roundUp(quantity, MEBI);
   return notation.parse(notation.spell(nanos)) === nanos ? nanos : undefined;
 }
 
 function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Finding> {
-  const initial = inForce(settings, 'initial');
+  const initial = findEffectiveSetting(settings, 'initial');
   // Another source with the same precedence may be meant for another process.
-  const maximum = inForce(
+  const maximum = findEffectiveSetting(
     settings.filter(
       ({ runtime, rank, source }) =>
         runtime === initial?.runtime && (rank !== initial.rank || source === initial.source),
     ),
     'maximum',
   );
-  const most = maximum && sizeOf(maximum);
-  if (!initial || !most || (sizeOf(initial) ?? 0n) <= most) return;
+  const most = maximum && getSettingSize(maximum);
+  if (!initial || !most || (getSettingSize(initial) ?? 0n) <= most) return;
   yield {
     ...getSettingPlace(initial),
-    message: `${initial.runtime.name} does not start with ${labelOf(initial)}, which is above ${labelOf(maximum)}.`,
+    message: `${initial.runtime.name} does not start with ${getSettingLabel(initial)}, which is above ${getSettingLabel(maximum)}.`,
     related: [{ ...getSettingPlace(maximum), message: 'The maximum is set here.' }],
     fixes: () => [unsafeFix(`Change to ${formatSetting(initial, most)}`, ...rewriteSizes([[initial, most]]))],
   };

@@ -1,9 +1,9 @@
-import { memoryLimitOf } from '../../kubernetes/heaps/heap';
-import { reachOf } from '../../kubernetes/memory-volumes';
-import { childOf } from '../../kubernetes/objects/origin';
+import { findMemoryLimit } from '../../kubernetes/heaps/heap';
+import { computeVolumeCeiling } from '../../kubernetes/memory-volumes';
+import { childOrigin } from '../../kubernetes/objects/origin';
 import type { MemoryVolume, PodSpec } from '../../kubernetes/objects/pod';
 import { MEBI, roundUp } from '../../kubernetes/quantity';
-import { display, listed, spell } from '../../kubernetes/units';
+import { display, joinWords, toQuantityText } from '../../kubernetes/units';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
 import { roundDownToStep } from '../pod/policy-bounds';
@@ -26,14 +26,14 @@ export const memoryVolumeExceedsLimit: Rule = {
     if (!podSet?.spec || !admission) return;
     for (const volume of admission.pod.memoryVolumes) {
       const { name, sizeLimit, writers } = volume;
-      const reach = reachOf(admission.pod, volume);
+      const reach = computeVolumeCeiling(admission.pod, volume);
       const size = sizeLimit.quantity?.nanos ?? 0n;
       if (reach === undefined || reach < MEBI || size <= reach) continue;
-      const half = spell('memory', roundDownToStep('memory', reach / 2n) ?? reach);
+      const half = toQuantityText('memory', roundDownToStep('memory', reach / 2n) ?? reach);
       yield {
         key: name,
         origin: sizeLimit.origin,
-        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${listed(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', reach, size)}.`,
+        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${joinWords(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', reach, size)}.`,
         excess: { bytes: size - reach },
         fixes: () => [
           unsafeFix(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
@@ -47,9 +47,9 @@ export const memoryVolumeExceedsLimit: Rule = {
 /** Raises the writer's memory limit by the size of the volume, so that its process keeps the memory that it had. */
 function makeRoom(stored: PodSpec, { writers }: MemoryVolume, size: bigint): Fix[] {
   const writer = stored.containers.find(({ name, role }) => writers.includes(name) && role !== 'init');
-  const limit = writer && memoryLimitOf(stored, writer);
+  const limit = writer && findMemoryLimit(stored, writer);
   if (!limit) return [];
-  const text = spell('memory', roundUp({ nanos: limit.nanos + size, binary: true }, MEBI).nanos);
-  const origin = childOf(limit.block.origin, 'limits', 'memory');
+  const text = toQuantityText('memory', roundUp({ nanos: limit.nanos + size, binary: true }, MEBI).nanos);
+  const origin = childOrigin(limit.block.origin, 'limits', 'memory');
   return [unsafeFix(`Raise the memory limit of ${writer.name} to ${text}`, set(origin, text))];
 }

@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
 import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
-import { referredTo } from '../../kubernetes/validation/references';
+import { parseResourceReference } from '../../kubernetes/validation/references';
 import { pod, resources, toExample } from '../examples';
 import { addLimit } from '../pod/choose-values';
 import { reportProblems } from '../problems';
@@ -33,15 +33,15 @@ export const resourceFieldRef: Rule = {
 
 function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceReference): Generator<Finding> {
   const { containerName, reader } = reference;
-  const referred = referredTo(reference);
+  const referred = parseResourceReference(reference);
   if (!referred || !reference.resource || containerName?.unknown) return;
   const container = stored.containers.find(({ name }) => name === (containerName?.value ?? reader));
-  if (!container && containerName && !stored.open) {
+  if (!container && containerName && !stored.partlyUnknown) {
     const message = `The pod has no container ${containerName.value}, so it is created and never starts.`;
     yield { key: 'container', origin: containerName.origin, message, uncertain: true };
   }
   const { side, resource } = referred;
-  if (!container || side === 'requests' || isHugePages(resource) || container.resources.open) return;
+  if (!container || side === 'requests' || isHugePages(resource) || container.resources.partlyUnknown) return;
   // The kubelet falls back on the pod's limit for an environment variable, but not for a file in a volume.
   const limits = [container.resources, ...(reader === undefined ? [] : [stored.resources])].map((block) =>
     block?.limits.get(resource),

@@ -1,9 +1,9 @@
 import { groupBy } from '../../base/collections';
 import type { RuntimeSetting } from '../../kubernetes/heaps/settings';
 import { setText, type Edit } from '../fix';
-import type { Place } from '../rule';
+import type { FindingPlace } from '../rule';
 
-export function getSettingPlace({ word: { field, text } }: RuntimeSetting): Place {
+export function getSettingPlace({ word: { field, text } }: RuntimeSetting): FindingPlace {
   return { origin: field.origin, word: text };
 }
 

@@ -2,7 +2,7 @@ import { MEBI } from '../../kubernetes/quantity';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { set, unsafeFix } from '../fix';
-import { changeBothSides, getPositiveSize, splitQuantity, unitSlipOf } from '../quantity/unit-typos';
+import { changeBothSides, findUnitTypo, getPositiveSize, splitQuantity } from '../quantity/unit-typos';
 import type { Rule } from '../rule';
 
 const SMALLEST_LIMIT = 6n * MEBI;
@@ -35,7 +35,7 @@ export const tinyMemoryLimit: Rule = {
 /** A typo in the unit is left to suspicious-unit. */
 function isTiny(value: Value): boolean {
   const quantity = value.resource === 'memory' ? getPositiveSize(value) : undefined;
-  return quantity !== undefined && quantity.nanos < SMALLEST_LIMIT && !unitSlipOf(value);
+  return quantity !== undefined && quantity.nanos < SMALLEST_LIMIT && !findUnitTypo(value);
 }
 
 function toNextUnit(value: Value): string | undefined {

@@ -1,9 +1,9 @@
 import type { NodeTotals } from '../../capacity/node-totals';
 import type { Contribution } from '../../capacity/totals';
-import { isDaemonSet, nameOrigin, titleOf } from '../../kubernetes/objects/objects';
-import { eligibleNodesOf } from '../../kubernetes/scheduling/eligible-nodes';
-import { totalAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
-import { display, listed } from '../../kubernetes/units';
+import { formatTitle, getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
+import { findEligibleNodes } from '../../kubernetes/scheduling/eligible-nodes';
+import { sumAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
+import { display, joinWords } from '../../kubernetes/units';
 import { findLargestValue, listCountField, listValueFields } from '../causes';
 import { citeNodes } from '../citations';
 import { deploymentWith, nodeWith, toExample } from '../examples';
@@ -34,7 +34,7 @@ export const clusterCapacity: Rule = {
   checkWithTotals: requireFacts(['nodes', 'nodeTotals'], function* (subject, { nodes, nodeTotals }) {
     const { object, podSet, admission } = subject.prediction;
     if (nodes.isEmpty || !admission) return;
-    const eligible = isDaemonSet(object) ? undefined : eligibleNodesOf(admission, nodes);
+    const eligible = isDaemonSet(object) ? undefined : findEligibleNodes(admission, nodes);
     const isSubject = (consumer: Contribution): boolean =>
       consumer.targetObject === subject.targetObject && consumer.podSet === podSet;
     for (const resource of nodeTotals.all.keys()) {
@@ -44,14 +44,14 @@ export const clusterCapacity: Rule = {
       if (!shortage || largest.length < 2 || !largest.some(isSubject)) continue;
       const format = (nanos = 0n, bound?: bigint): string => display(resource, nanos, bound);
       const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
-        origin: nameOrigin(consumer),
-        message: `${titleOf(consumer)}${namespace ? ` in ${namespace}` : ''} (${format(usage.get(resource)?.nanos)} ${resource})`,
+        origin: getNameOrigin(consumer),
+        message: `${formatTitle(consumer)}${namespace ? ` in ${namespace}` : ''} (${format(usage.get(resource)?.nanos)} ${resource})`,
       }));
       yield {
         key: resource,
-        origin: findLargestValue(admission.pod, 'requests', resource)?.amount.origin ?? nameOrigin(object),
+        origin: findLargestValue(admission.pod, 'requests', resource)?.amount.origin ?? getNameOrigin(object),
         causes: [...listValueFields(subject.prediction, 'requests', resource), ...listCountField(subject.prediction)],
-        message: `Workloads request ${format(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${listed(consumers.map(({ message }) => message))}.`,
+        message: `Workloads request ${format(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${joinWords(consumers.map(({ message }) => message))}.`,
         excess: { amount: shortage.total - shortage.allocatable },
         related: consumers,
       };
@@ -60,7 +60,7 @@ export const clusterCapacity: Rule = {
 };
 
 function checkAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: string): Shortage | undefined {
-  const allocatable = totalAllocatable(groups, resource);
+  const allocatable = sumAllocatable(groups, resource);
   const total = all.total(resource).nanos;
   // If no node has the resource at all, the unschedulable rule reports each workload.
   if (!allocatable || total <= allocatable) return undefined;
@@ -70,7 +70,7 @@ function checkAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: strin
 /** Counts only the nodes that the workload may use, since room on a tainted or unselected node does not help it. */
 function checkEligibleNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: string): Shortage | undefined {
   if (eligible.isEveryNode) return undefined;
-  const allocatable = totalAllocatable(eligible.groups, resource);
+  const allocatable = sumAllocatable(eligible.groups, resource);
   const ofDaemons = eligible.groups.reduce(
     (sum, { count, placed }) => sum + (placed.get(resource) ?? 0n) * BigInt(count),
     0n,

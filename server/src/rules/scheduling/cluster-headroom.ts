@@ -1,13 +1,13 @@
 import type { Subject } from '../../capacity/predictions';
-import { nameOrigin } from '../../kubernetes/objects/objects';
+import { getNameOrigin } from '../../kubernetes/objects/objects';
 import { largest } from '../../kubernetes/quantity';
-import { demanded } from '../../kubernetes/quota/charges';
+import { computeTotalDemand } from '../../kubernetes/quota/charges';
 import type { NodeSet } from '../../kubernetes/scheduling/node-set';
-import { placementOf } from '../../kubernetes/scheduling/placement';
-import { sourceOf } from '../../targets/policy/effective-policy';
+import { computeNodeFit } from '../../kubernetes/scheduling/placement';
+import { findPolicySource } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
-import { cite, citeSnapshot, formatSchedulerEvent, snapshotOfNodes } from '../citations';
-import { amountOfKey } from '../quota/overruns';
+import { cite, citeSnapshot, findNodeSnapshot, formatSchedulerEvent } from '../citations';
+import { formatQuotaAmount } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 
 const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
@@ -33,26 +33,26 @@ export const clusterHeadroom: Rule = {
 /** Other rules report an object that would not fit even an empty cluster. */
 function fitsAnEmptyCluster({
   effectivePolicy,
-  prediction: { refused, object, room, leastReplicas },
+  prediction: { rejected, object, room, minReplicas },
 }: Subject): boolean {
-  return effectivePolicy.snapshot !== undefined && !refused && !object.uncharged && room >= leastReplicas;
+  return effectivePolicy.snapshot !== undefined && !rejected && !object.uncharged && room >= minReplicas;
 }
 
 function checkQuotaLeft(subject: Subject): Finding | undefined {
-  const { object, demands, leastReplicas } = subject.prediction;
+  const { object, demands, minReplicas } = subject.prediction;
   for (const demand of demands) {
     const { quota, key, hard } = demand;
     const used = quota.used.get(key)?.quantity?.nanos;
-    const needed = demanded(demand, leastReplicas).nanos;
-    const isImported = sourceOf(subject.effectivePolicy, quota)?.binding.target.kind === 'snapshot';
+    const needed = computeTotalDemand(demand, minReplicas).nanos;
+    const isImported = findPolicySource(subject.effectivePolicy, quota)?.binding.target.kind === 'snapshot';
     if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
-    const left = amountOfKey(key, largest(0n, hard.quantity.nanos - used), needed);
+    const left = formatQuotaAmount(key, largest(0n, hard.quantity.nanos - used), needed);
     const caveat = object.type === 'workload' ? MAY_BE_COUNTED : 'It may already be counted as used.';
     return {
-      origin: nameOrigin(object),
-      message: `This needs ${amountOfKey(key, needed)} of ${key}, and ${cite(subject, quota)} had ${left} of ${hard.text} left. ${caveat}`,
+      origin: getNameOrigin(object),
+      message: `This needs ${formatQuotaAmount(key, needed)} of ${key}, and ${cite(subject, quota)} had ${left} of ${hard.text} left. ${caveat}`,
       excess: { [key]: used + needed - hard.quantity.nanos },
-      related: [{ origin: hard.origin, message: `${amountOfKey(key, used)} of ${hard.text} was used.` }],
+      related: [{ origin: hard.origin, message: `${formatQuotaAmount(key, used)} of ${hard.text} was used.` }],
     };
   }
   return undefined;
@@ -60,14 +60,14 @@ function checkQuotaLeft(subject: Subject): Finding | undefined {
 
 function checkNodesLeft(subject: Subject, nodes: NodeSet): Finding | undefined {
   const { prediction, effectivePolicy } = subject;
-  const onEmptyNodes = placementOf(prediction, nodes);
+  const onEmptyNodes = computeNodeFit(prediction, nodes);
   if (!onEmptyNodes || onEmptyNodes.fitting < onEmptyNodes.wanted) return undefined;
-  const placement = placementOf(prediction, effectivePolicy.cluster.nodes.asImported());
+  const placement = computeNodeFit(prediction, effectivePolicy.cluster.nodes.withSnapshotLoad());
   if (!placement || placement.fitting >= placement.wanted) return undefined;
-  const source = citeSnapshot(snapshotOfNodes(subject, POD_SUMS));
+  const source = citeSnapshot(findNodeSnapshot(subject, POD_SUMS));
   const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${source}`;
   return {
-    origin: nameOrigin(prediction.object),
+    origin: getNameOrigin(prediction.object),
     message: `${share}. ${formatSchedulerEvent(placement)}. ${MAY_BE_COUNTED}`,
     excess: { unscheduled: placement.wanted - placement.fitting },
   };

@@ -1,12 +1,12 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import { SIDES } from '../../kubernetes/objects/amount';
-import { isDaemonSet, nameOrigin } from '../../kubernetes/objects/objects';
-import { childOf, type Origin } from '../../kubernetes/objects/origin';
+import { getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
+import { childOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
 import { PODS } from '../../kubernetes/scheduling/node-set';
-import { largestFitting, placementOf, type Placement } from '../../kubernetes/scheduling/placement';
-import { listed, spell } from '../../kubernetes/units';
+import { computeNodeFit, findLargestFittingRequests, type NodeFit } from '../../kubernetes/scheduling/placement';
+import { joinWords, toQuantityText } from '../../kubernetes/units';
 import {
   findLargestValue,
   findReplicasField,
@@ -35,16 +35,16 @@ export const unschedulable: Rule = {
   checkWithTotals: requireFacts(['nodes'], function* (subject, { nodes }) {
     const { prediction } = subject;
     const { admission, object } = prediction;
-    const placement = object.uncharged ? undefined : placementOf(prediction, nodes);
+    const placement = object.uncharged ? undefined : computeNodeFit(prediction, nodes);
     if (!admission || !placement || placement.fitting >= placement.wanted) return;
     const isDaemon = isDaemonSet(object);
-    const resource = placement.short.find((name) => name !== PODS);
-    const fitting = [...largestFitting(admission, placement, isDaemon, nodes)];
+    const resource = placement.exhausted.find((name) => name !== PODS);
+    const fitting = [...findLargestFittingRequests(admission, placement, isDaemon, nodes)];
     const finding = {
       origin: findMainCause(subject, admission, placement, resource),
       causes: [
         ...(placement.fitting > 0 ? listCountField(prediction) : []),
-        ...placement.short.flatMap((name) => listValueFields(prediction, 'requests', name)),
+        ...placement.exhausted.flatMap((name) => listValueFields(prediction, 'requests', name)),
       ],
       message: `${describeOutcome(admission, placement, isDaemon)}${citeNodes(subject)}.${describeTaints(placement)}${describeFitting(fitting, placement)}`,
       excess: { pods: placement.wanted - placement.fitting },
@@ -54,13 +54,15 @@ export const unschedulable: Rule = {
   }),
 };
 
-function describeOutcome({ pod }: Admission, placement: Placement, isDaemon: boolean): string {
-  const { fitting, wanted, short, exact } = placement;
+function describeOutcome({ pod }: Admission, placement: NodeFit, isDaemon: boolean): string {
+  const { fitting, wanted, exhausted, exact } = placement;
   const { nodeName } = pod.constraints;
   const share = `${exact ? 'Only' : 'At most'} ${fitting} of ${wanted} pods fit`;
   if (nodeName) {
     const failure =
-      short[0] === undefined ? 'is rejected by the kubelet, for its labels or taints' : `fails with OutOf${short[0]}`;
+      exhausted[0] === undefined
+        ? 'is rejected by the kubelet, for its labels or taints'
+        : `fails with OutOf${exhausted[0]}`;
     return `${fitting > 0 ? `${share}. Each further one` : 'The pod'} skips the scheduler and ${failure} on node ${nodeName.value}`;
   }
   if (isDaemon)
@@ -69,29 +71,29 @@ function describeOutcome({ pod }: Admission, placement: Placement, isDaemon: boo
 }
 
 /** Names the taints that the pod does not tolerate, which the scheduler's own event leaves out. */
-function describeTaints({ taints }: Placement): string {
+function describeTaints({ taints }: NodeFit): string {
   const named = taints.length > NAMED_TAINTS ? [...taints.slice(0, NAMED_TAINTS), 'others'] : taints;
-  return named.length > 0 ? ` It does not tolerate ${listed(named, 'or')}.` : '';
+  return named.length > 0 ? ` It does not tolerate ${joinWords(named, 'or')}.` : '';
 }
 
 function findMainCause(
   subject: Subject,
   { pod }: Admission,
-  { fitting }: Placement,
+  { fitting }: NodeFit,
   resource: string | undefined,
 ): Origin {
   const { object } = subject.prediction;
   const count = fitting > 0 ? findReplicasField(subject) : undefined;
   if (count) return count;
-  if (resource) return findLargestValue(pod, 'requests', resource)?.amount.origin ?? nameOrigin(object);
-  return pod.constraints.selector.size > 0 ? childOf(pod.origin, 'nodeSelector') : nameOrigin(object);
+  if (resource) return findLargestValue(pod, 'requests', resource)?.amount.origin ?? getNameOrigin(object);
+  return pod.constraints.selector.size > 0 ? childOrigin(pod.origin, 'nodeSelector') : getNameOrigin(object);
 }
 
-function describeFitting(fitting: Requests, { wanted }: Placement): string {
+function describeFitting(fitting: Requests, { wanted }: NodeFit): string {
   const [only, second] = fitting;
   const scope = wanted > 1 ? ` all ${wanted} pods` : '';
-  if (!second) return only ? ` The largest ${only[0]} request that fits${scope} is ${spell(...only)}.` : '';
-  return ` The largest requests that fit${scope} are ${listed(fitting.map((request) => `${spell(...request)} ${request[0]}`))}.`;
+  if (!second) return only ? ` The largest ${only[0]} request that fits${scope} is ${toQuantityText(...only)}.` : '';
+  return ` The largest requests that fit${scope} are ${joinWords(fitting.map((request) => `${toQuantityText(...request)} ${request[0]}`))}.`;
 }
 
 function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
@@ -101,10 +103,10 @@ function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
     const largest = findLargestValue(pod, 'requests', resource);
     const nanos = (largest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
     if (!largest || nanos <= 0n) return [];
-    const text = spell(resource, nanos);
+    const text = toQuantityText(resource, nanos);
     phrases.push(`the ${resource} request to ${text}`);
     for (const side of allowsOvercommit(resource) ? ['requests'] : SIDES)
-      edits.push(set(childOf(largest.block.origin, side, resource), text));
+      edits.push(set(childOrigin(largest.block.origin, side, resource), text));
   }
-  return edits.length > 0 ? [unsafeFix(`Lower ${listed(phrases)}`, ...edits)] : [];
+  return edits.length > 0 ? [unsafeFix(`Lower ${joinWords(phrases)}`, ...edits)] : [];
 }

@@ -2,18 +2,24 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { Violation } from '../../kubernetes/admission/limit-range';
-import { heapsOf, limitFor } from '../../kubernetes/heaps/heap';
+import { computeHeaps, suggestLimitForHeap } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
-import { isLasting, titleOf } from '../../kubernetes/objects/objects';
+import { formatTitle, isLongRunning } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { mostPodsOf, podsCreated, predictWith, rolloutOf, type Prediction } from '../../kubernetes/predict';
+import {
+  computeRolloutSurge,
+  countCreatedPods,
+  getMaxPods,
+  predictWith,
+  type Prediction,
+} from '../../kubernetes/predict';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
-import { totalAllocatable } from '../../kubernetes/scheduling/node-set';
-import { placementOf } from '../../kubernetes/scheduling/placement';
+import { sumAllocatable } from '../../kubernetes/scheduling/node-set';
+import { computeNodeFit } from '../../kubernetes/scheduling/placement';
 import { withResized } from '../../kubernetes/vertical-scaling';
-import type { Advice, MeasuredContainer } from '../../usage/advice';
-import { roundedUp, roundValuesBetween } from '../../usage/round-values';
+import type { MeasuredContainer, Recommendation } from '../../usage/advice';
+import { listRoundValuesBetween, roundUp } from '../../usage/round-values';
 import type { CapacityInUse } from '../fix';
 import { getRangeBounds } from '../pod/policy-bounds';
 import { findOverruns, type Overrun } from '../quota/overruns';
@@ -34,7 +40,7 @@ export interface RequestAndLimit {
   readonly limit: bigint | undefined;
 }
 
-export interface Change {
+export interface ValueChange {
   readonly resource: ComputeResource;
   readonly from: RequestAndLimit;
   readonly to: RequestAndLimit;
@@ -45,7 +51,7 @@ export interface ContainerResize {
   readonly subject: Subject;
   /** The prediction for the workload with the new values. */
   readonly prediction: Prediction;
-  readonly changes: readonly Change[];
+  readonly changes: readonly ValueChange[];
   /** What kept a value from reaching its recommendation, such as "ResourceQuota team" or "its heap". */
   readonly heldBy: readonly string[];
 }
@@ -73,7 +79,7 @@ export function resize(
   const sizes = new Map<ComputeResource, RequestAndLimit>();
   const heldBy = new Set<string>();
   for (const { resource, side } of wanted) {
-    const [recommended, size] = [measured[resource], sizes.get(resource) ?? sizeOf(container, resource)];
+    const [recommended, size] = [measured[resource], sizes.get(resource) ?? getRequestAndLimit(container, resource)];
     const planMove = side === 'limits' ? planLimitMove : planRequestMove;
     const planned = recommended && size && planMove({ subject, container, recommended, ...size });
     if (!planned) continue;
@@ -91,14 +97,18 @@ export function resize(
       }
     }
   }
-  const changes = [...sizes].map(([resource, to]) => ({ resource, from: sizeOf(container, resource) ?? to, to }));
+  const changes = [...sizes].map(([resource, to]) => ({
+    resource,
+    from: getRequestAndLimit(container, resource) ?? to,
+    to,
+  }));
   return { subject, prediction, changes, heldBy: [...heldBy] };
 }
 
 /** Returns a container's request and limit after defaults, or undefined if either cannot be read. */
-export function sizeOf({ resources }: Container, resource: ComputeResource): RequestAndLimit | undefined {
+export function getRequestAndLimit({ resources }: Container, resource: ComputeResource): RequestAndLimit | undefined {
   const [request, limit] = SIDES.map((side) => resources[side].get(resource));
-  if (resources.open || isUnreadable(request) || isUnreadable(limit)) return undefined;
+  if (resources.partlyUnknown || isUnreadable(request) || isUnreadable(limit)) return undefined;
   return { request: request?.quantity?.nanos ?? 0n, limit: limit?.quantity?.nanos || undefined };
 }
 
@@ -108,7 +118,7 @@ function isGuaranteedByContainers({ prediction: { admission } }: Subject): boole
 
 /** The static CPU manager gives exclusive cores only to a container that requests whole cores in a Guaranteed pod. */
 export function hasWholeCores(subject: Subject, container: Container, resource: ComputeResource): boolean {
-  const request = sizeOf(container, resource)?.request ?? 0n;
+  const request = getRequestAndLimit(container, resource)?.request ?? 0n;
   return resource === 'cpu' && request > 0n && request % UNIT === 0n && isGuaranteedByContainers(subject);
 }
 
@@ -116,7 +126,7 @@ export function hasWholeCores(subject: Subject, container: Container, resource: 
 interface ResourceToResize extends RequestAndLimit {
   readonly subject: Subject;
   readonly container: Container;
-  readonly recommended: Advice;
+  readonly recommended: Recommendation;
 }
 
 /** An equal request and limit move together in a Guaranteed pod, and for memory, where equality is deliberate. */
@@ -155,8 +165,8 @@ function keepAboveHeaps({ container, recommended, limit }: ResourceToResize, mov
   if (recommended.resource !== 'memory') return move;
   if (recommended.heapSetter && to < from) return { ...move, to: from, heldBy: `a heap in ${recommended.heapSetter}` };
   // A heap that is a percentage of the limit would shrink with it, so that limit stays.
-  const limits = heapsOf(container, limit).map((heap) =>
-    heap.setting.option.sets === 'percentage' ? from : limitFor(heap),
+  const limits = computeHeaps(container, limit).map((heap) =>
+    heap.setting.option.sets === 'percentage' ? from : suggestLimitForHeap(heap),
   );
   const needed = isLimit ? largest(0n, ...limits) : computeHeapRequest(container, limit);
   const floor = to <= from ? smallest(needed, from) : needed;
@@ -165,14 +175,14 @@ function keepAboveHeaps({ container, recommended, limit }: ResourceToResize, mov
 
 /** Returns the memory request that covers a container's largest heap, or 0 if it has no heap. */
 export function computeHeapRequest(container: Container, limit: bigint | undefined): bigint {
-  return smallest(largest(0n, ...heapsOf(container, limit).map(({ nanos }) => roundedUp('memory', nanos))), limit);
+  return smallest(largest(0n, ...computeHeaps(container, limit).map(({ nanos }) => roundUp('memory', nanos))), limit);
 }
 
 /** Lists the values to try: the target first, and then round values ever nearer to the present one. */
 function listValuesToTry(subject: Subject, resource: ComputeResource, { from, to, step = 1n }: Move): bigint[] {
   const [low, high] = [smallest(from, to), largest(from, to)];
   const { min = low, max = high } = getRangeBounds(subject, 'Container', resource);
-  const between = [...roundValuesBetween(resource, low, high), min, max].filter(
+  const between = [...listRoundValuesBetween(resource, low, high), min, max].filter(
     (nanos) => low < nanos && nanos < high && nanos % step === 0n,
   );
   return from === to ? [] : [to, ...between.sort((left, right) => Number(to < from ? left - right : right - left))];
@@ -185,7 +195,7 @@ function predictAt(prediction: Prediction, name: string, resource: string, size:
 }
 
 /** Returns how much less of a resource each pod requests after a resize. */
-export function savedBy({ prediction }: Subject, resizing: ContainerResize, resource: string): bigint {
+export function computeSaving({ prediction }: Subject, resizing: ContainerResize, resource: string): bigint {
   const [before = 0n, after = 0n] = [prediction, resizing.prediction].map(
     ({ admission }) => admission?.requests.get(resource)?.nanos,
   );
@@ -209,7 +219,7 @@ function findAdmissionObstacle(before: Admission, after: Admission): string | un
     !before.violations.some((old) => getKey(old) === getKey(found) && old.distance >= found.distance);
   const violation = after.violations.find(isNewOrWorse);
   const count = ({ problems, injectedProblems }: Admission): number => problems.length + injectedProblems.length;
-  if (violation) return titleOf(violation.range);
+  if (violation) return formatTitle(violation.range);
   return count(after) > count(before) ? "the pod's own resources" : undefined;
 }
 
@@ -217,26 +227,30 @@ function findAdmissionObstacle(before: Admission, after: Admission): string | un
 function findQuotaObstacle(subject: Subject, after: Prediction, { quotaTotals }: CapacityInUse): string | undefined {
   const { prediction } = subject;
   const resized = { ...subject, prediction: { ...after, podSet: prediction.podSet } };
-  const replicas = Math.max(1, prediction.leastReplicas);
-  for (const pods of [replicas, replicas + (rolloutOf(prediction)?.needed ?? 0), mostPodsOf(prediction) ?? replicas]) {
+  const replicas = Math.max(1, prediction.minReplicas);
+  for (const pods of [
+    replicas,
+    replicas + (computeRolloutSurge(prediction)?.needed ?? 0),
+    getMaxPods(prediction) ?? replicas,
+  ]) {
     const before = findOverruns(subject, quotaTotals, pods, 'all');
     const isOld = ({ demand: { quota, key }, needed }: Overrun): boolean =>
       before.some(
         (old) => old.demand.quota === quota && old.demand.key === key && (pods > replicas || old.needed >= needed),
       );
     const overrun = findOverruns(resized, quotaTotals, pods, 'all').find((candidate) => !isOld(candidate));
-    if (overrun) return titleOf(overrun.demand.quota);
+    if (overrun) return formatTitle(overrun.demand.quota);
   }
   return undefined;
 }
 
 function crowdsNodes(before: Prediction, after: Prediction, { nodes, nodeTotals }: CapacityInUse): boolean {
-  const [oldFit, newFit] = [before, after].map((prediction) => placementOf(prediction, nodes)?.fitting);
+  const [oldFit, newFit] = [before, after].map((prediction) => computeNodeFit(prediction, nodes)?.fitting);
   if (oldFit === undefined || newFit === undefined) return false;
   const overfills = (resource: string): boolean => {
     const [old = 0n, now = 0n] = [before, after].map(({ admission }) => admission?.requests.get(resource)?.nanos);
-    const total = nodeTotals.all.total(resource).nanos + (now - old) * BigInt(podsCreated(after));
-    return now > old && total > (totalAllocatable(nodes.groups, resource) ?? total);
+    const total = nodeTotals.all.total(resource).nanos + (now - old) * BigInt(countCreatedPods(after));
+    return now > old && total > (sumAllocatable(nodes.groups, resource) ?? total);
   };
-  return newFit < oldFit || (isLasting(after.object) && COMPUTE.some(overfills));
+  return newFit < oldFit || (isLongRunning(after.object) && COMPUTE.some(overfills));
 }

@@ -1,18 +1,18 @@
 import type { Subject } from '../../capacity/predictions';
-import { childOf } from '../../kubernetes/objects/origin';
+import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { displayExactly, listed, nounOf, spell } from '../../kubernetes/units';
+import { displayExactly, joinWords, resourceNoun, toQuantityText } from '../../kubernetes/units';
 import { describeAmount } from '../../usage/words';
 import { setMeasured, unsafeFix, type Edit, type Fix } from '../fix';
-import { savedBy, type Change, type ContainerResize } from './resize';
+import { computeSaving, type ContainerResize, type ValueChange } from './resize';
 
 /** Returns a fix such as "Right-size app: CPU 2 → 200m (saves 3.6 CPU)", or none if nothing changes. */
 export function buildRightSizeFix(subject: Subject, container: Container, resizing: ContainerResize): Fix[] {
   const { changes, heldBy } = resizing;
   const notes = [
-    describeSaving((resource) => savedBy(subject, resizing, resource) * podsOf(resizing.subject)),
-    heldBy.length > 0 && `held by ${listed(heldBy)}`,
+    describeSaving((resource) => computeSaving(subject, resizing, resource) * countSavingPods(resizing.subject)),
+    heldBy.length > 0 && `held by ${joinWords(heldBy)}`,
   ].filter(Boolean);
   const title = `Right-size ${container.name}: ${changes.flatMap(describeChange).join(', ')}`;
   const edits = changes.flatMap((change) => buildEdits(container, change));
@@ -20,7 +20,7 @@ export function buildRightSizeFix(subject: Subject, container: Container, resizi
 }
 
 /** Returns the number of pods that a saving applies to, which is 1 if the replicas are unknown or 0. */
-export function podsOf({ prediction }: Subject): bigint {
+export function countSavingPods({ prediction }: Subject): bigint {
   return BigInt(prediction.replicas || 1);
 }
 
@@ -30,14 +30,14 @@ export function describeSaving(getSaving: (resource: ComputeResource) => bigint)
     const amounts = COMPUTE.filter((resource) => getSaving(resource) * sign > 0n).map((resource) =>
       describeAmount(resource, getSaving(resource) * sign),
     );
-    return amounts.length > 0 ? [`${verb} ${listed(amounts)}`] : [];
+    return amounts.length > 0 ? [`${verb} ${joinWords(amounts)}`] : [];
   };
   return [...phrase('saves', 1n), ...phrase('adds', -1n)].join(', ');
 }
 
 /** Describes each side that changes, such as "CPU 2 → 200m" and "CPU limit 2 → 3". */
-export function describeChange({ resource, from, to }: Change): string[] {
-  const name = nounOf(resource);
+export function describeChange({ resource, from, to }: ValueChange): string[] {
+  const name = resourceNoun(resource);
   const [request = '', limit = ''] = (['request', 'limit'] as const).map((side) =>
     from[side] === to[side]
       ? ''
@@ -48,13 +48,13 @@ export function describeChange({ resource, from, to }: Change): string[] {
 }
 
 /** Returns the edits for a change. A request that is not written follows a written limit, and may need no edit. */
-function buildEdits({ resources }: Container, { resource, from, to }: Change): Edit[] {
+function buildEdits({ resources }: Container, { resource, from, to }: ValueChange): Edit[] {
   const [request, limit] = [resources.requests.get(resource), resources.limits.get(resource)];
   const writesLimit = to.limit !== from.limit;
   const followsLimit =
     request?.via === 'limit' || (request?.via === 'limit-range' && limit !== undefined && writesLimit);
   const writesRequest = to.request !== (followsLimit ? to.limit : from.request);
   const edit = (side: string, nanos = 0n): Edit =>
-    setMeasured(childOf(resources.origin, side, resource), spell(resource, nanos));
+    setMeasured(childOrigin(resources.origin, side, resource), toQuantityText(resource, nanos));
   return [...(writesRequest ? [edit('requests', to.request)] : []), ...(writesLimit ? [edit('limits', to.limit)] : [])];
 }

@@ -1,14 +1,14 @@
 // Rules that compare a container's requests and limits with its measured use.
 import type { Side } from '../../kubernetes/objects/amount';
 import { largest } from '../../kubernetes/quantity';
-import { displayExactly, listed, plural } from '../../kubernetes/units';
+import { displayExactly, joinWords, plural } from '../../kubernetes/units';
 import { USAGE_FOLDER } from '../../usage/usage-file';
 import { citeMeasurement, describeAmount, describeUse } from '../../usage/words';
 import { getResourcesPlace } from '../causes';
 import { deploymentWith, toExample } from '../examples';
 import { requireFacts, USAGE_TRAITS, type CheckWithFacts, type Finding, type Rule } from '../rule';
-import { isLimitUnsafe, isUnderRequested, sizedIn, wasteIn, type Sized } from './mismatches';
-import { resize, savedBy } from './resize';
+import { findWaste, isLimitUnsafe, isUnderRequested, listMeasuredResources, type MeasuredResource } from './mismatches';
+import { computeSaving, resize } from './resize';
 import { buildRightSizeFix } from './right-size';
 
 export const limitNearUse: Rule = {
@@ -98,13 +98,13 @@ export const requestAboveUse: Rule = {
   checkWithTotals: checkMeasured('requests', (sized) => {
     const { subject, recommendation, request } = sized;
     const { resource } = recommendation;
-    const resizing = wasteIn(sized);
+    const resizing = findWaste(sized);
     const enough = resizing?.changes[0]?.to.request;
     if (!resizing || enough === undefined) return undefined;
     const pods = subject.prediction.replicas;
-    const saved = describeAmount(resource, savedBy(subject, resizing, resource) * BigInt(pods ?? 1));
+    const saved = describeAmount(resource, computeSaving(subject, resizing, resource) * BigInt(pods ?? 1));
     const where = pods === undefined ? ' in each pod' : pods > 1 ? ` over ${plural(pods, 'pod')}` : '';
-    const held = resizing.heldBy.length > 0 ? ` Less would not suit ${listed(resizing.heldBy)}.` : '';
+    const held = resizing.heldBy.length > 0 ? ` Less would not suit ${joinWords(resizing.heldBy)}.` : '';
     return {
       fact: `${describeUse(recommendation)} and requests ${displayExactly(resource, request)}`,
       consequence: `A request of ${displayExactly(resource, enough)} would save ${saved}${where}.${held}`,
@@ -123,30 +123,32 @@ export interface UsageProblem extends Pick<Finding, 'excess'> {
 }
 
 /** Returns a check of each measured resource of each container. Its findings and fixes are for `side`. */
-function checkMeasured(side: Side, findProblem: (sized: Sized) => UsageProblem | undefined): CheckWithFacts {
+function checkMeasured(side: Side, findProblem: (sized: MeasuredResource) => UsageProblem | undefined): CheckWithFacts {
   return requireFacts(['measured'], (subject, facts) =>
     // The findings of a Rollout with a workloadRef are on the workload that holds its template.
-    (subject.prediction.podSet?.spec ? sizedIn(subject, facts.measured) : []).flatMap((sized): Finding[] => {
-      const problem = findProblem(sized);
-      if (!problem) return [];
-      const { container, measured } = sized;
-      const { resource } = sized.recommendation;
-      const amount = container.resources[side].get(resource);
-      const isWritten = amount && (amount.via === undefined || amount.via === 'limit');
-      return [
-        {
-          ...(isWritten
-            ? { origin: amount.origin }
-            : { origin: container.origin, causes: [getResourcesPlace(container)] }),
-          key: `${container.name} ${resource}`,
-          message: `Container ${container.name} ${problem.fact} (${citeMeasurement(measured)}). ${problem.consequence}`,
-          excess: problem.excess,
-          guardedField: problem.isHarmful ? amount?.origin : undefined,
-          fixes: (room) =>
-            buildRightSizeFix(subject, container, resize(subject, container, measured, [{ resource, side }], room)),
-        },
-      ];
-    }),
+    (subject.prediction.podSet?.spec ? listMeasuredResources(subject, facts.measured) : []).flatMap(
+      (sized): Finding[] => {
+        const problem = findProblem(sized);
+        if (!problem) return [];
+        const { container, measured } = sized;
+        const { resource } = sized.recommendation;
+        const amount = container.resources[side].get(resource);
+        const isWritten = amount && (amount.via === undefined || amount.via === 'limit');
+        return [
+          {
+            ...(isWritten
+              ? { origin: amount.origin }
+              : { origin: container.origin, causes: [getResourcesPlace(container)] }),
+            key: `${container.name} ${resource}`,
+            message: `Container ${container.name} ${problem.fact} (${citeMeasurement(measured)}). ${problem.consequence}`,
+            excess: problem.excess,
+            guardedField: problem.isHarmful ? amount?.origin : undefined,
+            fixes: (room) =>
+              buildRightSizeFix(subject, container, resize(subject, container, measured, [{ resource, side }], room)),
+          },
+        ];
+      },
+    ),
   );
 }
 

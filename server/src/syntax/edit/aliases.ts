@@ -1,7 +1,7 @@
 // With an anchor, one piece of text is the value of several fields. A change to one field must not change the others.
 import { isDeepEqual, startsWith } from '../../base/collections';
 import { resolveScalar } from '../parse/scalars';
-import { entryOf, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
+import { getEntry, type CollectionNode, type Entry, type Key, type TreeNode } from '../tree';
 import { listTouchedPaths, type FieldChange } from './changes';
 
 /** One occurrence of an alias (`*name`). */
@@ -54,7 +54,7 @@ function findChangesInside(
   changes: readonly FieldChange[],
 ): ReadonlyMap<FieldChange, string> {
   const isOverridden = (key: Key | undefined): boolean =>
-    key !== undefined && entryOf(mergedInto, key)?.merged === false;
+    key !== undefined && getEntry(mergedInto, key)?.merged === false;
   return new Map(
     changes.flatMap((change) => {
       // Renaming, moving or removing the field at `path` itself does not change its value.
@@ -112,6 +112,6 @@ export function differOnlyIn(
     [before, after].flatMap((node) => (node && node.kind !== 'scalar' ? [...node.entries.keys()] : [])),
   );
   return [...keys].every((key) =>
-    differOnlyIn(below, entryOf(before, key)?.value, entryOf(after, key)?.value, [...path, key]),
+    differOnlyIn(below, getEntry(before, key)?.value, getEntry(after, key)?.value, [...path, key]),
   );
 }

@@ -40,7 +40,7 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
 }
 
 /** Returns a single edit of whole lines that turns one text into the other. */
-export function spliceBetween(before: string, after: string): Splice {
+export function diffAsSplice(before: string, after: string): Splice {
   let head = 0;
   while (head < before.length && before[head] === after[head]) head++;
   head = lineStart(before, head);

@@ -1,7 +1,7 @@
 // Writes drafted values into a document as text edits, in the document's own style.
-import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
+import { detectLineBreak, getColumn, lineEnd, lineStart } from '../lines';
 import { isNull } from '../parse/scalars';
-import { endOf, type CollectionNode, type Entry, type Span, type TreeNode } from '../tree';
+import { getEntryEnd, type CollectionNode, type Entry, type Span, type TreeNode } from '../tree';
 import type { AliasUse } from './aliases';
 import type { Splice } from './changes';
 import {
@@ -113,14 +113,14 @@ export class DraftWriter {
         return;
       }
       // Without the space, the comma would become part of a key that has no value.
-      const comma = this.text[endOf(last) - 1] === ':' ? ' ,' : ',';
-      this.insert(endOf(last), comma + gap + formatFlowEntries(additions, this.style, margin));
+      const comma = this.text[getEntryEnd(last) - 1] === ':' ? ' ,' : ',';
+      this.insert(getEntryEnd(last), comma + gap + formatFlowEntries(additions, this.style, margin));
     } else if (endsInBlockScalar(last)) {
       // Lines after a block scalar could change its trailing line breaks, so insert before its key.
       const margin = this.style.lineBreak + ' '.repeat(getColumn(this.text, last.start));
       this.insert(last.start, formatBlockLines(additions, this.style).join(margin) + margin);
     } else {
-      this.insertLines(lineEnd(this.text, endOf(last)), getColumn(this.text, last.start), additions);
+      this.insertLines(lineEnd(this.text, getEntryEnd(last)), getColumn(this.text, last.start), additions);
     }
   }
 
@@ -174,7 +174,7 @@ export class DraftWriter {
   /** Records an edit. Two insertions at one offset are joined, because an editor may apply them in either order. */
   protected replace({ start, end }: Span, lines: string): void {
     // A file may mix LF and CRLF.
-    const text = lines.replace(/\r?\n/g, lineBreakOf(this.text, start));
+    const text = lines.replace(/\r?\n/g, detectLineBreak(this.text, start));
     const index = this.splices.findIndex((edit) => edit.start === start && edit.end === end);
     const earlier = this.splices[index];
     if (!earlier) this.splices.push({ start, end, text });

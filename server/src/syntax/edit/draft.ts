@@ -1,7 +1,7 @@
 // A draft is YAML that has yet to be written. This file formats drafts in the style of an existing document.
-import { getColumn, lineBreakOf, lineStart } from '../lines';
+import { detectLineBreak, getColumn, lineStart } from '../lines';
 import { isTypedWhenPlain } from '../parse/scalars';
-import { entriesAlong, entryOf, type CollectionNode, type Key, type TreeNode } from '../tree';
+import { getEntry, listEntriesOnPath, type CollectionNode, type Key, type TreeNode } from '../tree';
 
 /** An entry cut from elsewhere in the document: its lines, without their common indentation. */
 export interface MovedEntry {
@@ -30,10 +30,10 @@ const ONE_LINE: YamlStyle = { lineBreak: '', indent: '', json: false, quote: '' 
 const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 
 /** Returns the style around a field. JSON may be the whole document, or only a part, such as an inline patch. */
-export function styleOf(text: string, root?: TreeNode, path: readonly Key[] = []): YamlStyle {
-  const lineBreak = lineBreakOf(text);
+export function detectStyle(text: string, root?: TreeNode, path: readonly Key[] = []): YamlStyle {
+  const lineBreak = detectLineBreak(text);
   if (!root) return { lineBreak, indent: '  ', json: false, quote: '' };
-  const around = [root, ...entriesAlong(root, path).map(({ value }) => value)];
+  const around = [root, ...listEntriesOnPath(root, path).map(({ value }) => value)];
   const flow = around.find((node) => node.kind !== 'scalar' && node.flow);
   // A flow collection with no quote in it, such as `{}`, is treated as YAML.
   if (flow && text.slice(flow.start, flow.end).includes('"') && isJson(text, flow))
@@ -56,7 +56,7 @@ function detectJsonIndent(text: string, root: TreeNode): string {
 }
 
 function detectBlockIndent(text: string, root: TreeNode): string {
-  const map = root.kind === 'list' ? entryOf(root, 0)?.value : root;
+  const map = root.kind === 'list' ? getEntry(root, 0)?.value : root;
   const nested =
     map?.kind === 'map'
       ? [...map.entries.values()].find(({ value, alias }) => value.kind === 'map' && !value.flow && !alias)

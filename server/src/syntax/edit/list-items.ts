@@ -1,24 +1,24 @@
 // Adds and moves the items of a top-level list. All other text stays as it is.
-import { getColumn, lineBreakOf, lineEnd, lineStart } from '../lines';
+import { detectLineBreak, getColumn, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
-import { endOf, entryOf, type CollectionNode, type Entry, type Span } from '../tree';
-import { formatBlockLines, formatFlowEntries, styleOf, type DraftMap, type YamlStyle } from './draft';
+import { getEntry, getEntryEnd, type CollectionNode, type Entry, type Span } from '../tree';
+import { detectStyle, formatBlockLines, formatFlowEntries, type DraftMap, type YamlStyle } from './draft';
 
 /** Inserts an item into the list under `key`, styled like its first item. The document must be a map or be empty. */
-export function withItemAt(text: string, key: string, index: number, item: DraftMap): string {
+export function insertListItem(text: string, key: string, index: number, item: DraftMap): string {
   return insertListItems(text, key, index, [item]);
 }
 
 export function insertListItems(text: string, key: string, index: number, items: readonly DraftMap[]): string {
   if (!items[0]) return text;
   const { root } = parse(text);
-  const style = styleOf(text, root);
-  const list = entryOf(root, key)?.value;
+  const style = detectStyle(text, root);
+  const list = getEntry(root, key)?.value;
   if (list?.kind !== 'list' || !list.last) {
     const withFirst = insertFirstItem(text, root?.kind === 'map' ? root : undefined, key, items[0], style);
     return insertListItems(withFirst, key, Infinity, items.slice(1));
   }
-  const first = entryOf(list, 0)?.value ?? list;
+  const first = getEntry(list, 0)?.value ?? list;
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
   const written = items.map((item) => {
     const isBlock = !list.flow && (hasMultilineString(item) || (first.kind === 'map' && !first.flow));
@@ -29,8 +29,8 @@ export function insertListItems(text: string, key: string, index: number, items:
 }
 
 /** Returns the text with an item moved to an earlier index, along with the comments above and beside it. */
-export function withItemMovedUp(text: string, key: string, from: number, to: number): string {
-  const list = entryOf(parse(text).root, key)?.value;
+export function moveListItemUp(text: string, key: string, from: number, to: number): string {
+  const list = getEntry(parse(text).root, key)?.value;
   if (list?.kind !== 'list' || to >= from) return text;
   const spans = listItemSpans(text, list);
   const [previous, moved] = [spans[from - 1], spans[from]];
@@ -48,7 +48,7 @@ function hasMultilineString(item: DraftMap): boolean {
 
 /** Inserts formatted items at an index among the spans of a list's existing items. */
 function insertAmong(text: string, spans: Span[], isFlow: boolean, index: number, items: string[]): string {
-  const lineBreak = lineBreakOf(text);
+  const lineBreak = detectLineBreak(text);
   const start = spans[0]?.start ?? 0;
   const before = text.slice(lineStart(text, start), start);
   const gap = isFlow ? `,${before.trim() === '' ? lineBreak + before : ' '}` : lineBreak;
@@ -62,7 +62,7 @@ function listItemSpans(text: string, list: CollectionNode): Span[] {
   let searched = lineStart(text, list.start);
   return [...list.entries.values()].map((entry) => {
     const { start } = entry.alias ?? entry.value;
-    if (list.flow) return { start, end: endOf(entry) };
+    if (list.flow) return { start, end: getEntryEnd(entry) };
     const dash = searched + text.slice(searched).search(/^[ \t]*-/m);
     searched = lineEnd(text, findContentEnd(entry));
     return { start: extendOverComments(text, dash), end: searched };
@@ -72,7 +72,9 @@ function listItemSpans(text: string, list: CollectionNode): Span[] {
 /** Returns the end of an entry's content. A block map's span may also include the line break and comments after it. */
 function findContentEnd(entry: Entry): number {
   const { alias, value } = entry;
-  return !alias && value.kind !== 'scalar' && !value.flow && value.last ? findContentEnd(value.last) : endOf(entry);
+  return !alias && value.kind !== 'scalar' && !value.flow && value.last
+    ? findContentEnd(value.last)
+    : getEntryEnd(entry);
 }
 
 function extendOverComments(text: string, start: number): number {
@@ -88,13 +90,13 @@ function insertFirstItem(
   item: DraftMap,
   style: YamlStyle,
 ): string {
-  const entry = entryOf(root, key);
+  const entry = getEntry(root, key);
   const replace = (start: number, end: number, added: string): string => text.slice(0, start) + added + text.slice(end);
   const inFlow = `{ ${formatFlowEntries(item, style)} }`;
   if (entry?.value.kind === 'list' && (root?.flow || !hasMultilineString(item)))
     return replace(entry.value.start + 1, entry.value.start + 1, inFlow);
   if (root?.flow) {
-    if (entry) return replace(entry.end, endOf(entry), `: [${inFlow}]`);
+    if (entry) return replace(entry.end, getEntryEnd(entry), `: [${inFlow}]`);
     const added = `${style.json ? `"${key}"` : key}: [${inFlow}]${root.last ? ',' : ''}`;
     return replace(root.start + 1, root.start + 1, added);
   }

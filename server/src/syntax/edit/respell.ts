@@ -2,18 +2,18 @@
 import { getColumn, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
-import { endOf, type CollectionNode, type Entry, type ScalarNode, type Span, type TreeNode } from '../tree';
+import { getEntryEnd, type CollectionNode, type Entry, type ScalarNode, type Span, type TreeNode } from '../tree';
 import { applySplices, type Splice } from './changes';
 
 /** Matches a key and a value with no space after the colon. */
-export const RUN_TOGETHER = /^[\w./-]+:[^\s:]+$/;
+export const MISSING_SPACE = /^[\w./-]+:[^\s:]+$/;
 const MAX_SPACES = 50;
 
 /** Returns the edits that add missing spaces after colons. The parser reports only one, so each needs a new parse. */
 export function insertMissingSpaces(text: string): Splice[] {
   const splices: Splice[] = [];
   while (splices.length < MAX_SPACES) {
-    const at = parse(applySplices(text, splices)).fault?.missingSpaceAt;
+    const at = parse(applySplices(text, splices)).syntaxError?.missingSpaceAt;
     const start = (at ?? 0) - splices.length;
     if (at === undefined || start <= (splices.at(-1)?.start ?? -1)) break;
     splices.push({ start, end: start, text: ' ' });
@@ -50,7 +50,7 @@ interface Pair extends Span {
 function listPairs(text: string, node: TreeNode): Pair[] | undefined {
   if (node.kind === 'scalar') {
     const words = [...text.slice(node.start, node.end).matchAll(/\S+/g)];
-    if (node.style !== 'plain' || !words.every(([word]) => RUN_TOGETHER.test(word))) return undefined;
+    if (node.style !== 'plain' || !words.every(([word]) => MISSING_SPACE.test(word))) return undefined;
     return words.map(({ 0: word, index }) => ({
       start: node.start + index,
       end: node.start + index + word.length,
@@ -61,14 +61,14 @@ function listPairs(text: string, node: TreeNode): Pair[] | undefined {
   const entries = [...node.entries.values()];
   if (entries.some(({ alias, merged }) => (node.kind === 'list' ? alias : merged))) return undefined;
   if (node.kind === 'map')
-    return entries.map((entry) => ({ start: entry.start, end: endOf(entry), name: String(entry.key) }));
+    return entries.map((entry) => ({ start: entry.start, end: getEntryEnd(entry), name: String(entry.key) }));
   const items = entries.map(({ value }) => (value.kind === 'list' ? undefined : listPairs(text, value)));
   return items.every((item) => item !== undefined) ? items.flat() : undefined;
 }
 
 /** Returns entries such as `{ cpu:100m }`, which YAML reads as a key with no value. */
 function listKeysLackingSpace({ entries }: CollectionNode): Entry[] {
-  return [...entries.values()].filter(({ key, value }) => RUN_TOGETHER.test(String(key)) && isNull(value));
+  return [...entries.values()].filter(({ key, value }) => MISSING_SPACE.test(String(key)) && isNull(value));
 }
 
 function addSpaceAfterColon(text: string, { start }: Span): Splice {

@@ -5,11 +5,11 @@ import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
 import {
-  endOf,
-  entriesAlong,
-  entryOf,
-  isOwnText,
-  nodeAt,
+  getEntry,
+  getEntryEnd,
+  getNode,
+  isWrittenInPlace,
+  listEntriesOnPath,
   type CollectionNode,
   type Entry,
   type Key,
@@ -17,8 +17,8 @@ import {
   type TreeNode,
 } from '../tree';
 import { differOnlyIn, planAroundAliases } from './aliases';
-import { applySplices, spliceBetween, type FieldChange, type Splice } from './changes';
-import { copyNode, formatBlockLines, formatScalar, isMoved, styleOf, type Draft, type DraftMap } from './draft';
+import { applySplices, diffAsSplice, type FieldChange, type Splice } from './changes';
+import { copyNode, detectStyle, formatBlockLines, formatScalar, isMoved, type Draft, type DraftMap } from './draft';
 import { CannotSplice, DraftWriter } from './draft-writer';
 import { insertListItems } from './list-items';
 import { insertMissingSpaces, repairMapSyntax, replaceWords } from './respell';
@@ -51,7 +51,7 @@ function spliceAndAppend(text: string, changes: readonly FieldChange[], opensEmb
     const items = group.map(({ item }) => item);
     result = insertListItems(result, key, Infinity, items);
   }
-  return [spliceBetween(text, result)];
+  return [diffAsSplice(text, result)];
 }
 
 /** If the document has aliases, those that would spread a change are inlined first, and the result is verified. */
@@ -62,14 +62,14 @@ function spliceFields(text: string, changes: readonly FieldChange[], opensEmbedd
     return root;
   };
   const root = parseTree(text);
-  const style = styleOf(text, root, changes[0]?.path);
+  const style = detectStyle(text, root, changes[0]?.path);
   const plan = planAroundAliases(root, changes);
   if (!plan) return new Splicer(text, style).apply(root, changes);
   const inlined = applySplices(text, new DraftWriter(text, style).inlineAliases(plan.inlined));
   const splices = new Splicer(inlined, style).apply(inlined === text ? root : parseTree(inlined), plan.changes);
   const result = applySplices(inlined, splices);
   if (!differOnlyIn(changes, root, parseTree(result))) throw new CannotSplice();
-  return inlined === text ? splices : [spliceBetween(text, result)];
+  return inlined === text ? splices : [diffAsSplice(text, result)];
 }
 
 function fillEmptyDocument(text: string, changes: readonly FieldChange[]): Splice {
@@ -78,7 +78,7 @@ function fillEmptyDocument(text: string, changes: readonly FieldChange[]): Splic
     if (change.kind !== 'set') throw new CannotSplice();
     put(draft, change.path, change.value);
   }
-  const style = styleOf(text);
+  const style = detectStyle(text);
   const lines = formatBlockLines(draft, style);
   const lead = /[^\n]$/.test(text) ? [''] : [];
   return { start: text.length, end: text.length, text: [...lead, ...lines, ''].join(style.lineBreak) };
@@ -100,7 +100,7 @@ class Splicer extends DraftWriter {
 
   private set(root: TreeNode, { path, value, isText }: ChangeOfKind<'set'>): void {
     const text = String(value);
-    const node = isText && isOwnText(root, path) ? nodeAt(root, path) : undefined;
+    const node = isText && isWrittenInPlace(root, path) ? getNode(root, path) : undefined;
     const words = node?.kind === 'scalar' ? replaceWords(this.text, node, text) : undefined;
     if (words) for (const word of words) this.replace(word, word.text);
     else if (isText) put(this.draft, path, isTypedWhenPlain(text) ? { yaml: JSON.stringify(text) } : text);
@@ -109,7 +109,7 @@ class Splicer extends DraftWriter {
 
   /** Makes a change to an entry that must already exist. */
   private changeEntry(root: TreeNode, change: FieldChange, isOnlyChange: boolean): void {
-    const entries = entriesAlong(root, change.path);
+    const entries = listEntriesOnPath(root, change.path);
     const entry = entries[change.path.length - 1];
     const parent = entries.at(-2)?.value ?? root;
     if (!entry || parent.kind === 'scalar') throw new CannotSplice();
@@ -138,9 +138,9 @@ class Splicer extends DraftWriter {
   /** Drafts the entries of `from` that the map at `path` lacks. Returns the lines that are moved verbatim. */
   private merge(from: TreeNode, root: TreeNode, path: readonly Key[]): string[] {
     if (from.kind !== 'map') return [];
-    const into = nodeAt(root, path);
+    const into = getNode(root, path);
     return [...from.entries.values()].flatMap((entry) => {
-      const existing = entryOf(into, entry.key)?.value;
+      const existing = getEntry(into, entry.key)?.value;
       if (existing && !isNull(existing)) return this.merge(entry.value, root, [...path, entry.key]);
       const keepsLines = !existing && !from.flow && !entry.merged && (into?.kind !== 'map' || !into.flow);
       const lines = keepsLines ? this.getLines(from, entry) : [];
@@ -172,7 +172,7 @@ class Splicer extends DraftWriter {
     const draft: DraftMap = new Map();
     put(draft, [...into.slice(path.length - 1), entry.key], { lines: this.getLines(parent, entry) });
     const lines = formatBlockLines(draft, this.style).map((line, index) => (index > 0 && line ? margin + line : line));
-    this.replace({ start: entry.start, end: lineEnd(this.text, endOf(entry)) }, lines.join('\n'));
+    this.replace({ start: entry.start, end: lineEnd(this.text, getEntryEnd(entry)) }, lines.join('\n'));
     return true;
   }
 
@@ -181,7 +181,7 @@ class Splicer extends DraftWriter {
     if (entry.merged || parent.kind === 'list') throw new CannotSplice();
     this.removed.add(entry);
     const margin = this.getMargin(entry);
-    const end = lineEnd(this.text, endOf(entry));
+    const end = lineEnd(this.text, getEntryEnd(entry));
     if (parent.flow) this.replace(this.getSpanWithComma(entry), '');
     else if (margin === undefined) throw new CannotSplice();
     // The first line has no line break above it to go with it.
@@ -193,7 +193,7 @@ class Splicer extends DraftWriter {
 
   /** Returns the lines of an entry without the entry's own indentation. */
   private getLines(parent: CollectionNode, entry: Entry): string[] {
-    const end = parent.flow ? endOf(entry) : lineEnd(this.text, endOf(entry));
+    const end = parent.flow ? getEntryEnd(entry) : lineEnd(this.text, getEntryEnd(entry));
     const indentation = new RegExp(`^[ \\t]{0,${this.getMargin(entry)?.length ?? 0}}`);
     return this.text
       .slice(entry.start, end)
@@ -203,7 +203,7 @@ class Splicer extends DraftWriter {
 
   /** Returns the span of a flow entry with the comma after it, or else with the comma before it if no edit has taken that. */
   private getSpanWithComma(entry: Entry): Span {
-    const end = endOf(entry);
+    const end = getEntryEnd(entry);
     const after = /^\s*,\s*/.exec(this.text.slice(end))?.[0];
     if (after) return { start: entry.start, end: end + after.length };
     const before = this.text.slice(0, entry.start).trimEnd();

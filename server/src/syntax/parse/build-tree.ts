@@ -1,13 +1,13 @@
 import { isAlias, isMap, isPair, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import {
-  endOf,
+  getEntryEnd,
   type CollectionNode,
   type Entry,
   type Key,
   type ScalarNode,
   type Span,
-  type SyntaxFault,
   type TreeNode,
+  type YamlError,
 } from '../tree';
 import { LimitReached, MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits';
 import { FILLER, hasPlaceholder } from './placeholders';
@@ -24,7 +24,7 @@ type EntryHead = Pick<Entry, 'key' | 'start' | 'end' | 'overrides'>;
 
 /** Converts the `yaml` package's nodes to our tree, resolving aliases, merge keys and duplicates as kubectl does. */
 export class TreeBuilder {
-  syntaxError: SyntaxFault | undefined;
+  syntaxError: YamlError | undefined;
   /** Each anchor's node and its size in nodes. The value is undefined while that node is still being built. */
   private readonly anchors = new Map<string, { node: TreeNode; size: number } | undefined>();
   private writtenNodes = 0;
@@ -160,7 +160,7 @@ function findWrittenEntry(entry: Entry | undefined): Entry | undefined {
 
 /** The parser's span of a block collection includes trailing comments and line breaks, which this leaves out. */
 function findEnd({ flow }: { flow?: boolean }, { end }: Span, last: Entry | undefined): number {
-  return flow || !last ? end : endOf(last);
+  return flow || !last ? end : getEntryEnd(last);
 }
 
 function createEmptyScalar(offset: number): ScalarNode {

@@ -22,7 +22,7 @@ export function findCommentsStartingWith(word: string, text: string, spans: Iter
 }
 
 /** Returns the comments that start with `word` without parsing the text, which is lexed only up to the last `word`. */
-export function commentsInUnparsed(word: string, text: string): Comment[] {
+export function scanForComments(word: string, text: string): Comment[] {
   const last = text.lastIndexOf(word);
   return last < 0 ? [] : findCommentsStartingWith(word, text, scanCommentSpans(text.slice(0, lineEnd(text, last))));
 }

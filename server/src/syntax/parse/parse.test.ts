@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { entriesAlong, nodeAt } from '../tree';
+import { getNode, listEntriesOnPath } from '../tree';
 import { parseJson } from './json';
 import { parse } from './parse';
 import { resolveScalar } from './scalars';
@@ -13,16 +13,16 @@ const plain = (node) => {
 const sliced = (text, spans) => spans.map(({ start, end }) => text.slice(start, end));
 
 function valueOf(text, opensEmbedded = false) {
-  const { root, fault } = parse(text, opensEmbedded);
-  expect(fault).toBeUndefined();
+  const { root, syntaxError } = parse(text, opensEmbedded);
+  expect(syntaxError).toBeUndefined();
   return plain(root);
 }
 
 test('keys and values know where they are written', () => {
   const text = '# 🚀\r\n"a": &x\r\n  - \'b\' # note\r\n  - { c: 1 }\r\nd: *x\r\n';
   const { root } = parse(text);
-  const [a, item, c] = entriesAlong(root, ['a', 1, 'c']);
-  const [d, first] = entriesAlong(root, ['d', 0]);
+  const [a, item, c] = listEntriesOnPath(root, ['a', 1, 'c']);
+  const [d, first] = listEntriesOnPath(root, ['d', 0]);
   expect(sliced(text, [a, item.value, c, c.value, d.alias, first.value])).toEqual([
     '"a"',
     '{ c: 1 }',
@@ -36,7 +36,7 @@ test('keys and values know where they are written', () => {
 test('a merge acts where it stands, and of several sources the first wins', () => {
   const text = 'x: &x { a: 1, b: 1 }\ny: &y { b: 2, c: 2 }\nz: { a: 0, <<: [*x, *y], c: 3 }\n';
   expect(valueOf(text).z).toEqual({ a: '1', b: '1', c: '3' });
-  expect(entriesAlong(parse(text).root, ['z', 'a'])[1]).toMatchObject({
+  expect(listEntriesOnPath(parse(text).root, ['z', 'a'])[1]).toMatchObject({
     merged: true,
     overrides: { value: { text: '0' } },
   });
@@ -52,7 +52,7 @@ test.each([
   ['off', { type: 'boolean', value: false }],
   ['~', { type: 'null' }],
 ])('kubectl reads %s as %j', (written, resolved) => {
-  expect(resolveScalar(nodeAt(parse(`a: ${written}`).root, ['a']))).toEqual(resolved);
+  expect(resolveScalar(getNode(parse(`a: ${written}`).root, ['a']))).toEqual(resolved);
 });
 
 test.each([
@@ -74,10 +74,10 @@ test.each([
   ['{ "a": 1 } ]', ']', 'This bracket closes nothing'],
   ['a: "\\q"', '\\q"', 'means nothing inside double quotes'],
 ])('kubectl refuses %j', (text, underlined, words) => {
-  const { fault } = parse(text);
-  expect(sliced(text, [fault.span])).toEqual([underlined]);
-  expect(fault).toMatchObject({ message: expect.stringContaining(words) });
-  expect(fault.limit).toBeUndefined();
+  const { syntaxError } = parse(text);
+  expect(sliced(text, [syntaxError.span])).toEqual([underlined]);
+  expect(syntaxError).toMatchObject({ message: expect.stringContaining(words) });
+  expect(syntaxError.limit).toBeUndefined();
 });
 
 test('placeholders are values, or directives when alone on a line', () => {
@@ -105,13 +105,13 @@ test('comments come from outside strings, and from embedded YAML only if it is o
   expect(sliced(text, parse(text).comments)).toEqual(['# 1', '# 2', '# 3', '# 5']);
   expect(sliced(text, parse(text, true).comments)).toEqual(['# 1', '# 2', '# 3', '# 4', '# 5']);
   expect(valueOf(text, true)).toMatchObject({ b: '# no\n', patch: { d: '1' } });
-  expect(sliced(text, [nodeAt(parse(text, true).root, ['patch', 'd'])])).toEqual(['1']);
+  expect(sliced(text, [getNode(parse(text, true).root, ['patch', 'd'])])).toEqual(['1']);
 });
 
 test('nesting is read up to its limit, and no further', () => {
   const nested = (depth) => `${'['.repeat(depth)}x${']'.repeat(depth)}`;
-  expect(nodeAt(parse(nested(200)).root, Array(200).fill(0))).toMatchObject({ text: 'x' });
-  expect(parse(nested(201)).fault).toMatchObject({ limit: true, message: 'is nested more than 200 levels deep' });
+  expect(getNode(parse(nested(200)).root, Array(200).fill(0))).toMatchObject({ text: 'x' });
+  expect(parse(nested(201)).syntaxError).toMatchObject({ limit: true, message: 'is nested more than 200 levels deep' });
 });
 
 test('JSON gets the same tree as from the YAML parser, even when it is damaged', () => {
@@ -128,7 +128,7 @@ test('JSON gets the same tree as from the YAML parser, even when it is damaged',
       if (!root || /\{\{|\{%|<%|\$\{/.test(text)) return;
       read++;
       // The comment makes it YAML.
-      expect(parse(`${text} #`).fault).toBeUndefined();
+      expect(parse(`${text} #`).syntaxError).toBeUndefined();
       expect(root).toEqual(parse(`${text} #`).root);
     }),
     { seed: 1, numRuns: 400 },

@@ -1,5 +1,5 @@
 import { lineEnd, lineStart } from '../lines';
-import type { Span, SyntaxFault, TreeNode } from '../tree';
+import type { Span, TreeNode, YamlError } from '../tree';
 import { TreeBuilder } from './build-tree';
 import { compose, type TokenBudget } from './compose';
 import { parseJson } from './json';
@@ -10,7 +10,7 @@ import { findKubectlError, getWordSpan, toYamlError } from './syntax-errors';
 export interface ParsedDocument {
   /** If there is a syntax error, the tree holds as much as could be parsed. */
   readonly root: TreeNode | undefined;
-  readonly fault: SyntaxFault | undefined;
+  readonly syntaxError: YamlError | undefined;
   /** Template lines that may add, repeat or remove whole fields. */
   readonly directives: readonly Span[];
   /** The comments in document order, including those in embedded YAML that was parsed. */
@@ -24,29 +24,31 @@ export function parse(document: string, opensEmbedded = false): ParsedDocument {
     return parseWithinLimits(truncateAtEndMarker(document), opensEmbedded);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
-    const syntaxError: SyntaxFault = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
-    return { root: undefined, fault: syntaxError, directives: [], comments: [] };
+    const syntaxError: YamlError = { span: getWordSpan(document, error.offset), message: error.message, limit: true };
+    return { root: undefined, syntaxError, directives: [], comments: [] };
   }
 }
 
 function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocument {
   const masked = maskPlaceholders(source);
   const json = masked.text === source ? parseJson(source) : undefined;
-  if (json) return { root: json, fault: undefined, directives: [], comments: [] };
+  if (json) return { root: json, syntaxError: undefined, directives: [], comments: [] };
   const first = attemptParse(source, masked.text, 0, opensEmbedded);
-  if (!first.fault) return { ...first, fault: findKubectlError(masked.text), directives: masked.directives };
+  if (!first.syntaxError)
+    return { ...first, syntaxError: findKubectlError(masked.text), directives: masked.directives };
 
   // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may not be placeholders.
   for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
     if (text === masked.text) continue;
     const retry = tryWithinLimits(() => attemptParse(source, text, 0, opensEmbedded));
-    if (retry && !retry.fault)
+    if (retry && !retry.syntaxError)
       return { ...retry, directives: masked.directives, comments: mergeSpans([retry.comments, blanked]) };
   }
-  const { start } = first.fault.span;
+  const { start } = first.syntaxError.span;
   const line = masked.text.slice(lineStart(masked.text, start), lineEnd(masked.text, start));
   // The line may become valid once its placeholder is expanded, so it is treated as a directive.
-  const directives = line.includes(FILLER) && masked.directives.length === 0 ? [first.fault.span] : masked.directives;
+  const directives =
+    line.includes(FILLER) && masked.directives.length === 0 ? [first.syntaxError.span] : masked.directives;
   return { ...first, directives };
 }
 
@@ -64,7 +66,7 @@ function attemptParse(
     const inner = tryWithinLimits(() =>
       attemptParse(source, masked.slice(start - base, end - base), start, false, budget),
     );
-    if (!inner || inner.fault || inner.root?.kind === 'scalar') return undefined;
+    if (!inner || inner.syntaxError || inner.root?.kind === 'scalar') return undefined;
     embeddedComments.push(inner.comments);
     return inner.root;
   };
@@ -72,7 +74,7 @@ function attemptParse(
   const root = contents ? builder.build(contents) : undefined;
   const syntaxError = error ? toYamlError(error, masked) : builder.syntaxError;
   const outerComments = comments.map(({ start, end }) => ({ start: start + base, end: end + base }));
-  return { root, fault: syntaxError, comments: mergeSpans([outerComments, ...embeddedComments]) };
+  return { root, syntaxError, comments: mergeSpans([outerComments, ...embeddedComments]) };
 }
 
 function mergeSpans(lists: readonly (readonly Span[])[]): Span[] {

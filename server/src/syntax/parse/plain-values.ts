@@ -4,7 +4,7 @@ import { parseAllDocuments, parseDocument, type Tags } from 'yaml';
 const MAX_ALIASES = 5000;
 
 /** Parses a file that the product wrote into plain data, one value per document. Returns undefined for invalid YAML. */
-export function plainValuesIn(text: string): unknown[] | undefined {
+export function parsePlainDocuments(text: string): unknown[] | undefined {
   const documents = parseAllDocuments(text, { version: '1.1' });
   if (documents.some(({ errors }) => errors.length > 0)) return undefined;
   try {
@@ -16,7 +16,7 @@ export function plainValuesIn(text: string): unknown[] | undefined {
 }
 
 /** Parses a user's document into plain data, keeping template syntax in strings. Invalid YAML gives undefined. */
-export function plainDataIn(text: string): unknown {
+export function parsePlainData(text: string): unknown {
   if (text === '') return null;
   const document = parseDocument(text, {
     version: '1.1',

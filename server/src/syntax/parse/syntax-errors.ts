@@ -1,6 +1,6 @@
 // Syntax errors in plain words and at the place to edit: those of the `yaml` package, and those that only kubectl has.
 import { lineEnd, lineStart } from '../lines';
-import type { Span, SyntaxFault } from '../tree';
+import type { Span, YamlError } from '../tree';
 import { tokenize, type ParserError, type Token } from './compose';
 
 const LACKS_COLON = /^Implicit (?:map )?keys need/;
@@ -33,7 +33,7 @@ const MESSAGES: readonly (readonly [RegExp, string])[] = [
   [/^Unexpected/, 'This does not belong here. Check its indentation, and the quotes and brackets before it.'],
 ];
 
-export function toYamlError({ code, message, offset }: ParserError, text: string): SyntaxFault {
+export function toYamlError({ code, message, offset }: ParserError, text: string): YamlError {
   const lastCharacter = Math.max(0, text.trimEnd().length - 1);
   let at = Math.min(offset, lastCharacter);
   // A line that is indented too far is read as more of the value above, and the parser blames that value.
@@ -52,7 +52,7 @@ export function toYamlError({ code, message, offset }: ParserError, text: string
 }
 
 /** Describes a line in a map that the parser cannot read as a key. */
-function describeMissingColon(text: string, span: Span): SyntaxFault {
+function describeMissingColon(text: string, span: Span): YamlError {
   const word = text.slice(span.start, span.end);
   const key = KEY_WITHOUT_SPACE.exec(text.slice(span.start, lineEnd(text, span.start)))?.[0];
   if (key) return { span, message: `Put a space after the colon of ${word}.`, missingSpaceAt: span.start + key.length };
@@ -73,7 +73,7 @@ export function getWordSpan(text: string, start: number): Span {
 }
 
 /** Returns an error for valid YAML that kubectl rejects. */
-export function findKubectlError(text: string): SyntaxFault | undefined {
+export function findKubectlError(text: string): YamlError | undefined {
   if (/^---[ \t]*[^\s#]/.test(text)) {
     const message = 'kubectl allows only a comment after --- on the same line.';
     return { span: { start: 0, end: lineEnd(text, 0) }, message };

@@ -5,7 +5,7 @@ const FLOW_TOKEN = /([\w./-]+)["']?:\s*[[{]|[[{]|[\]}]/g;
 const MAX_LINE_LENGTH = 2000;
 
 /** Returns the keys around an offset, outermost first, from indentation and brackets, so that half-typed text works. */
-export function keysAbove(text: string, offset: number): string[] {
+export function listEnclosingKeys(text: string, offset: number): string[] {
   let start = lineStart(text, offset);
   const linePrefix = text.slice(Math.max(start, offset - MAX_LINE_LENGTH), offset);
   const flowKeys: (string | undefined)[] = [];
@@ -27,7 +27,7 @@ export function keysAbove(text: string, offset: number): string[] {
 }
 
 /** Returns the other keys of the block map in which a key starts at `offset`. */
-export function keysBeside(text: string, offset: number): string[] {
+export function listSiblingKeys(text: string, offset: number): string[] {
   const start = lineStart(text, offset);
   const column = offset - start;
   const keys: string[] = [];
@@ -46,7 +46,7 @@ export function keysBeside(text: string, offset: number): string[] {
 }
 
 /** Returns the number of spaces by which the nearest nested map above `offset` is indented under its key, or else 2. */
-export function indentStepAt(text: string, offset: number): number {
+export function detectIndentWidth(text: string, offset: number): number {
   const lines = text
     .slice(0, lineStart(text, offset))
     .split('\n')

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
-import { nodeAt } from '../tree';
-import { keysAbove, keysBeside } from './outline';
+import { getNode } from '../tree';
+import { listEnclosingKeys, listSiblingKeys } from './outline';
 import { scanRegions } from './regions';
 import { scanItems, scanTopLevel } from './top-level';
 
@@ -50,8 +50,8 @@ test('items are found in block and flow lists', () => {
 test('the keys around a half-typed line are found by indentation', () => {
   const text =
     'spec:\n  containers:\n    - name: a\n      resources: { limits: { c\n      ima\n      env: []\n    - x: 1\n';
-  expect(keysAbove(text, text.indexOf('{ c') + 3)).toEqual(['spec', 'containers', 'resources', 'limits']);
-  expect(keysBeside(text, text.indexOf('ima')).sort()).toEqual(['env', 'name', 'resources']);
+  expect(listEnclosingKeys(text, text.indexOf('{ c') + 3)).toEqual(['spec', 'containers', 'resources', 'limits']);
+  expect(listSiblingKeys(text, text.indexOf('ima')).sort()).toEqual(['env', 'name', 'resources']);
 });
 
 // Strings that look like structure, in every style that YAML and JSON can write them.
@@ -80,16 +80,17 @@ test('a complete scan finds the keys and the items that the parser finds', () =>
   const counts = { complete: 0, items: 0 };
   fc.assert(
     fc.property(anyText, (text) => {
-      const { root, fault } = parse(text);
+      const { root, syntaxError } = parse(text);
       const { values, isComplete } = scanTopLevel(text, KEYS);
-      if (fault || !isComplete) return;
+      if (syntaxError || !isComplete) return;
       counts.complete++;
       expect([...values.keys()]).toEqual([...root.entries.keys()].filter((key) => KEYS.includes(key)));
-      for (const [key, { word }] of values) if (word) expect(nodeAt(root, [key]).text.slice(0, word.length)).toBe(word);
+      for (const [key, { word }] of values)
+        if (word) expect(getNode(root, [key]).text.slice(0, word.length)).toBe(word);
       for (const [index, item] of (itemsOf(text) ?? []).entries()) {
         counts.items++;
-        const expected = nodeAt(root, ['items', index]);
-        const alone = parse(nodeAt(root, ['items']).flow ? `[${item}]` : item).root;
+        const expected = getNode(root, ['items', index]);
+        const alone = parse(getNode(root, ['items']).flow ? `[${item}]` : item).root;
         expect(plain(alone)).toEqual([[0, plain(expected)]]);
       }
     }),
@@ -103,7 +104,7 @@ test("the scan's strings are the parser's", () => {
   let found = 0;
   fc.assert(
     fc.property(anyText, (text) => {
-      if (parse(text).fault) return;
+      if (parse(text).syntaxError) return;
       const tokens = [...tokenize(text)].filter(({ isInFlow }) => !isInFlow);
       const lines = [...text.matchAll(/(?<=\n *)\S/g)].map(({ index }) => index);
       const within = (spans) => lines.filter((at) => spans.some(({ start, end }) => start < at && at < end));

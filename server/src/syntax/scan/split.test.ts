@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { documentsIn } from './split';
+import { splitDocuments } from './split';
 
-const split = (text) => [...documentsIn(text)].map(({ start, end }) => text.slice(start, end));
+const split = (text) => [...splitDocuments(text)].map(({ start, end }) => text.slice(start, end));
 
 test('splits at markers, and leaves out a byte order mark', () => {
   expect(split('\uFEFFa: 1\r\n--- # two\r\nb: 2')).toEqual(['a: 1\r\n', '--- # two\r\nb: 2']);

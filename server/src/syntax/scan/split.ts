@@ -10,7 +10,7 @@ const STARTS_AS_JSON = /^\uFEFF?\{\s*"/;
  * Yields the span of each document, lazily because a data file may have millions. A span begins at the start of a line
  * and includes the document's own `---`.
  */
-export function* documentsIn(text: string): Generator<Span> {
+export function* splitDocuments(text: string): Generator<Span> {
   let start = text.startsWith('\uFEFF') ? 1 : 0;
   for (const { index } of text.matchAll(STARTS_AS_JSON.test(text) ? JSON_BOUNDARY : YAML_BOUNDARY)) {
     yield { start, end: index + 1 };

@@ -1,9 +1,9 @@
 import { isInside } from '../../base/paths';
-import { itemsFor } from '../../kubernetes/admission/defaulting';
+import { selectRangeItems } from '../../kubernetes/admission/defaulting';
 import type { Cluster, Namespace, Policy } from '../../kubernetes/admission/policy';
 import type { LimitRange, PolicyObject, ResourceQuota } from '../../kubernetes/objects/objects';
 import type { ManagedMetadata, Target, TargetObject } from '../target-object';
-import { MAX_ALTERNATIVES, policyNameOf, type NamedPolicy } from './named-policy';
+import { getPolicyName, MAX_ALTERNATIVES, type NamedPolicy } from './named-policy';
 
 export interface PolicyInputs extends Pick<Policy, 'version' | 'injectors'> {
   readonly namespace: string | undefined;
@@ -38,7 +38,7 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
   const rangesUnknown = inputs.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
   const quotasUnknown = inputs.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
-    named.flatMap((policy) => (policy.variants[0] ? [[policyNameOf(policy.variants[0]), policy]] : [])),
+    named.flatMap((policy) => (policy.variants[0] ? [[getPolicyName(policy.variants[0]), policy]] : [])),
   );
   const inForce = [...byName.values()];
   // Each choice has one variant of every LimitRange and quota.
@@ -58,7 +58,8 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
     snapshot,
     byName,
     alternatives: alternatives.slice(0, MAX_ALTERNATIVES),
-    partial: alternatives.length > MAX_ALTERNATIVES || inForce.some(({ rivalCount }) => rivalCount > MAX_ALTERNATIVES),
+    partial:
+      alternatives.length > MAX_ALTERNATIVES || inForce.some(({ variantCount }) => variantCount > MAX_ALTERNATIVES),
     byTerms: new Map(inForce.flatMap(({ byTerms }) => [...byTerms].map(([terms, [quota]]) => [terms, quota] as const))),
     alternativesChargeDifferently:
       alternatives.length > choices.length ||
@@ -77,20 +78,23 @@ function mergeNamespace({ namespace: name, namespaces, managedMetadata }: Policy
 }
 
 /** Returns the definition of a LimitRange or quota that may be in force. */
-export function sourceOf({ byName }: EffectivePolicy, policy: PolicyObject): TargetObject<PolicyObject> | undefined {
-  return byName.get(policyNameOf(policy))?.sources.get(policy);
+export function findPolicySource(
+  { byName }: EffectivePolicy,
+  policy: PolicyObject,
+): TargetObject<PolicyObject> | undefined {
+  return byName.get(getPolicyName(policy))?.sources.get(policy);
 }
 
-export function sourcesOf({ byName }: EffectivePolicy): TargetObject<PolicyObject>[] {
+export function listPolicySources({ byName }: EffectivePolicy): TargetObject<PolicyObject>[] {
   return [...byName.values()].flatMap(({ sources }) => [...sources.values()]);
 }
 
-export function rivalsOf({ byName }: EffectivePolicy, policy: PolicyObject): readonly PolicyObject[] {
-  return byName.get(policyNameOf(policy))?.variants ?? [];
+export function listPolicyVariants({ byName }: EffectivePolicy, policy: PolicyObject): readonly PolicyObject[] {
+  return byName.get(getPolicyName(policy))?.variants ?? [];
 }
 
 /** Whether two objects share a namespace only by assumption. Two of one folder that name none certainly share one. */
-export function meetByGuess(left: TargetObject, right: TargetObject): boolean {
+export function shareNamespaceByGuess(left: TargetObject, right: TargetObject): boolean {
   const guessed = [left, right].filter(({ isNamespaceGuessed }) => isNamespaceGuessed).length;
   return guessed === 1 || (guessed === 2 && left.binding.folder !== right.binding.folder);
 }
@@ -98,7 +102,7 @@ export function meetByGuess(left: TargetObject, right: TargetObject): boolean {
 /** Whether a LimitRange or quota certainly governs an object, and is not only assumed to. */
 export function isCertainLink(object: TargetObject, source: TargetObject): boolean {
   const [{ binding: governed }, { binding: policy }] = [object, source];
-  if (meetByGuess(object, source) || policy.doubt) return false;
+  if (shareNamespaceByGuess(object, source) || policy.doubt) return false;
   if (policy.target.kind === 'snapshot' || isInside(governed.folder, policy.folder)) return true;
   if (policy.target.kind !== 'plain') return policy.target.id === governed.target.id;
   return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;
@@ -107,7 +111,7 @@ export function isCertainLink(object: TargetObject, source: TargetObject): boole
 /** The API server applies LimitRange defaults in no fixed order, so any range that has defaults may come first. */
 function listPossibleOrders(ranges: readonly LimitRange[]): (readonly LimitRange[])[] {
   const defaulting = ranges.filter((range) =>
-    itemsFor(range, 'Container').some((item) => item.defaultRequest.size > 0),
+    selectRangeItems(range, 'Container').some((item) => item.defaultRequest.size > 0),
   );
   return defaulting.length < 2
     ? [ranges]

@@ -15,7 +15,7 @@ export interface NamedPolicy {
   /** The definitions that differ from each other. A finding must hold under each. */
   readonly variants: readonly PolicyObject[];
   /** The number of differing definitions, including those left out of `variants`. */
-  readonly rivalCount: number;
+  readonly variantCount: number;
   /** The quotas, grouped by the resources and scopes that they count. */
   readonly byTerms: ReadonlyMap<string, readonly [ResourceQuota, ...ResourceQuota[]]>;
   readonly rangeUnknown: boolean;
@@ -29,29 +29,29 @@ export function buildNamedPolicy({ definitions }: { definitions: readonly Target
   // A policy that Kubernetes would reject is about to be fixed, so its final contents are unknown.
   const unknown = definitions.filter(
     (definition) =>
-      (definition.object.type === 'limit-range' && definition.object.open) ||
+      (definition.object.type === 'limit-range' && definition.object.partlyUnknown) ||
       (usable.length < definitions.length && !isInForce(definition)),
   );
   return {
     sources: new Map(usable.map((source) => [source.object, source])),
     variants: variants.length > MAX_ALTERNATIVES ? keepMostGenerous(variants) : variants,
-    rivalCount: variants.length,
+    variantCount: variants.length,
     byTerms: groupBy(quotas, getQuotaTerms),
     rangeUnknown: unknown.some(({ object }) => object.type === 'limit-range'),
     quotaUnknown: unknown.some(({ object }) => object.type === 'quota'),
   };
 }
 
-export function policyNameOf({ kind, name = '' }: KubernetesObject): string {
+export function getPolicyName({ kind, name = '' }: KubernetesObject): string {
   return `${kind}\0${name}`;
 }
 
-export function policyProblemsOf(object: PolicyObject): readonly Problem[] {
+export function validatePolicy(object: PolicyObject): readonly Problem[] {
   return object.type === 'quota' ? validateQuota(object) : validateLimitRange(object);
 }
 
 export function isInForce({ object, broken }: TargetObject<PolicyObject>): boolean {
-  return !broken && !object.malformed && policyProblemsOf(object).length === 0;
+  return !broken && !object.malformed && validatePolicy(object).length === 0;
 }
 
 /** Returns a key that is equal for quotas with the same resources and scopes, whatever their amounts. */

@@ -2,15 +2,15 @@ import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs, type Memo } from '../../base/memo';
 import type { PolicyObject } from '../../kubernetes/objects/objects';
 import { TESTED_VERSION } from '../../kubernetes/version';
-import { getPlainTargetId, kubernetesVersionOf } from '../bindings';
+import { findKubernetesVersion, getPlainTargetId } from '../bindings';
 import { NO_OBJECTS, type NamespaceGroup } from '../namespace-group';
 import { getNearestIndex, getSelectionKey, NearestIndex } from '../nearest-index';
 import { getGroup, type ObjectIndex } from '../object-index';
-import { partCovering } from '../snapshot';
+import { findCoveringPart } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
 import { resolveCluster } from './cluster-resolver';
 import { buildEffectivePolicy, type EffectivePolicy } from './effective-policy';
-import { buildNamedPolicy, getQuotaTerms, isInForce, policyNameOf } from './named-policy';
+import { buildNamedPolicy, getPolicyName, getQuotaTerms, isInForce } from './named-policy';
 
 type Definitions = readonly TargetObject<PolicyObject>[];
 type PolicyIndex = NearestIndex<TargetObject<PolicyObject>>;
@@ -121,7 +121,7 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
       index.inOrAbove(folder).some(({ object }) => object.type === 'limit-range'),
     );
   const wasNotImported = (kind: string): boolean =>
-    snapshot?.snapshot !== undefined && !partCovering(snapshot.snapshot.parts, { kind, namespace });
+    snapshot?.snapshot !== undefined && !findCoveringPart(snapshot.snapshot.parts, { kind, namespace });
   const [rangesUnknown, quotasUnknown] = [
     mayMissRange || wasNotImported('LimitRange'),
     wasNotImported('ResourceQuota'),
@@ -131,7 +131,7 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   const named = chosen.map((definitions) =>
     memo.get(memo.slot(definitions[0] ?? definitions, getKey(definitions)), buildNamedPolicy, { definitions }),
   );
-  const version = kubernetesVersionOf(binding, sources.snapshots) ?? TESTED_VERSION;
+  const version = findKubernetesVersion(binding, sources.snapshots) ?? TESTED_VERSION;
   const namespaces = [
     ...(sources.importedNamespaces[position] ?? NO_OBJECTS),
     ...getNearestIndex(memo, sources.namespaces, context).inSourceOrNearest(binding),
@@ -156,7 +156,7 @@ function chooseDefinitions(memo: Memo, at: TargetBinding, written: Definitions, 
 }
 
 function indexByName({ definitions }: { definitions: Definitions }): Map<string, PolicyIndex> {
-  const byName = groupBy(definitions, ({ object }) => policyNameOf(object));
+  const byName = groupBy(definitions, ({ object }) => getPolicyName(object));
   return new Map([...byName].map(([name, list]) => [name, new NearestIndex(list)]));
 }
 
