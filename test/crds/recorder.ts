@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { groupBy } from '../../server/src/base/collections';
-import { ITEM, parsePath } from '../../server/src/manifest/operators/paths';
+import { ITEM, parsePath } from '../../server/src/manifest/operators/definition';
 import { rowsFor, usesOf } from './uses';
 
 const TEXTS = { type: 'object', additionalProperties: { type: 'string' } };

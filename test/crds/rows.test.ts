@@ -1,8 +1,8 @@
 // The operators' rows, against what `npm run record:crds` found in their CRDs.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { OPERATORS } from '../../server/src/manifest/operators/operators';
-import { isBelow, ITEM, parsePath } from '../../server/src/manifest/operators/paths';
+import { OPERATORS } from '../../server/src/manifest/kinds';
+import { isBelow, ITEM, parsePath } from '../../server/src/manifest/operators/definition';
 import { rowsFor, TYPES, usesOf } from './uses';
 
 const CRDS = JSON.parse(readFileSync('test/crds/facts.json', 'utf8'));

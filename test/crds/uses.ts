@@ -1,7 +1,7 @@
 // Which fields of a custom resource the operators' rows read, and as what.
 import { matchesValues } from '../../server/src/kubernetes/estimates/patterns';
+import { OPERATORS } from '../../server/src/manifest/kinds';
 import { listPodSetDefinitions } from '../../server/src/manifest/operators/definition';
-import { OPERATORS } from '../../server/src/manifest/operators/operators';
 
 /** The types that a schema may give a field, for each use. */
 export const TYPES = {

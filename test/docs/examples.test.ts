@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
 import { INJECTORS } from '../../server/src/kubernetes/estimates/injectors';
-import { OPERATORS } from '../../server/src/manifest/operators/operators';
+import { OPERATORS } from '../../server/src/manifest/kinds';
 import { RULES } from '../../server/src/rules/registry';
 import { EXAMPLES, isInWorkedFolder, isWorkedDiff, PAGES } from '../support/docs';
 import { failOnError, Fixture } from '../support/fixture';

@@ -19,7 +19,7 @@ import type { Fix, StartingValues } from '../rules/fix';
 import type { FindingPlace, Level, Rule } from '../rules/rule';
 import { getNode } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
-import type { Measured } from '../usage/advice';
+import type { Measured } from '../usage/recommendation';
 import { locateUnclaimedSizes } from './accounting/unclaimed';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compareWorkspaces } from './changes/compare';
@@ -39,19 +39,19 @@ import { matchLineEndings } from './fixes/splices';
 import { listEarlierAliases } from './links';
 import { describeMissingMeasurement, describeNameMismatch } from './measured-coverage';
 import { findMeasuredUse } from './measured-use';
+import { listDeployedSubjects } from './rendering/deployed-subjects';
 import { listDueJobs } from './rendering/due';
-import { listValueFlows, type RenderedValueFlow } from './rendering/feeds';
 import { findUnknownKindGap, listNotCounted, listRenderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { listPendingSizes } from './rendering/pending-sizes';
 import { isPlanPending, listAffectedRenders } from './rendering/planned-renders';
-import { listDeployedSubjects } from './rendering/views';
+import { listValueFlows, type RenderedValueFlow } from './rendering/value-flows';
 import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport, buildWorkspaceReport } from './report/build';
 import { listMeasuredSubjects } from './report/measured';
 import { computeQuotaNeeds } from './report/quota-needs';
+import { listObjectsToReport, listRelevantQuotaUses } from './report/selection';
 import { sumPrediction } from './report/sums';
-import { listObjectsToReport, listRelevantQuotaUses } from './report/survey';
 import type {
   AddedValues,
   BulkFix,

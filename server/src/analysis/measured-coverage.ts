@@ -1,11 +1,11 @@
 // Explains why workloads have no measurement although a usage file exists for their context.
 import type { Subject } from '../capacity/predictions';
+import { joinBriefly } from '../kubernetes/formatting';
 import { formatTitle } from '../kubernetes/objects/objects';
-import { joinBriefly } from '../kubernetes/units';
 import type { TargetObject } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { indexUsageFiles, isMeasured } from './measured-use';
-import { listObjectsToReport } from './report/survey';
+import { listObjectsToReport } from './report/selection';
 import { listUserPaths } from './workspace/workspace';
 
 const MAX_NAMES_LISTED = 2;

@@ -1,6 +1,6 @@
 import type { Subject } from '../capacity/predictions';
-import { NOT_MEASURED, type Measured } from '../usage/advice';
 import { matchMeasurements } from '../usage/measured';
+import { NOT_MEASURED, type Measured } from '../usage/recommendation';
 import type { UsageFile } from '../usage/usage-file';
 import type { AnalysisContext } from './context';
 

@@ -5,7 +5,7 @@ import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Container } from '../kubernetes/objects/pod';
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import type { Provenance } from '../targets/snapshot';
-import type { MeasuredContainer } from '../usage/advice';
+import type { MeasuredContainer } from '../usage/recommendation';
 import type { Location, NotCounted } from './results';
 
 export interface ReportModel {

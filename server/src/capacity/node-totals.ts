@@ -7,7 +7,7 @@ import { compareSizes, scaleTotals, toExactTotal } from '../kubernetes/objects/a
 import { isDaemonSet, isLongRunning } from '../kubernetes/objects/objects';
 import { countCreatedPods } from '../kubernetes/predict';
 import { count } from '../kubernetes/quantity';
-import { findEligibleNodes, isConfinedTo } from '../kubernetes/scheduling/eligible-nodes';
+import { findEligibleNodes, isConfinedTo } from '../kubernetes/scheduling/constraints';
 import { PODS, type EligibleNodes, type NodeSet } from '../kubernetes/scheduling/node-set';
 import { withDaemonPods } from '../kubernetes/scheduling/placement';
 import type { NamespaceGroup } from '../targets/namespace-group';

@@ -8,7 +8,7 @@ import {
 } from '../kubernetes/objects/objects';
 import type { PodSpec } from '../kubernetes/objects/pod';
 import { predict, type Prediction } from '../kubernetes/predict';
-import { adoptsClaim, listPossibleAdopters } from '../kubernetes/quota/adoption';
+import { adoptsClaim, listPossibleAdopters } from '../kubernetes/quota/charges';
 import { resolveReference, type NamespaceGroup } from '../targets/namespace-group';
 import { NearestIndex } from '../targets/nearest-index';
 import type { EffectivePolicy } from '../targets/policy/effective-policy';

@@ -3,8 +3,7 @@ import { selectNearest } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
 import { ZERO_TOTAL, type Total, type Totals } from '../kubernetes/objects/amount';
 import { isLongRunning, type PodSet } from '../kubernetes/objects/objects';
-import { compareObjects, dropReplacedDefinitions } from '../targets/definitions';
-import type { TargetObject } from '../targets/target-object';
+import { compareObjects, dropReplacedDefinitions, type TargetObject } from '../targets/target-object';
 import type { Subject } from './predictions';
 
 /** What one definition of an object, or of one of its pod sets, requests. */

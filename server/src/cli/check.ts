@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../analysis/results';
 import { describeBase } from '../host/git/merge-base';
-import { joinWords, plural } from '../kubernetes/units';
+import { joinWords, plural } from '../kubernetes/formatting';
 import { lacksProgram } from '../render/gap';
 import { notRendered } from '../rules/engine-rules';
 import { UsageError, validateGateOptions } from './arguments';

@@ -1,5 +1,5 @@
 import { Engine } from '../analysis/engine';
-import { findClosestSpelling } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/spelling';
 import type { Rule } from '../rules/rule';
 import { UsageError } from './arguments';
 import { writeOutput } from './terminal';

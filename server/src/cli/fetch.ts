@@ -1,7 +1,7 @@
 import { toPrintable } from '../features/markup';
 import { fetchAll } from '../host/fetch/fetch';
 import { getCacheFolder, REAL_DISK } from '../host/files/disk';
-import { plural } from '../kubernetes/units';
+import { plural } from '../kubernetes/formatting';
 import { getFetchedFolder, type Remote } from '../render/remotes';
 import { readGitHistory } from './history';
 import { Session } from './session';

@@ -4,7 +4,7 @@ import { compareText, uniqueBy } from '../base/collections';
 import { finish } from '../base/task';
 import { getFileId, REAL_DISK } from '../host/files/disk';
 import { rewriteFile, type Rewrite } from '../host/files/write-files';
-import { plural } from '../kubernetes/units';
+import { plural } from '../kubernetes/formatting';
 import { applySplices } from '../syntax/edit/changes';
 import type { Session } from './session';
 import { expandPaths, listSourcesOutside } from './sources-outside';

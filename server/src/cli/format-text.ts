@@ -8,7 +8,7 @@ import { toPrintable } from '../features/markup';
 import { summarizeNotCounted } from '../features/not-counted';
 import { findCheckoutRoot } from '../host/git/repositories';
 import { GitIgnore } from '../host/indexing/git-ignore';
-import { plural } from '../kubernetes/units';
+import { plural } from '../kubernetes/formatting';
 import { mayHoldCredential } from '../render/confidential-text';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';

@@ -12,16 +12,15 @@ import { Data } from '../render/data';
 import type { StartingValues } from '../rules/fix';
 import type { Level, Rule } from '../rules/rule';
 import { parse } from '../syntax/parse/parse';
-import { parsePlainData } from '../syntax/parse/plain-values';
+import { parsePlainData } from '../syntax/plain-data';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
-import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
+import { DEFAULT_MARGINS, type Margins } from '../usage/recommendation';
 import { mergeInjectors, validateInjectors, type InjectorEntry } from './injectors';
 import { toWorkloadKinds, validateKinds } from './kinds';
 import { compileMatcher, normalizeEnvironmentName } from './patterns';
 import { LIST_PRICES, resolvePrices, type Prices, type WrittenPrices } from './prices';
-import { buildConfigSchema, CONFIG_FILE } from './schema';
-import type { Levels, PathSeverities } from './severities';
+import { buildConfigSchema, CONFIG_FILE, LEVELS } from './schema';
 import type { PrometheusEntry } from './usage';
 import { findUnitTypos, validateAgainstSchema, type ConfigError } from './validate';
 
@@ -299,4 +298,25 @@ function toPoolNode(
     memoryCapacity: undefined,
     requested: undefined,
   };
+}
+
+type Levels = Readonly<Record<string, Level>>;
+
+/** The severities that an entry in `paths` sets for its files. */
+interface PathSeverities {
+  readonly matches: (path: string) => boolean;
+  readonly rules: Levels | undefined;
+  readonly maxSeverity: Level | undefined;
+}
+
+/** Returns a rule's level in a file. The first matching entry that sets the rule or `maxSeverity` decides. */
+export function resolveLevelInPath(
+  entries: readonly PathSeverities[],
+  path: string,
+  { id }: Rule,
+  defaultLevel: Level,
+): Level {
+  const entry = entries.find(({ matches, rules, maxSeverity }) => (rules?.[id] ?? maxSeverity) && matches(path));
+  const { rules, maxSeverity = defaultLevel } = entry ?? {};
+  return rules?.[id] ?? (LEVELS.indexOf(maxSeverity) > LEVELS.indexOf(defaultLevel) ? maxSeverity : defaultLevel);
 }

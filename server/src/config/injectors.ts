@@ -1,8 +1,7 @@
 // Reads the config's `injectors`, which override the built-in sidecar injectors and declare new ones.
-import type { Injector } from '../kubernetes/estimates/injector';
-import { INJECTORS } from '../kubernetes/estimates/injectors';
+import { INJECTORS, type Injector } from '../kubernetes/estimates/injectors';
 import type { Field } from '../manifest/field';
-import { findClosestSpelling } from '../manifest/near-miss';
+import { findClosestSpelling } from '../manifest/spelling';
 import {
   flag,
   kubernetesVersion,

@@ -1,8 +1,7 @@
 // The config's `kinds`, which describe custom resources that make pods.
 import type { Field } from '../manifest/field';
 import { groupIntoKinds, type WorkloadKind } from '../manifest/kinds';
-import type { KindDefinition } from '../manifest/operators/definition';
-import { PATH_PATTERN } from '../manifest/operators/paths';
+import { PATH_PATTERN, type KindDefinition } from '../manifest/operators/definition';
 import { flag, list, mapOf, PATTERN, QUANTITY, record, resourcesBlock, ROLE, text, type Schema } from './schema-parts';
 import type { ConfigError } from './validate';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_MARGINS, type Margins } from '../usage/margins';
+import { DEFAULT_MARGINS, type Margins } from '../usage/recommendation';
 import { list, mapOf, QUANTITY, record, text, type Schema } from './schema-parts';
 
 /** The Prometheus-compatible store that holds a cluster's metrics. */

@@ -1,9 +1,9 @@
+import { joinWords } from '../kubernetes/formatting';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { UNIT } from '../kubernetes/quantity';
-import { joinWords } from '../kubernetes/units';
 import type { Field } from '../manifest/field';
-import { findClosestSpelling } from '../manifest/near-miss';
 import { readAmounts } from '../manifest/readers/amounts';
+import { findClosestSpelling } from '../manifest/spelling';
 import { describeUnitTypo, findUnitTypo } from '../rules/quantity/unit-typos';
 import type { Schema } from './schema-parts';
 

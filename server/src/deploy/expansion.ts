@@ -6,7 +6,7 @@ import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
-import { isDeployer, isParsable } from './declared';
+import { isDeployer, isParsable } from './declarations';
 import { SourceResolver, type WorkspaceFiles } from './sources';
 import { readData, type Declaration, type DeploySpec, type ObjectReference, type RenderSource } from './tool';
 

@@ -7,10 +7,9 @@ import { SourceFile } from '../manifest/source-file';
 import { mayHoldCredential, mayHoldCredentialArgument } from '../render/confidential-text';
 import type { RenderJob } from '../render/job';
 import { listUsedMarkers } from '../render/markers';
-import { removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
-import { describeUnreadSizes } from '../render/unread-sizes';
+import { describeUnreadSizes, removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
 import { splitDocuments } from '../syntax/scan/split';
-import { listDeclarations, mayHoldDeployer } from './declared';
+import { listDeclarations, mayHoldDeployer } from './declarations';
 import { DEPLOYMENT_TOOLS } from './tools';
 
 export interface FilteredOutput {

@@ -5,7 +5,7 @@ import { helm } from '../render/helm/renderer';
 import { kustomize } from '../render/kustomize/renderer';
 import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
-import { isDeployer, isParsable } from './declared';
+import { isDeployer, isParsable } from './declarations';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
 import { guessReleases } from './releases';
 import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';

@@ -4,7 +4,7 @@ import { getBaseName, getFolder, relativeTo } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Renderable } from '../render/renderer';
 import { findConfiguredEnvironment } from '../targets/bindings';
-import { isDeployer } from './declared';
+import { isDeployer } from './declarations';
 import { Expansion, type PlanInputs } from './expansion';
 import type { Declaration } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';

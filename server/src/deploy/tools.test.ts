@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROOT } from '../../../test/support/fixture';
 import { deployment, object, quota } from '../../../test/support/manifests';
 import { chartIn, createCheckout, describePlan, planFiles } from '../../../test/support/plans';
-import { describesDeployment } from './declared';
+import { describesDeployment } from './declarations';
 import { toReleaseSource } from './releases';
 import type { DeploymentTool } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';

@@ -1,10 +1,10 @@
 import type { Analysis } from '../analysis/analysis';
+import { formatWithNoun } from '../kubernetes/formatting';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, tryParseQuantity } from '../kubernetes/quantity';
 import { getQuotaKeyResource, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
-import { formatWithNoun } from '../kubernetes/units';
 import { rendererOfEntry } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';

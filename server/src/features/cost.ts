@@ -2,10 +2,10 @@
 import type { Billed } from '../analysis/report-model';
 import { uniqueBy } from '../base/collections';
 import { LIST_PRICES, PRICED_RESOURCES, type PricedResource, type Prices } from '../config/prices';
+import { joinWords } from '../kubernetes/formatting';
 import type { Totals } from '../kubernetes/objects/amount';
 import { isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
-import { joinWords } from '../kubernetes/units';
 import { getSoleItem } from '../render/trace';
 
 /** A monthly cost, with every autoscaler at its minimum (`least`) and at its maximum (`most`). */

@@ -2,7 +2,7 @@
 import type { Environment } from '../analysis/analysis';
 import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { compileMatcher, normalizeEnvironmentName } from '../config/patterns';
-import { joinBriefly } from '../kubernetes/units';
+import { joinBriefly } from '../kubernetes/formatting';
 import { getSoleItem } from '../render/trace';
 
 export interface EnvironmentChoice {

@@ -1,8 +1,8 @@
+import { display, displayTotal, formatExactNumber, resourceNoun } from '../kubernetes/formatting';
 import { addInto, type Amount, type Total, type Totals } from '../kubernetes/objects/amount';
 import { isMeasuredInBytes, sortResourceNames } from '../kubernetes/objects/resource-names';
 import { MEBI, UNIT } from '../kubernetes/quantity';
 import { getQuotaKeyResource } from '../kubernetes/quota/keys';
-import { display, displayTotal, formatExactNumber, resourceNoun } from '../kubernetes/units';
 import { formatQuotaAmount } from '../rules/quota/overruns';
 
 /** Formats the totals that are, or may be, above zero, such as "250m CPU" and "128Mi". */

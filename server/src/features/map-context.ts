@@ -4,9 +4,9 @@ import { getFolder } from '../base/paths';
 import { readConfig } from '../config/config';
 import { setEnvironmentContext, setPathMapping, type MappingResult } from '../config/mapping';
 import { toLiteralPattern } from '../config/patterns';
-import { findContextOfFile } from '../config/reach';
+import { findContextOfFile } from '../config/project-files';
 import { CONFIG_FILE } from '../config/schema';
-import { joinBriefly, joinWords } from '../kubernetes/units';
+import { joinBriefly, joinWords } from '../kubernetes/formatting';
 import { resolveAnswer, type ResolvedAnswer } from './environment-choice';
 
 export interface MappingRequest {

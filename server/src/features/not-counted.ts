@@ -1,7 +1,7 @@
 // Describes the workloads and files that could not be counted.
 import type { Location, NotCounted } from '../analysis/results';
 import { groupBy, uniqueBy } from '../base/collections';
-import { plural } from '../kubernetes/units';
+import { plural } from '../kubernetes/formatting';
 import { getSoleItem } from '../render/trace';
 import { appendNotes } from './figures';
 

@@ -3,18 +3,17 @@ import type { Analysis, RenderedFeed } from '../analysis/analysis';
 import { compareText, groupBy, startsWith, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { Subject } from '../capacity/predictions';
+import { joinWords } from '../kubernetes/formatting';
 import { SIDES } from '../kubernetes/objects/amount';
 import { formatTitle, getContainers } from '../kubernetes/objects/objects';
 import { isSameOrigin, type FieldPath } from '../kubernetes/objects/origin';
 import { isWritten, type Container } from '../kubernetes/objects/pod';
-import { joinWords } from '../kubernetes/units';
 import { hasSyntaxError, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import { isClassAssumed } from '../rules/limit-range/assumed-defaults';
 import { contains, getNode, type Span } from '../syntax/tree';
-import { describeTarget } from '../targets/target-names';
-import type { Target } from '../targets/target-object';
-import type { MeasuredContainer } from '../usage/advice';
+import { describeTarget, type Target } from '../targets/target-object';
+import type { MeasuredContainer } from '../usage/recommendation';
 import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cursor } from './cursor';
 
 export interface Outcome {

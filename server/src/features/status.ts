@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
 import { flatMapTask, type Task } from '../base/task';
+import { joinWords } from '../kubernetes/formatting';
 import { formatTitle } from '../kubernetes/objects/objects';
-import { joinWords } from '../kubernetes/units';
 import type { Position } from '../syntax/lines';
 import { createCursor } from './cursor';
 import { describeQuotaUse, formatPercent } from './figures';

@@ -3,7 +3,7 @@ import { withoutDroppedFields } from './admission/feature-gates';
 import { enforceOnClaim, type Violation } from './admission/limit-range';
 import type { Policy } from './admission/policy';
 import { inject } from './estimates/inject';
-import type { Injector } from './estimates/injector';
+import type { Injector } from './estimates/injectors';
 import { ZERO_TOTAL } from './objects/amount';
 import {
   getOperator,
@@ -17,8 +17,7 @@ import {
 } from './objects/objects';
 import type { PodSpec } from './objects/pod';
 import { computeDemands, countReplicasWithin, getClaims, type Chargeable, type Demand } from './quota/charges';
-import { buildDaemonConstraints } from './scheduling/constraints';
-import { countDaemonPods } from './scheduling/eligible-nodes';
+import { buildDaemonConstraints, countDaemonPods } from './scheduling/constraints';
 import { canRunOnAnyCluster } from './scheduling/node-filters';
 import { validateClaim, validatePod } from './validation/pod';
 import type { Problem } from './validation/problem';

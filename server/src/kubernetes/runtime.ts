@@ -1,7 +1,7 @@
 // What the kubelet and the container runtime derive from requests and limits: cgroup values and OOM scores.
 import type { Admission } from './admission/admit';
-import { aggregate } from './admission/aggregate';
-import type { Container } from './objects/pod';
+import { aggregate, computePodTotals } from './admission/aggregate';
+import { isCapped, type Container, type MemoryVolume, type PodSpec } from './objects/pod';
 import { divideUp, isWhole, largest, MILLI, smallest, UNIT, type Quantity } from './quantity';
 
 /** The CFS period, which is 100 ms by default. */
@@ -63,4 +63,21 @@ export function findExclusiveCoreContainers({ pod, qos }: Admission): Container[
     const cpu = resources.requests.get('cpu')?.quantity;
     return cpu !== undefined && isWhole(cpu);
   });
+}
+
+/**
+ * Returns the most that a memory volume can hold under the memory limits of its writers and of the pod. Returns
+ * undefined if nothing writes to the volume, or if no known limit applies.
+ */
+export function computeVolumeCeiling(pod: PodSpec, { writers }: MemoryVolume): bigint | undefined {
+  if (writers.length === 0 || pod.partlyUnknown) return undefined;
+  const limits = pod.containers
+    .filter(({ name }) => writers.includes(name))
+    .map(({ resources }) => resources.limits.get('memory')?.quantity?.nanos ?? 0n);
+  const podLimit = isCapped(pod, 'memory') ? computePodTotals(pod, 'limits').get('memory') : undefined;
+  const [first, second] = [
+    ...(limits.every((limit) => limit > 0n) ? [limits.reduce((sum, limit) => sum + limit, 0n)] : []),
+    ...(podLimit?.exact ? [podLimit.nanos] : []),
+  ];
+  return first && smallest(first, second);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { display } from './formatting';
 import { tryParseQuantity } from './quantity';
-import { display } from './units';
 
 const nanosOf = (text) => text && tryParseQuantity(text).nanos;
 

@@ -1,11 +1,11 @@
 // Computes the requests and limits that a VerticalPodAutoscaler gives a pod at its minAllowed or maxAllowed.
 import { selectRangeItems } from './admission/defaulting';
+import { toQuantityText } from './formatting';
 import type { Amount } from './objects/amount';
 import type { ContainerPolicy, LimitRange, VerticalAutoscaler, VerticalBound } from './objects/objects';
 import type { Container, PodSpec } from './objects/pod';
 import { COMPUTE } from './objects/resource-names';
 import { largest, MILLI, smallest, UNIT } from './quantity';
-import { toQuantityText } from './units';
 
 const DEFAULT_POLICY: ContainerPolicy = {
   container: '*',

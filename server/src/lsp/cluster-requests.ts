@@ -4,7 +4,7 @@ import type { Analysis } from '../analysis/analysis';
 import { toSystemPath } from '../base/paths';
 import type { Config } from '../config/config';
 import type { MappingResult } from '../config/mapping';
-import { listContexts } from '../config/reach';
+import { listContexts } from '../config/project-files';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
@@ -12,8 +12,8 @@ import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kube
 import { updateConfigFile } from '../host/files/config-file';
 import { resolveArgument } from '../host/files/disk';
 import { SeveralClustersError } from '../host/measure/clusters';
+import { PrometheusError } from '../host/measure/prometheus-client';
 import { openKrr } from '../host/measure/read-krr';
-import { PrometheusError } from '../host/measure/store';
 import { diffAsSplice } from '../syntax/edit/changes';
 import type { Background } from './background';
 import { toWorkspaceEdit } from './convert';

@@ -1,7 +1,7 @@
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { toPrintable } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
-import { plural } from '../kubernetes/units';
+import { plural } from '../kubernetes/formatting';
 import type { Remote } from '../render/remotes';
 import type { Background } from './background';
 import { WorkProgress } from './progress';

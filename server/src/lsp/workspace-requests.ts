@@ -11,7 +11,7 @@ import { printSuggestedQuotas } from '../features/report/suggested-quota';
 import { buildStatus } from '../features/status';
 import { describeBase, listBranches } from '../host/git/merge-base';
 import { runInSlices } from '../host/pace';
-import { joinWords } from '../kubernetes/units';
+import { joinWords } from '../kubernetes/formatting';
 import type { Background } from './background';
 import { isComparable } from './background-baseline';
 import { toLspLocation, toWorkspaceEdit } from './convert';

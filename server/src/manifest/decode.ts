@@ -1,5 +1,4 @@
-import { collectInjectorKeys } from '../kubernetes/estimates/injector';
-import { INJECTORS } from '../kubernetes/estimates/injectors';
+import { collectInjectorKeys, INJECTORS } from '../kubernetes/estimates/injectors';
 import { getOperator, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { isEmptyBlock } from '../kubernetes/objects/pod';
@@ -19,7 +18,7 @@ import {
   type Manifest,
   type ResourcesBlock,
 } from './manifest';
-import { isBelow } from './operators/paths';
+import { isBelow } from './operators/definition';
 import { findDefinition, listDefinedPaths } from './operators/read';
 import { isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';

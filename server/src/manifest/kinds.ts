@@ -2,7 +2,11 @@ import { groupBy } from '../base/collections';
 import type { Workload } from '../kubernetes/objects/objects';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import type { KindDefinition } from './operators/definition';
-import { OPERATORS } from './operators/operators';
+import { BATCH } from './operators/rows/batch';
+import { DATABASES } from './operators/rows/databases';
+import { MESSAGING } from './operators/rows/messaging';
+import { MONITORING } from './operators/rows/monitoring';
+import { SERVING } from './operators/rows/serving';
 
 /** The paths at which a kind keeps one of its pod sets. */
 export interface PodSetPaths {
@@ -75,6 +79,9 @@ export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
     creates: 'count/replicationcontrollers',
   },
 ];
+
+/** The built-in definitions, which describe a default installation of each operator. */
+export const OPERATORS: readonly KindDefinition[] = [...DATABASES, ...MONITORING, ...MESSAGING, ...SERVING, ...BATCH];
 
 const OPERATOR_KINDS = groupIntoKinds(OPERATORS);
 

@@ -1,4 +1,4 @@
-import type { Injector, SizeAnnotation } from '../kubernetes/estimates/injector';
+import type { Injector, SizeAnnotation } from '../kubernetes/estimates/injectors';
 import type { Amount } from '../kubernetes/objects/amount';
 import type { Bound, KubernetesObject, VerticalBound } from '../kubernetes/objects/objects';
 import type { Origin, SourceDocument, Text } from '../kubernetes/objects/origin';

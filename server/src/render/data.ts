@@ -1,5 +1,5 @@
 import type { FieldPath } from '../kubernetes/objects/origin';
-import { parsePlainData } from '../syntax/parse/plain-values';
+import { parsePlainData } from '../syntax/plain-data';
 
 /** A value in the user's plain data, with its path. A value of an unexpected type reads as absent. */
 export class Data {

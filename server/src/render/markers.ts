@@ -5,9 +5,9 @@ import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';
 import type { FieldPath, RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
-import { findClosestSpelling } from '../manifest/near-miss';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
+import { findClosestSpelling } from '../manifest/spelling';
 import { isNull } from '../syntax/parse/scalars';
 import { getEntry, getNode, type ScalarNode, type TreeNode } from '../syntax/tree';
 

@@ -10,11 +10,11 @@ import type { ListingKustomization, RenderedSource } from '../targets/bindings';
 import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
-import type { ValueReferences } from './idle';
 import type { Recipe, RenderFailure, RenderRequest } from './job';
 import type { MarkedOutput } from './markers';
 import type { Remote, RemoteLocator } from './remotes';
 import type { FileLookup, Tracer } from './trace';
+import type { ValueReferences } from './unused-value';
 
 export interface Paths {
   readonly files: readonly string[];

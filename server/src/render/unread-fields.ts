@@ -1,5 +1,8 @@
 // Empties the fields of a document that the decoder did not read. All other text stays exactly as it is.
 import type { FieldPath } from '../kubernetes/objects/origin';
+import { tryParseQuantity } from '../kubernetes/quantity';
+import type { Manifest } from '../manifest/manifest';
+import { findSizes, mayHoldSizes } from '../manifest/sizes/written-sizes';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { getEntryEnd, type CollectionNode, type Entry, type Span, type TreeNode } from '../syntax/tree';
 
@@ -98,4 +101,20 @@ function listWrittenEntries({ entries, merges = [] }: CollectionNode): Entry[] {
 /** A removal starts at the end of the key, so it includes the colon. A list item has neither key nor colon. */
 function getEmptyValue({ key }: Entry): string {
   return typeof key === 'number' ? '""' : key === '<<' ? ': {}' : ': ""';
+}
+
+/** Returns a comment with the sizes in an object of unknown kind, which `diff` needs once the fields are removed. */
+export function describeUnreadSizes({ objects, text }: Manifest): string {
+  if (!objects.every(({ type, kind }) => type === 'other' && kind !== 'Secret') || !mayHoldSizes(text)) return '';
+  const sizes = findSizes('', text).flatMap((document) => document.sizes);
+  const isForPods = sizes.some(({ isKubernetesShaped }) => isKubernetesShaped);
+  const amounts = sizes.flatMap(({ value, isScale }) =>
+    isForPods || isScale ? (tryParseQuantity(value)?.nanos ?? []) : [],
+  );
+  return amounts.length > 0 ? `\n# Unread sizes: ${amounts.join(' ')}\n` : '';
+}
+
+/** Reads the amounts in the comments of `describeUnreadSizes`, in billionths of their unit. */
+export function readUnreadSizes(output: string): string[] {
+  return [...output.matchAll(/^# Unread sizes: (.+)/gm)].flatMap(([, amounts = '']) => amounts.split(' '));
 }

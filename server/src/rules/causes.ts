@@ -1,11 +1,11 @@
 // Finds the fields that cause a finding: the values that make up a pod's total, and the number of pods.
 import type { Subject } from '../capacity/predictions';
+import { plural } from '../kubernetes/formatting';
 import type { Amount, Side } from '../kubernetes/objects/amount';
 import { formatTitle } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
 import type { Container, PodSpec, Requirements } from '../kubernetes/objects/pod';
 import type { Prediction } from '../kubernetes/predict';
-import { plural } from '../kubernetes/units';
 import { decisionFix, set, type Fix } from './fix';
 import type { Finding, FindingPlace } from './rule';
 

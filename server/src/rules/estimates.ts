@@ -1,13 +1,13 @@
 // Adapts findings and fixes to pods that an operator or an injector shapes, so that no rule has to.
 import type { Subject } from '../capacity/predictions';
-import { getSidecarName, type Injector } from '../kubernetes/estimates/injector';
+import { getSidecarName, type Injector } from '../kubernetes/estimates/injectors';
+import { joinWords } from '../kubernetes/formatting';
 import { SIDES } from '../kubernetes/objects/amount';
 import { getOperator } from '../kubernetes/objects/objects';
 import { childOrigin, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
 import { getDistinctContainers, type Requirements } from '../kubernetes/objects/pod';
 import { isEstimate, stripEstimates, type Prediction } from '../kubernetes/predict';
 import { formatQuantity, isWhole, tryParseQuantity } from '../kubernetes/quantity';
-import { joinWords } from '../kubernetes/units';
 import { set, type Edit, type Fix } from './fix';
 import type { Finding, FindingPlace } from './rule';
 

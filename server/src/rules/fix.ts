@@ -4,7 +4,7 @@ import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Remedy } from '../kubernetes/validation/problem';
 import type { FieldChange } from '../syntax/edit/changes';
-import type { Measured } from '../usage/advice';
+import type { Measured } from '../usage/recommendation';
 
 /** Says how far an edit may reach, where the edited text also feeds other containers or environments. */
 export interface EditPolicy {

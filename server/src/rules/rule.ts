@@ -7,9 +7,9 @@ import type { Origin } from '../kubernetes/objects/origin';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
 import type { Underline } from '../manifest/locate';
 import type { Manifest, Value } from '../manifest/manifest';
-import type { UnusedValue } from '../render/idle';
+import type { UnusedValue } from '../render/unused-value';
 import type { Span } from '../syntax/tree';
-import type { Measured } from '../usage/advice';
+import type { Measured } from '../usage/recommendation';
 import type { Fix, FixContext } from './fix';
 
 export const SEVERITIES = ['error', 'warning', 'information', 'hint'] as const;

@@ -7,11 +7,10 @@ import {
   type ObjectReference,
   type PolicyObject,
 } from '../kubernetes/objects/objects';
-import { listPossibleAdopters } from '../kubernetes/quota/adoption';
+import { listPossibleAdopters } from '../kubernetes/quota/charges';
 import { getCurrentGroup } from '../manifest/kinds';
-import { compareObjects } from './definitions';
 import { getNearestIndex } from './nearest-index';
-import { getNameKey, isOfType, isSameTarget, type Target, type TargetObject } from './target-object';
+import { compareObjects, getNameKey, isOfType, isSameTarget, type Target, type TargetObject } from './target-object';
 
 export interface ObjectChanges<T extends TargetObject = TargetObject> {
   readonly added: readonly T[];

@@ -2,8 +2,7 @@ import { groupBy, groupByEach } from '../base/collections';
 import type { Memo } from '../base/memo';
 import { listAncestors } from '../base/paths';
 import { hashString } from '../base/persistent-map';
-import { compareObjects, filterByContext } from './definitions';
-import type { TargetBinding, TargetObject } from './target-object';
+import { compareObjects, filterByContext, type TargetBinding, type TargetObject } from './target-object';
 
 const NONE: readonly never[] = [];
 

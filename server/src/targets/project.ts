@@ -1,4 +1,4 @@
-import type { Injector } from '../kubernetes/estimates/injector';
+import type { Injector } from '../kubernetes/estimates/injectors';
 import type { ClusterNode } from '../kubernetes/objects/objects';
 
 export interface Destination {

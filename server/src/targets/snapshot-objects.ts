@@ -6,7 +6,7 @@ import { getPodSets } from '../kubernetes/objects/objects';
 import { count, formatQuantity } from '../kubernetes/quantity';
 import { PODS } from '../kubernetes/scheduling/node-set';
 import { decode } from '../manifest/decode';
-import type { FieldSelection, SnapshotKind } from './snapshot-kinds';
+import type { FieldSelection, SnapshotKind } from './snapshot';
 
 const CONTAINER: FieldSelection = { name: true, restartPolicy: true, resources: { requests: true } };
 const POD_REQUESTS: FieldSelection = {

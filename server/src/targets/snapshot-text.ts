@@ -2,19 +2,19 @@
 import { compareText } from '../base/collections';
 import { REQUESTED_ANNOTATION } from '../manifest/readers/cluster';
 import { carryComments } from '../syntax/edit/carry-comments';
-import { toYaml } from '../syntax/edit/emit';
-import { parsePlainDocuments } from '../syntax/parse/plain-values';
+import { parsePlainDocuments, toYaml } from '../syntax/plain-data';
 import {
   findCoveringPart,
   formatSnapshotHeader,
   NAMESPACES,
+  POD_SUMS,
   readSnapshotHeader,
+  SNAPSHOT_KINDS,
   SNAPSHOT_VERSION,
   splitAtHeader,
   type SnapshotHeader,
   type SnapshotScope,
 } from './snapshot';
-import { SNAPSHOT_KINDS } from './snapshot-kinds';
 import type { SnapshotObject } from './snapshot-objects';
 
 export interface Snapshot extends Omit<SnapshotHeader, 'version'> {
@@ -79,4 +79,24 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
 function isObject(value: unknown): value is SnapshotObject {
   const { kind, metadata } = value as { kind?: unknown; metadata?: { name?: unknown } | null };
   return typeof kind === 'string' && typeof metadata?.name === 'string';
+}
+
+/** What an import has read replaces its saved version, even if it is now empty. The rest stays, with its date. */
+export function mergeSnapshots(saved: Snapshot, imported: Snapshot, deletedNamespaces: readonly string[]): Snapshot {
+  const stillExists = ({ namespace }: Pick<SnapshotScope, 'namespace'>): boolean =>
+    namespace === undefined || !deletedNamespaces.includes(namespace);
+  const isKept = (scope: SnapshotScope): boolean => !findCoveringPart(imported.parts, scope);
+  const objects = [...saved.objects.filter((object) => isKept(getScope(object))), ...imported.objects];
+  const podSums = isKept({ kind: POD_SUMS }) ? saved.podSums : imported.podSums;
+  const hasSums = objects.some(({ kind, metadata }) => kind === 'Node' && podSums.has(metadata.name));
+  return {
+    ...imported,
+    kubernetesVersion: imported.kubernetesVersion ?? saved.kubernetesVersion,
+    namespaces: [...new Set([...saved.namespaces, ...imported.namespaces])],
+    parts: [...saved.parts.filter(isKept), ...imported.parts]
+      .filter(stillExists)
+      .filter(({ kind }) => kind !== POD_SUMS || hasSums),
+    objects: objects.filter((object) => stillExists(getScope(object))),
+    podSums,
+  };
 }

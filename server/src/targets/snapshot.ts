@@ -1,6 +1,5 @@
 import { uniqueBy } from '../base/collections';
 import { getBaseName, getFolder } from '../base/paths';
-import { SNAPSHOT_KINDS } from './snapshot-kinds';
 
 export const SNAPSHOT_FOLDER = '.kube-headroom';
 export const SNAPSHOT_VERSION = '1';
@@ -132,3 +131,57 @@ function listScopes(namespaces: readonly string[]): SnapshotScope[] {
 function describeScope({ kind, namespace }: SnapshotScope): string {
   return namespace === undefined ? kind : `${kind} in ${namespace}`;
 }
+
+/** The fields of an object that a snapshot keeps. For a list, the selection applies to each item. */
+export interface FieldSelection {
+  readonly [field: string]: true | FieldSelection;
+}
+
+export interface SnapshotKind {
+  readonly kind: string;
+  readonly apiVersion: string;
+  readonly resource: string;
+  readonly namespaced?: true;
+  readonly kept: FieldSelection;
+}
+
+const NAME_FIELDS: FieldSelection = { name: true, namespace: true };
+
+export const SNAPSHOT_KINDS: readonly SnapshotKind[] = [
+  {
+    kind: 'LimitRange',
+    apiVersion: 'v1',
+    resource: 'limitranges',
+    namespaced: true,
+    kept: { metadata: NAME_FIELDS, spec: true },
+  },
+  {
+    kind: 'ResourceQuota',
+    apiVersion: 'v1',
+    resource: 'resourcequotas',
+    namespaced: true,
+    kept: { metadata: NAME_FIELDS, spec: true, status: { used: true } },
+  },
+  {
+    kind: 'Node',
+    apiVersion: 'v1',
+    resource: 'nodes',
+    kept: {
+      metadata: { name: true, labels: true },
+      spec: { unschedulable: true, taints: { key: true, value: true, effect: true } },
+      status: { allocatable: true, capacity: { memory: true } },
+    },
+  },
+  {
+    kind: 'RuntimeClass',
+    apiVersion: 'node.k8s.io/v1',
+    resource: 'runtimeclasses',
+    kept: { metadata: NAME_FIELDS, handler: true, overhead: true, scheduling: true },
+  },
+  {
+    kind: 'PriorityClass',
+    apiVersion: 'scheduling.k8s.io/v1',
+    resource: 'priorityclasses',
+    kept: { metadata: NAME_FIELDS, value: true, globalDefault: true },
+  },
+];

@@ -1,4 +1,5 @@
-import { isDeepEqual } from '../base/collections';
+import { compareText, isDeepEqual, uniqueBy } from '../base/collections';
+import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { isNamespace, type KubernetesObject, type ObjectReference } from '../kubernetes/objects/objects';
 import { getCurrentGroup } from '../manifest/kinds';
 import type { PathRule, Project } from './project';
@@ -104,4 +105,57 @@ export function isOfType<K extends KubernetesObject['type']>(
 export function isSameTarget(left: Target, right: Target): boolean {
   const isSameProject = left.project.grouping === right.project.grouping;
   return left.id === right.id && isSameProject && isDeepEqual(left.snapshot, right.snapshot);
+}
+
+/** An object may be defined in several files. Drops each definition that means the same as an earlier one. */
+export function dropEqualDefinitions<T extends TargetObject>(definitions: readonly T[]): T[] {
+  return definitions.length < 2 ? [...definitions] : uniqueBy(definitions, ({ object }) => computeFingerprint(object));
+}
+
+/** Drops the definitions of an object that a later source of the same deployer replaces. */
+export function dropReplacedDefinitions<T>(definitions: readonly T[], getObject: (definition: T) => TargetObject): T[] {
+  const lastRank = definitions.reduce(
+    (highest, definition) => Math.max(highest, getObject(definition).binding.rank ?? 0),
+    0,
+  );
+  return definitions.filter((definition) => (getObject(definition).binding.rank ?? lastRank) === lastRank);
+}
+
+function computeFingerprint(object: KubernetesObject): string {
+  return JSON.stringify(object, (key, value: unknown) => {
+    const isOrigin = typeof value === 'object' && value !== null && 'document' in value;
+    if (isOrigin || key === 'text' || key === 'binary') return undefined;
+    if (value instanceof Map)
+      return [...(value as Map<string, unknown>)].sort(([left], [right]) => compareText(left, right));
+    return typeof value === 'bigint' ? String(value) : value;
+  });
+}
+
+/** Sorts objects in an order that does not depend on which file was read or edited first. */
+export function compareObjects(left: TargetObject, right: TargetObject): number {
+  return (
+    compareText(left.binding.source, right.binding.source) ||
+    compareText(left.object.kind, right.object.kind) ||
+    compareText(left.object.name ?? '', right.object.name ?? '') ||
+    left.occurrence - right.occurrence ||
+    compareText(left.binding.target.id, right.binding.target.id)
+  );
+}
+
+/** Drops the objects that are mapped to another kubectl context, because they are in another cluster. */
+export function filterByContext<T extends TargetObject>(objects: readonly T[], context: string | undefined): T[] {
+  return objects.filter(({ binding }) => context === undefined || (binding.context ?? context) === context);
+}
+
+/** Returns a folder's path relative to `base`, or to the project's root if the folder is outside `base`. */
+export function describeFolder(folder: string, { project }: Target, base = project.root): string {
+  return relativeTo(isInside(folder, base) ? base : project.root, folder);
+}
+
+/** Returns a target's name for messages. Plain files have no name that a user would recognize. */
+export function describeTarget(target: Target): string | undefined {
+  if (target.name !== undefined) return target.name;
+  if (target.kind !== 'rendered') return undefined;
+  const label = describeFolder(target.folder, target);
+  return label === '.' ? getBaseName(target.folder) : label;
 }

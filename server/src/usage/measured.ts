@@ -3,10 +3,15 @@ import type { Subject } from '../capacity/predictions';
 import { MAY_SIZE_HEAP } from '../kubernetes/heaps/runtimes';
 import { formatTitle, getPodSets, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Manifest } from '../manifest/manifest';
-import { NOT_MEASURED, recommendResources, type Measured, type MeasuredContainer } from './advice';
-import type { Margins } from './margins';
 import { daysBetween, getWorkloadKey, type Measurement } from './measurement';
 import { combineReadings } from './merge';
+import {
+  NOT_MEASURED,
+  recommendResources,
+  type Margins,
+  type Measured,
+  type MeasuredContainer,
+} from './recommendation';
 import type { UsageFile } from './usage-file';
 
 export interface MeasuredInputs {

@@ -2,13 +2,12 @@
 import { compareText, groupBy, groupByEach, splitIntoChunks } from '../base/collections';
 import { getFolder } from '../base/paths';
 import type { Task } from '../base/task';
+import { toQuantityText } from '../kubernetes/formatting';
 import { COMPUTE } from '../kubernetes/objects/resource-names';
 import { tryParseQuantity } from '../kubernetes/quantity';
-import { toQuantityText } from '../kubernetes/units';
 import { Data, isMap } from '../render/data';
 import { carryComments } from '../syntax/edit/carry-comments';
-import { toYaml } from '../syntax/edit/emit';
-import { parsePlainData } from '../syntax/parse/plain-values';
+import { parsePlainData, toYaml } from '../syntax/plain-data';
 import { splitDocuments } from '../syntax/scan/split';
 import { SNAPSHOT_FOLDER, snapshotFileName } from '../targets/snapshot';
 import { getContainerKey, getWorkloadKey, SOURCES, type Measurement, type UnknownKeys, type Use } from './measurement';

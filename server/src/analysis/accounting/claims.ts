@@ -1,15 +1,15 @@
 // Decides whether a chart, a kustomization, a deployer or the object itself accounts for the sizes in a document.
 import { groupBy } from '../../base/collections';
-import { isDeployer, listDeclarations } from '../../deploy/declared';
+import { isDeployer, listDeclarations } from '../../deploy/declarations';
 import type { Declaration } from '../../deploy/tool';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
+import { listDeployedSubjects } from '../rendering/deployed-subjects';
 import { getFileView } from '../rendering/file-view';
 import { isNamedBy } from '../rendering/named-files';
 import { getUncounted } from '../rendering/not-counted';
-import { listDeployedSubjects } from '../rendering/views';
 
 /** A template can open any file of its chart, and a kustomization can copy a field from any of its objects. */
 const READS_ANYTHING = /\.Files\b|^(?:replacements|vars|transformers|generators):/m;

@@ -1,7 +1,7 @@
 // Finds unclaimed sizes: requests, limits and replica counts that no known tool deploys, as in an unrecognised layout.
 import { relativeTo } from '../../base/paths';
-import { isHeadroomFile } from '../../config/reach';
-import { plural } from '../../kubernetes/units';
+import { isHeadroomFile } from '../../config/project-files';
+import { plural } from '../../kubernetes/formatting';
 import type { Manifest } from '../../manifest/manifest';
 import { isForeignPath } from '../../manifest/sizes/formats';
 import {

@@ -2,8 +2,7 @@
 // be counted there. In this file, `side` is the side that has the object, and `otherSide` is the one that lacks it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
-import { describeTarget } from '../../targets/target-names';
-import type { TargetObject } from '../../targets/target-object';
+import { describeTarget, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import { isExplicitlyDeployed } from '../rendering/order';

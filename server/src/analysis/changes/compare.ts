@@ -20,8 +20,8 @@ import {
 import { isComplete } from '../rendering/not-counted';
 import type { ReportTarget, Sum } from '../report-model';
 import type { SummedSubject } from '../report/admit-together';
+import { selectWorkloads } from '../report/selection';
 import { addSums } from '../report/sums';
-import { selectWorkloads } from '../report/survey';
 import type { Location, NotCounted } from '../results';
 import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';

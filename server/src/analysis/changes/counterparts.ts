@@ -1,6 +1,5 @@
 // Matches the objects of the baseline with those of the workspace, by kind and name, because files may have moved.
-import { getOrCreate, groupBy } from '../../base/collections';
-import { pairUp, type PairingRule } from '../../base/pairs';
+import { getOrCreate, groupBy, pairUp, type PairingRule } from '../../base/collections';
 import { getBaseName } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { getCurrentGroup } from '../../manifest/kinds';

@@ -1,13 +1,11 @@
 // Decides which findings are new, worse or resolved. They are matched by rule, key, object and field, not by line.
-import { getOrCreate, groupBy } from '../../base/collections';
-import { pairUp } from '../../base/pairs';
+import { getOrCreate, groupBy, pairUp } from '../../base/collections';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import { renderFailed } from '../../rules/engine-rules';
 import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
 import { getNode, type TreeNode } from '../../syntax/tree';
-import { describeTarget } from '../../targets/target-names';
-import type { TargetObject } from '../../targets/target-object';
+import { describeTarget, type TargetObject } from '../../targets/target-object';
 import { CHANGE_STATUSES, pairVersions, type FindingChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { getRuleLevel, getSeverity, type FixableDiagnostic } from '../diagnostics/diagnose';

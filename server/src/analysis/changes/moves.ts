@@ -1,6 +1,5 @@
 // Decides whether two objects with different locations or names are one object that was moved or renamed.
-import { groupBy, isDeepEqual } from '../../base/collections';
-import { pairUp } from '../../base/pairs';
+import { groupBy, isDeepEqual, pairUp } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import { getContainers, isLongRunning } from '../../kubernetes/objects/objects';
 import type { Manifest } from '../../manifest/manifest';

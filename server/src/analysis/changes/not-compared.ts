@@ -1,13 +1,12 @@
 // Finds the gaps that a change touches, and decides whether the change can pass although they were not compared.
-import { groupBy, isDeepEqual } from '../../base/collections';
-import { pairUp } from '../../base/pairs';
+import { groupBy, isDeepEqual, pairUp } from '../../base/collections';
 import { getBaseName } from '../../base/paths';
 import { finish } from '../../base/task';
 import { lacksProgram } from '../../render/gap';
 import { isAccountedFor } from '../accounting/claims';
 import { pairVersions, type NotCompared, type Versions, type WrittenSizeChange } from '../change-model';
-import { listValueFlows } from '../rendering/feeds';
 import type { GapSubject } from '../rendering/gap-notices';
+import { listValueFlows } from '../rendering/value-flows';
 import type { NotCounted, ValueFlow } from '../results';
 import { listUserPaths } from '../workspace/workspace';
 import { describeSource, listDocuments, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';

@@ -1,11 +1,11 @@
 // Compares the limit and the use of each quota line between the two sides.
-import { pairUp } from '../../base/pairs';
+import { pairUp } from '../../base/collections';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { pairVersions, type QuotaLineChange, type QuotaLineUse, type VersionPair } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { findLocation } from '../diagnostics/locations';
 import { isComplete } from '../rendering/not-counted';
-import type { WorkloadSelection } from '../report/survey';
+import type { WorkloadSelection } from '../report/selection';
 import type { Counterparts } from './counterparts';
 
 type ListedQuotas = WorkloadSelection['quotas'];

@@ -2,7 +2,7 @@
 import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Manifest } from '../../manifest/manifest';
 import { findSizes, isPlaceholder, normalizeValue } from '../../manifest/sizes/written-sizes';
-import { readUnreadSizes } from '../../render/unread-sizes';
+import { readUnreadSizes } from '../../render/unread-fields';
 import { isRenderSource, listRendersThatMayRead, scalesNothing } from '../accounting/claims';
 import { describeUnclaimed, findUncertainSizes, getSearchedText } from '../accounting/unclaimed';
 import type { NotCompared, VersionPair, Versions } from '../change-model';

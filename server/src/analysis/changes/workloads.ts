@@ -8,8 +8,8 @@ import { getClaims } from '../../kubernetes/quota/charges';
 import { pairVersions, type VersionPair, type Versions, type WorkloadChange, type WorkloadSize } from '../change-model';
 import { findSourceLocation, toFileLocation } from '../diagnostics/locations';
 import { attachSums, type SummedSubject } from '../report/admit-together';
+import type { WorkloadSelection } from '../report/selection';
 import { isCharged, locateObject } from '../report/sums';
-import type { WorkloadSelection } from '../report/survey';
 import { getWrittenName, type Counterparts } from './counterparts';
 import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 

@@ -1,6 +1,5 @@
 // Compares the sizes in the text of two versions of some files or objects, for when there is no workload to compare.
-import { compareText } from '../../base/collections';
-import { pairUp } from '../../base/pairs';
+import { compareText, pairUp } from '../../base/collections';
 import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { listSizedDocuments, locateInFile } from '../accounting/unclaimed';

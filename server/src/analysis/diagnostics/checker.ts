@@ -9,7 +9,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { checkWithEstimates } from '../../rules/estimates';
 import type { Facts, Finding, FindingPlace, Rule } from '../../rules/rule';
 import { withAssumption } from '../../rules/uncertainty';
-import { NOT_MEASURED } from '../../usage/advice';
+import { NOT_MEASURED } from '../../usage/recommendation';
 import type { AnalysisContext, Services } from '../context';
 import { findMeasuredUse, isMeasured } from '../measured-use';
 import { listTargetObjects } from '../workspace/workspace';

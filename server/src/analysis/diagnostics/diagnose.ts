@@ -1,7 +1,7 @@
 // Turns the findings and notices of one file into diagnostics, with suppressions and severities applied.
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
-import { resolveLevelInPath } from '../../config/severities';
+import { resolveLevelInPath } from '../../config/config';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
 import type { Notice } from '../../rules/engine-rules';

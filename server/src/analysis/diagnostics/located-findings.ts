@@ -8,15 +8,14 @@ import type { SourceFile } from '../../manifest/source-file';
 import { findObjectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { getNode, type Span } from '../../syntax/tree';
-import { describeTarget } from '../../targets/target-names';
-import type { TargetBinding } from '../../targets/target-object';
+import { describeTarget, type TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { applyLinterExemptions, findSuppressingAnnotations } from '../suppressions/directives';
 import { areAllActive, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
 import { checkDocumentText, checkManifest, type RuleFinding } from './checker';
-import { findUnusedValuesInFile, findValuesSyntaxError } from './idle-findings';
 import { findSourceLocation, type SourceLocation } from './locations';
 import { applyAssumption, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
+import { findUnusedValuesInFile, findValuesSyntaxError } from './unused-value-findings';
 
 export interface LocatedFinding extends RuleFinding {
   readonly location: SourceLocation;

@@ -2,11 +2,11 @@
 import { groupBy } from '../../base/collections';
 import { isInside } from '../../base/paths';
 import { isConfigFile, type Config } from '../../config/config';
-import { findUnusedEntries } from '../../config/idle-entries';
 import { normalizeEnvironmentName } from '../../config/patterns';
-import { namesContext, selectProjectFiles } from '../../config/reach';
+import { namesContext, selectProjectFiles } from '../../config/project-files';
 import { CONFIG_FILE } from '../../config/schema';
-import { joinBriefly } from '../../kubernetes/units';
+import { findUnusedEntries } from '../../config/unused-entries';
+import { joinBriefly } from '../../kubernetes/formatting';
 import { RENDERERS } from '../../render/renderers';
 import { analysisLimit } from '../../rules/document/analysis-limit';
 import * as rules from '../../rules/engine-rules';

@@ -1,6 +1,6 @@
 // Completes a rule's message with the object's name, its assumption and its targets, and shortens it.
+import { joinBriefly } from '../../kubernetes/formatting';
 import { formatTitle } from '../../kubernetes/objects/objects';
-import { joinBriefly } from '../../kubernetes/units';
 import type { LocatedFinding } from './located-findings';
 
 const LONGEST_WORD = 120;

@@ -2,9 +2,9 @@
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
+import { joinWords } from '../../kubernetes/formatting';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { joinWords } from '../../kubernetes/units';
 import { EVERY_VALUE, resize } from '../../rules/usage/resize';
 import { buildRightSizeFix } from '../../rules/usage/right-size';
 import type { AnalysisContext } from '../context';
@@ -12,8 +12,8 @@ import { diagnose, diagnoseUnfiltered, type FixableDiagnostic } from '../diagnos
 import { getTracedFindings, type LocatedFinding } from '../diagnostics/located-findings';
 import { toFileLocation } from '../diagnostics/locations';
 import { isMeasured } from '../measured-use';
-import { listValueFlows } from '../rendering/feeds';
-import { listDeployedSubjects } from '../rendering/views';
+import { listDeployedSubjects } from '../rendering/deployed-subjects';
+import { listValueFlows } from '../rendering/value-flows';
 import { readPodFigures } from '../report/sums';
 import type { AddedValues, FixOrObstacle, Obstacle, RightSized, ValueCounts } from '../results';
 import { findSource, listActiveRenders, listUserPaths, type Render } from '../workspace/workspace';

@@ -1,8 +1,8 @@
 // Validates the fixes of one diagnostic, or one refactoring, and prepares them for the user.
 import { relativeTo } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
+import { joinBriefly } from '../../kubernetes/formatting';
 import type { Origin } from '../../kubernetes/objects/origin';
-import { joinBriefly } from '../../kubernetes/units';
 import type { Fix } from '../../rules/fix';
 import type { AnalysisContext } from '../context';
 import type { FixableDiagnostic } from '../diagnostics/diagnose';

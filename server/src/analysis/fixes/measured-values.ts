@@ -13,7 +13,7 @@ import type { NewValue, Patcher } from '../../render/renderer';
 import { findObjectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { hasWholeCores, resize } from '../../rules/usage/resize';
-import { findAutoscalersForResource } from '../../usage/autoscaled';
+import { findAutoscalersForResource } from '../../usage/recommendation';
 import type { AnalysisContext } from '../context';
 import { findMeasuredUse } from '../measured-use';
 import { isNamedBy, isNamedByOtherTool, isNamedByUnparsedFile, isUpstreamOf } from '../rendering/named-files';

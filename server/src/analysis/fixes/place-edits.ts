@@ -5,7 +5,7 @@ import { isSameOrigin, parentOrigin, type FieldPath, type Origin } from '../../k
 import type { Manifest } from '../../manifest/manifest';
 import { findObjectAt, isSameLiteral, type Trace, type Tracer } from '../../render/trace';
 import { set, type Edit, type Fix } from '../../rules/fix';
-import { haveOverlap } from '../../syntax/edit/overlap';
+import { haveOverlap } from '../../syntax/edit/changes';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';

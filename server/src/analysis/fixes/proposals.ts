@@ -11,7 +11,7 @@ import { adaptToTools } from '../../rules/estimates';
 import { DEFAULT_STARTING_VALUES, type Edit, type Fix, type FixContext, type StartingValues } from '../../rules/fix';
 import { findIntendedText } from '../../rules/quantity/unit-typos';
 import type { Finding } from '../../rules/rule';
-import { NOT_MEASURED } from '../../usage/advice';
+import { NOT_MEASURED } from '../../usage/recommendation';
 import type { AnalysisContext } from '../context';
 import { computeFacts, type RuleFinding } from '../diagnostics/checker';
 import type { LocatedFinding } from '../diagnostics/located-findings';

@@ -3,7 +3,7 @@ import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import { diffAsSplice, type Splice } from '../../syntax/edit/changes';
 import { splice } from '../../syntax/edit/splice';
-import { matchAt } from '../../syntax/scan/steps';
+import { matchAt } from '../../syntax/scan/offsets';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
 import { findManifest, type Workspace } from '../workspace/workspace';

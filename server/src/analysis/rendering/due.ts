@@ -11,12 +11,12 @@ import { getTracedFindings } from '../diagnostics/located-findings';
 import { isUnsaved } from '../inputs';
 import type { DueOptions, Location, RenderScope } from '../results';
 import { listManifests } from '../workspace/workspace';
-import { suppliesSizes } from './feeds';
 import { buildJob, buildJobBasis } from './jobs';
 import { awaitsDeployers, groupByUrgency, listRendersInEnvironments } from './order';
 import { listVisibleRenders } from './pending-sizes';
 import { listAffectedRenders } from './planned-renders';
 import { getValueReferences } from './tracing';
+import { suppliesSizes } from './value-flows';
 
 /** While more jobs than this are due, it is too early to look for the findings that need a marked run. */
 const FEW_JOBS = 12;

@@ -1,14 +1,12 @@
 // Decides where the user is told that something is not counted, and in which words.
 import { groupBy } from '../../base/collections';
-import { isDeployer } from '../../deploy/declared';
+import { isDeployer } from '../../deploy/declarations';
 import { getNameOrigin, getOperator, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOrigin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Gap } from '../../render/gap';
 import { lineEnd } from '../../syntax/lines';
 import type { Span } from '../../syntax/tree';
-import { compareObjects } from '../../targets/definitions';
-import { describeTarget } from '../../targets/target-names';
-import type { TargetObject } from '../../targets/target-object';
+import { compareObjects, describeTarget, type TargetObject } from '../../targets/target-object';
 import { describeUnclaimedFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { findLocation, findSourceLocation } from '../diagnostics/locations';

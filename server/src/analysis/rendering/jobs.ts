@@ -1,6 +1,6 @@
 // Builds the job that the host runs for a render, from the files as the user sees them.
 import { getOrCreate } from '../../base/collections';
-import { DEPLOYER_TYPES } from '../../deploy/declared';
+import { DEPLOYER_TYPES } from '../../deploy/declarations';
 import type { InputVersion, JobBasis, RenderJob } from '../../render/job';
 import { toMarkedId } from '../../render/markers';
 import { getHomeFile, serializeSettings, type Renderable } from '../../render/renderer';

@@ -1,7 +1,7 @@
 // Decides which files may reach a target that is not counted. When in doubt, the answer is that a file may.
 import { startsWith } from '../../base/collections';
 import { getFolder, isInside, listAncestors } from '../../base/paths';
-import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declared';
+import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declarations';
 import { listPathsInText, matchesPattern, type PathPattern } from '../../deploy/path-patterns';
 import { readData, type Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';

@@ -11,11 +11,11 @@ import type { Tracer } from '../../render/trace';
 import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
 import type { Location } from '../results';
-import { suppliesSizes } from './feeds';
 import { createAddressLookup } from './file-view';
 import { awaitsDeployers, listDeployerRenders, listPolicyRenders } from './order';
 import { awaitsFirstRender } from './planned-renders';
 import { getTracer } from './tracing';
+import { suppliesSizes } from './value-flows';
 
 /** About this many renders can run side by side. A larger batch would delay the first hints. */
 const BATCH_SIZE = 4;

@@ -6,12 +6,11 @@ import { compareSizes, type Amount } from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
 import { countCreatedPods } from '../../kubernetes/predict';
 import { computeTotalDemand, countReplicasWithin } from '../../kubernetes/quota/charges';
-import { pack } from '../../kubernetes/scheduling/packing';
-import { computeNodeFit, type NodeFit } from '../../kubernetes/scheduling/placement';
+import { computeNodeFit, pack, type NodeFit } from '../../kubernetes/scheduling/placement';
 import type { AnalysisContext } from '../context';
 import type { Sum } from '../report-model';
+import type { ListedSubject } from './selection';
 import { runsPods, sumPrediction } from './sums';
-import type { ListedSubject } from './survey';
 
 export interface SummedSubject extends ListedSubject {
   readonly sum: Sum;

@@ -32,8 +32,8 @@ import { admitTogether, attachSums, type AdmittedWorkload } from './admit-togeth
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
+import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './selection';
 import { addSums, buildBreakdown, locateObject, readPodFigures } from './sums';
-import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './survey';
 
 export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
   return buildReport(context, listUserPaths(context.workspace.inputs), {});

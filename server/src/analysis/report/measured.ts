@@ -9,12 +9,11 @@ import {
   type MeasuredResource,
 } from '../../rules/usage/mismatches';
 import { computeSaving } from '../../rules/usage/resize';
-import type { Measured } from '../../usage/advice';
-import { addPercent } from '../../usage/margins';
+import { addPercent, type Measured } from '../../usage/recommendation';
 import type { AnalysisContext } from '../context';
 import { findMeasuredUse, isMeasured } from '../measured-use';
 import { compareRisks, type MeasuredEntry, type Risk } from '../report-model';
-import { listObjectsToReport } from './survey';
+import { listObjectsToReport } from './selection';
 
 /** Lists the measured workloads that the given files define or are rendered into. */
 export function listMeasuredSubjects(context: AnalysisContext, paths: readonly string[]): Subject[] {

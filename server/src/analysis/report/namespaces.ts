@@ -6,8 +6,8 @@ import { getUncounted, isComplete, type Uncounted } from '../rendering/not-count
 import { guessExpectedKinds } from '../rendering/order';
 import type { EnvironmentTotals, NamespaceTotals, ReportTarget } from '../report-model';
 import type { SummedSubject } from './admit-together';
+import type { WorkloadSelection } from './selection';
 import { addSums } from './sums';
-import type { WorkloadSelection } from './survey';
 
 /** Returns the totals of each namespace that has a workload, a claim, a quota or something that is not counted. */
 export function sumByNamespace(

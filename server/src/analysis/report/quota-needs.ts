@@ -24,14 +24,14 @@ import { isOfType } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Phase, QuotaNeeds, QuotaSuggestionOptions } from '../report-model';
 import { listUserPaths } from '../workspace/workspace';
-import { isCharged } from './sums';
 import {
   findTargetsByName,
   listObjectsToReport,
   selectWorkloads,
   type ListedSubject,
   type WorkloadSelection,
-} from './survey';
+} from './selection';
+import { isCharged } from './sums';
 
 /** A pod set or a claim, with the VerticalPodAutoscalers that may resize it. */
 type Resizable = ListedSubject & { readonly autoscalers: readonly VerticalAutoscaler[] };

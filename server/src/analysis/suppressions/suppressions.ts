@@ -1,5 +1,5 @@
 import { getOrCreate, groupBy } from '../../base/collections';
-import { joinWords } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/formatting';
 import { locate } from '../../manifest/locate';
 import { IGNORE_COMMENT, type IgnoreAnnotation } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';

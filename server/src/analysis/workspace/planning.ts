@@ -3,7 +3,7 @@ import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../
 import type { Memo } from '../../base/memo';
 import { isInside, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declared';
+import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declarations';
 import type { PlanInputs } from '../../deploy/expansion';
 import { createPlan, type Plan } from '../../deploy/plan';
 import type { Repository } from '../../deploy/sources';

@@ -1,7 +1,7 @@
 import type { Memo } from '../../base/memo';
 import type { OnFailure, Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
-import { DEPLOYER_TYPES } from '../../deploy/declared';
+import { DEPLOYER_TYPES } from '../../deploy/declarations';
 import type { Layout } from '../../deploy/layout';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import { isPlainRole, isSameOptions, type DecodeOptions, type FileRole } from '../../manifest/manifest';

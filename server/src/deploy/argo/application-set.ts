@@ -4,7 +4,7 @@ import { childAddress } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
 import type { Variables } from '../../render/deployment';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
-import { parsePlainData } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/plain-data';
 import type { DeployerObject, DeploySpec } from '../tool';
 import { planApplication, readDestination } from './application';
 import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';

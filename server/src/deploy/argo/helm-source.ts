@@ -6,7 +6,7 @@ import { childAddress, type Address } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
-import { toYaml } from '../../syntax/edit/emit';
+import { toYaml } from '../../syntax/plain-data';
 import { replaceUnknownVariables } from '../releases';
 import type { Checkout, SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';

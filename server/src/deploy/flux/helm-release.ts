@@ -8,7 +8,7 @@ import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { CHART_FILE, parseParameterName, type Parameter, type ValuesSource } from '../../render/helm/release';
 import { helm } from '../../render/helm/renderer';
 import { DIGEST, splitOciUrl } from '../../render/remotes';
-import { toYaml } from '../../syntax/edit/emit';
+import { toYaml } from '../../syntax/plain-data';
 import { MAX_RELEASE_NAME, replaceUnknownVariables, toReleaseSource } from '../releases';
 import { readData, type DeployerObject, type DeploySpec } from '../tool';
 import { readPatchOptions } from './kustomization';

@@ -8,8 +8,8 @@ import {
   type QuotaLineUse,
 } from '../../analysis/change-model';
 import type { Diagnostic } from '../../analysis/results';
+import { display, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/formatting';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
-import { display, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
 import { notRendered } from '../../rules/engine-rules';
 import { clusterCapacity } from '../../rules/scheduling/cluster-capacity';
 import { unschedulable } from '../../rules/scheduling/unschedulable';

@@ -1,7 +1,7 @@
 // Describes the gaps that a change touches, with each size that has changed inside them.
 import type { NotCompared, WrittenSizeChange } from '../../analysis/change-model';
 import { groupBy, uniqueBy } from '../../base/collections';
-import { joinBriefly, plural } from '../../kubernetes/units';
+import { joinBriefly, plural } from '../../kubernetes/formatting';
 import { line, strong, words, type Line } from '../markup';
 import { formatNotCountedTitle, UNCLAIMED_REMEDY } from '../not-counted';
 import { formatLocation, type Presentation } from './presentation';

@@ -2,8 +2,8 @@
 import type { Growth } from '../../analysis/change-model';
 import type { Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
+import { display, plural } from '../../kubernetes/formatting';
 import { sortResourceNames } from '../../kubernetes/objects/resource-names';
-import { display, plural } from '../../kubernetes/units';
 import { computeCost, formatCost, type Cost } from '../cost';
 import { appendNoun } from '../figures';
 import type { Inline } from '../markup';

@@ -12,10 +12,10 @@ import {
 import type { RequestsAndLimits } from '../../analysis/report-model';
 import { uniqueBy } from '../../base/collections';
 import type { Prices } from '../../config/prices';
+import { displayExactly, plural, resourceNoun } from '../../kubernetes/formatting';
 import { SIDES, type Total } from '../../kubernetes/objects/amount';
 import { sortResourceNames } from '../../kubernetes/objects/resource-names';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
-import { displayExactly, plural, resourceNoun } from '../../kubernetes/units';
 import { formatQuotaAmount } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
 import { explainCost } from '../cost';

@@ -8,8 +8,8 @@ import {
 } from '../../analysis/change-model';
 import type { Diagnostic, Location } from '../../analysis/results';
 import type { Prices } from '../../config/prices';
+import { toQuantityText } from '../../kubernetes/formatting';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
-import { toQuantityText } from '../../kubernetes/units';
 import { costToJson } from '../cost';
 import { locationToJson, notCountedToJson } from '../not-counted';
 import { requirementsToJson, spellIfExact, spellIfKnown, totalsToJson } from '../report/to-json';

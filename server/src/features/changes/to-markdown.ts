@@ -1,6 +1,6 @@
 // Prints a change as a pull request comment: a summary and the reasons for failing, above the collapsed details.
 import { CHANGE_STATUSES, type ChangeModel, type NamespaceChange } from '../../analysis/change-model';
-import { plural } from '../../kubernetes/units';
+import { plural } from '../../kubernetes/formatting';
 import { computePercent } from '../figures';
 import { buildList, strong, toMarkdown, words, type Block, type Line } from '../markup';
 import {

@@ -1,7 +1,7 @@
 // The editor's commands that change a file.
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
-import { joinWords, plural } from '../../kubernetes/units';
+import { joinWords, plural } from '../../kubernetes/formatting';
 import type { Position } from '../../syntax/lines';
 import { makeGuaranteed } from './guaranteed';
 import {

@@ -2,10 +2,10 @@
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
+import { plural } from '../../kubernetes/formatting';
 import { scaleTotals, ZERO_TOTAL, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
-import { plural } from '../../kubernetes/units';
 import { getSoleItem } from '../../render/trace';
 import { summarizeGrowth } from '../changes/presentation';
 import { addTotals, appendNoun, formatAmounts, formatTotal } from '../figures';

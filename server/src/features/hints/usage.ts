@@ -9,7 +9,7 @@ import { isWritten } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { hasSyntaxError, type Manifest } from '../../manifest/manifest';
 import { getNode, isWrittenInPlace } from '../../syntax/tree';
-import { describeUseBriefly, isOld } from '../../usage/words';
+import { describeUseBriefly, isOld } from '../../usage/wording';
 import { appendNotes, appendNoun } from '../figures';
 import { attachRecommendations, describeMeasured } from '../hover/usage';
 import { describeWhere, findContainer, listMeasuredOutcomes, normalizeOutcomes, type Outcome } from '../outcomes';

@@ -1,10 +1,10 @@
 // The line that ends a hover: the worst thing that happens to a workload, or else its share of a quota.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
+import { plural } from '../../kubernetes/formatting';
 import { formatTitle, getNameOrigin, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { getMaxPods, stripEstimates } from '../../kubernetes/predict';
 import { countReplicasWithin } from '../../kubernetes/quota/charges';
-import { plural } from '../../kubernetes/units';
 import { findPolicySource, isCertainLink } from '../../targets/policy/effective-policy';
 import type { Cost } from '../cost';
 import { formatPercent } from '../figures';

@@ -4,6 +4,7 @@ import { groupBy, uniqueBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
+import { joinWords, plural } from '../../kubernetes/formatting';
 import type { Amount } from '../../kubernetes/objects/amount';
 import { getNameOrigin } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
@@ -16,11 +17,9 @@ import {
   oomScoreAdjustment,
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
-import { joinWords, plural } from '../../kubernetes/units';
 import { cite, citeNodes } from '../../rules/citations';
 import { describeEstimate } from '../../rules/estimates';
-import { isCertainLink, listPolicySources } from '../../targets/policy/effective-policy';
-import { getPolicyName } from '../../targets/policy/named-policy';
+import { getPolicyName, isCertainLink, listPolicySources } from '../../targets/policy/effective-policy';
 import { code, joinLines, line, link, toPlainText, type Block, type Line } from '../markup';
 import { createLabeller, type Outcome } from '../outcomes';
 

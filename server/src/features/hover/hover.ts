@@ -6,11 +6,11 @@ import {
   getSidecarName,
   type Injector,
   type SizeAnnotation,
-} from '../../kubernetes/estimates/injector';
+} from '../../kubernetes/estimates/injectors';
+import { joinWords, resourceNoun } from '../../kubernetes/formatting';
 import { getPodSets } from '../../kubernetes/objects/objects';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { joinWords, resourceNoun } from '../../kubernetes/units';
 import type { Manifest, Value } from '../../manifest/manifest';
 import type { Position, Range } from '../../syntax/lines';
 import { createCursor, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';

@@ -2,13 +2,13 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
+import { displayExactly, joinWords, plural } from '../../kubernetes/formatting';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { formatTitle, getOperator, isDaemonSet } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
-import { displayExactly, joinWords, plural } from '../../kubernetes/units';
 import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
 import type { Span } from '../../syntax/tree';
 import { formatTotal } from '../figures';

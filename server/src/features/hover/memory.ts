@@ -1,12 +1,12 @@
 // Hover texts on memory use inside a container: the heap sizes of runtimes, and volumes that are backed by memory.
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
+import { display } from '../../kubernetes/formatting';
 import { computeHeaps, findMemoryLimit, percentOfLimit } from '../../kubernetes/heaps/heap';
 import { getSettingLabel, getSettingSize, type RuntimeSetting } from '../../kubernetes/heaps/settings';
-import { computeVolumeCeiling } from '../../kubernetes/memory-volumes';
 import { getContainers } from '../../kubernetes/objects/objects';
 import type { MemoryVolume } from '../../kubernetes/objects/pod';
-import { display } from '../../kubernetes/units';
+import { computeVolumeCeiling } from '../../kubernetes/runtime';
 import { locate } from '../../manifest/locate';
 import { contains } from '../../syntax/tree';
 import { findObjectAtCursor, listSubjectsAtCursor, type Cursor } from '../cursor';

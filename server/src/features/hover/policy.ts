@@ -1,12 +1,12 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
+import { joinWords } from '../../kubernetes/formatting';
 import type { Amount } from '../../kubernetes/objects/amount';
 import { formatTitle, getNameOrigin } from '../../kubernetes/objects/objects';
 import { getQuotaKeyResource, normalizeQuotaKey } from '../../kubernetes/quota/keys';
-import { joinWords } from '../../kubernetes/units';
 import { formatQuotaAmount } from '../../rules/quota/overruns';
-import { describeTarget } from '../../targets/target-names';
+import { describeTarget } from '../../targets/target-object';
 import { computePercent, describeQuotaUse, formatPercent, formatTotal } from '../figures';
 import { line, link, strong, type Block, type Line } from '../markup';
 import { describeEnvironments, describeWhere } from '../outcomes';

@@ -1,9 +1,9 @@
 // The part of a hover that shows a container's measured use, and the recommended request.
+import { display, displayExactly, joinWords, plural } from '../../kubernetes/formatting';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { display, displayExactly, joinWords, plural } from '../../kubernetes/units';
 import { getRequestAndLimit, resize } from '../../rules/usage/resize';
-import type { Recommendation } from '../../usage/advice';
-import { citeMeasurement, describeUse, describeUseBriefly } from '../../usage/words';
+import type { Recommendation } from '../../usage/recommendation';
+import { citeMeasurement, describeUse, describeUseBriefly } from '../../usage/wording';
 import { appendNoun } from '../figures';
 import { code, emphasis, line, strong, type Block, type Chart, type Line } from '../markup';
 import { createLabeller, describeWhere, findContainer, type MeasuredOutcome } from '../outcomes';

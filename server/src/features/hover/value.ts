@@ -1,3 +1,4 @@
+import { display, formatExactNumber, formatWithNoun } from '../../kubernetes/formatting';
 import { isExtended, isHugePages, isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { divideUp, MILLI, UNIT, type Quantity } from '../../kubernetes/quantity';
 import {
@@ -7,7 +8,6 @@ import {
   linearCpuWeight,
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
-import { display, formatExactNumber, formatWithNoun } from '../../kubernetes/units';
 import type { Value, ValueRole } from '../../manifest/manifest';
 import { code, line, strong, type Block, type Line } from '../markup';
 import type { HoverContent } from './layout';

@@ -1,11 +1,11 @@
 // The hovers of one workload and of one container, and the reasons for their QoS class.
 import type { Admission } from '../../kubernetes/admission/admit';
 import type { QosGap } from '../../kubernetes/admission/qos';
+import { displayExactly, resourceNoun } from '../../kubernetes/formatting';
 import { SIDES, times, toTotal } from '../../kubernetes/objects/amount';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import { getDistinctContainers, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE, isExtended, sortResourceNames } from '../../kubernetes/objects/resource-names';
-import { displayExactly, resourceNoun } from '../../kubernetes/units';
 import { formatRoundedCost } from '../cost';
 import { formatTotal } from '../figures';
 import { code, joinLines, line, strong, type Block, type Line } from '../markup';

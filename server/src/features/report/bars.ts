@@ -1,7 +1,7 @@
 // The bars of the report: use against a limit, and each requester's share of all requests.
 import type { Breakdown, EnvironmentTotals, WorkloadEntry } from '../../analysis/report-model';
+import { displayTotal } from '../../kubernetes/formatting';
 import { plus, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
-import { displayTotal } from '../../kubernetes/units';
 import { addTotals, appendNotes, computePercent, formatCounted, formatPercent, formatTotal } from '../figures';
 import type { Bar, Share } from './view';
 

@@ -7,10 +7,10 @@ import {
   type WorkloadEntry,
 } from '../../analysis/report-model';
 import { uniqueBy } from '../../base/collections';
+import { displayExactly, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/formatting';
 import { compareSizes, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
-import { displayExactly, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
-import { citeSource } from '../../usage/words';
+import { citeSource } from '../../usage/wording';
 import { addCosts, computeCost, formatRoundedCost, type Cost } from '../cost';
 import { addTotals, formatAmounts } from '../figures';
 import { formatWorkloadName } from './bars';

@@ -1,9 +1,9 @@
 // Prints a suggested ResourceQuota as YAML, under a comment that explains how it was calculated.
 import type { QuotaNeeds } from '../../analysis/report-model';
+import { joinBriefly, joinWords, plural, toQuantityTextRoundedUp } from '../../kubernetes/formatting';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
-import { joinBriefly, joinWords, plural, toQuantityTextRoundedUp } from '../../kubernetes/units';
 import { formatQuotaAmount } from '../../rules/quota/overruns';
-import { toYaml } from '../../syntax/edit/emit';
+import { toYaml } from '../../syntax/plain-data';
 import { buildTextTable, toPlainText, words, type Block } from '../markup';
 import { formatNotCountedTitle } from '../not-counted';
 

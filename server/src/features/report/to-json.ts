@@ -8,12 +8,12 @@ import type {
   RequestsAndLimits,
   WorkloadEntry,
 } from '../../analysis/report-model';
+import { toQuantityText } from '../../kubernetes/formatting';
 import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
-import { toQuantityText } from '../../kubernetes/units';
-import type { MeasuredContainer, Recommendation } from '../../usage/advice';
+import type { MeasuredContainer, Recommendation } from '../../usage/recommendation';
 import { costToJson } from '../cost';
 import { locationToJson, notCountedToJson } from '../not-counted';
 import { getBilledWaste, rankWorkloads, type MeasuredWorkload } from './measured';

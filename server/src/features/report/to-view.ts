@@ -8,10 +8,10 @@ import type {
   WorkloadEntry,
 } from '../../analysis/report-model';
 import { compareText } from '../../base/collections';
+import { display, displayTotal, joinWords, plural } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { PODS } from '../../kubernetes/scheduling/node-set';
-import { display, displayTotal, joinWords, plural } from '../../kubernetes/units';
 import { getSoleItem } from '../../render/trace';
 import { citeSnapshot } from '../../rules/citations';
 import { formatQuotaAmount } from '../../rules/quota/overruns';

@@ -1,7 +1,7 @@
 // Writes the sentences that open a report: what is requested, and whether it fits the quotas and the nodes.
 import { FIT_RULES, type FitFinding, type NodesEntry, type WorkloadEntry } from '../../analysis/report-model';
+import { joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/formatting';
 import { toExactTotal } from '../../kubernetes/objects/amount';
-import { joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/units';
 import { computePercent, formatAmounts, formatPercent } from '../figures';
 import type { Section } from './sections';
 import type { FitVerdict, OverviewRow } from './view';

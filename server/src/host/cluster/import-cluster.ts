@@ -1,17 +1,16 @@
 import { groupBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
-import { joinWords } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/formatting';
 import {
   findCoveringPart,
   NAMESPACES,
   POD_SUMS,
   readSnapshotHeader,
   SNAPSHOT_FOLDER,
+  SNAPSHOT_KINDS,
   snapshotFileName,
 } from '../../targets/snapshot';
-import { SNAPSHOT_KINDS } from '../../targets/snapshot-kinds';
-import { mergeSnapshots } from '../../targets/snapshot-merge';
-import { formatSnapshot, getScope, readSnapshot, type Snapshot } from '../../targets/snapshot-text';
+import { formatSnapshot, getScope, mergeSnapshots, readSnapshot, type Snapshot } from '../../targets/snapshot-text';
 import { readTextOrEmpty, updateFile } from '../files/write-files';
 import { ClusterError, Kubectl, type KubectlOptions } from './kubectl';
 import { readCluster, type ClusterReading, type ListFailure } from './read-cluster';

@@ -1,9 +1,14 @@
 // Reads a cluster's policy, nodes and namespaces with kubectl, as far as the user is allowed to.
 import { NAMESPACE_NAME } from '../../config/schema';
-import { collectInjectorKeys } from '../../kubernetes/estimates/injector';
-import { INJECTORS } from '../../kubernetes/estimates/injectors';
-import { NAMESPACES, POD_SUMS, type SnapshotPart, type SnapshotScope } from '../../targets/snapshot';
-import { SNAPSHOT_KINDS, type SnapshotKind } from '../../targets/snapshot-kinds';
+import { collectInjectorKeys, INJECTORS } from '../../kubernetes/estimates/injectors';
+import {
+  NAMESPACES,
+  POD_SUMS,
+  SNAPSHOT_KINDS,
+  type SnapshotKind,
+  type SnapshotPart,
+  type SnapshotScope,
+} from '../../targets/snapshot';
 import { sumPodRequests, toSnapshotObject, type SnapshotObject } from '../../targets/snapshot-objects';
 import type { Snapshot } from '../../targets/snapshot-text';
 import { toTimestamp } from '../today';

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { Data } from '../../render/data';
 import { DIGEST, getRemoteUrl, toCanonicalUrl, type ChartRemote } from '../../render/remotes';
-import { parsePlainData } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/plain-data';
 import { REAL_DISK } from '../files/disk';
 import { FetchFailure, tryRun, type RunOrThrow } from './fetch-failure';
 

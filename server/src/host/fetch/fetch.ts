@@ -2,12 +2,11 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { uniqueBy } from '../../base/collections';
 import { listSecretsInUrl, redactSecrets } from '../../base/redact';
-import { forEachConcurrently } from '../../base/side-by-side';
+import { forEachConcurrently } from '../../base/task';
 import { Data } from '../../render/data';
 import { buildCommands } from '../../render/kustomize/build';
 import { describeRemote, FETCHED_FILE, FETCHED_MARK, getFetchedFolder, type Remote } from '../../render/remotes';
-import { toYaml } from '../../syntax/edit/emit';
-import { parsePlainData } from '../../syntax/parse/plain-values';
+import { parsePlainData, toYaml } from '../../syntax/plain-data';
 import { getCacheFolder, REAL_DISK } from '../files/disk';
 import { replaceFolder } from '../files/write-files';
 import { NO_INHERITED_REPOSITORY } from '../git/git';

@@ -10,7 +10,7 @@ import { findAncestor } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isConfigFile } from '../../config/config';
 import { CONFIG_FILE } from '../../config/schema';
-import { describesDeployment } from '../../deploy/declared';
+import { describesDeployment } from '../../deploy/declarations';
 import { isBulkData, SMALL_TEXT } from '../../manifest/prefilter';
 import { mayHoldSizes } from '../../manifest/sizes/written-sizes';
 import { rendererOfEntry } from '../../render/renderers';

@@ -1,6 +1,6 @@
 import { getFolder, isBelowAny, isInside, listAncestors } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { isHeadroomFile } from '../../config/reach';
+import { isHeadroomFile } from '../../config/project-files';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { REAL_DISK } from '../files/disk';
 import { isIndexable, isInSkippedFolder, listFilesBelow } from '../files/workspace-files';

@@ -1,9 +1,9 @@
 // Detects a Prometheus that holds several clusters, and finds the labels that tell the clusters apart.
 import { compareText, groupBy } from '../../base/collections';
-import { joinBriefly } from '../../kubernetes/units';
+import { joinBriefly } from '../../kubernetes/formatting';
 import { ClusterError } from '../cluster/kubectl';
+import type { PrometheusClient, Series, TimeSpan } from './prometheus-client';
 import { buildSelector, SERIES } from './queries';
-import type { PrometheusClient, Series, TimeSpan } from './store';
 import { indexFigures } from './summarise';
 
 export type ClusterLabels = Readonly<Record<string, string>>;

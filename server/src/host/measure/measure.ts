@@ -2,21 +2,21 @@ import { groupBy } from '../../base/collections';
 import { relativeTo } from '../../base/paths';
 import { finish } from '../../base/task';
 import { selectPrometheusEntries, type PrometheusEntry } from '../../config/usage';
-import { joinWords, plural } from '../../kubernetes/units';
+import { joinWords, plural } from '../../kubernetes/formatting';
 import { describeDataShortage, getContainerKey, MAX_DAYS, type Measurement } from '../../usage/measurement';
 import { mergeMeasurements, type MergedMeasurements } from '../../usage/merge';
 import { formatUsageFile, getUsageFilePath, readUsageFile, type UsageFile } from '../../usage/usage-file';
-import { SOURCE_NAMES } from '../../usage/words';
+import { SOURCE_NAMES } from '../../usage/wording';
 import { ClusterError, Kubectl, type KubectlOptions } from '../cluster/kubectl';
 import { requireNamespaceName } from '../cluster/read-cluster';
 import { readTextOrEmpty, updateFile } from '../files/write-files';
 import { toTimestamp } from '../today';
-import { createUrlTransport, describeUrl } from './by-url';
+import { PrometheusClient } from './prometheus-client';
 import { readFromCluster } from './read-from-cluster';
 import { readKrr, type KrrResult } from './read-krr';
 import { readPrometheus } from './read-prometheus';
 import { DEFAULT_DAYS, type ReadingRequest, type UsageReading } from './reading';
-import { PrometheusClient } from './store';
+import { createUrlTransport, describeUrl } from './transports';
 
 /** The default timeout of each query, which may cover weeks of samples. */
 export const MEASURE_TIMEOUT_SECONDS = 120;

@@ -4,16 +4,16 @@ import type { ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, tryParseQuantity, UNIT } from '../../kubernetes/quantity';
 import { decode } from '../../manifest/decode';
 import { Data } from '../../render/data';
-import { findAutoscalersForResource } from '../../usage/autoscaled';
 import { getContainerKey, getWorkloadKey, type Coverage, type Measurement, type Use } from '../../usage/measurement';
+import { findAutoscalersForResource } from '../../usage/recommendation';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
-import { findServiceTransports } from './by-url';
 import { SeveralClustersError } from './clusters';
 import { findWorkload, INTERMEDIATE_KINDS, type Owner } from './owners';
+import { PrometheusClient, PrometheusError } from './prometheus-client';
 import { readPrometheus } from './read-prometheus';
 import { readVpaRecommendations } from './read-recommendations';
 import { toNanos, type ReadingRequest, type UsageReading } from './reading';
-import { PrometheusClient, PrometheusError } from './store';
+import { findServiceTransports } from './transports';
 
 /** The namespace in which to look for Prometheus if the user may not list all Services. */
 const USUAL_NAMESPACE = 'monitoring';

@@ -1,7 +1,7 @@
 // Reads the output of `krr simple --formatter json`, which has recommendations but not the use behind them.
 import { readFile, stat } from 'node:fs/promises';
+import { joinBriefly } from '../../kubernetes/formatting';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { joinBriefly } from '../../kubernetes/units';
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';

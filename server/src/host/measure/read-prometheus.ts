@@ -1,11 +1,12 @@
 // Queries Prometheus for each namespace, and splits a query that Prometheus rejects as too large.
 import { groupBy, splitIntoChunks } from '../../base/collections';
-import { forEachConcurrently } from '../../base/side-by-side';
-import { joinBriefly, joinWords, plural } from '../../kubernetes/units';
+import { forEachConcurrently } from '../../base/task';
+import { joinBriefly, joinWords, plural } from '../../kubernetes/formatting';
 import { WORKLOAD_KINDS } from '../../manifest/kinds';
 import { DAY_HOURS, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
 import { requireOneCluster } from './clusters';
+import { PrometheusError, type PrometheusClient, type Series, type TimeSpan } from './prometheus-client';
 import {
   buildDailyCpuQuery,
   buildHourlyMemoryQuery,
@@ -17,7 +18,6 @@ import {
   type QueryScope,
 } from './queries';
 import { DAY, HOUR, type ReadingRequest, type UsageReading } from './reading';
-import { PrometheusError, type PrometheusClient, type Series, type TimeSpan } from './store';
 import { indexFigures, listKilledOrThrottledPods, summarise } from './summarise';
 
 const NAMESPACES_AT_ONCE = 3;

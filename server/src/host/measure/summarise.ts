@@ -10,9 +10,9 @@ import {
   type Use,
 } from '../../usage/measurement';
 import { findWorkload, getOwnerKey, type Owner, type Owners } from './owners';
+import type { Series } from './prometheus-client';
 import { OWNER_SERIES } from './queries';
 import { DAY, HOUR, toNanos, type ReadingRequest } from './reading';
-import type { Series } from './store';
 
 /** The share of the time that a 95th percentile leaves out. */
 const RARE = 0.05;

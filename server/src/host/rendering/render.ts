@@ -1,6 +1,6 @@
 import { MAX_FILE_MEGABYTES } from '../../analysis/inputs';
 import { getFolder, getRoot, listAncestors, toEnginePathsInText } from '../../base/paths';
-import { mayHoldDeployer } from '../../deploy/declared';
+import { mayHoldDeployer } from '../../deploy/declarations';
 import { filterOutput } from '../../deploy/output-filter';
 import { STAGE, STAGED_FOLDER, type ProgramCommand, type RenderJob, type RenderOutcome } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';

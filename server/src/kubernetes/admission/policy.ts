@@ -1,4 +1,4 @@
-import type { Injector } from '../estimates/injector';
+import type { Injector } from '../estimates/injectors';
 import type { LimitRange, PriorityClass, ResourceQuota, RuntimeClass } from '../objects/objects';
 import type { Text } from '../objects/origin';
 import type { NodeSet } from '../scheduling/node-set';

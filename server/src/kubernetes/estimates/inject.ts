@@ -8,7 +8,7 @@ import { childOrigin, type Origin } from '../objects/origin';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { isBefore } from '../version';
 import { buildDefaultAmounts, createContainer, fillBlock, markCopies, parseAmount } from './defaults';
-import { listSizeAnnotations, type Conditional, type Injector, type PodCondition } from './injector';
+import { listSizeAnnotations, type Conditional, type Injector, type PodCondition } from './injectors';
 import { matchesValues, type Pattern } from './patterns';
 
 export interface InjectionResult {

@@ -10,7 +10,16 @@ import {
   type Total,
   type Totals,
 } from '../objects/amount';
-import { getPodSets, type ClaimSpec, type KubernetesObject, type PodSet, type ResourceQuota } from '../objects/objects';
+import {
+  getPodSets,
+  type ClaimSpec,
+  type KubernetesObject,
+  type ObjectReference,
+  type PodSet,
+  type ResourceQuota,
+  type VolumeClaim,
+  type Workload,
+} from '../objects/objects';
 import { count, roundUp, UNIT } from '../quantity';
 import { buildCountKey, normalizeQuotaKey, POD_COUNT, STORAGE_CLASS_SUFFIX } from './keys';
 import { coversClaim, coversPod, type ScopeMatch } from './scopes';
@@ -118,4 +127,24 @@ function computeObjectCharge(object: KubernetesObject, key: string): Total {
   if (!key.startsWith('count/') || key === POD_COUNT) return ZERO_TOTAL;
   const isCreated = object.type === 'workload' && object.creates === key;
   return isCreated || key === buildCountKey(object.group, object.kind) ? ONE : ZERO_TOTAL;
+}
+
+const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;
+
+/** Returns the StatefulSets that could adopt a claim, judging by the claim's name. */
+export function listPossibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
+  const [, stem = ''] = WITH_ORDINAL.exec(name) ?? [];
+  return [...stem.matchAll(/-/g)].map(({ index }) => ({
+    group: 'apps',
+    kind: 'StatefulSet',
+    name: stem.slice(index + 1),
+  }));
+}
+
+export function adoptsClaim({ name = '', podSets }: Workload, claim: VolumeClaim): boolean {
+  const [, stem, ordinal] = WITH_ORDINAL.exec(claim.name ?? '') ?? [];
+  return podSets.some(
+    ({ count, claims }) =>
+      Number(ordinal) < (count.value ?? 0) && claims.some((template) => `${template.name ?? ''}-${name}` === stem),
+  );
 }

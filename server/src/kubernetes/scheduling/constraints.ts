@@ -1,6 +1,8 @@
 import type { Admission } from '../admission/admit';
 import type { NodeConstraints, PodSpec, Toleration } from '../objects/pod';
 import { isExtended } from '../objects/resource-names';
+import { isSurelyEligible, mayBeEligible } from './node-filters';
+import type { EligibleNodes, NodeSet } from './node-set';
 
 /** Pods tolerate these taints by default, for a time. */
 const NODE_DOWN_TOLERATIONS = ['not-ready', 'unreachable'].map((name) =>
@@ -34,4 +36,24 @@ export function buildSchedulerConstraints(admission: Admission, isDaemon: boolea
 
 function createToleration(key: string, effect: string): Toleration {
   return { key, operator: 'Exists', value: '', effect };
+}
+
+/** Returns the nodes that a pod may use, regardless of their free capacity. */
+export function findEligibleNodes(admission: Admission, nodes: NodeSet): EligibleNodes {
+  return nodes.findEligible(buildSchedulerConstraints(admission, false));
+}
+
+/** Whether `inner` has at least one node, and all its nodes are in `outer`. Both are masks from `EligibleNodes`. */
+export function isConfinedTo(outer: string, inner: string): boolean {
+  const bits = BigInt(inner);
+  return bits !== 0n && (bits & ~BigInt(outer)) === 0n;
+}
+
+/** Returns the number of pods that a DaemonSet creates, or undefined if that cannot be known. */
+export function countDaemonPods(admission: Admission, nodes: NodeSet): number | undefined {
+  const constraints = buildDaemonConstraints(admission.pod);
+  if (nodes.isEmpty || constraints.partlyUnknown) return undefined;
+  const eligible = nodes.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
+  const isSure = eligible.every(({ node }) => isSurelyEligible(node, constraints));
+  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { check, Fixture, MAIN } from '../../../../test/support/fixture';
 import { deployment, documents, object, quota, range } from '../../../../test/support/manifests';
-import { OPERATORS } from './operators';
+import { OPERATORS } from '../kinds';
 
 const CONFIG = '.kube-headroom.yaml';
 const ONE = 'resources: { limits: { cpu: 1, memory: 1Gi } }';

@@ -8,8 +8,14 @@ import { readAmount, readCount } from '../readers/amounts';
 import { readMetadata } from '../readers/metadata';
 import { readEphemeralClaims, readPod } from '../readers/pod';
 import type { ObjectBody } from '../readers/workload';
-import { listPodSetDefinitions, type ClaimDefinition, type KindDefinition, type PodSetDefinition } from './definition';
-import { parsePath, type Path } from './paths';
+import {
+  listPodSetDefinitions,
+  parsePath,
+  type ClaimDefinition,
+  type KindDefinition,
+  type Path,
+  type PodSetDefinition,
+} from './definition';
 import { buildOperatorContainers } from './read-containers';
 import { PathScope } from './scope';
 

@@ -1,7 +1,7 @@
 import { matchesValues, type Pattern } from '../../kubernetes/estimates/patterns';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { Field } from '../field';
-import { ITEM, parsePath, type Path } from './paths';
+import { ITEM, parsePath, type Path } from './definition';
 
 /** Resolves a definition's paths in a custom resource. `items` has the index that each `[]` in a path refers to. */
 export class PathScope {

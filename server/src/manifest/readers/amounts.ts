@@ -1,5 +1,5 @@
 // Reads the numbers in a manifest: quantities and pod counts.
-import type { SizeAnnotation } from '../../kubernetes/estimates/injector';
+import type { SizeAnnotation } from '../../kubernetes/estimates/injectors';
 import { NO_RESOURCES, type Amount, type ResourceList } from '../../kubernetes/objects/amount';
 import type { PodCount } from '../../kubernetes/objects/objects';
 import { MILLI, parseQuantity, roundUp, ZERO, type Quantity } from '../../kubernetes/quantity';
@@ -8,7 +8,7 @@ import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import { resolveScalar } from '../../syntax/parse/scalars';
 import type { Field } from '../field';
 import type { Value, ValueRole } from '../manifest';
-import { isBelow } from '../operators/paths';
+import { isBelow } from '../operators/definition';
 
 const STARTS_AS_NUMBER = /^\s*[+-]?\.?\d/;
 /** Matches what people write for a number. Other text, such as __REPLICAS__ or #{count}, is a tool's placeholder. */

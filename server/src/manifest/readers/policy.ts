@@ -2,7 +2,7 @@ import { defaultRangeItem } from '../../kubernetes/admission/defaulting';
 import { NO_RESOURCES } from '../../kubernetes/objects/amount';
 import { BOUNDS, type LimitRange, type QuotaScope, type ResourceQuota } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
-import { findClosestSpelling } from '../near-miss';
+import { findClosestSpelling } from '../spelling';
 import { readAmounts } from './amounts';
 import type { ObjectBody } from './workload';
 

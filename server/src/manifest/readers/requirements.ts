@@ -6,7 +6,7 @@ import { COMPUTE, isContainerResource } from '../../kubernetes/objects/resource-
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import type { Field } from '../field';
 import type { ValueRole } from '../manifest';
-import { findClosestSpelling } from '../near-miss';
+import { findClosestSpelling } from '../spelling';
 import { expectMap, isPatchDirective, readAmounts } from './amounts';
 
 /** The role of the values under `requests`, and of those under `limits`. */

@@ -9,7 +9,7 @@ import type {
 } from '../../kubernetes/objects/objects';
 import type { Field } from '../field';
 import { getApiGroup, WORKLOAD_KINDS, type PodSetPaths, type WorkloadKind } from '../kinds';
-import { findClosestSpelling } from '../near-miss';
+import { findClosestSpelling } from '../spelling';
 import { noteInvalidCount, readCount } from './amounts';
 import { readOwnMetadata } from './metadata';
 import { readEphemeralClaims, readPod } from './pod';

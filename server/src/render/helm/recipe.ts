@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../base/collections';
 import { getBaseName, getFolder, relativeTo, resolveFrom } from '../../base/paths';
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
-import { toYaml } from '../../syntax/edit/emit';
+import { toYaml } from '../../syntax/plain-data';
 import { failedGap, unfetchedGap, type Gap } from '../gap';
 import { STAGE, STAGED_FOLDER, toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
 import { buildCommands } from '../kustomize/build';

@@ -6,13 +6,13 @@ import { childOrigin, isSameOrigin, type FieldPath, type Origin } from '../../ku
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { getNode, type TreeNode } from '../../syntax/tree';
-import type { UnusedValue, ValueReferences } from '../idle';
 import { STAGE, toStagedPath } from '../job';
 import { listPostRenderPatches } from '../kustomize/patches';
 import { findUnusedPostRenderers } from '../kustomize/unused-patches';
 import { getSizeKind, isReplicaKey, listUsedMarkers, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import { getSoleItem, type Tracer } from '../trace';
+import type { UnusedValue, ValueReferences } from '../unused-value';
 import { nameInlineFile } from './recipe';
 import { ReleaseTemplates } from './references';
 import type { Release } from './release';

@@ -3,10 +3,9 @@ import { getOrCreate, groupBy, startsWith, uniqueBy } from '../../base/collectio
 import type { Memo } from '../../base/memo';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { childOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import { toYaml } from '../../syntax/edit/emit';
 import { parse } from '../../syntax/parse/parse';
-import { parsePlainData } from '../../syntax/parse/plain-values';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
+import { parsePlainData, toYaml } from '../../syntax/plain-data';
 import { getNode, listEntriesOnPath, type TreeNode } from '../../syntax/tree';
 import { Data, setValueAt } from '../data';
 import { findSizeFields, getSizeKind, MarkerAllocator, type Markers, type SizeField } from '../markers';

@@ -1,7 +1,7 @@
 import { getBaseName, getFolder, resolveFrom } from '../../base/paths';
 import { DecodeNotes, Field, getRootField } from '../../manifest/field';
 import type { SourceFile } from '../../manifest/source-file';
-import { parsePlainData } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/plain-data';
 import { Data } from '../data';
 import type { Remote } from '../remotes';
 import {

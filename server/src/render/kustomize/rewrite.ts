@@ -1,6 +1,6 @@
 // Rewrites a kustomization so that Kustomize finds everything in the staging folder and downloads nothing.
 import { findCommonFolder, getBaseName, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
-import { parsePlainData } from '../../syntax/parse/plain-values';
+import { parsePlainData } from '../../syntax/plain-data';
 import { splitDocuments } from '../../syntax/scan/split';
 import { Data, isMap } from '../data';
 import { CHART_FILE } from '../helm/release';

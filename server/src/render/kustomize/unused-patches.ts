@@ -4,11 +4,11 @@ import { childOrigin, isSameOrigin, isWithin, type Origin } from '../../kubernet
 import type { Field } from '../../manifest/field';
 import { findWorkloadKind } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { findClosestSpelling } from '../../manifest/near-miss';
-import type { UnusedValue, ValueReferences } from '../idle';
+import { findClosestSpelling } from '../../manifest/spelling';
 import { findSizeFields } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import { findNode, getSoleItem, type Tracer } from '../trace';
+import type { UnusedValue, ValueReferences } from '../unused-value';
 import type { Build } from './build';
 import { getLiteralName, listPatchEntries, selects, type PatchedObject, type PatchEntry } from './patches';
 import { createAffixStripper, readBuildSources } from './sources';

@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
+import { joinWords } from '../../kubernetes/formatting';
 import { formatTitle, type UtilisationTarget, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
 import { childOrigin } from '../../kubernetes/objects/origin';
-import { joinWords } from '../../kubernetes/units';
 import { findContainerPolicy } from '../../kubernetes/vertical-scaling';
 import { autoscalerWith, deploymentWith, toExample, verticalAutoscalerWith } from '../examples';
 import { decisionFix, set } from '../fix';

@@ -1,9 +1,9 @@
 import type { Subject } from '../../capacity/predictions';
+import { joinWords } from '../../kubernetes/formatting';
 import { ZERO_TOTAL } from '../../kubernetes/objects/amount';
 import { formatTitle, type UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { joinWords } from '../../kubernetes/units';
 import { adaptToTools, describeEstimate } from '../estimates';
 import { autoscalerWith, deploymentWith, toExample } from '../examples';
 import { unsafeFix } from '../fix';

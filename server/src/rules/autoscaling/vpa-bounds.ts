@@ -1,11 +1,11 @@
 import type { Subject } from '../../capacity/predictions';
+import { display, getNaturalStep, plural, toQuantityText } from '../../kubernetes/formatting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import { formatTitle, isDaemonSet, VERTICAL_BOUNDS, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { predictWith } from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
 import { computeNodeFit } from '../../kubernetes/scheduling/placement';
-import { display, getNaturalStep, plural, toQuantityText } from '../../kubernetes/units';
 import {
   computeResizedContainers,
   withResized,

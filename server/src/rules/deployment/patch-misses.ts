@@ -1,4 +1,4 @@
-import { joinWords } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/formatting';
 import { changeTo } from '../fix';
 import type { Rule } from '../rule';
 

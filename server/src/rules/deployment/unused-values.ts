@@ -2,7 +2,7 @@ import { startsWith } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { parentOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { findClosestSpelling } from '../../manifest/near-miss';
+import { findClosestSpelling } from '../../manifest/spelling';
 import { getNode, type CollectionNode, type TreeNode } from '../../syntax/tree';
 import { correctionFix, type Edit, type Fix } from '../fix';
 import type { Rule } from '../rule';

@@ -1,5 +1,5 @@
-import { joinWords } from '../../kubernetes/units';
-import { haveOverlap } from '../../syntax/edit/overlap';
+import { joinWords } from '../../kubernetes/formatting';
+import { haveOverlap } from '../../syntax/edit/changes';
 import { getNode } from '../../syntax/tree';
 import { podWith, toExample } from '../examples';
 import { correctionFix, renameTo } from '../fix';

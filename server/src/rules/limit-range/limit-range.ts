@@ -1,10 +1,10 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
+import { display, toQuantityText } from '../../kubernetes/formatting';
 import { SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { getNameOrigin } from '../../kubernetes/objects/objects';
 import { childOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
-import { display, toQuantityText } from '../../kubernetes/units';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { toPortableText } from '../../kubernetes/validation/requirements';
 import { findLargestValue, listValueFields } from '../causes';

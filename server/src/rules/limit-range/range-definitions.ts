@@ -3,7 +3,7 @@ import type { Subject } from '../../capacity/predictions';
 import { selectRangeItems } from '../../kubernetes/admission/defaulting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
-import { validatePolicy } from '../../targets/policy/named-policy';
+import { validatePolicy } from '../../targets/policy/effective-policy';
 import { cite } from '../citations';
 import { rangeWith, toExample } from '../examples';
 import { toFinding } from '../problems';

@@ -1,14 +1,13 @@
 // Chooses the requests and limits that a container lacks, from starting values, measured use and policy.
 import type { Subject } from '../../capacity/predictions';
+import { joinWords, toQuantityText } from '../../kubernetes/formatting';
 import { raiseLimitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import { getDistinctContainers, isWritten, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
-import { joinWords, toQuantityText } from '../../kubernetes/units';
-import { NOT_MEASURED } from '../../usage/advice';
-import { addPercent } from '../../usage/margins';
+import { addPercent, NOT_MEASURED } from '../../usage/recommendation';
 import { roundUp } from '../../usage/round-values';
 import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { computeHeapRequest, getRequestAndLimit, type ResourceSide } from '../usage/resize';

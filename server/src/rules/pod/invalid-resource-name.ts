@@ -1,8 +1,8 @@
 import { parentOrigin } from '../../kubernetes/objects/origin';
 import { CONTAINER_RESOURCES, isContainerResource } from '../../kubernetes/objects/resource-names';
 import type { Problem } from '../../kubernetes/validation/problem';
-import { findClosestSpelling } from '../../manifest/near-miss';
-import { MISSING_SPACE } from '../../syntax/edit/respell';
+import { findClosestSpelling } from '../../manifest/spelling';
+import { MISSING_SPACE } from '../../syntax/edit/value-edits';
 import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
 import { reportProblems, suggestRename, toFinding } from '../problems';

@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
+import { joinWords } from '../../kubernetes/formatting';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { joinWords } from '../../kubernetes/units';
 import { getResourcesPlace } from '../causes';
 import { podWith, toExample } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';

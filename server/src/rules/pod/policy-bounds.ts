@@ -2,11 +2,11 @@
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { selectRangeItems } from '../../kubernetes/admission/defaulting';
+import { getNaturalStep } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
-import { getNaturalStep } from '../../kubernetes/units';
 
 type OptionalNanos = bigint | undefined;
 

@@ -1,5 +1,5 @@
+import { toQuantityText } from '../../kubernetes/formatting';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { toQuantityText } from '../../kubernetes/units';
 import { podWith, toExample } from '../examples';
 import { setGuessed, unsafeFix, type Fix, type FixContext } from '../fix';
 import { getStartingValue } from '../pod/choose-values';

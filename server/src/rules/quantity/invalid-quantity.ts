@@ -1,6 +1,6 @@
+import { joinWords } from '../../kubernetes/formatting';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { tryParseQuantity } from '../../kubernetes/quantity';
-import { joinWords } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo } from '../fix';

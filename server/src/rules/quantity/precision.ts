@@ -1,7 +1,7 @@
 // Rules on quantities that are finer than Kubernetes stores them.
+import { formatWithNoun, toQuantityText } from '../../kubernetes/formatting';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { formatQuantity, isWhole, MEBI, MILLI, roundUp, UNIT } from '../../kubernetes/quantity';
-import { formatWithNoun, toQuantityText } from '../../kubernetes/units';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo, set, unsafeFix, type Fix } from '../fix';

@@ -1,5 +1,5 @@
 // Rules on valid quantities whose unit is probably not the one that was meant.
-import { formatRoundedSize } from '../../kubernetes/units';
+import { formatRoundedSize } from '../../kubernetes/formatting';
 import type { Value } from '../../manifest/manifest';
 import { podWith, toExample } from '../examples';
 import { changeTo, set, unsafeFix, type Fix } from '../fix';

@@ -1,8 +1,8 @@
 // Recognises quantities that are valid but off by a factor of thousands, such as `memory: 512m`.
+import { formatExactNumber, formatWithNoun, joinWords } from '../../kubernetes/formatting';
 import { isSameOrigin, parentOrigin } from '../../kubernetes/objects/origin';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { MEBI, UNIT, type Quantity } from '../../kubernetes/quantity';
-import { formatExactNumber, formatWithNoun, joinWords } from '../../kubernetes/units';
 import type { Manifest, Value, ValueRole } from '../../manifest/manifest';
 import { set, unsafeFix, type Fix } from '../fix';
 

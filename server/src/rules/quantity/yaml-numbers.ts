@@ -1,6 +1,6 @@
 // Rules on quantities that YAML reads as numbers, because they are not quoted.
+import { formatExactNumber } from '../../kubernetes/formatting';
 import { formatQuantity, isWhole } from '../../kubernetes/quantity';
-import { formatExactNumber } from '../../kubernetes/units';
 import { objectWith, podWith, toExample } from '../examples';
 import { changeTo, correctionFix, set, setText } from '../fix';
 import type { Rule } from '../rule';

@@ -2,12 +2,12 @@
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
+import { display, joinWords, toQuantityTextRoundedUp } from '../../kubernetes/formatting';
 import type { Total } from '../../kubernetes/objects/amount';
 import { formatTitle, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
 import { largest } from '../../kubernetes/quantity';
 import { computeDemands, computeTotalDemand, countReplicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide, normalizeQuotaKey } from '../../kubernetes/quota/keys';
-import { display, joinWords, toQuantityTextRoundedUp } from '../../kubernetes/units';
 import { listPolicyVariants } from '../../targets/policy/effective-policy';
 import { listCountField, listValueFields } from '../causes';
 import { decisionFix, set, type Fix } from '../fix';

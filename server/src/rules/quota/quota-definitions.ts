@@ -2,8 +2,8 @@
 import { isExtended } from '../../kubernetes/objects/resource-names';
 import { isQuotaName, normalizeQuotaKey, STANDARD_QUOTA_NAMES } from '../../kubernetes/quota/keys';
 import type { Problem } from '../../kubernetes/validation/problem';
-import { findClosestSpelling } from '../../manifest/near-miss';
-import { validatePolicy } from '../../targets/policy/named-policy';
+import { findClosestSpelling } from '../../manifest/spelling';
+import { validatePolicy } from '../../targets/policy/effective-policy';
 import { quotaWith, toExample } from '../examples';
 import { renameTo } from '../fix';
 import { suggestRename, toFinding } from '../problems';

@@ -4,6 +4,7 @@ import type { QuotaUse } from '../../capacity/capacity';
 import type { Subject } from '../../capacity/predictions';
 import { getApplyGroupKey, type QuotaTotals } from '../../capacity/quota-totals';
 import { getNanos, type Contribution } from '../../capacity/totals';
+import { joinWords, plural } from '../../kubernetes/formatting';
 import type { Amount } from '../../kubernetes/objects/amount';
 import {
   formatTitle,
@@ -17,8 +18,7 @@ import { isEstimate } from '../../kubernetes/predict';
 import { UNIT } from '../../kubernetes/quantity';
 import { computeTotalDemand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
-import { joinWords, plural } from '../../kubernetes/units';
-import { getPolicyName } from '../../targets/policy/named-policy';
+import { getPolicyName } from '../../targets/policy/effective-policy';
 import { findLargestValue, findReplicasField, scaleTo, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { withoutEstimates } from '../estimates';

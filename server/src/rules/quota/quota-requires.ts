@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections';
-import { joinWords } from '../../kubernetes/units';
+import { joinWords } from '../../kubernetes/formatting';
 import { getResourcesPlace } from '../causes';
 import { cite } from '../citations';
 import { podWith, quotaWith, toExample } from '../examples';

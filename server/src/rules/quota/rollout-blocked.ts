@@ -1,7 +1,7 @@
+import { plural } from '../../kubernetes/formatting';
 import { getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOrigin, parentOrigin } from '../../kubernetes/objects/origin';
 import { computeRolloutSurge } from '../../kubernetes/predict';
-import { plural } from '../../kubernetes/units';
 import { findReplicasField, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { deploymentWith, quotaWith, toExample } from '../examples';

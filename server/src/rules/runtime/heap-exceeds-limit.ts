@@ -1,4 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
+import { display, joinWords, toQuantityText } from '../../kubernetes/formatting';
 import {
   computeHeaps,
   findMemoryLimit,
@@ -13,7 +14,6 @@ import { getSettingLabel, getSettingSize } from '../../kubernetes/heaps/settings
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { MEBI, UNIT } from '../../kubernetes/quantity';
-import { display, joinWords, toQuantityText } from '../../kubernetes/units';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';

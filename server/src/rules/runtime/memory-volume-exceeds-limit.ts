@@ -1,9 +1,9 @@
+import { display, joinWords, toQuantityText } from '../../kubernetes/formatting';
 import { findMemoryLimit } from '../../kubernetes/heaps/heap';
-import { computeVolumeCeiling } from '../../kubernetes/memory-volumes';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { MemoryVolume, PodSpec } from '../../kubernetes/objects/pod';
 import { MEBI, roundUp } from '../../kubernetes/quantity';
-import { display, joinWords, toQuantityText } from '../../kubernetes/units';
+import { computeVolumeCeiling } from '../../kubernetes/runtime';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
 import { roundDownToStep } from '../pod/policy-bounds';

@@ -1,7 +1,7 @@
 import type { Subject } from '../../capacity/predictions';
 import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
 import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
-import { parseResourceReference } from '../../kubernetes/validation/references';
+import { parseResourceReference } from '../../kubernetes/validation/pod';
 import { pod, resources, toExample } from '../examples';
 import { addLimit } from '../pod/choose-values';
 import { reportProblems } from '../problems';

@@ -1,9 +1,9 @@
 import type { NodeTotals } from '../../capacity/node-totals';
 import type { Contribution } from '../../capacity/totals';
+import { display, joinWords } from '../../kubernetes/formatting';
 import { formatTitle, getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
-import { findEligibleNodes } from '../../kubernetes/scheduling/eligible-nodes';
+import { findEligibleNodes } from '../../kubernetes/scheduling/constraints';
 import { sumAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
-import { display, joinWords } from '../../kubernetes/units';
 import { findLargestValue, listCountField, listValueFields } from '../causes';
 import { citeNodes } from '../citations';
 import { deploymentWith, nodeWith, toExample } from '../examples';

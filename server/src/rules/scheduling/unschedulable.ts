@@ -1,12 +1,12 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
+import { joinWords, toQuantityText } from '../../kubernetes/formatting';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
 import { childOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { allowsOvercommit } from '../../kubernetes/objects/resource-names';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { computeNodeFit, findLargestFittingRequests, type NodeFit } from '../../kubernetes/scheduling/placement';
-import { joinWords, toQuantityText } from '../../kubernetes/units';
 import {
   findLargestValue,
   findReplicasField,

@@ -3,8 +3,7 @@ import type { Subject } from '../../capacity/predictions';
 import { getDistinctContainers, type Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { MEBI, MILLI, tryParseQuantity } from '../../kubernetes/quantity';
-import type { Measured, MeasuredContainer, Recommendation } from '../../usage/advice';
-import { addPercent } from '../../usage/margins';
+import { addPercent, type Measured, type MeasuredContainer, type Recommendation } from '../../usage/recommendation';
 import { computeSaving, getRequestAndLimit, resize, type ContainerResize, type RequestAndLimit } from './resize';
 
 /** A request is too low only if use exceeds it both by this percentage and by these amounts. */

@@ -18,7 +18,7 @@ import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { sumAllocatable } from '../../kubernetes/scheduling/node-set';
 import { computeNodeFit } from '../../kubernetes/scheduling/placement';
 import { withResized } from '../../kubernetes/vertical-scaling';
-import type { MeasuredContainer, Recommendation } from '../../usage/advice';
+import type { MeasuredContainer, Recommendation } from '../../usage/recommendation';
 import { listRoundValuesBetween, roundUp } from '../../usage/round-values';
 import type { CapacityInUse } from '../fix';
 import { getRangeBounds } from '../pod/policy-bounds';

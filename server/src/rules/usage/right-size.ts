@@ -1,9 +1,9 @@
 import type { Subject } from '../../capacity/predictions';
+import { displayExactly, joinWords, resourceNoun, toQuantityText } from '../../kubernetes/formatting';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { displayExactly, joinWords, resourceNoun, toQuantityText } from '../../kubernetes/units';
-import { describeAmount } from '../../usage/words';
+import { describeAmount } from '../../usage/wording';
 import { setMeasured, unsafeFix, type Edit, type Fix } from '../fix';
 import { computeSaving, type ContainerResize, type ValueChange } from './resize';
 

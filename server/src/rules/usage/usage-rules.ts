@@ -1,9 +1,9 @@
 // Rules that compare a container's requests and limits with its measured use.
+import { displayExactly, joinWords, plural } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
 import { largest } from '../../kubernetes/quantity';
-import { displayExactly, joinWords, plural } from '../../kubernetes/units';
 import { USAGE_FOLDER } from '../../usage/usage-file';
-import { citeMeasurement, describeAmount, describeUse } from '../../usage/words';
+import { citeMeasurement, describeAmount, describeUse } from '../../usage/wording';
 import { getResourcesPlace } from '../causes';
 import { deploymentWith, toExample } from '../examples';
 import { requireFacts, USAGE_TRAITS, type CheckWithFacts, type Finding, type Rule } from '../rule';

@@ -1,5 +1,6 @@
 import { lineStart } from '../lines';
-import type { Key, Span } from '../tree';
+import { isNull } from '../parse/scalars';
+import { getEntry, type Key, type Span, type TreeNode } from '../tree';
 import type { DraftMap } from './draft';
 
 /** A change that a fix makes to one field. No other field changes, even if it shares an anchor with this one. */
@@ -56,4 +57,12 @@ export function listTouchedPaths(change: FieldChange): (readonly Key[])[] {
   if (change.kind === 'rename') return [path, path.with(-1, change.to)];
   if (change.kind === 'move') return [path, [...change.into, ...path.slice(-1)]];
   return change.kind === 'merge' ? [path, change.into] : [path];
+}
+
+/** Whether two values set the same field, so that merging `source` into `destination` would lose a value. */
+export function haveOverlap(source: TreeNode | undefined, destination: TreeNode): boolean {
+  if (source?.kind !== 'map' || destination.kind !== 'map') return source?.kind !== 'map' || !isNull(destination);
+  return [...destination.entries].some(
+    ([key, { value }]) => source.entries.has(key) && haveOverlap(getEntry(source, key)?.value, value),
+  );
 }

@@ -21,7 +21,7 @@ import { applySplices, diffAsSplice, type FieldChange, type Splice } from './cha
 import { copyNode, detectStyle, formatBlockLines, formatScalar, isMoved, type Draft, type DraftMap } from './draft';
 import { CannotSplice, DraftWriter } from './draft-writer';
 import { insertListItems } from './list-items';
-import { insertMissingSpaces, repairMapSyntax, replaceWords } from './respell';
+import { insertMissingSpaces, repairMapSyntax, replaceWords } from './value-edits';
 
 type ChangeOfKind<Kind> = FieldChange & { readonly kind: Kind };
 

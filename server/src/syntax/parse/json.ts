@@ -1,5 +1,5 @@
 // A fast path for JSON, which kubectl prints by the megabyte. It is several times faster than the YAML parser.
-import { findQuotedEnd, skip } from '../scan/steps';
+import { findQuotedEnd, skip } from '../scan/offsets';
 import type { CollectionNode, Entry, Key, ScalarNode, TreeNode } from '../tree';
 import { MAX_DEPTH, MAX_TOKENS } from './limits';
 import { hasPlaceholder } from './placeholders';

@@ -1,6 +1,6 @@
 import { lineEnd } from '../lines';
 import type { Span } from '../tree';
-import { findQuotedEnd, nextLine, skip } from './steps';
+import { findQuotedEnd, nextLine, skip } from './offsets';
 
 /** A flow collection or a scalar, inside which line breaks, `#` and indentation lose their usual meaning. */
 export interface Region extends Span {

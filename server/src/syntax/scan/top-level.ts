@@ -1,6 +1,6 @@
 // Finds the top-level keys of a document. This is far faster than parsing, and also works on invalid YAML.
 import type { Span } from '../tree';
-import { findQuotedEnd, matchAt, nextLine, skip } from './steps';
+import { findQuotedEnd, matchAt, nextLine, skip } from './offsets';
 
 export interface TopLevel {
   /** The values of the keys that were asked for. */

@@ -4,10 +4,9 @@ import type { Memo } from '../../base/memo';
 import type { Cluster } from '../../kubernetes/admission/policy';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { NodeSet } from '../../kubernetes/scheduling/node-set';
-import { dropEqualDefinitions, filterByContext } from '../definitions';
 import { getSelectionKey, NearestIndex } from '../nearest-index';
 import type { NodePool } from '../project';
-import type { TargetBinding, TargetObject } from '../target-object';
+import { dropEqualDefinitions, filterByContext, type TargetBinding, type TargetObject } from '../target-object';
 
 export interface ClusterSources {
   /** The objects in the project's plain files. Only those nearest to the workload count. */

@@ -9,8 +9,14 @@ import { getGroup, type ObjectIndex } from '../object-index';
 import { findCoveringPart } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
 import { resolveCluster } from './cluster-resolver';
-import { buildEffectivePolicy, type EffectivePolicy } from './effective-policy';
-import { buildNamedPolicy, getPolicyName, getQuotaTerms, isInForce } from './named-policy';
+import {
+  buildEffectivePolicy,
+  buildNamedPolicy,
+  getPolicyName,
+  getQuotaTerms,
+  isInForce,
+  type EffectivePolicy,
+} from './effective-policy';
 
 type Definitions = readonly TargetObject<PolicyObject>[];
 type PolicyIndex = NearestIndex<TargetObject<PolicyObject>>;

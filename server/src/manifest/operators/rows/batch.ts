@@ -1,6 +1,5 @@
 import { TRUE } from '../../../kubernetes/estimates/patterns';
-import { defineClaimList, defineResources, type KindDefinition, type PodSetDefinition } from '../definition';
-import type { Path } from '../paths';
+import { defineClaimList, defineResources, type KindDefinition, type Path, type PodSetDefinition } from '../definition';
 
 const RAY = { group: 'ray.io', operator: 'KubeRay', version: '1.7', refusesDecimals: ['spec'] };
 const SUSPENDED = { 'spec.suspend': 'true' };

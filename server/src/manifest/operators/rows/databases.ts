@@ -5,9 +5,9 @@ import {
   type ClaimDefinition,
   type ContainerDefinition,
   type KindDefinition,
+  type Path,
   type PodSetDefinition,
 } from '../definition';
-import type { Path } from '../paths';
 
 const CNPG = { group: 'postgresql.cnpg.io', operator: 'CloudNativePG', version: '1.30', refusesDecimals: ['spec'] };
 const ECK = { operator: 'ECK', version: '3.5' };

@@ -3,9 +3,9 @@ import {
   defineResources,
   type ClaimDefinition,
   type KindDefinition,
+  type Path,
   type PodSetDefinition,
 } from '../definition';
-import type { Path } from '../paths';
 
 const STRIMZI = { group: 'kafka.strimzi.io', operator: 'Strimzi', version: '1.2', refusesDecimals: ['spec'] };
 const RABBIT_OVERRIDE = 'spec.override.statefulSet.spec';

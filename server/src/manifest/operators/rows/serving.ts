@@ -1,5 +1,10 @@
-import { defineResources, type ContainerDefinition, type KindDefinition, type PodSetDefinition } from '../definition';
-import type { Path } from '../paths';
+import {
+  defineResources,
+  type ContainerDefinition,
+  type KindDefinition,
+  type Path,
+  type PodSetDefinition,
+} from '../definition';
 
 /** KServe's older names for a `model`. */
 const FRAMEWORKS = 'model sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle'.split(' ');

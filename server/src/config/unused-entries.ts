@@ -1,10 +1,10 @@
 // Reports the entries of a config that have no effect on any file of the project.
-import { joinWords } from '../kubernetes/units';
+import { joinWords } from '../kubernetes/formatting';
 import { shadowedPath, unmatchedPath, unusedIgnore, type Notice } from '../rules/engine-rules';
 import type { Destination, Grouping, PathRule } from '../targets/project';
 import type { Config } from './config';
 import { compileMatcher, isNarrower } from './patterns';
-import { findDecidingEntries } from './reach';
+import { findDecidingEntries } from './project-files';
 
 const FIELDS = ['context', 'namespace', 'kubernetesVersion'] as const;
 const REMEDY = 'Correct it or remove it: paths start at the folder of this file.';

@@ -1,8 +1,8 @@
 // The wording for measurements that diagnostics, hovers and the report share.
+import { display, plural } from '../kubernetes/formatting';
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
-import { display, plural } from '../kubernetes/units';
-import type { MeasuredContainer, Recommendation } from './advice';
 import { DAY_HOURS, OLD_DAYS, type Measurement, type Source } from './measurement';
+import type { MeasuredContainer, Recommendation } from './recommendation';
 
 export const SOURCE_NAMES: Record<Source, string> = {
   prometheus: 'Prometheus',

@@ -2,7 +2,7 @@
 import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
 import { Data } from '../../render/data';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
-import { PrometheusError, type Transport } from './store';
+import { PrometheusError, type Transport } from './prometheus-client';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;
 const BETWEEN_HEADERS = /\r?\n|; *(?=[\w-]+: )/;

@@ -3,7 +3,7 @@ import { uniqueBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
-import type { UnusedValue } from '../../render/idle';
+import type { UnusedValue } from '../../render/unused-value';
 import { yamlSyntax } from '../../rules/document/yaml-syntax';
 import type { AnalysisContext } from '../context';
 import { listFileAliases } from '../links';

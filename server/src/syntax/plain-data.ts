@@ -1,4 +1,4 @@
-import { parseAllDocuments, parseDocument, type Tags } from 'yaml';
+import { Document, isMap, parseAllDocuments, parseDocument, visit, type Tags } from 'yaml';
 
 /** The library's default of 100 is too low for many services that share an anchor. This still stops an alias bomb. */
 const MAX_ALIASES = 5000;
@@ -39,4 +39,18 @@ function selectKubernetesTags(tags: Tags): Tags {
     if (!tag.tag.endsWith('float') || !('test' in tag) || !tag.test) return [tag];
     return [{ ...tag, test: new RegExp(`(?=^[-+]?(?:\\.?\\d|\\.[iInN]))${tag.test.source}`) }];
   });
+}
+
+/**
+ * Serialises data for a file that the product writes whole. Strings that kubectl would read as another type are quoted.
+ * A map nested in `flowDepth` other maps is written on one line.
+ */
+export function toYaml(value: unknown, flowDepth = Infinity): string {
+  const document = new Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  visit(document, {
+    Map(_, map, ancestors) {
+      if (ancestors.filter(isMap).length >= flowDepth) map.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0 });
 }

@@ -8,11 +8,15 @@ import type { Subject } from '../../capacity/predictions';
 import type { UsageTotals } from '../../capacity/totals';
 import { isFetchedPath } from '../../render/remotes';
 import { createEnvironmentTarget } from '../../targets/bindings';
-import { dropReplacedDefinitions } from '../../targets/definitions';
 import { listPolicySources } from '../../targets/policy/effective-policy';
 import { isSnapshotFile } from '../../targets/snapshot';
-import { describeFolder } from '../../targets/target-names';
-import { isOfType, type Target, type TargetObject } from '../../targets/target-object';
+import {
+  describeFolder,
+  dropReplacedDefinitions,
+  isOfType,
+  type Target,
+  type TargetObject,
+} from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { listEarlierAliases } from '../links';
 import { listNotCounted, type GapSubject } from '../rendering/gap-notices';

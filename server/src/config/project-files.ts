@@ -1,6 +1,6 @@
 // Finds the files of a project that the entries of its config apply to.
 import { getFolder, isBelowAny, isInside } from '../base/paths';
-import { findEnvironmentValue, listFolderNames } from '../targets/environment-entries';
+import { findEnvironmentValue, listFolderNames } from '../targets/bindings';
 import type { Destination, Grouping, PathRule, Project } from '../targets/project';
 import { isSnapshotFile } from '../targets/snapshot';
 import { isUsageFile } from '../usage/usage-file';

@@ -1,11 +1,10 @@
 // Turns a container's measured use into recommended requests and limits. Quotas and LimitRanges are applied later.
 import type { Subject } from '../capacity/predictions';
-import type { KubernetesObject } from '../kubernetes/objects/objects';
+import { formatTitle, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { Container } from '../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-names';
 import { largest } from '../kubernetes/quantity';
-import { findAutoscalersForResource } from './autoscaled';
-import { addPercent, type Margins } from './margins';
+import { findContainerPolicy } from '../kubernetes/vertical-scaling';
 import { describeDataShortage, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from './measurement';
 import { roundUp } from './round-values';
 
@@ -141,4 +140,52 @@ function computeMemoryNeeds({ kills, limit }: Use, peak: bigint, { memoryMargin,
     limit: request,
     safeLimit: largest(nearLimit < withMargin ? nearLimit : withMargin, afterKill),
   };
+}
+
+/** Returns the titles of the HPA that scales on a container's resource, and of the VPA that sets the resource. */
+export function findAutoscalersForResource(
+  autoscalers: readonly KubernetesObject[],
+  container: Pick<Container, 'name' | 'role' | 'addedBy'>,
+  resource: string,
+): Pick<Use, 'scaledBy' | 'setBy'> {
+  const horizontal = autoscalers.find(
+    (autoscaler) =>
+      autoscaler.type === 'autoscaler' &&
+      container.role !== 'init' &&
+      [...autoscaler.utilisation, ...autoscaler.averages].some(
+        (target) => target.resource === resource && (target.container ?? container.name) === container.name,
+      ),
+  );
+  const vertical = autoscalers.find(
+    (autoscaler) => autoscaler.type === 'vertical-autoscaler' && findContainerPolicy(autoscaler, container, resource),
+  );
+  return { scaledBy: horizontal && formatTitle(horizontal), setBy: vertical && formatTitle(vertical) };
+}
+
+/** The configurable safety margins and reporting thresholds of right-sizing. */
+export interface Margins {
+  /** The percentages added to CPU's 95th percentile, to memory's peak, and to the limit of an OOM kill. */
+  readonly cpuMargin: number;
+  readonly memoryMargin: number;
+  readonly killMargin: number;
+  /** A CPU limit is reported from this percentage of throttled periods. */
+  readonly throttledPercent: number;
+  /** A request is reported if the unneeded part is at least this percentage of it, and also at least this amount. */
+  readonly wastePercent: number;
+  readonly wasteCpu: string;
+  readonly wasteMemory: string;
+}
+
+export const DEFAULT_MARGINS: Margins = {
+  cpuMargin: 0,
+  memoryMargin: 15,
+  killMargin: 25,
+  throttledPercent: 25,
+  wastePercent: 50,
+  wasteCpu: '100m',
+  wasteMemory: '128Mi',
+};
+
+export function addPercent(nanos: bigint, percent: number): bigint {
+  return (nanos * BigInt(100 + percent)) / 100n;
 }
