@@ -21,7 +21,7 @@ export function createCheckout(files) {
 export const planFiles = (files) => describePlan(createCheckout(files).render());
 
 export function describePlan({ analysis }) {
-  const { renderables, placements, omissions } = analysis.workspace.layout.plan;
+  const { renderables, placements, gaps } = analysis.workspace.layout.plan;
   const describe = ({ by, environment, namespace }) => ({ by: by && `${by.kind} ${by.name}`, environment, namespace });
   const plan = {
     renders: renderables
@@ -39,7 +39,7 @@ export function describePlan({ analysis }) {
     files: [...placements].flatMap(([file, deployments]) =>
       deployments.map((deployment) => ({ file, ...describe(deployment) })),
     ),
-    gaps: omissions.map(({ deployment, gap, isPartial }) => ({ ...describe(deployment), ...gap, isPartial })),
+    gaps: gaps.map(({ deployment, gap, isPartial }) => ({ ...describe(deployment), ...gap, isPartial })),
   };
   return JSON.parse(JSON.stringify(plan).replaceAll(`${ROOT}/`, ''));
 }

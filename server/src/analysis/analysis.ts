@@ -103,7 +103,7 @@ export class Analysis {
 
   /** Says why a file was not read, as a phrase such as "is larger than 64 MB". */
   describeUnreadable(path: string): string | undefined {
-    return this.workspace.files.get(path)?.refusal;
+    return this.workspace.files.get(path)?.unreadableReason;
   }
 
   isOpen(path: string): boolean {
@@ -115,7 +115,7 @@ export class Analysis {
   }
 
   getProjectRoot(path: string): string {
-    return this.workspace.projects.projectOf(path).root;
+    return this.workspace.projects.getProject(path).root;
   }
 
   getLevel(rule: Rule, path: string): Level {
@@ -127,11 +127,11 @@ export class Analysis {
   }
 
   getConfig(path: string): Config {
-    return this.workspace.projects.configOf(path);
+    return this.workspace.projects.getConfig(path);
   }
 
   getPrices(path: string): Prices {
-    return this.workspace.projects.configOf(path).prices;
+    return this.workspace.projects.getConfig(path).prices;
   }
 
   // Findings and fixes

@@ -57,8 +57,8 @@ function combineParts(name: string, allParts: readonly Part[]): Environment {
 }
 
 function* listPlannedParts({ layout: { plan }, projects }: Workspace, root: string): Generator<Part> {
-  const project = projects.projectOf(`${root}/`);
-  const isInProject = (path: string): boolean => projects.projectOf(path).root === root;
+  const project = projects.getProject(`${root}/`);
+  const isInProject = (path: string): boolean => projects.getProject(path).root === root;
   for (const renderable of plan.renderables.filter((candidate) => isInProject(getHomeFile(candidate)))) {
     const files = [getHomeFile(renderable), renderable.file, ...renderable.ownFiles, ...renderable.sources.files];
     for (const binding of bindRender(renderable, project)) yield describePart(binding, files, !renderable.mayFail);
@@ -67,7 +67,7 @@ function* listPlannedParts({ layout: { plan }, projects }: Workspace, root: stri
     isInProject(deployment.home)
       ? bindDeployed(path, path, deployment, project).map((binding) => describePart(binding, [path, ...files], true))
       : [];
-  for (const { deployment } of plan.omissions)
+  for (const { deployment } of plan.gaps)
     if (deployment.environment !== UNKNOWN_ENVIRONMENT)
       yield* describeDeployed(deployment.home, deployment, deployment.ownFiles);
   for (const [file, deployments] of plan.placements)

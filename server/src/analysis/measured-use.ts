@@ -18,11 +18,11 @@ export function findMeasuredUse(context: AnalysisContext, subject: Subject): Mea
   if (!file) return NOT_MEASURED;
   return services.memo.get(subject, matchMeasurements, {
     subject,
-    borrowers: capacity.findReferringRollouts(subject),
+    referringRollouts: capacity.findReferringRollouts(subject),
     file,
     autoscalers: capacity.findAutoscalers(subject),
     configMaps: capacity.findConfigMaps(subject),
-    margins: workspace.projects.configOf(`${root}/`).margins,
+    margins: workspace.projects.getConfig(`${root}/`).margins,
     today: workspace.inputs.today,
   });
 }
@@ -33,7 +33,7 @@ export function isMeasured(context: AnalysisContext, subject: Subject): boolean 
 
 /** Returns the readable usage files of a project, by context. */
 export function indexUsageFiles({ workspace }: AnalysisContext, root: string): Map<string, UsageFile> {
-  const paths = workspace.usageFiles.keys().filter((path) => workspace.projects.projectOf(path).root === root);
+  const paths = workspace.usageFiles.keys().filter((path) => workspace.projects.getProject(path).root === root);
   const files = paths.sort().map((path) => workspace.usageFiles.get(path));
   return new Map(files.flatMap((file) => (file && 'context' in file ? [[file.context, file]] : [])));
 }

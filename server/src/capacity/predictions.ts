@@ -34,7 +34,7 @@ interface PredictionInputs {
   readonly effectivePolicy: EffectivePolicy;
   readonly autoscaler: Autoscaler | undefined;
   /** For each pod set, the pod template that its `workloadRef` points to. */
-  readonly borrowedPods: readonly (PodSpec | undefined)[];
+  readonly referencedPods: readonly (PodSpec | undefined)[];
   readonly adopted: boolean;
   /** The Rollout that takes this workload's pod template and then scales the workload down. */
   readonly successor: Workload | undefined;
@@ -54,7 +54,7 @@ export function predictSubjects(
     effectivePolicy: resolver.resolve(memo, targetObject).policy,
     autoscaler: findAutoscaler(memo, group, targetObject),
     successor: listTemplateUsers(memo, group, targetObject).find(scalesSourceDown)?.object,
-    borrowedPods: getPodSets(object).map(({ templateFrom }) => getPodSets(findReferenced(templateFrom)[0])[0]?.spec),
+    referencedPods: getPodSets(object).map(({ templateFrom }) => getPodSets(findReferenced(templateFrom)[0])[0]?.spec),
     adopted:
       object.type === 'claim' &&
       listPossibleAdopters(object)
@@ -64,12 +64,12 @@ export function predictSubjects(
 }
 
 function predictEach(inputs: PredictionInputs): Subject[] {
-  const { targetObject, effectivePolicy, autoscaler, borrowedPods, adopted, successor } = inputs;
+  const { targetObject, effectivePolicy, autoscaler, referencedPods, adopted, successor } = inputs;
   const { object } = targetObject;
   return (object.type === 'workload' ? object.podSets : [undefined]).map((podSet, index) => {
     const companions = {
       autoscaler: index === 0 ? autoscaler : undefined,
-      borrowedPod: borrowedPods[index],
+      referencedPod: referencedPods[index],
       adopted,
       successor,
     };

@@ -66,9 +66,11 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
 export function getApplyGroupKey({ targetObject, prediction }: Subject): string | undefined {
   const { object, rejected } = stripEstimates(prediction);
   if (rejected || (object.type === 'workload' && object.paused) || !isLongRunning(object)) return undefined;
-  const { target, source, folder, doubt } = targetObject.binding;
+  const { target, source, folder, assumption } = targetObject.binding;
   const key =
-    target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || doubt ? source : target.id;
+    target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || assumption
+      ? source
+      : target.id;
   return targetObject.isNamespaceGuessed ? `${key}\0${folder}` : key;
 }
 

@@ -49,7 +49,7 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
       showProgress(() => `${message}${total > 1 ? `: ${Math.floor((100 * done) / total)}%` : ''}`);
     },
   }).catch((error: unknown) => {
-    const lacksCredentials = error instanceof PrometheusError && error.fault === 'credentials';
+    const lacksCredentials = error instanceof PrometheusError && error.kind === 'credentials';
     throw lacksCredentials
       ? new UsageError(`${error.message} It takes a token from ${TOKEN}, and headers from ${HEADERS}.`)
       : error;

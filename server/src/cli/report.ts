@@ -9,10 +9,10 @@ import { UsageError } from './arguments';
 import { MAX_LISTED_NOTICES } from './check';
 import { stringifyJson } from './format-machine';
 import { Session } from './session';
-import type { ReportOptions } from './subcommands';
+import type { ReportCommandOptions } from './subcommands';
 import { printError, writeOutput } from './terminal';
 
-export async function runReport(paths: readonly string[], options: ReportOptions): Promise<number> {
+export async function runReport(paths: readonly string[], options: ReportCommandOptions): Promise<number> {
   const { environment, format, suggestQuota } = options;
   if (suggestQuota && format !== 'text') throw new UsageError('--suggest-quota prints YAML, and takes no --format.');
   if (options.namespace !== undefined && !suggestQuota) throw new UsageError('--namespace needs --suggest-quota.');
@@ -45,7 +45,7 @@ export async function runReport(paths: readonly string[], options: ReportOptions
   return session.hasFailed ? 2 : 0;
 }
 
-function suggestQuotas(session: Session, { environment, namespace }: ReportOptions): void {
+function suggestQuotas(session: Session, { environment, namespace }: ReportCommandOptions): void {
   const needs = finish(
     session.analysis.computeQuotaNeeds(session.files, { base: session.cwd, environment, namespace }),
   );

@@ -148,8 +148,8 @@ export class Session {
     for (const path of analysis
       .paths()
       .filter((candidate) => isConfigFile(candidate) && roots.has(getFolder(candidate)))) {
-      const [name, refusal] = [this.toDisplayName(path), analysis.describeUnreadable(path)];
-      if (refusal) throw new UsageError(`${name} ${refusal}.`);
+      const [name, reason] = [this.toDisplayName(path), analysis.describeUnreadable(path)];
+      if (reason) throw new UsageError(`${name} ${reason}.`);
       const lines = this.listDiagnostics(path)
         .filter(({ rule }) => rule === invalidConfig)
         .map(({ range, message }) => `${name}:${range.start.line + 1}:${range.start.character + 1}: ${message}`);

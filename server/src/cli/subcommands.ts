@@ -112,7 +112,7 @@ export const lspCommand = new Command('lsp')
 
 export type CheckOptions = ReturnType<typeof checkCommand.opts>;
 export type DiffOptions = ReturnType<typeof diffCommand.opts>;
-export type ReportOptions = ReturnType<typeof reportCommand.opts>;
+export type ReportCommandOptions = ReturnType<typeof reportCommand.opts>;
 export type FetchOptions = ReturnType<typeof fetchCommand.opts>;
 export type ImportOptions = ReturnType<typeof importCommand.opts>;
 export type MeasureOptions = ReturnType<typeof measureCommand.opts>;

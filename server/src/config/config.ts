@@ -147,8 +147,8 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     sources = [],
   } = written;
   const plain = new Data(targets.some(({ set }) => set) ? parsePlainData(text) : undefined).get('targets').items();
-  const positionOf = (name: string): number => plain.findIndex((target) => target.get('name').string() === name);
-  const sets = targets.map(({ name, set }) => set && plain[positionOf(name)]?.get('set').value);
+  const findTargetIndex = (name: string): number => plain.findIndex((target) => target.get('name').string() === name);
+  const sets = targets.map(({ name, set }) => set && plain[findTargetIndex(name)]?.get('set').value);
   return {
     rules,
     startingValues,
@@ -183,7 +183,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           releaseName,
           set: sets[index],
           file,
-          position: positionOf(name),
+          position: findTargetIndex(name),
           ...toDestination(destination),
           patterns: globs,
           matches: compileMatcher(folder, globs),

@@ -8,7 +8,7 @@ import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
 import { isDeployer, isParsable } from './declarations';
 import { SourceResolver, type WorkspaceFiles } from './sources';
-import { readData, type Declaration, type DeploySpec, type ObjectReference, type RenderSource } from './tool';
+import { readData, type Declaration, type DeclarationReference, type DeploySpec, type RenderSource } from './tool';
 
 const MAX_DEPTH = 10;
 const MAX_SOURCES = 20_000;
@@ -118,15 +118,15 @@ export class Expansion {
       return { specs: [{ by, cluster, namespace: undefined, source: { gap: NOT_YAML } }], lacksObject: false };
     }
     let lacksObject = false;
-    const findDeployed = (reference: ObjectReference): Declaration | undefined =>
+    const findDeployed = (reference: DeclarationReference): Declaration | undefined =>
       this.deployed.get(toObjectKey(context, reference))?.findLast((object) => matchesReference(object, reference));
     // A source is usually the same in every cluster, so any file may supply it. Values differ between clusters.
-    const findSource = (reference: ObjectReference, isOptional = false): Declaration | undefined => {
+    const findSource = (reference: DeclarationReference, isOptional = false): Declaration | undefined => {
       const found = findDeployed(reference);
       lacksObject ||= !found && !isOptional;
       return found ?? findNearest(reference, this.writtenSources, context.rootFolder);
     };
-    const findStore = (reference: ObjectReference, files: readonly string[] = []): Declaration | undefined => {
+    const findStore = (reference: DeclarationReference, files: readonly string[] = []): Declaration | undefined => {
       this.readsStores = true;
       const found = findDeployed(reference);
       if (found) return found;
@@ -174,7 +174,7 @@ export class Expansion {
       ...settings,
       environment: cluster === null ? UNKNOWN_ENVIRONMENT : (cluster ?? context.environment),
       home: isInUserFile ? address.file : context.home,
-      doubt: spec.doubt ?? context.doubt,
+      assumption: spec.assumption ?? context.assumption,
       takesFrom: [...takesFrom, ...Object.values(spec.parameters ?? {}).flatMap((variable) => variable.address ?? [])],
       ownFiles: [
         ...(isInUserFile ? [address.file] : context.ownFiles),
@@ -233,17 +233,17 @@ export class Expansion {
   }
 }
 
-function toObjectKey({ environment }: DeployContext, { kind, name }: ObjectReference): string {
+function toObjectKey({ environment }: DeployContext, { kind, name }: DeclarationReference): string {
   return [environment, kind, name].join('\0');
 }
 
-function findNearest(reference: ObjectReference, written: Declaration[], folder: string): Declaration | undefined {
+function findNearest(reference: DeclarationReference, written: Declaration[], folder: string): Declaration | undefined {
   const matches = written.filter((object) => matchesReference(object, reference));
   return selectNearest(folder, matches, (object) => getFolder(object.address.file))[0];
 }
 
 /** A namespace that is missing on either side matches any namespace. */
-function matchesReference(object: Declaration, { kind, name, namespace }: ObjectReference): boolean {
+function matchesReference(object: Declaration, { kind, name, namespace }: DeclarationReference): boolean {
   const isInNamespace = object.namespace === undefined || namespace === undefined || object.namespace === namespace;
   return object.kind === kind && object.name === name && isInNamespace;
 }

@@ -6,7 +6,7 @@ import type { Deployment } from '../render/deployment';
 import type { Build } from '../render/kustomize/build';
 import { listConfiguringDocuments, type Renderable, type RenderInputs } from '../render/renderer';
 import type { Catalog } from '../render/renderers';
-import type { FileNeighborhood, ListingKustomization } from '../targets/bindings';
+import type { FileNeighborhood, Includer } from '../targets/bindings';
 import type { Plan } from './plan';
 import type { DeployedFolder } from './tool';
 
@@ -42,15 +42,15 @@ export class Layout implements FileNeighborhood {
     this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
   }
 
-  roleOf(path: string): FileRole {
+  getRole(path: string): FileRole {
     const role = this.catalog.getRole(path);
     if (this.valuesFiles.has(path) && role !== 'fragment' && role !== 'base') return 'values';
     if (this.byGeneratedResource.has(path) && this.findRewriteNotice(getFolder(path)) !== undefined) return 'base';
     return role ?? this.catalog.guessRole(path) ?? 'manifest';
   }
 
-  findListingKustomizations(path: string): readonly ListingKustomization[] {
-    const written = this.catalog.listersOf(path);
+  findIncluders(path: string): readonly Includer[] {
+    const written = this.catalog.findIncluders(path);
     const generated = this.byGeneratedResource.get(path)?.[0];
     return generated ? [...written, { file: path, folder: generated.folder, namespace: undefined }] : written;
   }

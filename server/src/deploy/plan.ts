@@ -15,7 +15,7 @@ export interface Plan {
   readonly renderables: readonly Renderable[];
   /** The deployments of each file that is applied without rendering. */
   readonly placements: ReadonlyMap<string, readonly Deployment[]>;
-  readonly omissions: readonly PlanGap[];
+  readonly gaps: readonly PlanGap[];
   /** What the deployers in the user's files do to folders, whether or not those deployers have been reached. */
   readonly deployedFolders: readonly DeployedFolder[];
   /** The folder of each environment that is named after the folder of its deployers. */
@@ -36,7 +36,7 @@ export interface Plan {
 export const EMPTY_PLAN: Plan = {
   renderables: [],
   placements: new Map(),
-  omissions: [],
+  gaps: [],
   deployedFolders: [],
   environmentFolders: {},
   hasDeployers: false,
@@ -64,7 +64,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
         renderable.deployment ? { ...renderable, deployment: withName(renderable.deployment) } : renderable,
     ),
     placements: new Map([...expansion.placements].map(([file, deployments]) => [file, deployments.map(withName)])),
-    omissions: [
+    gaps: [
       ...expansion.gaps.map((gap) => ({ ...gap, deployment: withName(gap.deployment) })),
       ...listUnreachedUnparsable(expansion.gaps, inputs),
     ],
@@ -142,7 +142,9 @@ function selectUndeployed(
 function listUnreachedUnparsable(gaps: readonly PlanGap[], inputs: PlanInputs): PlanGap[] {
   const reached = new Set(gaps.map(({ deployment }) => deployment.by?.address));
   return [...inputs.declarations]
-    .flatMap(([file, objects]) => (inputs.isUserFile(file) && inputs.catalog.listersOf(file).length > 0 ? objects : []))
+    .flatMap(([file, objects]) =>
+      inputs.isUserFile(file) && inputs.catalog.findIncluders(file).length > 0 ? objects : [],
+    )
     .filter((object) => !reached.has(object.address) && isDeployer(object) && !isParsable(object))
     .map(({ kind, name, address }) => {
       const destination = { environment: UNKNOWN_ENVIRONMENT, namespace: undefined, home: address.file };

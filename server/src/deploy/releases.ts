@@ -58,7 +58,7 @@ export function guessReleases({ folder, file }: Renderable, workspace: Workspace
         namespace: undefined,
         ownFiles: [path],
         guessedFrom: path,
-        doubt: `This assumes that ${getBaseName(path)} is deployed. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
+        assumption: `This assumes that ${getBaseName(path)} is deployed. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
       },
     }));
 }

@@ -43,9 +43,17 @@ export function* expandRoots(
   for (const inFolder of groupBy(candidates, ({ folder }) => folder).values()) {
     for (const root of inFolder.filter((candidate) => !isDeployed(candidate))) {
       const { path, folder, declarations, renderable, environment } = root;
-      const { doubt, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
+      const { assumption, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
       const [home, ownFiles] = [renderable?.file ?? path, renderable?.ownFiles ?? []];
-      expansion.add(declarations, { environment, home, ownFiles, doubt, namespace, rootFolder: folder, ancestors: [] });
+      expansion.add(declarations, {
+        environment,
+        home,
+        ownFiles,
+        assumption,
+        namespace,
+        rootFolder: folder,
+        ancestors: [],
+      });
       roots.push(root);
     }
     yield* expansion.run();
@@ -78,7 +86,7 @@ export function nameEnvironments(
       const shortName = getBaseName(folder);
       const isTaken = byLastSegment
         .get(shortName)
-        ?.some((rival) => rival.folder !== folder && rival.priority >= priority);
+        ?.some((candidate) => candidate.folder !== folder && candidate.priority >= priority);
       const path = relativeTo(inputs.findProject(`${folder}/`).root, folder);
       return [UNNAMED + folder, { folder, name: path === '.' || (priority > 0 && !isTaken) ? shortName : path }];
     }),
@@ -100,7 +108,7 @@ function* findRenderedCandidates(standalone: readonly Renderable[], inputs: Plan
 /** The plain files of a folder are applied together, so each deployer there sees the sources and stores beside it. */
 function findWrittenCandidates(inputs: PlanInputs): DeployRoot[] {
   const files = [...inputs.declarations].filter(
-    ([file]) => inputs.isUserFile(file) && inputs.catalog.listersOf(file).length === 0,
+    ([file]) => inputs.isUserFile(file) && inputs.catalog.findIncluders(file).length === 0,
   );
   return [...groupBy(files, ([file]) => getFolder(file))].flatMap(([folder, inFolder]) => {
     const shared = inFolder.flatMap(([, declarations]) => declarations.filter((object) => !isDeployer(object)));

@@ -88,12 +88,12 @@ export interface DeployerObject {
   readonly sources: SourceResolver;
   readonly namespace: string | undefined;
   /** Unless the source is optional, planning waits for other deployers to supply a source that is not yet deployed. */
-  readonly findSource: (reference: ObjectReference, isOptional?: boolean) => Declaration | undefined;
+  readonly findSource: (reference: DeclarationReference, isOptional?: boolean) => Declaration | undefined;
   /** Finds a ConfigMap or a Secret that is deployed, or else is written in one of `files`. */
-  readonly findStore: (reference: ObjectReference, files?: readonly string[]) => Declaration | undefined;
+  readonly findStore: (reference: DeclarationReference, files?: readonly string[]) => Declaration | undefined;
 }
 
-export type ObjectReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;
+export type DeclarationReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;
 
 /** What a deployer deploys from one of its sources, and where to. */
 export interface DeploySpec extends Omit<Deployment, 'environment' | 'home' | 'ownFiles'> {

@@ -39,14 +39,14 @@ export function* listFlowsBelow(analysis: Analysis, manifest: Manifest, path: Fi
   return (yield* analysis.listValueFlows(manifest)).filter(({ place }) => startsWith(place.path, path));
 }
 
-export interface SizeField {
+export interface OutcomeField {
   readonly span: Span;
   readonly path: FieldPath;
   readonly flows: readonly RenderedFeed[];
 }
 
 /** Finds the `resources`, `replicas` or other size at the cursor, in a values file, a patch or a deployer. */
-export function* findSizeField(analysis: Analysis, cursor: Cursor): Task<SizeField | undefined> {
+export function* findSizeField(analysis: Analysis, cursor: Cursor): Task<OutcomeField | undefined> {
   const entries = listEntriesAtCursor(cursor);
   const entry = entries.at(-1);
   if (!entry || (entry.value.kind !== 'scalar' && !entry.alias && !contains(entry, cursor.offset))) return undefined;

@@ -26,7 +26,7 @@ import type { Problem } from './validation/problem';
 export interface RelatedObjects {
   readonly autoscaler: Autoscaler | undefined;
   /** The pod template of the workload that a Rollout's `workloadRef` names. */
-  readonly borrowedPod: PodSpec | undefined;
+  readonly referencedPod: PodSpec | undefined;
   /** The object is a claim that a StatefulSet would otherwise create, and is counted with that StatefulSet. */
   readonly adopted: boolean;
   /** The Rollout that takes over this workload's pods. */
@@ -72,8 +72,8 @@ export function predict(
   policy: Policy,
   related: RelatedObjects,
 ): Prediction {
-  const { autoscaler, borrowedPod, adopted, successor } = related;
-  const template = podSet?.spec ?? borrowedPod;
+  const { autoscaler, referencedPod, adopted, successor } = related;
+  const template = podSet?.spec ?? referencedPod;
   const written = template && withoutDroppedFields(template, policy.version);
   const { pod, injectors = [] } = written ? inject(written, object, policy) : {};
   const admission = pod && admit(pod, policy);
@@ -130,7 +130,7 @@ function runsOnAnyCluster(daemon: Admission | undefined): boolean {
 /** Predicts the same workload with a different pod, which must already contain its injected sidecars. */
 export function predictWith({ object, podSet, policy, ...related }: Prediction, spec: PodSpec): Prediction {
   const changedPodSet = podSet && { ...podSet, spec };
-  return predict(object, changedPodSet, { ...policy, injectors: [] }, { ...related, borrowedPod: undefined });
+  return predict(object, changedPodSet, { ...policy, injectors: [] }, { ...related, referencedPod: undefined });
 }
 
 /** Whether the prediction depends on the defaults of an operator or an injector. */

@@ -104,7 +104,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
       const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
       return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
     } catch (error) {
-      if (error instanceof PrometheusError && error.fault === 'credentials') return { refusal: error.message };
+      if (error instanceof PrometheusError && error.kind === 'credentials') return { refusal: error.message };
       if (error instanceof SeveralClustersError) return { clusters: error.choices };
       throw error;
     }

@@ -37,16 +37,16 @@ export class Publisher {
         this.state.runInBackground('Publishing', runInSlices(this.publishEdited()));
       }, AFTER_EDIT_MS);
     }
-    this.startRoundIn(editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS);
+    this.scheduleRound(editedPath === undefined ? AFTER_EDIT_MS : AFTER_PAUSE_MS);
   }
 
   /** Schedules a round without interrupting one, so that a series of changes shares its rounds. */
   scheduleThrottled(): void {
     this.changes++;
-    if (!this.isHeld && !this.roundTimer && !this.round) this.startRoundIn(this.pauseMs);
+    if (!this.isHeld && !this.roundTimer && !this.round) this.scheduleRound(this.pauseMs);
   }
 
-  private startRoundIn(milliseconds: number): void {
+  private scheduleRound(milliseconds: number): void {
     clearTimeout(this.roundTimer);
     this.round = undefined;
     this.roundTimer = setTimeout(() => {
@@ -63,7 +63,7 @@ export class Publisher {
       if (this.round === round) {
         this.round = undefined;
         this.pauseMs = PAUSE_PER_ROUND * (performance.now() - start);
-        if (this.changes !== changes) this.startRoundIn(this.pauseMs);
+        if (this.changes !== changes) this.scheduleRound(this.pauseMs);
         this.state.refreshViews();
       }
     }

@@ -6,7 +6,7 @@ import type { FileRole, Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import type { DraftMap } from '../syntax/edit/draft';
 import type { Span, TreeNode } from '../syntax/tree';
-import type { ListingKustomization, RenderedSource } from '../targets/bindings';
+import type { Includer, RenderedSource } from '../targets/bindings';
 import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
@@ -72,9 +72,9 @@ export interface Discovery {
   /** Returns the folders whose render reads a file or a folder without being told to by a deployer. */
   listFoldersReading(path: string): readonly string[];
   /** Returns the entry files that list a file of whole manifests. */
-  listersOf?(path: string): readonly ListingKustomization[];
+  findIncluders?(path: string): readonly Includer[];
   /** Whether every entry file that lists a file may also change its values. */
-  isRewrittenByListers?(path: string): boolean;
+  isRewrittenByIncluders?(path: string): boolean;
   /** Returns the files and folders that an entry file names. They are read even if git ignores them. */
   listNamedInputs(entryFile: string): RenderInputs | undefined;
   /** Finds the reference to a value, such as `.Values.resources`, at an offset in a template. */
@@ -102,7 +102,7 @@ export interface FileView {
   readonly memo: Memo;
   readonly getFile: FileLookup;
   /** Returns the text of a file, including a template that is not parsed. */
-  readonly textOf: (path: string) => string | undefined;
+  readonly getText: (path: string) => string | undefined;
   readonly exists: (path: string) => boolean;
   /** Whether the file on disk may have other content, so that a program must be given a staged copy. */
   readonly needsStaging: (path: string) => boolean;

@@ -2,7 +2,7 @@
 import { groupBy } from '../base/collections';
 import { getBaseName, getFolder } from '../base/paths';
 import type { FileRole, Manifest } from '../manifest/manifest';
-import type { ListingKustomization } from '../targets/bindings';
+import type { Includer } from '../targets/bindings';
 import { helm } from './helm/renderer';
 import { kustomize } from './kustomize/renderer';
 import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
@@ -72,12 +72,12 @@ export class Catalog {
     return this.discoveries.some((discovery) => discovery.ownsFolder(folder));
   }
 
-  listersOf(path: string): readonly ListingKustomization[] {
-    return this.discoveries.flatMap((discovery) => discovery.listersOf?.(path) ?? []);
+  findIncluders(path: string): readonly Includer[] {
+    return this.discoveries.flatMap((discovery) => discovery.findIncluders?.(path) ?? []);
   }
 
-  isRewrittenByListers(path: string): boolean {
-    return this.discoveries.some((discovery) => discovery.isRewrittenByListers?.(path));
+  isRewrittenByIncluders(path: string): boolean {
+    return this.discoveries.some((discovery) => discovery.isRewrittenByIncluders?.(path));
   }
 
   listNamedInputs(entryFile: string): RenderInputs | undefined {

@@ -1,13 +1,11 @@
 // Neither Kustomize nor Helm reports where a field came from. Tracers infer it from markers, paths and literal values.
 import type { KubernetesObject } from '../kubernetes/objects/objects';
-import { childOrigin, isWithin, type FieldPath, type Origin, type RenderId } from '../kubernetes/objects/origin';
+import { isWithin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { tryParseQuantity } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { resolveScalar } from '../syntax/parse/scalars';
 import { getEntry, getNode, type Key, type TreeNode } from '../syntax/tree';
-import type { AddressLookup } from './address';
-import type { Renderable } from './renderer';
 
 export type FileLookup = (path: string) => SourceFile | undefined;
 
@@ -100,75 +98,4 @@ export function isSameLiteral(left: TreeNode | undefined, right: TreeNode | unde
 
 export function getSoleItem<T>(items: readonly T[]): T | undefined {
   return items.length === 1 ? items[0] : undefined;
-}
-
-interface Upstream {
-  readonly resolveAddress: AddressLookup;
-  /** Returns the tracer of another render, which leads all the way to a file. */
-  readonly getTracer: (id: RenderId) => Tracer | undefined;
-  readonly isFetched: (path: string) => boolean;
-}
-
-const LONE_VARIABLE = /^\$\{(\w+)(?::?[=-][^}]*)?\}$|^\{\{-?\s*\.?([\w.]+)\s*-?\}\}$/;
-/** Scales the layers of a parent render so that they all fall between two layers of its child. */
-const PARENT_LAYER = 1e-3;
-
-/** Extends `direct`, which leads to a render's own sources, so that it leads to a file that the user can edit. */
-export function chainTracer(direct: Tracer, { deployment, file }: Renderable, upstream: Upstream): Tracer {
-  if (!deployment?.by && !upstream.isFetched(file))
-    return (rendered, path) => moveToEditableFile(direct(rendered, path), upstream) ?? direct(rendered, path);
-  const deployer = deployment?.by && upstream.resolveAddress(deployment.by.address);
-  const variables = { ...deployment?.parameters, ...deployment?.substitution?.variables };
-  const followVariable = (trace: Trace): Trace => {
-    const node = findNode(trace.origin);
-    if (node?.kind !== 'scalar' || !node.placeholder || trace.origin.path.at(-1) === 'name') return trace;
-    const [, first, second] = LONE_VARIABLE.exec(node.text) ?? [];
-    const address = variables[first ?? second ?? '']?.address;
-    const origin = address && upstream.resolveAddress(address);
-    return origin ? { ...trace, origin, layer: -1, places: [origin, ...trace.places] } : { ...trace, exact: false };
-  };
-  return (rendered, path) => {
-    const found = direct(rendered, path);
-    const editable = moveToEditableFile(
-      found?.exact && Object.keys(variables).length > 0 ? followVariable(found) : found,
-      upstream,
-    );
-    // A deployer identifies an object better than a Chart.yaml or a kustomization does.
-    const isVague =
-      !editable || (!editable.exact && editable.origin.document.file === file && !editable.origin.document.render);
-    const trace = isVague && deployer ? inexactTrace(childOrigin(deployer, 'metadata', 'name')) : editable;
-    return trace && followParents(trace, upstream);
-  };
-}
-
-/** Moves a trace that ends in a fetched chart to the least specific of the user's files that can override the value. */
-function moveToEditableFile(trace: Trace | undefined, { isFetched }: Upstream): Trace | undefined {
-  const isEditable = ({ document }: Origin): boolean => document.render !== undefined || !isFetched(document.file);
-  if (!trace || isEditable(trace.origin)) return trace;
-  const overrides = trace.overrides.filter(isEditable);
-  const origin = overrides.pop();
-  return origin && { ...trace, origin, overrides, suppliers: trace.suppliers.filter(isEditable) };
-}
-
-/** Continues a trace through the renders that produced its deployer. */
-function followParents(trace: Trace, { getTracer: tracerFor }: Upstream): Trace | undefined {
-  const traceOnward = ({ document, path }: Origin): Trace | undefined =>
-    document.render === undefined
-      ? exactTrace({ document, path }, 0)
-      : tracerFor(document.render)?.(document as Manifest, path);
-  const listEditablePlaces = (origin: Origin): Origin[] => {
-    const place = traceOnward(origin);
-    return place?.exact ? [...place.overrides, place.origin] : [];
-  };
-  const last = traceOnward(trace.origin);
-  if (!last) return undefined;
-  const exact = trace.exact && last.exact;
-  return {
-    origin: last.origin,
-    exact,
-    layer: exact ? trace.layer + last.layer * PARENT_LAYER : Infinity,
-    overrides: [...trace.overrides.flatMap(listEditablePlaces), ...last.overrides],
-    suppliers: [...trace.suppliers.flatMap(listEditablePlaces), ...last.suppliers],
-    places: trace.places.flatMap((place) => traceOnward(place)?.places ?? []),
-  };
 }

@@ -23,10 +23,10 @@ export function qualifyPolicyLink(
   policy: PolicyObject,
 ): string | undefined {
   const source = findPolicySource(effectivePolicy, policy);
-  if (targetObject.binding.doubt) return targetObject.binding.doubt;
+  if (targetObject.binding.assumption) return targetObject.binding.assumption;
   if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
-  if (source.binding.doubt) return source.binding.doubt;
+  if (source.binding.assumption) return source.binding.assumption;
   if (shareNamespaceByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
     return `That ${formatTitle(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;

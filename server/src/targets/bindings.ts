@@ -12,7 +12,7 @@ import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } f
 type ClusterKey = 'context' | 'kubernetesVersion';
 
 /** A kustomization that lists a file among its resources. */
-export interface ListingKustomization {
+export interface Includer {
   readonly file: string;
   readonly folder: string;
   readonly namespace: string | undefined;
@@ -28,7 +28,7 @@ export interface DeployDestination {
   readonly forcesNamespace?: boolean | undefined;
   readonly managedMetadata?: ManagedMetadata | undefined;
   /** A sentence that states the assumption, if this deployment is only a guess. */
-  readonly doubt?: string | undefined;
+  readonly assumption?: string | undefined;
   /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
   /** The deployment tool applies a hook only if it belongs to a phase of a sync. */
@@ -41,7 +41,7 @@ export interface DeployDestination {
 
 /** What the other files of the workspace say about a file. */
 export interface FileNeighborhood {
-  findListingKustomizations(path: string): readonly ListingKustomization[];
+  findIncluders(path: string): readonly Includer[];
   /** Returns the namespace that a deployment tool gives the files of a folder. */
   findDeployedNamespace(folder: string): string | undefined;
 }
@@ -76,7 +76,7 @@ export function bindFile(
     const target = { ...createTarget(project, 'snapshot', path, folder), snapshot };
     return [{ target, source: path, folder, context: snapshot.context }];
   }
-  const kustomizations = neighborhood.findListingKustomizations(path);
+  const kustomizations = neighborhood.findIncluders(path);
   if (kustomizations.length === 0) {
     const target = createTarget(project, 'plain', '', project.root);
     const forcedNamespace = neighborhood.findDeployedNamespace(folder);
@@ -100,7 +100,7 @@ export function bindDeployed(
   deployment: DeployDestination,
   project: Project,
 ): TargetBinding[] {
-  const { environment, home, namespace, forcesNamespace, doubt, rank, managedMetadata, pathContext } = deployment;
+  const { environment, home, namespace, forcesNamespace, assumption, rank, managedMetadata, pathContext } = deployment;
   const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? getFolder(path) : getFolder(home));
   const matching = project.grouping.targets.filter(({ matches }) => matches(path));
@@ -115,7 +115,7 @@ export function bindDeployed(
       label: configured?.name ?? label,
       source,
       folder: getFolder(home),
-      doubt,
+      assumption,
       rank,
       managedMetadata,
       skipsNonSyncHooks: deployment.skipsNonSyncHooks,
@@ -180,7 +180,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     binding.rank === counterpart.rank &&
     binding.skipsNonSyncHooks === counterpart.skipsNonSyncHooks &&
     isDeepEqual(binding.managedMetadata, counterpart.managedMetadata) &&
-    binding.doubt === counterpart.doubt;
+    binding.assumption === counterpart.assumption;
   return left.length === right.length && left.every((binding, index) => isSame(binding, right[index]));
 }
 

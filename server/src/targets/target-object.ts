@@ -43,7 +43,7 @@ export interface TargetBinding {
   /** The name of the part of an environment that these objects form. */
   readonly label?: string | undefined;
   /** A sentence that states the assumption, if this binding is only a guess. */
-  readonly doubt?: string | undefined;
+  readonly assumption?: string | undefined;
   /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
   readonly skipsNonSyncHooks?: boolean | undefined;

@@ -17,7 +17,7 @@ import type { UsageFile } from './usage-file';
 export interface MeasuredInputs {
   readonly subject: Subject;
   /** The Rollouts that take their pod template from the subject. */
-  readonly borrowers: readonly Subject[];
+  readonly referringRollouts: readonly Subject[];
   readonly file: UsageFile;
   readonly autoscalers: readonly KubernetesObject[];
   /** The ConfigMaps from which the subject's containers take variables or files. */
@@ -27,11 +27,11 @@ export interface MeasuredInputs {
 }
 
 export function matchMeasurements(inputs: MeasuredInputs): Measured {
-  const { subject, borrowers, file, autoscalers, configMaps, margins, today } = inputs;
+  const { subject, referringRollouts, file, autoscalers, configMaps, margins, today } = inputs;
   const { object, podSet, admission } = subject.prediction;
-  const measurements = [subject, ...borrowers].flatMap((workload) => findMeasurements(file, workload));
+  const measurements = [subject, ...referringRollouts].flatMap((workload) => findMeasurements(file, workload));
   if (!admission || measurements.length === 0) return NOT_MEASURED;
-  const [busiest] = [subject, ...borrowers].sort(
+  const [busiest] = [subject, ...referringRollouts].sort(
     (left, right) => (right.prediction.replicas ?? 1) - (left.prediction.replicas ?? 1),
   );
   const runBy = busiest === subject ? undefined : busiest;

@@ -17,7 +17,7 @@ const READS_ANYTHING = /\.Files\b|^(?:replacements|vars|transformers|generators)
 /** Whether a chart, a kustomization or a generator takes the file as a template, as values or as a patch. */
 export function isRenderSource(context: AnalysisContext, path: string): boolean {
   const { catalog } = context.workspace.layout;
-  if (catalog.listersOf(path).length > 0) return false;
+  if (catalog.findIncluders(path).length > 0) return false;
   return catalog.isSource(path) || context.once(listPlannedFiles, undefined).has(path);
 }
 
@@ -57,18 +57,16 @@ function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<Ma
 }
 
 function readsAnything(context: AnalysisContext, { sources }: Renderable): boolean {
-  const { textOf, listFiles } = getFileView(context);
+  const { getText, listFiles } = getFileView(context);
   const files = [...sources.files, ...sources.folders.flatMap(listFiles)];
-  return files.some((path) => READS_ANYTHING.test(textOf(path) ?? ''));
+  return files.some((path) => READS_ANYTHING.test(getText(path) ?? ''));
 }
 
 /** Returns the files that the plan and its renders name, except those that hold whole objects. */
 function listPlannedFiles({ workspace: { layout } }: AnalysisContext): Set<string> {
   const { renderables, reads, placements } = layout.plan;
   const named = new Set([reads, ...renderables].flatMap(({ sources, data }) => [...sources.files, ...data.files]));
-  return new Set(
-    [...named].filter((path) => !placements.has(path) && layout.findListingKustomizations(path).length === 0),
-  );
+  return new Set([...named].filter((path) => !placements.has(path) && layout.findIncluders(path).length === 0));
 }
 
 /** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */

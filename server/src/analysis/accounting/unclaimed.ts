@@ -64,7 +64,7 @@ export function describeUnclaimedFile(context: AnalysisContext, path: string): N
 }
 
 export function describeUnclaimed({ workspace }: AnalysisContext, location: Location, sizes: string): NotCounted {
-  const name = relativeTo(workspace.projects.projectOf(location.file).root, location.file);
+  const name = relativeTo(workspace.projects.getProject(location.file).root, location.file);
   const reason = `no known workload uses ${sizes}`;
   return { location, kind: 'File', name, environment: undefined, namespace: undefined, cause: 'unclaimed', reason };
 }
@@ -95,7 +95,7 @@ function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize
 
 /** Returns the sizes of one document, without those that are likely to be settings of another program. */
 function selectPodSizes(context: AnalysisContext, path: string, sizes: readonly WrittenSize[]): readonly WrittenSize[] {
-  const isValuesFile = VALUES_FILE.test(path.slice(context.workspace.projects.projectOf(path).root.length));
+  const isValuesFile = VALUES_FILE.test(path.slice(context.workspace.projects.getProject(path).root.length));
   if (isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped)) return sizes;
   return sizes.filter(({ keys }) => context.once(listReplicaKeys, undefined).has(keys.join('.')));
 }

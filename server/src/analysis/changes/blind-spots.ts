@@ -101,7 +101,9 @@ function indexGaps(context: AnalysisContext): Map<string, Uncounted[]> {
 /** Returns the text of each document in a file that could not be read. */
 function listBrokenDocuments({ workspace }: AnalysisContext, path: string): string[] {
   const file = workspace.files.get(path);
-  return file?.refusal ? [''] : listManifests(file).flatMap(({ syntaxError, text }) => (syntaxError ? text : []));
+  return file?.unreadableReason
+    ? ['']
+    : listManifests(file).flatMap(({ syntaxError, text }) => (syntaxError ? text : []));
 }
 
 /** Lists the gaps of `otherSide` that match no target of `side`, such as a release that replaced plain files. */
@@ -111,10 +113,10 @@ function listUnmatchedGaps(side: SideContext, otherSide: SideContext): Uncounted
 }
 
 function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string> {
-  const { renderables, placements, omissions } = layout.plan;
+  const { renderables, placements, gaps } = layout.plan;
   return new Set([
     ...renderables.flatMap((renderable) => listTargetKeys({ renderable, deployment: renderable.deployment })),
-    ...[...[...placements.values()].flat().map((deployment) => ({ deployment })), ...omissions].flatMap(listTargetKeys),
+    ...[...[...placements.values()].flat().map((deployment) => ({ deployment })), ...gaps].flatMap(listTargetKeys),
   ]);
 }
 

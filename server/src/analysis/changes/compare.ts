@@ -105,7 +105,7 @@ class NamespaceGroups {
   add(heading: ReportTarget, namespace: string | undefined): NamespaceGroup {
     return getOrCreate(this.byTitle, `${heading.title}\0${namespace ?? ''}`, () => {
       // Both sides use the current prices, so that a changed price is not reported as a change in cost.
-      const { prices } = this.projects.configOf(`${heading.root}/`);
+      const { prices } = this.projects.getConfig(`${heading.root}/`);
       const target = this.laterTargets.get(heading.title) ?? { ...heading, prices };
       return { target, namespace, workloads: [], quotas: [], findings: [], notCompared: [] };
     });

@@ -60,7 +60,7 @@ export function getDiagnosticKey({ span, rule, severity, message, located }: Fix
 
 /** Returns a rule's level in a file, from the config's `paths`, its `rules`, the settings or the rule's default. */
 export function getRuleLevel({ projects, inputs }: Workspace, path: string, rule: Rule): Level {
-  const { rules, severities } = projects.configOf(path);
+  const { rules, severities } = projects.getConfig(path);
   const configured = rules?.[rule.id] ?? inputs.preferences.rules?.[rule.id] ?? rule.severity;
   return rule.isMandatory ? configured : resolveLevelInPath(severities, path, rule, configured);
 }
@@ -167,7 +167,7 @@ function groupByWording(findings: Findings): (readonly [LocatedFinding, ...Locat
   if (findings.length <= 1) return findings.map((found) => [found]);
   // An assumption that is only about how one environment is deployed does not set a finding apart.
   const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
-    finding.assumption === subject?.targetObject.binding.doubt || (rendered && !subject);
+    finding.assumption === subject?.targetObject.binding.assumption || (rendered && !subject);
   return [...groupBy(findings, (found) => formatMessage(found, isAboutDeployment(found))).values()];
 }
 

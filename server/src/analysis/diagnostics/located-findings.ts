@@ -49,7 +49,7 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
   const located: LocatedFinding[] = [];
   for (const render of listActiveRenders(context.workspace, path))
     for (const found of (yield* getTracedFindings(context, render)).byFile.get(path) ?? []) located.push(found);
-  const isListed = layout.findListingKustomizations(path).length > 0;
+  const isListed = layout.findIncluders(path).length > 0;
   const readers = layout.listRendersWithSource(path);
   // Once every render that lists the file has output, its objects are checked there instead.
   const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
@@ -114,7 +114,7 @@ function locateInDocument({ findings, isListed, isBase, rewriteNotice }: Written
 }
 
 function applyUncertainty(found: RuleFinding, binding: TargetBinding | undefined): RuleFinding {
-  return applyLinterExemptions(applyAssumption(binding?.doubt, found));
+  return applyLinterExemptions(applyAssumption(binding?.assumption, found));
 }
 
 export function getTracedFindings(context: AnalysisContext, render: Render): Task<TracedFindings> {

@@ -29,17 +29,26 @@ import { listUserPaths, type WorkspaceFile } from '../workspace/workspace';
 
 const MOST_LISTED = 6;
 
-export function listNotices(context: AnalysisContext, { source: { path, text }, refusal }: WorkspaceFile): Notice[] {
+export function listNotices(
+  context: AnalysisContext,
+  { source: { path, text }, unreadableReason }: WorkspaceFile,
+): Notice[] {
   const { workspace } = context;
-  if (refusal)
-    return [{ rule: analysisLimit, span: { start: 0, end: 0 }, message: `This file was not checked: it ${refusal}.` }];
+  if (unreadableReason)
+    return [
+      {
+        rule: analysisLimit,
+        span: { start: 0, end: 0 },
+        message: `This file was not checked: it ${unreadableReason}.`,
+      },
+    ];
   if (isConfigFile(path)) return [...checkConfig(context, path)];
   if (isSnapshotFile(path)) {
     const message = describeUnmapped(context, path, readSnapshotHeader(path, text).context, 'snapshot');
     return markContextLine(rules.unusedSnapshot, text, message);
   }
   if (isUsageFile(path)) return checkUsageFile(context, path, text);
-  if (workspace.layout.plan.omissions.length + workspace.layout.renderables.size === 0) return [];
+  if (workspace.layout.plan.gaps.length + workspace.layout.renderables.size === 0) return [];
   const notices = context.once(groupRenderNotices, undefined).get(path) ?? [];
   return notices.map(({ span, message, remotes }) => ({ rule: rules.notRendered, span, message, remotes }));
 }
@@ -50,8 +59,8 @@ function groupRenderNotices(context: AnalysisContext): Map<string, RenderNotice[
 
 function* checkConfig(context: AnalysisContext, path: string): Generator<Notice> {
   const { workspace, services } = context;
-  const config = workspace.projects.configOf(path);
-  const { root } = workspace.projects.projectOf(path);
+  const config = workspace.projects.getConfig(path);
+  const { root } = workspace.projects.getProject(path);
   for (const mistake of config.errors) yield { rule: rules.invalidConfig, ...mistake };
   for (const typo of config.unitTypos) yield { rule: suspiciousUnit, ...typo };
   yield* findMissingReferences(context, config, root);
@@ -76,10 +85,10 @@ function checkUsageFile(analysis: AnalysisContext, path: string, text: string): 
 
 /** Returns a message if the kubectl context of a snapshot or a usage file is not mapped to any environment. */
 function describeUnmapped(analysis: AnalysisContext, path: string, context: string, noun: string): string | undefined {
-  const config = analysis.workspace.projects.configOf(path);
+  const config = analysis.workspace.projects.getConfig(path);
   const files = listProjectFiles(analysis, path);
   if (!files) return undefined;
-  const { root } = analysis.workspace.projects.projectOf(path);
+  const { root } = analysis.workspace.projects.getProject(path);
   const isNamed = namesContext(config.grouping, context);
   const isUsed = (): boolean =>
     files.length === 0 ||
@@ -93,7 +102,7 @@ function describeUnmapped(analysis: AnalysisContext, path: string, context: stri
 }
 
 function findNameMismatch(analysis: AnalysisContext, path: string, context: string): string | undefined {
-  const { root } = analysis.workspace.projects.projectOf(path);
+  const { root } = analysis.workspace.projects.getProject(path);
   // A workload that is not counted may be the one that was measured.
   const isComplete =
     listProjectFiles(analysis, path) && !getUncounted(analysis).some((gap) => gap.projectRoot === root);
@@ -180,9 +189,10 @@ function mayHideEnvironments(context: AnalysisContext, root: string): boolean {
 /** Lists a project's files. Returns undefined if some are outside the workspace, or if the config has a mistake. */
 function listProjectFiles(context: AnalysisContext, path: string): string[] | undefined {
   const { projects, inputs, files } = context.workspace;
-  const { root } = projects.projectOf(path);
+  const { root } = projects.getProject(path);
   const isInWorkspace = inputs.roots.some((folder) => isInside(root, folder));
-  const isConfigValid = projects.configOf(path).errors.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.refusal;
+  const isConfigValid =
+    projects.getConfig(path).errors.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.unreadableReason;
   return isInWorkspace && isConfigValid ? selectProjectFiles(root, context.once(listAllPaths, undefined)) : undefined;
 }
 

@@ -48,7 +48,7 @@ export function removeReplacedValues(
 function isReplaced(context: AnalysisContext, { file, root }: Manifest, { key, amount: { origin } }: Value): boolean {
   const { workspace } = context;
   const written = getNode(root, origin.path);
-  if (written?.kind !== 'scalar' || !workspace.layout.catalog.isRewrittenByListers(file)) return false;
+  if (written?.kind !== 'scalar' || !workspace.layout.catalog.isRewrittenByIncluders(file)) return false;
   return listActiveRenders(workspace, file).every((render) => {
     if (render.isStale) return false;
     const bySource = context.once(traceValues, render);

@@ -21,7 +21,7 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
   const unused = renders.flatMap((render) =>
     getValueReferences(context, render).unused.flatMap((value) => {
       const location = findSourceLocation(context, { origin: value.origin });
-      const assumption = render.renderable.deployment?.doubt;
+      const assumption = render.renderable.deployment?.assumption;
       return location?.exact && location.source.path === path ? [{ value, location, assumption }] : [];
     }),
   );
@@ -72,7 +72,7 @@ export function findValuesSyntaxError({ workspace: { layout } }: AnalysisContext
     .listRendersWithSource(file)
     .filter((renderable) => renderable.renderer.findValuesSources?.(renderable).files.includes(file));
   if (users.length === 0) return [];
-  const uncertain = users.every(({ deployment }) => deployment?.doubt !== undefined);
+  const uncertain = users.every(({ deployment }) => deployment?.assumption !== undefined);
   const { span, message } = valuesSyntaxError;
   const finding = { origin: { document: manifest, path: [] }, span, message, uncertain };
   return [{ rule: yamlSyntax, finding, manifest }];

@@ -144,7 +144,7 @@ export function* addMissingValues(context: AnalysisContext, path: string, rules:
   for (const found of yield* findInOtherFiles(after, path)) {
     if (!rules.includes(found.rule.id)) continue;
     const file = found.location.source.path;
-    const reason = `its resources are set in ${relativeTo(after.workspace.projects.projectOf(file).root, file)}`;
+    const reason = `its resources are set in ${relativeTo(after.workspace.projects.getProject(file).root, file)}`;
     obstacles.push({ location: toFileLocation(found.location), about: nameWorkload(found), reason });
   }
   const sum = (key: keyof ValueCounts): number =>

@@ -39,7 +39,7 @@ function toOfferedFix(
   file: string,
   { title, safe, splices, otherContainers }: Fix & AcceptedFix,
 ): VerifiedFix {
-  const { root } = workspace.projects.projectOf(file);
+  const { root } = workspace.projects.getProject(file);
   const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
   const where = elsewhere.length > 0 ? ` in ${elsewhere.join(', ')}` : '';
   const also = otherContainers.length > 0 ? `, and with it ${joinBriefly(otherContainers, 1)}` : '';

@@ -135,9 +135,9 @@ function isNamedByAnyUnparsed(context: AnalysisContext, path: string): boolean {
 }
 
 function listUnparsedFiles({ workspace: { files, projects } }: AnalysisContext): string[] {
-  const hasFault = (path: string): unknown =>
+  const isUnparsable = (path: string): unknown =>
     files.get(path)?.source.manifests.some(({ manifest }) => manifest.syntaxError);
-  return files.keys().filter((path) => !projects.isIgnored(path) && hasFault(path));
+  return files.keys().filter((path) => !projects.isIgnored(path) && isUnparsable(path));
 }
 
 /** Returns an edit that adds a patch with the values, followed by the patch's effect on rendered output. */

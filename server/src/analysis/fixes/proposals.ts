@@ -106,6 +106,6 @@ export function getStartingValues({ projects, inputs }: Workspace, path: string)
   return {
     ...DEFAULT_STARTING_VALUES,
     ...inputs.preferences.startingValues,
-    ...projects.configOf(path).startingValues,
+    ...projects.getConfig(path).startingValues,
   };
 }

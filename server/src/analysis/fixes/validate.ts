@@ -80,7 +80,7 @@ export function* placeFix(context: AnalysisContext, candidate: FixCandidate): Ta
   if (written.some((edit) => breaksReference(context, edit)))
     return { obstacle: 'a patch refers to what would change' };
   const file = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
-  if (file) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.projectOf(file).root, file)}` };
+  if (file) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.getProject(file).root, file)}` };
   return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
 }
 

@@ -18,7 +18,7 @@ export function createAddressLookup(workspace: Workspace): AddressLookup {
 
 /** The files on disk, with lookup tables. Typing does not change this value, so the tables last until a save. */
 export interface SavedFiles {
-  readonly view: Pick<FileView, 'textOf' | 'listFiles'>;
+  readonly view: Pick<FileView, 'getText' | 'listFiles'>;
   readonly inputPaths: WeakMap<Renderable, readonly string[]>;
 }
 
@@ -29,7 +29,7 @@ export function getSavedFiles({ workspace: { inputs }, services: { memo } }: Ana
 function indexSaved({ disk, digests }: Pick<Inputs, 'disk' | 'digests'>): SavedFiles {
   const listings = new Map<string, string[]>();
   const view: SavedFiles['view'] = {
-    textOf: (path) => {
+    getText: (path) => {
       const content = disk.get(path);
       return typeof content === 'string' ? content : getVerbatimText({ digests }, path);
     },
@@ -43,11 +43,11 @@ function indexSaved({ disk, digests }: Pick<Inputs, 'disk' | 'digests'>): SavedF
 
 function createView(context: AnalysisContext): FileView {
   const { inputs, files } = context.workspace;
-  const { textOf, listFiles } = getSavedFiles(context).view;
+  const { getText, listFiles } = getSavedFiles(context).view;
   return {
     memo: context.services.memo,
     getFile: (path) => files.get(path)?.source,
-    textOf: (path) => inputs.buffers.get(path)?.text ?? textOf(path),
+    getText: (path) => inputs.buffers.get(path)?.text ?? getText(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
     needsStaging: (path) => inputs.isBaseline || isUnsaved(inputs, path),
     listFiles,

@@ -136,8 +136,10 @@ export function findUnknownKindGap(object: KubernetesObject): Gap | undefined {
   const { uncountedBlock, origin } = object;
   if (!uncountedBlock) return undefined;
   const block = uncountedBlock.path.slice(origin.path.length).join('.');
-  const fault = getOperator(object) ? `nothing says which pods ${block} is for` : 'nothing says how many pods it makes';
-  return { cause: 'unknown-kind', reason: `${fault}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
+  const problem = getOperator(object)
+    ? `nothing says which pods ${block} is for`
+    : 'nothing says how many pods it makes';
+  return { cause: 'unknown-kind', reason: `${problem}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
 }
 
 /** Returns the custom resources of unknown kinds in some files, and in the renders that read those files. */

@@ -14,7 +14,7 @@ export function buildJobBasis(context: AnalysisContext, renderable: Renderable, 
   const { projects, objects } = context.workspace;
   const { id, renderer, folder } = renderable;
   const home = getHomeFile(renderable);
-  const project = projects.projectOf(home);
+  const project = projects.getProject(home);
   const [binding] = bindRender(renderable, project);
   return {
     id: isMarked ? toMarkedId(id) : id,
@@ -26,7 +26,7 @@ export function buildJobBasis(context: AnalysisContext, renderable: Renderable, 
       binding && findKubernetesVersion(binding, objects.snapshots.get(binding.target.project.root) ?? []),
     decoding: {
       role: 'manifest',
-      customKinds: projects.configOf(home).customKinds,
+      customKinds: projects.getConfig(home).customKinds,
       injectors: project.grouping.injectors,
       deployers: DEPLOYER_TYPES,
     },
@@ -43,7 +43,7 @@ export function buildJob(context: AnalysisContext, renderable: Renderable, basis
   });
   const stage = recipe.stage.map((file) =>
     'from' in file && isUnsaved(context.workspace.inputs, file.from)
-      ? { path: file.path, text: files.textOf(file.from) ?? '' }
+      ? { path: file.path, text: files.getText(file.from) ?? '' }
       : file,
   );
   return { ...basis, ...recipe, stage };

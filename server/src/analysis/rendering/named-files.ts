@@ -107,7 +107,7 @@ function listPatterns(context: AnalysisContext, { renderable, deployment, gap, i
 function listPatternsOfOtherTools(context: AnalysisContext): PathPattern[] {
   const { inputs, projects, layout } = context.workspace;
   return listUserPaths(inputs).flatMap((file) => {
-    const text = getFileView(context).textOf(file) ?? inputs.searchedTexts.get(file) ?? '';
+    const text = getFileView(context).getText(file) ?? inputs.searchedTexts.get(file) ?? '';
     const isOther =
       deploysByOtherTool(file, text) && !projects.isIgnored(file) && layout.listRendersWithSource(file).length === 0;
     return isOther ? listPathsInText(text, findRepository(context.workspace, file).root) : [];
@@ -122,7 +122,7 @@ function listPatternsInSources(context: AnalysisContext, { sources }: Renderable
 
 function listPatternsInFile(context: AnalysisContext, file: string): PathPattern[] {
   const { workspace } = context;
-  const text = getFileView(context).textOf(file) ?? '';
+  const text = getFileView(context).getText(file) ?? '';
   const guessed = (rendererOfEntry(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
     (['file', 'folder'] as const).map((kind) => ({ kind, text: path, isPerCluster: false })),
   );

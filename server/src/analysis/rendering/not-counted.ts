@@ -57,9 +57,9 @@ function groupByProject(context: AnalysisContext): Map<string, Uncounted[]> {
 
 function listUncounted({ workspace, services: { memo } }: AnalysisContext): Uncounted[] {
   const { layout, projects, renders, inputs } = workspace;
-  const { omissions, renderables } = layout.plan;
+  const { gaps, renderables } = layout.plan;
   return [
-    ...memo.get(omissions, describePlanGaps, { omissions, projects }),
+    ...memo.get(gaps, describePlanGaps, { gaps, projects }),
     ...renderables.flatMap((renderable) => {
       const result = renders.get(renderable.id)?.result;
       return memo.get(renderable, describeUnrendered, { renderable, result, projects, rendering: inputs.rendering });
@@ -67,9 +67,9 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
   ];
 }
 
-function describePlanGaps({ omissions, projects }: Pick<Plan, 'omissions'> & Pick<Workspace, 'projects'>): Uncounted[] {
-  return omissions.map(({ deployment, gap, isPartial = false }): Uncounted => {
-    const project = projects.projectOf(deployment.home);
+function describePlanGaps({ gaps, projects }: Pick<Plan, 'gaps'> & Pick<Workspace, 'projects'>): Uncounted[] {
+  return gaps.map(({ deployment, gap, isPartial = false }): Uncounted => {
+    const project = projects.getProject(deployment.home);
     const [binding] = bindDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
     const environment = deployment.environment === UNKNOWN_ENVIRONMENT ? undefined : binding?.target.name;
@@ -84,7 +84,7 @@ interface RenderState extends Pick<Workspace, 'projects'>, Pick<Inputs, 'renderi
 }
 
 function describeUnrendered({ renderable, result, projects, rendering }: RenderState): Uncounted[] {
-  const project = projects.projectOf(getHomeFile(renderable));
+  const project = projects.getProject(getHomeFile(renderable));
   const failure =
     result && 'failure' in result.outcome && result.job.steps.length > 0 ? result.outcome.failure : undefined;
   const gaps = [

@@ -92,7 +92,7 @@ function createSearch({ view }: SavedFiles): SearchInputs['search'] {
   const byPath = new Map<string, ExpectedKinds>();
   return (path) =>
     getOrCreate(byPath, path, () => {
-      const text = view.textOf(path) ?? '';
+      const text = view.getText(path) ?? '';
       return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text) };
     });
 }

@@ -127,7 +127,7 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
     replicas,
     admitted,
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
-    isGuess: binding.doubt !== undefined,
+    isGuess: binding.assumption !== undefined,
     isEstimate: isEstimate(subject.prediction),
     isDuplicate,
     sum,

@@ -134,13 +134,13 @@ function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notC
 
 /** Lists the keys that a quota cannot have, because it would reject the containers that do not set that value. */
 function listOmittedKeys(quota: ResourceQuota, predictions: readonly Prediction[]): QuotaNeeds['omittedKeys'] {
-  const omissions = predictions.flatMap(({ admission, object }) =>
+  const missingValues = predictions.flatMap(({ admission, object }) =>
     [...(admission ? findMissingQuotaValues(quota, admission.pod) : [])].map(({ key, container }) => ({
       key,
       container: `${container.name} of ${formatTitle(object)}`,
     })),
   );
-  return [...groupBy(omissions, ({ key }) => key)].map(([key, group]) => ({
+  return [...groupBy(missingValues, ({ key }) => key)].map(([key, group]) => ({
     key,
     containers: [...new Set(group.map(({ container }) => container))],
   }));

@@ -204,7 +204,7 @@ class Headings {
     const title = beforeOverlays ? `${name} (before overlays)` : name;
     return getOrCreate(this.byId, id, () => {
       const { root } = target.project;
-      const { prices } = this.workspace.projects.configOf(`${root}/`);
+      const { prices } = this.workspace.projects.getConfig(`${root}/`);
       return { target, heading: { id, label, beforeOverlays, title, root, prices } };
     }).heading;
   }
@@ -220,7 +220,7 @@ class Headings {
       if (!binding || (cause !== 'syntax' && cause !== 'unknown-kind')) return undefined;
       return this.add(binding.target, sharedFolders.find((folder) => isInside(file, folder)) ?? binding.folder);
     }
-    const project = this.workspace.projects.projectOf(file);
+    const project = this.workspace.projects.getProject(file);
     // A folder of plain files may have an environment's name without being that environment.
     const existing = (['configured', 'deployed', 'rendered'] as const)
       .map((kind) => this.byId.get([project.root, kind, environment].join('\n'))?.heading)

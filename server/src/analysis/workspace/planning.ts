@@ -18,12 +18,12 @@ import { findConfiguredEnvironment } from '../../targets/bindings';
 import type { PathRule } from '../../targets/project';
 import { isUnsaved, type Inputs } from '../inputs';
 import { createLocator, type ProjectIndex } from './project-index';
-import type { ParsedFile, Reader } from './reader';
+import type { ParsedFile, WorkspaceReader } from './reader';
 import { listPathsBelow, type Workspace } from './workspace';
 
 /** The parts of the workspace that are known before the plan is made, and the reader of this update. */
 interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> {
-  readonly reader: Reader;
+  readonly reader: WorkspaceReader;
 }
 
 /** Returns the declarations by file, updated for the files just parsed and for changes to unparsed files. */
@@ -102,7 +102,7 @@ export function* updatePlan(last: Plan, catalog: Catalog, basis: PlanBasis): Tas
 /** Returns the innermost git checkout around a path, or else the folder that acts as one. */
 export function findRepository({ inputs, projects }: Pick<Workspace, 'inputs' | 'projects'>, path: string): Repository {
   const enclosing = inputs.repositories.filter(({ root }) => isInside(path, root));
-  return selectNearest(path, enclosing, ({ root }) => root)[0] ?? { root: projects.repositoryOf(path), urls: [] };
+  return selectNearest(path, enclosing, ({ root }) => root)[0] ?? { root: projects.getRepositoryRoot(path), urls: [] };
 }
 
 function areSameDeclarations(left: readonly Declaration[], right: readonly Declaration[] = []): boolean {
@@ -147,10 +147,10 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     listManifestFiles: (folder) => listPathsBelow(inputs.disk, folder),
     listOtherFiles: (folder) => listPathsBelow(inputs.digests, folder),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
-    readText: (path) => reader.textOf(path),
+    readText: (path) => reader.getText(path),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
     isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && inputs.roots.some((root) => isInside(path, root)),
-    findProject: (path) => projects.projectOf(path),
+    findProject: (path) => projects.getProject(path),
     findRepository: (path) => findRepository(basis, path),
     *readOutput(renderable) {
       const result = inputs.renders.get(renderable.id);
@@ -191,7 +191,7 @@ function addPathContexts(plan: Plan, projects: ProjectIndex): Plan {
 
 function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): Generator<Part> {
   const describe = (owner: Part['owner'], home: string, entryFile: string, environment: string): Part => {
-    const { root, grouping } = projects.projectOf(home);
+    const { root, grouping } = projects.getProject(home);
     const rules = grouping.paths.filter(({ context }) => context);
     const matching = rules.filter(({ matches }) => [home, entryFile, ...owner.ownFiles].some(matches));
     const direct = matching.find(({ matches }) => matches(home)) ?? matching.find(({ matches }) => matches(entryFile));
@@ -199,7 +199,7 @@ function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): 
   };
   for (const renderable of renderables) {
     const { id, file, configured, deployment, mayFail } = renderable;
-    const environment = findConfiguredEnvironment(file, projects.projectOf(getHomeFile(renderable)), configured);
+    const environment = findConfiguredEnvironment(file, projects.getProject(getHomeFile(renderable)), configured);
     if (!mayFail && !deployment?.discoveryOnly)
       yield describe(renderable, getHomeFile(renderable), file, environment ?? deployment?.environment ?? id);
   }

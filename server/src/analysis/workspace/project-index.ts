@@ -51,21 +51,21 @@ export class ProjectIndex {
   }
 
   /** A file outside every workspace folder is a project of its own. */
-  projectOf(path: string): Project {
+  getProject(path: string): Project {
     return this.findConfigured(path)?.project ?? this.findWorkspaceFolder(path) ?? createPlainProject(path);
   }
 
-  configOf(path: string): Config {
+  getConfig(path: string): Config {
     return this.findConfigured(path)?.config ?? NO_CONFIG;
   }
 
   isIgnored(path: string): boolean {
-    return !isConfigFile(path) && this.configOf(path).ignores(path);
+    return !isConfigFile(path) && this.getConfig(path).ignores(path);
   }
 
   /** Returns the folder that the paths in deployers are relative to, if the file is not in a git checkout. */
-  repositoryOf(path: string): string {
-    return (this.findWorkspaceFolder(path) ?? this.projectOf(path)).root;
+  getRepositoryRoot(path: string): string {
+    return (this.findWorkspaceFolder(path) ?? this.getProject(path)).root;
   }
 
   private findWorkspaceFolder(path: string): Project | undefined {
@@ -103,7 +103,7 @@ function rereadConfig(
 /** Returns a function that finds the folder of a remote: its local copy in the config, or else its place in `cache`. */
 export function createLocator(projects: ProjectIndex, cache: string): RemoteLocator {
   return (remote, namedIn) => {
-    const project = projects.projectOf(namedIn);
+    const project = projects.getProject(namedIn);
     // A copy outside the workspace has no config of its own, and may name further remotes.
     const sources = (project.root === namedIn ? projects.listConfigured() : [project]).flatMap(
       ({ grouping }) => grouping.sources,

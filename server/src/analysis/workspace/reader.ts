@@ -14,10 +14,10 @@ import { toReadableContent, type FileContent, type Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
 import { findSource, type Workspace, type WorkspaceFile } from './workspace';
 
-export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'refusal'>;
+export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'unreadableReason'>;
 
 /** Parses the files and outputs of one update, and reuses every document that an earlier workspace has parsed. */
-export class Reader {
+export class WorkspaceReader {
   private readonly entryFiles = new Map<string, SourceFile>();
   /** Starts with the outputs that the previous workspace parsed, and grows as more are parsed. */
   parsedOutputs: Workspace['parsedOutputs'];
@@ -33,7 +33,7 @@ export class Reader {
     this.parsedOutputs = previous.parsedOutputs.withAll(replaced.map((id) => [id, undefined]));
   }
 
-  textOf(path: string): string | undefined {
+  getText(path: string): string | undefined {
     const content = this.getContent(path);
     const text = typeof content === 'string' ? toReadableContent(content) : undefined;
     return typeof text === 'string' ? text : undefined;
@@ -41,7 +41,7 @@ export class Reader {
 
   /** Parses a renderer's entry file, which must happen before the roles of other files are known. */
   *readEntryFile(path: string, projects: ProjectIndex): Task<SourceFile | undefined> {
-    const text = this.textOf(path);
+    const text = this.getText(path);
     if (text === undefined) return undefined;
     const source = yield* this.parse(
       { file: path },
@@ -67,16 +67,16 @@ export class Reader {
       (projects.isIgnored(path) && !buffer && layout.listRendersWithInput(path).length === 0)
     )
       return undefined;
-    const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.roleOf(path);
+    const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.getRole(path);
     const options = getDecodeOptions(path, buffer?.isValues && isPlainRole(role) ? 'values' : role, projects);
     if (existing?.content === content && isSameOptions(existing.source.options, options)) return existing;
 
     const read = typeof content === 'string' ? toReadableContent(content) : content;
-    const [text, refusal] = typeof read === 'string' ? [read] : ['', read.reason];
+    const [text, unreadableReason] = typeof read === 'string' ? [read] : ['', read.reason];
     const name = { file: path };
     return {
       content,
-      refusal,
+      unreadableReason,
       // The config is parsed as a document only if it sets values that findings may be traced to.
       source:
         buffer?.isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
@@ -133,6 +133,6 @@ export class Reader {
 }
 
 function getDecodeOptions(path: string, role: FileRole, projects: ProjectIndex): DecodeOptions {
-  const { customKinds } = projects.configOf(path);
-  return { role, customKinds, injectors: projects.projectOf(path).grouping.injectors, deployers: DEPLOYER_TYPES };
+  const { customKinds } = projects.getConfig(path);
+  return { role, customKinds, injectors: projects.getProject(path).grouping.injectors, deployers: DEPLOYER_TYPES };
 }

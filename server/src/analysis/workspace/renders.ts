@@ -8,7 +8,7 @@ import type { TreeNode } from '../../syntax/tree';
 import { bindRender } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { toReadableContent } from '../inputs';
-import type { Reader } from './reader';
+import type { WorkspaceReader } from './reader';
 import type { Workspace } from './workspace';
 
 /** Returns the renders after an update. Only the renders that the update may affect are examined. */
@@ -16,7 +16,7 @@ export function* updateRenders(
   previous: Workspace,
   { inputs, projects, layout, files }: Pick<Workspace, 'inputs' | 'projects' | 'layout' | 'files'>,
   edited: readonly string[],
-  reader: Reader,
+  reader: WorkspaceReader,
 ): Task<Workspace['renders']> {
   const affected =
     layout === previous.layout
@@ -40,7 +40,7 @@ export function* updateRenders(
     }
     const { job } = result;
     const source = yield* reader.readOutput(renderable, result, projects);
-    const bindings = source ? bindRender(renderable, projects.projectOf(getHomeFile(renderable)), source) : [];
+    const bindings = source ? bindRender(renderable, projects.getProject(getHomeFile(renderable)), source) : [];
     const markedResult = inputs.renders.get(toMarkedId(id));
     const keepsMarked =
       existing && existing.renderable === renderable && markedResult === previous.inputs.renders.get(toMarkedId(id));

@@ -15,7 +15,7 @@ import { isUsageFile, readUsageFile } from '../../usage/usage-file';
 import type { Inputs } from '../inputs';
 import { isPlanOutdated, updateDeclarations, updatePlan } from './planning';
 import { createLocator, type ProjectIndex } from './project-index';
-import { Reader, type ParsedFile } from './reader';
+import { WorkspaceReader, type ParsedFile } from './reader';
 import { updateRenders } from './renders';
 import { listActiveRenders, type Workspace } from './workspace';
 
@@ -29,13 +29,13 @@ export function* updateWorkspace(
   if (inputs === previous.inputs) return previous;
   const { disk, buffers } = previous.inputs;
   const edited = [...new Set([...inputs.disk.changedSince(disk), ...inputs.buffers.changedSince(buffers)])];
-  const reader = new Reader(inputs, [previous, similar ?? previous], onFailure, memo);
+  const reader = new WorkspaceReader(inputs, [previous, similar ?? previous], onFailure, memo);
   const listAllPaths = (): string[] => [...new Set([...edited, ...inputs.disk.keys(), ...inputs.buffers.keys()])];
 
   // Config files and the entry files of renderers decide how every other file is read.
   const projects = previous.projects.with(
     inputs.roots,
-    new Map(edited.filter(isConfigFile).map((path) => [path, reader.textOf(path)])),
+    new Map(edited.filter(isConfigFile).map((path) => [path, reader.getText(path)])),
   );
   const summaries = yield* updateSummaries(previous.summaries, edited, projects, reader);
   let { layout } = previous;
@@ -78,7 +78,7 @@ export function* updateWorkspace(
   }
 
   // A file outside every workspace folder takes no namespace from its neighbours.
-  const hasNeighbours = (path: string): boolean => !isIgnored(path) && projects.projectOf(path).root !== path;
+  const hasNeighbours = (path: string): boolean => !isIgnored(path) && projects.getProject(path).root !== path;
   const { folders: folderNamespaces, affected } = updateFolderNamespaces(
     previous.folderNamespaces,
     [...parsed].map(([path, file]) => [path, hasNeighbours(path) ? file?.source : undefined]),
@@ -122,11 +122,11 @@ function* updateSummaries(
   summaries: Workspace['summaries'],
   edited: readonly string[],
   projects: ProjectIndex,
-  reader: Reader,
+  reader: WorkspaceReader,
 ): Task<Workspace['summaries']> {
   let result = summaries;
   for (const path of edited) {
-    const text = reader.textOf(path) ?? '';
+    const text = reader.getText(path) ?? '';
     const renderer = rendererOfEntry(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
     const source = renderer && (yield* reader.readEntryFile(path, projects));
     const data = source && renderer.summarise(source);
@@ -139,11 +139,11 @@ function* updateSummaries(
 function* updateUsageFiles(
   usageFiles: Workspace['usageFiles'],
   edited: readonly string[],
-  reader: Reader,
+  reader: WorkspaceReader,
 ): Task<Workspace['usageFiles']> {
   let result = usageFiles;
   for (const path of edited) {
-    const text = reader.textOf(path);
+    const text = reader.getText(path);
     result = result.with(path, text === undefined ? undefined : yield* readUsageFile(text));
   }
   return result;
@@ -160,20 +160,23 @@ function* updateFiles(
     const existing = files.get(path);
     const placed = layout
       .getPlacements(path)
-      .flatMap((placement) => bindDeployed(path, path, placement, projects.projectOf(placement.home)));
+      .flatMap((placement) => bindDeployed(path, path, placement, projects.getProject(placement.home)));
     let bindings = placed;
     if (!file || projects.isIgnored(path)) bindings = [];
     else if (placed.length === 0 && !isFetchedPath(inputs.cache, path))
       bindings = bindFile(
         path,
         file.source.text,
-        projects.projectOf(path),
+        projects.getProject(path),
         layout,
         guessFileNamespace(folderNamespaces, path),
       );
     const bound = file && bindSource(file.source, bindings, existing);
     if (bound !== existing || file?.content !== existing?.content)
-      result = result.with(path, file && bound && { ...bound, content: file.content, refusal: file.refusal });
+      result = result.with(
+        path,
+        file && bound && { ...bound, content: file.content, unreadableReason: file.unreadableReason },
+      );
     yield;
   }
   return result;

@@ -22,7 +22,7 @@ export interface WorkspaceFile extends BoundSource {
   /** The content exactly as the host reported it. */
   readonly content: FileContent;
   /** The reason why the file could not be read as text, if any. */
-  readonly refusal: string | undefined;
+  readonly unreadableReason: string | undefined;
 }
 
 /** The latest result of rendering one renderable. */

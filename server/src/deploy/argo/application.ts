@@ -20,7 +20,7 @@ const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 /** The options of `source.kustomize` that a kustomization has under the same name. */
 const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
 
-type ResolvedSource = Pick<DeploySpec, 'source' | 'doubt' | 'takesFrom'>;
+type ResolvedSource = Pick<DeploySpec, 'source' | 'assumption' | 'takesFrom'>;
 
 export function planApplication(application: DeployerObject): DeploySpec[] {
   const spec = application.data.get('spec');
@@ -71,7 +71,7 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   const folder = sources.resolveFolder(checkout, isChart ? '.' : path);
   if (typeof folder !== 'string') return { source: { gap: folder } };
   const settings = readSourceSettings(application, source, folder);
-  const common = { doubt: checkout.assumption, takesFrom: settings.takesFrom };
+  const common = { assumption: checkout.assumption, takesFrom: settings.takesFrom };
   const fail = (gap: Gap, claimedFolder?: string): ResolvedSource => ({ ...common, source: { gap, claimedFolder } });
   const [charts, builds] = [sources.workspace.catalog.get(helm), sources.workspace.catalog.get(kustomize)];
 
@@ -88,8 +88,8 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   if (!charts.has(folder)) return fail(failedGap(`its path ${path} holds no chart`));
   const release = readReleaseOptions(application, { settings, folder, checkout });
   if (isGap(release)) return fail(release, folder);
-  const doubt = release.assumption ?? checkout.assumption;
-  return { ...common, source: toReleaseSource(folder, release.options, sources.workspace), doubt };
+  const assumption = release.assumption ?? checkout.assumption;
+  return { ...common, source: toReleaseSource(folder, release.options, sources.workspace), assumption };
 }
 
 /** Argo CD ignores the options for Helm, Kustomize or a directory if they are all empty. */

@@ -63,7 +63,7 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
     postRenderers: spec.items('postRenderers').flatMap((item) => readPatchOptions(object, item.get('kustomize')) ?? []),
   };
   const source = toReleaseSource(chart.folder, options, sources.workspace);
-  return [{ ...destination, source, takesFrom, doubt: chart.assumption ?? assumption }];
+  return [{ ...destination, source, takesFrom, assumption: chart.assumption ?? assumption }];
 }
 
 /** Shortens a release name that is too long for Helm in the same way as Flux does. */

@@ -36,7 +36,7 @@ export function planKustomization(object: DeployerObject): DeploySpec {
   const existingFiles = builtFiles.filter((file) => sources.workspace.exists(file));
   const gap = findExcludedInput(artifact, existingFiles);
   if (gap) return { ...destination, source: { gap, claimedFolder: folder } };
-  return { ...destination, source, doubt: artifact.assumption, ...readSubstitution(object, builtFiles) };
+  return { ...destination, source, assumption: artifact.assumption, ...readSubstitution(object, builtFiles) };
 }
 
 /** Reads the kustomization fields of `holder`, which is a Kustomization's `spec` or a post renderer. */

@@ -62,8 +62,8 @@ export function toChoice(
 
 /** Returns the reason why nothing in a file can be changed, if there is one. */
 export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle | undefined {
-  const refusal = analysis.describeUnreadable(path);
-  const reason = analysis.isIgnored(path) ? 'the config ignores it' : refusal && `it ${refusal}`;
+  const unreadableReason = analysis.describeUnreadable(path);
+  const reason = analysis.isIgnored(path) ? 'the config ignores it' : unreadableReason && `it ${unreadableReason}`;
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
 }
 

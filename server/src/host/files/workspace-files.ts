@@ -61,11 +61,11 @@ export function* listSettingsFiles(folder: string): Task<string[]> {
   return [`${root}/${CONFIG_FILE}`, ...(yield* listFilesBelow(`${root}/${SNAPSHOT_FOLDER}`)).filter(isIndexable)];
 }
 
-export type Reader = Pick<Disk, 'readText' | 'readBytes'>;
+export type ContentReader = Pick<Disk, 'readText' | 'readBytes'>;
 
 /** Returns what the engine gets of a file: its text, '' if the text cannot matter, or the reason why it was not read. */
 export function readContent(
-  disk: Reader,
+  disk: ContentReader,
   path: string,
   { size }: FileStats,
   keepsAnyJson: boolean,
@@ -87,7 +87,7 @@ export function readContent(
 }
 
 /** Returns the text of a small file that is not a manifest, if it may hold sizes or describe a deployment. */
-export function readSearchedText(disk: Reader, path: string, { size }: FileStats): string | undefined {
+export function readSearchedText(disk: ContentReader, path: string, { size }: FileStats): string | undefined {
   const text = size <= SMALL_TEXT ? tryOrUndefined(() => disk.readText(path)) : undefined;
   return text !== undefined && (mayHoldSizes(text) || describesDeployment(path, text)) ? text : undefined;
 }

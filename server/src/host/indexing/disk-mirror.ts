@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections';
 import { hashString } from '../../base/persistent-map';
 import type { Task } from '../../base/task';
 import { getStamp, tryOrUndefined, type Disk, type FileStats } from '../files/disk';
-import { isConfigOrEntryFile, readContent, readSearchedText, type Reader } from '../files/workspace-files';
+import { isConfigOrEntryFile, readContent, readSearchedText, type ContentReader } from '../files/workspace-files';
 
 /** What the engine needs of a file: the text if it may be a manifest, the text in any case, or only a digest. */
 export type FileNeed = 'text' | 'any text' | 'digest';
@@ -105,7 +105,10 @@ export class DiskMirror {
     if (!stats || stamp === undefined) return { link };
     // A JSON file that turns out not to be a manifest is then searched for sizes, without being read again.
     let text: string | undefined;
-    const reader: Reader = { readText: () => (text ??= disk.readText(path)), readBytes: disk.readBytes.bind(disk) };
+    const reader: ContentReader = {
+      readText: () => (text ??= disk.readText(path)),
+      readBytes: disk.readBytes.bind(disk),
+    };
     const version = readVersion(reader, path, stats, stamp, request.need);
     const searched = request.isListed && !version.content ? readSearchedText(reader, path, stats) : undefined;
     return { ...version, searched, link };
@@ -119,7 +122,7 @@ interface FileVersion {
   readonly link?: string | undefined;
 }
 
-function readVersion(disk: Reader, path: string, stats: FileStats, stamp: string, need: FileNeed): FileVersion {
+function readVersion(disk: ContentReader, path: string, stats: FileStats, stamp: string, need: FileNeed): FileVersion {
   if (need !== 'digest') {
     const content = readContent(disk, path, stats, need === 'any text');
     // The text of a file that is not a manifest is dropped, but a render may read the file, so it needs a digest.

@@ -8,11 +8,11 @@ const LONGEST_QUOTE = 300;
 const TOO_LARGE = /too many|too large|limit|exceed|timed out|exhausted/i;
 
 /** After `size`, a smaller query may succeed. `query` affects only one query. The others end the measurement. */
-export type PrometheusFault = 'size' | 'query' | 'credentials' | 'connection';
+export type PrometheusErrorKind = 'size' | 'query' | 'credentials' | 'connection';
 
 export class PrometheusError extends ClusterError {
   constructor(
-    readonly fault: PrometheusFault,
+    readonly kind: PrometheusErrorKind,
     message: string,
   ) {
     super(message);

@@ -57,7 +57,7 @@ export async function readFromCluster(
     } catch (error) {
       if (!(error instanceof ClusterError) || error instanceof SeveralClustersError) throw error;
       // A Prometheus that is forbidden or lacks the series will be so every time, which is a note and not a failure.
-      (error instanceof PrometheusError && error.fault !== 'credentials' ? failures : notes).push(error.message);
+      (error instanceof PrometheusError && error.kind !== 'credentials' ? failures : notes).push(error.message);
     }
   }
   const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');

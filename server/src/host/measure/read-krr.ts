@@ -27,8 +27,8 @@ export async function openKrr(file: string): Promise<KrrResult> {
   const text = new TextDecoder().decode(bytes);
   const result = new Data(tryOrUndefined(() => JSON.parse(text) as unknown));
   if (!Array.isArray(result.get('scans').value)) {
-    const fault = result.present ? 'has no scans' : 'is not JSON in UTF-8';
-    throw new ClusterError(`${file} ${fault}. Make it with: krr simple --formatter json --fileoutput FILE`);
+    const problem = result.present ? 'has no scans' : 'is not JSON in UTF-8';
+    throw new ClusterError(`${file} ${problem}. Make it with: krr simple --formatter json --fileoutput FILE`);
   }
   const scans = result.get('scans').items();
   const contexts = new Set(scans.flatMap((scan) => scan.get('object', 'cluster').string() ?? []));

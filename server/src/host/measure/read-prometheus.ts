@@ -71,7 +71,7 @@ export async function readPrometheus(client: PrometheusClient, request: ReadingR
         await read(namespace, { labels: { ...labels, namespace }, seconds: days * DAY }, onAnswer);
       } catch (error) {
         if (!(error instanceof PrometheusError)) throw error;
-        if (error.fault === 'connection' || (error.fault === 'credentials' && answered === 0)) fatal = error;
+        if (error.kind === 'connection' || (error.kind === 'credentials' && answered === 0)) fatal = error;
         readings.push({ namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message });
       }
     });
@@ -148,7 +148,7 @@ async function queryObjects(client: PrometheusClient, scope: QueryScope, end: nu
 }
 
 function throwUnlessSplittable(error: unknown, isDivisible: boolean): void {
-  if (!(error instanceof PrometheusError) || error.fault !== 'size') throw error;
+  if (!(error instanceof PrometheusError) || error.kind !== 'size') throw error;
   if (!isDivisible) throw new PrometheusError('query', `${error.message} It cannot be split further: try fewer days.`);
 }
 

@@ -27,7 +27,7 @@ function getCached<T>(key: string, find: () => T): T {
 }
 
 /** Returns a text that changes with any program, or undefined if one is missing or fails. Each choice lists alternatives. */
-export async function versionsOf(
+export async function readProgramVersions(
   choices: readonly (readonly string[])[],
   options: RunOptions,
 ): Promise<string | undefined> {

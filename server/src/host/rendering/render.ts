@@ -8,7 +8,7 @@ import { getCacheFolder, getStamp, REAL_DISK, type Disk } from '../files/disk';
 import { runInSlices } from '../pace';
 import { resolveKubeconfig } from '../programs/find-program';
 import { describeBlockedRequest, OFFLINE_VARIABLES } from '../programs/offline';
-import { versionsOf } from '../programs/program-version';
+import { readProgramVersions } from '../programs/program-version';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { hasIgnoredInput, redactPrivateInputs } from './private-inputs';
 import { computeCacheKey, readCached, writeCached } from './render-cache';
@@ -68,7 +68,7 @@ async function storeInCache(key: string, output: string, job: RenderJob, options
 
 function readVersions({ steps, helpers = [] }: RenderJob, options: RunOptions): Promise<string | undefined> {
   const programs = steps.map(({ commands }) => commands.map(({ program }) => program));
-  return versionsOf([...programs, ...helpers.map((helper) => [helper])], options);
+  return readProgramVersions([...programs, ...helpers.map((helper) => [helper])], options);
 }
 
 async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promise<RenderOutcome> {

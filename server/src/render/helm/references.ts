@@ -107,8 +107,8 @@ export class ReleaseTemplates {
   }
 
   private scan(folder: string): TemplateScan {
-    const { listFiles, textOf, memo } = this.files;
-    const readAll = (paths: readonly string[]): string[] => paths.map((path) => textOf(path) ?? '');
+    const { listFiles, getText, memo } = this.files;
+    const readAll = (paths: readonly string[]): string[] => paths.map((path) => getText(path) ?? '');
     return getOrCreate(this.scansByFolder, folder, () => {
       // A helper of any chart in the release may be given this chart's values.
       const helpers = this.parts

@@ -1,7 +1,7 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import type { FileRole } from '../../manifest/manifest';
-import type { ListingKustomization } from '../../targets/bindings';
+import type { Includer } from '../../targets/bindings';
 import { FETCHED_FILE, FETCHED_MARK, type RemoteLocator } from '../remotes';
 import { createRenderId, type Discovery, type DiscoveryInputs, type Renderable, type RenderInputs } from '../renderer';
 import type { Build, BuildOptions } from './build';
@@ -22,7 +22,7 @@ export class Builds implements Discovery {
   private readonly byFolder: ReadonlyMap<string, Kustomization>;
   private readonly byFile: ReadonlyMap<string, Kustomization>;
   /** The kustomizations that have a file or a folder among their `resources`, by its path. */
-  private readonly listers: ReadonlyMap<string, readonly Kustomization[]>;
+  private readonly includersByPath: ReadonlyMap<string, readonly Kustomization[]>;
   private readonly baseBuilds = new Map<string, Renderable<Build>>();
   private readonly patches: ReadonlySet<string>;
   private readonly valuesFiles: ReadonlySet<string>;
@@ -48,7 +48,7 @@ export class Builds implements Discovery {
     );
     this.byFolder = new Map(kustomizations.map((kustomization) => [kustomization.folder, kustomization]));
     this.byFile = new Map(kustomizations.map((kustomization) => [kustomization.file, kustomization]));
-    this.listers = groupByEach(kustomizations, ({ resources }) => resources);
+    this.includersByPath = groupByEach(kustomizations, ({ resources }) => resources);
     this.patches = new Set(kustomizations.flatMap(({ patches }) => patches));
     this.valuesFiles = new Set(kustomizations.flatMap(({ valuesFiles }) => valuesFiles));
     this.renderables = [...this.listRoots(kustomizations)];
@@ -90,9 +90,9 @@ export class Builds implements Discovery {
 
   getRole(path: string): FileRole | undefined {
     const mayRewrite = ({ rewrites, component, folder }: Kustomization): boolean =>
-      rewrites || component || this.listers.has(folder);
-    const listers = this.listers.get(path);
-    if (listers) return listers.some(mayRewrite) ? 'base' : 'manifest';
+      rewrites || component || this.includersByPath.has(folder);
+    const includers = this.includersByPath.get(path);
+    if (includers) return includers.some(mayRewrite) ? 'base' : 'manifest';
     if (isKustomizationFile(path) || this.patches.has(path)) return 'fragment';
     return this.valuesFiles.has(path) ? 'values' : undefined;
   }
@@ -121,12 +121,12 @@ export class Builds implements Discovery {
     return this.foldersByInput.get(path) ?? [];
   }
 
-  isRewrittenByListers(path: string): boolean {
-    return this.listers.get(path)?.every(({ rewrites }) => rewrites) ?? false;
+  isRewrittenByIncluders(path: string): boolean {
+    return this.includersByPath.get(path)?.every(({ rewrites }) => rewrites) ?? false;
   }
 
-  listersOf(path: string): readonly ListingKustomization[] {
-    return this.listers.get(path) ?? [];
+  findIncluders(path: string): readonly Includer[] {
+    return this.includersByPath.get(path) ?? [];
   }
 
   listNamedInputs(file: string): RenderInputs | undefined {
@@ -145,7 +145,7 @@ export class Builds implements Discovery {
 
   /** Lists the builds of the kustomizations that no other kustomization includes. */
   private *listRoots(kustomizations: readonly Kustomization[]): Generator<Renderable<Build>> {
-    const isIncluded = ({ folder }: Kustomization): boolean => this.listers.has(folder);
+    const isIncluded = ({ folder }: Kustomization): boolean => this.includersByPath.has(folder);
     const pluginFolders = new Set(kustomizations.flatMap(({ inputs }) => inputs));
     const candidates = kustomizations
       .filter(({ component, folder }) => !component && !pluginFolders.has(folder))

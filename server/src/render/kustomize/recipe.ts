@@ -74,12 +74,12 @@ function listStagedFiles(
         .map((file) => [getImportPath(file, included), file.path ?? ''] as const),
     ),
   );
-  const textOf = (place: string): string => {
+  const readText = (place: string): string => {
     const path = remoteFiles.get(place) ?? place;
-    return texts.get(path) ?? files.textOf(path) ?? '';
+    return texts.get(path) ?? files.getText(path) ?? '';
   };
   const isListed = (path: string): boolean =>
-    mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(textOf(path));
+    mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(readText(path));
   for (const [position, included] of closure.entries()) {
     const isRoot = position === 0;
     if (!(isRoot && (added ?? generated)) && included.imports.length === 0 && !included.realFolder && !isPartial)
@@ -87,11 +87,11 @@ function listStagedFiles(
     const written =
       isRoot && generated
         ? { resources: generated.filter(isListed).map((path) => getRelativePath(folder, path)) }
-        : parsePlainData(textOf(included.file));
+        : parsePlainData(readText(included.file));
     if (!isMap(written)) continue;
     let edited = localizeImports(written, included, files);
     if (isRoot && added) edited = addFields(edited, added.fields);
-    if (isPartial) edited = removeOrphans(edited, included, closure, { ...files, textOf });
+    if (isPartial) edited = removeOrphans(edited, included, closure, { ...files, getText: readText });
     texts.set(included.file, toYaml(edited));
   }
   const stage: StagedFile[] = [
@@ -102,7 +102,7 @@ function listStagedFiles(
         : files.listFiles(path).map((from) => ({ path: toStagedPath(`${home}/${relativeTo(path, from)}`), from })),
     ),
     ...[...remoteFiles].map(([place, from]) =>
-      texts.has(from) ? { path: toStagedPath(place), text: textOf(from) } : { path: toStagedPath(place), from },
+      texts.has(from) ? { path: toStagedPath(place), text: readText(from) } : { path: toStagedPath(place), from },
     ),
     ...[...texts].map(([path, text]) => ({ path: toStagedPath(path), text })),
   ];
@@ -117,7 +117,7 @@ function listStagedFiles(
 function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, files: FileView): boolean {
   if (added && isSubstituted) return true;
   return closure.some(({ file, inputs }) =>
-    [file, ...inputs].some((path) => COPIES_SECRET.test(files.textOf(path) ?? '')),
+    [file, ...inputs].some((path) => COPIES_SECRET.test(files.getText(path) ?? '')),
   );
 }
 

@@ -11,7 +11,7 @@ import { formatChartEntry, isChartField, type Import, type Kustomization } from 
 
 /** The content of a kustomization file, as plain data. */
 type Fields = Readonly<Record<string, unknown>>;
-type Files = Pick<FileView, 'exists' | 'getFile' | 'textOf'>;
+type Files = Pick<FileView, 'exists' | 'getFile' | 'getText'>;
 
 /** Replaces a value that refers to an import which is not on disk. */
 const MISSING = Symbol('missing');
@@ -126,7 +126,7 @@ const GENERATORS = [
 export function removeOrphans(written: Fields, current: Kustomization, closure: Closure, files: Files): Fields {
   const items = (key: string): Data[] => new Data(written).get(key).items();
   const read = (path: string | undefined): string =>
-    (path === undefined ? undefined : files.textOf(resolveFrom(current.folder, path))) ?? '';
+    (path === undefined ? undefined : files.getText(resolveFrom(current.folder, path))) ?? '';
   const reached = listVisible(current, closure);
   // Generators run before components do.
   const earlier = reached.filter(
@@ -210,20 +210,20 @@ function listVisible(current: Kustomization, closure: readonly Kustomization[]):
 
 /** Returns a test for whether `listing` lists an object, or `generating` generates it. */
 function createObjectTest(listing: Closure, generating: Closure, files: Files): ObjectTest {
-  const textOf = ({ file }: Kustomization): string => files.textOf(file) ?? '';
+  const readText = ({ file }: Kustomization): string => files.getText(file) ?? '';
   const objects = [
     ...listing
       .flatMap(({ resources }) => resources)
       .flatMap((path) => files.getFile(path)?.manifests.flatMap(({ manifest }) => manifest.objects) ?? []),
     ...generating.flatMap((included) => {
-      const written = new Data(parsePlainData(textOf(included)));
+      const written = new Data(parsePlainData(readText(included)));
       return GENERATORS.flatMap(([key, kind]) => {
         const generators = written.get(key).items();
         return generators.map((generator) => ({ kind, name: generator.get('name').string() }));
       });
     }),
   ];
-  const mayBeRenamed = listing.slice(1).some((included) => /\bname(?:Prefix|Suffix):/.test(textOf(included)));
+  const mayBeRenamed = listing.slice(1).some((included) => /\bname(?:Prefix|Suffix):/.test(readText(included)));
   return (kind, name) =>
     objects.some(
       (object) =>

@@ -35,8 +35,13 @@ export const misspeltKind: Rule = {
       if (error.kind !== 'type') continue;
       const { origin, written, meant } = error;
       const key = String(origin.path.at(-1));
-      const fault = key === 'kind' ? `Kubernetes has no kind ${written}` : `apiVersion ${written} has no such kind`;
-      yield { key, origin, message: `${fault}. Did you mean ${meant}?`, fixes: () => [changeTo(origin, meant, true)] };
+      const problem = key === 'kind' ? `Kubernetes has no kind ${written}` : `apiVersion ${written} has no such kind`;
+      yield {
+        key,
+        origin,
+        message: `${problem}. Did you mean ${meant}?`,
+        fixes: () => [changeTo(origin, meant, true)],
+      };
     }
   },
 };

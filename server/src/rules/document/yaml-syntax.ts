@@ -15,7 +15,7 @@ export const yamlSyntax: Rule = {
   checkUnused(unused, { root, text, valuesSyntaxError }) {
     if (unused.kind !== 'unparsed') return undefined;
     const { origin, line, reason } = unused;
-    if (valuesSyntaxError && origin.path.length === 0) return describeFault(origin, valuesSyntaxError);
+    if (valuesSyntaxError && origin.path.length === 0) return describeSyntaxError(origin, valuesSyntaxError);
     const message = `Helm cannot read these values as YAML: ${reason}.`;
     const node = getNode(root, origin.path);
     if (origin.path.length > 0 && (node?.kind !== 'scalar' || node.style !== 'block'))
@@ -31,10 +31,10 @@ export const yamlSyntax: Rule = {
   },
   *checkDocument(manifest) {
     const { syntaxError } = manifest;
-    if (syntaxError && !syntaxError.limit) yield describeFault({ document: manifest, path: [] }, syntaxError);
+    if (syntaxError && !syntaxError.limit) yield describeSyntaxError({ document: manifest, path: [] }, syntaxError);
   },
 };
 
-function describeFault(origin: Origin, { span, message, missingSpaceAt }: YamlError): Finding {
+function describeSyntaxError(origin: Origin, { span, message, missingSpaceAt }: YamlError): Finding {
   return { origin, span, message, fixes: () => (missingSpaceAt ? [addSpace(origin, 'space', true)] : []) };
 }

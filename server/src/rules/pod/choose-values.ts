@@ -106,7 +106,7 @@ function listRequiredValues({ prediction: { admission } }: Subject, container: C
     const sides = bound === 'maxLimitRequestRatio' ? SIDES : [violation.side];
     return sides.filter((side) => !container.resources[side].has(resource)).map((side) => ({ side, resource }));
   });
-  return [...byRanges, ...(admission?.missingValues.filter((omission) => omission.container === container) ?? [])];
+  return [...byRanges, ...(admission?.missingValues.filter((missing) => missing.container === container) ?? [])];
 }
 
 /** Chooses a resource's limit and then its request. Each starts at a preferred value, and is moved within policy. */

@@ -21,7 +21,7 @@ export const emptyQuantity: Rule = {
       const onRequest = key === 'memory' && role === 'limits';
       return [{ ...unsafeFix(`Set ${key} to ${value}`, setGuessed(origin, value)), onRequest }, removal];
     };
-    const fault = form === 'null' ? `${key} has no value` : `${key}: ${text} has no number`;
-    return { origin, message: `${fault}, so Kubernetes reads it as 0.`, fixes };
+    const problem = form === 'null' ? `${key} has no value` : `${key}: ${text} has no number`;
+    return { origin, message: `${problem}, so Kubernetes reads it as 0.`, fixes };
   },
 };

@@ -67,7 +67,7 @@ export const invalidQuantity: Rule = {
     const { amount, key, resource, certainty } = value;
     const corrections = listCorrections(amount.text, resource);
     const shown = amount.text.trim();
-    const fault = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
+    const problem = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
     const texts = corrections.map(({ text }) => text);
     const advice =
       texts.length > 0 ? `Did you mean ${joinWords(texts, 'or')}?` : `Write one such as ${getSample(resource)}.`;
@@ -76,7 +76,7 @@ export const invalidQuantity: Rule = {
       sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isPlainTypo(shown));
     return {
       origin: amount.origin,
-      message: `${fault}${describeCause(value)}. ${advice}`,
+      message: `${problem}${describeCause(value)}. ${advice}`,
       uncertain: certainty === 'loose',
       fixes: () => corrections.map((correction) => changeTo(amount.origin, correction.text, isSafe(correction))),
     };

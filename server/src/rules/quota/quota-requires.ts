@@ -21,15 +21,15 @@ export const quotaRequires: Rule = {
   awaitsIndex: true,
   *checkWorkload(subject) {
     const byContainer = groupBy(subject.prediction.admission?.missingValues ?? [], ({ container }) => container);
-    for (const [container, omissions] of byContainer) {
-      const quotas = [...new Set(omissions.map(({ quota }) => quota))];
-      const values = [...new Set(omissions.map(({ resource, side }) => `a ${resource} ${side.slice(0, -1)}`))];
+    for (const [container, missingValues] of byContainer) {
+      const quotas = [...new Set(missingValues.map(({ quota }) => quota))];
+      const values = [...new Set(missingValues.map(({ resource, side }) => `a ${resource} ${side.slice(0, -1)}`))];
       const requires = `${joinWords(quotas.map((quota) => cite(subject, quota)))} ${quotas.length > 1 ? 'require' : 'requires'}`;
       const finding: Finding = {
         origin: container.origin,
         causes: [getResourcesPlace(container)],
         message: `${requires} ${joinWords(values)} of container ${container.name}, so the pod is refused.`,
-        related: omissions.flatMap(({ quota, key }) => {
+        related: missingValues.flatMap(({ quota, key }) => {
           const origin = quota.hard.get(key)?.origin;
           return origin ? [{ origin, onKey: true, message: `${key} makes it mandatory.` }] : [];
         }),

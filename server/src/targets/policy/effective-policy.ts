@@ -104,7 +104,7 @@ export function shareNamespaceByGuess(left: TargetObject, right: TargetObject): 
 /** Whether a LimitRange or quota certainly governs an object, and is not only assumed to. */
 export function isCertainLink(object: TargetObject, source: TargetObject): boolean {
   const [{ binding: governed }, { binding: policy }] = [object, source];
-  if (shareNamespaceByGuess(object, source) || policy.doubt) return false;
+  if (shareNamespaceByGuess(object, source) || policy.assumption) return false;
   if (policy.target.kind === 'snapshot' || isInside(governed.folder, policy.folder)) return true;
   if (policy.target.kind !== 'plain') return policy.target.id === governed.target.id;
   return policy.pathRule !== undefined && policy.pathRule === governed.pathRule;
