@@ -478,7 +478,7 @@ describe('what is half typed', () => {
         withSpec(api, kind, `one${at}`, [JSON.stringify({ ...parse(fixed), ...one })]),
       ),
     );
-  const CHART_SPEC = `chart: { spec: { chart, valuesFiles: [a] } }`;
+  const CHART_SPEC = `chart: { spec: { chart: chart, valuesFiles: [a] } }`;
 
   test.each([
     [
@@ -496,7 +496,7 @@ describe('what is half typed', () => {
       inAllWays(
         HELM,
         'HelmRelease',
-        'chart: { spec: { chart } }',
+        'chart: { spec: { chart: chart } }',
         'values: {}, valuesFrom: [{ targetPath: a }], postRenderers: [{ kustomize: { patches: [] } }]',
       ),
     ],

@@ -31,7 +31,7 @@ const FILES = {
   'literal/kustomization.yaml': 'secretGenerator: [{ name: db, literals: [A=SESAME8, SESAME9] }]',
   'object/kustomization.yaml': 'resources: [private.yaml]',
   'object/private.yaml': 'password: SESAME5\n',
-  '.kube-headroom.yaml': 'targets: [{ name: web, chart, values: [chart/private.yaml] }]',
+  '.kube-headroom.yaml': 'targets: [{ name: web, chart: chart, values: [chart/private.yaml] }]',
   ...CHART,
   'chart/templates/check.yaml': '{{ fail (printf "%s is too weak" .Values.password) }}',
   'chart/private.yaml': 'password: SESAME6\n',

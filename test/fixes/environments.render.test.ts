@@ -122,7 +122,7 @@ describe('Kustomize', () => {
 });
 
 describe('Helm', () => {
-  const release = (name) => `{ name: ${name}, chart, values: [chart/values-${name}.yaml] }`;
+  const release = (name) => `{ name: ${name}, chart: chart, values: [chart/values-${name}.yaml] }`;
   const chart = (names, values) => ({
     '.kube-headroom.yaml': `targets: [${names.map(release).join(', ')}]`,
     'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',

@@ -8,7 +8,7 @@ import { cli, folderWith, runCheck } from '../support/on-disk';
 
 const PROD = 'chart/values-prod.yaml';
 const TEMPLATE = 'chart/templates/all.yaml';
-const CONFIG = { '.kube-headroom.yaml': `targets: [{ name: prod, chart, values: [${PROD}] }]\n` };
+const CONFIG = { '.kube-headroom.yaml': `targets: [{ name: prod, chart: chart, values: [${PROD}] }]\n` };
 
 /** The rules that are found in a file, and the files that a bulk fix changes, with their new texts. */
 function fix(files, name = PROD) {

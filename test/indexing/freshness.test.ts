@@ -104,7 +104,7 @@ test('a file that a kustomization names in node_modules is read again on a save'
 });
 
 test('an open config changes on disk, and the editor reloads it only after the event', async () => {
-  const config = (namespace) => `targets: [{ name: web, chart, namespace: ${namespace} }]\n`;
+  const config = (namespace) => `targets: [{ name: web, chart: chart, namespace: ${namespace} }]\n`;
   const root = folderWith({ '.kube-headroom.yaml': config('old'), 'chart/Chart.yaml': 'name: web\n' });
   const server = await startLanguageServer(root, { env: pathWith({ helm: 'echo "$5" >&2; exit 1' }) });
   const notice = () => server.diagnostics.get(server.uri('chart/Chart.yaml'))?.[0]?.message;

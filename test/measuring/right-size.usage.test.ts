@@ -33,8 +33,8 @@ spec:
 
 const CHART = {
   '.kube-headroom.yaml': `targets:
-  - { name: prod, chart, values: [chart/values-prod.yaml], namespace: shop, context: prod }
-  - { name: dev, chart, values: [chart/values-dev.yaml], namespace: shop }
+  - { name: prod, chart: chart, values: [chart/values-prod.yaml], namespace: shop, context: prod }
+  - { name: dev, chart: chart, values: [chart/values-dev.yaml], namespace: shop }
 `,
   'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
   'chart/templates/web.yaml': workload('web', FROM_VALUES),
@@ -303,7 +303,7 @@ test.each([`values: { resources: ${JSON.stringify(LARGE)} }`, 'values: { replica
         'helm.toolkit.fluxcd.io/v2',
         'HelmRelease',
         'web',
-        `spec: { chart: { spec: { chart, ${source} } }, ${values} }`,
+        `spec: { chart: { spec: { chart: chart, ${source} } }, ${values} }`,
       ),
       'clusters/prod/apps.yaml': cluster('prod'),
       'clusters/dev/apps.yaml': cluster('dev'),

@@ -50,7 +50,7 @@ test('helm template can be piped in', () => {
 test('each set of values in the config is a target', () => {
   const root = chart(limited(1), template(), {
     '.kube-headroom.yaml':
-      'targets:\n  - { name: dev, chart }\n  - { name: prod, chart, values: ["env/a,b.yaml"], namespace: shop, paths: [policy] }\n',
+      'targets:\n  - { name: dev, chart: chart }\n  - { name: prod, chart: chart, values: ["env/a,b.yaml"], namespace: shop, paths: [policy] }\n',
     'env/a,b.yaml': limited(4),
     'policy/range.yaml': range('max: { cpu: 2 }'),
   });

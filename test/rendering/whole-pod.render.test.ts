@@ -12,7 +12,7 @@ beforeAll(() => {
   requireProgram('kustomize', "conda-forge's kustomize");
 });
 
-const CONFIG = 'targets: [{ name: prod, chart, namespace: shop, values: [prod.yaml], paths: [policy] }]\n';
+const CONFIG = 'targets: [{ name: prod, chart: chart, namespace: shop, values: [prod.yaml], paths: [policy] }]\n';
 const SIZES = 'resources: { limits: { cpu: 1, memory: 1Gi } }\n';
 const MESHED = 'apiVersion: v1\nkind: Namespace\nmetadata: { name: shop, labels: { istio-injection: enabled } }\n';
 

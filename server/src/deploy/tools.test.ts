@@ -36,7 +36,7 @@ const shipper: DeploymentTool = {
 beforeAll(() => DEPLOYMENT_TOOLS.push(shipper));
 afterAll(() => DEPLOYMENT_TOOLS.pop());
 
-const SPEC = 'spec: { chart, cluster: prod }';
+const SPEC = 'spec: { chart: chart, cluster: prod }';
 const RELEASE = { folder: 'chart', environment: 'prod', namespace: 'shop' };
 
 test('a tool claims objects by their kind', () => {
