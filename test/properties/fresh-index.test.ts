@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Engine } from '../../server/src/analysis/engine';
 import { finish } from '../../server/src/base/task';
-import { PastDisk } from '../../server/src/host/git/past-disk';
+import { CommitDisk } from '../../server/src/host/git/commit-disk';
 import { listTreeChanges } from '../../server/src/host/git/tree-changes';
 import { Indexer } from '../../server/src/host/indexing/indexer';
 import { WorkspaceHost } from '../../server/src/host/workspace-host';
@@ -139,7 +139,7 @@ test('after files, links and folders change, the baseline is what the index was 
       now.setRoots([root]);
       await now.scan();
       const present = viewOf(now);
-      const disk = await PastDisk.create(await listTreeChanges(top, head));
+      const disk = await CommitDisk.create(await listTreeChanges(top, head));
       expect(pastViewOf(await now.forkBaseline(disk))).toEqual(then);
       expect(viewOf(now)).toEqual(present);
       disk.dispose();

@@ -7,20 +7,22 @@ import type { Diagnostic, Location, NotCounted } from './results';
 export interface ChangeOptions {
   /** The files to compare. A file may exist on only one side. */
   readonly paths: readonly string[];
+  /** The paths whose content differs between the two sides. */
   readonly changed: ReadonlySet<string>;
   /** The submodules whose commit has changed, and whose files are not available on both sides. */
-  readonly unreadable: readonly string[];
-  /** Labels are paths relative to this folder, where possible. */
+  readonly unreadableSubmodules: readonly string[];
+  /** Displayed paths are relative to this folder, where possible. */
   readonly base?: string | undefined;
 }
 
 export interface ChangeModel {
   /** The environments in which something differs, sorted by title. */
   readonly environments: readonly EnvironmentChange[];
-  /** `findings` and `notCompared` hold only the entries that belong to no single changed namespace. */
+  /** The changed findings that belong to no single changed namespace. */
   readonly findings: readonly FindingChange[];
+  /** The parts of the change that could not be compared, and that belong to no single changed namespace. */
   readonly notCompared: readonly NotCompared[];
-  /** The gaps that exist on both sides, and that the change does not touch. */
+  /** The workloads, charts and files that could not be counted on either side, and that the change does not touch. */
   readonly notCounted: readonly NotCounted[];
 }
 
@@ -34,10 +36,14 @@ export interface Versions<T> {
 export type VersionPair<T> = Versions<T> & { readonly latest: T };
 
 /** Returns a pair for each later item, and then one for each earlier item that no later item was matched with. */
-export function pairVersions<T>(earlier: readonly T[], later: readonly T[], matches: Map<T, T>): VersionPair<T>[] {
-  const matched = new Set(matches.values());
+export function pairVersions<T>(
+  earlier: readonly T[],
+  later: readonly T[],
+  earlierByLater: Map<T, T>,
+): VersionPair<T>[] {
+  const matched = new Set(earlierByLater.values());
   return [
-    ...later.map((item) => ({ before: matches.get(item), after: item, latest: item })),
+    ...later.map((item) => ({ before: earlierByLater.get(item), after: item, latest: item })),
     ...earlier.filter((item) => !matched.has(item)).map((item) => ({ before: item, after: undefined, latest: item })),
   ];
 }
@@ -51,10 +57,10 @@ export interface EnvironmentChange {
 export interface NamespaceChange {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
-  /** `before` and `after` leave out the workloads that could be counted on only one side. */
+  // These two sums leave out the workloads that could be counted on only one side.
   readonly before: Sum;
   readonly after: Sum;
-  /** False for a side on which the namespace has no workload, claim, quota or gap. */
+  /** False for a side on which nothing, counted or not, is deployed to the namespace. */
   readonly existed: Readonly<Record<'before' | 'after', boolean>>;
   readonly growth: Growth;
   /** True if everything that is deployed to the namespace is counted on both sides. */
@@ -67,7 +73,7 @@ export interface NamespaceChange {
   readonly notCompared: readonly NotCompared[];
 }
 
-/** What one pod set or one claim asks for. An undefined figure is unknown. */
+/** The resources of a PVC, or of the pods of a workload that share a template. An undefined figure is unknown. */
 export interface WorkloadSize extends Pick<
   WorkloadEntry,
   'replicas' | 'onEachNode' | 'containers' | 'pod' | 'sum' | 'isEstimate'
@@ -77,7 +83,7 @@ export interface WorkloadSize extends Pick<
   readonly qosClass: QosClass | undefined;
   /** The range of pods, if the workload may run more or fewer than `replicas`. */
   readonly autoscaled: { readonly least: number; readonly most: number } | undefined;
-  /** The storage of one pod, or of the claim. */
+  /** The storage of one pod, or of the PVC. */
   readonly storage: Total;
 }
 
@@ -102,15 +108,16 @@ export interface Growth {
   readonly limits: ReadonlyMap<string, bigint>;
   /** The change in requests per node, for DaemonSets whose nodes are unknown. */
   readonly onEachNode: ReadonlyMap<string, bigint>;
+  /** The change in the quantities that have a price. */
   readonly billed: Billed;
   /** True if Jobs, which have no price, account for some of the change in requests. */
   readonly hasJobs: boolean;
   /** The number of workloads that have changed by an unknown amount. */
-  readonly unknown: number;
+  readonly unknownWorkloadCount: number;
 }
 
 export interface QuotaLineUse {
-  /** Undefined if the limit is a placeholder. */
+  /** The quota's `hard` value, or undefined if that is an unresolved variable. */
   readonly allowed: bigint | undefined;
   readonly used: Total;
   readonly isComplete: boolean;
@@ -129,19 +136,20 @@ export function isSameUse({ before, after }: QuotaLineChange): boolean {
 
 export const CHANGE_STATUSES = ['new', 'worse', 'cured'] as const;
 
+/** A finding that the change adds, worsens or resolves. The JSON output calls a resolved finding `cured`. */
 export interface FindingChange {
   readonly status: (typeof CHANGE_STATUSES)[number];
   /** For a resolved finding, this is the diagnostic in the baseline. */
   readonly diagnostic: Diagnostic;
 }
 
-/** A gap that the change touches, so that its effect could not be compared. */
+/** Something that could not be counted and that the change touches, so that its effect is unknown. */
 export interface NotCompared extends NotCounted {
   readonly side: 'before' | 'after' | 'both';
   readonly sizes: readonly WrittenSizeChange[];
   /** True if the change may alter what is requested there, in which case `diff` and `check --since` cannot pass. */
   readonly isBlocking: boolean;
-  /** True if a `render-failed` finding already reports this gap. */
+  /** True if a `render-failed` finding already reports the cause. */
   readonly hasFinding?: boolean;
 }
 

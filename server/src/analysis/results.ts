@@ -39,7 +39,7 @@ export interface VerifiedFix {
   readonly splices: Splices;
 }
 
-export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe' | 'onRequest'>) => boolean;
+export type FixFilter = (diagnostic: Diagnostic, fix: Pick<Fix, 'safe' | 'explicitOnly'>) => boolean;
 
 /** The combined edits of many fixes, with the number of values that they write into each file. */
 export interface BulkFix {

@@ -66,11 +66,11 @@ function computeFixedFiles(session: Session, { unsafe: allowsUnsafe, rule: rules
     : [];
   const isWanted: FixFilter = (diagnostic, fix) =>
     (checked.has(diagnostic.file) || diagnostic.rule.rightSizes === true) && isChosen(diagnostic, fix);
-  const isChosen: FixFilter = ({ rule, severity }, { safe, onRequest }) =>
+  const isChosen: FixFilter = ({ rule, severity }, { safe, explicitOnly }) =>
     rules.length > 0
       ? rules.includes(rule.id) && (safe || unsafe)
       : // Hints are matters of taste, which no batch run should settle unasked.
-        safe || (unsafe && severity !== 'hint' && !onRequest);
+        safe || (unsafe && severity !== 'hint' && !explicitOnly);
   const { splices, values } = finish(analysis.fixAll([...new Set([...checked, ...renderSources])], isWanted, files));
   return [...splices].map(([path, list]) => {
     const before = analysis.getRawText(path) ?? '';

@@ -8,7 +8,7 @@ import { finish } from '../base/task';
 import { isConfigFile, type Preferences } from '../config/config';
 import { REAL_DISK, resolveArgument } from '../host/files/disk';
 import { findProjectRoot, isIndexable, listFilesBelow, listSettingsFiles } from '../host/files/workspace-files';
-import { PastDisk } from '../host/git/past-disk';
+import { CommitDisk } from '../host/git/commit-disk';
 import type { TreeChanges } from '../host/git/tree-changes';
 import { DEFAULT_TIMEOUT_SECONDS } from '../host/rendering/render';
 import { getToday } from '../host/today';
@@ -89,14 +89,14 @@ export class Session {
    * object may have moved from there into a named file.
    */
   async loadBaseline(changes: readonly TreeChanges[], extraPaths: readonly string[] = []): Promise<BaselineComparison> {
-    const disk = await PastDisk.create(changes);
+    const disk = await CommitDisk.create(changes);
     const baseline = await this.host.forkBaseline(disk, (analysis) => this.getScope(analysis));
     const present = new Set(this.analysis.paths());
     const gone = (await baseline.analysis()).paths().filter((path) => !present.has(path));
     await this.render(baseline);
     const { changed, unreadable } = disk;
     const paths = new Set([...this.files, ...gone, ...extraPaths, ...[...changed].filter((path) => present.has(path))]);
-    return { analysis: await baseline.analysis(), paths: [...paths].sort(), changed, unreadable };
+    return { analysis: await baseline.analysis(), paths: [...paths].sort(), changed, unreadableSubmodules: unreadable };
   }
 
   fail(message: string): void {

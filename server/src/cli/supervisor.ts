@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty, ReadStream, WriteStream } from 'node:tty';
 import { isMainThread, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { redact } from '../base/redact';
-import { recordLeftover, removeAllLeftovers, tryToLockOut } from '../host/programs/cleanup';
+import { cleanUpAll, tryToLockOut, updateCleanupList } from '../host/programs/cleanup';
 import { IS_WINDOWS } from '../host/programs/find-program';
 
 export const EXIT_CODE_BY_SIGNAL = new Map<NodeJS.Signals, number>([
@@ -40,7 +40,7 @@ function supervise(file: string): void {
     stderr: true,
   });
   let exitCode: number | undefined;
-  worker.on('message', recordLeftover);
+  worker.on('message', updateCleanupList);
   worker.on('error', (error: Error) => {
     // The command reports its own errors, so this error is one that it could not catch, such as a full heap.
     process.stderr.write(`kube-headroom: internal error: ${redact(error.message)}\n`);
@@ -71,7 +71,7 @@ async function stop(worker: Worker, interruptLock: Int32Array, signal: NodeJS.Si
   void worker.terminate();
   await wait(GRACE_PERIOD_MS);
   // The worker is in a system call, such as a write to a full pipe, and process.exit would wait for that call.
-  removeAllLeftovers();
+  cleanUpAll();
   process.removeAllListeners(signal);
   // Windows would turn this into exit code 1, which means findings. There a second Ctrl+C ends a process that is stuck.
   if (!IS_WINDOWS) process.kill(process.pid, signal);

@@ -1,4 +1,4 @@
-// Does the engine's I/O, for both the command and the language server.
+// Does the engine's I/O, for both the CLI and the language server.
 import { EventEmitter } from 'node:events';
 import type { Analysis } from '../analysis/analysis';
 import { Engine } from '../analysis/engine';
@@ -6,7 +6,7 @@ import type { RenderScope } from '../analysis/results';
 import type { Task } from '../base/task';
 import type { RenderFailure, RenderJob } from '../render/job';
 import { REAL_DISK, type Disk } from './files/disk';
-import type { PastDisk } from './git/past-disk';
+import type { CommitDisk } from './git/commit-disk';
 import type { OnScanProgress } from './indexing/disk-mirror';
 import { Indexer } from './indexing/indexer';
 import { runInSlices } from './pace';
@@ -19,7 +19,7 @@ export interface HostOptions extends RenderSettings {
 
 /** What a baseline takes from the host that it is forked from. */
 interface Fork {
-  readonly live: Engine;
+  readonly workingTreeEngine: Engine;
   readonly engine: Engine;
   readonly indexer: Indexer;
   readonly disk: Disk;
@@ -65,7 +65,8 @@ export class WorkspaceHost {
     try {
       await this.index((indexer) => indexer.scan(roots, onProgress));
     } finally {
-      this.isIndexing &&= this.roots !== roots;
+      // If the folders changed meanwhile, the scan of the new ones is still to come.
+      if (this.roots === roots) this.isIndexing = false;
     }
   }
 
@@ -83,13 +84,13 @@ export class WorkspaceHost {
     return this.indexer.listPathsOutside();
   }
 
-  /** Renders until nothing is due, and cancels outdated jobs. Jobs that failed for a `retried` cause run again. */
-  async render(retried: readonly RenderFailure['cause'][] = []): Promise<void> {
+  /** Renders until nothing is due, and cancels outdated jobs. Jobs that failed for one of `causesToRetry` run again. */
+  async render(causesToRetry: readonly RenderFailure['cause'][] = []): Promise<void> {
     this.isPaused = false;
     const call = ++this.renderCalls;
-    const jobs = await this.listDueJobs(retried);
-    // A later call knows of later edits, but would not retry the failures.
-    if (call === this.renderCalls || retried.length > 0) this.queue.replace(jobs);
+    const jobs = await this.listDueJobs(causesToRetry);
+    // These jobs are dropped if a newer call has started, unless this call retries failures, which that one would not.
+    if (call === this.renderCalls || causesToRetry.length > 0) this.queue.replace(jobs);
     await this.queue.whenIdle();
   }
 
@@ -99,33 +100,35 @@ export class WorkspaceHost {
   }
 
   /** Returns a host for the workspace as it was at a commit. The new host reads and renders only what differs. */
-  forkBaseline(disk: PastDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
+  forkBaseline(disk: CommitDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
     const { engine: live, options } = this;
     return this.index(function* (liveIndexer) {
       const engine = yield* live.forkForBaseline();
       const indexer = liveIndexer.fork(engine, disk);
       yield* indexer.update(new Map([...disk.changed].map((path) => [path, 'replaced'])));
-      // An unsaved kustomization may have named other files than the saved one.
-      yield* indexer.readNamedFiles();
-      return new WorkspaceHost({ ...options, getScope }, { live, engine, indexer, disk });
+      // An unsaved kustomization may refer to other files than the committed one, so those are read now.
+      yield* indexer.readReferencedFiles();
+      return new WorkspaceHost({ ...options, getScope }, { workingTreeEngine: live, engine, indexer, disk });
     });
   }
 
-  private async listDueJobs(retried: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
-    // Until all kustomizations are known, a base would be mistaken for a root.
+  private async listDueJobs(causesToRetry: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
+    // Until all kustomizations are known, a base would be mistaken for a top-level overlay.
     if (this.isIndexing) return [];
-    // A deployer that was just edited or rendered may refer to files that have not been read yet.
+    // A deployer, such as an Argo CD Application, that was just edited or rendered may refer to unread files.
     if (!this.indexer.hasReadDeploymentInputs(await this.analysis()))
-      await this.index((indexer) => indexer.readNamedFiles());
+      await this.index((indexer) => indexer.readReferencedFiles());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);
-    const jobs = scope ? await runInSlices(analysis.listDueJobs(scope, { retried, running: this.queue.running })) : [];
-    return (await this.reuseLiveResults(jobs)) ? this.listDueJobs(retried) : jobs;
+    const jobs = scope
+      ? await runInSlices(analysis.listDueJobs(scope, { retried: causesToRetry, running: this.queue.running }))
+      : [];
+    return (await this.reuseLiveResults(jobs)) ? this.listDueJobs(causesToRetry) : jobs;
   }
 
   /** Gives a baseline the results that the live engine already has for these jobs. Returns whether there were any. */
   private async reuseLiveResults(jobs: readonly RenderJob[]): Promise<boolean> {
-    const results = jobs.flatMap((job) => this.fork?.live.findResult(job) ?? []);
+    const results = jobs.flatMap((job) => this.fork?.workingTreeEngine.findResult(job) ?? []);
     if (results.length > 0)
       await runInSlices(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
     return results.length > 0;

@@ -118,7 +118,7 @@ function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec 
   const isNew = (problem: Problem): boolean => !problems.some((reported) => isSameProblem(problem, reported));
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
   const lists = [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations];
-  const lacksValue = !policy.rangesUnknown && Boolean(admission?.missingValues.length);
+  const lacksValue = !policy.limitRangesUnknown && Boolean(admission?.missingValues.length);
   const rejected = object.malformed || lacksValue || lists.some((list) => list?.length);
   return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, rejected };
 }
@@ -197,7 +197,7 @@ function countAdmitted(
     admission.pod.containers.some(({ resources }) =>
       [...resources.requests.values(), ...resources.limits.values()].some(({ quantity }) => !quantity),
     );
-  return hasUnknownCharge || hasUnknownValues || policy.rangesUnknown ? undefined : Math.min(replicas, room);
+  return hasUnknownCharge || hasUnknownValues || policy.limitRangesUnknown ? undefined : Math.min(replicas, room);
 }
 
 /** Returns how many pods a rolling update may add (`surge`), and how many it must add to finish (`needed`). */

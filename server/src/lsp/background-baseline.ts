@@ -4,9 +4,9 @@ import type { RenderScope } from '../analysis/results';
 import { isDeepEqual } from '../base/collections';
 import { isInside } from '../base/paths';
 import { tryOrUndefined } from '../host/files/disk';
+import { CommitDisk } from '../host/git/commit-disk';
 import { GitError } from '../host/git/git';
 import { findMergeBase, type MergeBase } from '../host/git/merge-base';
-import { PastDisk } from '../host/git/past-disk';
 import { findGitFolder, listBranchFolders } from '../host/git/repositories';
 import { listTreeChanges } from '../host/git/tree-changes';
 import type { WorkspaceHost } from '../host/workspace-host';
@@ -17,7 +17,7 @@ import type { State } from './state';
 /** A commit or a rebase writes many files in git's folder, so their events are collected for this long. */
 const DEBOUNCE_MS = 200;
 
-export interface CommitBaseline extends Pick<PastDisk, 'changed' | 'unreadable'> {
+export interface CommitBaseline extends Pick<CommitDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
   readonly bases: readonly MergeBase[];
 }
@@ -35,7 +35,7 @@ export class BackgroundBaseline {
   failure: string | undefined;
   /** Whether the files on disk or the settings have changed, so that the next update must fork again. */
   isOutdated = true;
-  private fork: { readonly host: WorkspaceHost; readonly disk: PastDisk } | undefined;
+  private fork: { readonly host: WorkspaceHost; readonly disk: CommitDisk } | undefined;
   private isInUse = false;
   private queue: Promise<void> = Promise.resolve();
   private isQueued = false;
@@ -101,7 +101,7 @@ export class BackgroundBaseline {
       this.isOutdated = false;
       const changes = await Promise.all(bases.map(({ root, commit }) => listTreeChanges(root, commit)));
       const previous = this.fork;
-      const disk = await PastDisk.create(changes.flat());
+      const disk = await CommitDisk.create(changes.flat());
       const host = await state.host
         .forkBaseline(disk, (analysis) => this.getRenderScope(analysis))
         .catch((error: unknown) => {

@@ -73,7 +73,7 @@ export class BackgroundIndex {
     this.isFollowingQueued = true;
     void this.enqueue(async () => {
       this.isFollowingQueued = false;
-      if (await this.state.host.index((indexer) => indexer.readNamedFiles())) onRead();
+      if (await this.state.host.index((indexer) => indexer.readReferencedFiles())) onRead();
       return false;
     });
   }

@@ -35,7 +35,9 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   state.onRequest('kubeHeadroom/report', async ({ target, namespace, uri }) => {
     const runs = await startRenderingAll();
     const file = uri && uris.toPath(uri);
-    return withUris(await state.ask((analysis) => buildEditorReport(analysis, { target, namespace, file, runs })));
+    return withUris(
+      await state.ask((analysis) => buildEditorReport(analysis, { target, namespace, file, renderProgress: runs })),
+    );
   });
 
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {
@@ -56,7 +58,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
       baseline: latest.analysis,
       name: joinWords(latest.bases.map(describeBase)),
       changed: new Set([...latest.changed, ...unsaved]),
-      unreadable: latest.unreadable,
+      unreadableSubmodules: latest.unreadable,
       isCompared: (path: string) => isComparable(latest, path) && state.roots.some((root) => isInside(path, root)),
       top: state.roots.reduce(findCommonFolder),
     };

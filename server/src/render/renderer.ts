@@ -47,7 +47,7 @@ export interface Renderable<Settings = unknown> extends RenderedSource, RenderIn
 /** The facts from which a renderer works out what a workspace contains. */
 export interface DiscoveryInputs {
   readonly renderer: Renderer;
-  /** The results of the renderer's `summarise`, sorted by path. */
+  /** The results of the renderer's `summarizeFile`, sorted by path. */
   readonly summaries: ReadonlyMap<string, unknown>;
   readonly projects: readonly Project[];
   /** The target of each symbolic link, by the path of the link. */
@@ -140,13 +140,13 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   /** The noun for what is rendered, capitalised to start a sentence: "Charts". */
   readonly pluralName: string;
   /** The names of entry files, such as Chart.yaml, which mark a folder as renderable. The main name comes first. */
-  readonly entryNames: readonly string[];
+  readonly entryFileNames: readonly string[];
   /** The key with which a target in the config names a folder for this renderer. */
-  readonly targetKey?: string;
+  readonly targetConfigKey?: string;
   /** Without a marked run, the tracer can only guess at sizes. Other renderers need markers only for unclear cases. */
   readonly requiresMarkers: boolean;
   /** Reduces a file to plain data, or to undefined if it is irrelevant. `discover` runs only if that data changes. */
-  summarise(entryFile: SourceFile): unknown;
+  summarizeFile(entryFile: SourceFile): unknown;
   /** Whether a file other than an entry file may name further inputs, and must be summarised too. */
   mayNameInputs?(text: string): boolean;
   discover(inputs: DiscoveryInputs): Found;
@@ -174,7 +174,7 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   /** Whether a source refers to a field of another source by its path, so that the field must not be removed. */
   refersTo?(sourceText: string, path: FieldPath): boolean;
   /** Whether a source turns the bare number at a path in the values into a quantity, as in `{{ .Values.size }}Mi`. */
-  addsUnit?(sourceText: string, path: FieldPath): boolean;
+  appendsUnitSuffix?(sourceText: string, path: FieldPath): boolean;
 }
 
 export function createRenderId(...parts: string[]): RenderId {

@@ -21,7 +21,7 @@ export interface FileSummary {
 /** Returns the renderer that has a file as its entry file, going by the file's name. */
 export function rendererOfEntry(path: string): Renderer | undefined {
   const name = getBaseName(path);
-  return RENDERERS.find(({ entryNames }) => entryNames.includes(name));
+  return RENDERERS.find(({ entryFileNames }) => entryFileNames.includes(name));
 }
 
 /** All that can be rendered in a workspace. The methods combine the answers of each renderer's `Discovery`. */

@@ -35,7 +35,7 @@ export interface Fix {
   /** The fix restores what the user meant to write, so any error that follows was only hidden before. */
   readonly corrects?: boolean;
   /** A bulk run makes the fix only if its rule is named, because the fix is a decision or a risky guess. */
-  readonly onRequest?: boolean;
+  readonly explicitOnly?: boolean;
 }
 
 export const DEFAULT_STARTING_VALUES = {
@@ -90,7 +90,7 @@ export function unsafeFix(title: string, ...edits: Edit[]): Fix {
 
 /** Returns a fix that a person must choose, because it changes policy, lowers the pod count or allows downtime. */
 export function decisionFix(title: string, ...edits: Edit[]): Fix {
-  return { title, safe: false, edits, onRequest: true };
+  return { title, safe: false, edits, explicitOnly: true };
 }
 
 export function changeTo(origin: Origin, value: string | number, safe = false): Fix {

@@ -32,7 +32,7 @@ export function getProblemKey({ code, resource = '', onKey, against }: Problem):
 }
 
 /** Returns a check that reports the validation problems with one code. */
-export function reportProblems(code: ProblemCode, describe = toFinding): (subject: Subject) => Finding[] {
+export function reportValidationErrors(code: ProblemCode, describe = toFinding): (subject: Subject) => Finding[] {
   return (subject) => {
     const { problems, podProblems } = subject.prediction;
     if (problems.length + podProblems.length === 0) return [];

@@ -48,5 +48,5 @@ export function qualifyDefaults(subject: Subject): string | undefined {
 }
 
 export function qualifyMissingDefaults({ prediction }: Subject): string | undefined {
-  return prediction.policy.rangesUnknown ? 'A LimitRange that could not be read may supply a default.' : undefined;
+  return prediction.policy.limitRangesUnknown ? 'A LimitRange that could not be read may supply a default.' : undefined;
 }

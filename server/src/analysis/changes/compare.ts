@@ -44,7 +44,7 @@ interface NamespaceGroup {
 export function* compareWorkspaces(
   counterparts: Counterparts,
   findings: readonly PlacedFindingChange[],
-  { paths, base, changed, unreadable }: ChangeOptions,
+  { paths, base, changed, unreadableSubmodules }: ChangeOptions,
 ): Task<ChangeModel> {
   const later = yield* selectWorkloads(counterparts.after, paths, base);
   const earlier = yield* selectWorkloads(counterparts.before, paths, base);
@@ -58,7 +58,7 @@ export function* compareWorkspaces(
   const gaps = compareGaps(counterparts, { before: earlier.gapSubjects, after: later.gapSubjects }, changed);
   const elsewhere = {
     findings: findBrokenTargets(counterparts, gaps.added),
-    notCompared: unreadable.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
+    notCompared: unreadableSubmodules.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
   };
   const broken = new Set(elsewhere.findings.map(({ diagnostic }) => toLocationKey(diagnostic)));
   for (const { objects, ...finding } of findings) {
@@ -149,7 +149,8 @@ function compareNamespace(
   const growth = sumGrowth([group]);
   // A quota overrun does not count as resolved merely because a value can no longer be read.
   const findings = group.findings.filter(
-    ({ status, diagnostic }) => !(status === 'cured' && diagnostic.rule.dependsOnOthers && growth.unknown > 0),
+    ({ status, diagnostic }) =>
+      !(status === 'cured' && diagnostic.rule.dependsOnOthers && growth.unknownWorkloadCount > 0),
   );
   const workloads = group.workloads.filter(mayDiffer).flatMap((pair) => {
     const sizes = computeSizes(pair, ({ sum }) => sum);

@@ -66,7 +66,7 @@ export function computeGrowth(changes: SizeChanges): Growth {
     onEachNode: sumDifferences(changes.filter(isPerNode), COMPUTE, getPodRequests),
     billed: { least: sumBilled('least'), most: sumBilled('most') },
     hasJobs: sumDifferences(changes, COMPUTE, ({ sum, isJob }) => (isJob ? sum.requests : undefined)).size > 0,
-    unknown: changes.filter((change) => isUnknown(change) && !isSameSize(change)).length,
+    unknownWorkloadCount: changes.filter((change) => isUnknown(change) && !isSameSize(change)).length,
   };
 }
 

@@ -123,7 +123,7 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
   );
   const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;
   for (const { kind, value, span } of config.references) {
-    const entryName = RENDERERS.find(({ targetKey }) => targetKey === kind)?.entryNames[0];
+    const entryName = RENDERERS.find(({ targetConfigKey }) => targetConfigKey === kind)?.entryFileNames[0];
     if (entryName !== undefined && isAbsent(`${value}/${entryName}`)) {
       yield {
         rule: rules.notRendered,

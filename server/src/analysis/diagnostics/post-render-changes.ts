@@ -28,7 +28,7 @@ export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest,
     .listRendersWithSource(manifest.file)
     .some((renderable) =>
       listInputPaths(context, renderable).some((path) =>
-        renderable.renderer.addsUnit?.(files.get(path)?.source.text ?? '', finding.origin.path),
+        renderable.renderer.appendsUnitSuffix?.(files.get(path)?.source.text ?? '', finding.origin.path),
       ),
     );
 }

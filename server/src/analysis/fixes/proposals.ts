@@ -56,7 +56,7 @@ export function* getRuleFixes(
   try {
     const fixes = finding
       .fixes({ ...facts, starting: getStartingValues(workspace, path) })
-      .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, onRequest: true } : fix));
+      .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, explicitOnly: true } : fix));
     return subject ? adaptFixes(context, subject, fixes) : fixes;
   } catch (error) {
     services.onFailure(`Fixes of rule ${rule.id} on ${path}`, error);

@@ -129,7 +129,7 @@ function* updateSummaries(
     const text = reader.getText(path) ?? '';
     const renderer = rendererOfEntry(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
     const source = renderer && (yield* reader.readEntryFile(path, projects));
-    const data = source && renderer.summarise(source);
+    const data = source && renderer.summarizeFile(source);
     if (isDeepEqual(data, result.get(path)?.data)) continue;
     result = result.with(path, renderer && data !== undefined ? { path, renderer, data } : undefined);
   }

@@ -17,7 +17,7 @@ export interface Changes {
   readonly baseline: string;
 }
 
-export interface ChangesPageOptions extends Pick<ChangeOptions, 'changed' | 'unreadable'> {
+export interface ChangesPageOptions extends Pick<ChangeOptions, 'changed' | 'unreadableSubmodules'> {
   readonly baseline: Analysis;
   /** The name of the baseline, such as "origin/main (1a2b3c4)". */
   readonly name: string;

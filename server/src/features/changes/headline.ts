@@ -108,7 +108,7 @@ function describeEnvironment(change: EnvironmentChange): string | undefined {
 }
 
 function describeGrowth({ growth, namespaces }: EnvironmentChange): string | undefined {
-  const { requests, onEachNode, pods, mostPods, unknown } = growth;
+  const { requests, onEachNode, pods, mostPods, unknownWorkloadCount } = growth;
   const describeAmounts = (differences: ReadonlyMap<string, bigint>): string[] =>
     RESOURCE_ORDER.flatMap((resource) => {
       const nanos = differences.get(resource);
@@ -122,10 +122,11 @@ function describeGrowth({ growth, namespaces }: EnvironmentChange): string | und
   ];
   const describePods = (difference: number): string =>
     plural(Math.abs(difference), `${difference < 0 ? 'fewer' : 'more'} pod`);
-  const unknowns = `${plural(unknown, 'workload')} by an amount that is not known`;
+  const unknowns = `${plural(unknownWorkloadCount, 'workload')} by an amount that is not known`;
   const count = namespaces.flatMap(({ workloads }) => workloads).length;
-  if (amounts.length > 0) return `requests ${joinWords(amounts)}${unknown > 0 ? ` (and changes ${unknowns})` : ''}`;
-  if (unknown > 0) return `changes ${unknowns}`;
+  if (amounts.length > 0)
+    return `requests ${joinWords(amounts)}${unknownWorkloadCount > 0 ? ` (and changes ${unknowns})` : ''}`;
+  if (unknownWorkloadCount > 0) return `changes ${unknowns}`;
   if (pods !== 0) return `runs ${describePods(pods)} and requests as much as before`;
   if (mostPods !== 0) return `may scale to ${describePods(mostPods)}`;
   return count > 0 ? `changes ${plural(count, 'workload')} and requests as much as before` : undefined;

@@ -104,10 +104,10 @@ function sizeToJson(size: WorkloadSize | undefined, prices: Prices): object | nu
   };
 }
 
-function growthToJson({ pods, requests, onEachNode, billed, unknown }: Growth, prices: Prices): object {
+function growthToJson({ pods, requests, onEachNode, billed, unknownWorkloadCount }: Growth, prices: Prices): object {
   const spellAll = (differences: ReadonlyMap<string, bigint>): object =>
     Object.fromEntries([...differences].map(([resource, nanos]) => [resource, toQuantityText(resource, nanos)]));
-  const isComplete = unknown === 0 && onEachNode.size === 0;
+  const isComplete = unknownWorkloadCount === 0 && onEachNode.size === 0;
   return {
     pods,
     requests: spellAll(requests),

@@ -53,12 +53,18 @@ export function* runCommand(
   path: string,
   position: Position,
 ): Task<CommandResult> {
-  const obstacle = findReasonToSkipFile(analysis, path);
-  return obstacle ? reportUnchanged([obstacle]) : yield* COMMANDS[name](analysis, path, position);
+  const skipReason = findReasonToSkipFile(analysis, path);
+  return skipReason ? reportUnchanged([skipReason]) : yield* COMMANDS[name](analysis, path, position);
 }
 
+/** Adds the values wherever they are missing, and reports how many came from measurements and what was skipped. */
 function* addMissing(analysis: Analysis, path: string, { rules, description }: MissingValues): Task<CommandResult> {
-  const { splices, written, measured, obstacles: fixObstacles } = yield* analysis.addMissingValues(path, rules);
+  const {
+    splices,
+    written: addedCount,
+    measured: measuredCount,
+    obstacles: fixObstacles,
+  } = yield* analysis.addMissingValues(path, rules);
   const subjects = yield* listSubjectsOfFile(analysis, path);
   const obstacles = [
     ...listFileObstacles(analysis, path),
@@ -66,8 +72,8 @@ function* addMissing(analysis: Analysis, path: string, { rules, description }: M
     ...fixObstacles,
   ];
   const added = [
-    ...(measured > 0 ? [`${plural(measured, 'value')} from measured use`] : []),
-    ...(written > measured ? [plural(written - measured, 'starting value')] : []),
+    ...(measuredCount > 0 ? [`${plural(measuredCount, 'value')} from measured use`] : []),
+    ...(addedCount > measuredCount ? [plural(addedCount - measuredCount, 'starting value')] : []),
   ];
   if (splices.size > 0) return buildCommandResult(splices, `Added ${joinWords(added)}.`, obstacles);
   if (subjects.length === 0)
@@ -79,8 +85,8 @@ function* applySafeFixes(analysis: Analysis, path: string): Task<CommandResult> 
   const { splices } = yield* analysis.fixAll([path], (_, { safe }) => safe);
   if (splices.size > 0) return buildCommandResult(splices, 'Applied the safe fixes.', []);
   const obstacles = listSyntaxObstacles(analysis, path);
-  const { length } = obstacles.length > 0 ? [] : yield* analysis.diagnostics(path);
-  if (length === 0) return reportUnchanged(obstacles, 'This file has nothing to fix.');
-  const message = `This file has ${plural(length, 'finding')}, but no safe fix: one that changes or guesses a value is left to Quick Fix.`;
+  const findingCount = obstacles.length > 0 ? 0 : (yield* analysis.diagnostics(path)).length;
+  if (findingCount === 0) return reportUnchanged(obstacles, 'This file has nothing to fix.');
+  const message = `This file has ${plural(findingCount, 'finding')}, but no safe fix: one that changes or guesses a value is left to Quick Fix.`;
   return reportUnchanged([], message);
 }

@@ -73,7 +73,7 @@ export function listSyntaxObstacles(analysis: Analysis, path: string): Obstacle[
     const {
       parts,
       valuesSyntaxError,
-      syntaxError: syntaxError = analysis.listAffectedRenders(path).length > 0 ? valuesSyntaxError : undefined,
+      syntaxError = analysis.listAffectedRenders(path).length > 0 ? valuesSyntaxError : undefined,
     } = manifest;
     if (!syntaxError || !source) return [];
     const range = source.lines.toRange({ start: offset + syntaxError.span.start, end: offset + syntaxError.span.end });
@@ -116,5 +116,5 @@ export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject
   if (resources)
     return toObstacle(`the resources of ${name ?? ''} have a mistake or a placeholder in them`, resources.origin);
   if (!admission || admission.pod.partlyUnknown) return toObstacle('its containers cannot all be read');
-  return policy.rangesUnknown ? toObstacle('a LimitRange that may give it defaults cannot be read') : undefined;
+  return policy.limitRangesUnknown ? toObstacle('a LimitRange that may give it defaults cannot be read') : undefined;
 }

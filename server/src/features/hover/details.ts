@@ -82,8 +82,8 @@ function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
       ];
       return line`${cite(subject, policy)} in ${file}${notes}`;
     });
-  const { rangesUnknown, quotasUnknown } = prediction.policy;
-  const unknown = rangesUnknown || quotasUnknown ? ' Some policy could not be read.' : '';
+  const { limitRangesUnknown, quotasUnknown } = prediction.policy;
+  const unknown = limitRangesUnknown || quotasUnknown ? ' Some policy could not be read.' : '';
   if (counted.length === 0) return [`No LimitRange or quota in view applies.${unknown}`];
   return line`Policy counted: ${joinLines(counted, '; ')}.${unknown}`;
 }

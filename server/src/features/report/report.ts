@@ -6,20 +6,23 @@ import { buildOverview, buildTargetView } from './to-view';
 import type { Report, ReportScope } from './view';
 
 export interface ReportPageOptions extends Partial<ReportScope> {
-  /** If no target is chosen, or the chosen one is gone, the target that contains this file is shown. */
+  /**
+   * If no target (an environment or a release) is chosen, or the chosen one is gone, the one with this file is shown.
+   */
   readonly file?: string | undefined;
-  readonly runs?: Report['progress'];
+  readonly renderProgress?: Report['progress'];
 }
 
-const MAX_RUNS_WITHOUT_PROGRESS = 4;
+const MAX_RENDERS_WITHOUT_PROGRESS = 4;
 
 /** Builds the editor's report: the overview, and the page of one target or namespace. */
 export function* buildEditorReport(
   analysis: Analysis,
-  { target, namespace, file, runs }: ReportPageOptions = {},
+  { target, namespace, file, renderProgress }: ReportPageOptions = {},
 ): Task<Report> {
   const model = yield* analysis.getWorkspaceReport();
   const sections = splitIntoSections(model);
+  // A workload's source is the path of a file, or the id of a render.
   const sources = file === undefined ? [] : [file, ...analysis.listAffectedRenders(file).map(({ id }) => id)];
   const containsFile = ({ workloads, quotas }: Section): boolean =>
     [...workloads, ...quotas].some(({ source }) => sources.includes(source));
@@ -27,9 +30,10 @@ export function* buildEditorReport(
     sections.find(({ entry }) => entry.target.id === target) ?? sections.find(containsFile) ?? sections[0];
   const section =
     namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
-  // A few renders after an edit finish so soon that a progress bar would only flicker.
   const isWaiting = sections.length === 0 || model.notCounted.some(({ cause }) => cause === 'pending');
-  const progress = runs && (isWaiting || runs.total > MAX_RUNS_WITHOUT_PROGRESS) ? runs : undefined;
+  // Progress is hidden for a small batch of renders, where the bar would only flicker.
+  const progress =
+    renderProgress && (isWaiting || renderProgress.total > MAX_RENDERS_WITHOUT_PROGRESS) ? renderProgress : undefined;
   // While progress is shown, pending renders are not also listed as not counted.
   const leftOut = model.notCounted.filter(({ cause }) => !progress || cause !== 'pending');
   return {

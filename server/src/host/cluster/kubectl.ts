@@ -64,7 +64,7 @@ export class Kubectl {
   async list(context: string, args: readonly string[]): Promise<ListResult> {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
     if ('cause' in result) {
-      if (result.cause === 'flood') return { refusal: `the list is larger than ${MAX_MEGABYTES} MB` };
+      if (result.cause === 'output-limit') return { refusal: `the list is larger than ${MAX_MEGABYTES} MB` };
       if (FORBIDDEN.test(result.errorText ?? '')) return { refusal: 'you may not list them', isForbidden: true };
       if (result.errorText?.includes("doesn't have a resource type"))
         return { refusal: 'the cluster does not have this kind' };

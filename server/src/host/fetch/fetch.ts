@@ -10,7 +10,7 @@ import { parsePlainData, toYaml } from '../../syntax/plain-data';
 import { getCacheFolder, REAL_DISK } from '../files/disk';
 import { replaceFolder } from '../files/write-files';
 import { NO_INHERITED_REPOSITORY } from '../git/git';
-import { removeLeftover, runUninterrupted } from '../programs/cleanup';
+import { cleanUp, runWithSignalsDeferred } from '../programs/cleanup';
 import { findProgram } from '../programs/find-program';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { createTempFolder } from '../rendering/stage';
@@ -74,7 +74,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
     mkdirSync(partial, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(partial))
       if (Date.now() - (REAL_DISK.stat(`${partial}/${name}`)?.mtimeMs ?? 0) > ABANDONED_MS)
-        removeLeftover(`${partial}/${name}`);
+        cleanUp(`${partial}/${name}`);
     scratch = createTempFolder(partial);
     const copy = await (remote.type === 'chart'
       ? pullChart(remote, scratch, run)
@@ -84,7 +84,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
     rmSync(mark, { force: true, recursive: true });
     writeFileSync(mark, JSON.stringify({ source: describeRemote(remote), date: new Date().toISOString() }));
     const backup = `${scratch}/replaced`;
-    runUninterrupted(() => {
+    runWithSignalsDeferred(() => {
       replaceFolder(getFetchedFolder(getCacheFolder(), remote), copy, backup);
     });
     return undefined;
@@ -96,7 +96,7 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
       .replace(/\s+/g, ' ');
     return reason.slice(0, MAX_REASON_LENGTH).replace(/[.\s]+$/, '');
   } finally {
-    if (scratch !== undefined) removeLeftover(scratch);
+    if (scratch !== undefined) cleanUp(scratch);
   }
 }
 
@@ -140,7 +140,7 @@ async function download({ url }: Remote, scratch: string, run: RunOrThrow): Prom
   const { program = '', args = [] } = commands.find((command) => findProgram(command.program)) ?? commands[0] ?? {};
   const output = run(program, ...args);
   const failure = await tryRun(output).finally(() => {
-    removeLeftover(build);
+    cleanUp(build);
   });
   // Kustomize gives this error for most URLs, in place of the server's answer.
   if (failure?.message.includes('URL is a git repository'))

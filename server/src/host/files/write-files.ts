@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { getFolder, isInside } from '../../base/paths';
-import { runUninterrupted } from '../programs/cleanup';
+import { runWithSignalsDeferred } from '../programs/cleanup';
 import { REAL_DISK } from './disk';
 
 /** A lock whose process was killed is taken over after this time. A live process renews its lock. */
@@ -60,7 +60,7 @@ export function rewriteFile({ path, before, after }: Rewrite, roots: readonly st
     const { nlink, uid, gid } = fs.statSync(path);
     // An atomic write makes a new file, which would have no other links and belong to us.
     const isReplaceable = nlink === 1 && uid === (process.getuid?.() ?? uid) && gid === (process.getgid?.() ?? gid);
-    runUninterrupted(() => {
+    runWithSignalsDeferred(() => {
       if (isReplaceable) retryWhileBusy(writeFileAtomic.sync, path, after);
       else overwrite(path, bytes, Buffer.from(after));
     });

@@ -73,13 +73,13 @@ export class Indexer {
     } finally {
       this.engine.apply({ isPartlyRead: false });
     }
-    yield* this.readNamedFiles();
+    yield* this.readReferencedFiles();
   }
 
   /** Reads files whether or not git ignores them. */
   *include(paths: readonly string[]): Task {
     for (const path of paths) this.included.add(path);
-    if (yield* this.mirror.sync(paths)) yield* this.readNamedFiles();
+    if (yield* this.mirror.sync(paths)) yield* this.readReferencedFiles();
   }
 
   /** Applies the events that a file watcher reported. Returns whether any of them changed the engine's inputs. */
@@ -100,11 +100,11 @@ export class Indexer {
     this.updateRepositories();
     const mayNameOthers = this.named.invalidateFolders([...events.keys(), ...this.listNewlyFetched()]);
     const isChanged = yield* this.mirror.sync([...events.keys(), ...inFolders, ...this.mirror.unwatched.keys()]);
-    return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.readNamedFiles())) || isChanged;
+    return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.readReferencedFiles())) || isChanged;
   }
 
   /** Reads the files that kustomizations, charts and deployers name, recursively. Returns whether anything changed. */
-  *readNamedFiles(): Task<boolean> {
+  *readReferencedFiles(): Task<boolean> {
     for (let isChanged = false; ; isChanged = true) {
       const analysis = yield* this.engine.analysis();
       const paths = yield* this.named.follow(

@@ -1,4 +1,4 @@
-// Reads the output of `krr simple --formatter json`, which has recommendations but not the use behind them.
+// Reads the JSON output of KRR, Robusta's Kubernetes Resource Recommender. It has recommendations, but no usage data.
 import { readFile, stat } from 'node:fs/promises';
 import { joinBriefly } from '../../kubernetes/formatting';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
@@ -10,7 +10,10 @@ import { toTimestamp } from '../today';
 import { toNanos, type UsageReading } from './reading';
 
 /** For each resource: KRR's setting for its minimum recommendation, the default, and the unit in cores or bytes. */
-const FLOORS = { cpu: ['cpu_min_value', 10, 0.001], memory: ['memory_min_value', 100, 2 ** 20] } as const;
+const FLOORS = {
+  cpu: { setting: 'cpu_min_value', defaultFloor: 10, unit: 0.001 },
+  memory: { setting: 'memory_min_value', defaultFloor: 100, unit: 2 ** 20 },
+};
 
 export interface KrrResult {
   readonly result: Data;
@@ -38,9 +41,9 @@ export async function openKrr(file: string): Promise<KrrResult> {
 export function readKrr({ result, date, contexts }: KrrResult, context: string, onlyNamespace?: string): UsageReading {
   if (contexts.length > 1 && !contexts.includes(context))
     throw new ClusterError(`KRR scanned ${joinBriefly(contexts)}. Name one of these contexts.`);
-  const [scans, failures] = [result.get('scans').items(), result.get('errors').items()];
-  const errors = failures.map((error) => error.get('name').string() ?? 'an error');
-  // KRR reports the window that it asked for. It mentions the data that it found only if that is under three hours.
+  const [scans, rawErrors] = [result.get('scans').items(), result.get('errors').items()];
+  const errors = rawErrors.map((error) => error.get('name').string() ?? 'an error');
+  // KRR reports the window that it asked for, and this error if it found under three hours of data.
   const hours = errors.includes('NotEnoughHistoryAvailable')
     ? 0
     : Number(result.get('strategy', 'settings', 'history_duration').string());
@@ -51,35 +54,37 @@ export function readKrr({ result, date, contexts }: KrrResult, context: string, 
     if (contexts.length > 1 && object.get('cluster').string() !== context) return [];
     const identity = { namespace, kind, name, container, source: 'krr', date } as const;
     const pods = object.get('pods').items().length;
-    const runs = isBatch(identity) && pods > 0 ? pods : undefined;
-    const [cpu, memory] = COMPUTE.map((resource) => readUse(scan, resource, result));
-    return [{ ...identity, hours: hours < DAY_HOURS ? Math.floor(hours) : undefined, runs, cpu, memory }];
+    const jobRuns = isBatch(identity) && pods > 0 ? pods : undefined;
+    const [cpu, memory] = COMPUTE.map((resource) => readRecommendation(scan, resource, result));
+    // A measurement has `hours` only if it covers less than a day.
+    return [{ ...identity, hours: hours < DAY_HOURS ? Math.floor(hours) : undefined, runs: jobRuns, cpu, memory }];
   });
-  const blank = measurements.flatMap(({ name, container, cpu, memory }) =>
+  const withoutData = measurements.flatMap(({ name, container, cpu, memory }) =>
     (cpu ?? memory) ? [] : `${name}/${container}`,
   );
   const notes: string[] = [];
-  if (blank.length > 0) notes.push(`KRR had too little data for ${joinBriefly(blank)}.`);
+  if (withoutData.length > 0) notes.push(`KRR had too little data for ${joinBriefly(withoutData)}.`);
   if (errors.length > 0) notes.push(`KRR reported ${joinBriefly([...new Set(errors)])}.`);
   return { measurements: measurements.filter(({ cpu, memory }) => cpu ?? memory), failures: [], notes };
 }
 
-function readUse(scan: Data, resource: ComputeResource, result: Data): Use | undefined {
+function readRecommendation(scan: Data, resource: ComputeResource, result: Data): Use | undefined {
   const { value } = scan.get('recommended', 'requests', resource, 'value');
   const info = scan.get('recommended', 'info', resource).string() ?? '';
   const isScaled =
     info.includes('HPA') || scan.get('object', 'hpa', `target_${resource}_utilization_percentage`).present;
   const scaledBy = isScaled ? 'a HorizontalPodAutoscaler' : undefined;
   if (typeof value !== 'number') return scaledBy && { scaledBy };
-  const [setting, defaultFloor, unit] = FLOORS[resource];
+  const { setting, defaultFloor, unit } = FLOORS[resource];
   const recommended = toNanos(resource, value);
   const floor = toNanos(resource, (Number(result.get('config', setting).string() ?? defaultFloor) || 0) * unit);
   // KRR looks for OOM kills only with --use-oomkill-data.
-  const seesKills = resource === 'memory' && result.get('strategy', 'settings', 'use_oomkill_data').isTrue;
+  const tracksOomKills = resource === 'memory' && result.get('strategy', 'settings', 'use_oomkill_data').isTrue;
   return {
     recommended,
     isFloor: recommended <= floor || undefined,
-    kills: info.includes('OOMKill') ? 1 : seesKills ? 0 : undefined,
+    // KRR does not count the kills, so 1 means at least one.
+    kills: info.includes('OOMKill') ? 1 : tracksOomKills ? 0 : undefined,
     scaledBy,
   };
 }

@@ -7,43 +7,43 @@ import { tryOrUndefined } from '../files/disk';
 import { getSystemProgram, IS_WINDOWS } from './find-program';
 
 /** The path of a temporary folder, or the id of a child process. */
-type Leftover = string | number;
+type CleanupItem = string | number;
 
-/** The message by which a supervised worker reports a leftover to the main thread. */
-interface LeftoverMessage {
-  readonly leftover: Leftover;
-  readonly exists: boolean;
+/** The message by which a worker tells the main thread that an item needs cleaning up, or no longer does. */
+interface CleanupMessage {
+  readonly item: CleanupItem;
+  readonly needsCleanup: boolean;
 }
 
 /** The states of the lock that a supervised worker shares with the main thread. */
 const [FREE, HELD_BY_WORKER, HELD_BY_SUPERVISOR] = [0, 1, 2];
 
 const lock = (workerData as { interruptLock?: Int32Array } | null)?.interruptLock;
-const leftovers = new Set<Leftover>();
+const pendingItems = new Set<CleanupItem>();
 
-process.on('exit', removeAllLeftovers);
+process.on('exit', cleanUpAll);
 
-export function recordLeftover(message: LeftoverMessage): void {
-  if (message.exists) leftovers.add(message.leftover);
-  else leftovers.delete(message.leftover);
+export function updateCleanupList(message: CleanupMessage): void {
+  if (message.needsCleanup) pendingItems.add(message.item);
+  else pendingItems.delete(message.item);
   if (lock) parentPort?.postMessage(message);
 }
 
 /** Deletes a folder, or kills a process with all its descendants, since the program may be a wrapper script. */
-export function removeLeftover(leftover: Leftover): void {
+export function cleanUp(item: CleanupItem): void {
   tryOrUndefined(() => {
-    if (typeof leftover === 'string') rmSync(leftover, { recursive: true, force: true, maxRetries: 2 });
-    else if (!IS_WINDOWS) process.kill(-leftover, 'SIGKILL');
-    else if (spawnSync(...buildTaskkill(leftover)).status !== 0) process.kill(leftover, 'SIGKILL');
+    if (typeof item === 'string') rmSync(item, { recursive: true, force: true, maxRetries: 2 });
+    else if (!IS_WINDOWS) process.kill(-item, 'SIGKILL');
+    else if (spawnSync(...buildTaskkill(item)).status !== 0) process.kill(item, 'SIGKILL');
   });
-  recordLeftover({ leftover, exists: false });
+  updateCleanupList({ item, needsCleanup: false });
 }
 
-/** Like `removeLeftover`, but does not block while taskkill runs, since the editor cancels renders as the user types. */
+/** Like `cleanUp`, but does not block while taskkill runs, since the editor cancels renders as the user types. */
 export async function killProcessTree(child: ChildProcess): Promise<void> {
   const { pid } = child;
   if (pid === undefined) return;
-  if (!IS_WINDOWS) removeLeftover(pid);
+  if (!IS_WINDOWS) cleanUp(pid);
   // Windows may already have given the id of a process that has exited to another.
   else if (child.exitCode === null) await promisify(execFile)(...buildTaskkill(pid)).catch(() => child.kill());
 }
@@ -54,13 +54,13 @@ function buildTaskkill(pid: number): [string, string[], { windowsHide: boolean; 
 }
 
 /** The processes go first, because they may still write into the folders. */
-export function removeAllLeftovers(): void {
-  for (const leftover of leftovers) if (typeof leftover === 'number') removeLeftover(leftover);
-  for (const leftover of leftovers) removeLeftover(leftover);
+export function cleanUpAll(): void {
+  for (const item of pendingItems) if (typeof item === 'number') cleanUp(item);
+  for (const item of pendingItems) cleanUp(item);
 }
 
 /** Runs brief, synchronous work that a signal must not cut in two, such as writing a file. Calls must not be nested. */
-export function runUninterrupted<T>(work: () => T): T {
+export function runWithSignalsDeferred<T>(work: () => T): T {
   if (!lock) return work();
   // The supervisor never releases the lock, but terminates this thread.
   while (Atomics.compareExchange(lock, 0, FREE, HELD_BY_WORKER) !== FREE) Atomics.wait(lock, 0, HELD_BY_SUPERVISOR);
@@ -71,7 +71,7 @@ export function runUninterrupted<T>(work: () => T): T {
   }
 }
 
-/** Takes the lock for the supervisor, if it is free. From then on the worker starts no more uninterrupted work. */
+/** Takes the lock for the supervisor, if it is free. From then on, `runWithSignalsDeferred` starts no more work. */
 export function tryToLockOut(workerLock: Int32Array): boolean {
   return Atomics.compareExchange(workerLock, 0, FREE, HELD_BY_SUPERVISOR) === FREE;
 }

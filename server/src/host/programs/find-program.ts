@@ -46,7 +46,7 @@ export function buildInvocation(file: string, args: readonly string[]): Invocati
 }
 
 /** Returns the variables that keep a wrapper script, too, from taking a program from the working directory. */
-export function getSearchVariables(): NodeJS.ProcessEnv {
+export function getPathEnvironment(): NodeJS.ProcessEnv {
   return { PATH: listSearchFolders().join(delimiter), NoDefaultCurrentDirectoryInExePath: '1' };
 }
 

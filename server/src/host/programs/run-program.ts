@@ -1,8 +1,8 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { toSystemPath } from '../../base/paths';
-import { killProcessTree, recordLeftover, runUninterrupted } from './cleanup';
-import { buildInvocation, findProgram, getSearchVariables, IS_WINDOWS, type Invocation } from './find-program';
+import { killProcessTree, runWithSignalsDeferred, updateCleanupList } from './cleanup';
+import { buildInvocation, findProgram, getPathEnvironment, IS_WINDOWS, type Invocation } from './find-program';
 
 export interface RunOptions {
   /** The working directory, from which a version manager's shim looks upward for the pinned version. */
@@ -17,7 +17,7 @@ export interface RunOptions {
 }
 
 export interface RunFailure {
-  readonly cause: 'missing' | 'failed' | 'timeout' | 'flood' | 'cancelled';
+  readonly cause: 'missing' | 'failed' | 'timeout' | 'output-limit' | 'cancelled';
   readonly message: string;
   /** The end of the program's standard error. */
   readonly errorText?: string;
@@ -40,11 +40,11 @@ export async function runProgram(program: string, args: readonly string[], optio
   if (!file) return { cause: 'missing', message: `${program} was not found on PATH` };
   const invocation = buildInvocation(file, args);
   if ('rejection' in invocation) return { cause: 'failed', message: invocation.rejection };
-  const child = runUninterrupted(() => startChild(invocation, options));
+  const child = runWithSignalsDeferred(() => startChild(invocation, options));
   const result = await collectResult(child, program, options);
-  // The pipes close last. On Windows, a wrapper that ended for a broken pipe would leave its children out of reach.
+  // Kill the tree before closing the pipes: on Windows, a broken pipe can end a wrapper and orphan its children.
   if ('cause' in result) await killProcessTree(child);
-  if (child.pid !== undefined) recordLeftover({ leftover: child.pid, exists: false });
+  if (child.pid !== undefined) updateCleanupList({ item: child.pid, needsCleanup: false });
   child.stdout.destroy();
   child.stderr.destroy();
   return result;
@@ -53,15 +53,15 @@ export async function runProgram(program: string, args: readonly string[], optio
 function startChild({ file, args, windowsVerbatimArguments }: Invocation, { folder, env, input }: RunOptions): Child {
   const child = spawn(file, args, {
     cwd: toSystemPath(folder),
-    env: { ...process.env, ...getSearchVariables(), ...env },
+    env: { ...process.env, ...getPathEnvironment(), ...env },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     // A process group of its own lets the program be killed together with its children.
     detached: !IS_WINDOWS,
     windowsHide: true,
     windowsVerbatimArguments,
   }) as Child;
-  if (child.pid !== undefined) recordLeftover({ leftover: child.pid, exists: true });
-  // A program that stops reading says why in its exit status.
+  if (child.pid !== undefined) updateCleanupList({ item: child.pid, needsCleanup: true });
+  // EPIPE is ignored, because the exit status reports the failure.
   child.stdin?.on('error', () => undefined).end(input);
   return child;
 }
@@ -90,7 +90,7 @@ function collectResult(child: Child, program: string, options: RunOptions): Prom
       chunks.push(chunk);
       size += chunk.length;
       if (size > maxMegabytes * 2 ** 20)
-        end({ cause: 'flood', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
+        end({ cause: 'output-limit', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       errorText = (errorText + text).slice(-MAX_ERROR_LENGTH);

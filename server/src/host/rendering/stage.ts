@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { getFolder, isInside, resolveFrom, toEnginePath } from '../../base/paths';
 import { STAGE, type StagedFile } from '../../render/job';
 import { tryOrUndefined, type Disk } from '../files/disk';
-import { recordLeftover, runUninterrupted } from '../programs/cleanup';
+import { runWithSignalsDeferred, updateCleanupList } from '../programs/cleanup';
 
 /** Creates a temporary folder that only this user can read, and that is removed when the process ends. */
 export function createTempFolder(parent = tmpdir()): string {
-  return runUninterrupted(() => {
+  return runWithSignalsDeferred(() => {
     const folder = toEnginePath(realpathSync.native(mkdtempSync(`${parent}/kube-headroom-`)));
-    recordLeftover({ leftover: folder, exists: true });
+    updateCleanupList({ item: folder, needsCleanup: true });
     return folder;
   });
 }
@@ -19,7 +19,7 @@ export function createTempFolder(parent = tmpdir()): string {
 export function removeTempFolderLater(folder: string): void {
   rm(folder, { recursive: true, force: true }).then(
     () => {
-      recordLeftover({ leftover: folder, exists: false });
+      updateCleanupList({ item: folder, needsCleanup: false });
     },
     () => undefined,
   );

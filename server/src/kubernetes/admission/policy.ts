@@ -28,6 +28,6 @@ export interface Policy {
   readonly namespace: Namespace;
   readonly injectors: readonly Injector[];
   /** An unreadable LimitRange may exist, so an absent value may still get a default. */
-  readonly rangesUnknown: boolean;
+  readonly limitRangesUnknown: boolean;
   readonly quotasUnknown: boolean;
 }

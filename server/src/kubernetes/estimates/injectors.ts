@@ -1,8 +1,12 @@
 // Describes sidecar injectors, and lists the built-in ones with the settings of a default installation.
+// In a condition, `a|b` matches either text, `!a|b` matches anything else or nothing, and `!*` means that the key is
+// absent.
+// A container may be listed twice, as a native sidecar and as a regular one: the first whose conditions are met is
+// used.
 import { SIDES, type Side } from '../objects/amount';
 import type { Container } from '../objects/pod';
 import type { BySideAndResource } from './defaults';
-import { FALSE, TRUE, type Pattern } from './patterns';
+import { FALSE_PATTERN, TRUE_PATTERN, type Pattern } from './patterns';
 
 const ISTIO_INJECT = 'sidecar.istio.io/inject';
 const ISTIO_NATIVE = 'sidecar.istio.io/nativeSidecar';
@@ -92,7 +96,7 @@ export const INJECTORS: readonly Injector[] = [
         role: 'sidecar',
         when: [{ sinceKubernetes: '1.29' }],
         unless: ['config', 'config.beta', 'config.alpha'].map((prefix) => ({
-          podAnnotations: { [`${prefix}.linkerd.io/proxy-enable-native-sidecar`]: FALSE },
+          podAnnotations: { [`${prefix}.linkerd.io/proxy-enable-native-sidecar`]: FALSE_PATTERN },
         })),
       },
       { name: 'linkerd-proxy' },
@@ -103,16 +107,16 @@ export const INJECTORS: readonly Injector[] = [
   {
     name: 'Vault',
     version: '1.7',
-    when: [{ podAnnotations: { [`${VAULT}-inject`]: TRUE } }],
+    when: [{ podAnnotations: { [`${VAULT}-inject`]: TRUE_PATTERN } }],
     unless: [{ podAnnotations: { [`${VAULT}-inject-status`]: 'injected' } }],
     containers: [
       {
         name: 'vault-agent-init',
         role: 'init',
         startsLast: true,
-        unless: [{ podAnnotations: { [`${VAULT}-pre-populate`]: FALSE } }],
+        unless: [{ podAnnotations: { [`${VAULT}-pre-populate`]: FALSE_PATTERN } }],
       },
-      { name: 'vault-agent', unless: [{ podAnnotations: { [`${VAULT}-pre-populate-only`]: TRUE } }] },
+      { name: 'vault-agent', unless: [{ podAnnotations: { [`${VAULT}-pre-populate-only`]: TRUE_PATTERN } }] },
     ],
     resources: { requests: { cpu: '250m', memory: '64Mi' }, limits: { cpu: '500m', memory: '128Mi' } },
     annotations: {
@@ -138,7 +142,7 @@ export const INJECTORS: readonly Injector[] = [
         name: 'daprd',
         role: 'sidecar',
         startsLast: true,
-        when: [{ podAnnotations: { 'dapr.io/enable-native-sidecar': `${TRUE}|y|yes|on` } }],
+        when: [{ podAnnotations: { 'dapr.io/enable-native-sidecar': `${TRUE_PATTERN}|y|yes|on` } }],
       },
       { name: 'daprd' },
     ],

@@ -13,5 +13,5 @@ export function matchesValues(pattern: Pattern, values: readonly string[]): bool
 }
 
 /** The spellings that Go's `strconv.ParseBool` accepts. */
-export const TRUE: Pattern = 'true|True|TRUE|t|T|1';
-export const FALSE: Pattern = 'false|False|FALSE|f|F|0';
+export const TRUE_PATTERN: Pattern = 'true|True|TRUE|t|T|1';
+export const FALSE_PATTERN: Pattern = 'false|False|FALSE|f|F|0';

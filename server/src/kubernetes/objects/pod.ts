@@ -42,7 +42,7 @@ export interface ResourceReference {
   readonly containerName: Text | undefined;
   readonly divisor: Amount | undefined;
   /** The container whose environment variable gets the value. It is undefined for a file in a volume. */
-  readonly reader: string | undefined;
+  readonly envContainerName: string | undefined;
 }
 
 /** An `emptyDir` with `medium: Memory`. */

@@ -163,9 +163,9 @@ export function parseResourceReference({ resource }: ResourceReference): { side:
 }
 
 function validateReference(reference: ResourceReference): Problem[] {
-  const { origin, resource, containerName, divisor, reader } = reference;
+  const { origin, resource, containerName, divisor, envContainerName } = reference;
   const reportOnKey = (message: string): Problem[] => [{ code: 'reference', origin, onKey: true, message }];
-  if (!containerName && reader === undefined)
+  if (!containerName && envContainerName === undefined)
     return reportOnKey('In a volume, resourceFieldRef needs a containerName.');
   if (!resource) return reportOnKey('resourceFieldRef needs a resource, such as limits.memory.');
   if (resource.unknown) return [];

@@ -121,7 +121,15 @@ function readResourceFieldRef(field: Field, reader: string | undefined): Resourc
   const [resource, divisorField] = [field.get('resource').text(), field.get('divisor')];
   const unit = resource?.value.split('.').at(-1);
   const divisor = divisorField.present ? readAmount(divisorField, 'divisor', 'divisor', unit) : undefined;
-  return [{ origin: field.origin, resource, containerName: field.get('containerName').text(), divisor, reader }];
+  return [
+    {
+      origin: field.origin,
+      resource,
+      containerName: field.get('containerName').text(),
+      divisor,
+      envContainerName: reader,
+    },
+  ];
 }
 
 /** Reads the claims that a pod's generic ephemeral volumes create. */

@@ -32,7 +32,7 @@ import { readValues } from './values';
 /** Charts of API version v1 list their dependencies in requirements.yaml. */
 const DEPENDENCY_FILES = [CHART_FILE, 'requirements.yaml'];
 const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
-export const ENTRY_NAMES = [...DEPENDENCY_FILES, ...LOCK_FILES];
+export const CHART_FILE_NAMES = [...DEPENDENCY_FILES, ...LOCK_FILES];
 const DEPENDENCY_KEYS = ['name', 'alias', 'version', 'repository', 'condition'];
 const VALUES_NAME = /^(?:values.*|.*[-._]values)\.ya?ml$/;
 /** Bounds the depth of subcharts, because dependencies may form a cycle. */

@@ -35,7 +35,7 @@ export function listReferences(text: string): ValuesReference[] {
 }
 
 /** Whether a template makes the quantity itself from the value at a path, as in `{{ .Values.memory }}Mi`. */
-export function addsUnitTo(template: string, path: FieldPath): boolean {
+export function appendsUnitSuffix(template: string, path: FieldPath): boolean {
   return listReferences(template).some(({ start, end, path: referenced }) => {
     if (referenced.join('\0') !== path.slice(-referenced.length).join('\0')) return false;
     const action = template.slice(template.lastIndexOf('{{', start), template.indexOf('}}', end) + 3);

@@ -13,9 +13,9 @@ import { findUnusedPatches } from './unused-patches';
 export const kustomize: Renderer<Build, Builds> = {
   name: 'kustomize',
   pluralName: 'Kustomizations',
-  entryNames: KUSTOMIZATION_NAMES,
+  entryFileNames: KUSTOMIZATION_NAMES,
   requiresMarkers: false,
-  summarise: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
+  summarizeFile: (file) => (isKustomizationFile(file.path) ? readKustomization(file) : readPluginFile(file)),
   mayNameInputs: mayConfigurePlugin,
   discover: (inputs) => new Builds(inputs),
   guessNamedPaths,

@@ -52,7 +52,7 @@ function findUnmeasurable(
   { prediction: { admission, policy } }: Subject,
   { resource, container }: UtilisationTarget,
 ): Container[] {
-  if (!admission || policy.rangesUnknown) return [];
+  if (!admission || policy.limitRangesUnknown) return [];
   const measured = admission.pod.containers.filter(({ role, name }) => role !== 'init' && (container ?? name) === name);
   // If the pod has any pod-level request, the HPA divides by the pod's total, whichever containers make it up.
   if (container === undefined && admission.pod.resources?.requests.size) {

@@ -61,7 +61,7 @@ function proposeRename({ origin, base, written, meant, findNode }: MisplacedValu
     return undefined;
   const isTypo = findClosestSpelling(from, [to]) !== undefined || [from, to].every((key) => /^replica/i.test(key));
   const edit: Edit = { ...origin, path: [...base, ...path], kind: 'rename', to };
-  return { ...correctionFix(`Rename ${from} to ${to}`, false, edit), onRequest: !isTypo };
+  return { ...correctionFix(`Rename ${from} to ${to}`, false, edit), explicitOnly: !isTypo };
 }
 
 function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue): Fix | undefined {
@@ -77,5 +77,5 @@ function proposeMove({ origin, base, written, meant, findNode }: MisplacedValue)
     : { ...origin, kind: 'move', into };
   // Only a move of requests or limits into a block beside them is sure to be what was meant.
   const isCertain = startsWith(meant.slice(0, -2), parent) && SIDES.some((side) => side === written.at(-1));
-  return { ...correctionFix(`Move to ${meant.join('.')}`, false, edit), onRequest: !isCertain };
+  return { ...correctionFix(`Move to ${meant.join('.')}`, false, edit), explicitOnly: !isCertain };
 }

@@ -34,7 +34,7 @@ export function listMissing({ prediction }: Subject, container: Container, side:
 
 /** Returns the containers in a workload's own pod template, after defaults. Returns none if those are unknown. */
 export function listCheckedContainers({ prediction: { podSet, admission, policy } }: Subject): readonly Container[] {
-  return podSet?.spec && admission && !policy.rangesUnknown ? admission.pod.containers.filter(isWritten) : [];
+  return podSet?.spec && admission && !policy.limitRangesUnknown ? admission.pod.containers.filter(isWritten) : [];
 }
 
 export function getStartingValue(starting: StartingValues, { side, resource }: ResourceSide): bigint {
@@ -53,7 +53,7 @@ export function addMissingRequests(subject: Subject, container: Container, conte
 export function addLimit(request: ValueRequest, resource: ComputeResource): Fix[] {
   return listAlternatives(request, [{ side: 'limits', resource }]).map((choices) => ({
     ...buildFix(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, request.container, choices),
-    onRequest: resource === 'memory',
+    explicitOnly: resource === 'memory',
   }));
 }
 

@@ -5,7 +5,7 @@ import { findClosestSpelling } from '../../manifest/spelling';
 import { MISSING_SPACE } from '../../syntax/edit/value-edits';
 import { podWith, toExample } from '../examples';
 import { addSpace } from '../fix';
-import { reportProblems, suggestRename, toFinding } from '../problems';
+import { reportValidationErrors, suggestRename, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 const SYNONYMS = {
@@ -23,7 +23,7 @@ export const invalidResourceName: Rule = {
   reason:
     'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
   example: toExample(podWith('limits: { cpu: 1, «memroy→memory»: 1Gi }')),
-  checkWorkload: reportProblems('name', suggestName),
+  checkWorkload: reportValidationErrors('name', suggestName),
   checkValue({ role, key, certainty, amount: { origin } }) {
     if (role !== 'overhead' || certainty !== 'whole' || isContainerResource(key)) return undefined;
     const message = `${key} is not a resource name.`;

@@ -3,11 +3,11 @@ import type { ProblemCode } from '../../kubernetes/validation/problem';
 import { checkAboveLimit } from '../../kubernetes/validation/requirements';
 import { contains, getNode } from '../../syntax/tree';
 import { objectWith, pod, podWith, resources, toExample } from '../examples';
-import { reportProblems, toFinding } from '../problems';
+import { reportValidationErrors, toFinding } from '../problems';
 import { OBJECT_TRAITS, type Rule } from '../rule';
 
 function defineRule(code: ProblemCode, rule: Omit<Rule, 'severity'>): Rule {
-  return { severity: 'error', ...OBJECT_TRAITS, checkWorkload: reportProblems(code), ...rule };
+  return { severity: 'error', ...OBJECT_TRAITS, checkWorkload: reportValidationErrors(code), ...rule };
 }
 
 export const requestExceedsLimit = defineRule('above-limit', {

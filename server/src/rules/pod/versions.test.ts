@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, Fixture, ROOT } from '../../../../test/support/fixture';
+import { check, Fixture } from '../../../../test/support/fixture';
 import { deployment, object, pod } from '../../../../test/support/manifests';
 import { finish } from '../../base/task';
 

@@ -18,8 +18,8 @@ export const emptyQuantity: Rule = {
       const removal = unsafeFix(`Remove ${key}`, { ...origin, kind: 'remove' });
       if (!isCompute(key) || (role !== 'requests' && role !== 'limits')) return [removal];
       const value = toQuantityText(key, getStartingValue(starting, { side: role, resource: key }));
-      const onRequest = key === 'memory' && role === 'limits';
-      return [{ ...unsafeFix(`Set ${key} to ${value}`, setGuessed(origin, value)), onRequest }, removal];
+      const explicitOnly = key === 'memory' && role === 'limits';
+      return [{ ...unsafeFix(`Set ${key} to ${value}`, setGuessed(origin, value)), explicitOnly }, removal];
     };
     const problem = form === 'null' ? `${key} has no value` : `${key}: ${text} has no number`;
     return { origin, message: `${problem}, so Kubernetes reads it as 0.`, fixes };

@@ -53,7 +53,7 @@ export const unchargedQuotaKey: Rule = {
       } else {
         const message = `Nothing is ever charged to ${key}, so it limits nothing.${meant ? ` Did you mean ${meant}?` : ''}`;
         // The renamed key starts to reject pods that are admitted today.
-        const fixes = meant ? [{ ...renameTo(origin, meant, false), onRequest: true }] : [];
+        const fixes = meant ? [{ ...renameTo(origin, meant, false), explicitOnly: true }] : [];
         yield { origin, onKey: true, message, fixes: () => fixes };
       }
     }

@@ -4,7 +4,7 @@ import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names'
 import { parseResourceReference } from '../../kubernetes/validation/pod';
 import { pod, resources, toExample } from '../examples';
 import { addLimit } from '../pod/choose-values';
-import { reportProblems } from '../problems';
+import { reportValidationErrors } from '../problems';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
 export const resourceFieldRef: Rule = {
@@ -26,36 +26,43 @@ export const resourceFieldRef: Rule = {
   *checkWorkload(subject) {
     const { podSet, admission } = subject.prediction;
     if (!podSet?.spec?.references.length || !admission) return;
-    yield* reportProblems('reference')(subject);
-    for (const reference of admission.pod.references) yield* checkTarget(subject, admission.pod, reference);
+    yield* reportValidationErrors('reference')(subject);
+    for (const reference of admission.pod.references) yield* checkReferencedLimit(subject, admission.pod, reference);
   },
 };
 
-function* checkTarget(subject: Subject, stored: PodSpec, reference: ResourceReference): Generator<Finding> {
-  const { containerName, reader } = reference;
+function* checkReferencedLimit(
+  subject: Subject,
+  admittedPod: PodSpec,
+  reference: ResourceReference,
+): Generator<Finding> {
+  const { containerName, envContainerName } = reference;
   const referred = parseResourceReference(reference);
   if (!referred || !reference.resource || containerName?.unknown) return;
-  const container = stored.containers.find(({ name }) => name === (containerName?.value ?? reader));
-  if (!container && containerName && !stored.partlyUnknown) {
+  const container = admittedPod.containers.find(({ name }) => name === (containerName?.value ?? envContainerName));
+  if (!container && containerName && !admittedPod.partlyUnknown) {
     const message = `The pod has no container ${containerName.value}, so it is created and never starts.`;
     yield { key: 'container', origin: containerName.origin, message, uncertain: true };
   }
   const { side, resource } = referred;
   if (!container || side === 'requests' || isHugePages(resource) || container.resources.partlyUnknown) return;
   // The kubelet falls back on the pod's limit for an environment variable, but not for a file in a volume.
-  const limits = [container.resources, ...(reader === undefined ? [] : [stored.resources])].map((block) =>
-    block?.limits.get(resource),
+  const limits = [container.resources, ...(envContainerName === undefined ? [] : [admittedPod.resources])].map(
+    (block) => block?.limits.get(resource),
   );
-  if (limits.some((limit) => limit && limit.quantity?.nanos !== 0n) || subject.prediction.policy.rangesUnknown) return;
-  const given = containerName && container.role !== 'regular' && reader ? '0' : `all the ${resource} of its node`;
+  if (limits.some((limit) => limit && limit.quantity?.nanos !== 0n) || subject.prediction.policy.limitRangesUnknown)
+    return;
+  // The kubelet defaults the limits of regular containers only, so a variable that names an init container gets 0.
+  const result =
+    containerName && container.role !== 'regular' && envContainerName ? '0' : `all the ${resource} of its node`;
   yield {
     key: `no limit ${resource}`,
     origin: reference.resource.origin,
-    message: `Container ${container.name} has no ${resource} limit, so this gives ${given}.`,
+    message: `Container ${container.name} has no ${resource} limit, so this gives ${result}.`,
     isAdvice: true,
     fixes: (context) =>
       isCompute(resource)
-        ? addLimit({ ...context, subject, container }, resource).map((fix) => ({ ...fix, onRequest: true }))
+        ? addLimit({ ...context, subject, container }, resource).map((fix) => ({ ...fix, explicitOnly: true }))
         : [],
   };
 }

@@ -27,7 +27,7 @@ export const tinyMemoryLimit: Rule = {
         [
           ...changeBothSides(value, manifest, toNextUnit),
           ...(meant ? [unsafeFix(`Change to ${meant}`, set(origin, meant))] : []),
-        ].map((fix) => ({ ...fix, onRequest: true })),
+        ].map((fix) => ({ ...fix, explicitOnly: true })),
     };
   },
 };

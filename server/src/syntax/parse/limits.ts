@@ -1,5 +1,5 @@
 export const MAX_DOCUMENT_SIZE = 8 * 2 ** 20;
-/** The parser needs up to 500 bytes for a token. An ordinary line has about six, counting its spaces. */
+/** Each token costs up to 500 bytes of memory. A typical line has six tokens, including whitespace. */
 export const MAX_TOKENS = 500_000;
 export const MAX_DEPTH = 200;
 export const MAX_ALIAS_EXPANSION = 1_000_000;
@@ -23,7 +23,7 @@ export class LimitReached extends Error {
   }
 }
 
-/** Runs an optional parse, and returns undefined if that reaches a limit. */
+/** Runs a parse whose result the caller can do without, and returns undefined if the parse reaches a limit. */
 export function tryWithinLimits<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -16,7 +16,7 @@ export interface PolicyInputs extends Pick<Policy, 'version' | 'injectors'> {
   readonly cluster: Cluster;
   readonly snapshot: Target | undefined;
   /** Whether there may be LimitRanges or quotas beyond those in `named`, as in an incomplete snapshot. */
-  readonly rangesUnknown: boolean;
+  readonly limitRangesUnknown: boolean;
   readonly quotasUnknown: boolean;
 }
 
@@ -37,7 +37,7 @@ export interface EffectivePolicy extends Pick<PolicyInputs, 'cluster' | 'snapsho
 export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
   const { named, cluster, snapshot, version, injectors } = inputs;
   const namespace = mergeNamespace(inputs);
-  const rangesUnknown = inputs.rangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
+  const limitRangesUnknown = inputs.limitRangesUnknown || named.some(({ rangeUnknown }) => rangeUnknown);
   const quotasUnknown = inputs.quotasUnknown || named.some(({ quotaUnknown }) => quotaUnknown);
   const byName = new Map(
     named.flatMap((policy) => (policy.variants[0] ? [[getPolicyName(policy.variants[0]), policy]] : [])),
@@ -49,7 +49,7 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
     const tried = variants.slice(0, MAX_ALTERNATIVES);
     choices = choices.flatMap((chosen) => tried.map((object) => [...chosen, object])).slice(0, MAX_ALTERNATIVES + 1);
   }
-  const common = { cluster, version, namespace, injectors, rangesUnknown, quotasUnknown };
+  const common = { cluster, version, namespace, injectors, limitRangesUnknown, quotasUnknown };
   const alternatives = choices.flatMap((chosen) => {
     const quotas = chosen.filter((object) => object.type === 'quota');
     const orders = listPossibleOrders(chosen.filter((object) => object.type === 'limit-range'));

@@ -128,7 +128,7 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
     );
   const wasNotImported = (kind: string): boolean =>
     snapshot?.snapshot !== undefined && !findCoveringPart(snapshot.snapshot.parts, { kind, namespace });
-  const [rangesUnknown, quotasUnknown] = [
+  const [limitRangesUnknown, quotasUnknown] = [
     mayMissRange || wasNotImported('LimitRange'),
     wasNotImported('ResourceQuota'),
   ];
@@ -145,8 +145,8 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   const { injectors } = binding.target.project.grouping;
   const managedMetadata = namespace === binding.defaultNamespace ? binding.managedMetadata : undefined;
   const namespacesKey = [...namespaces.map(({ binding }) => binding.source), managedMetadata && binding.source].join();
-  const key = [context, version, rangesUnknown, cluster.key, namespacesKey, ...chosen.map(getKey)].join('\0');
-  const settings = { cluster, version, injectors, rangesUnknown, quotasUnknown };
+  const key = [context, version, limitRangesUnknown, cluster.key, namespacesKey, ...chosen.map(getKey)].join('\0');
+  const settings = { cluster, version, injectors, limitRangesUnknown, quotasUnknown };
   const inputs = { ...settings, named, snapshot, namespace, namespaces, managedMetadata };
   return { key, policy: memo.get(memo.slot(sources.slot, key), buildEffectivePolicy, inputs) };
 }

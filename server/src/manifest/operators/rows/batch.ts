@@ -1,4 +1,4 @@
-import { TRUE } from '../../../kubernetes/estimates/patterns';
+import { TRUE_PATTERN } from '../../../kubernetes/estimates/patterns';
 import { defineClaimList, defineResources, type KindDefinition, type Path, type PodSetDefinition } from '../definition';
 
 const RAY = { group: 'ray.io', operator: 'KubeRay', version: '1.7', refusesDecimals: ['spec'] };
@@ -73,7 +73,7 @@ export const BATCH: readonly KindDefinition[] = [
     version: '2.20',
     shape: 'batch',
     refusesDecimals: ['spec'],
-    stoppedWhen: [{ 'metadata.annotations[autoscaling.keda.sh/paused]': TRUE }],
+    stoppedWhen: [{ 'metadata.annotations[autoscaling.keda.sh/paused]': TRUE_PATTERN }],
     template: 'spec.jobTargetRef.template',
     // As for a CronJob, one run is counted.
     minReplicas: 'spec.minReplicaCount',

@@ -2,7 +2,7 @@
 import { getOrCreate, uniqueBy } from '../../base/collections';
 import { getBaseName, getFolder, getRoot, isBelowAny, resolveFrom, toEnginePath } from '../../base/paths';
 import { readLink, REAL_DISK, tryOrUndefined, type Disk } from '../files/disk';
-import { removeLeftover } from '../programs/cleanup';
+import { cleanUp } from '../programs/cleanup';
 import { createTempFolder, removeTempFolderLater } from '../rendering/stage';
 import { restoreFiles, type TreeChanges } from './tree-changes';
 
@@ -10,7 +10,7 @@ import { restoreFiles, type TreeChanges } from './tree-changes';
 const MAX_LINKS = 40;
 
 /** Reads changed files from copies in a temporary folder. Git-ignored files are assumed to have been as they are now. */
-export class PastDisk implements Disk {
+export class CommitDisk implements Disk {
   /** The files that were edited, deleted or added since the commit. */
   readonly changed = new Set<string>();
   /** The real paths of the changed files, since a checkout may lie behind a link. */
@@ -20,13 +20,13 @@ export class PastDisk implements Disk {
   private readonly realPaths = new Map<string, string>();
   private readonly scratch = createTempFolder();
 
-  static async create(changes: readonly TreeChanges[]): Promise<PastDisk> {
-    const disk = new PastDisk();
+  static async create(changes: readonly TreeChanges[]): Promise<CommitDisk> {
+    const disk = new CommitDisk();
     try {
       for (const [position, tree] of changes.entries()) await disk.undo(tree, `${disk.scratch}/index-${position}`);
       return disk;
     } catch (error) {
-      removeLeftover(disk.scratch);
+      cleanUp(disk.scratch);
       throw error;
     }
   }
