@@ -1,4 +1,4 @@
-// Finds the deployers in a file, and the objects that they refer to, by asking the table of deployment tools.
+// Finds a file's declarations: its deployers, such as Argo CD Applications, and the objects that they refer to.
 import { Memo } from '../base/memo';
 import type { KubernetesObject, ObjectHeader } from '../kubernetes/objects/objects';
 import { expectsObjects, type DeployerTypes, type Manifest } from '../manifest/manifest';
@@ -40,7 +40,7 @@ export function listDeclarations(file: SourceFile, memo = new Memo()): Declarati
   return declarations;
 }
 
-/** Wraps the text of a file that is not read as YAML, so that a tool can claim the file. */
+/** Wraps the text of a file that is not read as YAML, so that a deployment tool can look for declarations in it. */
 export function toUnparsedFile(path: string, text: string): SourceFile {
   return new SourceFile({ file: path }, text, { role: 'fragment', customKinds: [] }, []);
 }
@@ -49,7 +49,7 @@ export function isDeployer({ role }: Declaration): boolean {
   return role === 'deployer';
 }
 
-/** Whether kubectl would accept the object's YAML. A tool that claims a whole file judges its syntax itself. */
+/** Whether kubectl would accept the object's YAML. A tool that reads a whole file checks its syntax itself. */
 export function isParsable({ manifest, parse }: Pick<Declaration, 'manifest' | 'parse'>): boolean {
   if (!manifest) return true;
   const { value } = parse();

@@ -1,4 +1,4 @@
-// Follows deployers to everything that they deploy, including the deployers in the output of finished renders.
+// Follows each deployer, such as an Argo CD Application, to all that it deploys, including further deployers.
 import { getOrCreate, isDeepEqual } from '../base/collections';
 import { getFolder, selectNearest } from '../base/paths';
 import type { Task } from '../base/task';
@@ -24,7 +24,7 @@ export interface PlanInputs extends WorkspaceFiles {
   readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
 }
 
-/** A source of a deployer that could not be followed. */
+/** A source of a deployer that could not be followed. `gap` gives the reason. */
 export interface PlanGap {
   readonly deployment: Deployment;
   readonly gap: Gap;
@@ -54,14 +54,14 @@ export class Expansion {
   /** The deployments of each file that is applied without rendering. */
   readonly placements = new Map<string, Deployment[]>();
   readonly gaps: PlanGap[] = [];
-  /** For each file or folder that is deployed, the folders of the roots that lead to it. */
+  /** For each deployed (claimed) file or folder, the folders of the top-level deployers that lead to it. */
   readonly claims = new Map<string, Set<string>>();
   /** For each file or folder whose objects were added through a deployer, the roots' deployers that lead to it. */
   readonly rootDeployers = new Map<string, Set<Address | undefined>>();
   /** A deployer has looked up a ConfigMap or a Secret. */
   readsStores = false;
   private readonly queue: QueuedDeployer[] = [];
-  /** The sources and stores that are deployed, by environment, kind and name. */
+  /** The deployed sources (repositories) and stores (ConfigMaps and Secrets), by environment, kind and name. */
   private readonly deployed = new Map<string, Declaration[]>();
   /** The different specs with which each deployer has been followed. */
   private readonly versions = new Map<string, unknown[]>();
@@ -155,11 +155,11 @@ export class Expansion {
         rootDeployer: context.rootDeployer ?? deployer.address,
         hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
       };
-      const limit = this.countSource(inner.ancestors.length);
+      const limitGap = this.countSource(inner.ancestors.length);
       if ('gap' in source) {
-        this.gaps.push({ deployment, gap: limit ?? source.gap });
+        this.gaps.push({ deployment, gap: limitGap ?? source.gap });
         this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
-      } else if (limit) this.gaps.push({ deployment, gap: limit });
+      } else if (limitGap) this.gaps.push({ deployment, gap: limitGap });
       else if ('files' in source) {
         if (source.partialGap) this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
         this.addFiles(source.files, deployment, inner);
@@ -238,8 +238,8 @@ function toObjectKey({ environment }: DeployContext, { kind, name }: Declaration
 }
 
 function findNearest(reference: DeclarationReference, written: Declaration[], folder: string): Declaration | undefined {
-  const matches = written.filter((object) => matchesReference(object, reference));
-  return selectNearest(folder, matches, (object) => getFolder(object.address.file))[0];
+  const matchingObjects = written.filter((object) => matchesReference(object, reference));
+  return selectNearest(folder, matchingObjects, (object) => getFolder(object.address.file))[0];
 }
 
 /** A namespace that is missing on either side matches any namespace. */

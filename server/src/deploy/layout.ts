@@ -90,9 +90,9 @@ export class Layout implements FileNeighborhood {
   listDownstreamRenders(path: string): readonly Renderable[] {
     if (this.byUpstream.size === 0) return this.listRendersWithSource(path);
     return getOrCreate(this.downstream, path, () => {
-      const fed = new Set([...this.listRendersWithSource(path), ...this.listRendersDeclaredIn(path)]);
-      for (const { id } of fed) for (const child of this.listRendersDeclaredIn(id)) fed.add(child);
-      return [...fed];
+      const renders = new Set([...this.listRendersWithSource(path), ...this.listRendersDeclaredIn(path)]);
+      for (const { id } of renders) for (const child of this.listRendersDeclaredIn(id)) renders.add(child);
+      return [...renders];
     });
   }
 

@@ -93,7 +93,7 @@ function keepsComment(comment: string): boolean {
   return comment.startsWith(TEMPLATE_COMMENT) || comment.includes(IGNORE_COMMENT);
 }
 
-/** Lists the markers in a comment, since even a marker in a removed field shows that its value is in use. */
+/** Returns a comment with the output's markers (numbers that stand in for sizes), even those in removed fields. */
 function listReachedMarkers(output: string, { markers, decoding }: RenderJob): string {
   if (!markers) return '';
   const reached = new Set(listUsedMarkers({ markers, output: new SourceFile(NAME, output, decoding, []) }));

@@ -17,13 +17,13 @@ export type RepositoryLookup = (url: string | undefined) => string | undefined;
 export const PLACEHOLDER = /\{\{[^{}]*\}\}|\$\{\w+[^{}]*\}|\$[A-Z]+_\w+|\*\*\/(?!\.$)|\*+|\?|\[[^[\]]*\]/g;
 
 export function matchesPattern({ text }: PathPattern, path: string): boolean {
-  const [first = '', ...parts] = text.split('*');
-  const last = parts.pop();
+  const [first = '', ...literals] = text.split('*');
+  const last = literals.pop();
   if (last === undefined) return path === first;
   let position = path.startsWith(first) ? first.length : -1;
-  for (const part of parts) {
-    const index = position < 0 ? -1 : path.indexOf(part, position);
-    position = index < 0 ? -1 : index + part.length;
+  for (const literal of literals) {
+    const index = position < 0 ? -1 : path.indexOf(literal, position);
+    position = index < 0 ? -1 : index + literal.length;
   }
   return position >= 0 && path.slice(position).endsWith(last);
 }
@@ -46,6 +46,7 @@ export function listPathsInText(text: string, root: string | undefined): PathPat
   const plain = text.replace(/\{\{[^{}]*\}\}/g, '*').replace(/(?:^|\s)#.*/g, '');
   const folders = [...plain.matchAll(/\bpath["']?:\s*["']?([^\s"',}]+)/g)].map(([, folder]) => folder);
   const files = listFileNames(plain);
+  // A `valueFiles` whose first entry is a template action may name any file.
   const hasUnknownFiles = /\bvalues?Files["']?:[\s"'[-]*\*(?:[\s"'\]]|$)/.test(plain);
   return [
     ...folders.flatMap((folder) => createPattern('tree', root, folder)),

@@ -1,4 +1,5 @@
-// Decides what is deployed where. Deployers are followed first, and what none of them deploys is rendered by itself.
+// Decides what is deployed where. Deployers, such as Argo CD Applications, are followed first. A chart or a
+// kustomization that none of them deploys is rendered by itself.
 import type { Task } from '../base/task';
 import type { Deployment } from '../render/deployment';
 import { helm } from '../render/helm/renderer';
@@ -121,7 +122,9 @@ function selectUndeployed(
   { claims }: Expansion,
 ): Renderable[] {
   const rootsById = new Map(roots.map((root) => [root.renderable?.id, root]));
-  const withEnvironments = new Set(candidates.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])));
+  const foldersWithEnvironments = new Set(
+    candidates.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])),
+  );
   // A kustomization can render a chart, through `helmCharts`.
   const inflatedCharts = new Set(
     standalone.flatMap(({ renderer, sources }) => (renderer === helm ? [] : sources.folders)),
@@ -129,16 +132,16 @@ function selectUndeployed(
   return standalone.flatMap((renderable): Renderable[] => {
     const { id, folder, file, ownFiles, configured, deployment } = renderable;
     const root = rootsById.get(id);
-    const isClaimed = claims.has(folder) || (renderable.renderer === helm && inflatedCharts.has(folder));
+    const isDeployed = claims.has(folder) || (renderable.renderer === helm && inflatedCharts.has(folder));
     if (configured) return [renderable];
-    if (!root) return isClaimed || (withEnvironments.has(folder) && !deployment) ? [] : [renderable];
+    if (!root) return isDeployed || (foldersWithEnvironments.has(folder) && !deployment) ? [] : [renderable];
     const defaults = { environment: root.environment, home: file, namespace: undefined, ownFiles };
     // A root that deploys itself is still rendered, to discover that, but its objects must count only once.
-    return [{ ...renderable, deployment: { ...defaults, ...deployment, discoveryOnly: isClaimed } }];
+    return [{ ...renderable, deployment: { ...defaults, ...deployment, discoveryOnly: isDeployed } }];
   });
 }
 
-/** A deployer that does not parse fails the build that lists it, and is never reached. It still gets a gap. */
+/** Returns a gap for each deployer that does not parse: it fails the build that lists it, and so is never reached. */
 function listUnreachedUnparsable(gaps: readonly PlanGap[], inputs: PlanInputs): PlanGap[] {
   const reached = new Set(gaps.map(({ deployment }) => deployment.by?.address));
   return [...inputs.declarations]

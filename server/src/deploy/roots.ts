@@ -1,4 +1,5 @@
-// A root is a file or a render that holds deployers, and that no other deployer deploys. Planning starts at the roots.
+// Planning starts at the roots: the files and renders that hold deployers, such as Argo CD Applications, and that
+// no other deployer deploys.
 import { compareText, groupBy } from '../base/collections';
 import { getBaseName, getFolder, relativeTo } from '../base/paths';
 import type { Task } from '../base/task';
@@ -37,6 +38,7 @@ export function* expandRoots(
   inputs: PlanInputs,
 ): Task<{ expansion: Expansion; roots: DeployRoot[] }> {
   const expansion = new Expansion(inputs);
+  // A candidate counts as deployed if a root in another folder leads to it, unless the config names it.
   const isDeployed = ({ path, folder, renderable }: DeployRoot): boolean =>
     !renderable?.configured && [...(expansion.claims.get(path) ?? [])].some((rootFolder) => rootFolder !== folder);
   const roots: DeployRoot[] = [];
@@ -101,8 +103,10 @@ function* findRenderedCandidates(standalone: readonly Renderable[], inputs: Plan
       roots.push(createRoot({ path: renderable.folder, folder: renderable.folder, declarations, renderable }, inputs));
   }
   // If an app of apps has a values file for each environment, its default values alone describe no cluster.
-  const withEnvironments = new Set(roots.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])));
-  return roots.filter(({ renderable, path }) => renderable?.deployment ?? !withEnvironments.has(path));
+  const foldersWithEnvironments = new Set(
+    roots.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])),
+  );
+  return roots.filter(({ renderable, path }) => renderable?.deployment ?? !foldersWithEnvironments.has(path));
 }
 
 /** The plain files of a folder are applied together, so each deployer there sees the sources and stores beside it. */
@@ -136,9 +140,9 @@ function createRoot(root: Omit<DeployRoot, 'environment'>, inputs: PlanInputs): 
  * variables applied. This removes their unpatched versions from the root.
  */
 function removeRedeployed(root: DeployRoot, { rootDeployers }: Expansion): DeployRoot {
-  const leading = rootDeployers.get(root.path);
+  const selfDeployers = rootDeployers.get(root.path);
   const declarations = root.declarations.filter(
-    (object) => !leading || !isDeployer(object) || leading.has(object.address),
+    (object) => !selfDeployers || !isDeployer(object) || selfDeployers.has(object.address),
   );
   return declarations.length < root.declarations.length ? { ...root, declarations } : root;
 }

@@ -1,4 +1,4 @@
-// Finds the folder on disk for a repository or a chart that a deployer names.
+// Finds the folder on disk for a repository or a chart that a deployer, such as an Argo CD Application, names.
 import { isInside, resolveFrom } from '../base/paths';
 import { failedGap, unfetchedGap, type Gap } from '../render/gap';
 import { compareGitUrls, FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
@@ -62,9 +62,9 @@ export class SourceResolver {
     const { root, urls } = this.workspace.findRepository(home);
     const mapped = this.findMapped(remote, home);
     if (mapped) return mapped;
-    const matches = urls.map((localUrl) => compareGitUrls(localUrl, url));
-    if (matches.includes('same')) return { root };
-    if (matches.includes('likely')) return { root, assumption: SIMILAR_REMOTE };
+    const urlComparisons = urls.map((localUrl) => compareGitUrls(localUrl, url));
+    if (urlComparisons.includes('same')) return { root };
+    if (urlComparisons.includes('likely')) return { root, assumption: SIMILAR_REMOTE };
     const path = resolveFrom(root, `./${expectedPath}`);
     if (urls.length === 0 && (this.workspace.exists(path) || this.workspace.listManifestFiles(path).length > 0))
       return { root, assumption: NO_REMOTE };

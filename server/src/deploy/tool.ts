@@ -48,7 +48,7 @@ interface DeclarationTraits {
   readonly role: 'deployer' | 'source' | 'store';
   /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
   readonly deploysFolders?: boolean | undefined;
-  /** Names the environment after its folder's last segment, unless a folder of at least this priority ends alike. */
+  /** Where the folders of two environments have the same last segment, the higher priority gets it as its name. */
   readonly namingPriority?: number | undefined;
 }
 
@@ -79,7 +79,7 @@ export function readData({ parse, address }: Declaration): Data {
   return new Data(parse().get(...address.path).value);
 }
 
-/** A deployer in one environment, with access to the other objects of that environment. */
+/** A deployer, such as an Argo CD Application, in one environment, with access to the other objects there. */
 export interface DeployerObject {
   readonly by: Deployer;
   readonly data: Data;

@@ -12,6 +12,7 @@ export interface Upstream {
   readonly isFetched: (path: string) => boolean;
 }
 
+/** Matches a value that is nothing but one variable: `${name}`, `${name:=default}` or `{{ .name }}`. */
 const LONE_VARIABLE = /^\$\{(\w+)(?::?[=-][^}]*)?\}$|^\{\{-?\s*\.?([\w.]+)\s*-?\}\}$/;
 /** Scales the layers of a parent render so that they all fall between two layers of its child. */
 const PARENT_LAYER = 1e-3;
@@ -25,8 +26,8 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
   const followVariable = (trace: Trace): Trace => {
     const node = findNode(trace.origin);
     if (node?.kind !== 'scalar' || !node.placeholder || trace.origin.path.at(-1) === 'name') return trace;
-    const [, first, second] = LONE_VARIABLE.exec(node.text) ?? [];
-    const address = variables[first ?? second ?? '']?.address;
+    const [, shellName, templateName] = LONE_VARIABLE.exec(node.text) ?? [];
+    const address = variables[shellName ?? templateName ?? '']?.address;
     const origin = address && upstream.resolveAddress(address);
     return origin ? { ...trace, origin, layer: -1, places: [origin, ...trace.places] } : { ...trace, exact: false };
   };
@@ -54,24 +55,24 @@ function moveToEditableFile(trace: Trace | undefined, { isFetched }: Upstream): 
 }
 
 /** Continues a trace through the renders that produced its deployer. */
-function followParents(trace: Trace, { getTracer: tracerFor }: Upstream): Trace | undefined {
+function followParents(trace: Trace, { getTracer }: Upstream): Trace | undefined {
   const traceOnward = ({ document, path }: Origin): Trace | undefined =>
     document.render === undefined
       ? exactTrace({ document, path }, 0)
-      : tracerFor(document.render)?.(document as Manifest, path);
+      : getTracer(document.render)?.(document as Manifest, path);
   const listEditablePlaces = (origin: Origin): Origin[] => {
     const place = traceOnward(origin);
     return place?.exact ? [...place.overrides, place.origin] : [];
   };
-  const last = traceOnward(trace.origin);
-  if (!last) return undefined;
-  const exact = trace.exact && last.exact;
+  const parentTrace = traceOnward(trace.origin);
+  if (!parentTrace) return undefined;
+  const exact = trace.exact && parentTrace.exact;
   return {
-    origin: last.origin,
+    origin: parentTrace.origin,
     exact,
-    layer: exact ? trace.layer + last.layer * PARENT_LAYER : Infinity,
-    overrides: [...trace.overrides.flatMap(listEditablePlaces), ...last.overrides],
-    suppliers: [...trace.suppliers.flatMap(listEditablePlaces), ...last.suppliers],
+    layer: exact ? trace.layer + parentTrace.layer * PARENT_LAYER : Infinity,
+    overrides: [...trace.overrides.flatMap(listEditablePlaces), ...parentTrace.overrides],
+    suppliers: [...trace.suppliers.flatMap(listEditablePlaces), ...parentTrace.suppliers],
     places: trace.places.flatMap((place) => traceOnward(place)?.places ?? []),
   };
 }

@@ -17,7 +17,7 @@ export interface Gap {
     | 'pending';
   /** A clause that follows a colon in a message. */
   readonly reason: string;
-  /** The remote that would close the gap if it were fetched. */
+  /** The remote chart, repository or file that must be fetched before counting is possible. */
   readonly remote?: Remote | undefined;
 }
 

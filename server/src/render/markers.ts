@@ -1,5 +1,5 @@
-// Neither program reports which value reached which field. A second, marked run therefore replaces each size in the
-// sources with a unique number, its marker, and the output shows where each marker ends up.
+// Neither Helm nor Kustomize reports which value reached which field. A second, marked run therefore replaces each
+// size in the sources with a unique number, its marker, and the output shows where each marker ends up.
 import { MAY_HOLD_FLAG } from '../kubernetes/heaps/runtimes';
 import { SIDES } from '../kubernetes/objects/amount';
 import { BOUNDS } from '../kubernetes/objects/objects';

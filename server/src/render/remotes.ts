@@ -32,6 +32,7 @@ const FETCHED_FOLDER = 'sources';
 
 /** Returns the same text for every spelling of a URL: with any scheme or user, in scp form, with or without `.git`. */
 export function toCanonicalUrl(url: string): string {
+  // The steps turn `git@host:path` into `host/path`, then drop the scheme and user, a default port, and `.git`.
   return removeLogin(url.trim())
     .replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/')
     .replace(/^(?:git::)?(?:[\w+.-]+:\/\/)?(?:[^/]*@)?/, '')

@@ -81,6 +81,7 @@ function findMatchingItem(
   if (!wanted) return list.entries.has(index) ? index : undefined;
   const items = [...list.entries.values()].map(({ key, value }) => ({ key, name: getName(value) }));
   const templated = items.filter(({ name }) => name?.kind === 'scalar' && name.placeholder);
+  // If no name is equal, the only item with a templated name is taken.
   return (items.find(({ name }) => isSameLiteral(name, wanted)) ?? (templated.length === 1 ? templated[0] : undefined))
     ?.key;
 }
@@ -93,6 +94,7 @@ export function isSameLiteral(left: TreeNode | undefined, right: TreeNode | unde
   if (first.type === 'null' || second.type === 'null') return first.type === second.type;
   if (first.type !== 'number' || !('text' in second)) return false;
   const nanos = tryParseQuantity(first.text)?.nanos;
+  // A rendered number may have an exponent, but any other letter is a unit, which makes it a different literal.
   return nanos !== undefined && nanos === tryParseQuantity(second.text)?.nanos && !/[a-df-z]/i.test(second.text);
 }
 

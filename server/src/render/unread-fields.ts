@@ -50,17 +50,17 @@ export function removeUnreadFields(
   reduce(root);
 
   const [kept, removed]: [string[], string[]] = [[], []];
-  let copied = 0;
+  let copiedUpTo = 0;
   for (const { start, end, replacement } of removals.sort(
     (left, right) => left.start - right.start || right.end - left.end,
   )) {
     // A comment or a field may lie inside a field that is already removed.
-    if (start < copied) continue;
-    kept.push(text.slice(copied, start), replacement);
+    if (start < copiedUpTo) continue;
+    kept.push(text.slice(copiedUpTo, start), replacement);
     removed.push(text.slice(start, end));
-    copied = end;
+    copiedUpTo = end;
   }
-  const reduced = kept.join('') + text.slice(copied);
+  const reduced = kept.join('') + text.slice(copiedUpTo);
   return hasAliases && parse(reduced).syntaxError ? undefined : { text: reduced, removed };
 }
 
@@ -93,7 +93,7 @@ function listWrittenEntries({ entries, merges = [] }: CollectionNode): Entry[] {
   const written = [...merges];
   for (const entry of entries.values()) {
     if (!entry.merged) written.push(entry);
-    for (let lost = entry.overrides; lost; lost = lost.overrides) written.push(lost);
+    for (let overridden = entry.overrides; overridden; overridden = overridden.overrides) written.push(overridden);
   }
   return written;
 }

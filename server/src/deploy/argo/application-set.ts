@@ -21,28 +21,31 @@ export function planApplicationSet(set: DeployerObject): DeploySpec[] {
     .map((generator) => ({ template: mergeTemplates(spec, generator), rows: runGenerator(generator, set) }));
   if (groups.reduce((sum, { rows }) => sum + (isGap(rows) ? 0 : rows.length), 0) > MAX_APPLICATIONS)
     return [createGapSpec(set, spec.get('template'), TOO_MANY)];
-  let count = 0;
+  let applicationCount = 0;
   return groups.flatMap(({ template, rows }) =>
     isGap(rows)
       ? createGapSpec(set, template, rows)
-      : rows.flatMap((row) => planGenerated(set, template, row, ++count)),
+      : rows.flatMap((row) => planGenerated(set, template, row, ++applicationCount)),
   );
 }
 
 /** Plans the Application that one set of parameters generates. `position` counts the set's Applications from 1. */
 function planGenerated(set: DeployerObject, template: Data, parameters: Variables, position: number): DeploySpec[] {
   const isGo = usesGoTemplate(set.data);
-  const unknown: string[] = [];
-  const fill = (value: unknown): unknown => fillTemplate(value, parameters, isGo, (action) => unknown.push(action));
+  const unknownActions: string[] = [];
+  const fill = (value: unknown): unknown =>
+    fillTemplate(value, parameters, isGo, (action) => unknownActions.push(action));
   const patch = set.data.string('spec', 'templatePatch') ?? '';
-  const changes = RELEVANT_KEY.test(patch) ? parsePlainData(fill(patch) as string) : {};
+  const patchData = RELEVANT_KEY.test(patch) ? parsePlainData(fill(patch) as string) : {};
   const fields = RELEVANT_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
   // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
   const project = fillTemplate(template.get('spec', 'project').value, parameters, isGo);
-  const data = new Data(mergeData({ spec: { ...Object.fromEntries(fields), project } }, changes ?? {}));
-  if (unknown[0] !== undefined)
-    return [createGapSpec(set, data, unsupportedGap(`its template has ${unknown[0]}, which is no plain parameter`))];
-  if (changes === undefined) return [createGapSpec(set, data, failedGap('its templatePatch is not valid YAML'))];
+  const data = new Data(mergeData({ spec: { ...Object.fromEntries(fields), project } }, patchData ?? {}));
+  if (unknownActions[0] !== undefined)
+    return [
+      createGapSpec(set, data, unsupportedGap(`its template has ${unknownActions[0]}, which is no plain parameter`)),
+    ];
+  if (patchData === undefined) return [createGapSpec(set, data, failedGap('its templatePatch is not valid YAML'))];
 
   const name = fillTemplate(template.string('metadata', 'name') ?? set.by.name, parameters, isGo) as string;
   const by = {
@@ -60,6 +63,7 @@ function planGenerated(set: DeployerObject, template: Data, parameters: Variable
   }));
 }
 
+/** Returns a spec that says why the set cannot be followed (a gap), with as much of its destination as is known. */
 function createGapSpec({ by }: DeployerObject, template: Data, gap: Gap): DeploySpec {
   const { cluster, namespace } = readDestination(template.get('spec'));
   return {

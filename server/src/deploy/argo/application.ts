@@ -13,6 +13,7 @@ import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
 import { listSources, readReleaseOptions, readSourceSettings, type SourceSettings } from './helm-source';
 
+/** Matches the name and the addresses of the cluster that Argo CD itself runs in. */
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Matches a `targetRevision` that is a tag, rather than a digest or a range such as `1.x` or `^1.2`. */
 const OCI_TAG = /^(?!(?:.*\.)?[xX](?:\.|$))\w[\w.+-]*$/;
@@ -76,6 +77,7 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   const [charts, builds] = [sources.workspace.catalog.get(helm), sources.workspace.catalog.get(kustomize)];
 
   if (settings.data.get('plugin').present) return fail(unsupportedGap('it is rendered by a plugin of Argo CD'));
+  // Explicit options decide the type of the source. Without any, the files in its folder do.
   const type =
     ['helm', 'kustomize', 'directory'].find((key) => hasOptions(settings.data.get(key))) ??
     (charts.has(folder) ? 'helm' : builds.has(folder) ? 'kustomize' : 'directory');
@@ -116,16 +118,18 @@ function readBuildOptions(settings: SourceSettings, folder: string, sources: Sou
   const replicas = options
     .items('replicas')
     .map((item) => ({ name: item.get('name').value, count: Number(item.get('count').value) }));
-  const copied = options.entries().filter(([key, { value }]) => KUSTOMIZE_FIELDS.includes(key) && (value ?? '') !== '');
+  const copiedOptions = options
+    .entries()
+    .filter(([key, { value }]) => KUSTOMIZE_FIELDS.includes(key) && (value ?? '') !== '');
   const fields = [
-    ...copied.map(([key, { value }]) => [key, value] as const),
+    ...copiedOptions.map(([key, { value }]) => [key, value] as const),
     ...Object.entries({ components, replicas }).filter(([, list]) => list.length > 0),
   ];
   if (fields.length === 0) return {};
   // Override files may each hold some of the options. Findings are traced to the file whose options can set sizes.
-  const sizes = settings.findAddress(options.get(options.get('patches').present ? 'patches' : 'replicas'));
+  const sizesAddress = settings.findAddress(options.get(options.get('patches').present ? 'patches' : 'replicas'));
   return {
-    added: { fields: Object.fromEntries(fields), address: { ...sizes, path: sizes.path.slice(0, -1) } },
+    added: { fields: Object.fromEntries(fields), address: { ...sizesAddress, path: sizesAddress.path.slice(0, -1) } },
     components: components.map(toFolder),
   };
 }

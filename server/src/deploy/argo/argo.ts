@@ -42,9 +42,9 @@ export const argo: DeploymentTool = {
 function listPaths(deployer: Data, findRepository: RepositoryLookup): PathPattern[] {
   const maps = listMaps(deployer.get('spec'));
   const findRoot = (source: Data | undefined): string | undefined => findRepository(source?.string('repoURL'));
-  const generators = maps.filter(({ path }) => path.at(-1) === 'git');
+  const gitGenerators = maps.filter(({ path }) => path.at(-1) === 'git');
   const listFiles = (git: Data): string[] => listRulePaths(git.items('files'));
-  const gitFolders = generators.flatMap((git) => [
+  const gitFolders = gitGenerators.flatMap((git) => [
     ...listRulePaths(git.items('directories')),
     ...listFiles(git).map(getFolder),
   ]);
@@ -66,7 +66,7 @@ function listPaths(deployer: Data, findRepository: RepositoryLookup): PathPatter
     ];
   };
   return [
-    ...generators.flatMap((git) => listFiles(git).flatMap((file) => toPattern('file', findRoot(git), file))),
+    ...gitGenerators.flatMap((git) => listFiles(git).flatMap((file) => toPattern('file', findRoot(git), file))),
     ...sources.flatMap(listSourcePaths),
     ...listPathsInText(deployer.string('spec', 'templatePatch') ?? '', findRoot(sources[0])),
   ];

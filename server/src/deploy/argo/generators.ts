@@ -37,10 +37,10 @@ export function listRulePaths(rules: readonly Data[], isExcluded = false): strin
 function runListGenerator(list: Data, { by }: DeployerObject): Variables[] | Gap {
   const text = list.string('elementsYaml');
   if (text?.includes('{{')) return unsupportedGap('its elementsYaml is made by a template');
-  const inText = Data.parse(text).items();
+  const parsedElements = Data.parse(text).items();
   return [
     ...list.items('elements').map((element) => flattenParameters(element, by.address)),
-    ...inText.map((element) => flattenParameters(element, undefined)),
+    ...parsedElements.map((element) => flattenParameters(element, undefined)),
   ];
 }
 
@@ -64,8 +64,9 @@ function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
   const listsFiles = git.items('directories').length === 0;
   const rules = git.items(listsFiles ? 'files' : 'directories');
   const included = listRulePaths(rules);
-  const magic = listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
-  if (magic) return unsupportedGap(`its generator's path ${magic} uses pathspec magic`);
+  const magicPathspec =
+    listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
+  if (magicPathspec) return unsupportedGap(`its generator's path ${magicPathspec} uses pathspec magic`);
   const [url = '', version = '', prefix] = git.stringsAt('repoURL', 'revision', 'pathParamPrefix');
   const checkout = sources.findGitRepository(url, version, home, included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
@@ -74,9 +75,9 @@ function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
     const file = `${checkout.root}/${path}`;
     const content = listsFiles ? Data.parse(sources.readValuesFile(file)) : new Data({});
     if (content.value === undefined) return failedGap(`its generator's file ${path} is not valid YAML or JSON`);
-    const ofPath = createPathParameters(path, listsFiles, prefix?.concat('.') ?? '');
+    const pathParameters = createPathParameters(path, listsFiles, prefix?.concat('.') ?? '');
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {
-      const parameters = { ...flattenParameters(element, { file, index: 0, path: [] }), ...ofPath };
+      const parameters = { ...flattenParameters(element, { file, index: 0, path: [] }), ...pathParameters };
       rows.push({ ...parameters, ...readExtraValues(git, parameters, set) });
     }
   }
@@ -163,6 +164,7 @@ function isSelected(selector: Data, parameters: Variables): boolean {
     const [key = '', operator = ''] = term.stringsAt('key', 'operator');
     const value = parameters[key]?.value;
     const matches = value !== undefined && (operator.includes('Exist') || term.strings('values').includes(value));
+    // `NotIn` and `DoesNotExist` are the negations of `In` and `Exists`.
     return matches !== operator.includes('Not');
   };
   return (

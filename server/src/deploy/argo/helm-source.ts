@@ -72,10 +72,13 @@ export function readReleaseOptions(
     return reference + expand(entry.slice(reference.length));
   };
   const entries = helm.strings('valueFiles').map(expandPath);
-  const local = entries.flatMap((entry) => (entry.includes('://') ? [] : resolveEntry(application, entry, chart)));
-  const resolved = local.filter((entry) => 'file' in entry);
+  const localEntries = entries.flatMap((entry) =>
+    entry.includes('://') ? [] : resolveEntry(application, entry, chart),
+  );
+  const resolved = localEntries.filter((entry) => 'file' in entry);
   const files =
-    local.find(isGap) ?? listValuesFiles(resolved, helm.get('ignoreMissingValueFiles').isTrue, application.sources);
+    localEntries.find(isGap) ??
+    listValuesFiles(resolved, helm.get('ignoreMissingValueFiles').isTrue, application.sources);
   if (isGap(files)) return files;
 
   const parameters = helm.items('parameters').map((item) => toParameter(item, expand, settings));
@@ -91,6 +94,7 @@ export function readReleaseOptions(
   );
   const values = [...files, ...readInlineValues(settings, files.length > 0)];
   const apiVersions = helm.strings('apiVersions');
+  // A values file cannot be read if it is a URL, or if its path still has a template action or a variable.
   const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
   return {
     options: { name: replaceUnknownVariables(name), values, parameters, namespace, kubeVersion, apiVersions },
@@ -145,10 +149,10 @@ function listValuesFiles(entries: ResolvedEntry[], isOptional: boolean, sources:
       values.push({ file, isOptional });
       continue;
     }
-    const matches = listMatchingFiles(file, sources);
-    if (matches.length === 0 && !isOptional) return failedGap(`no values file matches ${entry}`);
-    values.push(...matches.filter((match) => !listed.has(match)).map((match) => ({ file: match })));
-    for (const match of matches) listed.add(match);
+    const matchingFiles = listMatchingFiles(file, sources);
+    if (matchingFiles.length === 0 && !isOptional) return failedGap(`no values file matches ${entry}`);
+    values.push(...matchingFiles.filter((match) => !listed.has(match)).map((match) => ({ file: match })));
+    for (const match of matchingFiles) listed.add(match);
   }
   return values;
 }

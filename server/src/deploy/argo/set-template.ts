@@ -103,6 +103,7 @@ function evaluateAction(body: string, parameters: Variables): Text {
     const texts = args.map((operand) => operand?.value);
     if (words.some((word) => /^[($]/.test(word))) return undefined;
     if (name !== 'index' && [name, ...words].some(isCollection)) return undefined;
+    // Parameters are flattened, so `index .a "b"` is the parameter `a.b`.
     if (name === 'index')
       piped = [getParameter(parameters, [words[0]?.slice(1), ...texts.slice(1)].filter(Boolean).join('.'))];
     else if (choose) piped = [choose(...args)];

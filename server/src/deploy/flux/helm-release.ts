@@ -41,15 +41,16 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
   const spec = data.get('spec');
   // A HelmRelease without a chart is a patch for another one.
   if (!spec.get('chartRef').present && !spec.get('chart', 'spec', 'chart').present) return [];
-  const target = spec.string('targetNamespace');
-  const destination = { by, cluster: readCluster(spec), namespace: target ?? object.namespace };
+  const targetNamespace = spec.string('targetNamespace');
+  const destination = { by, cluster: readCluster(spec), namespace: targetNamespace ?? object.namespace };
   const chart = spec.get('chartRef').present
     ? findChartByRef(object, spec.get('chartRef'))
     : findChartBySpec(object, spec.get('chart', 'spec'));
   if (isGap(chart)) return [{ ...destination, source: { gap: chart } }];
 
   const { values, parameters, takesFrom, takesSecrets, assumption } = readValuesFrom(object, spec);
-  const name = spec.string('releaseName') ?? (target === undefined ? by.name : `${target}-${by.name}`);
+  const name =
+    spec.string('releaseName') ?? (targetNamespace === undefined ? by.name : `${targetNamespace}-${by.name}`);
   const inline = {
     text: toYaml(spec.get('values').value ?? {}),
     address: childAddress(by.address, ['spec', 'values']),
@@ -128,22 +129,23 @@ function resolveChart(
 }
 
 function readValuesFrom(object: DeployerObject, spec: Data): StoredValues {
-  const stored: StoredValues = { values: [], parameters: [], takesFrom: [], takesSecrets: false };
+  const storedValues: StoredValues = { values: [], parameters: [], takesFrom: [], takesSecrets: false };
   const entries: ValuesEntry[] = [];
   for (const reference of spec.items('valuesFrom')) {
     const [kind = '', name = ''] = reference.stringsAt('kind', 'name');
     const [key = DEFAULT_VALUES_KEY, targetPath] = reference.stringsAt('valuesKey', 'targetPath');
     const store = readStore(object, reference);
     const entry = store?.entries.get(key);
+    // An entry that cannot be read matters only if it may set resources or replicas.
     if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      stored.assumption ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
+      storedValues.assumption ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
     if (!store || !entry) continue;
-    stored.takesFrom.push(store.address);
-    stored.takesSecrets ||= kind === 'Secret';
-    if (targetPath === undefined) stored.values.push({ text: entry.value, address: entry.address });
+    storedValues.takesFrom.push(store.address);
+    storedValues.takesSecrets ||= kind === 'Secret';
+    if (targetPath === undefined) storedValues.values.push({ text: entry.value, address: entry.address });
     entries.push(targetPath === undefined ? { text: entry.value } : toParameter(reference, targetPath, entry));
   }
-  return { ...stored, parameters: listEffectiveParameters(entries, spec.get('values').value) };
+  return { ...storedValues, parameters: listEffectiveParameters(entries, spec.get('values').value) };
 }
 
 function toParameter(reference: Data, name: string, { value: text, address }: Variable): Parameter {
@@ -166,15 +168,15 @@ function listEffectiveParameters(entries: readonly ValuesEntry[], inlineValues: 
   const parameters = entries.filter((entry) => 'flag' in entry);
   if (parameters.length === 0) return [];
   const inline: unknown = isMap(inlineValues) ? JSON.parse(JSON.stringify(inlineValues)) : {};
-  const markers = new Map<ValuesEntry, symbol>(parameters.map((parameter) => [parameter, Symbol()]));
+  const placeholders = new Map<ValuesEntry, symbol>(parameters.map((parameter) => [parameter, Symbol()]));
   let result: unknown = {};
   for (const entry of entries) {
     const values = 'flag' in entry ? inline : Data.parse(entry.text).value;
     result = mergeData(result, isMap(values) ? values : {});
-    if ('flag' in entry) setInPlace(result as object, parseParameterName(entry.name), markers.get(entry));
+    if ('flag' in entry) setInPlace(result as object, parseParameterName(entry.name), placeholders.get(entry));
   }
   const merged = new Data(mergeData(result, inline));
-  return parameters.filter((entry) => merged.get(...parseParameterName(entry.name)).value === markers.get(entry));
+  return parameters.filter((entry) => merged.get(...parseParameterName(entry.name)).value === placeholders.get(entry));
 }
 
 function setInPlace(holder: object, [key, ...rest]: readonly (string | number)[], value: unknown): void {

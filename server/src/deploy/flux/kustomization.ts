@@ -71,6 +71,7 @@ function resolveSource(object: DeployerObject, folder: string, artifact: Artifac
     return { gap: unsupportedGap('its source includes files from another repository in its path') };
   const generated = listGeneratedResources(folder, artifact, workspace);
   if (generated.length === 0) return { gap: failedGap(`its path ${spec.string('path') ?? '.'} holds no manifests`) };
+  // If Flux has nothing to patch, substitute or build, the files are checked as they are, without a render.
   const isPlain = !added && !spec.get('postBuild').present && !generated.some((path) => builds.has(path));
   return isPlain ? { files: generated } : { renderable: builds.build(folder, { ...options, generated }) };
 }
@@ -101,15 +102,15 @@ function readSubstitution(object: DeployerObject, builtFiles: readonly string[])
   const postBuild = object.data.get('spec', 'postBuild');
   const references = postBuild.items('substituteFrom');
   const stores = references.map((reference) => readStore(object, reference, builtFiles));
-  const stored = stores
+  const storedVariables = stores
     .flatMap((store) => [...(store?.entries ?? [])])
     .map(([name, variable]) => [name, variable ?? createUnreadableVariable(name)] as const);
   const toVariable = (member: Data): Variable => ({
     value: member.string() ?? '',
     address: childAddress(object.by.address, member.path),
   });
-  const inline = postBuild.entries('substitute').map(([name, member]) => [name, toVariable(member)] as const);
-  const variables = Object.fromEntries([...stored, ...inline]);
+  const inlineVariables = postBuild.entries('substitute').map(([name, member]) => [name, toVariable(member)] as const);
+  const variables = Object.fromEntries([...storedVariables, ...inlineVariables]);
   // Without any variables, Flux does not even fill in defaults.
   if (Object.keys(variables).length === 0 && postBuild.string('substituteStrategy') !== 'Always') return {};
   const secrets = stores.filter((_, index) => references[index]?.string('kind') === 'Secret');

@@ -62,15 +62,16 @@ function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceR
 function findArtifactOrigin(object: DeployerObject, name: string, generator: Data, path: string): Artifact | Gap {
   const artifact = generator.items('artifacts').find((item) => item.string('name') === name);
   const target = resolveFrom('', path);
-  const [copy, second] = (artifact?.items('copy') ?? [])
+  const [copy, secondCopy] = (artifact?.items('copy') ?? [])
     .map((item) => ({
       from: item.string('from'),
       to: resolveFrom('', item.string('to')?.replace('@artifact', '') ?? ''),
     }))
     .filter(({ to }) => isInside(target, to) || isInside(to, target));
+  // Only a copy of a whole folder, written `@alias/folder/**`, can be followed.
   const [, alias, folder = ''] = /^@([^/]+)((?:\/[^/*]+)*)\/\*\*$/.exec(copy?.from ?? '') ?? [];
   const origin = generator.items('sources').find((source) => source.string('alias') === alias);
-  if (!copy || second || !origin || !isInside(target, copy.to) || origin.string('kind') === 'ExternalArtifact')
+  if (!copy || secondCopy || !origin || !isInside(target, copy.to) || origin.string('kind') === 'ExternalArtifact')
     return unsupportedGap(`its files are put together by the ArtifactGenerator of ${name}`);
   const originPath = folder + target.slice(copy.to.length);
   const checkout = findArtifact(object, origin, originPath);

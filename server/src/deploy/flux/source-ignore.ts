@@ -40,6 +40,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
     if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;
     const folders = [...listAncestors(getFolder(file))].filter((folder) => isInside(folder, root)).reverse();
     const rules = [...folders.flatMap(readRules), ...sourceRules];
+    // The last rule that matches decides, and excludes the file unless it is negated.
     return (rules.length > 0 ? rules : defaults).findLast(({ matches }) => matches(file))?.isNegated === false;
   };
 }
@@ -76,15 +77,15 @@ function compileRule(pattern: string): (names: readonly string[]) => boolean {
       matches: written.length > 1 && text.includes('**') ? () => false : compileGoPathPattern(text),
     }));
   return (names) => {
-    let matched = 0;
+    let matchedCount = 0;
     for (const [index, { isAnyDepth, matches }] of segments.entries()) {
       if (isAnyDepth) continue;
       // After `**`, Flux takes the first name that matches, and does not try a later one.
-      const candidates = names.slice(matched, segments[index - 1]?.isAnyDepth ? undefined : matched + 1);
+      const candidates = names.slice(matchedCount, segments[index - 1]?.isAnyDepth ? undefined : matchedCount + 1);
       const position = candidates.findIndex(matches);
       if (position < 0) return false;
-      matched += position + 1;
+      matchedCount += position + 1;
     }
-    return matched > 0 && !(isForFolders && matched === names.length);
+    return matchedCount > 0 && !(isForFolders && matchedCount === names.length);
   };
 }

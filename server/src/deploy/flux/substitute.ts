@@ -22,15 +22,15 @@ export function substituteVariables(output: string, { variables, isComplete }: S
     if (fallback !== undefined) return value === undefined || value === '' ? fallback.replace(REFERENCE, fill) : value;
     return value === undefined ? whole : (applyExpansion(value, expansion) ?? whole);
   };
-  let [result, copied] = ['', 0];
+  let [result, copiedUpTo] = ['', 0];
   for (const { start, end } of splitDocuments(output)) {
     const document = output.slice(start, end);
     // A patch for another Kustomization may hold the annotation as text, far below the object's own.
     const isExempt = OPTED_OUT.test(/^metadata:\n(?: .*\n)*/m.exec(document)?.[0] ?? '');
-    result += output.slice(copied, start) + (isExempt ? document : document.replace(REFERENCE, fill));
-    copied = end;
+    result += output.slice(copiedUpTo, start) + (isExempt ? document : document.replace(REFERENCE, fill));
+    copiedUpTo = end;
   }
-  return result + output.slice(copied);
+  return result + output.slice(copiedUpTo);
 }
 
 /** Applies a substring, a replacement, the removal of an affix or a change of case. Others give undefined. */
@@ -40,8 +40,8 @@ function applyExpansion(value: string, expansion: string): string | undefined {
     return value.slice(Number(from), length === undefined ? undefined : Number(from) + Number(length));
   const [, isGlobal, search, replacement = ''] = /^\/(\/?)([^/]+)(?:\/(.*))?$/.exec(expansion) ?? [];
   if (search !== undefined) return value[isGlobal ? 'replaceAll' : 'replace'](search, () => replacement);
-  const [, side, affix] = /^(#|%)\1?([^*?[$#%]+)$/.exec(expansion) ?? [];
-  if (affix !== undefined && side === '#') return value.startsWith(affix) ? value.slice(affix.length) : value;
+  const [, operator, affix] = /^(#|%)\1?([^*?[$#%]+)$/.exec(expansion) ?? [];
+  if (affix !== undefined && operator === '#') return value.startsWith(affix) ? value.slice(affix.length) : value;
   if (affix !== undefined) return value.endsWith(affix) ? value.slice(0, -affix.length) : value;
   if (expansion === '^^') return value.toUpperCase();
   if (expansion === ',,') return value.toLowerCase();

@@ -137,6 +137,7 @@ function scanTemplates({ templates, helpers }: Record<'templates' | 'helpers', r
       keys.slice(2, -1).split('" "'),
     ),
   );
+  // A bare `with` or an `if` only enters or tests a value. Any other action may pass the whole value on.
   const passed = references.filter(
     ({ action }) => !/^\{\{-?\s*(?:else )?if\b/.test(action) && !/^\{\{-?\s*with\s+\$?$/.test(action),
   );

@@ -53,6 +53,7 @@ export function traceInTemplate(
     const depth = path.lastIndexOf(key) + 1;
     // The references in a map that the template writes itself supply only parts of that map.
     const isWrittenMap = depth > 0 && followField(source, object, path.slice(0, depth)).node?.kind === 'map';
+    // `resources` counts only if the container is known, and `annotations` only in a pod template.
     if (depth === 0 || (key === 'resources' ? isWrittenMap || !isContainer : !path.includes('template'))) return [];
     const fillers = references.filter((reference) => convention.test(String(reference.path.at(-1))));
     return fillers.map((reference) => [...reference.path, ...path.slice(depth)]);
@@ -85,11 +86,11 @@ function selectByName(
       return node?.kind === 'scalar' ? node.text : action;
     });
     const literals = pattern.split(/\{\{.*?\}\}/);
-    const fits =
+    const fitsName =
       name.startsWith(literals[0] ?? '') &&
       name.endsWith(literals.at(-1) ?? '') &&
       literals.every((literal) => name.includes(literal));
-    return fits && (literals.length > 1 || pattern === name) ? literals.join('').length : -1;
+    return fitsName && (literals.length > 1 || pattern === name) ? literals.join('').length : -1;
   });
   const best = Math.max(0, ...scores);
   return getSoleItem(sources.filter((_, index) => scores[index] === best));

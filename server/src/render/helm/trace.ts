@@ -17,12 +17,12 @@ import { readValues, type Values, type ValuesLayer } from './values';
 /** Templates copy the maps under these keys whole, so a marker in such a map shows the source of its siblings too. */
 const COPIED_WHOLE: readonly unknown[] = ['resources', 'annotations', 'hard', 'values', 'valuesObject', 'values.yaml'];
 
-/** Traces a field to a post-renderer's patch, or else by markers to the values, or else to its template. */
+/** Traces a field to a post-renderer's patch, or by markers (stand-ins for sizes) to the values, or to a template. */
 export function createHelmTracer({ settings: release, file }: Renderable<Release>, run: RunView): Tracer {
   const values = readValues(release, run);
   const postRenderPatches = listPostRenderPatches(release.postRenderers ?? [], run);
 
-  const byMarker: Tracer = (rendered, path) => {
+  const traceByMarker: Tracer = (rendered, path) => {
     // A misplaced block is the template's mistake, and not a mistake in the values.
     const isMisplaced = ({ kind, origin }: FieldError): boolean =>
       kind === 'misplaced' && isSameOrigin(origin, { document: rendered, path });
@@ -32,7 +32,7 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
     const place = markedDocument && findValuePath(run.marked, markedDocument, path);
     return markedDocument && place && traceToValue(values, place, { rendered, path }, run.isStale);
   };
-  const byTemplate: Tracer = (rendered, path) => {
+  const traceByTemplate: Tracer = (rendered, path) => {
     const source = /^# Source: [^/]+\/((?:charts\/[^/]+\/)*)(.+?)\r?$/m.exec(rendered.text);
     const keys = (source?.[1] ?? '').split('/').filter((_, index) => index % 2 === 1);
     const folder = release.parts.find((part) => part.keys.join('/') === keys.join('/'))?.folder;
@@ -42,25 +42,26 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
     if (found?.exact) return exactTrace(found.origin, values.layers.length);
     const node = getNode(rendered.root, path);
     const isScalar = node?.kind === 'scalar' && !isNull(node);
-    const fits = (place: FieldPath): boolean => !isScalar || isSameLiteral(values.lookUp(place)?.node, node);
-    const referenced = found?.valuePaths?.map((inChart) => [...keys, ...inChart]).filter(fits) ?? [];
+    const hasRenderedValue = (place: FieldPath): boolean =>
+      !isScalar || isSameLiteral(values.lookUp(place)?.node, node);
+    const referenced = found?.valuePaths?.map((inChart) => [...keys, ...inChart]).filter(hasRenderedValue) ?? [];
     // A fix must know which unmarked releases take a size from the same place, even through a helper.
     const isGuessed = referenced.length === 0 && isScalar && !run.marked;
-    const place = findSolePath(isGuessed ? values.listQuantitiesEndingLike(path).filter(fits) : referenced);
+    const place = findSolePath(isGuessed ? values.listQuantitiesEndingLike(path).filter(hasRenderedValue) : referenced);
     const trace = place && traceToValue(values, place, { rendered, path }, run.isStale);
     return trace?.exact ? trace : found && inexactTrace(found.origin);
   };
 
   return (rendered, path) => {
     const patched = findSettingPatch(postRenderPatches, { document: rendered, path }, run.memo);
-    const trace = byMarker(rendered, path) ?? byTemplate(rendered, path);
+    const trace = traceByMarker(rendered, path) ?? traceByTemplate(rendered, path);
     if (patched) return { ...exactTrace(patched, -1), places: [patched, ...(trace?.places ?? [])] };
     if (trace?.exact) return trace;
     // If a container is not found in a template, its `resources` block in the values represents it best.
     const container = getContainers(findObjectAt(rendered, path)).find(
       ({ origin }) => origin.path.length === path.length && isWithin({ document: rendered, path }, origin),
     );
-    const blockTrace = container && byMarker(rendered, container.resources.origin.path);
+    const blockTrace = container && traceByMarker(rendered, container.resources.origin.path);
     const document = run.getFile(file)?.manifests[0]?.manifest;
     return blockTrace ?? trace ?? (document && inexactTrace({ document, path: [] }));
   };
@@ -69,11 +70,12 @@ export function createHelmTracer({ settings: release, file }: Renderable<Release
 /** Returns the path of the value that sets a field of a marked document, or that would set it if it were written. */
 function findValuePath(marked: MarkedOutput, markedDocument: Manifest, path: FieldPath): FieldPath | undefined {
   const direct = findMarkerSource(marked, getNode(markedDocument.root, path));
-  const top = path.findIndex((key) => COPIED_WHOLE.includes(key)) + 1;
-  for (let depth = path.length; !direct && top > 0 && depth >= top; depth--) {
+  const copiedMapDepth = path.findIndex((key) => COPIED_WHOLE.includes(key)) + 1;
+  for (let depth = path.length; !direct && copiedMapDepth > 0 && depth >= copiedMapDepth; depth--) {
     const node = getNode(markedDocument.root, path.slice(0, depth));
     // A size that has no marker is a literal of the template.
     if (node?.kind === 'scalar' && /^\d/.test(node.text) && getSizeKind(node, path.slice(0, depth))) return undefined;
+    // A marker shows where the map came from if the path of its value ends with its path inside the map.
     const sources = listMarkers(marked, node, []).flatMap(([inner, place]) => {
       const parentPath = place.slice(0, place.length - inner.length);
       return startsWith(place.slice(parentPath.length), inner) ? [parentPath] : [];
@@ -121,6 +123,7 @@ function traceToValue(values: Values, place: FieldPath, field: TracedField, isSt
         : inexactTrace(trace.origin, { places: trace.places }))
     );
   }
+  // The field is a map or is absent, so it belongs to the layer that writes the longest part of its path.
   const blockDepth = place.length - (field.path.length - field.path.lastIndexOf('resources') - 1);
   const block = field.path.includes('resources') ? place.slice(0, blockDepth) : place;
   const nearest = [...place.keys()].reverse().map((index) => values.lookUp(place.slice(0, index + 1)));

@@ -116,8 +116,9 @@ export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 
     origin: source.address && resolveAddress?.(source.address),
   });
   const defaults = `${release.parts[0]?.folder ?? ''}/${DEFAULTS_FILE}`;
-  const given = release.values.flatMap((source, index): ValuesLayer[] => {
+  const givenLayers = release.values.flatMap((source, index): ValuesLayer[] => {
     if (!('file' in source)) return [readInline(source, [], 'given')];
+    // Listing the chart's own values.yaml first changes nothing, since `chartDefaults` has it anyway.
     const isDefaults = source.file === defaults;
     return isDefaults && index === 0 && !release.dropsDefaults
       ? []
@@ -131,31 +132,31 @@ export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 
     .flatMap(({ folder, keys }) =>
       folder === undefined ? [] : readFile(`${folder}/${DEFAULTS_FILE}`, keys, 'defaults'),
     );
-  return new Values([...[...given, ...parameters].reverse(), ...chartDefaults], memo);
+  return new Values([...[...givenLayers, ...parameters].reverse(), ...chartDefaults], memo);
 }
 
 /** The resources that a block may lack, each with a sample value that gives its marker a unit. */
 const SAMPLE_VALUES = { cpu: '1m', memory: '1Mi' };
 
-/** Returns a copy of a release in which a marker replaces every size, and fills each request or limit that is absent. */
+/** Returns a copy of a release with a marker, a unique number, for every size and every absent request or limit. */
 export function markRelease(release: Release, files: FileView): { release: Release; markers: Markers } {
   const values = readValues(release, files);
   const marking = new MarkerAllocator();
   const dataByLayer = new Map<ValuesLayer, Data>();
   const onCommandLine = new Map<string, string>();
-  let data: unknown = {};
+  let markerData: unknown = {};
   const write = (path: FieldPath, marker: string | number): void => {
     const listDepth = path.findIndex((key) => typeof key === 'number');
     const listPath = path.slice(0, listDepth);
     // A list is replaced whole, so the marker goes into a copy of it.
-    if (listDepth >= 0 && !new Data(data).get(...listPath).present) {
+    if (listDepth >= 0 && !new Data(markerData).get(...listPath).present) {
       const layer = values.lookUp(listPath)?.layer;
       const whole = layer && getOrCreate(dataByLayer, layer, () => new Data(parsePlainData(layer.text)));
       const list = whole?.get(...listPath.slice(layer?.mount.length));
       if (!list?.present) return;
-      data = setValueAt(data, listPath, list.value);
+      markerData = setValueAt(markerData, listPath, list.value);
     }
-    data = setValueAt(data, path, marker);
+    markerData = setValueAt(markerData, path, marker);
   };
   const sizes = values.layers.flatMap((layer) => values.listSizes(layer));
   for (const { kind, path } of uniqueBy(sizes, (size) => size.path.join('\0'))) {
@@ -177,7 +178,7 @@ export function markRelease(release: Release, files: FileView): { release: Relea
       : { ...parameter, value: parameter.value.startsWith('"') ? `"${marker}"` : marker };
   });
   // The markers override all other values, and Helm's order of precedence then gives the file that sets each size.
-  const markedValues = [...release.values, { text: toYaml(data), address: undefined }];
+  const markedValues = [...release.values, { text: toYaml(markerData), address: undefined }];
   return { release: { ...release, parameters, values: markedValues }, markers: marking.markers };
 }
 

@@ -188,6 +188,7 @@ function listEntryFiles(folder: string): string[] {
   return KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`);
 }
 
+/** Lists a kustomization, followed by every kustomization that it includes directly or indirectly. */
 function listClosure(root: Kustomization, byFolder: ReadonlyMap<string, Kustomization>): Kustomization[] {
   const closure = new Set([root]);
   for (const { resources, inputs } of closure) {
@@ -218,12 +219,12 @@ function listInputs(closure: readonly Kustomization[]): RenderInputs {
 function addPluginInputs(written: Kustomization, findConfigs: (path: string) => PluginConfig[]): Kustomization {
   const { folder, plugins } = written;
   if (plugins.length === 0) return written;
-  const used = plugins.flatMap(({ entry, inline }) =>
+  const usedConfigs = plugins.flatMap(({ entry, inline }) =>
     [...inline, ...resolveLocalEntries(folder, [entry]).flatMap(findConfigs)].map((config) => ({ entry, ...config })),
   );
-  const files = used.flatMap((config) => config.files);
-  const valuesFiles = used.flatMap(({ chart }) => chart?.valuesFiles ?? []);
-  const charts = used.flatMap(({ entry, chart }): Import[] =>
+  const files = usedConfigs.flatMap((config) => config.files);
+  const valuesFiles = usedConfigs.flatMap(({ chart }) => chart?.valuesFiles ?? []);
+  const charts = usedConfigs.flatMap(({ entry, chart }): Import[] =>
     chart ? [{ entry, home: resolveFrom(folder, chart.home), remote: chart.remote }] : [],
   );
   return {

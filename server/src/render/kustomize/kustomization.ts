@@ -109,11 +109,11 @@ export function toKustomization(
     ...listStrings(...PLUGIN_FIELDS, 'configurations', 'crds'),
     ...listPathsIn(listItems('replacements')),
   ];
-  const generated = listItems('configMapGenerator', 'secretGenerator').flatMap(listGeneratorFiles);
-  const dataFiles = [...generated.map(removeKey), ...listPathsIn([getField(root, 'openapi')])];
+  const generatorFiles = listItems('configMapGenerator', 'secretGenerator').flatMap(listGeneratorFiles);
+  const dataFiles = [...generatorFiles.map(removeKey), ...listPathsIn([getField(root, 'openapi')])];
 
-  const oldHome = listItems(CHART_FIELDS[1]).flatMap((chart) => getField(chart, 'chartHome').string() ?? []);
-  const chartHome = getField(root, 'helmGlobals', 'chartHome').string() ?? oldHome.at(-1);
+  const oldChartHomes = listItems(CHART_FIELDS[1]).flatMap((chart) => getField(chart, 'chartHome').string() ?? []);
+  const chartHome = getField(root, 'helmGlobals', 'chartHome').string() ?? oldChartHomes.at(-1);
   const charts = CHART_FIELDS.flatMap((key) =>
     listItems(key).map((chart, index) => ({
       entry: formatChartEntry(key, index),
@@ -121,7 +121,9 @@ export function toKustomization(
     })),
   );
   const chartValues = charts.flatMap((chart) => chart.valuesFiles);
-  const generatedValues = generated.filter((entry) => /^[\w.-]*values[\w.-]*\.ya?ml=|values[^/=]*\.ya?ml$/.test(entry));
+  const generatedValues = generatorFiles.filter((entry) =>
+    /^[\w.-]*values[\w.-]*\.ya?ml=|values[^/=]*\.ya?ml$/.test(entry),
+  );
   const remoteFiles = [...patches, ...dataFiles, ...chartValues].filter(isRemoteEntry);
   // Only a folder can be a repository.
   const isRepository = (entry: string): boolean =>

@@ -72,13 +72,13 @@ function buildPatch(
   const rendered = first?.document as Manifest | undefined;
   const object = first && rendered && findObjectAt(rendered, first.path);
   if (!object) return undefined;
-  const depth = first.path.findIndex((key) => typeof key === 'number');
+  const listDepth = first.path.findIndex((key) => typeof key === 'number');
   // Only built-in kinds merge lists by name.
-  const isMerged =
-    depth < 0
+  const isMergeable =
+    listDepth < 0
       ? startsWith(first.path, ['spec', 'values']) && object.kind === 'HelmRelease'
       : findWorkloadKind(object.group, object.kind, [])?.builtIn;
-  if (!isMerged) return undefined;
+  if (!isMergeable) return undefined;
   // In flow style the patch would be one quoted line, which nobody could read or edit.
   const isFlow = (node: TreeNode | undefined): boolean =>
     node !== undefined && node.kind !== 'scalar' && node.flow && node.entries.size > 0;
@@ -96,8 +96,8 @@ function buildPatch(
   const metadata = { name, ...(namespace && !needsTarget && { namespace: namespace.value }) };
   const head = { apiVersion: written.get('apiVersion').value, kind: object.kind, metadata };
   // Kustomize moves the containers that a patch names to the front, so the patch must name the earlier ones too.
-  const containers = depth < 0 ? [] : written.get(...first.path.slice(0, depth)).items();
-  const names = containers.slice(0, Number(first.path[depth]) + 1).map((container) => container.get('name'));
+  const containers = listDepth < 0 ? [] : written.get(...first.path.slice(0, listDepth)).items();
+  const names = containers.slice(0, Number(first.path[listDepth]) + 1).map((container) => container.get('name'));
   const body = [...names, ...values].reduce<unknown>((data, { path, value }) => setValueAt(data, path, value), head);
   const item = new Map<string, Draft>();
   if (needsTarget) item.set('target', new Map(Object.entries({ kind: object.kind, name })));

@@ -134,6 +134,7 @@ function meetsSelector(selector: string | undefined, { document, path }: Origin,
 
 /** Finds a field in the value of a JSON patch operation, if the operation reaches that field. */
 export function followOperation({ pointer, value }: Operation, rendered: Manifest, path: FieldPath): SourceField[] {
+  // A pointer's `-` appends an item, which is the rendered item at that position if their names agree.
   const isAppended = (index: number): boolean =>
     pointer[index] === '-' &&
     isSameLiteral(getNode(value.node, ['name']), getNode(rendered.root, [...path.slice(0, index + 1), 'name']));

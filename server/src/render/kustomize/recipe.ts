@@ -14,6 +14,7 @@ import { buildCommands, type Build } from './build';
 import { mayBeFolder } from './kustomization';
 import { addFields, getImportPath, getRelativePath, isOnDisk, localizeImports, removeOrphans } from './rewrite';
 
+/** Matches a replacement or a var that may take its value from a Secret. */
 const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b/;
 
 /** Builds in place if the files on disk are right as they are, and otherwise from copies in the staging folder. */
@@ -30,16 +31,16 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
   const gaps = imports.flatMap((imported) =>
     imported.remote && !isOnDisk(imported, files) ? unfetchedGap(imported.remote) : [],
   );
-  const inflates = imports.some(({ home }) => home !== undefined);
+  const inflatesCharts = imports.some(({ home }) => home !== undefined);
   const flags = [
-    ...(inflates ? ['--enable-helm'] : []),
+    ...(inflatesCharts ? ['--enable-helm'] : []),
     // Kustomize has the flag since 5.3.
-    ...(inflates && kubernetesVersion ? [`--helm-kube-version=${kubernetesVersion}`] : []),
+    ...(inflatesCharts && kubernetesVersion ? [`--helm-kube-version=${kubernetesVersion}`] : []),
     ...(allowsOutsideFiles ? ['--load-restrictor=LoadRestrictionsNone'] : []),
   ];
   const common = {
     gaps,
-    helpers: inflates ? ['helm'] : [],
+    helpers: inflatesCharts ? ['helm'] : [],
     secrets: keepsSecrets ? ('needed' as const) : undefined,
     takesSecrets: takesSecrets(settings, files),
   };
@@ -82,6 +83,7 @@ function listStagedFiles(
     mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(readText(path));
   for (const [position, included] of closure.entries()) {
     const isRoot = position === 0;
+    // A kustomization is rewritten only if a deployer changes it, it has imports or is linked, or a remote is missing.
     if (!(isRoot && (added ?? generated)) && included.imports.length === 0 && !included.realFolder && !isPartial)
       continue;
     const written =

@@ -88,8 +88,10 @@ function isPresent(value: unknown): boolean {
 export function getRelativePath(folder: string, path: string): string {
   const [from, to] = [toStagedPath(folder), toStagedPath(path)];
   const shared = findCommonFolder(from, to) || STAGE;
-  const ups = [...listAncestors(from)].filter((ancestor) => ancestor !== shared && isInside(ancestor, shared));
-  return `${'../'.repeat(ups.length) || './'}${relativeTo(shared, to)}`;
+  const exitedFolders = [...listAncestors(from)].filter(
+    (ancestor) => ancestor !== shared && isInside(ancestor, shared),
+  );
+  return `${'../'.repeat(exitedFolders.length) || './'}${relativeTo(shared, to)}`;
 }
 
 /** Resolves a kustomization's paths as Kustomize does behind a symbolic link: `..` starts from the real folder. */
@@ -122,7 +124,7 @@ const GENERATORS = [
   ['secretGenerator', 'Secret'],
 ] as const;
 
-/** Without its remote base, a patch for one of the base's objects would fail the build and hide all local objects. */
+/** Adapts what refers to the objects of a missing remote base, which would otherwise fail the whole build. */
 export function removeOrphans(written: Fields, current: Kustomization, closure: Closure, files: Files): Fields {
   const items = (key: string): Data[] => new Data(written).get(key).items();
   const read = (path: string | undefined): string =>

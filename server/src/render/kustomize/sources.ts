@@ -36,7 +36,7 @@ export function readBuildSources(
   return { manifests, added, holders, entries, root, listEarlierNames: createAffixStripper(holders, added ?? root) };
 }
 
-/** Lists the names before `namePrefix` and `nameSuffix`. The affixes of `root` are certain, and all others optional. */
+/** Lists the names that an object may have had before `namePrefix` and `nameSuffix`. Those of `root` always apply. */
 export function createAffixStripper(holders: readonly Field[], root: Origin | undefined): (name: string) => string[] {
   const affixes = holders.flatMap((holder) => {
     const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => holder.get(key).string());
@@ -88,7 +88,7 @@ interface Ancestry {
 }
 
 /** `name` is the rendered name without the prefix and the suffix of the root. */
-type AncestryFinder = (rendered: KubernetesObject, name: string, named: readonly KubernetesObject[]) => Ancestry;
+type AncestryFinder = (rendered: KubernetesObject, name: string, namesakes: readonly KubernetesObject[]) => Ancestry;
 
 /** Bounds the search, because bases that are included several times multiply the routes. */
 const MAX_VISITS = 10_000;
@@ -97,8 +97,8 @@ const MAX_VISITS = 10_000;
 export function createAncestryFinder(closure: readonly Kustomization[], holders: readonly Field[]): AncestryFinder {
   const routes = listRoutes(closure, holders);
   const owners = groupByEach(closure, ({ file, patches }) => [file, ...patches]);
-  return (rendered, name, named) => {
-    const candidates = named.flatMap(
+  return (rendered, name, namesakes) => {
+    const candidates = namesakes.flatMap(
       (base) => routes?.get(base.origin.document.file)?.map((route) => ({ base, ...route })) ?? [],
     );
     const matching = candidates.filter(
@@ -107,7 +107,7 @@ export function createAncestryFinder(closure: readonly Kustomization[], holders:
         (namespace === undefined || namespace === (rendered.namespace?.value ?? namespace)),
     );
     // A component, a transformer or a patch may rename an object too.
-    if (candidates.length < 2 || matching.length === 0) return { bases: named, isInScope: () => true };
+    if (candidates.length < 2 || matching.length === 0) return { bases: namesakes, isInScope: () => true };
     const isOnRoute = (owner: Kustomization): boolean =>
       owner.component || matching.some(({ via }) => via.includes(owner));
     return {

@@ -39,7 +39,7 @@ interface Candidates {
   readonly operations: readonly SourceField[];
 }
 
-/** Traces a field by its path and its literal value, and by markers where that is not conclusive. */
+/** Traces a field by its path and literal value, or else by markers, the unique numbers that replace sizes. */
 export function createKustomizeTracer(build: Renderable<Build>, run: RunView): Tracer {
   const sources = readBuildSources(build, run);
   const findCandidates = createCandidateFinder(build.settings, sources, run.memo);
@@ -90,8 +90,8 @@ function createCandidateFinder(
 
   return (object, path) => {
     const names = object.name === undefined ? [] : listEarlierNames(object.name);
-    const named = names.flatMap((name) => byName.get(toObjectKey(object, name)) ?? []);
-    const ancestry = findAncestry(object, names[0] ?? '', named);
+    const namesakes = names.flatMap((name) => byName.get(toObjectKey(object, name)) ?? []);
+    const ancestry = findAncestry(object, names[0] ?? '', namesakes);
     const inNamespace = ancestry.bases.filter((base) => base.namespace?.value === object.namespace?.value);
     const bases = inNamespace.length > 0 ? inNamespace : ancestry.bases;
     if (!bases[0]) return undefined;
@@ -168,12 +168,15 @@ function selectByLiteral({ bases, patches, operations }: Candidates, node: TreeN
 /** Selects the source of a map or an absent field: the base, unless only a patch has the `resources` block. */
 function selectByStructure({ bases, patches, operations }: Candidates, path: FieldPath): SourceField | undefined {
   if (operations.length > 0) return getSoleItem(operations);
-  const below = path.includes('resources') ? path.length - path.lastIndexOf('resources') - 1 : 0;
-  const holds = ({ origin }: SourceField, depth: number): boolean => {
+  const depthInBlock = path.includes('resources') ? path.length - path.lastIndexOf('resources') - 1 : 0;
+  // Tests whether a source has a non-empty value `depth` levels above the field.
+  const hasContent = ({ origin }: SourceField, depth: number): boolean => {
     const value = findNode({ ...origin, path: origin.path.slice(0, origin.path.length - depth) });
     return value?.kind === 'scalar' ? depth === 0 && value.text !== '' : (value?.entries.size ?? 0) > 0;
   };
-  const holders = [0, below].flatMap((depth) => [bases, patches].map((list) => list.filter((at) => holds(at, depth))));
+  const holders = [0, depthInBlock].flatMap((depth) =>
+    [bases, patches].map((list) => list.filter((at) => hasContent(at, depth))),
+  );
   return getSoleItem(holders.find((list) => list.length > 0) ?? bases);
 }
 

@@ -21,18 +21,18 @@ export function findUnusedPatches(build: Renderable<Build>, run: RunView, trace:
   const rendered = run.output?.manifests.map(({ manifest }) => manifest) ?? [];
   const root = holders.find(({ origin }) => origin.document.file === build.file);
   const checked = holders.flatMap((holder) => {
-    // A kustomization's own prefix comes after its patches. An object may also have been renamed or deleted since.
+    // A kustomization's prefix is added after its patches, and objects may be renamed later, so sources count too.
     const isLast = holder === root || (added !== undefined && isSameOrigin(holder.origin, added));
     const entries = listPatchEntries(holder, manifests).filter(({ bodies }) => bodies.some(setsSizes));
-    const counts = run.failure ? holder.get('replicas').items() : [];
-    if (entries.length + counts.length === 0) return [];
+    const replicaEntries = run.failure ? holder.get('replicas').items() : [];
+    if (entries.length + replicaEntries.length === 0) return [];
     const candidates = [
       ...listCandidates(rendered, createAffixStripper(holders, isLast ? root?.origin : undefined)),
       ...listCandidates(manifests),
     ];
     return [
       ...entries.map((entry) => ({ entry, unused: run.isPartial ? [] : findMisses(entry, run, candidates, holders) })),
-      ...counts.map((count) => ({ entry: undefined, unused: findMissedCount(count, run, candidates) })),
+      ...replicaEntries.map((count) => ({ entry: undefined, unused: findMissedCount(count, run, candidates) })),
     ];
   });
   const entries = checked.flatMap(({ entry }) => entry ?? []);
@@ -155,12 +155,12 @@ function describeMiss(selector: Field, name: Field, candidates: Candidates, fail
     kind === undefined ? object.type === 'workload' : object.kind === kind,
   );
   const names = [...new Set(sameKind.flatMap((candidate) => candidate.names.slice(0, 1)))];
-  const isName = name.present && !names.includes(name.string() ?? '');
+  const isNameWrong = name.present && !names.includes(name.string() ?? '');
   const terms = ['group', 'version', 'namespace', ...SELECTORS].flatMap((key) => {
     const value = selector.get(key).string();
-    return value === undefined || (isName && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
+    return value === undefined || (isNameWrong && !SELECTORS.includes(key)) ? [] : `${key} ${value}`;
   });
   const wanted = [kind ?? 'object', name.string() ?? [], terms.length > 0 ? `with ${terms.join(', ')}` : []].flat();
-  const meant = isName ? (findClosestSpelling(name.string() ?? '', names) ?? getSoleItem(names)) : undefined;
-  return { kind: 'no-object', origin: (isName ? name : selector).origin, wanted: wanted.join(' '), meant, fails };
+  const meant = isNameWrong ? (findClosestSpelling(name.string() ?? '', names) ?? getSoleItem(names)) : undefined;
+  return { kind: 'no-object', origin: (isNameWrong ? name : selector).origin, wanted: wanted.join(' '), meant, fails };
 }
