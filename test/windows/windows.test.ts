@@ -60,14 +60,24 @@ describe('the command', () => {
     expect(calls[0].args).toContain('--values=c:/Shared/common.yaml');
   });
 
-  test("puts Helm's parse error in the saved values file", async () => {
-    writeWindowsFolder('c:/Repo', {
+  test('gives a batch shim a values file whose path has a comma', async () => {
+    writeWindowsFolder('c:/Shop, Inc (EU)', {
+      ...chartIn('web/'),
+      [CONFIG]: 'targets: [{ name: prod, chart: web, values: [prod.yaml] }]',
+      'prod.yaml': 'replicas: 8\n',
+    });
+    const { env } = await serveStandIns();
+    expect((await check('C:\\Shop, Inc (EU)', [], env)).findings).toContainEqual('prod.yaml:1 quota-exceeded');
+  });
+
+  test.each(['c:/Repo', 'c:/Shop, Inc'])("puts Helm's parse error in the saved values file, in %s", async (root) => {
+    writeWindowsFolder(root, {
       ...chartIn('web/'),
       [CONFIG]: 'targets: [{ name: prod, chart: web, values: [prod.yaml] }]',
       'prod.yaml': 'name: a\nreplicas: {{ count }}: 1: 2\n',
     });
     const { env } = await serveStandIns();
-    const { diagnostics } = await check('C:\\Repo', [], env);
+    const { diagnostics } = await check(root, [], env);
     expect(diagnostics.filter(({ file }) => file === 'prod.yaml')).toMatchObject([
       { message: expect.stringContaining('Helm') },
     ]);

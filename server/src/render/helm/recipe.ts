@@ -1,5 +1,5 @@
 import { uniqueBy } from '../../base/collections';
-import { getBaseName, getFolder, relativeTo, resolveFrom } from '../../base/paths';
+import { getBaseName, getFolder, getRoot, relativeTo, resolveFrom } from '../../base/paths';
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/plain-data';
 import { failedGap, unfetchedGap, type Gap } from '../gap';
@@ -16,6 +16,11 @@ export function nameInlineFile(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
 }
 
+/** Returns the path of a values file's copy. The path has no comma, at which Helm would split it. */
+export function toStagedValuesPath(file: string): string {
+  return toStagedPath(file).replaceAll(',', ';');
+}
+
 export function createHelmRecipe(renderable: Renderable<Release>, files: FileView, request: RenderRequest): Recipe {
   const { namespace, kubernetesVersion = TESTED_VERSION, isMarked } = request;
   const { folder, settings } = renderable;
@@ -27,9 +32,10 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
   const stage = stageChart(renderable, files);
   const chart = stage.length > 0 ? STAGED_FOLDER : folder;
   const stageIfNeeded = (file: string): string => {
-    if (!files.needsStaging(file)) return file;
-    stage.push({ path: toStagedPath(file), from: file });
-    return toStagedPath(file);
+    // A comma needs quotes, which a batch shim on Windows cannot be given.
+    if (!files.needsStaging(file) && !(getRoot(file) && file.includes(','))) return file;
+    stage.push({ path: toStagedValuesPath(file), from: file });
+    return toStagedValuesPath(file);
   };
   const valuesFiles = release.values.flatMap((source, index) => {
     if ('file' in source) return source.isOptional && !files.exists(source.file) ? [] : [stageIfNeeded(source.file)];

@@ -6,14 +6,14 @@ import { childOrigin, isSameOrigin, type FieldPath, type Origin } from '../../ku
 import { BLOCK_KEY } from '../../manifest/readers/fragments';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { getNode, type TreeNode } from '../../syntax/tree';
-import { STAGE, toStagedPath } from '../job';
+import { STAGE } from '../job';
 import { listPostRenderPatches } from '../kustomize/patches';
 import { findUnusedPostRenderers } from '../kustomize/unused-patches';
 import { getSizeKind, isReplicaKey, listUsedMarkers, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
 import { getSoleItem, type Tracer } from '../trace';
 import type { UnusedValue, ValueReferences } from '../unused-value';
-import { nameInlineFile } from './recipe';
+import { nameInlineFile, toStagedValuesPath } from './recipe';
 import { ReleaseTemplates } from './references';
 import type { Release } from './release';
 import { readValues, type Values, type ValuesLayer } from './values';
@@ -215,9 +215,10 @@ function isFromSubchart(document: string, [alias]: FieldPath): boolean {
 function findUnparsedValues({ values }: Release, { failure, getFile, resolveAddress }: RunView): UnusedValue[] {
   const [, file = '', line = '1', reason] =
     /failed to parse (.+?): .*yaml: (?:line (\d+): )?(.+)/.exec(failure?.message ?? '') ?? [];
+  // Staged paths are compared, because a path loses its colons and commas in the staging folder.
+  const toName = (path: string): string => toStagedValuesPath(path).slice(STAGE.length);
   const source = values.find((given, index) =>
-    // Staged paths are compared, because a drive letter loses its colon in the staging folder.
-    toStagedPath(file).endsWith('file' in given ? toStagedPath(given.file).slice(STAGE.length) : nameInlineFile(index)),
+    toName(file).endsWith('file' in given ? toName(given.file) : nameInlineFile(index)),
   );
   if (!source || reason === undefined) return [];
   const only = 'file' in source ? getSoleItem(getFile(source.file)?.manifests ?? []) : undefined;
