@@ -192,6 +192,26 @@ describe('the server', () => {
     await expect.poll(() => server.listRules(toUri('quota.yaml'))).toEqual([]);
   });
 
+  test('counts a document once if it stays open while the case of its name changes', async () => {
+    const job = (cpu) => pod(`limits: { cpu: ${cpu}, memory: 1Gi }`, { name: `job-${cpu}` });
+    const root = writeWindowsFolder('c:/Repo', { 'web.yaml': FITS, 'job.yaml': job(1), 'quota.yaml': QUOTA });
+    const server = await startServer('file:///c%3A/Repo');
+    const [uri, renamed, quotaUri] = ['job', 'Job', 'quota'].map((name) => `file:///c%3A/Repo/${name}.yaml`);
+    await server.open(uri, job(2).replace('1Gi', '1m'));
+    await expect.poll(() => server.listRules(uri)).toEqual(['suspicious-unit']);
+    renameSync(`${root}/job.yaml`, `${root}/Job.yaml`);
+    const changes = [
+      { uri, type: 3 },
+      { uri: renamed, type: 1 },
+    ];
+    await server.notify('workspace/didChangeWatchedFiles', { changes });
+    // A report waits for the index. The buffer fills the quota, so the saved file would overrun it.
+    await server.request('kubeHeadroom/report', {});
+    await server.open(quotaUri, QUOTA);
+    await expect.poll(() => server.listRules(quotaUri)).toEqual([]);
+    await expect.poll(() => server.listRules(uri)).toEqual(['suspicious-unit']);
+  });
+
   test('renders unsaved values, and kills a running render when it exits', async () => {
     writeWindowsFolder('c:/Repo', chartIn('Web/'));
     let isHanging = false;

@@ -120,6 +120,7 @@ export class Publisher {
 
   private send(path: string, diagnostics: ReturnType<typeof toLspDiagnostic>[]): void {
     const { connection, uris, open } = this.state;
+    if (uris.isSuperseded(path)) return;
     const params = { uri: uris.toUri(path), version: open.get(path), diagnostics };
     this.state.runInBackground('Sending', connection.sendDiagnostics(params));
   }

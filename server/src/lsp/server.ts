@@ -6,6 +6,7 @@ import {
   StreamMessageReader,
   TextDocuments,
   TextDocumentSyncKind,
+  type FileEvent,
   type InitializeParams,
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
@@ -99,9 +100,6 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
     if (pushed) configure(pushed);
     else state.runInBackground('Reading settings', pullSettings());
   });
-  connection.onDidChangeWatchedFiles(({ changes }) => {
-    index.recordEvents(changes);
-  });
 
   syncDocuments(background);
   serveLanguageFeatures(background);
@@ -134,7 +132,7 @@ function syncDocuments(background: Background): void {
       }
     });
   };
-  documents.onDidChangeContent(({ document }) => {
+  const update = ({ document }: { document: TextDocument }): void => {
     const path = uris.remember(document.uri);
     const isNew = !open.delete(path);
     open.set(path, document.version);
@@ -144,22 +142,33 @@ function syncDocuments(background: Background): void {
     publisher.schedule(path);
     if (isNew) background.refresh();
     else renderer.updateAfterTyping();
-  });
+  };
+  const close = ({ document }: { document: TextDocument }): void => {
+    const path = uris.release(document.uri);
+    open.delete(path);
+    state.visible.delete(path);
+    setBuffer(path, undefined, false);
+    background.refresh();
+  };
+  const recordEvents = ({ changes }: { changes: FileEvent[] }): void => {
+    // An editor keeps a document's URI when only the case of its name changes. Its buffer must follow, or it counts twice.
+    for (const document of documents.all().filter(({ uri }) => uris.hasCaseChanged(uri))) {
+      close({ document });
+      update({ document });
+    }
+    index.recordEvents(changes);
+  };
+  state.connection.onDidChangeWatchedFiles(recordEvents);
+  documents.onDidChangeContent(update);
+  documents.onDidClose(close);
   documents.onDidSave(({ document: { uri } }) => {
-    if (uri.startsWith('file:')) index.recordEvents([{ uri, type: FileChangeType.Changed }]);
+    if (uri.startsWith('file:')) recordEvents({ changes: [{ uri, type: FileChangeType.Changed }] });
     // Without a file watcher, a save is the only occasion to notice other changes.
     const indexed = index.canWatch ? index.whenIdle() : index.rescan();
     // No file event shows that a program has been installed, so a save retries the jobs that lacked one.
     void indexed.then(() => {
       background.refresh(['missing']);
     });
-  });
-  documents.onDidClose(({ document }) => {
-    const path = uris.release(document.uri);
-    open.delete(path);
-    state.visible.delete(path);
-    setBuffer(path, undefined, false);
-    background.refresh();
   });
   documents.listen(state.connection);
 }

@@ -1,28 +1,40 @@
 import { URI } from 'vscode-uri';
 import type { Location } from '../analysis/results';
 import { findAncestor, getBaseName, getFolder, toEnginePath, toSystemPath } from '../base/paths';
-import { matchDiskCase } from '../host/files/disk';
+import { matchDiskCase, REAL_DISK } from '../host/files/disk';
 
 const encodePath = (path: string): string => URI.file(toSystemPath(path)).toString();
+const decodeUri = (uri: string): string => toEnginePath(URI.parse(uri).fsPath);
 
 /** Gives each file one path, however a client encodes or capitalises its URI, and answers in the client's spelling. */
 export class Uris {
   /** The URIs of the workspace folders, and of the documents that were opened. */
   private readonly uriByPath = new Map<string, string>();
-  /** An open document keeps its path even if its file is renamed or deleted, and typing in it does not touch the disk. */
+  /** An open document keeps its path even if its file is deleted, and typing in it does not touch the disk. */
   private readonly pathByUri = new Map<string, string>();
 
   /** A document that is not a file, such as an untitled one, has its URI as its path. */
   toPath(uri: string): string {
     if (!/^file:/i.test(uri)) return uri;
-    return this.pathByUri.get(uri) ?? matchDiskCase(toEnginePath(URI.parse(uri).fsPath));
+    return this.pathByUri.get(uri) ?? matchDiskCase(decodeUri(uri));
   }
 
   /** Returns the path to read again after a deletion. If only the name's letter case has changed, that is the file's folder. */
   toDeletedPath(uri: string): string {
-    const reported = toEnginePath(URI.parse(uri).fsPath);
+    const reported = decodeUri(uri);
     const path = matchDiskCase(reported);
     return getBaseName(path) === getBaseName(reported) ? path : getFolder(path);
+  }
+
+  /** Whether the disk now has an open document's file, or one of its folders, in another letter case. */
+  hasCaseChanged(uri: string): boolean {
+    const path = /^file:/i.test(uri) ? matchDiskCase(decodeUri(uri)) : uri;
+    return path !== this.toPath(uri) && REAL_DISK.linkStat(path) !== undefined;
+  }
+
+  /** Whether a path's URI now belongs to an open document with another path, as it does after a change of case. */
+  isSuperseded(path: string): boolean {
+    return (this.pathByUri.get(this.toUri(path)) ?? path) !== path;
   }
 
   /** A file that was never opened is spelled like its workspace folder. */
