@@ -12,6 +12,7 @@ import { isInSkippedFolder } from '../host/files/workspace-files';
 import type { DiskEvent } from '../host/indexing/indexer';
 import { WorkProgress } from './progress';
 import type { State } from './state';
+import { decodeUri } from './uris';
 
 /** A branch switch sends file events in bursts, so events are collected for this long. */
 const DEBOUNCE_MS = 30;
@@ -60,8 +61,10 @@ export class BackgroundIndex {
 
   recordEvents(events: readonly FileEvent[]): void {
     for (const { uri, type } of events) {
+      // An install sends thousands of events from node_modules, so they are dropped before the disk is asked for their case.
+      const reported = decodeUri(uri);
+      if (this.state.roots.some((root) => isInside(reported, root) && isInSkippedFolder(reported, root))) continue;
       const path = type === FileChangeType.Deleted ? this.state.uris.toDeletedPath(uri) : this.state.uris.toPath(uri);
-      if (this.state.roots.some((root) => isInside(path, root) && isInSkippedFolder(path, root))) continue;
       this.events.set(path, type === FileChangeType.Changed ? (this.events.get(path) ?? 'written') : 'replaced');
     }
     this.debounceTimer ??= setTimeout(this.flush.bind(this), DEBOUNCE_MS);

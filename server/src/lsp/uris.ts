@@ -4,7 +4,7 @@ import { findAncestor, getBaseName, getFolder, toEnginePath, toSystemPath } from
 import { matchDiskCase, REAL_DISK } from '../host/files/disk';
 
 const encodePath = (path: string): string => URI.file(toSystemPath(path)).toString();
-const decodeUri = (uri: string): string => toEnginePath(URI.parse(uri).fsPath);
+export const decodeUri = (uri: string): string => toEnginePath(URI.parse(uri).fsPath);
 
 /** Gives each file one path, however a client encodes or capitalises its URI, and answers in the client's spelling. */
 export class Uris {
