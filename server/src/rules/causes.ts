@@ -39,17 +39,17 @@ function listWrittenValues(pod: PodSpec, side: Side, resource: string): WrittenV
     return amount?.quantity && (amount.via === undefined || amount.via === 'limit') ? [{ block, amount }] : [];
   };
   const getNanos = ({ amount }: WrittenValue): bigint => amount.quantity?.nanos ?? 0n;
-  const ofPod = pod.resources ? findWritten(pod.resources) : [];
-  if (ofPod.length > 0) return ofPod;
+  const podLevelValues = pod.resources ? findWritten(pod.resources) : [];
+  if (podLevelValues.length > 0) return podLevelValues;
   return pod.containers
     .flatMap(({ resources }) => findWritten(resources))
     .sort((left, right) => Number(getNanos(right) - getNanos(left)));
 }
 
-/** Returns a fix that lowers `replicas`, or `minReplicas` if that is higher, but not below 1 or below the other. */
+/** Returns a fix that lowers `replicas` or `minReplicas`, whichever sets the count, but not below 1 or the other. */
 export function scaleTo({ prediction: { podSet, autoscaler, count } }: Subject, replicas: number): Fix[] {
-  const isRaised = count === autoscaler?.min;
-  const [field, floor] = isRaised ? [count, podSet?.count] : [podSet?.count, autoscaler?.min];
+  const isSetByAutoscaler = count === autoscaler?.min;
+  const [field, floor] = isSetByAutoscaler ? [count, podSet?.count] : [podSet?.count, autoscaler?.min];
   const value = Math.floor(replicas / (field?.podsEach ?? 1));
   if (!field?.written || value < Math.max(1, floor?.value ?? 1) || !Number.isFinite(value)) return [];
   return [decisionFix(`Set ${String(field.origin.path.at(-1))} to ${value}`, set(field.origin, value))];

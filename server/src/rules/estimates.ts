@@ -1,4 +1,4 @@
-// Adapts findings and fixes to pods that an operator or an injector shapes, so that no rule has to.
+// Adapts findings and fixes to estimates: predictions that assume the defaults of an operator or a sidecar injector.
 import type { Subject } from '../capacity/predictions';
 import { getSidecarName, type Injector } from '../kubernetes/estimates/injectors';
 import { joinWords } from '../kubernetes/formatting';
@@ -44,11 +44,11 @@ export function checkWithEstimates(
   const findings = [...check(subject)];
   const certainFindings = findings.length > 0 ? [...check(withoutEstimates(subject))] : [];
   return findings.map((finding) => {
-    const alike = certainFindings.filter(({ key }) => key === finding.key);
-    const same = alike.find(({ origin }) => isSameOrigin(origin, finding.origin));
-    if (same?.message === finding.message && !same.isHidden) return same;
+    const sameKeyFindings = certainFindings.filter(({ key }) => key === finding.key);
+    const sameFieldFinding = sameKeyFindings.find(({ origin }) => isSameOrigin(origin, finding.origin));
+    if (sameFieldFinding?.message === finding.message && !sameFieldFinding.isHidden) return sameFieldFinding;
     // A finding that sets `isHidden` is the only one of its object, and its field may change with its figures.
-    const counterpart = same ?? (finding.isHidden === undefined ? undefined : alike[0]);
+    const counterpart = sameFieldFinding ?? (finding.isHidden === undefined ? undefined : sameKeyFindings[0]);
     const uncertain = !counterpart || counterpart.uncertain === true;
     const assumption = [finding.assumption, describeEstimate(subject.prediction), !uncertain && HOLDS_ANYWAY]
       .filter(Boolean)
@@ -74,7 +74,7 @@ export function adaptToTools({ prediction }: Subject, fix: Fix): Fix[] {
     fix.edits.some((edit) => isWithin(edit, resources.origin)),
   );
   const edited = containers.map(({ resources }) => resources);
-  const names = containers.flatMap(({ name, resources }) => {
+  const nameEdits = containers.flatMap(({ name, resources }) => {
     const field = resources.fields?.get('name');
     return field ? [set(field, name)] : [];
   });
@@ -82,7 +82,7 @@ export function adaptToTools({ prediction }: Subject, fix: Fix): Fix[] {
     const block = edited.find(({ origin }) => isWithin(edit, origin));
     return block && edit.kind === 'set' ? moveToToolField(block, edit) : edit;
   });
-  return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits: [...names, ...edits] }] : [];
+  return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits: [...nameEdits, ...edits] }] : [];
 }
 
 /** Returns edits that write the tool's other defaults, if the tool drops them once any value is written. */

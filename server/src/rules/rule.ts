@@ -50,7 +50,7 @@ export interface Finding extends RelatedInformation {
   readonly fixes?: ((context: FixContext) => readonly Fix[]) | undefined;
 }
 
-/** What a rule can ask for in addition to its subject. A fact that does not apply is empty. */
+/** What a rule can ask for besides its subject, the pods or object that it checks. Inapplicable facts are empty. */
 export interface Facts {
   /** What the objects in the subject's namespace request from its quotas. */
   readonly quotaTotals: QuotaTotals;
@@ -114,7 +114,7 @@ export interface Rule extends RuleTraits {
   readonly checkDocument?: (manifest: Manifest) => Iterable<Finding>;
   readonly checkValue?: (value: Value, manifest: Manifest) => Finding | undefined;
   /** Checks a value or a patch that no render uses. Its origin is in `manifest`. */
-  readonly checkUnused?: (idle: UnusedValue, manifest: Manifest) => Finding | undefined;
+  readonly checkUnused?: (unused: UnusedValue, manifest: Manifest) => Finding | undefined;
   /** Checks one subject, such as a workload's pods or a quota. The result is reused until the subject changes. */
   readonly checkWorkload?: (subject: Subject) => Iterable<Finding>;
   /** Checks a subject with the facts that `requireFacts` names. Runs after every change, where those facts apply. */

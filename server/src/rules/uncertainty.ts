@@ -17,7 +17,7 @@ export function qualifyPodCount({ prediction }: Subject): string | undefined {
   return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
 }
 
-/** Qualifies a finding that relies on a policy which may not apply to the subject. */
+/** Qualifies a finding that relies on a LimitRange or a quota which may not apply to the checked object. */
 export function qualifyPolicyLink(
   { targetObject, effectivePolicy }: Subject,
   policy: PolicyObject,

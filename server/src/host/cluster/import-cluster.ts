@@ -75,11 +75,11 @@ function summarizeImport(reading: ClusterReading, result: Snapshot): string {
 function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
   const relevant = reading.failures.filter(({ namespace = '' }) => !reading.deletedNamespaces.includes(namespace));
   const sentences = [...groupBy(relevant, ({ kind }) => kind)].flatMap(([kind, failures]) => {
-    const read = reading.parts.flatMap((part) => (part.kind === kind ? (part.namespace ?? []) : []));
-    if (read.length === 0) return [describeFailure(failures[0], '', result)];
+    const readNamespaces = reading.parts.flatMap((part) => (part.kind === kind ? (part.namespace ?? []) : []));
+    if (readNamespaces.length === 0) return [describeFailure(failures[0], '', result)];
     return failures.map((failure) =>
       failure.namespace === undefined
-        ? `Only ${describeNamespaces(read)} ${read.length > 1 ? 'were' : 'was'} read: you may not list the others.`
+        ? `Only ${describeNamespaces(readNamespaces)} ${readNamespaces.length > 1 ? 'were' : 'was'} read: you may not list the others.`
         : describeFailure(failure, ` in namespace ${failure.namespace}`, result),
     );
   });
@@ -92,6 +92,7 @@ function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
 }
 
 function describeFailure({ reason, ...scope }: ListFailure, where: string, { parts }: Snapshot): string {
+  // The snapshot may still have this kind, in this namespace, from an earlier import.
   const isKept =
     parts.some(({ kind }) => kind === scope.kind) && (!where || findCoveringPart(parts, scope) !== undefined);
   if (scope.kind === NAMESPACES)

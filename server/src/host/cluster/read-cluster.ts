@@ -49,7 +49,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
     else failures.push({ ...scope, reason: listing.refusal });
     return 'items' in listing ? listing.items : undefined;
   };
-  const read = async (row: SnapshotKind, namespace?: string): Promise<boolean> => {
+  const importKind = async (row: SnapshotKind, namespace?: string): Promise<boolean> => {
     const where = namespace ? [`--namespace=${namespace}`] : row.namespaced ? ['--all-namespaces'] : [];
     const items = await list({ kind: row.kind, namespace }, [row.resource, ...where]);
     for (const item of items ?? []) objects.push(toSnapshotObject(row, item));
@@ -60,14 +60,15 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
   let namespaces: string[] = [];
   const isNamed = namespace !== undefined;
   for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => namespaced)) {
-    if (!isNamed && (await read(row))) continue;
+    // Unless a namespace was named, all namespaces are tried first. The fallback reads them one by one.
+    if (!isNamed && (await importKind(row))) continue;
     namespace ??= await kubectl.getDefaultNamespace(context);
     requireNamespaceName(namespace);
     namespaces = [...new Set([...earlierNamespaces, namespace])];
-    for (const name of namespaces) await read(row, name);
+    for (const name of namespaces) await importKind(row, name);
   }
   const checks = await checkNamespaces(kubectl, { context, namespace, namespaces, objects, parts }, isNamed);
-  for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => !namespaced)) await read(row);
+  for (const row of SNAPSHOT_KINDS.filter(({ namespaced }) => !namespaced)) await importKind(row);
   const hasNodes = objects.some(({ kind }) => kind === 'Node');
   const pods = hasNodes ? await list({ kind: POD_SUMS }, RUNNING_PODS) : undefined;
   if (parts.length === 0) {

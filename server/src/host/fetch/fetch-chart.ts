@@ -56,11 +56,11 @@ async function pullFromRepository(
   const failure = await tryRun(pull(name, ...listVersionFlags(remote), `--repo=${url}`));
   if (!failure) return;
   // Helm uses the login that `helm repo add` has stored only for a repository that is given by its name.
-  const added = new Data(parsePlainData(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
+  const addedRepository = new Data(parsePlainData(await run('helm', 'repo', 'list', '--output=json').catch(() => '')))
     .items()
     .find((repository) => toCanonicalUrl(repository.get('url').string() ?? '') === toCanonicalUrl(url));
-  if (!added) throw failure;
-  await pullFromAdded(added.get('name').string() ?? '');
+  if (!addedRepository) throw failure;
+  await pullFromAdded(addedRepository.get('name').string() ?? '');
 }
 
 function listVersionFlags({ version }: ChartRemote): string[] {

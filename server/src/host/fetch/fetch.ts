@@ -1,4 +1,4 @@
-// Fetches remotes into the cache with the user's own programs. A remote's folder appears complete, or not at all.
+// Fetches remote charts, repositories and files with the user's programs. Each is cached completely, or not at all.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { uniqueBy } from '../../base/collections';
 import { listSecretsInUrl, redactSecrets } from '../../base/redact';

@@ -12,7 +12,7 @@ export async function readConfigFile(root: string, rules: readonly Rule[]): Prom
   return readConfig(file, await readTextOrEmpty(file), rules);
 }
 
-/** Applies a change to the config file. If the change reports an obstacle, the file is not written. */
+/** Applies a change to the config file. If `change` returns an obstacle, a reason to stop, nothing is written. */
 export async function updateConfigFile(file: string, change: (text: string) => MappingResult): Promise<MappingResult> {
   try {
     return await updateFile(file, (text) => {

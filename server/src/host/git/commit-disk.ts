@@ -77,20 +77,20 @@ export class CommitDisk implements Disk {
   }
 
   /** Resolves the symbolic links in a path as they were at the commit. */
-  private resolveLinks(path: string, links = 0): string {
+  private resolveLinks(path: string, linkCount = 0): string {
     if (path === getRoot(path)) return path;
     return getOrCreate(this.realPaths, path, () => {
-      const entry = this.resolveFolder(path, links);
+      const entry = this.resolveFolder(path, linkCount);
       const written = readLink(this.chooseVersion(entry));
-      if (written === undefined || links === MAX_LINKS) return entry;
+      if (written === undefined || linkCount === MAX_LINKS) return entry;
       const target = toEnginePath(written);
       const isAbsolute = getRoot(entry) !== '' && getRoot(target) !== '';
-      return this.resolveLinks(isAbsolute ? target : resolveFrom(getFolder(entry), target), links + 1);
+      return this.resolveLinks(isAbsolute ? target : resolveFrom(getFolder(entry), target), linkCount + 1);
     });
   }
 
-  private resolveFolder(path: string, links = 0): string {
-    return `${this.resolveLinks(getFolder(path), links)}/${getBaseName(path)}`;
+  private resolveFolder(path: string, linkCount = 0): string {
+    return `${this.resolveLinks(getFolder(path), linkCount)}/${getBaseName(path)}`;
   }
 }
 

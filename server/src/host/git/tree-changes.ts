@@ -36,6 +36,7 @@ export async function listTreeChanges(root: string, commit: string): Promise<Tre
   // After git pull or git switch, a submodule's folder still has the commit that it had before.
   for (const { path, blob } of staged.filter(({ newMode }) => newMode === SUBMODULE)) {
     const folder = `${root}/${path}`;
+    // The change cannot be read if the folder is empty, or if it is still at the earlier commit.
     if (!isCheckedOut(folder) || (await tryGit(folder, ['rev-parse', 'HEAD'])) === blob) unreadable.add(path);
   }
   const added = [

@@ -55,19 +55,19 @@ export class DiskMirror {
     if (entry) entry.stamp = '';
   }
 
-  /** Reads the given files if they have changed, and drops those that are no longer needed. Returns whether any was. */
+  /** Reads the given files if they have changed, and drops those no longer needed. Returns whether anything changed. */
   *sync(paths: Iterable<string>, onProgress?: OnScanProgress): Task<boolean> {
     // Files such as Chart.yaml decide how others are parsed, so they come first, and in one batch.
     const groups = groupBy(new Set(paths), (path) => isConfigOrEntryFile(path));
-    const first = groups.get(true) ?? [];
-    const ordered = [...first, ...(groups.get(false) ?? [])];
+    const firstBatch = groups.get(true) ?? [];
+    const ordered = [...firstBatch, ...(groups.get(false) ?? [])];
     let batch: [string, FileVersion][] = [];
     let isChanged = false;
     for (const [done, path] of ordered.entries()) {
       const version = this.read(path);
       if (version) batch.push([path, version]);
       // Batches grow, because part of the cost of a batch is proportional to the number of files before it.
-      const isFull = done >= first.length && batch.length >= Math.max(MIN_BATCH_SIZE, done / 8);
+      const isFull = done >= firstBatch.length && batch.length >= Math.max(MIN_BATCH_SIZE, done / 8);
       if (batch.length > 0 && (isFull || done === ordered.length - 1)) {
         yield* this.engine.load({
           disk: batch.map(([file, { content }]) => [file, content]),
@@ -87,6 +87,7 @@ export class DiskMirror {
   private read(path: string): FileVersion | undefined {
     const [request, entry] = [this.findRequest(path), this.entries.get(path)];
     this.unwatched.delete(path);
+    // A file that is no longer needed gets an empty version, but only if the engine was given something for it.
     if (!request) return this.entries.delete(path) && (entry?.stamp ?? entry?.link) !== undefined ? {} : undefined;
     const { disk } = this;
     const linkStats = disk.linkStat(path);

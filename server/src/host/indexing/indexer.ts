@@ -163,6 +163,7 @@ export class Indexer {
   private findRequest(path: string): FileRequest | undefined {
     const isListed = this.listing.paths.has(path);
     const named = this.named.needs.get(path);
+    // A template or a code file needs only a digest, unless an entry file or the user asks for its text.
     if (isListed && isTemplateOrCode(path) && named !== 'text' && !this.included.has(path))
       return { need: 'digest', isListed };
     // A named JSON file that is not a manifest may hold values, or the parameters of an ApplicationSet.

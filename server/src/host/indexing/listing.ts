@@ -26,6 +26,7 @@ export class FileListing {
     for (const folder of new Set([...folders, ...roots.filter((root) => isBelowAny(root, folders))])) {
       const isRoot = roots.includes(folder);
       const isReachable = isRoot || (!isBelowAny(folder, folders) && this.isFolder(folder) && this.isReachable(folder));
+      // A folder inside another of `folders` is listed with that one.
       for (const path of isReachable ? yield* listFilesBelow(folder, this.disk) : []) {
         if (isWorthListing(path) && this.isVisible(path)) this.paths.add(path);
         yield;

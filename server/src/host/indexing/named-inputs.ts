@@ -28,12 +28,12 @@ export class NamedInputs {
 
   /** Forgets the listing of each folder that the paths may have changed. Returns whether there was any. */
   invalidateFolders(paths: readonly string[]): boolean {
-    const { size } = this.folders;
+    const { size: countBefore } = this.folders;
     const changed = new Set(paths);
     for (const path of paths) for (const folder of listAncestors(path)) this.folders.delete(folder);
     for (const [folder, { hasLinks }] of this.folders)
       if (hasLinks || isBelowAny(folder, changed)) this.folders.delete(folder);
-    return this.folders.size < size;
+    return this.folders.size < countBefore;
   }
 
   /** Collects the files that the deployers and the entry files name. Returns the paths whose need has changed. */

@@ -83,11 +83,12 @@ export async function requireOneCluster(
   const splitByLabel = async (within: Selection, name: string): Promise<Selection[]> => {
     const groups = groupValues(within.pods, name);
     if (groups.length < 2) return [within];
-    let confirmed = CLUSTER_LABEL.test(name) ? groups.length : 0;
+    // A label needs two values that pass both tests, unless its name contains "cluster".
+    let confirmedCount = CLUSTER_LABEL.test(name) ? groups.length : 0;
     for (const group of groups)
-      if (confirmed < 2 && agreesWithReplicaSets(name, group) && (await agreesWithCadvisor(within, name, group)))
-        confirmed++;
-    if (confirmed < 2) return [within];
+      if (confirmedCount < 2 && agreesWithReplicaSets(name, group) && (await agreesWithCadvisor(within, name, group)))
+        confirmedCount++;
+    if (confirmedCount < 2) return [within];
     return groups.map(({ value, pods }) => ({ labels: { ...within.labels, [name]: value }, pods }));
   };
 
@@ -132,7 +133,7 @@ function listCandidateLabels(pods: readonly Series[]): string[] {
     .map(({ name }) => name);
 }
 
-/** Two clusters may have pods of the same name, so only a shared UID proves that two values belong to one cluster. */
+/** Merges the values of a label that report the same pod. Only a UID proves that, except for a scrape job's label. */
 function groupValues(pods: readonly Series[], name: string): ValueGroup[] {
   const getValue = ({ labels }: Series): string => labels[name] ?? '';
   const byValue = groupBy(pods, getValue);

@@ -95,9 +95,10 @@ function describeResult(context: string, fresh: readonly Measurement[], { all, k
   );
   const measured = new Set(fresh.map(getContainerKey));
   const updated = all.filter((measurement) => measured.has(getContainerKey(measurement)));
-  const scarce = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
+  const scarceCount = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
   const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
   let summary = `Measured ${joinWords(counts)}, for context ${context}.`;
-  if (scarce > 0) summary += ` ${scarce} of them ${scarce > 1 ? 'have' : 'has'} too little data for advice.`;
+  if (scarceCount > 0)
+    summary += ` ${scarceCount} of them ${scarceCount > 1 ? 'have' : 'has'} too little data for advice.`;
   return oldest ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.` : summary;
 }

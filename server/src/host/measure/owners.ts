@@ -19,8 +19,8 @@ export function findWorkload(pod: string, owners: Owners): (Owner & { readonly r
   if (direct === undefined) return undefined;
   // The owner of a static pod is its node.
   if (direct === null || direct.kind === 'Node') return { kind: 'Pod', name: pod, run: pod };
-  const above = INTERMEDIATE_KINDS.includes(direct.kind) ? owners.get(getOwnerKey(direct)) : null;
+  const indirect = INTERMEDIATE_KINDS.includes(direct.kind) ? owners.get(getOwnerKey(direct)) : null;
   // A Job often has no owner, whereas a ReplicaSet nearly always has one.
-  if (above === undefined && direct.kind !== 'Job') return undefined;
-  return { ...(above ?? direct), run: direct.name };
+  if (indirect === undefined && direct.kind !== 'Job') return undefined;
+  return { ...(indirect ?? direct), run: direct.name };
 }

@@ -7,7 +7,7 @@ const LONGEST_QUOTE = 300;
 /** Each server words this error differently, and not all of them use status 422. */
 const TOO_LARGE = /too many|too large|limit|exceed|timed out|exhausted/i;
 
-/** After `size`, a smaller query may succeed. `query` affects only one query. The others end the measurement. */
+/** `size`: a smaller query may succeed. `query`: only this query failed. The other kinds end the measurement. */
 export type PrometheusErrorKind = 'size' | 'query' | 'credentials' | 'connection';
 
 export class PrometheusError extends ClusterError {

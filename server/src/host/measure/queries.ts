@@ -126,11 +126,13 @@ export function buildLimitsQuery(scope: QueryScope): string {
   };
   const queryRate = (series: string): string => `rate(${buildSelector(series, scope, ...CONTAINERS)}[${STEP}])`;
   const throttled = `100 * ${queryRate(SERIES.throttled)} / ${queryRate(SERIES.periods)} >= ${NOTICEABLE_THROTTLING}`;
-  const killed = KILL_SERIES.map(
+  const killConditions = KILL_SERIES.map(
     (series) => `max_over_time(${buildSelector(series, { labels: scope.labels }, 'reason="OOMKilled"')}[${STEP}]) > 0`,
   );
   return combineFigures({
     cpuLimit: `quantile_over_time(0.5, ${limitWhile('cpu', 'pod, container', throttled)})`,
-    memoryLimit: perContainer(`min_over_time(${limitWhile('memory', 'pod, container, uid', killed.join(' or '))})`),
+    memoryLimit: perContainer(
+      `min_over_time(${limitWhile('memory', 'pod, container, uid', killConditions.join(' or '))})`,
+    ),
   });
 }

@@ -60,23 +60,23 @@ export async function readFromCluster(
       (error instanceof PrometheusError && error.kind !== 'credentials' ? failures : notes).push(error.message);
     }
   }
-  const vertical = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
+  const vpas = await list(VERTICAL_AUTOSCALERS, 'VerticalPodAutoscalers');
   const coverage = { hasVerticalAutoscalers: !forbidden.has(VERTICAL_AUTOSCALERS) };
   if (fromPrometheus)
-    return { ...fromPrometheus, measurements: addAutoscalers(fromPrometheus.measurements, vertical, coverage) };
+    return { ...fromPrometheus, measurements: addAutoscalers(fromPrometheus.measurements, vpas, coverage) };
 
   const metrics = await list('pods.metrics.k8s.io', 'pod metrics');
   const objects: unknown[] = [];
   for (const kind of metrics.length > 0 ? ['Pod', ...INTERMEDIATE_KINDS] : [])
     for (const object of await list(`${kind.toLowerCase()}s`, `${kind}s`)) objects.push(object);
-  const candidates = [...readVpaRecommendations(vertical, date), ...readMetricsSamples(metrics, objects, date)];
+  const candidates = [...readVpaRecommendations(vpas, date), ...readMetricsSamples(metrics, objects, date)];
   const measurements = uniqueBy(candidates, getContainerKey);
   if (measurements.length === 0)
     throw new ClusterError(
       `Context ${context} has nothing to measure from. ${[...failures, ...notes].join(' ')} If there is a Prometheus, give its URL.`,
     );
-  const horizontal = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
-  return { measurements: addAutoscalers(measurements, [...vertical, ...horizontal], coverage), failures, notes };
+  const hpas = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
+  return { measurements: addAutoscalers(measurements, [...vpas, ...hpas], coverage), failures, notes };
 }
 
 /** Records which autoscalers act on each measurement, because the files may not define those that the cluster has. */

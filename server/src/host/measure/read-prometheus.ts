@@ -56,7 +56,7 @@ export async function readPrometheus(client: PrometheusClient, request: ReadingR
     : await client.listLabelValues('namespace', buildSelector(SERIES.owners, { labels }), window);
   if (namespaces.length === 0) throw new ClusterError(describeMissingSeries(client, [SERIES.owners], days));
   const readings: NamespaceReading[] = [];
-  let answered = 0;
+  let answerCount = 0;
   let fatal: PrometheusError | undefined;
   /** A failure affects only its own namespace, unless it shows that the other namespaces would fail too. */
   const readEach = (
@@ -65,13 +65,13 @@ export async function readPrometheus(client: PrometheusClient, request: ReadingR
   ): Promise<void> =>
     forEachConcurrently(names, NAMESPACES_AT_ONCE, async (namespace) => {
       const onAnswer = (): void =>
-        onProgress?.(++answered, namespaces.length * QUERIES_PER_NAMESPACE, `Reading namespace ${namespace}`);
+        onProgress?.(++answerCount, namespaces.length * QUERIES_PER_NAMESPACE, `Reading namespace ${namespace}`);
       try {
         if (fatal) throw fatal;
         await read(namespace, { labels: { ...labels, namespace }, seconds: days * DAY }, onAnswer);
       } catch (error) {
         if (!(error instanceof PrometheusError)) throw error;
-        if (error.kind === 'connection' || (error.kind === 'credentials' && answered === 0)) fatal = error;
+        if (error.kind === 'connection' || (error.kind === 'credentials' && answerCount === 0)) fatal = error;
         readings.push({ namespace, measurements: [], orphans: [], figures: new Set(), failure: error.message });
       }
     });
@@ -172,21 +172,21 @@ function combineNamespaceReadings(
     });
   const failures = describeByReason(({ failure }) => failure);
   // A namespace may have had no running pod, which is no failure.
-  const gaps = describeByReason(({ failure, figures }) => {
+  const notes = describeByReason(({ failure, figures }) => {
     if (failure !== undefined || figures.has('p95') || figures.has('memoryByHour')) return undefined;
     return describeMissingSeries(client, figures.has('Pod') ? [SERIES.cpu, SERIES.memory] : [SERIES.owners], days);
   });
   const orphans = readings.flatMap((item) => item.orphans).sort();
   if (orphans.length > 0) {
     const series = `${SERIES.owners} or ${SERIES.replicaSetOwners}`;
-    gaps.push(
+    notes.push(
       `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${joinBriefly(orphans, 2)}.`,
     );
   }
   const measurements = readings.flatMap((item) => item.measurements);
-  if (measurements.length > 0) return { measurements, failures, notes: [...gaps, ...describeMissingData(readings)] };
-  if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...gaps].join(' '));
-  throw new ClusterError(gaps.join(' ') || `${client.name} has only pods that ran once.`);
+  if (measurements.length > 0) return { measurements, failures, notes: [...notes, ...describeMissingData(readings)] };
+  if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...notes].join(' '));
+  throw new ClusterError(notes.join(' ') || `${client.name} has only pods that ran once.`);
 }
 
 function describeMissingData(readings: readonly NamespaceReading[]): string[] {

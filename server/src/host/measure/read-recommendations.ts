@@ -31,14 +31,16 @@ function readNanos(recommendation: Data, bound: string, resource: ComputeResourc
 }
 
 /** `target` is clamped by the VPA's minAllowed and maxAllowed, so it may say nothing about use. */
-function readUse(recommendation: Data, resource: ComputeResource, containers: number): Use | undefined {
+function readUse(recommendation: Data, resource: ComputeResource, containerCount: number): Use | undefined {
   const [uncapped, target, lower] = ['uncappedTarget', 'target', 'lowerBound'].map((bound) =>
     readNanos(recommendation, bound, resource),
   );
   const estimate = uncapped ?? target;
   if (estimate === undefined) return undefined;
   const step = resource === 'cpu' ? MILLI : UNIT;
-  const isKnownFloor = POD_FLOORS[resource].some((floor) => estimate === (floor / BigInt(containers) / step) * step);
+  const isKnownFloor = POD_FLOORS[resource].some(
+    (floor) => estimate === (floor / BigInt(containerCount) / step) * step,
+  );
   // The lower bound is below the estimate, unless the recommender's minimum has raised both.
   const isCustomFloor = estimate === lower && estimate <= HIGHEST_FLOORS[resource];
   return {
@@ -61,6 +63,6 @@ function findHoursIfUnderADay(autoscaler: Data, recommendation: Data, date: stri
   const isCapped = policies.some((policy) =>
     ['minAllowed', 'maxAllowed'].some((key) => policy.get(key, 'cpu').present),
   );
-  const hasDay = !isCapped && upper !== undefined && target < upper && upper < 2n * target;
-  return hours < DAY_HOURS && !hasDay ? hours : undefined;
+  const hasDayOfHistory = !isCapped && upper !== undefined && target < upper && upper < 2n * target;
+  return hours < DAY_HOURS && !hasDayOfHistory ? hours : undefined;
 }

@@ -30,8 +30,8 @@ export interface ReadingRequest {
 }
 
 /** Converts cores or bytes, rounded to the nearest millicore or the next MiB. A positive amount never becomes 0. */
-export function toNanos(resource: ComputeResource, given: number): bigint {
-  const value = given > 0 ? Math.min(given, MAX_AMOUNT) : 0;
+export function toNanos(resource: ComputeResource, amount: number): bigint {
+  const value = amount > 0 ? Math.min(amount, MAX_AMOUNT) : 0;
   if (resource === 'memory') return BigInt(Math.ceil(value / Number(MEBI / UNIT))) * MEBI;
   return BigInt(value > 0 ? Math.max(1, Math.round(value * 1000)) : 0) * MILLI;
 }

@@ -97,14 +97,17 @@ function summariseContainer(
 ): Partial<Measurement> | undefined {
   const pods = [figures('memoryByHour'), figures('p95'), figures('killed')].find((list) => list.length > 0);
   if (!pods) return undefined;
-  const hours = findPeaksByStep(figures('memoryByHour'), HOUR, window);
-  const lastGap = hours.lastIndexOf(undefined);
+  const hourlyPeaks = findPeaksByStep(figures('memoryByHour'), HOUR, window);
+  const lastGap = hourlyPeaks.lastIndexOf(undefined);
   // A Job that is created again keeps its name, so its runs are the stretches of time in which it had pods.
-  const stretches = hours.filter((peak, index) => peak !== undefined && hours[index - 1] === undefined).length;
+  const stretches = hourlyPeaks.filter(
+    (peak, index) => peak !== undefined && hourlyPeaks[index - 1] === undefined,
+  ).length;
   const [cpu, memory] = [summariseCpu(figures, window), summariseMemory(figures, window)];
   return {
-    coverage: { hours: lastGap < 0 ? hours.length : Math.max(0, hours.length - lastGap - 2) },
-    hours: countWholeHours(hours, findPeaksByStep(figures('cpuByDay'), DAY, window)),
+    // The coverage is the unbroken run of hours up to now. The first hour after a gap may be partial.
+    coverage: { hours: lastGap < 0 ? hourlyPeaks.length : Math.max(0, hourlyPeaks.length - lastGap - 2) },
+    hours: countWholeHours(hourlyPeaks, findPeaksByStep(figures('cpuByDay'), DAY, window)),
     pods: pods.length,
     samples: figures('samples').reduce((highest, series) => Math.max(highest, getValue(series)), 0) || undefined,
     runs: isBatch(name) ? (name.kind === 'CronJob' ? new Set(pods.map(findRun)).size : stretches) : undefined,
@@ -145,8 +148,8 @@ function addLatestHour(allSeries: readonly Series[], end: number): Series[] {
  * series. Its absence therefore means no kills only if the namespace has it, or if other series rule out a kill.
  */
 function countKills(figures: Figures, namespaceFigures: Figures, runsToCompletion: boolean): number | undefined {
-  const kills = new Set(figures('killed').map(({ labels }) => labels.pod)).size;
-  if (kills > 0 || namespaceFigures('lastTerminated').length > 0) return kills;
+  const killedPodCount = new Set(figures('killed').map(({ labels }) => labels.pod)).size;
+  if (killedPodCount > 0 || namespaceFigures('lastTerminated').length > 0) return killedPodCount;
   const hasStatus = figures(runsToCompletion ? 'terminated' : 'restarts').length > 0;
   return hasStatus && sumValues(figures('restarts')) === 0 ? 0 : undefined;
 }
@@ -181,7 +184,7 @@ function summariseCpu(figures: Figures, window: Window): Use | undefined {
     return lasting.length > 0 ? lasting : figures(name);
   };
   const limits = groupBy(figures('cpuLimit'), ({ labels }) => labels.pod);
-  const [worst] = figures('throttled')
+  const [mostThrottled] = figures('throttled')
     .filter(({ labels }) => limits.has(labels.pod))
     .sort((left, right) => getValue(right) - getValue(left));
   return {
@@ -190,7 +193,7 @@ function summariseCpu(figures: Figures, window: Window): Use | undefined {
     p95: findHighest('cpu', getLongLived('p95')),
     peak: findHighest('cpu', figures('peak')),
     throttled: computeThrottledPercent(figures),
-    limit: findHighest('cpu', limits.get(worst?.labels.pod) ?? []),
+    limit: findHighest('cpu', limits.get(mostThrottled?.labels.pod) ?? []),
     days: listDailyPeaks('cpu', getLongLived('cpuByDay'), window),
   };
 }

@@ -70,7 +70,7 @@ function startChild({ file, args, windowsVerbatimArguments }: Invocation, { fold
 function collectResult(child: Child, program: string, options: RunOptions): Promise<RunResult> {
   const { folder, timeoutSeconds, maxMegabytes, signal, onWaiting } = options;
   const chunks: Buffer[] = [];
-  let [size, errorText, unreportedText] = [0, '', ''];
+  let [outputBytes, errorText, unreportedText] = [0, '', ''];
   let waitingTimer: NodeJS.Timeout | undefined;
   return new Promise((resolve) => {
     const end = (result: RunResult): void => {
@@ -88,8 +88,8 @@ function collectResult(child: Child, program: string, options: RunOptions): Prom
     signal?.addEventListener('abort', cancel);
     child.stdout.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
-      size += chunk.length;
-      if (size > maxMegabytes * 2 ** 20)
+      outputBytes += chunk.length;
+      if (outputBytes > maxMegabytes * 2 ** 20)
         end({ cause: 'output-limit', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -42,6 +42,7 @@ export function readCached(key: string): CachedRun | undefined {
   return tryOrUndefined(() => {
     const file = `${getFolder()}/${key}`;
     const text = readFileSync(file, 'utf8');
+    // The first line is a checksum of the key and the body, which detects a damaged entry.
     const body = text.slice(text.indexOf('\n') + 1);
     if (!text.startsWith(`${sha256(key + body)}\n`)) return undefined;
     // Pruning deletes the least recently used entries, going by this timestamp.

@@ -73,6 +73,7 @@ export class RenderQueue {
     const wanted = new Map(jobs.map((job) => [job.id, job]));
     for (const [id, { job, abort, result }] of this.runs) {
       const replacement = wanted.get(id);
+      // A run stays if the same job is still wanted, or if it has finished and no other job replaces it.
       if (replacement ? isSameJob(job, replacement) : result) continue;
       abort.abort();
       this.runs.delete(id);
@@ -145,7 +146,7 @@ export class RenderQueue {
   private async addFurtherJobs(): Promise<void> {
     const { replacements } = this;
     const jobs = await this.options.listNextJobs();
-    // A call to `replace` in the meantime may have known of later edits, but not of the last results.
+    // A `replace` in the meantime makes these jobs outdated. They are listed again, unless it left jobs waiting.
     if (replacements !== this.replacements) return this.waiting.length > 0 ? undefined : this.addFurtherJobs();
     this.waiting = jobs.filter(({ id }) => !this.runs.has(id)).reverse();
     this.startWaitingJobs();

@@ -48,6 +48,7 @@ export const hpaMissingRequest: Rule = {
   }),
 };
 
+/** Returns the containers that keep the HPA from computing utilisation: a request is missing, or all are 0. */
 function findUnmeasurable(
   { prediction: { admission, policy } }: Subject,
   { resource, container }: UtilisationTarget,

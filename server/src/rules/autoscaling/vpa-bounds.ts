@@ -92,8 +92,8 @@ function checkBounds(
     const [largestResize] = resized.toSorted((left, right) => Number(right.request - left.request));
     if (!obstacle || !largestResize) continue;
     const { container, amount, request, limit } = largestResize;
-    const scaledLimit = limit && limit !== container.resources.limits.get(resource)?.quantity?.nanos;
-    const size = `a ${resource} request of ${display(resource, request)}${scaledLimit ? ` and, in proportion, a limit of ${display(resource, limit)}` : ''}`;
+    const isLimitScaled = limit && limit !== container.resources.limits.get(resource)?.quantity?.nanos;
+    const size = `a ${resource} request of ${display(resource, request)}${isLimitScaled ? ` and, in proportion, a limit of ${display(resource, limit)}` : ''}`;
     return {
       key: resource,
       origin: amount.origin,
@@ -155,6 +155,6 @@ function lowerBound(
     else high = middle;
   }
   const text = toQuantityText(resource, low * step);
-  const above = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
-  return [decisionFix(`Lower ${bound} to ${text}`, ...above.map(({ amount }) => set(amount.origin, text)))];
+  const resizedAboveCap = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
+  return [decisionFix(`Lower ${bound} to ${text}`, ...resizedAboveCap.map(({ amount }) => set(amount.origin, text)))];
 }

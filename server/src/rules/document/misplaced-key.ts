@@ -40,12 +40,12 @@ export const misplacedKey: Rule = {
       } else if (error.kind === 'not-a-map') {
         const lacksSpace = /^[\w./-]+:\S/.test(error.text ?? '');
         const advice = lacksSpace ? 'Put a space after the colon.' : 'Write each entry as name: value, with no dash.';
-        const unlist = correctionFix(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
+        const makeMap = correctionFix(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
         yield {
           key: `not-a-map ${key}`,
           origin,
           message: `${/^\d+$/.test(key) ? 'This entry' : key} must be a map. ${advice}`,
-          fixes: () => [lacksSpace ? addSpace(origin, 'respell', true) : unlist],
+          fixes: () => [lacksSpace ? addSpace(origin, 'respell', true) : makeMap],
         };
       }
     }
@@ -54,8 +54,8 @@ export const misplacedKey: Rule = {
 
 function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
   const name = getNode(root, [...path, 'name']);
-  const home = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
-  return correctionFix(`Move ${String(origin.path.at(-1))} into ${home}`, safe, {
+  const destination = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
+  return correctionFix(`Move ${String(origin.path.at(-1))} into ${destination}`, safe, {
     ...origin,
     kind: 'move',
     into: path,

@@ -15,8 +15,8 @@ export const overriddenKey: Rule = {
   reason: 'kubectl keeps the last of two equal keys, and applies << where it stands, over the keys above it.',
   example: toExample(podWith('limits:', '  «memory: 1Gi→cpu: 1»', '  memory: 2Gi')),
   *checkDocument({ overridden, values, root }) {
-    for (const lost of overridden) {
-      const { origin, key, byMerge } = lost;
+    for (const overriddenEntry of overridden) {
+      const { origin, key, byMerge } = overriddenEntry;
       const name = String(origin.path.at(-1));
       if (!HOLDS_RESOURCES.includes(name) && !values.some(({ amount }) => isWithin(amount.origin, origin))) continue;
       const cause = byMerge ? 'the << below it brings another. Move it below the <<' : 'the key is written again below';
@@ -25,7 +25,7 @@ export const overriddenKey: Rule = {
         span: key,
         message: `This ${name} is ignored, because ${cause}.`,
         related: [{ origin, onKey: true, message: `The ${name} that counts.` }],
-        fixes: () => listFixes(lost, name, getNode(root, origin.path)?.kind === 'map'),
+        fixes: () => listFixes(overriddenEntry, name, getNode(root, origin.path)?.kind === 'map'),
       };
     }
   },

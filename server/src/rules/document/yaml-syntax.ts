@@ -22,10 +22,10 @@ export const yamlSyntax: Rule = {
       return { origin, onKey: true, message };
     // The text of a block scalar starts on the line after its `|`.
     const lines = new Lines(text);
-    const first = origin.path.length > 0 ? lines.positionAt(node?.start ?? 0).line + 1 : 0;
+    const firstLine = origin.path.length > 0 ? lines.positionAt(node?.start ?? 0).line + 1 : 0;
     const start = lines.offsetAt({
-      line: first + line - 1,
-      character: lines.lineText(first + line - 1).search(/\S|$/),
+      line: firstLine + line - 1,
+      character: lines.lineText(firstLine + line - 1).search(/\S|$/),
     });
     return { origin, span: { start, end: lineEnd(text, start) }, message };
   },

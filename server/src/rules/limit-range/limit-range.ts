@@ -48,9 +48,9 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
   const { object, policy, admission } = subject.prediction;
   const { resource = '', against, remedies = [] } = problem;
   const isInRange = (origin: Origin): boolean => policy.limitRanges.some((range) => isWithin(origin, range.origin));
-  const injected = [problem.origin, against?.origin].find((origin) => origin && isInRange(origin));
+  const defaultOrigin = [problem.origin, against?.origin].find((origin) => origin && isInRange(origin));
   const range =
-    policy.limitRanges.find(({ origin }) => injected && isWithin(injected, origin)) ?? policy.limitRanges[0];
+    policy.limitRanges.find(({ origin }) => defaultOrigin && isWithin(defaultOrigin, origin)) ?? policy.limitRanges[0];
   const source = range ? cite(subject, range) : 'a LimitRange';
   const container = admission?.pod.containers.find(({ origin }) =>
     remedies.some((remedy) => isWithin(remedy.origin, origin)),
@@ -69,7 +69,7 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
     origin: isInRange(problem.origin) ? (container?.origin ?? getNameOrigin(object)) : problem.origin,
     onKey: problem.onKey && !isInRange(problem.origin),
     message,
-    related: injected ? [{ origin: injected, message: 'The default comes from here.' }] : [],
+    related: defaultOrigin ? [{ origin: defaultOrigin, message: 'The default comes from here.' }] : [],
     fixes: () => remedies.filter(({ origin }) => !isInRange(origin)).map(toFix),
   };
   return withAssumption(
@@ -97,14 +97,15 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
       ...moveIntoRange(subject, violation),
     ],
   };
-  const isClaim = violation.subject === 'PersistentVolumeClaim';
+  const isPvc = violation.subject === 'PersistentVolumeClaim';
+  // A default could change the result if the value is absent or injected, or is part of a pod's total or a ratio.
   const reliesOnDefaults =
-    !isClaim && (!actual || isInjected || violation.subject === 'Pod' || bound === 'maxLimitRequestRatio');
+    !isPvc && (!actual || isInjected || violation.subject === 'Pod' || bound === 'maxLimitRequestRatio');
   const assumption =
     qualifyPolicyLink(subject, range) ??
     qualifyPodCount(subject) ??
     (reliesOnDefaults ? (qualifyDefaults(subject) ?? qualifyMissingDefaults(subject)) : undefined) ??
-    (isClaim && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
+    (isPvc && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
   return withAssumption(finding, assumption);
 }
 
@@ -139,16 +140,17 @@ function findHolder({ prediction }: Subject, violation: Violation): Origin {
 
 function formatViolation(range: string, violation: Violation, amount: Amount | undefined): string {
   const { subject, bound, allowed, resource, side, actual } = violation;
-  const added = violation.subject === 'Container' && violation.container.addedBy ? violation.container.name : undefined;
+  const addedName =
+    violation.subject === 'Container' && violation.container.addedBy ? violation.container.name : undefined;
   const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'claim' }[subject];
   const noun = `${resource} ${side === 'requests' ? 'request' : 'limit'}`;
   const isRatio = bound === 'maxLimitRequestRatio';
   if (!actual || (isRatio && actual.nanos === 0n)) {
-    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}${added ? `, ${added} too` : ''}.`;
+    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}${addedName ? `, ${addedName} too` : ''}.`;
   }
   const adjective =
     subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' || amount?.via === 'tool' ? 'default ' : '';
-  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}${added ? ` for ${added}` : ''}`;
+  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}${addedName ? ` for ${addedName}` : ''}`;
   if (isRatio) return `${value} is more than ${allowed.text} times the request, the most that ${range} allows.`;
   const relation = bound === 'min' ? 'below the minimum' : 'above the maximum';
   return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;
@@ -188,7 +190,7 @@ function moveIntoRange({ prediction: { admission } }: Subject, violation: Violat
   );
 }
 
-/** Sets a request or a limit, and sets the other too if the request would otherwise exceed the limit. */
+/** Sets one side, the request or the limit, and the other too if the request would otherwise exceed the limit. */
 function setWithPartner(block: Requirements, side: Side, resource: string, nanos: bigint): Fix {
   const otherSide = side === 'requests' ? 'limits' : 'requests';
   const partner = block[otherSide].get(resource);

@@ -19,6 +19,7 @@ interface ValueRequest extends FixContext {
   readonly container: Container;
 }
 
+/** A value for each side: the request and the limit. */
 type SideValues = Partial<Record<Side, bigint>>;
 
 interface Choice extends ResourceSide {

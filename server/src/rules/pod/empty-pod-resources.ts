@@ -13,15 +13,15 @@ export const emptyPodResources: Rule = {
     "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
   example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['«resources: {}→»'])),
   *checkWorkload({ prediction }) {
-    const stored = prediction.admission?.pod;
-    if (!stored?.resources || hasPodLevelValues(stored)) return;
-    const otherwise = computeQos({ ...stored, resources: undefined }).class;
-    if (otherwise === 'BestEffort') return;
-    const { origin } = stored.resources;
+    const admittedPod = prediction.admission?.pod;
+    if (!admittedPod?.resources || hasPodLevelValues(admittedPod)) return;
+    const classWithoutBlock = computeQos({ ...admittedPod, resources: undefined }).class;
+    if (classWithoutBlock === 'BestEffort') return;
+    const { origin } = admittedPod.resources;
     yield {
       origin,
       onKey: true,
-      message: `This empty pod-level block makes the pod BestEffort, whatever its containers ask for.${otherwise ? ` Without it the pod is ${otherwise}.` : ''}`,
+      message: `This empty pod-level block makes the pod BestEffort, whatever its containers ask for.${classWithoutBlock ? ` Without it the pod is ${classWithoutBlock}.` : ''}`,
       fixes: () => [unsafeFix('Remove the empty block', { ...origin, kind: 'remove' })],
     };
   },

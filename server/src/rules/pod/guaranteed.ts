@@ -34,13 +34,15 @@ export function listGuaranteedFixes(subject: Subject, starting: StartingValues):
   );
   // With a value that cannot be read, neither the class nor the size that results is known.
   if (amounts.some(isUnreadable)) return [];
-  const written = listGaps(admission);
-  const flagged = amounts.filter((amount) => correctUnit(amount) !== amount);
+  const writtenGaps = listGaps(admission);
+  const wrongUnits = amounts.filter((amount) => correctUnit(amount) !== amount);
   // Under a pod-level block, a container's value is not rewritten, and its wrong unit would stay.
-  if (flagged.some((amount) => !written.some(({ request, limit }) => request === amount || limit === amount)))
+  if (wrongUnits.some((amount) => !writtenGaps.some(({ request, limit }) => request === amount || limit === amount)))
     return [];
-  const gaps = written.map((gap) => ({ ...gap, request: correctUnit(gap.request), limit: correctUnit(gap.limit) }));
-  const readings = [...new Set(flagged.map((amount) => `${amount?.text ?? ''} as ${correctUnit(amount)?.text ?? ''}`))];
+  const gaps = writtenGaps.map((gap) => ({ ...gap, request: correctUnit(gap.request), limit: correctUnit(gap.limit) }));
+  const readings = [
+    ...new Set(wrongUnits.map((amount) => `${amount?.text ?? ''} as ${correctUnit(amount)?.text ?? ''}`)),
+  ];
   const note = readings.length > 0 ? ` (reading ${joinWords(readings)})` : '';
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   const buildFix = (kept: Side): WayToGuaranteed[] => {
@@ -86,16 +88,20 @@ function closeGap(
   const { admission } = subject.prediction;
   const block = container?.resources ?? admission?.pod.resources;
   if (!block) return undefined;
-  const model = (kept === 'limits' && !exceeds(request, limit) ? [limit, request] : [request, limit]).find(isPositive);
+  // The limit is copied if limits are kept and the request is not above it. Either side stands in for a missing one.
+  const copiedAmount = (kept === 'limits' && !exceeds(request, limit) ? [limit, request] : [request, limit]).find(
+    isPositive,
+  );
   const { min, max } = getRangeBounds(subject, container ? 'Container' : 'Pod', resource);
   const containersTogether = container ? undefined : admission?.requests.get(resource)?.nanos;
   const preferred =
-    model?.quantity?.nanos ?? largest(getStartingValue(starting, { side: 'requests', resource }), containersTogether);
+    copiedAmount?.quantity?.nanos ??
+    largest(getStartingValue(starting, { side: 'requests', resource }), containersTogether);
   const allowed = largest(smallest(preferred, max), min);
   // A runtime's heap keeps the room that it needs, up to the present limit.
   const forHeaps = container && resource === 'memory' ? raiseLimitAboveHeaps(container, allowed) : allowed;
   const nanos = largest(allowed, smallest(forHeaps, isPositive(limit) ? limit?.quantity?.nanos : undefined));
-  const text = model?.quantity?.nanos === nanos ? toPortableText(model) : toQuantityText(resource, nanos);
+  const text = copiedAmount?.quantity?.nanos === nanos ? toPortableText(copiedAmount) : toQuantityText(resource, nanos);
   return { block, resource, text };
 }
 

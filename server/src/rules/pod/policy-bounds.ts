@@ -39,6 +39,7 @@ export function computeRoomPerPod(
     [...quota.hard].flatMap(([key, { quantity }]) => {
       if (!quantity || normalizeQuotaKey(key) !== `${side}.${resource}`) return [];
       const left = (quantity.nanos - quotaTotals.under(quota).totalWithout(subject, key)) / replicas;
+      // If the other workloads leave no room for these pods, their share of the whole quota is used instead.
       return left > held ? left : quantity.nanos / replicas;
     }),
   );

@@ -1,4 +1,4 @@
-// Rules that each report one kind of problem that the API server's validation finds in a pod or a claim.
+// Rules that each report one kind of problem that the API server's validation finds in a pod or a PVC.
 import type { ProblemCode } from '../../kubernetes/validation/problem';
 import { checkAboveLimit } from '../../kubernetes/validation/requirements';
 import { contains, getNode } from '../../syntax/tree';

@@ -6,7 +6,7 @@ import { podWith, toExample } from '../examples';
 import { set, unsafeFix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
 
-/** The API server accepts a negative value in a LimitRange, and storage-request reports one in a claim. */
+/** The API server accepts a negative value in a LimitRange, and storage-request reports one in a PVC. */
 const SIGN_CHECKED: ValueRole[] = ['requests', 'limits', 'overhead', 'size-limit', 'memory-volume', 'hard', 'node'];
 
 export const negativeQuantity: Rule = {

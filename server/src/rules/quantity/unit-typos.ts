@@ -72,6 +72,7 @@ function findByteTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {
   if (suffix === 'm') return { meaning: `${bytes}, because m means thousandths`, meant: [`${number ?? ''}Mi`] };
   // A minimum of one byte is a way to say "anything but nothing".
   if (number === undefined || suffix || (value.role === 'min' && nanos === UNIT)) return undefined;
+  // A small number more likely means Gi. Volumes and quotas are larger than one container's memory.
   const isGibibytes = Number(number) < (value.resource === 'storage' || value.role === 'hard' ? 1000 : 32);
   const units = isGibibytes ? ['Gi', 'Mi'] : ['Mi'];
   return { meaning: `${bytes}, because it has no unit`, meant: units.map((unit) => number + unit) };

@@ -38,13 +38,13 @@ export const unquotedNumber: Rule = {
     const { origin, text } = value.amount;
     if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))
       return undefined;
-    const holder =
+    const reason =
       takes === 'text' ? 'only text is taken here' : 'this custom resource takes only text or a whole number';
     const spelt = formatQuantity(unrounded);
     const [meant, edit] = isWhole(unrounded) ? [`"${text}"`, setText(origin, text)] : [spelt, set(origin, spelt)];
     return {
       origin,
-      message: `${key}: ${text} is refused, because ${holder}. Write ${meant}.`,
+      message: `${key}: ${text} is refused, because ${reason}. Write ${meant}.`,
       // `memory: 1.5` lacks its unit, and Kubernetes would accept the new spelling as 1.5 bytes.
       fixes: () => [correctionFix(`Change to ${meant}`, findIntendedText(value) === undefined, edit)],
     };

@@ -45,11 +45,11 @@ function* checkMaximum(
   scaled: readonly Subject[],
   quotaTotals: QuotaTotals,
 ): Generator<Finding> {
-  const { value: most, origin, podsEach = 1 } = max;
-  if (most === undefined || !max.written) return;
+  const { value: maxPods, origin, podsEach = 1 } = max;
+  if (maxPods === undefined || !max.written) return;
   const definitions = scaled.map((workload) => ({
     workload,
-    overruns: findOverruns(workload, quotaTotals, workload.prediction.successor ? 0 : most, 'lasting').filter(
+    overruns: findOverruns(workload, quotaTotals, workload.prediction.successor ? 0 : maxPods, 'lasting').filter(
       ({ demand }) => demand.each.nanos > 0n,
     ),
   }));
@@ -63,7 +63,7 @@ function* checkMaximum(
   const lower = decisionFix(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
   const finding = {
     origin,
-    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${most} ${getPodNoun(prediction.object, most)} that ${formatTitle(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
+    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${maxPods} ${getPodNoun(prediction.object, maxPods)} that ${formatTitle(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
     causes: listValueFields(prediction, getQuotaKeySide(key), getQuotaKeyResource(key)),
     ...describeLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],

@@ -54,10 +54,10 @@ export function findOverruns(
   };
   return prediction.policy.quotas.flatMap((quota) => {
     const overruns = findUnder(quota, prediction.demands);
-    const overflows = (variant: ResourceQuota): boolean =>
+    const isExceeded = (variant: ResourceQuota): boolean =>
       findUnder(variant, computeDemands(variant, prediction)).length > 0;
     const variants = overruns.length > 0 ? listPolicyVariants(effectivePolicy, quota) : [];
-    return variants.every((variant) => variant === quota || variant.type !== 'quota' || overflows(variant))
+    return variants.every((variant) => variant === quota || variant.type !== 'quota' || isExceeded(variant))
       ? overruns
       : [];
   });

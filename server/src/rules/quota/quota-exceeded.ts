@@ -59,6 +59,7 @@ function checkJobHistory(subject: Subject, quotaTotals: QuotaTotals, memo: Memo)
     ];
     const others = Math.max(0, memo.once(createObjectCounter, quotaTotals)(quota, key) - kept);
     if (kept + others + run <= allowed) continue;
+    // `fitting` is the highest history limit that still leaves room for the next run.
     const fitting = Math.floor((allowed - others - run) / (kept / history.value));
     const lower = decisionFix(`Set successfulJobsHistoryLimit to ${fitting}`, set(history.origin, fitting));
     const beside = others > 0 ? `, and others hold ${others}` : '';
@@ -122,6 +123,7 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
   const qualify = (overrun: Overrun): string | undefined =>
     qualifyCharge(subject, overrun) ?? (alone.length > 0 ? undefined : qualifyTotal(subject, overrun));
   const overruns = alone.length > 0 ? alone : together;
+  // An overrun that is certain is reported in preference to a tighter one that rests on an assumption.
   const overrun = findTightest(overruns.filter((candidate) => !qualify(candidate))) ?? findTightest(overruns);
   if (!overrun) return undefined;
   const { excess, related } = describeLines(together);
@@ -143,6 +145,7 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
   return { finding: withAssumption(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
 }
 
+/** Returns why the object's own charge may not be rejected, or undefined if it certainly is. */
 function qualifyCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
   const isOfPods = demand.once.nanos <= hard && demand.each.nanos > 0n;
   const isEphemeral = demand.claims.length > 0 && demand.claims.every(({ ephemeral }) => ephemeral);
@@ -236,8 +239,8 @@ function checkConsumers({ quota, namespace, totals }: QuotaUse, key: string, har
     const subject = namespace.findSubject(consumer);
     const overrun = subject && checkObject(subject, namespace);
     if (!overrun?.together.some(isOfLine) || !subject) continue;
-    const sure = withoutEstimates(subject);
-    const withoutEstimate = sure === subject ? overrun : checkObject(sure, namespace);
+    const certainSubject = withoutEstimates(subject);
+    const withoutEstimate = certainSubject === subject ? overrun : checkObject(certainSubject, namespace);
     const certain =
       withoutEstimate !== undefined && !withoutEstimate.finding.uncertain && withoutEstimate.overruns.some(isOfLine);
     const isHidden = (withoutEstimate ?? overrun).finding.isHidden === true;

@@ -21,15 +21,15 @@ export const rolloutBlocked: Rule = {
   checkWithTotals: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
     const { object, podSet, replicas, rejected, demands } = prediction;
-    const needed = demands.length > 0 ? computeRolloutSurge(prediction)?.needed : undefined;
-    if (!needed || !podSet || !replicas || rejected) return;
-    const overruns = findOverruns(subject, quotaTotals, replicas + needed, 'lasting');
+    const surgePods = demands.length > 0 ? computeRolloutSurge(prediction)?.needed : undefined;
+    if (!surgePods || !podSet || !replicas || rejected) return;
+    const overruns = findOverruns(subject, quotaTotals, replicas + surgePods, 'lasting');
     const [overrun] = overruns;
     if (!overrun || findOverruns(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
-    const left = formatQuotaAmount(key, overrun.hard - overrun.needed + each.nanos * BigInt(needed), each.nanos);
+    const left = formatQuotaAmount(key, overrun.hard - overrun.needed + each.nanos * BigInt(surgePods), each.nanos);
     const cause = podSet.rollingUpdate?.keepsOldPods
-      ? `The next update will hang: it runs ${plural(needed, 'new pod')} beside the old, each`
+      ? `The next update will hang: it runs ${plural(surgePods, 'new pod')} beside the old, each`
       : 'The next rolling update will hang: it may take no pod down, a surge pod';
     const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.

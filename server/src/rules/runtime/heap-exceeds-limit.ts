@@ -80,14 +80,16 @@ function formatMessage(heap: Heap, limit: MemoryLimit): string {
 /** Lowers the heap, and also an initial size or a young generation that would no longer fit in it. */
 function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimit): Fix {
   const size = suggestHeapForLimit(setting, limit.nanos);
-  const initial = settings.filter(
+  const initialFlags = settings.filter(
     (flag) => flag !== setting && flag.option.sets === 'initial' && (getSettingSize(flag) ?? 0n) > size,
   );
-  const young = settings.filter((flag) => flag.option.sets === 'young' && (getSettingSize(flag) ?? 0n) > size / 2n);
+  const youngFlags = settings.filter(
+    (flag) => flag.option.sets === 'young' && (getSettingSize(flag) ?? 0n) > size / 2n,
+  );
   const sizes = [
     [setting, setting.option.sets === 'percentage' ? setting.runtime.usualShare * UNIT : size] as const,
-    ...initial.map((flag) => [flag, size] as const),
-    ...young.map((flag) => [flag, size / 2n] as const),
+    ...initialFlags.map((flag) => [flag, size] as const),
+    ...youngFlags.map((flag) => [flag, size / 2n] as const),
   ];
   const labels = [...new Set(sizes.map(([flag, nanos]) => formatSetting(flag, nanos)))];
   return unsafeFix(`Lower the ${setting.runtime.noun} to ${joinWords(labels)}`, ...rewriteSizes(sizes));

@@ -71,6 +71,7 @@ function guessIntendedSize({ value = '', option: { notation } }: RuntimeSetting)
   );
   if (!number || !quantity?.nanos || (!letter && !isShare && /[.%]/.test(value))) return undefined;
   const { nanos } = isShare || quantity.nanos < MEBI ? quantity : roundUp(quantity, MEBI);
+  // The guess is offered only if the runtime's notation can express it exactly.
   return notation.parse(notation.spell(nanos)) === nanos ? nanos : undefined;
 }
 
@@ -84,12 +85,12 @@ function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Findi
     ),
     'maximum',
   );
-  const most = maximum && getSettingSize(maximum);
-  if (!initial || !most || (getSettingSize(initial) ?? 0n) <= most) return;
+  const maxSize = maximum && getSettingSize(maximum);
+  if (!initial || !maxSize || (getSettingSize(initial) ?? 0n) <= maxSize) return;
   yield {
     ...getSettingPlace(initial),
     message: `${initial.runtime.name} does not start with ${getSettingLabel(initial)}, which is above ${getSettingLabel(maximum)}.`,
     related: [{ ...getSettingPlace(maximum), message: 'The maximum is set here.' }],
-    fixes: () => [unsafeFix(`Change to ${formatSetting(initial, most)}`, ...rewriteSizes([[initial, most]]))],
+    fixes: () => [unsafeFix(`Change to ${formatSetting(initial, maxSize)}`, ...rewriteSizes([[initial, maxSize]]))],
   };
 }

@@ -26,15 +26,15 @@ export const memoryVolumeExceedsLimit: Rule = {
     if (!podSet?.spec || !admission) return;
     for (const volume of admission.pod.memoryVolumes) {
       const { name, sizeLimit, writers } = volume;
-      const reach = computeVolumeCeiling(admission.pod, volume);
+      const ceiling = computeVolumeCeiling(admission.pod, volume);
       const size = sizeLimit.quantity?.nanos ?? 0n;
-      if (reach === undefined || reach < MEBI || size <= reach) continue;
-      const half = toQuantityText('memory', roundDownToStep('memory', reach / 2n) ?? reach);
+      if (ceiling === undefined || ceiling < MEBI || size <= ceiling) continue;
+      const half = toQuantityText('memory', roundDownToStep('memory', ceiling / 2n) ?? ceiling);
       yield {
         key: name,
         origin: sizeLimit.origin,
-        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${joinWords(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', reach, size)}.`,
-        excess: { bytes: size - reach },
+        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${joinWords(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', ceiling, size)}.`,
+        excess: { bytes: size - ceiling },
         fixes: () => [
           unsafeFix(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
           ...makeRoom(admission.pod, volume, size),
@@ -45,9 +45,9 @@ export const memoryVolumeExceedsLimit: Rule = {
 };
 
 /** Raises the writer's memory limit by the size of the volume, so that its process keeps the memory that it had. */
-function makeRoom(stored: PodSpec, { writers }: MemoryVolume, size: bigint): Fix[] {
-  const writer = stored.containers.find(({ name, role }) => writers.includes(name) && role !== 'init');
-  const limit = writer && findMemoryLimit(stored, writer);
+function makeRoom(admittedPod: PodSpec, { writers }: MemoryVolume, size: bigint): Fix[] {
+  const writer = admittedPod.containers.find(({ name, role }) => writers.includes(name) && role !== 'init');
+  const limit = writer && findMemoryLimit(admittedPod, writer);
   if (!limit) return [];
   const text = toQuantityText('memory', roundUp({ nanos: limit.nanos + size, binary: true }, MEBI).nanos);
   const origin = childOrigin(limit.block.origin, 'limits', 'memory');

@@ -10,6 +10,7 @@ export function getSettingPlace({ word: { field, text } }: RuntimeSetting): Find
 /** Returns edits that give runtime flags new sizes, each in its own notation. One field may hold several flags. */
 export function rewriteSizes(sizes: readonly (readonly [RuntimeSetting, bigint])[]): Edit[] {
   return [...groupBy(sizes, ([{ word }]) => word.field)].map(([field, inField]) => {
+    // Flags are rewritten from last to first, so that the offsets of the earlier ones stay valid.
     const lastFirst = [...new Map(inField.map((size) => [size[0].word.start, size]))].sort(
       ([left], [right]) => right - left,
     );

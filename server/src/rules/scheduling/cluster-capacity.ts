@@ -71,11 +71,11 @@ function checkAllNodes({ groups }: NodeSet, { all }: NodeTotals, resource: strin
 function checkEligibleNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, resource: string): Shortage | undefined {
   if (eligible.isEveryNode) return undefined;
   const allocatable = sumAllocatable(eligible.groups, resource);
-  const ofDaemons = eligible.groups.reduce(
+  const daemonSetRequests = eligible.groups.reduce(
     (sum, { count, placed }) => sum + (placed.get(resource) ?? 0n) * BigInt(count),
     0n,
   );
-  const total = ofDaemons + nodeTotals.totalWithin(eligible, resource);
+  const total = daemonSetRequests + nodeTotals.totalWithin(eligible, resource);
   if (!allocatable || total <= allocatable) return undefined;
   return {
     nodes: 'the nodes that they may use',

@@ -101,6 +101,7 @@ function lowerRequests({ pod, requests }: Admission, fitting: Requests): Fix[] {
   const edits: Edit[] = [];
   for (const [resource, total] of fitting) {
     const largest = findLargestValue(pod, 'requests', resource);
+    // The largest request alone is lowered, by the amount that the pod's total is too high.
     const nanos = (largest?.amount.quantity?.nanos ?? 0n) - ((requests.get(resource)?.nanos ?? 0n) - total);
     if (!largest || nanos <= 0n) return [];
     const text = toQuantityText(resource, nanos);

@@ -48,8 +48,9 @@ export function findWaste({
     needed < request && (request - needed) * 100n >= request * BigInt(wastePercent);
   if (subject.prediction.replicas === 0 || !isLargeShare(recommendation.request)) return undefined;
   const resizing = resize(subject, container, measured, [{ resource, side: 'requests' }]);
-  const least = tryParseQuantity(resource === 'cpu' ? wasteCpu : wasteMemory)?.nanos ?? 0n;
-  const isLarge = isLargeShare(resizing.changes[0]?.to.request) && computeSaving(subject, resizing, resource) >= least;
+  const minSaving = tryParseQuantity(resource === 'cpu' ? wasteCpu : wasteMemory)?.nanos ?? 0n;
+  const isLarge =
+    isLargeShare(resizing.changes[0]?.to.request) && computeSaving(subject, resizing, resource) >= minSaving;
   return isLarge ? resizing : undefined;
 }
 

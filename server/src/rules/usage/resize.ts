@@ -154,6 +154,7 @@ function planRequestMove(current: ResourceToResize): Move | undefined {
   // A request that moves with its limit must cover the recommended limit too.
   const covering = tied ? largest(wanted, recommended.limit) : wanted;
   const isTooHigh = wanted <= request || (bound === 'most' && request > 0n);
+  // A request that is too high may only fall, and a recommendation that is just a lower bound never lowers it.
   const to = largest(smallest(covering, isTooHigh ? request : undefined), bound === 'least' ? request : 0n);
   const move = keepAboveHeaps(current, { from: request, to, sizeAt }, tied);
   return tied && move.to < request && limitHeldBy ? { ...move, to: request, heldBy: limitHeldBy } : move;
@@ -234,6 +235,7 @@ function findQuotaObstacle(subject: Subject, after: Prediction, { quotaTotals }:
     getMaxPods(prediction) ?? replicas,
   ]) {
     const before = findOverruns(subject, quotaTotals, pods, 'all');
+    // An overrun that exists today is tolerated, but for the present pods only if it has not grown.
     const isOld = ({ demand: { quota, key }, needed }: Overrun): boolean =>
       before.some(
         (old) => old.demand.quota === quota && old.demand.key === key && (pods > replicas || old.needed >= needed),
@@ -244,6 +246,7 @@ function findQuotaObstacle(subject: Subject, after: Prediction, { quotaTotals }:
   return undefined;
 }
 
+/** Whether fewer pods fit after the resize, or its higher requests take the cluster's total above the allocatable. */
 function crowdsNodes(before: Prediction, after: Prediction, { nodes, nodeTotals }: CapacityInUse): boolean {
   const [oldFit, newFit] = [before, after].map((prediction) => computeNodeFit(prediction, nodes)?.fitting);
   if (oldFit === undefined || newFit === undefined) return false;
