@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { commit, git } from '../support/git';
 import { deployment, pod, quota } from '../support/manifests';
+import { holdTimers } from '../support/preload';
 import { check, serveStandIns, startCommand, startServer, useWine, writeWindowsFolder } from './wine';
 
 useWine();
@@ -137,17 +138,20 @@ describe('the command', () => {
   });
 
   test('a timeout kills the program behind the shim', async () => {
-    writeWindowsFolder('c:/Repo', chartIn(''));
+    const root = writeWindowsFolder('c:/Repo', chartIn(''));
     const { env, calls, running } = await serveStandIns(hang);
-    expect((await check('C:\\Repo', ['--timeout', '8'], env)).stdout).toContain(
-      'helm ran longer than the limit of 8 s',
-    );
+    // The time limit is held until the program behind the shim has started.
+    const [flag, preload] = holdTimers(8000, { releaseFile: 'C:/Repo/released' }).nodeFlags;
+    const checked = check('C:\\Repo', ['--timeout', '8'], env, [flag, `Z:${preload}`]);
+    await expect.poll(() => running.size).toBe(1);
+    writeFileSync(`${root}/released`, '');
+    expect((await checked).stdout).toContain('helm ran longer than the limit of 8 s');
     expect(calls).toHaveLength(1);
     await expect.poll(() => running.size).toBe(0);
   });
 
   test('Ctrl+C kills the program behind the shim', async () => {
-    writeWindowsFolder('c:/Repo', chartIn(''));
+    const root = writeWindowsFolder('c:/Repo', chartIn(''));
     const { env, running } = await serveStandIns(hang);
     const { child, result } = startCommand('C:\\Repo', ['check', '--timeout', '600'], env);
     await expect.poll(() => running.size).toBe(1);

@@ -123,17 +123,21 @@ function buildEnvironment(env) {
 }
 
 /** Starts the built command. Its output goes to files, since Windows' Node cannot write to a Unix pipe. */
-export function startCommand(cwd, args, env = {}) {
+export function startCommand(cwd, args, env = {}, nodeFlags = []) {
   const outputFolder = folderWith();
   const [stdout, stderr] = ['stdout', 'stderr'].map((name) => join(outputFolder, name));
   const descriptors = [stdout, stderr].map((file) => fs.openSync(file, 'w'));
   // Wine would derive the working directory from this machine's, in the disk's letter case and never on a share.
   const script = `process.chdir(${JSON.stringify(cwd)})`;
   writeFiles(outputFolder, { 'chdir.cjs': `if (require('worker_threads').isMainThread) ${script}` });
-  const child = spawn('wine', [NODE, '--require', `Z:${outputFolder}/chdir.cjs`, 'C:\\tools\\cli.js', ...args], {
-    env: { ...buildEnvironment(env), NODE_OPTIONS: '--require C:/tools/stand-in.cjs' },
-    stdio: ['ignore', ...descriptors],
-  });
+  const child = spawn(
+    'wine',
+    [NODE, ...nodeFlags, '--require', `Z:${outputFolder}/chdir.cjs`, 'C:\\tools\\cli.js', ...args],
+    {
+      env: { ...buildEnvironment(env), NODE_OPTIONS: '--require C:/tools/stand-in.cjs' },
+      stdio: ['ignore', ...descriptors],
+    },
+  );
   descriptors.forEach((descriptor) => fs.closeSync(descriptor));
   const result = once(child, 'exit').then(([status]) => ({
     status,
@@ -144,8 +148,8 @@ export function startCommand(cwd, args, env = {}) {
 }
 
 /** Runs `check`, and adds "file:line rule" for each finding but the advice on missing values. */
-export async function check(cwd, args = [], env = {}) {
-  const result = await startCommand(cwd, ['check', ...args, '--format', 'json'], env).result;
+export async function check(cwd, args = [], env = {}, nodeFlags = []) {
+  const result = await startCommand(cwd, ['check', ...args, '--format', 'json'], env, nodeFlags).result;
   if (result.stdout === '') throw new Error(`check exited with ${result.status}: ${result.stderr}`);
   const output = JSON.parse(result.stdout);
   const findings = output.diagnostics
