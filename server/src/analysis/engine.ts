@@ -10,7 +10,7 @@ import { ProjectIndex } from './workspace/project-index';
 import { updateWorkspace } from './workspace/update';
 import { EMPTY_WORKSPACE, type Workspace } from './workspace/workspace';
 
-/** Takes changes from the server, the command or a test, and returns immutable analyses. The engine does no I/O. */
+/** Takes changes from the server, the CLI or a test, and returns immutable analyses. The engine does no I/O. */
 export class Engine {
   private inputs = NO_INPUTS;
   private workspace: Workspace;
@@ -58,10 +58,15 @@ export class Engine {
   /** Like `apply`, but parses the change first. Until then, questions are answered from the current workspace. */
   *load(change: InputChange): Task {
     for (let draft: Workspace | undefined; ;) {
-      const live = yield* this.getCurrentWorkspace();
-      draft = yield* updateWorkspace(draft ?? live, applyChange(live.inputs, change), this.services, live);
+      const liveWorkspace = yield* this.getCurrentWorkspace();
+      draft = yield* updateWorkspace(
+        draft ?? liveWorkspace,
+        applyChange(liveWorkspace.inputs, change),
+        this.services,
+        liveWorkspace,
+      );
       // If other changes arrived meanwhile, the draft is updated again to include them.
-      if (this.workspace !== live || this.inputs !== live.inputs || this.updating) continue;
+      if (this.workspace !== liveWorkspace || this.inputs !== liveWorkspace.inputs || this.updating) continue;
       this.inputs = draft.inputs;
       this.publish(draft);
       return;

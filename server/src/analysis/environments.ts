@@ -10,7 +10,7 @@ import { listUserPaths, type Workspace } from './workspace/workspace';
 
 export interface Environment {
   readonly name: string;
-  /** A `named` environment gets its name from a deployer, a target or a values file, and the others from a folder. */
+  /** A `named` environment is named by a deployer (an Argo CD Application, say), a target or a values file. */
   readonly kind: (typeof KINDS)[number];
   /** The distinct kubectl contexts of the environment's parts. */
   readonly contexts: readonly string[];
@@ -38,13 +38,13 @@ interface Part extends Pick<Environment, 'name' | 'kind' | 'files' | 'isOffered'
 export function listEnvironments({ workspace }: AnalysisContext, root: string): Environment[] {
   const parts = [...listPlannedParts(workspace, root), ...listWrittenParts(workspace, root)];
   return [...groupBy(parts, ({ name }) => name)]
-    .map(([name, named]) => combineParts(name, named))
+    .map(([name, sameNameParts]) => combineParts(name, sameNameParts))
     .sort((left, right) => compareText(left.name, right.name));
 }
 
 function combineParts(name: string, allParts: readonly Part[]): Environment {
-  const offered = allParts.filter(({ isOffered }) => isOffered);
-  const parts = offered.length > 0 ? offered : allParts;
+  const offeredParts = allParts.filter(({ isOffered }) => isOffered);
+  const parts = offeredParts.length > 0 ? offeredParts : allParts;
   const kind = KINDS.find((candidate) => parts.some((part) => part.kind === candidate)) ?? 'group';
   return {
     name,
@@ -52,7 +52,8 @@ function combineParts(name: string, allParts: readonly Part[]): Environment {
     contexts: [...new Set(parts.flatMap(({ context }) => context ?? []))].sort(compareText),
     isFullyMapped: parts.every(({ context }) => context !== undefined),
     files: [...new Set(parts.flatMap(({ files }) => files))],
-    isOffered: new Set(offered.map(({ subfolder }) => subfolder)).size > (kind === 'group' ? 1 : 0),
+    // A group needs offered parts in two subfolders. Any other environment needs one offered part.
+    isOffered: new Set(offeredParts.map(({ subfolder }) => subfolder)).size > (kind === 'group' ? 1 : 0),
   };
 }
 

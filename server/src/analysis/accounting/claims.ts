@@ -1,4 +1,5 @@
-// Decides whether a chart, a kustomization, a deployer or the object itself accounts for the sizes in a document.
+// Decides whether a document's sizes (requests, limits, replica counts, quotas) are accounted for: by a chart, a
+// kustomization, a deployer such as an Argo CD Application, or the object itself.
 import { groupBy } from '../../base/collections';
 import { isDeployer, listDeclarations } from '../../deploy/declarations';
 import type { Declaration } from '../../deploy/tool';
@@ -21,25 +22,25 @@ export function isRenderSource(context: AnalysisContext, path: string): boolean 
   return catalog.isSource(path) || context.once(listPlannedFiles, undefined).has(path);
 }
 
-/** Whether the sizes of a document are counted as they are written, or else are reported under another cause. */
+/** Whether a document's sizes are counted as written, or reported in another way, such as by a syntax error. */
 export function isAccountedFor(context: AnalysisContext, manifest: Manifest): boolean {
   if (manifest.syntaxError) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
-  const declared = context.once(indexDeclarations, manifest.file).get(manifest) ?? [];
+  const declarations = context.once(indexDeclarations, manifest.file).get(manifest) ?? [];
   const isReferencedStore = ({ role, name }: Declaration): boolean =>
     role === 'store' && context.once(listReferencedStores, undefined).has(name);
-  return declared.some((object) => isDeployer(object) || isReferencedStore(object));
+  return declarations.some((object) => isDeployer(object) || isReferencedStore(object));
 }
 
 /** Whether an object is an autoscaler whose workload is not in any known file. */
 export function scalesNothing(context: AnalysisContext, object: KubernetesObject): boolean {
   if (object.type !== 'autoscaler') return false;
   return listDeployedSubjects(context, object, undefined).every(
-    (view) => context.capacity.findScaledWorkloads(view).length === 0,
+    (subject) => context.capacity.findScaledWorkloads(subject).length === 0,
   );
 }
 
-/** Whether a file may reach a cluster in a way that is not followed, so that it cannot be called unclaimed. */
+/** Whether a file may reach a cluster in a way that is not traced, so that its sizes cannot be called unused. */
 export function mayBeRead(context: AnalysisContext, path: string): boolean {
   if (listRendersThatMayRead(context, path).length > 0) return true;
   return getUncounted(context).some((uncounted) => isNamedBy(context, uncounted, path));
@@ -65,15 +66,17 @@ function readsAnything(context: AnalysisContext, { sources }: Renderable): boole
 /** Returns the files that the plan and its renders name, except those that hold whole objects. */
 function listPlannedFiles({ workspace: { layout } }: AnalysisContext): Set<string> {
   const { renderables, reads, placements } = layout.plan;
-  const named = new Set([reads, ...renderables].flatMap(({ sources, data }) => [...sources.files, ...data.files]));
-  return new Set([...named].filter((path) => !placements.has(path) && layout.findIncluders(path).length === 0));
+  const namedFiles = new Set([reads, ...renderables].flatMap(({ sources, data }) => [...sources.files, ...data.files]));
+  return new Set([...namedFiles].filter((path) => !placements.has(path) && layout.findIncluders(path).length === 0));
 }
 
 /** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */
 function listReferencedStores({ workspace, services }: AnalysisContext): Set<string> {
   const renders = workspace.layout.plan.hasDeployers ? workspace.renders.values() : [];
-  const rendered = renders.flatMap(({ output }) => (output ? listDeclarations(output.source, services.memo) : []));
-  const deployers = [...workspace.declared.values().flat(), ...rendered].filter(isDeployer);
+  const renderedDeclarations = renders.flatMap(({ output }) =>
+    output ? listDeclarations(output.source, services.memo) : [],
+  );
+  const deployers = [...workspace.declared.values().flat(), ...renderedDeclarations].filter(isDeployer);
   const references = deployers.flatMap((deployer) => deployer.tool.listStoreReferences?.(deployer) ?? []);
   return new Set(references.map(({ name }) => name));
 }

@@ -56,7 +56,7 @@ export function listSizedDocuments(context: AnalysisContext, path: string): read
   return context.once(searchFile, path);
 }
 
-/** Returns one entry at the file's first unclaimed size, or none if it has no such size. */
+/** Returns one "not counted" entry, located at the file's first unclaimed size, or no entry if it has none. */
 export function describeUnclaimedFile(context: AnalysisContext, path: string): NotCounted[] {
   const locations = locateUnclaimedSizes(context, path);
   const [first] = locations;
@@ -103,10 +103,10 @@ function selectPodSizes(context: AnalysisContext, path: string, sizes: readonly 
 /** Searches a file for sizes, skipping the documents that start at the ascending offsets in `accounted`. */
 function searchOtherDocuments(file: { path: string; text: string; accounted: readonly number[] }): SizedDocument[] {
   const { path, text, accounted } = file;
-  let next = 0;
+  let offsetIndex = 0;
   const isWanted = ({ start, end }: Span): boolean => {
-    while ((accounted[next] ?? Infinity) < start) next++;
-    return (accounted[next] ?? Infinity) >= end && mayHoldSizes(text.slice(start, end));
+    while ((accounted[offsetIndex] ?? Infinity) < start) offsetIndex++;
+    return (accounted[offsetIndex] ?? Infinity) >= end && mayHoldSizes(text.slice(start, end));
   };
   return findSizes(path, text, { isWanted });
 }

@@ -1,5 +1,6 @@
-// An object that is found on only one side of a comparison may still exist on the other, inside a target that could not
-// be counted there. In this file, `side` is the side that has the object, and `otherSide` is the one that lacks it.
+// A comparison has two sides: the baseline and the workspace. An object that is found on only one side may still exist
+// on the other, inside a gap (a target that could not be counted). Here `side` has the object, and `otherSide` lacks
+// it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { describeTarget, type TargetObject } from '../../targets/target-object';
@@ -27,10 +28,10 @@ function isSourceUncounted(otherSide: SideContext, side: SideContext, source: st
   const { keys, files } = traceLineage(side, source, environment);
   const [gaps, sideGaps] = [otherSide.once(indexGaps, undefined), side.once(indexGaps, undefined)];
   // A partial gap that exists on both sides does not hide the rest of its target.
-  const isShared = (key: string, { gap, isPartial }: Uncounted): boolean =>
+  const isOnBothSides = (key: string, { gap, isPartial }: Uncounted): boolean =>
     isPartial && !!sideGaps.get(key)?.some((uncounted) => uncounted.gap.reason === gap.reason);
   return (
-    keys.some((key) => gaps.get(key)?.some((gap) => !isShared(key, gap))) ||
+    keys.some((key) => gaps.get(key)?.some((gap) => !isOnBothSides(key, gap))) ||
     files.some((path) =>
       listBrokenDocuments(otherSide, path).some((text) => !listBrokenDocuments(side, path).includes(text)),
     )
@@ -59,10 +60,10 @@ export function isFallback(otherSide: SideContext, side: SideContext, { binding 
 
 /** Whether a target that is not counted now was counted in the baseline. */
 export function wasCounted(before: AnalysisContext, uncounted: Uncounted): boolean {
-  const [planned, gaps] = [before.once(listPlannedKeys, undefined), before.once(indexGaps, undefined)];
+  const [plannedKeys, gaps] = [before.once(listPlannedKeys, undefined), before.once(indexGaps, undefined)];
   const keys = listTargetKeys(uncounted);
   return (
-    keys.some((key) => planned.has(key)) &&
+    keys.some((key) => plannedKeys.has(key)) &&
     keys.every((key) => gaps.get(key)?.every(({ isPartial }) => isPartial) ?? true)
   );
 }
@@ -74,9 +75,11 @@ function traceLineage(side: SideContext, start: string, environment?: string): R
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
     const placements = layout.getPlacements(source);
-    const relevant = placements.filter((placement) => source !== start || placement.environment === environment);
+    const relevantPlacements = placements.filter(
+      (placement) => source !== start || placement.environment === environment,
+    );
     if (!renderable) files.push(source);
-    for (const deployment of renderable ? [renderable.deployment] : relevant) {
+    for (const deployment of renderable ? [renderable.deployment] : relevantPlacements) {
       keys.push(...listTargetKeys({ renderable, deployment }));
       if (deployment?.by) sources.add(deployment.by.address.render ?? deployment.by.address.file);
     }
@@ -123,8 +126,11 @@ function listPlannedKeys({ workspace: { layout } }: AnalysisContext): Set<string
 /** Whether a gap is in the environment and namespace of an object, and so may contain it. */
 function mayContain(gap: Uncounted, { workspace }: SideContext, { binding, namespace }: TargetObject): boolean {
   const { target } = binding;
-  const hasMoved = target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));
+  // An object from a plain file, or from a target that the gap's side lacks, may be in any gap without a deployment.
+  const mayHaveMoved =
+    target.kind === 'plain' || (target.kind === 'rendered' && !workspace.objects.targets.get(target.id));
   const isSameEnvironment =
-    (gap.environment ?? describeTarget(target)) === describeTarget(target) || (hasMoved && !gap.deployment);
+    (gap.environment ?? describeTarget(target)) === describeTarget(target) || (mayHaveMoved && !gap.deployment);
+  // An unknown namespace matches any namespace.
   return isSameEnvironment && (gap.namespace ?? namespace) === (namespace ?? gap.namespace);
 }

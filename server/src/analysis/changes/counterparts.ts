@@ -36,9 +36,12 @@ export class Counterparts {
     if (containsObject(this.before, object)) return object;
     // Fast path for typing: an object that is unique and has not moved is matched without indexing the workspace.
     const key = toSourceKey(object);
-    const [only, second] = listSameName(this.before, object).filter((candidate) => toSourceKey(candidate) === key);
-    const isUnique = object.object.name !== undefined && object.occurrence === 0 && only?.occurrence === 0 && !second;
-    return isUnique && isDefinedOnce(this.after, object) ? only : this.findPartner(object, 'toEarlier');
+    const [firstMatch, secondMatch] = listSameName(this.before, object).filter(
+      (candidate) => toSourceKey(candidate) === key,
+    );
+    const isUnique =
+      object.object.name !== undefined && object.occurrence === 0 && firstMatch?.occurrence === 0 && !secondMatch;
+    return isUnique && isDefinedOnce(this.after, object) ? firstMatch : this.findPartner(object, 'toEarlier');
   }
 
   /** Finds the workspace's version of an object of the baseline. */
@@ -46,7 +49,7 @@ export class Counterparts {
     return containsObject(this.after, object) ? object : this.findPartner(object, 'toLater');
   }
 
-  /** Whether the absence of an object, or of its findings, from the other side is no evidence of a change. */
+  /** Whether it proves nothing that the other side lacks this object of `side`, or lacks its findings. */
   isInconclusive(object: TargetObject, side: 'before' | 'after'): boolean {
     const [context, otherContext] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
     if (isFallback(otherContext, context, object)) return true;
@@ -60,6 +63,7 @@ export class Counterparts {
     return !!(before && after) || !this.isInconclusive(latest, after ? 'after' : 'before');
   }
 
+  /** Finds the other version of an object by its name or, for a Job that has no such match, among the renamed Jobs. */
   private findPartner(object: TargetObject, direction: keyof Pairs): TargetObject | undefined {
     const sameName = this.pairByName(object)[direction].get(object);
     if (sameName ?? !isRenamedWithEachRun(object)) return sameName;

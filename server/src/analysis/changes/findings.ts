@@ -40,28 +40,30 @@ export function compareFindings(
   const before = listOccurrences(counterparts.before, diagnostics.before);
   const after = listOccurrences(counterparts.after, diagnostics.after);
   const pairs = pairVersions(before, after, matchOccurrences(counterparts, before, after));
-  const unmatched = pairs.filter((pair) => !pair.before).map(({ latest }) => latest);
+  const withoutEarlier = pairs.filter((pair) => !pair.before).map(({ latest }) => latest);
   const isInconclusive = ({ object }: Occurrence, side: keyof Sides): boolean =>
     !!object && counterparts.isInconclusive(object, side);
   // If one side could not be rendered or parsed, a finding is recognised by its field in the text.
-  const earlierByField = groupBy(unmatched.length > 0 ? before : [], toFieldKey);
+  const earlierByField = groupBy(withoutEarlier.length > 0 ? before : [], toFieldKey);
   const findByField = (later: Occurrence): Occurrence | undefined =>
     earlierByField
       .get(toFieldKey(later))
       ?.find((earlier) => isInconclusive(later, 'after') || isInconclusive(earlier, 'before'));
-  const stillMarked = new Set(unmatched.map(toFieldKey));
+  const stillMarkedFields = new Set(withoutEarlier.map(toFieldKey));
   const isResolved = (earlier: Occurrence): boolean =>
     !isInconclusive(earlier, 'before') &&
     !hasTotalBecomeIncomplete(counterparts, earlier) &&
-    (!!earlier.object || !stillMarked.has(toFieldKey(earlier)));
+    (!!earlier.object || !stillMarkedFields.has(toFieldKey(earlier)));
 
   const changes: Record<FindingChange['status'], Occurrence[]> = { new: [], worse: [], cured: [] };
   for (const { after: later, latest, before: earlier = findByField(latest) } of pairs) {
     if (!earlier) changes.new.push(latest);
     else if (later ? isWorse(later, earlier) : isResolved(earlier)) changes[later ? 'worse' : 'cured'].push(latest);
   }
-  const listed = CHANGE_STATUSES.flatMap((status) => changes[status].map((occurrence) => ({ ...occurrence, status })));
-  return [...groupBy(listed, ({ diagnostic }) => diagnostic)].map(([diagnostic, group]) => ({
+  const changedOccurrences = CHANGE_STATUSES.flatMap((status) =>
+    changes[status].map((occurrence) => ({ ...occurrence, status })),
+  );
+  return [...groupBy(changedOccurrences, ({ diagnostic }) => diagnostic)].map(([diagnostic, group]) => ({
     status: group[0].status,
     diagnostic,
     objects: group.flatMap(({ object }) => object ?? []),
@@ -70,10 +72,10 @@ export function compareFindings(
 
 /** Maps each later occurrence to the earlier one for the same problem in the same object or file. */
 function matchOccurrences(sides: Counterparts, before: Occurrence[], after: Occurrence[]): Map<Occurrence, Occurrence> {
-  const ids = new Map<unknown, number>();
+  const ownerIds = new Map<unknown, number>();
   const toKey = (occurrence: Occurrence, owner: unknown = occurrence.diagnostic.file): [Occurrence, string] => [
     occurrence,
-    `${getOrCreate(ids, owner, () => ids.size)} ${occurrence.problemKey}`,
+    `${getOrCreate(ownerIds, owner, () => ownerIds.size)} ${occurrence.problemKey}`,
   ];
   const keys = new Map([
     ...before.map((earlier) => toKey(earlier, earlier.object)),
@@ -103,11 +105,11 @@ function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly F
         subject?.targetObject ??
         enclosing.find(({ binding }) => describeTarget(binding.target) === target) ??
         enclosing[0];
-      const start = object?.object.origin.path ?? [];
+      const objectPath = object?.object.origin.path ?? [];
       // A finding about totals belongs to the whole object, because the field that it marks depends on the figures.
       const field = rule.dependsOnOthers
         ? []
-        : toStablePath(getNode(manifest.root, start), finding.origin.path.slice(start.length));
+        : toStablePath(getNode(manifest.root, objectPath), finding.origin.path.slice(objectPath.length));
       // A document that does not parse has no object, so it is identified by whatever kind and name could be read.
       const title = manifest.syntaxError && manifest.parts.map(formatTitle);
       const problemKey = JSON.stringify([rule.id, finding.key, title, subject?.prediction.podSet?.name, field]);
@@ -153,16 +155,20 @@ function isWorse(later: Occurrence, earlier: Occurrence): boolean {
   );
 }
 
-/** Reports the targets that no longer render, among the gaps that the change `added`. Equal failures are merged. */
+/** Reports the targets that no longer render, among those that the change has left uncounted. Merges equal failures. */
 export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
-  const failed = added.filter(({ gap }) => gap.cause === 'failed');
+  const failedGaps = added.filter(({ gap }) => gap.cause === 'failed');
   // A build whose remote base is not fetched may fail although nothing is wrong with it.
-  const unfetched = new Set(getUncounted(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
-  const broken = failed.filter(
-    ({ uncounted }) =>
-      uncounted && !(uncounted.renderable && unfetched.has(uncounted.renderable)) && wasCounted(before, uncounted),
+  const unfetchedRenders = new Set(
+    getUncounted(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []),
   );
-  const groups = groupBy(broken, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
+  const brokenGaps = failedGaps.filter(
+    ({ uncounted }) =>
+      uncounted &&
+      !(uncounted.renderable && unfetchedRenders.has(uncounted.renderable)) &&
+      wasCounted(before, uncounted),
+  );
+  const groups = groupBy(brokenGaps, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
   return [...groups.values()].flatMap((group): FindingChange[] => {
     const { location, kind = '', name = '', reason } = group[0].gap;
     const severity = getRuleLevel(after.workspace, location.file, renderFailed);

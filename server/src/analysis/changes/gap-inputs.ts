@@ -1,4 +1,4 @@
-// The inputs of a target that is not counted: its objects, its files, and the chart or revision that it names.
+// Finds the inputs of a gap (a target that is not counted): its objects, its files, and its chart or revision.
 import type { Declaration, StoreReference } from '../../deploy/tool';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
@@ -13,25 +13,25 @@ import type { Location, NotCounted } from '../results';
 import { findManifest } from '../workspace/workspace';
 import type { PlacedSize } from './written-size-changes';
 
-/** Something that is not counted, on one side of a comparison. */
+/** A gap as it is on one side of a comparison: in the baseline or in the workspace. */
 export interface GapVersion extends GapSubject {
   readonly context: AnalysisContext;
   readonly gap: NotCounted;
 }
 
-/** Returns the deployer or the custom resource, followed by the ConfigMaps and Secrets that it takes values from. */
+/** Returns the custom resource or deployer (a HelmRelease, say), then the ConfigMaps and Secrets with its values. */
 export function listDocuments(version: GapVersion): Manifest[] {
   const { context, uncounted, document } = version;
-  const by = uncounted?.deployment?.by;
-  const first = (document ?? (by && createAddressLookup(context.workspace)(by.address)?.document)) as
-    Manifest | undefined;
-  if (!first) return [];
+  const deployer = uncounted?.deployment?.by;
+  const mainDocument = (document ??
+    (deployer && createAddressLookup(context.workspace)(deployer.address)?.document)) as Manifest | undefined;
+  if (!mainDocument) return [];
   const stores = listStoreReferences(version).flatMap(({ name }) => {
     const isStore = (object: Declaration): boolean => object.role === 'store' && object.name === name;
-    const beside = listDeclarationsAround(context, first).filter(isStore);
-    return beside.length > 0 ? beside : context.workspace.declared.values().flat().filter(isStore);
+    const nearbyStores = listDeclarationsAround(context, mainDocument).filter(isStore);
+    return nearbyStores.length > 0 ? nearbyStores : context.workspace.declared.values().flat().filter(isStore);
   });
-  return [first, ...stores.flatMap(({ manifest }) => manifest ?? [])];
+  return [mainDocument, ...stores.flatMap(({ manifest }) => manifest ?? [])];
 }
 
 /** Whether a file is among the values, templates or resources of the target. */
@@ -42,12 +42,12 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
   return isNamedBy(context, uncounted, path) || (gap.cause === 'syntax' && deployment?.home === path);
 }
 
-/** Returns the sizes that are written in the documents of `listDocuments`. */
+/** Returns the requests, limits and replica counts that are written in the documents of `listDocuments`. */
 export function listDocumentSizes(version: GapVersion): PlacedSize[] {
   const { context, gap } = version;
   const documents = listDocuments(version);
   const deployerSizes = findSizes('', documents[0]?.text ?? '').flatMap(({ sizes }) => sizes);
-  // An entry of a ConfigMap or a Secret is a size if the deployer puts it into one.
+  // An entry of a ConfigMap or a Secret counts as a size if the deployer's `targetPath` assigns it to a size field.
   const sizeKeys = listStoreReferences(version)
     .filter(({ targetPath }) => targetPath && findSizes('', `${JSON.stringify(targetPath)}: 1Gi`).length > 0)
     .map(({ key }) => key);

@@ -17,21 +17,23 @@ export interface Sides {
 
 /**
  * Whether two objects in different targets may be one object whose files have moved. A folder is only a fallback name
- * for an environment, so it may change. An environment that a deployer names is a cluster, so it may not.
+ * for an environment, so it may change. An environment that a deployer (such as an Argo CD Application) names is a
+ * cluster, so it may not.
  */
 export function mayHaveMoved(sides: Sides, earlier: TargetObject, later: TargetObject): boolean {
   const { before, after } = sides;
-  const kinds = [earlier, later].map(({ binding }) => binding.target.kind);
-  const isOnlyIn = (otherSide: AnalysisContext, { binding: { target } }: TargetObject): boolean =>
+  const targetKinds = [earlier, later].map(({ binding }) => binding.target.kind);
+  // An object can only have left, or joined, a target that is just a set of files or that the other side lacks.
+  const mayBeAbsentFrom = (otherSide: AnalysisContext, { binding: { target } }: TargetObject): boolean =>
     target.kind === 'plain' || target.kind === 'listed' || !otherSide.workspace.objects.targets.get(target.id);
   return (
     (earlier.namespace === later.namespace || earlier.isNamespaceGuessed || later.isNamespaceGuessed) &&
-    !kinds.includes('deployed') &&
-    !kinds.every((kind) => kind === 'configured') &&
-    (kinds[0] === 'listed') === (kinds[1] === 'listed') &&
-    isOnlyIn(after, earlier) &&
-    isOnlyIn(before, later) &&
-    !(kinds.every((kind) => kind === 'plain') && areSeparateEnvironments(sides, earlier, later)) &&
+    !targetKinds.includes('deployed') &&
+    !targetKinds.every((kind) => kind === 'configured') &&
+    (targetKinds[0] === 'listed') === (targetKinds[1] === 'listed') &&
+    mayBeAbsentFrom(after, earlier) &&
+    mayBeAbsentFrom(before, later) &&
+    !(targetKinds.every((kind) => kind === 'plain') && areSeparateEnvironments(sides, earlier, later)) &&
     !isHiddenFrom(after, before, earlier) &&
     !isHiddenFrom(before, after, later)
   );

@@ -1,4 +1,5 @@
-// Finds the gaps that a change touches, and decides whether the change can pass although they were not compared.
+// Finds the gaps (targets that are not counted) that a change touches, and decides whether the change can pass although
+// they were not compared.
 import { groupBy, isDeepEqual, pairUp } from '../../base/collections';
 import { getBaseName } from '../../base/paths';
 import { finish } from '../../base/task';
@@ -24,28 +25,28 @@ export interface GapComparison<T> {
 export function compareGaps<T extends NotCounted>(
   sides: Sides,
   gaps: Record<keyof Sides, ReadonlyMap<T, GapSubject>>,
-  changed: ReadonlySet<string>,
+  changedPaths: ReadonlySet<string>,
 ): GapComparison<T> {
   const listVersions = (side: keyof Sides): (GapVersion & { gap: T })[] =>
     [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
   const [before, after] = [listVersions('before'), listVersions('after')];
   const pairs = pairVersions(before, after, matchGaps(sides, before, after));
-  const byTouch = groupBy(pairs, (pair) => isTouched(pair, changed));
-  const touched = (byTouch.get(true) ?? []).map((pair): T & NotCompared => {
+  const pairsByIsTouched = groupBy(pairs, (pair) => isTouched(pair, changedPaths));
+  const touchedGaps = (pairsByIsTouched.get(true) ?? []).map((pair): T & NotCompared => {
     // The sizes of unclaimed files are compared across all files below, so that moving a file is not a change.
-    const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
+    const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changedPaths);
     const side = pair.after ? (pair.before ? 'both' : 'after') : 'before';
     return { ...pair.latest.gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
   });
-  const reported = touched.flatMap(({ sizes }) => sizes.map(({ location }) => location));
-  const unclaimed = findUnclaimedChanges(sides, changed, reported) as (NotCompared & Partial<T>)[];
-  const withChangedSizes = new Set(unclaimed.map(({ location }) => location.file));
-  const distinct = touched.filter(
-    ({ cause, location }) => cause !== 'unclaimed' || !withChangedSizes.has(location.file),
+  const reportedLocations = touchedGaps.flatMap(({ sizes }) => sizes.map(({ location }) => location));
+  const unclaimedChanges = findUnclaimedChanges(sides, changedPaths, reportedLocations) as (NotCompared & Partial<T>)[];
+  const filesWithChangedSizes = new Set(unclaimedChanges.map(({ location }) => location.file));
+  const distinctGaps = touchedGaps.filter(
+    ({ cause, location }) => cause !== 'unclaimed' || !filesWithChangedSizes.has(location.file),
   );
   return {
-    notCompared: [...distinct, ...unclaimed],
-    untouched: (byTouch.get(false) ?? []).map(({ latest }) => latest.gap),
+    notCompared: [...distinctGaps, ...unclaimedChanges],
+    untouched: (pairsByIsTouched.get(false) ?? []).map(({ latest }) => latest.gap),
     added: pairs.flatMap((pair) => (pair.before ? [] : pair.latest)),
   };
 }
@@ -82,13 +83,16 @@ function matchGaps<V extends GapVersion>(sides: Sides, before: readonly V[], aft
   ]);
 }
 
-function isTouched({ before: earlier, after: later }: Versions<GapVersion>, changed: ReadonlySet<string>): boolean {
+function isTouched(
+  { before: earlier, after: later }: Versions<GapVersion>,
+  changedPaths: ReadonlySet<string>,
+): boolean {
   const listTexts = (version: GapVersion): string[] => listDocuments(version).map(({ text }) => text.trim());
   return (
     !later ||
     earlier?.gap.reason !== later.gap.reason ||
     !isDeepEqual(listTexts(earlier), listTexts(later)) ||
-    [...changed].some((path) => readsFile(later, path) || readsFile(earlier, path))
+    [...changedPaths].some((path) => readsFile(later, path) || readsFile(earlier, path))
   );
 }
 
@@ -97,25 +101,30 @@ function isBlocking({ before: earlier, after: later }: Versions<GapVersion>, siz
   if (!later) return false;
   if (sizes.length > 0 || lacksProgram(later.gap)) return true;
   if (earlier) return describeSource(earlier) !== describeSource(later);
+  // A new gap blocks only if it has a remote source or a deployer, such as an Argo CD Application.
   return later.gap.remote !== undefined || later.uncounted?.deployment?.by !== undefined;
 }
 
-function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: ReadonlySet<string>): WrittenSizeChange[] {
+function listChangedSizes(
+  sides: Sides,
+  pair: Versions<GapVersion>,
+  changedPaths: ReadonlySet<string>,
+): WrittenSizeChange[] {
   const { before: earlier, after: later } = pair;
   // A target may now read different files, for example because it names another values file.
   const listInputs = (gap: GapVersion): unknown => [listDocuments(gap)[0]?.text, gap.uncounted?.renderable?.sources];
   const mayReadOtherFiles = earlier && later && !isDeepEqual(listInputs(earlier), listInputs(later));
-  const swapped = mayReadOtherFiles
+  const swappedPaths = mayReadOtherFiles
     ? listUserPaths(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];
-  const paths = [...new Set([...changed, ...swapped])].sort();
+  const paths = [...new Set([...changedPaths, ...swappedPaths])].sort();
   const collectSizes = (side: keyof Sides): PlacedSize[] => {
-    const [context, version, reader] = [sides[side], pair[side], pair[side] ?? earlier ?? later];
-    const files = reader ? paths.filter((path) => readsFile(reader, path)) : [];
-    const inFiles = files.flatMap((path) => listSizesInFile(context, path));
+    const [context, version, readingGap] = [sides[side], pair[side], pair[side] ?? earlier ?? later];
+    const files = readingGap ? paths.filter((path) => readsFile(readingGap, path)) : [];
+    const sizesInFiles = files.flatMap((path) => listSizesInFile(context, path));
     return [
       ...(version ? listDocumentSizes(version) : []),
-      ...inFiles.filter((size) => !reader || !isInCountedPart({ ...reader, context }, size)),
+      ...sizesInFiles.filter((size) => !readingGap || !isInCountedPart({ ...readingGap, context }, size)),
     ];
   };
   return describeSizeChanges(compareWrittenSizes(collectSizes('before'), collectSizes('after')));

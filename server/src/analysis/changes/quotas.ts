@@ -1,4 +1,4 @@
-// Compares the limit and the use of each quota line between the two sides.
+// Compares the limit and the use of each line of a ResourceQuota between the two sides: baseline and workspace.
 import { pairUp } from '../../base/collections';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { pairVersions, type QuotaLineChange, type QuotaLineUse, type VersionPair } from '../change-model';
@@ -15,29 +15,31 @@ export type QuotaPair = VersionPair<ListedQuota>;
 
 /** Pairs the quotas of the two sides, leaving out those that could be counted on only one side. */
 export function pairQuotas(counterparts: Counterparts, earlier: ListedQuotas, later: ListedQuotas): QuotaPair[] {
-  const allows = (left: ListedQuota, right: ListedQuota): boolean =>
+  const isSameQuota = (left: ListedQuota, right: ListedQuota): boolean =>
     counterparts.findEarlier(right.use.quota) === left.use.quota;
   const toKey = ({ use: { quota }, listedUnder }: ListedQuota): string =>
     [listedUnder.title, quota.namespace, quota.object.name].join('\0');
-  const matches = pairUp(earlier, later, [
-    { keyOf: toKey, allows },
-    { keyOf: ({ use }) => use.quota.object.name, allows },
+  const earlierByLater = pairUp(earlier, later, [
+    { keyOf: toKey, allows: isSameQuota },
+    { keyOf: ({ use }) => use.quota.object.name, allows: isSameQuota },
   ]);
-  return pairVersions(earlier, later, matches).filter((pair) => counterparts.isConclusive(pair, pair.latest.use.quota));
+  return pairVersions(earlier, later, earlierByLater).filter((pair) =>
+    counterparts.isConclusive(pair, pair.latest.use.quota),
+  );
 }
 
 export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): QuotaLineChange[] {
   const earlier = readLines(counterparts.before, pair.before);
   const later = readLines(counterparts.after, pair.after);
-  return [...new Map([...earlier, ...later])].map(([charged, { key }]) => {
-    const side = later.has(charged) ? 'after' : 'before';
+  return [...new Map([...earlier, ...later])].map(([normalizedKey, { key }]) => {
+    const side = later.has(normalizedKey) ? 'after' : 'before';
     const hard = pair[side]?.use.quota.object.hard.get(key);
     return {
       quota: pair.latest.use.quota.object.name,
       key,
       location: hard && findLocation(counterparts[side], hard),
-      before: earlier.get(charged),
-      after: later.get(charged),
+      before: earlier.get(normalizedKey),
+      after: later.get(normalizedKey),
     };
   });
 }
@@ -46,11 +48,13 @@ export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): 
 function readLines(context: AnalysisContext, listed?: ListedQuota): Map<string, QuotaLineUse & { key: string }> {
   if (!listed) return new Map();
   const { quota, target, totals } = listed.use;
-  const common = { isComplete: isComplete(context, target, quota) };
+  const completeness = { isComplete: isComplete(context, target, quota) };
   return new Map(
     [...quota.object.hard].flatMap(([key, { quantity }]) => {
-      const charged = normalizeQuotaKey(key);
-      return charged ? [[charged, { ...common, key, allowed: quantity?.nanos, used: totals.total(key) }] as const] : [];
+      const normalizedKey = normalizeQuotaKey(key);
+      return normalizedKey
+        ? [[normalizedKey, { ...completeness, key, allowed: quantity?.nanos, used: totals.total(key) }] as const]
+        : [];
     }),
   );
 }

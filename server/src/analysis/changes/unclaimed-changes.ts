@@ -1,4 +1,4 @@
-// Finds the changed sizes that no compared workload explains, and that belong to no known target.
+// Finds the changed sizes (requests, limits, replica counts) that no compared workload or known target explains.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Manifest } from '../../manifest/manifest';
 import { findSizes, isPlaceholder, normalizeValue } from '../../manifest/sizes/written-sizes';
@@ -13,14 +13,18 @@ import type { Sides } from './moves';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 
 /** Returns one entry per file. `reported` lists the sizes that another entry already names. */
-export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>, reported: Location[]): NotCompared[] {
-  const paths = [...changed].sort();
-  const listUncertain = (context: AnalysisContext): Set<string> =>
+export function findUnclaimedChanges(
+  sides: Sides,
+  changedPaths: ReadonlySet<string>,
+  reported: Location[],
+): NotCompared[] {
+  const paths = [...changedPaths].sort();
+  const listUncertainKeys = (context: AnalysisContext): Set<string> =>
     new Set(paths.flatMap((path) => findUncertainSizes(context, path).map(({ start }) => `${start} ${path}`)));
-  const uncertain = { before: listUncertain(sides.before), after: listUncertain(sides.after) };
+  const uncertainKeys = { before: listUncertainKeys(sides.before), after: listUncertainKeys(sides.after) };
   const isUnexplained = (change: VersionPair<PlacedSize>): boolean => {
     const { before, after, latest } = change;
-    if (uncertain[after ? 'after' : 'before'].has(`${latest.size.start} ${latest.holder}`))
+    if (uncertainKeys[after ? 'after' : 'before'].has(`${latest.size.start} ${latest.holder}`))
       return !isExplainedByRender(sides, latest.holder);
     // The workload is compared, but what it requests after the change is not known.
     const isUnknown = !!before && !!after && staysUnresolved(sides.after, after);

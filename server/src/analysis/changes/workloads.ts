@@ -1,4 +1,4 @@
-// Pairs the two versions of each workload and claim, and describes what has changed between them.
+// Pairs the two versions of each workload and PVC, and describes what has changed between them.
 import { groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES, type ResourceList } from '../../kubernetes/objects/amount';
@@ -15,24 +15,24 @@ import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 
 export type WorkloadPair = VersionPair<SummedSubject>;
 
-/** Pairs the earlier selection's workloads and claims with the later one's, except those counted on only one side. */
+/** Pairs the earlier selection's workloads and PVCs with the later one's, except those counted in only one version. */
 export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSelection[]): WorkloadPair[] {
   const [before = [], after = []] = selections.map(({ workloads, claims }) =>
     attachSums([...workloads, ...claims]).filter(({ subject }) => isCharged(subject.prediction)),
   );
   const byObject = groupBy(before, ({ subject }) => subject.targetObject);
-  const matches = new Map<SummedSubject, SummedSubject>();
+  const earlierByLater = new Map<SummedSubject, SummedSubject>();
   for (const later of after) {
     const counterpart = counterparts.findEarlier(later.subject.targetObject);
     const candidates = counterpart && byObject.get(counterpart);
     const earlier = candidates?.find(({ subject }) => isSamePodSet(subject, later.subject.prediction));
-    if (earlier) matches.set(later, earlier);
+    if (earlier) earlierByLater.set(later, earlier);
   }
-  const pairs = pairVersions(before, after, matches);
+  const pairs = pairVersions(before, after, earlierByLater);
   return pairs.filter((pair) => counterparts.isConclusive(pair, pair.latest.subject.targetObject));
 }
 
-/** Returns both sizes of one workload of the workspace, or undefined if it is unchanged or the change is unknown. */
+/** Returns a workload's size before and after the change, or undefined if it is the same or the change is unknown. */
 export function findSizeChange(
   counterparts: Counterparts,
   { targetObject, prediction }: Subject,
@@ -51,18 +51,20 @@ export function describeWorkloadChange(
   counterparts: Counterparts,
   pair: WorkloadPair,
   sizes: Versions<WorkloadSize>,
-  changed: ReadonlySet<string>,
+  changedPaths: ReadonlySet<string>,
 ): WorkloadChange {
   const { object, podSet } = pair.latest.subject.prediction;
-  const setters = listChangedFields(pair).flatMap((origin) => findSourceLocation(counterparts.after, { origin }) ?? []);
-  const setter = setters.find(({ exact, source }) => exact && changed.has(source.path));
+  const fieldLocations = listChangedFields(pair).flatMap(
+    (origin) => findSourceLocation(counterparts.after, { origin }) ?? [],
+  );
+  const editedLocation = fieldLocations.find(({ exact, source }) => exact && changedPaths.has(source.path));
   return {
     ...sizes,
     kind: object.kind,
     name: getWrittenName(object),
     podSet: podSet?.name ?? '',
     location: locateObject(counterparts[pair.after ? 'after' : 'before'], object),
-    setAt: setter && toFileLocation(setter),
+    setAt: editedLocation && toFileLocation(editedLocation),
     growth: computeGrowth([sizes]),
   };
 }

@@ -1,4 +1,4 @@
-// Compares the sizes in the text of two versions of some files or objects, for when there is no workload to compare.
+// Compares the requests, limits and replica counts in two versions of a text, when there is no workload to compare.
 import { compareText, pairUp } from '../../base/collections';
 import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
@@ -35,6 +35,7 @@ export function listSizesInFile(context: AnalysisContext, path: string): PlacedS
 export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): VersionPair<PlacedSize>[] {
   const toPathKey = ({ size }: PlacedSize): string =>
     JSON.stringify(size.keys.map((key) => KEY_ALIASES.get(key) ?? key));
+  // A size's owner is the document or list item that contains it.
   const toOwnerKey = ({ holder, size }: PlacedSize): string => JSON.stringify([holder, size.title, size.items]);
   const getValue = ({ size }: PlacedSize): string => normalizeValue(size);
   const [oldHolders, newHolders] = [before, after].map((sizes) => new Set(sizes.map(({ holder }) => holder)));
@@ -43,13 +44,13 @@ export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): 
     !newOwners?.has(toOwnerKey(earlier)) &&
     !oldOwners?.has(toOwnerKey(later)) &&
     (earlier.holder === later.holder || !newHolders?.has(earlier.holder) || !oldHolders?.has(later.holder));
-  const matches = pairUp(before, after, [
+  const earlierByLater = pairUp(before, after, [
     { keyOf: (size) => toOwnerKey(size) + toPathKey(size) + getValue(size) },
     { keyOf: (size) => toOwnerKey(size) + toPathKey(size) },
     { keyOf: (size) => toPathKey(size) + getValue(size), allows: hasMoved },
     { keyOf: (size) => size.holder + toPathKey(size), allows: hasMoved },
   ]);
-  const pairs = pairVersions(before, after, matches);
+  const pairs = pairVersions(before, after, earlierByLater);
   return pairs.filter((pair) => !pair.before || !pair.after || getValue(pair.before) !== getValue(pair.after));
 }
 

@@ -19,7 +19,7 @@ export interface RuleFinding {
   readonly rule: Rule;
   readonly finding: Finding;
   readonly manifest: Manifest;
-  /** The subject is undefined for a finding that follows from the text alone. */
+  /** The object as deployed to one target. Undefined for a finding that follows from the text alone. */
   readonly subject?: Subject | undefined;
   /** The finding is about how one quantity is written. */
   readonly isAboutValue?: boolean;
@@ -45,21 +45,22 @@ export function* checkManifest(
   isWanted?: RuleFilter,
 ): Task<RuleFinding[]> {
   const { memo, rules, onFailure } = context.services;
-  const found = [...checkDocumentText(context, manifest)];
+  const findings = [...checkDocumentText(context, manifest)];
   for (const targetObject of listTargetObjects(context.workspace, manifest)) {
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.getSubjects(targetObject)) {
-        const checking = { subject, manifest, rules, onFailure };
-        found.push(...memo.get(subject, runWorkloadChecks, checking));
-        const present = listPresentFacts(context, subject);
-        if (present.length > 0) found.push(...(yield* runTotalsChecks(context, checking, present, isWanted)));
+        const subjectCheck = { subject, manifest, rules, onFailure };
+        findings.push(...memo.get(subject, runWorkloadChecks, subjectCheck));
+        const presentFacts = listPresentFacts(context, subject);
+        if (presentFacts.length > 0)
+          findings.push(...(yield* runTotalsChecks(context, subjectCheck, presentFacts, isWanted)));
       }
     } catch (error) {
       onFailure(`Predicting ${manifest.file}`, error);
     }
     yield;
   }
-  return found;
+  return findings;
 }
 
 export function* checkWithRules(
@@ -68,31 +69,31 @@ export function* checkWithRules(
   rules: readonly Rule[],
 ): Task<RuleFinding[]> {
   const manifest = subject.prediction.object.origin.document as Manifest;
-  const checking = { subject, manifest, rules, onFailure: context.services.onFailure };
-  const present = listPresentFacts(context, subject);
-  return [...runWorkloadChecks(checking), ...(yield* runTotalsChecks(context, checking, present))];
+  const subjectCheck = { subject, manifest, rules, onFailure: context.services.onFailure };
+  const presentFacts = listPresentFacts(context, subject);
+  return [...runWorkloadChecks(subjectCheck), ...(yield* runTotalsChecks(context, subjectCheck, presentFacts))];
 }
 
 function* runTotalsChecks(
   context: AnalysisContext,
-  checking: SubjectCheck,
-  present: readonly Fact[],
+  subjectCheck: SubjectCheck,
+  presentFacts: readonly Fact[],
   isWanted?: RuleFilter,
 ): Task<RuleFinding[]> {
-  const rules = checking.rules.filter(
-    (rule) => rule.checkWithTotals?.needs.some((need) => present.includes(need)) && isWanted?.(rule) !== false,
+  const rules = subjectCheck.rules.filter(
+    (rule) => rule.checkWithTotals?.needs.some((need) => presentFacts.includes(need)) && isWanted?.(rule) !== false,
   );
-  const needs = present.filter((fact) => rules.some((rule) => rule.checkWithTotals?.needs.includes(fact)));
-  const facts = yield* computeFacts(context, checking.subject, needs);
+  const neededFacts = presentFacts.filter((fact) => rules.some((rule) => rule.checkWithTotals?.needs.includes(fact)));
+  const facts = yield* computeFacts(context, subjectCheck.subject, neededFacts);
   const { memo } = context.services;
-  return runChecks({ ...checking, rules }, (rule, variant) => rule.checkWithTotals?.check(variant, facts, memo));
+  return runChecks({ ...subjectCheck, rules }, (rule, variant) => rule.checkWithTotals?.check(variant, facts, memo));
 }
 
 function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFinding[] {
-  const found: RuleFinding[] = [];
+  const findings: RuleFinding[] = [];
   for (const rule of rules) {
     const add = (finding: Finding, isAboutValue = false): number =>
-      found.push({ rule, finding: qualifyCustomResource(finding, manifest), manifest, isAboutValue });
+      findings.push({ rule, finding: qualifyCustomResource(finding, manifest), manifest, isAboutValue });
     try {
       for (const finding of rule.checkDocument?.(manifest) ?? []) add(finding);
       for (const value of rule.checkValue ? manifest.values : []) {
@@ -103,30 +104,30 @@ function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFindi
       onFailure(`Rule ${rule.id} on ${manifest.file}`, error);
     }
   }
-  return found;
+  return findings;
 }
 
-function runWorkloadChecks(checking: SubjectCheck): RuleFinding[] {
-  const rules = checking.rules.filter((rule) => rule.checkWorkload);
-  return runChecks({ ...checking, rules }, (rule, subject) => rule.checkWorkload?.(subject));
+function runWorkloadChecks(subjectCheck: SubjectCheck): RuleFinding[] {
+  const rules = subjectCheck.rules.filter((rule) => rule.checkWorkload);
+  return runChecks({ ...subjectCheck, rules }, (rule, subject) => rule.checkWorkload?.(subject));
 }
 
 function runChecks(
   { subject, manifest, rules, onFailure }: SubjectCheck,
   check: (rule: Rule, subject: Subject) => Iterable<Finding> | undefined,
 ): RuleFinding[] {
-  const found: RuleFinding[] = [];
+  const findings: RuleFinding[] = [];
   for (const rule of rules) {
     try {
-      for (const raw of checkWithEstimates(subject, (variant) => check(rule, variant) ?? [])) {
-        const finding = moveToOwnObject(qualifyEmptyQuantity(raw), subject.prediction.object);
-        found.push({ rule, finding, manifest, subject });
+      for (const rawFinding of checkWithEstimates(subject, (variant) => check(rule, variant) ?? [])) {
+        const finding = moveToOwnObject(qualifyEmptyQuantity(rawFinding), subject.prediction.object);
+        findings.push({ rule, finding, manifest, subject });
       }
     } catch (error) {
       onFailure(`Rule ${rule.id} on ${manifest.file}`, error);
     }
   }
-  return found;
+  return findings;
 }
 
 /** Makes a finding uncertain if it relies on an empty quantity: `kubectl create` reads 0, and `apply` drops it. */

@@ -47,10 +47,12 @@ export function* diagnoseUnfiltered(
   rules: readonly string[],
 ): Task<FixableDiagnostic[]> {
   const source = context.workspace.files.get(path)?.source;
-  const found = source
+  const findings = source
     ? (yield* listLocatedFindings(context, source)).filter(({ rule }) => rules.includes(rule.id))
     : [];
-  return [...groupBy(found, getPositionKey).values()].flatMap((findings) => toDiagnostics(context, findings, 'hint'));
+  return [...groupBy(findings, getPositionKey).values()].flatMap((findings) =>
+    toDiagnostics(context, findings, 'hint'),
+  );
 }
 
 /** Returns a key that is equal for diagnostics that differ only in their file's path and their targets' names. */
@@ -108,15 +110,20 @@ function* listUnsuppressed(context: AnalysisContext, source: SourceFile, suppres
     ({ manifest }) => !isSnapshot || manifest.syntaxError,
   );
   const { rules } = context.services;
-  const kept = findings.filter(
+  const unsuppressed = findings.filter(
     (found) => !suppressions.silences(found.rule, getFieldSpan(found), findSuppressingAnnotations(found, rules)),
   );
-  if (kept.length === findings.length) return kept;
+  if (unsuppressed.length === findings.length) return unsuppressed;
   // A finding in a source is dropped too if every render suppresses it, for example by an overlay's annotation.
-  const listRendered = (list: Findings): Set<string> =>
+  const listRenderedPositions = (list: Findings): Set<string> =>
     new Set(list.filter((found) => found.rendered).map(getPositionKey));
-  const [before, after] = [listRendered(findings), listRendered(kept)];
-  return kept.filter((found) => before.has(getPositionKey(found)) === after.has(getPositionKey(found)));
+  const [renderedPositions, unsuppressedPositions] = [
+    listRenderedPositions(findings),
+    listRenderedPositions(unsuppressed),
+  ];
+  return unsuppressed.filter(
+    (found) => renderedPositions.has(getPositionKey(found)) === unsuppressedPositions.has(getPositionKey(found)),
+  );
 }
 
 function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
@@ -132,14 +139,16 @@ function getPositionKey({ rule, location }: LocatedFinding): string {
 
 /** Merges the findings of one rule at one position. Findings from renders replace those from the source text. */
 function toDiagnostics(context: AnalysisContext, findings: Findings, level: Severity): FixableDiagnostic[] {
-  const inText = findings.findLast(({ rendered, subject }) => !rendered && !subject);
-  const kept = findings.some(({ rendered }) => rendered) ? findings.filter(({ rendered }) => rendered) : findings;
-  // A thousand rendered objects may share one line, so anchors are sought only among a subject's own findings.
+  const textFinding = findings.findLast(({ rendered, subject }) => !rendered && !subject);
+  const shownFindings = findings.some(({ rendered }) => rendered)
+    ? findings.filter(({ rendered }) => rendered)
+    : findings;
+  // A thousand rendered objects may share one line, so `aliasFindings` are sought only among one workload's findings.
   const bySubject = groupBy(findings, ({ subject }) => subject);
-  return groupByWording(kept).map((alike) => {
+  return groupByWording(shownFindings).map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
-    const measured = alike.find((found) => found.subject && isMeasured(context, found.subject));
-    const fixSource = (located.rendered && !located.subject ? inText : undefined) ?? measured ?? located;
+    const measuredFinding = alike.find((found) => found.subject && isMeasured(context, found.subject));
+    const fixSource = (located.rendered && !located.subject ? textFinding : undefined) ?? measuredFinding ?? located;
     const aliasFindings = bySubject
       .get(fixSource.subject)
       ?.filter((found) => found !== fixSource && found.manifest === fixSource.manifest);

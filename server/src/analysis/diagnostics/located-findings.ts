@@ -25,7 +25,7 @@ export interface LocatedFinding extends RuleFinding {
   readonly about?: KubernetesObject | undefined;
   /** The name of the target in which the finding applies. Undefined for plain files. */
   readonly target?: string | undefined;
-  /** The finding is in a listed file as it is written, so an overlay may still change the value. */
+  /** The finding is in the unrendered text of a file that a kustomization lists, so an overlay may change the value. */
   readonly beforeOverlays: boolean;
 }
 
@@ -53,7 +53,7 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
   const readers = layout.listRendersWithSource(path);
   // Once every render that lists the file has output, its objects are checked there instead.
   const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
-  const unused = findUnusedValuesInFile(context, source);
+  const unusedValueFindings = findUnusedValuesInFile(context, source);
   const fileFacts = {
     isListed,
     isBase: options.role === 'base',
@@ -64,15 +64,18 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
       ? removeReplacedValues(context, checkDocumentText(context, placed.manifest))
       : yield* checkManifest(context, placed.manifest);
     const { manifest, offset } = placed;
-    const written = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
-    for (const { found, span, ...details } of written) {
+    const documentFindings =
+      findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
+    for (const { found, span, ...details } of documentFindings) {
       if (getsUnitFromTemplate(context, found)) continue;
-      const inFile = { start: span.start + offset, end: span.end + offset };
-      const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: inFile };
+      const spanInFile = { start: span.start + offset, end: span.end + offset };
+      const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: spanInFile };
       located.push({ ...attachLocation(found, location), ...details });
     }
-    const faults = findValuesSyntaxError(context, placed.manifest);
-    for (const found of faults.length > 0 ? faults : unused.filter(({ manifest }) => manifest === placed.manifest)) {
+    const syntaxFindings = findValuesSyntaxError(context, placed.manifest);
+    for (const found of syntaxFindings.length > 0
+      ? syntaxFindings
+      : unusedValueFindings.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = findSourceLocation(context, found.finding);
       if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
     }
@@ -98,8 +101,11 @@ function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFi
 
 /** Locates findings relative to their document, so that the result survives edits to other documents of the file. */
 function locateInDocument({ findings, isListed, isBase, rewriteNotice }: WrittenInputs): InDocument[] {
-  return findings.map((raw) => {
-    const found = applyUncertainty(applyAssumption(rewriteNotice, raw), raw.subject?.targetObject.binding);
+  return findings.map((rawFinding) => {
+    const found = applyUncertainty(
+      applyAssumption(rewriteNotice, rawFinding),
+      rawFinding.subject?.targetObject.binding,
+    );
     const { finding, manifest, subject } = found;
     // No overlay can fix a syntax error.
     const beforeOverlays = isListed && !manifest.syntaxError;
@@ -127,8 +133,8 @@ export function* listAnnotatedRules(context: AnalysisContext, render: Render): T
 
 function* traceFindings(context: AnalysisContext, { renderable, output }: Render): Task<TracedFindings> {
   const located: LocatedFinding[] = [];
-  // The inline values of a deployer are checked in the output of its own render, once that exists.
-  const checkedInChild = new Set(
+  // The inline values of a deployer, such as a HelmRelease, are checked in the output of its own render, if it has any.
+  const indexesCheckedInChild = new Set(
     context.workspace.layout
       .listRendersDeclaredIn(renderable.id)
       .filter((child) => areAllActive(context.workspace, [child]))
@@ -136,10 +142,10 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       .flatMap(({ render, index }) => (render === renderable.id ? index : [])),
   );
   for (const [index, manifest] of output?.bindings.length ? listManifests(output).entries() : []) {
-    for (const raw of yield* checkManifest(context, manifest)) {
-      if (!raw.subject && checkedInChild.has(index)) continue;
-      const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
-      const found = applyUncertainty(raw, binding);
+    for (const rawFinding of yield* checkManifest(context, manifest)) {
+      if (!rawFinding.subject && indexesCheckedInChild.has(index)) continue;
+      const binding = rawFinding.subject?.targetObject.binding ?? output?.bindings[0];
+      const found = applyUncertainty(rawFinding, binding);
       const location = locateCause(context, found.finding);
       if (!location) continue;
       const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);
@@ -163,12 +169,12 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
 
 /** Locates a finding at whichever of its causes is in the most specific file, preferring the first on a tie. */
 function locateCause(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
-  const direct = findSourceLocation(context, finding);
+  const directLocation = findSourceLocation(context, finding);
   return (finding.causes ?? []).reduce((best, cause) => {
     const candidate = findSourceLocation(context, cause);
     const isWritten = candidate?.exact && (cause.onKey ?? getNode(candidate.manifest.root, candidate.origin.path));
     return isWritten && candidate.source !== best?.source && candidate.layer < (best?.layer ?? Infinity)
       ? candidate
       : best;
-  }, direct);
+  }, directLocation);
 }

@@ -30,6 +30,7 @@ export function findSourceLocation(context: AnalysisContext, place: FindingPlace
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const { origin, exact, layer } = traced;
+  // A finding's own span applies only if tracing has not moved the finding to another place.
   const { start, end } =
     (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact ? place : {});
   return { source, manifest, origin, exact, layer, span: { start: start + offset, end: end + offset } };

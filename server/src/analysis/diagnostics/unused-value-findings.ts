@@ -18,20 +18,20 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
   const { workspace, services } = context;
   const readers = workspace.renders.size > 0 ? listAffectedRenders(context, path) : [];
   const renders = readers.flatMap(({ id }) => workspace.renders.get(id) ?? []);
-  const unused = renders.flatMap((render) =>
+  const unusedValues = renders.flatMap((render) =>
     getValueReferences(context, render).unused.flatMap((value) => {
       const location = findSourceLocation(context, { origin: value.origin });
       const assumption = render.renderable.deployment?.assumption;
       return location?.exact && location.source.path === path ? [{ value, location, assumption }] : [];
     }),
   );
-  if (unused.length === 0) return [];
-  return uniqueBy(unused, ({ value, location }) => `${value.kind} ${location.span.start}`)
+  if (unusedValues.length === 0) return [];
+  return uniqueBy(unusedValues, ({ value, location }) => `${value.kind} ${location.span.start}`)
     .filter(({ value, location }) => !mayBeUsed(context, value, location.origin))
     .flatMap(({ value, location: { origin, manifest }, assumption }) =>
       services.rules.flatMap((rule) => {
         const found = rule.checkUnused?.({ ...value, origin }, manifest);
-        // Until the next run finishes, a fix could conflict with the edit that was just made.
+        // A stale render's fixes are dropped, because they could conflict with the edit that was just made.
         const finding = found && renders.some(({ isStale }) => isStale) ? { ...found, fixes: undefined } : found;
         const isAssumed = assumption !== undefined && rule.severity === 'error' && !finding?.uncertain;
         if (!finding) return [];
@@ -43,18 +43,18 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
 
 /** Whether any render that reads the file uses the setting at `inFile`, or has no output to show that it does not. */
 function mayBeUsed(context: AnalysisContext, unused: UnusedValue, inFile: Origin): boolean {
-  // These kinds are mistakes in one render, whatever the other renders do.
+  // Only a key that is unread or stray, or a patch that misses its object without failing, may serve another render.
   if (unused.kind === 'no-object' ? unused.fails : unused.kind !== 'unread' && unused.kind !== 'stray') return false;
   const { workspace } = context;
   // Other renders may read the same file through a symbolic link.
-  const names = listFileAliases(context, inFile.document.file);
+  const linkedPaths = listFileAliases(context, inFile.document.file);
   const index = findManifest(workspace, inFile.document)?.index ?? -1;
-  const copies = names.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
+  const copies = linkedPaths.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
   const isSameSetting = (origin: Origin): boolean => {
     const source = findSourceLocation(context, { origin })?.origin ?? origin;
     return copies.some((document) => isSameOrigin(source, { document, path: inFile.path }));
   };
-  return names
+  return linkedPaths
     .flatMap((name) => listAffectedRenders(context, name))
     .some(({ id, mayFail }) => {
       const render = workspace.renders.get(id);
@@ -68,11 +68,11 @@ function mayBeUsed(context: AnalysisContext, unused: UnusedValue, inFile: Origin
 export function findValuesSyntaxError({ workspace: { layout } }: AnalysisContext, manifest: Manifest): RuleFinding[] {
   const { file, valuesSyntaxError } = manifest;
   if (!valuesSyntaxError) return [];
-  const users = layout
+  const readers = layout
     .listRendersWithSource(file)
     .filter((renderable) => renderable.renderer.findValuesSources?.(renderable).files.includes(file));
-  if (users.length === 0) return [];
-  const uncertain = users.every(({ deployment }) => deployment?.assumption !== undefined);
+  if (readers.length === 0) return [];
+  const uncertain = readers.every(({ deployment }) => deployment?.assumption !== undefined);
   const { span, message } = valuesSyntaxError;
   const finding = { origin: { document: manifest, path: [] }, span, message, uncertain };
   return [{ rule: yamlSyntax, finding, manifest }];

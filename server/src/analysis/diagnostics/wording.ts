@@ -35,6 +35,7 @@ export function clipMessage(message: string): string {
   return cut(short, LONGEST_MESSAGE);
 }
 
+/** Truncates a text with an ellipsis, without splitting a surrogate pair. */
 function cut(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
 }

@@ -51,8 +51,9 @@ export function* applyInBatches(run: BulkRun, choices: readonly FixChoice[]): Ta
   if (isAccepted) recordFix(run, result);
   const culprits = result && 'obstacle' in result ? result.culprits : undefined;
   for (const part of [...(isAccepted ? [] : divideBatch(batch, culprits)), deferred]) {
-    const current = run.context === start ? part : yield* flatMapTask(part, (choice) => updateChoice(run, choice));
-    yield* applyInBatches(run, current);
+    const currentChoices =
+      run.context === start ? part : yield* flatMapTask(part, (choice) => updateChoice(run, choice));
+    yield* applyInBatches(run, currentChoices);
   }
 }
 
@@ -60,10 +61,10 @@ export function* applyInBatches(run: BulkRun, choices: readonly FixChoice[]): Ta
 function* placeBatch(run: BulkRun, choices: readonly FixChoice[]): Task<{ batch: Batch; deferred: FixChoice[] }> {
   const batch: Batch = new Map();
   const deferred: FixChoice[] = [];
-  const resized = new Set<unknown>();
+  const resizedWorkloads = new Set<unknown>();
   for (const choice of choices) {
     const { rule, subject } = choice.found;
-    if (resized.has(subject?.prediction.object)) {
+    if (resizedWorkloads.has(subject?.prediction.object)) {
       deferred.push(choice);
       continue;
     }
@@ -73,9 +74,9 @@ function* placeBatch(run: BulkRun, choices: readonly FixChoice[]): Task<{ batch:
       const edits = rule.dependsOnOthers ? placed.edits : [];
       const objects = edits.flatMap(({ document, path }) => findObjectAt(document as Manifest, path) ?? []);
       const workloads = objects.filter(({ type }) => type === 'workload');
-      if (workloads.some((workload) => resized.has(workload))) deferred.push(choice);
+      if (workloads.some((workload) => resizedWorkloads.has(workload))) deferred.push(choice);
       else {
-        for (const workload of workloads) resized.add(workload);
+        for (const workload of workloads) resizedWorkloads.add(workload);
         batch.set(placed, { ...choice, fixes: choice.fixes.slice(index) });
       }
       break;
@@ -95,7 +96,10 @@ function divideBatch(batch: Batch, culprits: ReadonlySet<PlacedFix> = new Set())
   return [choices.slice(0, half), choices.slice(half)];
 }
 
-/** Drops a finding whose document has changed until the next round, and renews fixes that depend on other objects. */
+/**
+ * Updates a choice after other fixes. Fixes that depend on other objects are proposed again, and any other finding
+ * waits for the next round if its document has changed.
+ */
 function* updateChoice(run: BulkRun, choice: FixChoice): Task<FixChoice[]> {
   if (choice.found.rule.dependsOnOthers) return yield* proposeAgain(run, choice);
   return findManifest(run.context.workspace, choice.found.manifest) ? [choice] : [];
@@ -105,8 +109,8 @@ function* updateChoice(run: BulkRun, choice: FixChoice): Task<FixChoice[]> {
 export function* applyOneByOne(run: BulkRun, choices: readonly FixChoice[]): Task {
   const start = run.context;
   for (const choice of choices) {
-    const [current] = run.context === start ? [choice] : yield* proposeAgain(run, choice);
-    const accepted = current && (yield* findValidFix(run, current));
+    const [currentChoice] = run.context === start ? [choice] : yield* proposeAgain(run, choice);
+    const accepted = currentChoice && (yield* findValidFix(run, currentChoice));
     if (accepted) recordFix(run, accepted);
   }
 }
@@ -127,15 +131,15 @@ function* proposeAgain(run: BulkRun, { diagnostic, found: earlier }: FixChoice):
 
 /** Finds the first valid fix. A correction that reveals an error is used only if every other correction does too. */
 function* findValidFix(run: BulkRun, choice: FixChoice): Task<AcceptedFix | undefined> {
-  let revealing: AcceptedFix | undefined;
+  let errorRevealingFix: AcceptedFix | undefined;
   for (const candidate of listCandidates(run, choice)) {
-    if (revealing && !candidate.fix.corrects) break;
+    if (errorRevealingFix && !candidate.fix.corrects) break;
     const result = yield* validateFix(run.context, candidate);
     if ('obstacle' in result) continue;
     if (!result.revealsError) return result;
-    revealing ??= result;
+    errorRevealingFix ??= result;
   }
-  return revealing;
+  return errorRevealingFix;
 }
 
 function recordFix(run: BulkRun, { after, splices, edits }: AcceptedFix): void {

@@ -23,7 +23,7 @@ import { validateRefactoring } from './fixes';
 import { adaptFixes, computeFixFacts, proposeFixes } from './proposals';
 import { validateFix } from './validate';
 
-/** Explaining a finding takes one fix validation, and nobody reads more reasons than this. */
+/** The most unfixed findings that get a specific reason. Each reason costs one fix validation. */
 const MOST_EXPLAINED = 20;
 
 interface BulkCommand extends Pick<BulkRun, 'findDiagnostics'>, Record<'paths' | 'editable', readonly string[]> {
@@ -31,7 +31,10 @@ interface BulkCommand extends Pick<BulkRun, 'findDiagnostics'>, Record<'paths' |
   readonly withoutFix: string;
 }
 
-/** Sets every recommended value, however small the change. Returns undefined if there is nothing to set. */
+/**
+ * Sets every recommended value, however small the change. `home` is the field at which the user asked for it. Returns
+ * undefined if there is nothing to set.
+ */
 export function* rightSizeContainer(
   context: AnalysisContext,
   subject: Subject,
@@ -56,11 +59,11 @@ export function* rightSizeContainer(
 
 /** Applies the right-sizing fixes of some workloads, in whichever files their findings and values are. */
 export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subject[]): Task<RightSized> {
-  const keys = new Set(subjects.map(getSubjectKey));
+  const subjectKeys = new Set(subjects.map(getSubjectKey));
   function* findDiagnostics(version: AnalysisContext, path: string): Task<FixableDiagnostic[]> {
     return (yield* diagnose(version, path)).flatMap((diagnostic) => {
       const findings = diagnostic.rule.rightSizes ? diagnostic.alike : undefined;
-      const fixSource = findings?.find(({ subject }) => subject && keys.has(getSubjectKey(subject)));
+      const fixSource = findings?.find(({ subject }) => subject && subjectKeys.has(getSubjectKey(subject)));
       return fixSource ? [{ ...diagnostic, fixSource, aliasFindings: [] }] : [];
     });
   }
@@ -69,13 +72,15 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
   const withoutFix = 'its policy, its nodes or its autoscaler leave no room';
   const { splices, after, obstacles } = yield* runCommand(context, { paths, findDiagnostics, editable, withoutFix });
   const changed = subjects.flatMap((before) => {
-    const now = findSubjectAgain(after, before);
-    return now && serializeSizes(now) !== serializeSizes(before) ? [{ before, after: now }] : [];
+    const updatedSubject = findSubjectAgain(after, before);
+    return updatedSubject && serializeSizes(updatedSubject) !== serializeSizes(before)
+      ? [{ before, after: updatedSubject }]
+      : [];
   });
   return { splices, changed, obstacles };
 }
 
-/** Returns a key that identifies a subject across versions of the workspace. */
+/** Returns a key that identifies a subject (a pod set in one target) across versions of the workspace. */
 function getSubjectKey({ targetObject: { binding, identity, occurrence }, prediction }: Subject): string {
   return [binding.target.id, binding.source, identity, occurrence, prediction.podSet?.name].join('\0');
 }
@@ -113,8 +118,8 @@ function* runCommand(start: AnalysisContext, command: BulkCommand): Task<FixedAl
     const result = yield* validateFix(context, candidate);
     return 'obstacle' in result ? result.obstacle : 'it takes another run of this command';
   }
-  const unfixed = yield* flatMapTask(paths, (path) => findDiagnostics(context, path));
-  const obstacles = yield* flatMapTask(unfixed.entries(), function* ([index, diagnostic]) {
+  const unfixedDiagnostics = yield* flatMapTask(paths, (path) => findDiagnostics(context, path));
+  const obstacles = yield* flatMapTask(unfixedDiagnostics.entries(), function* ([index, diagnostic]) {
     const { file, range, fixSource } = diagnostic;
     if (!fixSource) return [];
     const reason = index < MOST_EXPLAINED ? yield* findReason(diagnostic, fixSource) : 'it has no fix either';
@@ -155,18 +160,20 @@ export function* addMissingValues(context: AnalysisContext, path: string, rules:
 /** Returns the findings of this file's workloads that are in another file, as a template's are in its values file. */
 function* findInOtherFiles(context: AnalysisContext, path: string): Task<LocatedFinding[]> {
   const manifests = context.workspace.files.get(path)?.source.manifests.map(({ manifest }) => manifest) ?? [];
-  const written = manifests
+  const writtenSubjects = manifests
     .flatMap(({ objects, parts }) => [...objects, ...parts])
     .flatMap((object) => (object.type === 'workload' ? listDeployedSubjects(context, object, undefined) : []));
-  const fed = yield* flatMapTask(manifests, (manifest) => listValueFlows(context, manifest));
-  const concerned = new Set([...written, ...fed.map(({ subject }) => subject)].map(({ targetObject }) => targetObject));
+  const valueFlows = yield* flatMapTask(manifests, (manifest) => listValueFlows(context, manifest));
+  const concernedObjects = new Set(
+    [...writtenSubjects, ...valueFlows.map(({ subject }) => subject)].map(({ targetObject }) => targetObject),
+  );
   return yield* flatMapTask(listActiveRenders(context.workspace, path), function* (render) {
     // A values file or a render's entry file affects the whole render, even if it sets no size.
     const { file: entry, renderer } = render.renderable;
     const takesValues = renderer.findValuesSources?.(render.renderable) !== undefined;
-    const affectsAll = entry === path || (written.length === 0 && (takesValues || fed.length === 0));
+    const affectsAll = entry === path || (writtenSubjects.length === 0 && (takesValues || valueFlows.length === 0));
     return [...(yield* getTracedFindings(context, render)).byFile]
       .flatMap(([file, found]) => (file === path ? [] : found))
-      .filter(({ subject }) => subject && (affectsAll || concerned.has(subject.targetObject)));
+      .filter(({ subject }) => subject && (affectsAll || concernedObjects.has(subject.targetObject)));
   });
 }

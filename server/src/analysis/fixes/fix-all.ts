@@ -15,7 +15,9 @@ type Stage = (typeof STAGES)[number];
 /** Each pass goes through all files, and applies the stages up to the one that is listed here. */
 const LAST_STAGE_OF_PASS: readonly Stage[] = ['text', 'object', 'shared', 'quota'];
 
-/** A fix can reveal another finding, for example a bad value under a key that was misspelt. */
+/**
+ * The rounds allowed beyond one per finding. A fix can reveal another finding, such as a value under a misspelt key.
+ */
 const SPARE_ROUNDS = 30;
 
 export type FixedAll = BulkFix & { readonly after: AnalysisContext };
@@ -31,8 +33,8 @@ export function* fixAll(
   const run: BulkRun = { context: start.fork(), findDiagnostics, editable: new Set(editable), isWanted, made: [] };
   // After any edit, a render's findings are traced again, so the files of one render are fixed together.
   const groups = groupBy(paths, (path) => listActiveRenders(start.workspace, path)[0]?.renderable.id ?? path);
-  for (const last of LAST_STAGE_OF_PASS) {
-    const stages = STAGES.slice(0, STAGES.indexOf(last) + 1);
+  for (const lastStage of LAST_STAGE_OF_PASS) {
+    const stages = STAGES.slice(0, STAGES.indexOf(lastStage) + 1);
     for (const group of groups.values()) yield* fixFiles(run, group, stages);
   }
   return { ...combineFixes(start.workspace, run.context.workspace, run.made), after: run.context };
@@ -40,12 +42,12 @@ export function* fixAll(
 
 /** Fixes files in rounds. A round applies the first stage that has a valid fix, and then diagnoses the files again. */
 function* fixFiles(run: BulkRun, paths: readonly string[], stages: readonly Stage[]): Task {
-  for (let round = 0, rounds = SPARE_ROUNDS; round < rounds; round++) {
+  for (let round = 0, maxRounds = SPARE_ROUNDS; round < maxRounds; round++) {
     const before = run.context;
     const diagnostics = yield* flatMapTask(paths, (path) => run.findDiagnostics(before, path));
     const choices = yield* flatMapTask(diagnostics, (diagnostic) => listChoices(run, diagnostic, diagnostic.fixSource));
     const byStage = groupBy(choices, getStage);
-    if (round === 0) rounds += choices.length;
+    if (round === 0) maxRounds += choices.length;
     for (const stage of stages) {
       const apply = stage === 'unused' || stage === 'shared' || stage === 'quota' ? applyOneByOne : applyInBatches;
       if (run.context === before) yield* apply(run, byStage.get(stage) ?? []);
@@ -68,15 +70,16 @@ function combineFixes(before: Workspace, after: Workspace, made: BulkRun['made']
   const splices = new Map<string, Splice[]>();
   const values = new Map<string, ValueCounts>();
   for (const [path, steps] of groupBy(fileSplices, ([file]) => file)) {
-    const [old, now] = [before, after].map(({ files }) => files.get(path)?.source);
+    const [oldSource, newSource] = [before, after].map(({ files }) => files.get(path)?.source);
     const text = getRawText(before, path) ?? '';
-    if (!old || !now || old.text === now.text) continue;
-    const fixed = steps.reduce((version, [, list]) => applySplices(version, matchLineEndings(version, list)), text);
-    splices.set(path, diffDocuments(old, now, [text, fixed]));
-    const written =
+    if (!oldSource || !newSource || oldSource.text === newSource.text) continue;
+    const fixedText = steps.reduce((version, [, list]) => applySplices(version, matchLineEndings(version, list)), text);
+    splices.set(path, diffDocuments(oldSource, newSource, [text, fixedText]));
+    const writtenValues =
       editsByFile.get(path)?.flatMap((edit) => (edit.kind === 'set' ? [edit] : (edit.patchedValues ?? []))) ?? [];
-    const count = (source: Edit['valueSource']): number => written.filter((edit) => edit.valueSource === source).length;
-    values.set(path, { written: written.length, guessed: count('guess'), measured: count('measurement') });
+    const count = (source: Edit['valueSource']): number =>
+      writtenValues.filter((edit) => edit.valueSource === source).length;
+    values.set(path, { written: writtenValues.length, guessed: count('guess'), measured: count('measurement') });
   }
   return { splices, values };
 }

@@ -18,14 +18,16 @@ export function* listValidFixes(
     return [{ title: 'Remove this suppression', safe: true, splices: new Map([[file, [{ ...removal, text: '' }]]]) }];
   if (!fixSource) return [];
   const fork = context.fork();
-  const passed = yield* flatMapTask(yield* proposeFixes(context, fixSource, aliasFindings), function* (fix) {
+  const validFixes = yield* flatMapTask(yield* proposeFixes(context, fixSource, aliasFindings), function* (fix) {
     const result = yield* validateFix(fork, { fix, clears: fixSource, home: fixSource.location.origin });
     return 'obstacle' in result ? [] : [{ ...fix, ...result }];
   });
-  return passed.sort((left, right) => rankFix(left) - rankFix(right)).map((fix) => toOfferedFix(context, file, fix));
+  return validFixes
+    .sort((left, right) => rankFix(left) - rankFix(right))
+    .map((fix) => toOfferedFix(context, file, fix));
 }
 
-/** Validates a refactoring that the user asks for at the field `home`. */
+/** Validates a refactoring. `home` is the field at which the user asked for it. */
 export function* validateRefactoring(context: AnalysisContext, fix: Fix, home: Origin): Task<FixOrObstacle> {
   const result = yield* validateFix(context.fork(), { fix, home });
   return 'obstacle' in result
@@ -40,8 +42,8 @@ function toOfferedFix(
   { title, safe, splices, otherContainers }: Fix & AcceptedFix,
 ): VerifiedFix {
   const { root } = workspace.projects.getProject(file);
-  const elsewhere = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
-  const where = elsewhere.length > 0 ? ` in ${elsewhere.join(', ')}` : '';
+  const otherFiles = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
+  const where = otherFiles.length > 0 ? ` in ${otherFiles.join(', ')}` : '';
   const also = otherContainers.length > 0 ? `, and with it ${joinBriefly(otherContainers, 1)}` : '';
   return { title: title + where + also, safe, splices };
 }

@@ -1,4 +1,5 @@
-// Keeps a measured size from containers and environments that it does not suit, if necessary by adding a patch.
+// A fix may set a request or limit from measured use. This file keeps that value from reaching other containers and
+// environments that it does not suit, if necessary by adding a patch.
 import { groupBy, isDeepEqual } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { SIDES } from '../../kubernetes/objects/amount';
@@ -35,11 +36,11 @@ interface SharedValueNeeds {
 
 /** Returns a test of whether a field's containers are in the edit's environment and are safe with its value. */
 export function createSafetyCheck(context: AnalysisContext, edit: Edit): (field: Origin) => boolean {
-  const targets = listTargetObjects(context.workspace, edit.document).map(({ binding }) => binding.target.id);
+  const targetIds = listTargetObjects(context.workspace, edit.document).map(({ binding }) => binding.target.id);
   const nanos = edit.kind === 'set' ? tryParseQuantity(String(edit.value))?.nanos : undefined;
   const isSatisfied = ({ target, least, isFixed, needsWholeCores }: SharedValueNeeds): boolean =>
     nanos !== undefined &&
-    targets.includes(target) &&
+    targetIds.includes(target) &&
     !isFixed &&
     nanos >= least &&
     (!needsWholeCores || nanos % UNIT === 0n);
@@ -89,22 +90,29 @@ export function nameOtherContainers(placed: readonly Edit[], asked: readonly Edi
   return [...new Set(nameContainers(placed))].filter((name) => !askedNames.has(name));
 }
 
-/** Returns whether an uncounted environment may use `edited`. `measured` has the workload or its deployer. */
+/**
+ * Whether an environment that is not counted may use the document `edited`. The document `measured` holds the measured
+ * workload or its deployer, such as an Argo CD Application.
+ */
 export function hasUncountedUser(context: AnalysisContext, edited: SourceDocument, measured: SourceDocument): boolean {
   if (isPlanPending(context)) return true;
   const { layout } = context.workspace;
-  const rendered = measured.render && layout.renderables.get(measured.render)?.deployment;
-  const deployments: readonly Deployment[] = rendered ? [rendered] : layout.getPlacements(measured.file);
+  const renderDeployment = measured.render && layout.renderables.get(measured.render)?.deployment;
+  const deployments: readonly Deployment[] = renderDeployment
+    ? [renderDeployment]
+    : layout.getPlacements(measured.file);
   // A measured environment without a deployer is taken to be the one that another tool, or overlays/{{name}}, deploys.
   const hasDeployer = deployments.some(({ by }) => by !== undefined);
   const mayUse = ({ deployment, isNamed, isNamedPerCluster, isUpstream }: PossibleUser, copy: Manifest): boolean => {
-    const inEnvironment = deployments.filter(({ environment }) => environment === deployment?.environment);
+    const sameEnvironmentDeployments = deployments.filter(({ environment }) => environment === deployment?.environment);
     // One deployer may have a source that is counted and another that is not.
-    if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
+    if (sameEnvironmentDeployments.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
     const { file, render, index } = deployment?.by?.address ?? {};
     const isItsDeployer =
       file === copy.file && render === undefined && index === findManifest(context.workspace, copy)?.index;
-    return isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !inEnvironment[0]);
+    return (
+      isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !sameEnvironmentDeployments[0])
+    );
   };
   return listLinkedCopies(context, edited).some(
     (copy) =>
@@ -114,7 +122,9 @@ export function hasUncountedUser(context: AnalysisContext, edited: SourceDocumen
   );
 }
 
-/** Says whether something uncounted names a file, names it in a per-cluster path, or has a deployer fed by it. */
+/**
+ * Something uncounted. The flags say whether it names a file, does so in a per-cluster path, or is downstream of it.
+ */
 interface PossibleUser extends Record<'isNamed' | 'isNamedPerCluster' | 'isUpstream', boolean> {
   readonly deployment: Deployment | undefined;
 }
@@ -147,10 +157,10 @@ export function placeInNewPatch(context: AnalysisContext, edits: readonly Edit[]
   if (!render || values.length < edits.length) return undefined;
   if (render.renderable.renderer.createPatcher) return addPatch(context, values, edits);
   // This renderer takes no patch, but the deployer that gives it its values may take one.
-  const moved = values.flatMap((edit) => placeInDeployer(context, render, edit) ?? []);
-  const inOutput = moved.flatMap(({ reached }) => reached);
-  const inDeployers = moved.map(({ value }) => value);
-  return moved.length === values.length ? addPatch(context, inDeployers, inOutput) : undefined;
+  const deployerPlaces = values.flatMap((edit) => placeInDeployer(context, render, edit) ?? []);
+  const inOutput = deployerPlaces.flatMap(({ reached }) => reached);
+  const inDeployers = deployerPlaces.map(({ value }) => value);
+  return deployerPlaces.length === values.length ? addPatch(context, inDeployers, inOutput) : undefined;
 }
 
 function findFreshRender({ workspace }: AnalysisContext, { document }: Origin): Render | undefined {
@@ -170,8 +180,8 @@ function placeInDeployer(
   const fields = context.once(indexByTopPlace, render).get(getPlaceKey(context, place)) ?? [];
   const isSafeForOtherContainer = createSafetyCheck(context, edit);
   if (!fields.every((field) => isSameOrigin(field, edit) || isSafeForOtherContainer(field))) return undefined;
-  const reached = fields.some((field) => isSameOrigin(field, edit)) ? fields : [edit, ...fields];
-  return { value: { ...place, value: edit.value }, reached: reached.map((field) => ({ ...edit, ...field })) };
+  const reachedFields = fields.some((field) => isSameOrigin(field, edit)) ? fields : [edit, ...fields];
+  return { value: { ...place, value: edit.value }, reached: reachedFields.map((field) => ({ ...edit, ...field })) };
 }
 
 /** Returns the most specific place in a render's direct sources that could set a field. */

@@ -23,15 +23,15 @@ type MoveEdit = Extract<Edit, { into: FieldPath }>;
 export function* placeEdits(context: AnalysisContext, fix: Fix, purpose: FixPurpose): Task<PlacedEdits> {
   const { edits } = fix;
   const { obstacle } = getSharingCheck(edits.find(({ policy }) => policy?.sharing)?.policy);
-  const [placed, unplaced]: [Edit[], Edit[]] = [[], []];
+  const [placedEdits, unplacedEdits]: [Edit[], Edit[]] = [[], []];
   for (const edit of edits) {
     const inSource = yield* placeEdit({ ...purpose, context, edit });
-    if (inSource) placed.push(...inSource);
-    else if (edit.policy?.mayRelocate) unplaced.push(edit);
+    if (inSource) placedEdits.push(...inSource);
+    else if (edit.policy?.mayRelocate) unplacedEdits.push(edit);
     else return { obstacle };
   }
-  const patched = unplaced.length > 0 ? placeInNewPatch(context, unplaced) : [];
-  return patched ? [...placed, ...patched] : { obstacle };
+  const patchEdits = unplacedEdits.length > 0 ? placeInNewPatch(context, unplacedEdits) : [];
+  return patchEdits ? [...placedEdits, ...patchEdits] : { obstacle };
 }
 
 /** Returns the edit of a source and its effect on every render, or undefined if no place is certain and allowed. */
@@ -53,7 +53,7 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
   const { context, edit, home } = request;
   const { ownFiles, renderer } = field.render.renderable;
   const isInOwnFile = ({ document }: Origin): boolean => ownFiles.length === 0 || ownFiles.includes(document.file);
-  // A finding in the environment's own files is fixed there.
+  // If the finding is shown (`home`) in the environment's own files, only those files are tried.
   const origins = listPlaces(request, trace).filter((place) => isInOwnFile(place) || !isInOwnFile(home));
   // A common file is the last resort for a value that nothing sets yet, or where the renderer takes no new patch.
   const mayUseCommonFile =
@@ -154,10 +154,13 @@ function narrowToSource(edit: Edit, field: RenderedField, setter: Origin): Edit 
   const part = getNode((setter.document as Manifest).root, setter.path);
   if (edit.kind !== 'set' || whole?.kind !== 'scalar' || part?.kind !== 'scalar') return edit;
   if (!edit.isText || isSameLiteral(part, whole)) return edit;
-  const [text, around] = [String(edit.value), whole.text.split(part.text)];
-  const start = around[0]?.length ?? 0;
-  const value = text.slice(start, start + (text.length - around.join('').length) / (around.length - 1));
-  return around.join(value) === text ? { ...edit, value, isText: resolveScalar(part).type !== 'number' } : undefined;
+  const [text, fixedParts] = [String(edit.value), whole.text.split(part.text)];
+  const start = fixedParts[0]?.length ?? 0;
+  // The source's value appears once between each two fixed parts, so the remaining length is divided among them.
+  const value = text.slice(start, start + (text.length - fixedParts.join('').length) / (fixedParts.length - 1));
+  return fixedParts.join(value) === text
+    ? { ...edit, value, isText: resolveScalar(part).type !== 'number' }
+    : undefined;
 }
 
 /** Returns the new key, if an edit renames a field or merges it into a sibling. */
@@ -172,9 +175,11 @@ function findNewKey(edit: Edit): string | undefined {
 function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
   const { root } = origin.document as Manifest;
   const into = origin.path.with(-1, newKey);
-  const taken = getNode(root, into);
-  if (edit.kind === 'rename') return taken ? undefined : { ...edit, ...origin };
-  return taken && !haveOverlap(getNode(root, origin.path), taken) ? { ...origin, kind: 'merge', into } : undefined;
+  const existingNode = getNode(root, into);
+  if (edit.kind === 'rename') return existingNode ? undefined : { ...edit, ...origin };
+  return existingNode && !haveOverlap(getNode(root, origin.path), existingNode)
+    ? { ...origin, kind: 'merge', into }
+    : undefined;
 }
 
 /** Returns the effect on a rendered field of renaming its key at `source`, whose values override more general files. */
@@ -185,6 +190,7 @@ function renameInOutput(trace: Tracer, field: Origin, source: Origin, newKey: st
   const values = listScalars(getNode(document.root, field.path), []).flatMap(({ path, text }) => {
     const target = { document, path: [...into, ...path] };
     const overrides = getNode(document.root, target.path) ? trace(document, target.path)?.overrides : undefined;
+    // A value is carried over unless the new key already has one that this source cannot override.
     return (overrides?.some((place) => place.document === source.document) ?? true) ? [set(target, text)] : [];
   });
   return [{ ...field, kind: 'remove' }, ...values];

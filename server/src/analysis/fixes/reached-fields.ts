@@ -31,14 +31,14 @@ export function findReachedFields(
   const places = listLinkedCopies(context, origin.document).map((document) => ({ ...origin, document }));
   const renders = new Set(places.flatMap(({ document }) => listActiveRenders(context.workspace, document.file)));
   // All edits of the same field in objects of the same kind share one index.
-  const shape = JSON.stringify(
+  const indexKey = JSON.stringify(
     mayReachAnyContainer(edit)
       ? edit.path.at(-1)
       : [findObjectAt(edited.document, edit.path)?.kind, edit.path, 'into' in edit],
   );
   return [...renders].flatMap((render) => {
     const indexes = context.once(createIndexes, render);
-    const index = getOrCreate(indexes, shape, () => indexFields(context, render, edited.document, edit));
+    const index = getOrCreate(indexes, indexKey, () => indexFields(context, render, edited.document, edit));
     return [...new Set(places.flatMap((place) => index.get(getPlaceKey(context, place)) ?? []))];
   });
 }
@@ -89,7 +89,9 @@ function listSimilarPaths(edit: Edit, rendered: Manifest, document: Manifest): F
   if (mayReachAnyContainer(edit)) return listSizeFields(edit, document);
   if (findObjectAt(document, path)?.kind !== findObjectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
-  const list =
+  const containerList =
     depth > 0 && depth < path.length && !('into' in edit) ? getNode(document.root, path.slice(0, depth)) : undefined;
-  return list?.kind === 'list' ? [...list.entries.keys()].map((index) => path.with(depth, index)) : [path];
+  return containerList?.kind === 'list'
+    ? [...containerList.entries.keys()].map((index) => path.with(depth, index))
+    : [path];
 }
