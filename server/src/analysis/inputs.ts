@@ -5,7 +5,7 @@ import type { Repository } from '../deploy/sources';
 import { endsLookLikeManifest, SMALL_TEXT } from '../manifest/prefilter';
 import type { RenderResult } from '../render/job';
 
-/** Everything that the host has told the engine. Every answer follows from these inputs alone. */
+/** Everything that the host (the server or the CLI) has told the engine. Every answer follows from these alone. */
 export interface Inputs {
   readonly roots: readonly string[];
   /** The editor's settings. The config file overrides them. */
@@ -73,15 +73,7 @@ export const NO_INPUTS: Inputs = {
 
 /** Returns the inputs after a change, or the same object if the change has no effect. */
 export function applyChange(inputs: Inputs, change: InputChange): Inputs {
-  const {
-    disk = [],
-    digests = [],
-    searchedTexts: searchedTexts = [],
-    links = [],
-    buffers = [],
-    renders = [],
-    ...replaced
-  } = change;
+  const { disk = [], digests = [], searchedTexts = [], links = [], buffers = [], renders = [], ...replaced } = change;
   const changed = {
     ...inputs,
     ...replaced,
@@ -97,9 +89,9 @@ export function applyChange(inputs: Inputs, change: InputChange): Inputs {
 
 /** Whether a file is open and its text differs from the text on disk. */
 export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
-  const [typed, saved] = [buffers.get(path)?.text, disk.get(path)];
+  const [bufferText, diskText] = [buffers.get(path)?.text, disk.get(path)];
   // Trimming drops a byte order mark, which editors leave out of a buffer.
-  return typed !== undefined && (typeof saved !== 'string' || typed.trim() !== saved.trim());
+  return bufferText !== undefined && (typeof diskText !== 'string' || bufferText.trim() !== diskText.trim());
 }
 
 export function getVerbatimText({ digests }: Pick<Inputs, 'digests'>, path: string): string | undefined {

@@ -8,8 +8,8 @@ import type { Inputs } from './inputs';
 export function listFileAliases({ workspace, services }: AnalysisContext, path: string): readonly string[] {
   const { links } = workspace.inputs;
   if (links.size === 0) return [path];
-  const real = links.get(path) ?? path;
-  return [real, ...(services.memo.get(links, groupLinksByTarget, { links }).get(real) ?? [])];
+  const realPath = links.get(path) ?? path;
+  return [realPath, ...(services.memo.get(links, groupLinksByTarget, { links }).get(realPath) ?? [])];
 }
 
 /** Lists the paths of the same file that sort before `path` and for which `isShown` is true. */

@@ -1,4 +1,4 @@
-// Explains why workloads have no measurement although a usage file exists for their context.
+// Explains why workloads have no measurement although a usage file exists for their kubectl context.
 import type { Subject } from '../capacity/predictions';
 import { joinBriefly } from '../kubernetes/formatting';
 import { formatTitle } from '../kubernetes/objects/objects';
@@ -40,11 +40,11 @@ function compareNames(analysis: AnalysisContext, rootAndContext: string): string
   );
   if (workloads.length === 0 || hasMatch) return undefined;
   const listNames = (names: readonly string[]): string => joinBriefly([...new Set(names)].sort(), MAX_NAMES_LISTED);
-  const measured = measurements.map(({ kind, name, namespace, container }) =>
+  const measuredNames = measurements.map(({ kind, name, namespace, container }) =>
     addNamespace(`${kind} ${name} (container ${container})`, namespace),
   );
   const written = workloads.map(({ object, namespace }) => addNamespace(formatTitle(object), namespace));
-  return `No name measured in context ${context} matches a workload, so no advice is given. The cluster has ${listNames(measured) || 'no measurement'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
+  return `No name measured in context ${context} matches a workload, so no advice is given. The cluster has ${listNames(measuredNames) || 'no measurement'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
 }
 
 function listMappedWorkloads({ workspace }: AnalysisContext): TargetObject[] {

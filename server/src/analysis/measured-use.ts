@@ -5,8 +5,8 @@ import type { UsageFile } from '../usage/usage-file';
 import type { AnalysisContext } from './context';
 
 /**
- * Returns the measurements of a workload from the usage file of its context. The sources of an unrendered kustomization
- * get none, because overlays may still change them.
+ * Returns the measurements of a subject (a workload in one target) from the usage file of its kubectl context. The
+ * sources of an unrendered kustomization get none, because overlays may still change them.
  */
 export function findMeasuredUse(context: AnalysisContext, subject: Subject): Measured {
   const { workspace, capacity, services } = context;
@@ -31,7 +31,7 @@ export function isMeasured(context: AnalysisContext, subject: Subject): boolean 
   return findMeasuredUse(context, subject).size > 0;
 }
 
-/** Returns the readable usage files of a project, by context. */
+/** Returns the readable usage files of a project, by kubectl context. */
 export function indexUsageFiles({ workspace }: AnalysisContext, root: string): Map<string, UsageFile> {
   const paths = workspace.usageFiles.keys().filter((path) => workspace.projects.getProject(path).root === root);
   const files = paths.sort().map((path) => workspace.usageFiles.get(path));

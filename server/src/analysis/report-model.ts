@@ -20,7 +20,7 @@ export interface ReportModel {
   readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
 }
 
-/** The rules whose findings say that a workload or a claim does not fit, the most serious first. */
+/** The rules whose findings say that a workload or a PVC does not fit, the most serious first. */
 export const FIT_RULES = [
   'limit-range',
   'quota-requires',
@@ -38,7 +38,7 @@ export interface FitFinding {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
   readonly rule: (typeof FIT_RULES)[number];
-  /** The kind and name of the workload or claim. */
+  /** The kind and name of the workload or PVC. */
   readonly name: string;
 }
 
@@ -187,7 +187,7 @@ export interface QuotaEntry extends ObjectEntry {
   readonly isComplete: boolean;
   readonly imported: Provenance | undefined;
   readonly hard: Totals;
-  /** One line for each key of `spec.hard` that workloads or claims can be charged to. */
+  /** One line for each key of `spec.hard` that workloads or PVCs can be charged to. */
   readonly lines: readonly ({
     readonly key: string;
     readonly written: string;

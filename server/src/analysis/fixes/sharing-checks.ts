@@ -46,7 +46,7 @@ interface SharingCheck {
   readonly allowsFile: (request: EditRequest) => Task<boolean>;
   /** Decides on making an edit of rendered output at one place in a source. */
   readonly allowsSite: (request: EditRequest, site: EditSite) => Task<boolean>;
-  /** The reason that the user is given when no place is allowed. */
+  /** The reason that is shown to the user when no place is allowed. */
   readonly obstacle: string;
 }
 
@@ -135,13 +135,13 @@ function* hasSameFix(
   target?: Target,
 ): Task<boolean> {
   const getEffect = (change: Edit): unknown => [change.kind, 'value' in change && change.value];
-  const isSame = (proposed: Edit): boolean =>
+  const isSameEdit = (proposed: Edit): boolean =>
     isSameOrigin(proposed, edit) && isDeepEqual(getEffect(proposed), getEffect(edit));
   for (const manifest of new Set(manifests)) {
     for (const found of yield* checkManifest(context, manifest, (rule) => rule === clears?.rule)) {
       if (found.rule !== clears?.rule || (target && found.subject?.targetObject.binding.target.id !== target.id))
         continue;
-      if ((yield* getRuleFixes(context, found, home.document.file)).some(({ edits }) => edits.some(isSame)))
+      if ((yield* getRuleFixes(context, found, home.document.file)).some(({ edits }) => edits.some(isSameEdit)))
         return true;
     }
   }

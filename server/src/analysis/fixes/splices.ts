@@ -8,7 +8,7 @@ import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
 import { findManifest, type Workspace } from '../workspace/workspace';
 
-/** The text edits of one document, with offsets from the start of that document. */
+/** The splices (text edits) of one document, with offsets from the start of that document. */
 export interface SplicedDocument extends ManifestInFile {
   readonly splices: readonly Splice[];
 }
@@ -29,13 +29,13 @@ export function spliceDocuments(workspace: Workspace, edits: readonly Edit[]): S
 
 /** Groups text edits by file, with offsets in the file. Rendered output is left out, since no file holds it. */
 export function groupSplicesByFile(documents: readonly SplicedDocument[]): Splices {
-  const written = documents
+  const inFiles = documents
     .filter(({ manifest }) => manifest.render === undefined)
     .sort((left, right) => left.offset - right.offset);
   const shiftToFile = ({ offset, splices }: SplicedDocument): Splice[] =>
     splices.map(({ start, end, text }) => ({ start: start + offset, end: end + offset, text }));
   return new Map(
-    [...groupBy(written, ({ manifest }) => manifest.file)].map(([path, inSameFile]) => [
+    [...groupBy(inFiles, ({ manifest }) => manifest.file)].map(([path, inSameFile]) => [
       path,
       inSameFile.flatMap(shiftToFile),
     ]),

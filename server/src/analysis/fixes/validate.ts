@@ -43,7 +43,7 @@ export interface AcceptedFix {
 }
 
 export interface RejectedFix {
-  /** The reason, in words that can follow a colon. */
+  /** The reason for the rejection, in words that can follow a colon. */
   readonly obstacle: string;
   /** Candidates of the batch that would also fail alone. The set may be incomplete. */
   readonly culprits?: ReadonlySet<PlacedFix>;
@@ -164,25 +164,26 @@ function* validateDocument(
   const clearedByRule = groupBy(cleared, ({ rule }) => rule);
   const mustFit = edits.some(({ policy }) => policy?.mustFit);
   const isCapacityCheck = (rule: Rule): boolean => mustFit && rule.reportsNoCapacity === true;
-  const matters = (rule: Rule): boolean =>
+  const isRelevant = (rule: Rule): boolean =>
     rule.severity === 'error' || clearedByRule.has(rule) || isCapacityCheck(rule) || rule.rightSizes === true;
-  const had = tallyFindings(yield* checkManifest(before, manifest, matters));
-  const findings = yield* checkManifest(after, edited, matters);
-  const has = tallyFindings(findings);
+  const oldTally = tallyFindings(yield* checkManifest(before, manifest, isRelevant));
+  const findings = yield* checkManifest(after, edited, isRelevant);
+  const newTally = tallyFindings(findings);
 
+  // Each finding that is to be cleared must lower its rule's count by one.
   for (const [rule, { length }] of clearedByRule) {
-    if (countFindings(has, rule) > Math.max(0, countFindings(had, rule) - length))
+    if (countFindings(newTally, rule) > Math.max(0, countFindings(oldTally, rule) - length))
       return { obstacle: 'no value that policy allows would cure it' };
   }
-  const suspicious = findings.find((found) => isWrittenBy(edits, found));
-  if (suspicious) return toRejection('that would copy a doubtful value', suspicious);
-  const guard = findings.find(({ finding: { guardedField } }) => guardedField && writesTo(edits, guardedField));
-  if (guard) return toRejection('that would be too little', guard);
-  const crowded = findings.find(
-    ({ rule }) => isCapacityCheck(rule) && countFindings(has, rule) > countFindings(had, rule),
+  const doubtful = findings.find((found) => isWrittenBy(edits, found));
+  if (doubtful) return toRejection('that would copy a doubtful value', doubtful);
+  const guardFinding = findings.find(({ finding: { guardedField } }) => guardedField && writesTo(edits, guardedField));
+  if (guardFinding) return toRejection('that would be too little', guardFinding);
+  const noRoomFinding = findings.find(
+    ({ rule }) => isCapacityCheck(rule) && countFindings(newTally, rule) > countFindings(oldTally, rule),
   );
-  if (crowded) return toRejection('there is no room for it', crowded, true);
-  const newError = findNewError(had, has);
+  if (noRoomFinding) return toRejection('there is no room for it', noRoomFinding, true);
+  const newError = findNewError(oldTally, newTally);
   if (!newError || edits.every(({ corrects }) => corrects)) return { revealsError: newError !== undefined };
   return toRejection('that would cause an error', newError, newError.rule.dependsOnOthers);
 }
@@ -201,7 +202,7 @@ function countFindings({ byRule }: Tally, rule: Rule): number {
   return byRule.get(rule)?.length ?? 0;
 }
 
-/** Returns whether an edit has written a quantity that itself gets a warning or an error. */
+/** Returns whether a finding is a warning or an error about a quantity that one of the edits has written. */
 function isWrittenBy(edits: readonly PlacedEdit[], { rule, finding: { origin }, isAboutValue }: RuleFinding): boolean {
   return isAboutValue === true && rule.severity !== 'hint' && writesTo(edits, origin);
 }

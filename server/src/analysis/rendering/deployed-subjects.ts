@@ -13,7 +13,7 @@ interface RenderedObject {
   readonly targetObject: TargetObject;
 }
 
-/** Lists a written object's subjects in every target that deploys it, for `podSet` or else for its first pod set. */
+/** Lists an object's subjects: its `podSet`, or else its first pod set, as predicted in each target that deploys it. */
 export function listDeployedSubjects(
   context: AnalysisContext,
   object: KubernetesObject,

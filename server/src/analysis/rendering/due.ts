@@ -1,4 +1,5 @@
-// Decides which jobs to run next. A result may make more jobs due, so the host asks again until there are none.
+// Decides which render jobs to run next. A result may make more jobs due, so the host asks again until there are none.
+// A marked run is an extra render in which unique numbers (markers) replace the sizes, to show where each one ends up.
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { hasSyntaxError } from '../../manifest/manifest';
@@ -23,12 +24,12 @@ const FEW_JOBS = 12;
 
 /**
  * Returns the most urgent jobs that are due. The whole plan becomes due in the end, because any render may produce a
- * deployer that uses a file, or a quota that governs it.
+ * deployer (such as an Argo CD Application) that uses a file, or a quota that governs it.
  */
 export function* listDueJobs(context: AnalysisContext, scope: RenderScope, options: DueOptions): Task<RenderJob[]> {
-  const next = yield* findNextJobs(context, scope, options);
-  const ids = new Set(next.map(({ id }) => id));
-  return [...next, ...(options.running ?? []).filter((job) => !ids.has(job.id) && isUpToDate(context, job))];
+  const nextJobs = yield* findNextJobs(context, scope, options);
+  const ids = new Set(nextJobs.map(({ id }) => id));
+  return [...nextJobs, ...(options.running ?? []).filter((job) => !ids.has(job.id) && isUpToDate(context, job))];
 }
 
 function* findNextJobs(
@@ -49,24 +50,24 @@ function* findNextJobs(
     const toMark = yield* listRendersToMark(context, [...new Set(candidates)].filter(isRendered), open);
     return [...due, ...(yield* createDueJobs(context, toMark.filter(isRendered), { retried, isMarked: true }))];
   }
-  const fed = open.flatMap((path) => listAffectedRenders(context, path));
-  const urgent = fed.filter((renderable) => !awaitsDeployers(context, renderable));
-  const first = yield* addMarkedJobs(yield* createDueJobs(context, [...urgent, ...failed], { retried }), urgent);
-  if (first.length > 0) return first;
+  const affected = open.flatMap((path) => listAffectedRenders(context, path));
+  const urgent = affected.filter((renderable) => !awaitsDeployers(context, renderable));
+  const firstJobs = yield* addMarkedJobs(yield* createDueJobs(context, [...urgent, ...failed], { retried }), urgent);
+  if (firstJobs.length > 0) return firstJobs;
   for (const group of groupByUrgency(context, open)) {
     const due = yield* createDueJobs(context, group);
     if (due.length > 0) return due;
   }
-  const rest = yield* createDueJobs(context, [...listRendersInEnvironments(context, open), ...renderables]);
-  return yield* addMarkedJobs(rest, listTracedRenders(context, traced));
+  const otherJobs = yield* createDueJobs(context, [...listRendersInEnvironments(context, open), ...renderables]);
+  return yield* addMarkedJobs(otherJobs, listTracedRenders(context, traced));
 }
 
 /** Returns the next jobs for the hints on screen. A render and its marked run are independent, and start together. */
 function* listVisibleJobs(context: AnalysisContext, visible: readonly Location[]): Task<RenderJob[]> {
   const renders = yield* listVisibleRenders(context, visible);
   if (renders.length === 0) return [];
-  const fed = new Set(visible.flatMap(({ file }) => context.workspace.layout.listDownstreamRenders(file)));
-  const toMark = renders.filter((renderable) => renderable.renderer.requiresMarkers && fed.has(renderable));
+  const downstream = new Set(visible.flatMap(({ file }) => context.workspace.layout.listDownstreamRenders(file)));
+  const toMark = renders.filter((renderable) => renderable.renderer.requiresMarkers && downstream.has(renderable));
   return [...(yield* createDueJobs(context, renders)), ...(yield* createDueJobs(context, toMark, { isMarked: true }))];
 }
 
@@ -109,11 +110,11 @@ function* listRendersToMark(
       addWithParents(parent, isForced);
   };
   const valuesFiles = open.filter((path) => listManifests(workspace.files.get(path)).some(suppliesSizes));
-  const fed = new Set(valuesFiles.flatMap((path) => workspace.layout.listDownstreamRenders(path)));
+  const downstream = new Set(valuesFiles.flatMap((path) => workspace.layout.listDownstreamRenders(path)));
   for (const renderable of renderables) {
     const render = workspace.renders.get(renderable.id);
     if (!render?.isActive) continue;
-    if (fed.has(renderable) || getValueReferences(context, render).needsMarkers) addWithParents(renderable.id);
+    if (downstream.has(renderable) || getValueReferences(context, render).needsMarkers) addWithParents(renderable.id);
     // A render's own markers usually locate a finding, which spares the marked runs of its parents.
     const isFullyTraced = render.marked !== undefined || !renderable.renderer.requiresMarkers;
     for (const { rule, finding, location } of [...(yield* getTracedFindings(context, render)).byFile.values()].flat()) {

@@ -5,6 +5,7 @@ import type { AnalysisContext } from '../context';
 import { getVerbatimText, isUnsaved, type Inputs } from '../inputs';
 import { findSource, listPathsBelow, type Workspace } from '../workspace/workspace';
 
+/** Returns the files as a renderer sees them, with the text of open documents in place of the text on disk. */
 export function getFileView(context: AnalysisContext): FileView {
   return context.once(createView, undefined);
 }

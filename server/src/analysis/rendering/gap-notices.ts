@@ -1,4 +1,4 @@
-// Decides where the user is told that something is not counted, and in which words.
+// Decides where, and in which words, the user is told about a gap: the reason why something is not counted.
 import { groupBy } from '../../base/collections';
 import { isDeployer } from '../../deploy/declarations';
 import { getNameOrigin, getOperator, type KubernetesObject } from '../../kubernetes/objects/objects';
@@ -18,7 +18,7 @@ import { isNamedBy } from './named-files';
 import { getUncounted, type Uncounted } from './not-counted';
 import { listAffectedRenders } from './planned-renders';
 
-/** The render, the deployer or the document of an unknown kind that a gap is about. Results leave this out. */
+/** What a gap is about: a render, a deployer such as a HelmRelease, or a document of an unknown kind. */
 export interface GapSubject {
   readonly uncounted?: Uncounted;
   readonly document?: SourceDocument;
@@ -33,14 +33,16 @@ interface LocatedUncounted extends Uncounted {
 export function listNotCounted(context: AnalysisContext, paths: readonly string[]): Map<NotCounted, GapSubject> {
   const selected = new Set(paths);
   const located = getUncounted(context).map((uncounted) => locateUncounted(context, uncounted));
-  const leading = new Set(located.length > 0 ? paths.flatMap((path) => listAffectedRenders(context, path)) : []);
+  const affectedRenders = new Set(
+    located.length > 0 ? paths.flatMap((path) => listAffectedRenders(context, path)) : [],
+  );
   const gaps = new Map<NotCounted, GapSubject>();
   for (const uncounted of located) {
     const { file, span, kind, name, environment, namespace, gap, deployment, renderable } = uncounted;
     const isRelevant =
       selected.has(file) ||
       selected.has(deployment?.home ?? '') ||
-      (renderable ? leading.has(renderable) : paths.some((path) => isNamedBy(context, uncounted, path)));
+      (renderable ? affectedRenders.has(renderable) : paths.some((path) => isNamedBy(context, uncounted, path)));
     if (!isRelevant) continue;
     gaps.set({ location: toLocation(context, file, span), kind, name, environment, namespace, ...gap }, { uncounted });
   }
@@ -91,8 +93,8 @@ function describeGap({ gap: { cause, reason }, kind, name, deployment, renderabl
 function locateUncounted(context: AnalysisContext, uncounted: Uncounted): LocatedUncounted {
   const { deployment, renderable } = uncounted;
   const deployer = deployment?.by && createAddressLookup(context.workspace)(deployment.by.address);
-  const found = deployer && findSourceLocation(context, { origin: childOrigin(deployer, 'metadata', 'name') });
-  if (found) return { ...uncounted, file: found.source.path, span: found.span };
+  const nameLocation = deployer && findSourceLocation(context, { origin: childOrigin(deployer, 'metadata', 'name') });
+  if (nameLocation) return { ...uncounted, file: nameLocation.source.path, span: nameLocation.span };
   const file = deployment?.guessedFrom ?? deployment?.home ?? renderable?.file ?? '';
   const text = context.workspace.files.get(file)?.source.text ?? '';
   const start = Math.max(0, text.search(/^\w/m));

@@ -9,7 +9,7 @@ import type { AnalysisContext } from '../context';
 import { isUnsaved } from '../inputs';
 import { getFileView, getSavedFiles } from './file-view';
 
-/** Returns what identifies a job. A job with the same basis has the same result, and so is not run again. */
+/** Returns what identifies a job: equal bases give equal results. A marked job has unique numbers for its sizes. */
 export function buildJobBasis(context: AnalysisContext, renderable: Renderable, isMarked: boolean): JobBasis {
   const { projects, objects } = context.workspace;
   const { id, renderer, folder } = renderable;
@@ -34,7 +34,7 @@ export function buildJobBasis(context: AnalysisContext, renderable: Renderable, 
   };
 }
 
-/** Adds the commands to a basis. An unsaved file is staged with its text from the editor. */
+/** Adds the renderer's recipe (the commands and the files to stage) to a basis. An unsaved file is staged as typed. */
 export function buildJob(context: AnalysisContext, renderable: Renderable, basis: JobBasis): RenderJob {
   const files = getFileView(context);
   const recipe = renderable.renderer.createRecipe(renderable, files, {

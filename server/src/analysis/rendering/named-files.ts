@@ -1,4 +1,5 @@
 // Decides which files may reach a target that is not counted. When in doubt, the answer is that a file may.
+// A deployer is an object that deploys others, such as an Argo CD Application or a Flux HelmRelease.
 import { startsWith } from '../../base/collections';
 import { getFolder, isInside, listAncestors } from '../../base/paths';
 import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declarations';
@@ -123,16 +124,16 @@ function listPatternsInSources(context: AnalysisContext, { sources }: Renderable
 function listPatternsInFile(context: AnalysisContext, file: string): PathPattern[] {
   const { workspace } = context;
   const text = getFileView(context).getText(file) ?? '';
-  const guessed = (rendererOfEntry(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
+  const guessedPaths = (rendererOfEntry(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
     (['file', 'folder'] as const).map((kind) => ({ kind, text: path, isPerCluster: false })),
   );
   const deployers = workspace.declared.get(file)?.filter(isDeployer) ?? [];
-  if (deployers.length === 0 && !mayHoldDeployer(text)) return guessed;
+  if (deployers.length === 0 && !mayHoldDeployer(text)) return guessedPaths;
   const unparsed =
     workspace.files.get(file)?.source.manifests.filter(({ manifest }) => manifest.objects.length === 0) ?? [];
   const texts = deployers.length > 0 ? unparsed.map(({ manifest }) => manifest.text) : [text];
   return [
-    ...guessed,
+    ...guessedPaths,
     ...deployers.flatMap((deployer) => listPatternsOfDeployer(context, deployer, file)),
     ...texts.flatMap((unparsedText) => listPathsInText(unparsedText, findRepository(workspace, file).root)),
   ];

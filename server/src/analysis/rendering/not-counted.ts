@@ -1,4 +1,4 @@
-// Lists the deployers and the renders that may request resources, but that are missing from the totals.
+// Lists the renders and deployers (such as HelmReleases) that may request resources but are missing from the totals.
 import { groupBy } from '../../base/collections';
 import { getBaseName, getFolder } from '../../base/paths';
 import { UNKNOWN_ENVIRONMENT } from '../../deploy/expansion';
@@ -91,6 +91,7 @@ function describeUnrendered({ renderable, result, projects, rendering }: RenderS
     ...(result?.job.gaps ?? [UNRENDERED[rendering]]),
     ...(failure ? [{ cause: failure.cause, reason: failure.message }] : []),
   ];
+  // A render that may fail, such as a chart with only its default values, is a gap only if the program is missing.
   if (gaps.length === 0 || (renderable.mayFail && failure?.cause !== 'missing')) return [];
   const { deployment, configured, renderer, folder, file } = renderable;
   const [binding] = bindRender(renderable, project);

@@ -8,7 +8,7 @@ import { getSavedFiles, type SavedFiles } from './file-view';
 import { listInputPaths } from './jobs';
 import { awaitsFirstRender, getRenderEnvironment, listAffectedRenders } from './planned-renders';
 
-/** Whether the config or a deployer says that the render is deployed. */
+/** Whether the config or a deployer, such as an Argo CD Application, says that the render is deployed. */
 export function isExplicitlyDeployed({ deployment, configured }: Renderable): boolean {
   return configured !== undefined || deployment?.by !== undefined;
 }

@@ -4,7 +4,7 @@ import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { listManifests } from '../workspace/workspace';
 
-/** Returns the renders that read a file, and the renders of the deployers that the file holds or configures. */
+/** Returns the renders that read a file, and those of the deployers (HelmReleases, say) that it holds or configures. */
 export function listAffectedRenders(context: AnalysisContext, path: string): readonly Renderable[] {
   return context.once(findAffectedRenders, path);
 }

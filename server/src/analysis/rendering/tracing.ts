@@ -6,11 +6,11 @@ import type { Origin, RenderId } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { readSourceFile, type SourceFile } from '../../manifest/source-file';
 import type { AddressLookup } from '../../render/address';
+import { chainTracer } from '../../render/chained-trace';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { listConfiguringDocuments, type RunView } from '../../render/renderer';
-import { chainTracer } from '../../render/chained-trace';
-import { type Trace, type Tracer } from '../../render/trace';
+import type { Trace, Tracer } from '../../render/trace';
 import type { ValueReferences } from '../../render/unused-value';
 import type { AnalysisContext } from '../context';
 import { toReadableContent } from '../inputs';
@@ -19,9 +19,9 @@ import { getFileView } from './file-view';
 
 interface Tracing {
   readonly run: RunView;
-  /** Leads to the render's own sources, which may be rendered output themselves. */
+  /** A tracer that leads to the render's own sources, which may be rendered output themselves. */
   readonly direct: Tracer;
-  /** Leads all the way to a file. */
+  /** A tracer that leads all the way to a file. */
   readonly chained: Tracer;
   usage?: ValueReferences;
 }
@@ -33,7 +33,9 @@ export interface TracedOutput extends Pick<Render, 'output'> {
 interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
   readonly output: SourceFile | undefined;
   readonly sources: readonly SourceFile[];
-  /** The renders whose output has this render's deployer or values. `parentTracers` is in the same order. */
+  /**
+   * The renders whose output has this render's values or deployer (such as a HelmRelease), in `parentTracers` order.
+   */
   readonly parents: readonly RenderId[];
   readonly parentTracers: readonly Tracer[];
   readonly cache: string;
@@ -108,12 +110,12 @@ function createTracing(inputs: TracingInputs, memo: Memo): Tracing {
       ? { ...trace, origin: toCurrentOrigin(trace.origin), places: trace.places.map(toCurrentOrigin) }
       : trace;
   };
-  const whole = chainTracer(direct, renderable, {
+  const chained = chainTracer(direct, renderable, {
     resolveAddress,
     getTracer: (id) => parentTracers[parents.indexOf(id)],
     isFetched: (path) => isFetchedPath(cache, path),
   });
-  return { run, direct, chained: cacheTraces(whole) };
+  return { run, direct, chained: cacheTraces(chained) };
 }
 
 /** Parses the sources as they were when the job ran, since a stale output must be traced through those texts. */

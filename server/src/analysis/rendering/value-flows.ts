@@ -1,4 +1,5 @@
-// Traces in reverse: from a size in a values file, a patch or a deployer to the workloads that the size reaches.
+// Traces in reverse: from a request, limit or replica count in a values file, a patch or a deployer (such as a
+// HelmRelease) to the workloads that it reaches.
 import { groupBy } from '../../base/collections';
 import type { Memo } from '../../base/memo';
 import { flatMapTask, type Task } from '../../base/task';
@@ -18,7 +19,7 @@ import { listActiveRenders, listManifests } from '../workspace/workspace';
 import { getTracer, type TracedOutput } from './tracing';
 
 export interface RenderedValueFlow extends ValueFlow {
-  /** A render on the way to the subject was made from an earlier version of its sources. */
+  /** A render between the value and the workload was made from an earlier version of its sources. */
   readonly isOutdated: boolean;
 }
 
@@ -48,7 +49,7 @@ function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<Rend
       if (!podSet) return capacity.findScaledWorkloads(subject);
       return subject.prediction.podSet === podSet ? [subject] : [];
     });
-  // A workload in a template has views of its own, whereas a workload in a patch only supplies sizes.
+  // A workload in a template gets its own hovers and hints, whereas a workload in a patch only supplies sizes.
   const isTemplate =
     manifest.parts.some(({ type, origin }) => type === 'workload' && origin.path.length === 0) &&
     workspace.layout

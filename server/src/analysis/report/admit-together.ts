@@ -12,6 +12,7 @@ import type { Sum } from '../report-model';
 import type { ListedSubject } from './selection';
 import { runsPods, sumPrediction } from './sums';
 
+/** A subject (a pod set or a PVC in one target) with the total of its requests and limits. */
 export interface SummedSubject extends ListedSubject {
   readonly sum: Sum;
   readonly isDuplicate: boolean;
@@ -35,13 +36,13 @@ export function attachSums(listed: readonly ListedSubject[]): SummedSubject[] {
     const key = [entry.listedUnder.id, targetObject.identity, prediction.podSet?.name].join('\0');
     return { entry, key, sum: sumPrediction(prediction) };
   });
-  const counted = new Map<string, Sum>();
+  const countedSums = new Map<string, Sum>();
   for (const { key, sum } of entries) {
-    const least = counted.get(key);
-    if (!least || compareSizes(sum.requests, least.requests) < 0) counted.set(key, sum);
+    const least = countedSums.get(key);
+    if (!least || compareSizes(sum.requests, least.requests) < 0) countedSums.set(key, sum);
   }
   return entries.map(({ entry, key, sum }) => {
-    const least = counted.get(key) ?? sum;
+    const least = countedSums.get(key) ?? sum;
     const exceedsCounted = [...sum.requests].some(
       ([name, { nanos }]) => nanos > (least.requests.get(name)?.nanos ?? 0n),
     );
@@ -54,7 +55,7 @@ export function* admitTogether(
   { capacity }: AnalysisContext,
   workloads: readonly ListedSubject[],
 ): Task<AdmittedWorkload[]> {
-  const listed = new Set(workloads.map(({ subject }) => subject.targetObject));
+  const listedObjects = new Set(workloads.map(({ subject }) => subject.targetObject));
   // The amount left on each quota line. Objects outside the report are charged first.
   const balances = new Map<UsageTotals, Map<Amount, { left: bigint }>>();
   const admitted = yield* flatMapTask(attachSums(workloads), function* (workload) {
@@ -66,12 +67,13 @@ export function* admitTogether(
       const [totals, allowed] = [quotaTotals.under(quota), hard.quantity?.nanos];
       if (allowed === undefined) return [];
       const openBalance = (): { left: bigint } => {
-        const unlisted = totals.consumers(key).filter(({ targetObject }) => !listed.has(targetObject));
+        const unlisted = totals.consumers(key).filter(({ targetObject }) => !listedObjects.has(targetObject));
         return { left: unlisted.reduce((left, consumer) => left - getNanos(consumer, key), allowed) };
       };
       const lines = getOrCreate(balances, totals, () => new Map<Amount, { left: bigint }>());
       return [{ demand, balance: getOrCreate(lines, hard, openBalance) }];
     });
+    // The quota line with the least room left caps the number of pods.
     const created = Math.min(
       countCreatedPods(prediction),
       ...charges.map(({ demand, balance }) => countReplicasWithin(demand, balance.left)),

@@ -1,4 +1,4 @@
-// Assembles the model of the capacity report from the selected workloads, claims and quotas.
+// Assembles the model of the capacity report from the selected workloads, PVCs and quotas.
 import { compareText, getOrCreate } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
@@ -47,12 +47,12 @@ export function* buildReport(
   const selection = yield* selectWorkloads(context, paths, base);
   const allWorkloads = yield* admitTogether(context, selection.workloads);
   const targets = environment === undefined ? selection.targets : findTargetsByName(selection.targets, environment);
-  const shown = new Set(targets);
-  const quotas = selection.quotas.filter(({ listedUnder }) => shown.has(listedUnder));
-  // A gap without a target could belong to any environment.
-  const notCounted = selection.notCounted.filter(({ target }) => !target || shown.has(target));
-  const workloads = allWorkloads.filter(({ listedUnder }) => shown.has(listedUnder));
-  const claims = attachSums(selection.claims).filter(({ listedUnder }) => shown.has(listedUnder));
+  const shownTargets = new Set(targets);
+  const quotas = selection.quotas.filter(({ listedUnder }) => shownTargets.has(listedUnder));
+  // Something uncounted that has no target could belong to any environment, so it is always shown.
+  const notCounted = selection.notCounted.filter(({ target }) => !target || shownTargets.has(target));
+  const workloads = allWorkloads.filter(({ listedUnder }) => shownTargets.has(listedUnder));
+  const claims = attachSums(selection.claims).filter(({ listedUnder }) => shownTargets.has(listedUnder));
   const namespaces = sumByNamespace(context, [...workloads, ...claims], { quotas, notCounted });
   const environments = sumByEnvironment(targets, namespaces, notCounted);
   const completeTargets = new Set(environments.flatMap(({ target, isComplete }) => (isComplete ? [target] : [])));
@@ -69,7 +69,7 @@ export function* buildReport(
     }),
     quotas: yield* buildQuotaEntries(context, quotas, workloads),
     nodes: buildNodesEntries(context, allWorkloads, completeTargets)
-      .filter(({ target }) => shown.has(target))
+      .filter(({ target }) => shownTargets.has(target))
       .sort((left, right) => compareText(left.target.title, right.target.title)),
   };
 }
@@ -119,6 +119,7 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
   const { subject, listedUnder, sum, isDuplicate, created, placement, scheduled } = workload;
   const { object, podSet, admission, replicas, admitted } = subject.prediction;
   const { binding } = subject.targetObject;
+  // An inexact fit is shown only if it says that no pod fits.
   const isPlacementKnown = placement && admitted !== undefined && (placement.exact || placement.fitting === 0);
   return {
     ...buildObjectEntry(context, subject.targetObject, listedUnder),
@@ -180,9 +181,9 @@ function listFitFindings(context: AnalysisContext, listed: readonly ListedSubjec
       .filter((candidate) => candidate.binding.target.id === binding.target.id)
       .flatMap((candidate) => capacity.getSubjects(candidate));
     const findings = yield* flatMapTask([subject, ...autoscalers], (item) => checkWithRules(context, item, rules));
-    const fired = new Set(findings.map(({ rule }) => rule));
+    const firedRules = new Set(findings.map(({ rule }) => rule));
     return rules
-      .filter((rule) => fired.has(rule) && getRuleLevel(workspace, `${binding.folder}/`, rule) !== 'off')
+      .filter((rule) => firedRules.has(rule) && getRuleLevel(workspace, `${binding.folder}/`, rule) !== 'off')
       .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: formatTitle(object) }));
   });
 }

@@ -37,19 +37,19 @@ export function buildMeasuredEntry(context: AnalysisContext, subject: Subject): 
       (waste.get(resource)?.nanos ?? 0n) + computeSaving(subject, resizing, resource) * BigInt(replicas ?? 1);
     waste.set(resource, { nanos, binary: false, exact: replicas !== undefined });
   }
-  const kills = listOomKills(measured, resources);
+  const oomKills = listOomKills(measured, resources);
   const otherRisks = resources
     .flatMap(listRisks)
-    .filter(({ type, container }) => type !== 'near-limit' || !kills.some((kill) => kill.container === container));
+    .filter(({ type, container }) => type !== 'near-limit' || !oomKills.some((kill) => kill.container === container));
   return {
     containers: [...measured.values()],
     waste,
     isPriced: isLongRunning(object),
-    risks: [...kills, ...otherRisks].sort(compareRisks),
+    risks: [...oomKills, ...otherRisks].sort(compareRisks),
   };
 }
 
-/** An OOM kill is a risk even if little else is known, until the limit is known to be well above the old one. */
+/** Reports each OOM kill as a risk, unless the limit has since been removed or raised by the margin for kills. */
 function listOomKills(measured: Measured, resources: readonly MeasuredResource[]): Risk[] {
   return [...measured].flatMap(([container, { memory, margins }]): Risk[] => {
     if (!memory?.use.kills) return [];

@@ -9,7 +9,7 @@ import type { SummedSubject } from './admit-together';
 import type { WorkloadSelection } from './selection';
 import { addSums } from './sums';
 
-/** Returns the totals of each namespace that has a workload, a claim, a quota or something that is not counted. */
+/** Returns the totals of each namespace that has a workload, a PVC, a quota or something that is not counted. */
 export function sumByNamespace(
   context: AnalysisContext,
   subjects: readonly SummedSubject[],
@@ -65,7 +65,7 @@ interface UnrenderedTargets {
   readonly folders: ReadonlySet<string>;
   /** Contains undefined if some target may deploy to any namespace. */
   readonly namespaces: ReadonlySet<string | undefined>;
-  /** True if the sources of some target contain deployers, which may deploy to any environment. */
+  /** True if some target's sources contain deployers, such as HelmReleases, which may deploy to any environment. */
   readonly mayDeploy: boolean;
 }
 

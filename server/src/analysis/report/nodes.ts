@@ -16,7 +16,7 @@ import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget }
 import { isOnNodes, type AdmittedWorkload } from './admit-together';
 import { buildBreakdown, locateObject } from './sums';
 
-/** Returns an entry for each pair of a heading and a set of nodes that the heading's workloads can run on. */
+/** Returns an entry for each pair of a report heading (a target) and a set of nodes that its workloads can run on. */
 export function buildNodesEntries(
   context: AnalysisContext,
   workloads: readonly AdmittedWorkload[],
@@ -26,11 +26,11 @@ export function buildNodesEntries(
     workloads.filter(({ subject }) => !subject.effectivePolicy.cluster.nodes.isEmpty),
     ({ subject }) => `${subject.targetObject.binding.target.id}\n${subject.effectivePolicy.cluster.nodes.key}`,
   );
-  return [...byNodeSet.values()].flatMap((sharing) => {
-    const { subject } = sharing[0];
+  return [...byNodeSet.values()].flatMap((onSameNodes) => {
+    const { subject } = onSameNodes[0];
     const { groups } = subject.effectivePolicy.cluster.nodes;
-    const requestedByAll = sumRequests(sharing.filter(isOnNodes));
-    return [...groupBy(sharing, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
+    const requestedByAll = sumRequests(onSameNodes.filter(isOnNodes));
+    return [...groupBy(onSameNodes, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
       const running = listed.filter(isOnNodes);
       return {
         target,
@@ -96,7 +96,7 @@ function listEvictionOrder(context: AnalysisContext, workloads: readonly Admitte
 
 function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCandidate, keyof Consumer> {
   const className = admission?.priorityClass ?? '';
-  const declared = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
+  const classPriority = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
   // An init container has exited before any eviction, so its limit does not cap the pod. Its request stays reserved.
   const running = admission && {
     ...admission.pod,
@@ -110,7 +110,7 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
         ? computeEffectiveTotals(running, 'limits', resolveOverhead(running, admission.runtimeClass)).get('memory')
             ?.nanos
         : undefined,
-    priority: className.startsWith('system-') ? SYSTEM_PRIORITY : declared,
+    priority: className.startsWith('system-') ? SYSTEM_PRIORITY : classPriority,
   };
 }
 

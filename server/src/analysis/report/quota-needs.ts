@@ -33,7 +33,7 @@ import {
 } from './selection';
 import { isCharged } from './sums';
 
-/** A pod set or a claim, with the VerticalPodAutoscalers that may resize it. */
+/** A pod set or a PVC, with the VerticalPodAutoscalers that may resize it. */
 type Resizable = ListedSubject & { readonly autoscalers: readonly VerticalAutoscaler[] };
 type Namespace = [Resizable, ...Resizable[]];
 type Charges = QuotaNeeds['lines'];
@@ -67,16 +67,16 @@ export function* computeQuotaNeeds(
 }
 
 /**
- * Groups the subjects that one new quota would govern. The report lists undeployed files folder by folder, but a quota
- * applies across folders. Folders that define the same object, as dev and prod do, are assumed to be for different
- * clusters.
+ * Groups the pod sets and PVCs that one new quota would govern. The report lists undeployed files folder by folder, but
+ * a quota applies across folders. Folders that define the same object, as dev and prod do, are assumed to be for
+ * different clusters.
  */
 function groupByNamespace(subjects: readonly Resizable[]): Namespace[] {
   const groups = groupBy(subjects, ({ subject: { targetObject, prediction }, listedUnder }) => {
     const { target, context } = targetObject.binding;
     const isFolder = target.kind === 'plain' || (target.kind === 'rendered' && targetObject.namespace !== undefined);
-    const isJoined = isFolder && prediction.policy.quotas.length === 0;
-    return [isJoined ? target.project.root : listedUnder.id, context, targetObject.namespaceKey].join('\0');
+    const spansFolders = isFolder && prediction.policy.quotas.length === 0;
+    return [spansFolders ? target.project.root : listedUnder.id, context, targetObject.namespaceKey].join('\0');
   });
   return [...groups.values()].flatMap((group) => {
     const definitions = [...groupBy(group, ({ subject }) => subject.targetObject.identity).values()];
@@ -125,6 +125,7 @@ function computeNamespaceNeeds(members: Namespace, gaps: WorkloadSelection['notC
       const reason = describeUncertainty(quota, member);
       return reason ? [{ name: formatTitle(member.subject.prediction.object), reason }] : [];
     }),
+    // An unknown target or namespace matches any.
     notCounted: gaps.filter(
       (gap) =>
         (!gap.target || targets.includes(gap.target)) && (gap.namespace ?? namespace) === (namespace ?? gap.namespace),

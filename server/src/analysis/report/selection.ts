@@ -1,4 +1,4 @@
-// Selects the workloads, claims and quotas that a report covers, and the heading under which each is listed.
+// Selects the workloads, PVCs and quotas that a report covers, and the heading under which each is listed.
 import { compareText, getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
 import { findCommonFolder, getBaseName, isInside } from '../../base/paths';
@@ -24,6 +24,7 @@ import type { ReportModel, ReportTarget } from '../report-model';
 import type { NotCounted } from '../results';
 import { listActiveRenders, type Workspace } from '../workspace/workspace';
 
+/** A subject (a pod set or a PVC in one target), with the report heading that it is listed under. */
 export interface ListedSubject {
   readonly subject: Subject;
   readonly listedUnder: ReportTarget;
@@ -71,10 +72,10 @@ export function* selectWorkloads(
       });
   const [workloads, claims] = [listByType('workload'), listByType('claim')];
   const quotas = uses.map(({ use, folder }) => ({ use, listedUnder: headings.add(use.target, folder) }));
-  const parents = [...sharedFolders.values()];
+  const parentFolders = [...sharedFolders.values()];
   const gapSubjects = new Map(
     [...listNotCounted(context, paths)].map(([gap, subject]) => [
-      { ...gap, target: headings.addForGap(gap, parents) },
+      { ...gap, target: headings.addForGap(gap, parentFolders) },
       subject,
     ]),
   );
@@ -141,6 +142,7 @@ export function listObjectsToReport(workspace: Workspace, paths: readonly string
     );
   const renders = new Set(paths.flatMap((path) => listActiveRenders(workspace, path)));
   const objects = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
+  // Among the definitions of one object that have a rank, a higher-ranked one may replace the others.
   const ranked = objects.filter(({ binding }) => binding.rank !== undefined);
   const definitions = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
   const kept = new Set(
@@ -209,7 +211,7 @@ class Headings {
     }).heading;
   }
 
-  /** Returns the heading under which a gap is listed, or undefined if the gap could belong to any environment. */
+  /** Returns the heading for something that is not counted, or undefined if it could belong to any environment. */
   addForGap(
     { environment, location: { file }, cause }: NotCounted,
     sharedFolders: readonly string[],

@@ -66,6 +66,7 @@ export function readPodFigures(admission: Admission | undefined): Pick<WorkloadE
   };
 }
 
+/** Adds up sums. A resource is left out of the result if any of the sums lacks it, as an unlimited resource is. */
 export function addSums(parts: readonly Sum[]): Sum {
   const add = (side: Side): Map<string, Total> =>
     new Map(
@@ -84,7 +85,7 @@ export function addSums(parts: readonly Sum[]): Sum {
 
 const NOT_BILLED: Billed = { least: new Map(), most: new Map() };
 
-/** Jobs are not billed, because their run time is unknown. A StatefulSet is billed for the claims that it adopts. */
+/** Jobs are not billed, because their run time is unknown. A StatefulSet is billed for the PVCs that it adopts. */
 function computeBilled(prediction: Prediction): Billed {
   const { object, adopted } = prediction;
   if (!isLongRunning(object) || adopted) return NOT_BILLED;

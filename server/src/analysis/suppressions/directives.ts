@@ -67,19 +67,19 @@ export function findIgnoreComments({ text, manifests, lines }: SourceFile, rules
     }
   };
   // A comment for the whole file is often above the first `---`, in a document that is never parsed.
-  let scanned = 0;
+  let scannedEnd = 0;
   for (const { manifest, offset } of manifests) {
     // A document that exceeds a size limit has not been parsed either.
     if (manifest.syntaxError?.limit) continue;
-    add(scanForComments(IGNORE_COMMENT, text.slice(scanned, offset)), scanned);
+    add(scanForComments(IGNORE_COMMENT, text.slice(scannedEnd, offset)), scannedEnd);
     add(manifest.ignoreComments, offset);
-    scanned = offset + manifest.text.length;
+    scannedEnd = offset + manifest.text.length;
   }
-  add(scanForComments(IGNORE_COMMENT, text.slice(scanned)), scanned);
+  add(scanForComments(IGNORE_COMMENT, text.slice(scannedEnd)), scannedEnd);
   return comments;
 }
 
-/** Parses `RULE, RULE: reason`, where an empty result means all rules. A misplaced colon must never cause that. */
+/** Parses `RULE, RULE: reason`. An empty result means all rules, so rule ids after a leading colon are read too. */
 export function parseRuleList(list: string, rules: readonly Rule[]): string[] {
   const isRuleId = (word: string): boolean => rules.some(({ id }) => id === word);
   const [before = '', after = ''] = list.split(':');
@@ -87,6 +87,7 @@ export function parseRuleList(list: string, rules: readonly Rule[]): string[] {
   const [first, ...others] = splitWords(before);
   if (first === undefined) return splitWords(after).filter(isRuleId);
   if (others.length === 0 && ['all', '*', 'true'].includes(first)) return [];
+  // A later word that is no rule id counts only after a comma, where it is a typo rather than part of the reason.
   return [first, ...others.filter((word) => isRuleId(word) || before.includes(`, ${word}`))];
 }
 

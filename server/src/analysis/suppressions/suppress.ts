@@ -20,14 +20,14 @@ export function listSuppressionFixes(
   if (!located || located.location.manifest.syntaxError) return [];
   const { source, manifest } = located.location;
   const { text, path } = source;
-  const addComment = (title: string, at: number, words: string): VerifiedFix => {
-    const indentation = /^ */.exec(text.slice(at, at + 400))?.[0] ?? '';
-    const splice = { start: at, end: at, text: `${indentation}# ${words}${detectLineBreak(text)}` };
+  const addComment = (title: string, offset: number, words: string): VerifiedFix => {
+    const indentation = /^ */.exec(text.slice(offset, offset + 400))?.[0] ?? '';
+    const splice = { start: offset, end: offset, text: `${indentation}# ${words}${detectLineBreak(text)}` };
     return { title, safe: false, splices: new Map([[path, [splice]]]) };
   };
   const findLineStart = (offset: number): number =>
     Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
-  // Above a template's `{{-`, a comment would be joined to the line that follows it.
+  // A template's comment goes above the first YAML node, since a `{{-` would join it to the line that follows.
   const top = findLineStart(
     /^\s*\{\{/.test(text) ? (source.findManifest(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
   );

@@ -25,6 +25,7 @@ export class Suppressions {
 
   silences({ id }: Rule, span: Span, annotations: readonly IgnoreAnnotation[] = []): boolean {
     if (this.comments.length + annotations.length === 0) return false;
+    // The comments for the whole file are stored under the line `undefined`.
     const near = [undefined, this.source.lines.positionAt(span.start).line].flatMap(
       (line) => this.byLine.get(line) ?? [],
     );
@@ -33,20 +34,20 @@ export class Suppressions {
     return applied.length > 0;
   }
 
-  /** Returns a notice for each suppression that names a rule in vain. Annotations also count `silencedInRenders`. */
+  /** Returns a notice for each unused suppression. An annotation is also used by the rules in `silencedInRenders`. */
   *findUnused(silencedInRenders: readonly string[]): Generator<Notice> {
     const { text, manifests } = this.source;
     for (const comment of this.comments) {
-      const used = this.silenced.get(comment) ?? [];
-      const message = this.describeUnused(comment.rules, used);
-      const removal = used.length === 0 ? extendForRemoval(text, comment) : undefined;
+      const usedIds = this.silenced.get(comment) ?? [];
+      const message = this.describeUnused(comment.rules, usedIds);
+      const removal = usedIds.length === 0 ? extendForRemoval(text, comment) : undefined;
       if (message) yield { rule: unusedSuppression, span: comment, message, removal };
     }
     for (const { manifest, offset } of manifests) {
       for (const annotation of manifest.ignoreAnnotations) {
         if (annotation.key !== IGNORE_ANNOTATION || annotation.value.unknown || manifest.syntaxError) continue;
-        const used = [...(this.silenced.get(annotation) ?? []), ...silencedInRenders];
-        const message = this.describeUnused(parseRuleList(annotation.value.value, this.rules), used);
+        const usedIds = [...(this.silenced.get(annotation) ?? []), ...silencedInRenders];
+        const message = this.describeUnused(parseRuleList(annotation.value.value, this.rules), usedIds);
         if (!message) continue;
         const { start, end } = locate(manifest, annotation.value.origin.path);
         yield { rule: unusedSuppression, span: { start: start + offset, end: end + offset }, message };
@@ -54,19 +55,19 @@ export class Suppressions {
     }
   }
 
-  private describeUnused(named: readonly string[], used: readonly string[]): string | undefined {
-    const unused = named.filter((id) => !used.includes(id));
-    const unknown = unused.find((id) => !this.rules.some((rule) => rule.id === id));
-    if (unknown !== undefined) return `${unknown} is not a rule. Write rule ids, then a colon and the reason.`;
-    if (used.length === 0) return 'This suppression silences nothing.';
-    return unused.length > 0 ? `There is no ${joinWords(unused, 'or')} finding here to silence.` : undefined;
+  private describeUnused(namedIds: readonly string[], usedIds: readonly string[]): string | undefined {
+    const unusedIds = namedIds.filter((id) => !usedIds.includes(id));
+    const unknownId = unusedIds.find((id) => !this.rules.some((rule) => rule.id === id));
+    if (unknownId !== undefined) return `${unknownId} is not a rule. Write rule ids, then a colon and the reason.`;
+    if (usedIds.length === 0) return 'This suppression silences nothing.';
+    return unusedIds.length > 0 ? `There is no ${joinWords(unusedIds, 'or')} finding here to silence.` : undefined;
   }
 }
 
 /** Extends a comment's span over the spaces before it, or over its whole line if nothing else is there. */
 function extendForRemoval(text: string, { start, end }: Span): Span {
-  const line = lineStart(text, start);
-  const before = text.slice(line, start).trimEnd();
-  if (before !== '') return { start: line + before.length, end: lineEnd(text, end) };
-  return { start: line, end: text.indexOf('\n', end) + 1 || text.length };
+  const lineOffset = lineStart(text, start);
+  const before = text.slice(lineOffset, start).trimEnd();
+  if (before !== '') return { start: lineOffset + before.length, end: lineEnd(text, end) };
+  return { start: lineOffset, end: text.indexOf('\n', end) + 1 || text.length };
 }
