@@ -58,15 +58,10 @@ export class Engine {
   /** Like `apply`, but parses the change first. Until then, questions are answered from the current workspace. */
   *load(change: InputChange): Task {
     for (let draft: Workspace | undefined; ;) {
-      const liveWorkspace = yield* this.getCurrentWorkspace();
-      draft = yield* updateWorkspace(
-        draft ?? liveWorkspace,
-        applyChange(liveWorkspace.inputs, change),
-        this.services,
-        liveWorkspace,
-      );
+      const current = yield* this.getCurrentWorkspace();
+      draft = yield* updateWorkspace(draft ?? current, applyChange(current.inputs, change), this.services, current);
       // If other changes arrived meanwhile, the draft is updated again to include them.
-      if (this.workspace !== liveWorkspace || this.inputs !== liveWorkspace.inputs || this.updating) continue;
+      if (this.workspace !== current || this.inputs !== current.inputs || this.updating) continue;
       this.inputs = draft.inputs;
       this.publish(draft);
       return;

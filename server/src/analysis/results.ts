@@ -78,7 +78,7 @@ export interface RightSized {
 /** A refactoring that can be applied, or the reason why it cannot. */
 export type FixOrObstacle = VerifiedFix | { readonly title: string; readonly obstacle: string };
 
-/** Connects a size in a values file, a patch or a deployer (`place`) with a rendered field that it can set. */
+/** Connects a request, limit or count (`place`) in values, a patch or a HelmRelease with a field that it can set. */
 export interface ValueFlow {
   readonly kind: 'block' | 'quantity' | 'count';
   readonly place: Origin;

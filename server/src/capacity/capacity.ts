@@ -16,8 +16,9 @@ import { UsageTotals, type Contribution } from './totals';
 export interface QuotaUse {
   readonly quota: TargetObject<ResourceQuota>;
   readonly target: Target;
-  /** `namespace` has the totals of every quota in that namespace and target, and `totals` those of this quota. */
+  /** The totals of every quota in the quota's namespace and this target. */
   readonly namespace: QuotaTotals;
+  /** The totals of this quota alone. */
   readonly totals: UsageTotals;
 }
 
@@ -35,7 +36,7 @@ export class Capacity {
     private readonly memo: Memo,
   ) {}
 
-  /** Returns one subject for each pod set of a workload, and one for any other namespaced object. */
+  /** Returns a subject (a prediction with its policy) for each pod set of a workload, or one for any other object. */
   getSubjects(targetObject: TargetObject): readonly Subject[] {
     const governed = this.findGroup(targetObject);
     return governed ? predictSubjects(this.memo, governed, targetObject) : [];
@@ -127,8 +128,8 @@ export class Capacity {
     const { nodes } = effectivePolicy.cluster;
     const { id } = targetObject.binding.target;
     if (nodes.isEmpty) return NO_NODE_TOTALS;
-    const start = (): SharedTask<NodeTotals> => new SharedTask(this.countOnNodes(id, nodes));
-    return yield* getOrCreate(this.nodeTotals, `${id}\n${nodes.key}`, start).result();
+    const startTask = (): SharedTask<NodeTotals> => new SharedTask(this.countOnNodes(id, nodes));
+    return yield* getOrCreate(this.nodeTotals, `${id}\n${nodes.key}`, startTask).result();
   }
 
   private *countOnNodes(targetId: string, nodes: NodeSet): Task<NodeTotals> {
@@ -141,8 +142,8 @@ export class Capacity {
   }
 
   private getGroupQuotaTotals(governed: GovernedGroup): Task<QuotaTotals> {
-    const start = (): SharedTask<QuotaTotals> => new SharedTask(computeQuotaTotals(this.memo, governed));
-    return getOrCreate(this.quotaTotals, governed, start).result();
+    const startTask = (): SharedTask<QuotaTotals> => new SharedTask(computeQuotaTotals(this.memo, governed));
+    return getOrCreate(this.quotaTotals, governed, startTask).result();
   }
 
   /** Returns an object's namespace group and its policy. Nodes and classes are cluster-scoped, and have no group. */

@@ -62,7 +62,7 @@ function listNodeContributions(memo: Memo, governed: GovernedGroup, targetObject
   });
 }
 
-/** What one target requests from one set of nodes, with a subtotal for each mask of eligible nodes. */
+/** What one target requests from one set of nodes. Pods are subtotalled by mask: the nodes that they can run on. */
 export class NodeTotals {
   private readonly masksByEligible = new Map<string, ReadonlySet<string>>();
   private readonly rankings = new Map<string, readonly Contribution[]>();
@@ -100,7 +100,7 @@ export function placeDaemonSets(memo: Memo, workload: TargetObject, empty: NodeS
     .reduce((nodes, daemon) => memo.get(daemon, withDaemonPods, { nodes, daemon }), empty);
 }
 
-/** Equally near definitions are alternatives, so only the requests of the smallest are certain. */
+/** Returns the smallest of a DaemonSet's nearest definitions. They are alternatives, so only that much is certain. */
 function findSmallestNearby(definitions: readonly Subject[], folder: string): Admission | undefined {
   const nearest = selectNearest(folder, definitions, ({ targetObject }) => targetObject.binding.folder);
   const admissions = nearest.flatMap(({ prediction: { admission, rejected } }) =>

@@ -35,6 +35,7 @@ interface PredictionInputs {
   readonly autoscaler: Autoscaler | undefined;
   /** For each pod set, the pod template that its `workloadRef` points to. */
   readonly referencedPods: readonly (PodSpec | undefined)[];
+  /** Whether the object is a PVC that a StatefulSet adopts, and so is counted there. */
   readonly adopted: boolean;
   /** The Rollout that takes this workload's pod template and then scales the workload down. */
   readonly successor: Workload | undefined;

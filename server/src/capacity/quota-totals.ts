@@ -45,7 +45,7 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
   const partsByQuota = groupByEach(parts, ({ policy, terms }) =>
     [...policy.byName.values()].flatMap(({ byTerms }) => byTerms.get(terms) ?? []),
   );
-  const merged = new Map<ResourceQuota, UsageTotals>();
+  const totalsByQuota = new Map<ResourceQuota, UsageTotals>();
   const merge = (quota: ResourceQuota): UsageTotals => {
     const [largest, ...smallerParts] = (partsByQuota.get(quota) ?? []).toSorted(
       (left, right) => right.totals.size - left.totals.size,
@@ -56,7 +56,7 @@ export function* computeQuotaTotals(memo: Memo, governed: GovernedGroup): Task<Q
   };
   return {
     isGovernedBy: (quota) => partsByQuota.has(quota),
-    under: (quota) => getOrCreate(merged, quota, () => merge(quota)),
+    under: (quota) => getOrCreate(totalsByQuota, quota, () => merge(quota)),
     findSubject: ({ targetObject, podSet }) =>
       predictSubjects(memo, governed, targetObject).find(({ prediction }) => prediction.podSet === podSet),
   };
@@ -67,6 +67,7 @@ export function getApplyGroupKey({ targetObject, prediction }: Subject): string 
   const { object, rejected } = stripEstimates(prediction);
   if (rejected || (object.type === 'workload' && object.paused) || !isLongRunning(object)) return undefined;
   const { target, source, folder, assumption } = targetObject.binding;
+  // Loose files, and anything whose deployment is only assumed, are known to be applied together only per source.
   const key =
     target.kind === 'plain' || target.kind === 'listed' || target.kind === 'snapshot' || assumption
       ? source

@@ -65,8 +65,8 @@ function updateTotals<C extends KeyedContribution>(
   let result = totalsByKey;
   for (const key of new Set([...removedByKey.keys(), ...addedByKey.keys()])) {
     const [removedHere = [], addedHere = []] = [removedByKey.get(key), addedByKey.get(key)];
-    const { totals = UsageTotals.NONE, count: earlier = 0, sample: kept } = totalsByKey.get(key) ?? {};
-    const [count, sample] = [earlier - removedHere.length + addedHere.length, addedHere.at(-1) ?? kept];
+    const { totals = UsageTotals.NONE, count: oldCount = 0, sample: oldSample } = totalsByKey.get(key) ?? {};
+    const [count, sample] = [oldCount - removedHere.length + addedHere.length, addedHere.at(-1) ?? oldSample];
     const updated = sample && count > 0 ? { totals: totals.with(removedHere, addedHere), count, sample } : undefined;
     result = result.with(key, updated);
   }

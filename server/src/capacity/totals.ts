@@ -19,7 +19,9 @@ export interface Contribution {
 
 interface Sum {
   readonly nanos: bigint;
+  /** The number of objects in the sum. */
   readonly parts: number;
+  /** How many of those objects have an amount that is not exact. */
   readonly unknownParts: number;
 }
 
@@ -39,8 +41,9 @@ interface TotalsState {
   readonly accounts: PersistentMap<Account>;
   /** The accounts that have several definitions. */
   readonly duplicated: PersistentMap<Account>;
-  /** `all` sums every account, and `lasting` leaves out Jobs and hooks. */
+  /** The sums over every account. */
   readonly all: RunningSums;
+  /** The sums without Jobs and hooks. */
   readonly lasting: RunningSums;
   readonly subtotals: PersistentMap<RunningSums>;
 }
@@ -64,11 +67,11 @@ export class UsageTotals {
 
   with(removed: readonly Contribution[], added: readonly Contribution[]): UsageTotals {
     const hasUsage = ({ usage }: Contribution): boolean => usage.size > 0;
-    const gone = new Set(removed.filter(hasUsage));
+    const removals = new Set(removed.filter(hasUsage));
     const additions = groupBy(added.filter(hasUsage), getAccountKey);
     let { state } = this;
-    for (const key of new Set([...[...gone].map(getAccountKey), ...additions.keys()])) {
-      const kept = state.accounts.get(key)?.contributions.filter((contribution) => !gone.has(contribution)) ?? [];
+    for (const key of new Set([...[...removals].map(getAccountKey), ...additions.keys()])) {
+      const kept = state.accounts.get(key)?.contributions.filter((contribution) => !removals.has(contribution)) ?? [];
       const contributions = [...kept, ...(additions.get(key) ?? [])].sort(compareContributions);
       state = withAccount(state, key, { contributions, counted: computeLeast(contributions) });
     }
@@ -99,7 +102,7 @@ export class UsageTotals {
     return getSum(this.state.all, key);
   }
 
-  /** Returns the total of all objects but the subject. `lastingOnly` also leaves out Jobs and hooks. */
+  /** Returns the total of all objects but the given object or pod set. `lastingOnly` also leaves out Jobs and hooks. */
   totalWithout({ targetObject, prediction: { podSet } }: Subject, key: string, lastingOnly = false): bigint {
     const counted = this.state.accounts.get(getAccountKey({ targetObject, podSet }))?.counted;
     const isIncluded = counted !== undefined && (!lastingOnly || isLongRunning(counted.targetObject.object));
@@ -148,11 +151,11 @@ function getAccountKey({ targetObject, podSet }: Pick<Contribution, 'targetObjec
 
 function withAccount(state: TotalsState, key: string, account: Account): TotalsState {
   const { accounts, duplicated } = state;
-  const { length } = account.contributions;
+  const { length: definitionCount } = account.contributions;
   return {
     ...addAccountToSums(addAccountToSums(state, accounts.get(key), -1), account, 1),
-    accounts: accounts.with(key, length > 0 ? account : undefined),
-    duplicated: duplicated.with(key, length > 1 ? account : undefined),
+    accounts: accounts.with(key, definitionCount > 0 ? account : undefined),
+    duplicated: duplicated.with(key, definitionCount > 1 ? account : undefined),
   };
 }
 

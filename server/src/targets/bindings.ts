@@ -1,4 +1,5 @@
-// Decides which targets the objects of a file or a render belong to, and which namespace and context they get.
+// Decides which targets (sets of objects that are applied together) the objects of a file or a render belong to, and
+// which namespace and kubectl context they get. A deployer is an object such as an Argo CD Application.
 import { isDeepEqual } from '../base/collections';
 import { getFolder, isInside, listAncestors, relativeTo } from '../base/paths';
 import type { RenderId } from '../kubernetes/objects/origin';
@@ -107,6 +108,7 @@ export function bindDeployed(
   // If the path matches several targets of the config, the deployment's environment picks one.
   const [configured] =
     matching.length === 1 ? matching : matching.filter((target) => target.environment === environment);
+  // The config's `targets` take precedence over its `paths`.
   const findSetting = (key: ClusterKey, fromPaths?: string): string | undefined =>
     configured?.[key] ?? findClusterSetting(project, environment, key) ?? fromPaths ?? fromHome[key] ?? fromPath[key];
   return [

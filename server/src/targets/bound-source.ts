@@ -22,11 +22,11 @@ export function bindSource(
   const reusable = previous && areSameBindings(previous.bindings, newBindings) ? previous : undefined;
   if (reusable?.source === source) return reusable;
   const bindings = reusable?.bindings ?? newBindings;
-  const seen = new Map<string | undefined, number>();
+  const countByName = new Map<string | undefined, number>();
   const countOccurrence = ({ name }: KubernetesObject): number => {
-    const before = seen.get(name) ?? 0;
-    seen.set(name, before + 1);
-    return before;
+    const earlierCount = countByName.get(name) ?? 0;
+    countByName.set(name, earlierCount + 1);
+    return earlierCount;
   };
   const objects = source.manifests.map(({ manifest }) => {
     const manifestObjects =
@@ -38,6 +38,7 @@ export function bindSource(
     const expected = bindings.flatMap((binding) =>
       manifestObjects.flatMap((object, index) => (isApplied(object, binding) ? [occurrences[index]] : [])),
     );
+    // The previous objects are reused only if each still has the same position among the objects of its name.
     if (previousObjects?.length && previousObjects.every(({ occurrence }, index) => occurrence === expected[index]))
       return previousObjects;
     return bindings.flatMap((binding) =>

@@ -10,7 +10,7 @@ import type { SourceFile } from '../manifest/source-file';
 interface FileNamespaces {
   /** The namespaces that the file names. An empty string means a placeholder. */
   readonly named: readonly string[];
-  /** False if only ConfigMaps and Secrets name a namespace, because those are often made for another team's. */
+  /** False if only ConfigMaps and Secrets name a namespace, because those are often made for other namespaces. */
   readonly isEvidence: boolean;
   readonly hasUnnamed: boolean;
 }
@@ -30,15 +30,16 @@ export function guessFileNamespace(folders: FolderNamespaces, path: string): str
   return folder?.files.get(path)?.hasUnnamed ? folder.onlyNamespace : undefined;
 }
 
-/** A change without a source is a deletion. `affected` lists the files of the folders whose guess has changed. */
+/** Updates the guesses. A change without a source is a deletion. `affected` lists the files whose guess may differ. */
 export function updateFolderNamespaces(
   earlier: FolderNamespaces,
   changes: readonly (readonly [path: string, source: SourceFile | undefined])[],
 ): { folders: FolderNamespaces; affected: string[] } {
   let folders = earlier;
   const affected: string[][] = [];
-  for (const [name, inFolder] of groupBy(changes, ([path]) => getFolder(path))) {
-    const { files: before = PersistentMap.empty<FileNamespaces>(), onlyNamespace: guessed } = earlier.get(name) ?? {};
+  for (const [folder, inFolder] of groupBy(changes, ([path]) => getFolder(path))) {
+    const { files: before = PersistentMap.empty<FileNamespaces>(), onlyNamespace: oldGuess } =
+      earlier.get(folder) ?? {};
     const files = before.withAll(
       inFolder
         .map(([path, source]) => [path, source && collectNamespaces(source)] as const)
@@ -46,8 +47,8 @@ export function updateFolderNamespaces(
     );
     if (files === before) continue;
     const onlyNamespace = findOnlyNamespace(files.values());
-    folders = folders.with(name, files.size > 0 ? { files, onlyNamespace } : undefined);
-    if (onlyNamespace !== guessed) affected.push(files.keys());
+    folders = folders.with(folder, files.size > 0 ? { files, onlyNamespace } : undefined);
+    if (onlyNamespace !== oldGuess) affected.push(files.keys());
   }
   return { folders, affected: affected.flat() };
 }

@@ -30,7 +30,7 @@ export interface NamespaceGroup {
   readonly slot: object;
   /** The definitions of each object, by name key. */
   readonly definitions: ObjectLists;
-  /** Autoscalers, Rollouts and claims, by the name key of the workload that they refer to. */
+  /** Autoscalers, Rollouts and PVCs, by the name key of the workload that they refer to. */
   readonly referrers: ObjectLists;
   /** The group's LimitRanges and ResourceQuotas. */
   readonly policy: readonly TargetObject<PolicyObject>[];
@@ -44,17 +44,18 @@ export function updateGroup(
   key: string,
   changes: ObjectChanges,
 ): NamespaceGroup | undefined {
-  const none: ObjectLists = PersistentMap.empty();
-  const definitions = updateLists(group?.definitions ?? none, changes, ({ nameKey }) => [nameKey]);
-  const latest = changes.added[0]?.binding.target;
-  const target = group && (!latest || isSameTarget(group.target, latest)) ? group.target : latest;
+  const noLists: ObjectLists = PersistentMap.empty();
+  const definitions = updateLists(group?.definitions ?? noLists, changes, ({ nameKey }) => [nameKey]);
+  const newTarget = changes.added[0]?.binding.target;
+  // The group keeps its target object while that is unchanged, so that memoised results stay valid.
+  const target = group && (!newTarget || isSameTarget(group.target, newTarget)) ? group.target : newTarget;
   if (!target || definitions.size === 0) return undefined;
   return {
     target,
     key,
     slot: group?.slot ?? {},
     definitions,
-    referrers: updateLists(group?.referrers ?? none, changes, (targetObject) =>
+    referrers: updateLists(group?.referrers ?? noLists, changes, (targetObject) =>
       listReferences(targetObject.object).map((reference) => getNameKey(targetObject, reference)),
     ),
     policy: updateList(group?.policy ?? NO_OBJECTS, {

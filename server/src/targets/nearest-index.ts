@@ -27,6 +27,7 @@ export class NearestIndex<T extends TargetObject = TargetObject> {
     return this.bySource.get(binding.source) ?? this.nearestTo(binding.folder);
   }
 
+  /** Returns the objects that are directly in the folder or in one of its ancestors. */
   inOrAbove(folder: string): readonly T[] {
     const lists = [...listAncestors(folder)]
       .map((path) => this.byFolder.get(path))

@@ -37,7 +37,7 @@ export interface ObjectIndex {
   readonly uncounted: ObjectLists;
   /** LimitRanges whose namespace is a placeholder, by target id. */
   readonly unplacedRanges: ObjectLists;
-  /** The snapshots, by project root. A snapshot is listed even if it holds no object. */
+  /** The snapshots (files of imported cluster objects), by project root. A snapshot is listed even if it is empty. */
   readonly snapshots: PersistentMap<readonly Target[]>;
 }
 
@@ -94,7 +94,7 @@ export function listGroupsInSameNamespace({ namespaces }: ObjectIndex, group: Na
   return namespaces.get(getNamespaceId(group))?.values() ?? [];
 }
 
-/** Nodes and classes in plain or listed files serve the whole project. Others serve only their own target. */
+/** Nodes and classes in unrendered files serve the whole project. Others serve only their own target. */
 function getClusterObjectsKey({ id, kind, project }: Target): string {
   return kind === 'plain' || kind === 'listed' ? getPlainTargetId(project) : id;
 }
@@ -142,8 +142,8 @@ function updateSnapshots(snapshots: ObjectIndex['snapshots'], replacement: Repla
   if (before === after) return snapshots;
   const listOthers = (from: typeof snapshots, { project }: Target): Target[] =>
     (from.get(project.root) ?? []).filter((snapshot) => snapshot !== before);
-  const without = before ? snapshots.with(before.project.root, listOthers(snapshots, before)) : snapshots;
-  if (!after) return without;
-  const sorted = [...listOthers(without, after), after].sort((left, right) => compareText(left.id, right.id));
-  return without.with(after.project.root, sorted);
+  const withoutOld = before ? snapshots.with(before.project.root, listOthers(snapshots, before)) : snapshots;
+  if (!after) return withoutOld;
+  const sorted = [...listOthers(withoutOld, after), after].sort((left, right) => compareText(left.id, right.id));
+  return withoutOld.with(after.project.root, sorted);
 }

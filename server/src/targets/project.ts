@@ -22,12 +22,13 @@ export interface NamedTarget extends PathRule {
   readonly releaseName: string | undefined;
   /** Helm values that override the values files, as plain data. */
   readonly set: unknown;
-  /** The config file, and the entry's index in its `targets`. */
+  /** The path of the config file. */
   readonly file: string;
+  /** The entry's index in the config's `targets`. */
   readonly position: number;
 }
 
-/** Whether an entry selects files or a chart. One that does not only describes its environment's cluster. */
+/** Whether an entry selects files or a chart. Any other entry only describes its environment's cluster. */
 export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
   return patterns.length > 0 || chart !== undefined;
 }

@@ -1,4 +1,4 @@
-// Reduces the objects that kubectl lists to the fields that a snapshot keeps.
+// Reduces the objects that kubectl lists to the fields that are kept in a snapshot: the file that `import` writes.
 import { getOrCreate } from '../base/collections';
 import { computeEffectiveTotals } from '../kubernetes/admission/aggregate';
 import { addInto, toExactTotal, toTotals, type Total, type Totals } from '../kubernetes/objects/amount';

@@ -65,7 +65,7 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
   }
   if (header.context !== context) return { obstacle: `is the snapshot of context ${header.context}` };
 
-  // An object that no part covers gets a part with the header's date, because the next import changes that date.
+  // An object outside every part (a kind imported completely) keeps the header's date, which the next import changes.
   const parts = [...header.parts];
   for (const scope of objects.map(getScope))
     if (!findCoveringPart(parts, scope)) parts.push({ ...scope, date: header.date });
@@ -81,7 +81,7 @@ function isObject(value: unknown): value is SnapshotObject {
   return typeof kind === 'string' && typeof metadata?.name === 'string';
 }
 
-/** What an import has read replaces its saved version, even if it is now empty. The rest stays, with its date. */
+/** Merges an import into a saved snapshot. Each imported scope replaces its saved version, even if it is now empty. */
 export function mergeSnapshots(saved: Snapshot, imported: Snapshot, deletedNamespaces: readonly string[]): Snapshot {
   const stillExists = ({ namespace }: Pick<SnapshotScope, 'namespace'>): boolean =>
     namespace === undefined || !deletedNamespaces.includes(namespace);

@@ -1,3 +1,4 @@
+// A snapshot is the file in which `import` saves the policy and nodes of a cluster. This file handles its header.
 import { uniqueBy } from '../base/collections';
 import { getBaseName, getFolder } from '../base/paths';
 
@@ -50,7 +51,10 @@ export function snapshotFileName(context: string): string {
   return `${context.replace(/[^\w.@-]|^\./gu, escape)}.yaml`;
 }
 
-/** Prefers the namespace's own part. It is the newer, since a later import of all namespaces would have replaced it. */
+/**
+ * Finds the part that covers a scope. The namespace's own part is preferred, because it is the newer: a later import of
+ * all namespaces would have replaced it.
+ */
 export function findCoveringPart(
   parts: readonly SnapshotPart[],
   { kind, namespace }: SnapshotScope,
@@ -65,8 +69,8 @@ export function getProvenance(header: SnapshotHeader | undefined, scope: Snapsho
 
 /** The `date`, `namespace` and `unknown` lines imply most parts. A `part` line is written for each exception. */
 export function formatSnapshotHeader({ version, context, date, parts, ...header }: SnapshotHeader): string {
-  const partial = parts.filter(({ kind }) => !findCoveringPart(parts, { kind }));
-  const namespaces = header.namespaces.filter((name) => partial.some(({ namespace }) => namespace === name));
+  const namespacedParts = parts.filter(({ kind }) => !findCoveringPart(parts, { kind }));
+  const namespaces = header.namespaces.filter((name) => namespacedParts.some(({ namespace }) => namespace === name));
   const scopes = listScopes(namespaces);
   const unknownKinds = [...new Set(scopes.filter((scope) => !findCoveringPart(parts, scope)).map(({ kind }) => kind))];
   const implied = listImpliedParts(namespaces, unknownKinds, date);

@@ -35,7 +35,7 @@ export interface TargetBinding {
   /** Whether the namespace `default` means none, because Helm writes it when it was given no namespace. */
   readonly defaultIsNone?: boolean;
   readonly context?: string | undefined;
-  /** The labels and annotations that the deployer puts on `defaultNamespace`. */
+  /** The labels and annotations that the deployer, such as an Argo CD Application, puts on `defaultNamespace`. */
   readonly managedMetadata?: ManagedMetadata | undefined;
   /** The version that the config gives. */
   readonly kubernetesVersion?: string | undefined;
@@ -79,7 +79,9 @@ export function createTargetObject(
   const stated = forcedNamespace ?? (isNamespace(object) ? object.name : written?.value) ?? defaultNamespace;
   const namespace = stated ?? binding.guessedNamespace;
   const isNamed = namespace !== undefined && (forcedNamespace !== undefined || !written?.unknown);
+  // Without a known namespace, plain files share policy only within their folder. No real namespace starts with NUL.
   const namespaceKey = isNamed ? namespace : `\0${target.kind === 'plain' ? folder : ''}\0${namespace ?? ''}`;
+  // An object without a name gets a unique one, so that it is never taken for a duplicate.
   const { group, kind, name = `\0${source}\0${occurrence}` } = object;
   const nameKey = getNameKey({ binding, namespace }, { group, kind, name });
   const identity = `${nameKey}\0${getCurrentGroup(group, kind)}`;

@@ -73,10 +73,8 @@ function listPlannedFiles({ workspace: { layout } }: AnalysisContext): Set<strin
 /** Returns the names of the ConfigMaps and Secrets from which any deployer takes values or variables. */
 function listReferencedStores({ workspace, services }: AnalysisContext): Set<string> {
   const renders = workspace.layout.plan.hasDeployers ? workspace.renders.values() : [];
-  const renderedDeclarations = renders.flatMap(({ output }) =>
-    output ? listDeclarations(output.source, services.memo) : [],
-  );
-  const deployers = [...workspace.declared.values().flat(), ...renderedDeclarations].filter(isDeployer);
+  const inOutput = renders.flatMap(({ output }) => (output ? listDeclarations(output.source, services.memo) : []));
+  const deployers = [...workspace.declared.values().flat(), ...inOutput].filter(isDeployer);
   const references = deployers.flatMap((deployer) => deployer.tool.listStoreReferences?.(deployer) ?? []);
   return new Set(references.map(({ name }) => name));
 }

@@ -1,6 +1,5 @@
-// A comparison has two sides: the baseline and the workspace. An object that is found on only one side may still exist
-// on the other, inside a gap (a target that could not be counted). Here `side` has the object, and `otherSide` lacks
-// it.
+// A comparison has two sides: the baseline and the workspace. An object found on only one side may still exist on the
+// other, inside a gap (a target that could not be counted). Here `side` has the object, and `otherSide` lacks it.
 import { groupByEach } from '../../base/collections';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { describeTarget, type TargetObject } from '../../targets/target-object';
@@ -75,11 +74,9 @@ function traceLineage(side: SideContext, start: string, environment?: string): R
   for (const source of sources) {
     const renderable = renders.get(source)?.renderable;
     const placements = layout.getPlacements(source);
-    const relevantPlacements = placements.filter(
-      (placement) => source !== start || placement.environment === environment,
-    );
+    const followed = placements.filter((placement) => source !== start || placement.environment === environment);
     if (!renderable) files.push(source);
-    for (const deployment of renderable ? [renderable.deployment] : relevantPlacements) {
+    for (const deployment of renderable ? [renderable.deployment] : followed) {
       keys.push(...listTargetKeys({ renderable, deployment }));
       if (deployment?.by) sources.add(deployment.by.address.render ?? deployment.by.address.file);
     }

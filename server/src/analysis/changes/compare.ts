@@ -31,7 +31,7 @@ import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
 import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
 
-/** One namespace of one environment, with everything that it contains on either side. */
+/** One namespace of one environment, with everything that it contains in the baseline or in the workspace. */
 interface NamespaceGroup {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
@@ -56,26 +56,27 @@ export function* compareWorkspaces(
     groups.addObject(pair.latest.subject.targetObject, pair.latest.listedUnder).workloads.push(pair);
 
   const gaps = compareGaps(counterparts, { before: earlier.gapSubjects, after: later.gapSubjects }, changed);
+  // This collects whatever belongs to no single namespace.
   const elsewhere = {
     findings: findBrokenTargets(counterparts, gaps.added),
     notCompared: unreadableSubmodules.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
   };
-  const broken = new Set(elsewhere.findings.map(({ diagnostic }) => toLocationKey(diagnostic)));
+  const brokenKeys = new Set(elsewhere.findings.map(({ diagnostic }) => toLocationKey(diagnostic)));
   for (const { objects, ...finding } of findings) {
     // A broken target already has a `render-failed` finding at the same location.
-    if (finding.diagnostic.rule === notRendered && broken.has(toLocationKey(finding.diagnostic))) continue;
+    if (finding.diagnostic.rule === notRendered && brokenKeys.has(toLocationKey(finding.diagnostic))) continue;
     (groups.findCommon(objects) ?? elsewhere).findings.push(finding);
   }
   for (const gap of gaps.notCompared) {
     const group = gap.target && gap.namespace ? groups.add(gap.target, gap.namespace) : elsewhere;
-    group.notCompared.push({ ...gap, hasFinding: broken.has(toLocationKey(gap.location)) });
+    group.notCompared.push({ ...gap, hasFinding: brokenKeys.has(toLocationKey(gap.location)) });
   }
 
   const environments = yield* flatMapTask(groups.listByEnvironment(), function* (inEnvironment) {
     yield;
     const namespaces = inEnvironment.flatMap((group) => {
       const change = compareNamespace(counterparts, group, changed);
-      // A namespace without a known change gets no entry, so its gaps are listed at the top level.
+      // A namespace without a known change gets no entry, so what was not compared in it is listed at the top level.
       if (!change) elsewhere.notCompared.push(...group.notCompared);
       return change ?? [];
     });
@@ -117,7 +118,7 @@ class NamespaceGroups {
     return group;
   }
 
-  /** Finds the one group of some objects. An autoscaler or a LimitRange goes with the nearest workloads and quotas. */
+  /** Finds the group that all the objects share. An autoscaler or a LimitRange goes with the nearest workloads. */
   findCommon(objects: readonly TargetObject[]): NamespaceGroup | undefined {
     const findGroup = (keys: string[]): NamespaceGroup | undefined =>
       keys.map((key) => this.byProximity.get(key)).find(Boolean);

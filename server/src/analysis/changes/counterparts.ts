@@ -36,12 +36,9 @@ export class Counterparts {
     if (containsObject(this.before, object)) return object;
     // Fast path for typing: an object that is unique and has not moved is matched without indexing the workspace.
     const key = toSourceKey(object);
-    const [firstMatch, secondMatch] = listSameName(this.before, object).filter(
-      (candidate) => toSourceKey(candidate) === key,
-    );
-    const isUnique =
-      object.object.name !== undefined && object.occurrence === 0 && firstMatch?.occurrence === 0 && !secondMatch;
-    return isUnique && isDefinedOnce(this.after, object) ? firstMatch : this.findPartner(object, 'toEarlier');
+    const [match, rival] = listSameName(this.before, object).filter((candidate) => toSourceKey(candidate) === key);
+    const isUnique = object.object.name !== undefined && object.occurrence === 0 && match?.occurrence === 0 && !rival;
+    return isUnique && isDefinedOnce(this.after, object) ? match : this.findPartner(object, 'toEarlier');
   }
 
   /** Finds the workspace's version of an object of the baseline. */

@@ -159,14 +159,10 @@ function isWorse(later: Occurrence, earlier: Occurrence): boolean {
 export function findBrokenTargets({ before, after }: Sides, added: readonly GapVersion[]): FindingChange[] {
   const failedGaps = added.filter(({ gap }) => gap.cause === 'failed');
   // A build whose remote base is not fetched may fail although nothing is wrong with it.
-  const unfetchedRenders = new Set(
-    getUncounted(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []),
-  );
+  const unfetched = new Set(getUncounted(after).flatMap(({ gap, renderable }) => (gap.remote && renderable) ?? []));
   const brokenGaps = failedGaps.filter(
     ({ uncounted }) =>
-      uncounted &&
-      !(uncounted.renderable && unfetchedRenders.has(uncounted.renderable)) &&
-      wasCounted(before, uncounted),
+      uncounted && !(uncounted.renderable && unfetched.has(uncounted.renderable)) && wasCounted(before, uncounted),
   );
   const groups = groupBy(brokenGaps, ({ gap: { location, reason } }) => JSON.stringify([location, reason]));
   return [...groups.values()].flatMap((group): FindingChange[] => {

@@ -25,21 +25,21 @@ export interface GapComparison<T> {
 export function compareGaps<T extends NotCounted>(
   sides: Sides,
   gaps: Record<keyof Sides, ReadonlyMap<T, GapSubject>>,
-  changedPaths: ReadonlySet<string>,
+  changed: ReadonlySet<string>,
 ): GapComparison<T> {
   const listVersions = (side: keyof Sides): (GapVersion & { gap: T })[] =>
     [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
   const [before, after] = [listVersions('before'), listVersions('after')];
   const pairs = pairVersions(before, after, matchGaps(sides, before, after));
-  const pairsByIsTouched = groupBy(pairs, (pair) => isTouched(pair, changedPaths));
+  const pairsByIsTouched = groupBy(pairs, (pair) => isTouched(pair, changed));
   const touchedGaps = (pairsByIsTouched.get(true) ?? []).map((pair): T & NotCompared => {
     // The sizes of unclaimed files are compared across all files below, so that moving a file is not a change.
-    const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changedPaths);
+    const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
     const side = pair.after ? (pair.before ? 'both' : 'after') : 'before';
     return { ...pair.latest.gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
   });
   const reportedLocations = touchedGaps.flatMap(({ sizes }) => sizes.map(({ location }) => location));
-  const unclaimedChanges = findUnclaimedChanges(sides, changedPaths, reportedLocations) as (NotCompared & Partial<T>)[];
+  const unclaimedChanges = findUnclaimedChanges(sides, changed, reportedLocations) as (NotCompared & Partial<T>)[];
   const filesWithChangedSizes = new Set(unclaimedChanges.map(({ location }) => location.file));
   const distinctGaps = touchedGaps.filter(
     ({ cause, location }) => cause !== 'unclaimed' || !filesWithChangedSizes.has(location.file),
@@ -83,16 +83,13 @@ function matchGaps<V extends GapVersion>(sides: Sides, before: readonly V[], aft
   ]);
 }
 
-function isTouched(
-  { before: earlier, after: later }: Versions<GapVersion>,
-  changedPaths: ReadonlySet<string>,
-): boolean {
+function isTouched({ before: earlier, after: later }: Versions<GapVersion>, changed: ReadonlySet<string>): boolean {
   const listTexts = (version: GapVersion): string[] => listDocuments(version).map(({ text }) => text.trim());
   return (
     !later ||
     earlier?.gap.reason !== later.gap.reason ||
     !isDeepEqual(listTexts(earlier), listTexts(later)) ||
-    [...changedPaths].some((path) => readsFile(later, path) || readsFile(earlier, path))
+    [...changed].some((path) => readsFile(later, path) || readsFile(earlier, path))
   );
 }
 
@@ -105,11 +102,7 @@ function isBlocking({ before: earlier, after: later }: Versions<GapVersion>, siz
   return later.gap.remote !== undefined || later.uncounted?.deployment?.by !== undefined;
 }
 
-function listChangedSizes(
-  sides: Sides,
-  pair: Versions<GapVersion>,
-  changedPaths: ReadonlySet<string>,
-): WrittenSizeChange[] {
+function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: ReadonlySet<string>): WrittenSizeChange[] {
   const { before: earlier, after: later } = pair;
   // A target may now read different files, for example because it names another values file.
   const listInputs = (gap: GapVersion): unknown => [listDocuments(gap)[0]?.text, gap.uncounted?.renderable?.sources];
@@ -117,7 +110,7 @@ function listChangedSizes(
   const swappedPaths = mayReadOtherFiles
     ? listUserPaths(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
     : [];
-  const paths = [...new Set([...changedPaths, ...swappedPaths])].sort();
+  const paths = [...new Set([...changed, ...swappedPaths])].sort();
   const collectSizes = (side: keyof Sides): PlacedSize[] => {
     const [context, version, readingGap] = [sides[side], pair[side], pair[side] ?? earlier ?? later];
     const files = readingGap ? paths.filter((path) => readsFile(readingGap, path)) : [];

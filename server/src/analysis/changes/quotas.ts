@@ -31,15 +31,15 @@ export function pairQuotas(counterparts: Counterparts, earlier: ListedQuotas, la
 export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): QuotaLineChange[] {
   const earlier = readLines(counterparts.before, pair.before);
   const later = readLines(counterparts.after, pair.after);
-  return [...new Map([...earlier, ...later])].map(([normalizedKey, { key }]) => {
-    const side = later.has(normalizedKey) ? 'after' : 'before';
+  return [...new Map([...earlier, ...later])].map(([lineKey, { key }]) => {
+    const side = later.has(lineKey) ? 'after' : 'before';
     const hard = pair[side]?.use.quota.object.hard.get(key);
     return {
       quota: pair.latest.use.quota.object.name,
       key,
       location: hard && findLocation(counterparts[side], hard),
-      before: earlier.get(normalizedKey),
-      after: later.get(normalizedKey),
+      before: earlier.get(lineKey),
+      after: later.get(lineKey),
     };
   });
 }
@@ -48,13 +48,11 @@ export function compareQuotaLines(counterparts: Counterparts, pair: QuotaPair): 
 function readLines(context: AnalysisContext, listed?: ListedQuota): Map<string, QuotaLineUse & { key: string }> {
   if (!listed) return new Map();
   const { quota, target, totals } = listed.use;
-  const completeness = { isComplete: isComplete(context, target, quota) };
+  const common = { isComplete: isComplete(context, target, quota) };
   return new Map(
     [...quota.object.hard].flatMap(([key, { quantity }]) => {
-      const normalizedKey = normalizeQuotaKey(key);
-      return normalizedKey
-        ? [[normalizedKey, { ...completeness, key, allowed: quantity?.nanos, used: totals.total(key) }] as const]
-        : [];
+      const lineKey = normalizeQuotaKey(key);
+      return lineKey ? [[lineKey, { ...common, key, allowed: quantity?.nanos, used: totals.total(key) }] as const] : [];
     }),
   );
 }

@@ -1,4 +1,4 @@
-// The size of a workload, and how much it has changed.
+// Computes the size of a workload or a PVC (its replicas, requests, limits and storage), and how much it has changed.
 import { isDeepEqual } from '../../base/collections';
 import { UNKNOWN_TOTAL, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
@@ -41,7 +41,7 @@ export function isSameSize({ before, after }: Versions<WorkloadSize>): boolean {
   return before === after || (!!before && !!after && isDeepEqual(listFigures(before), listFigures(after)));
 }
 
-/** Adds up the changes of some workloads. An amount that is unknown on either side is left out. */
+/** Adds up the changes of some workloads. An amount that is unknown before or after the change is left out. */
 export function computeGrowth(changes: SizeChanges): Growth {
   const sumBilled = (end: 'least' | 'most'): Totals => {
     const differences = sumDifferences(changes, [...COMPUTE, ...BILLED_ONLY], ({ sum }) => sum.billed[end]);

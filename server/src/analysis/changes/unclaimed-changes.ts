@@ -13,12 +13,8 @@ import type { Sides } from './moves';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
 
 /** Returns one entry per file. `reported` lists the sizes that another entry already names. */
-export function findUnclaimedChanges(
-  sides: Sides,
-  changedPaths: ReadonlySet<string>,
-  reported: Location[],
-): NotCompared[] {
-  const paths = [...changedPaths].sort();
+export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>, reported: Location[]): NotCompared[] {
+  const paths = [...changed].sort();
   const listUncertainKeys = (context: AnalysisContext): Set<string> =>
     new Set(paths.flatMap((path) => findUncertainSizes(context, path).map(({ start }) => `${start} ${path}`)));
   const uncertainKeys = { before: listUncertainKeys(sides.before), after: listUncertainKeys(sides.after) };

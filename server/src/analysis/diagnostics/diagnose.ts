@@ -47,12 +47,10 @@ export function* diagnoseUnfiltered(
   rules: readonly string[],
 ): Task<FixableDiagnostic[]> {
   const source = context.workspace.files.get(path)?.source;
-  const findings = source
+  const located = source
     ? (yield* listLocatedFindings(context, source)).filter(({ rule }) => rules.includes(rule.id))
     : [];
-  return [...groupBy(findings, getPositionKey).values()].flatMap((findings) =>
-    toDiagnostics(context, findings, 'hint'),
-  );
+  return [...groupBy(located, getPositionKey).values()].flatMap((findings) => toDiagnostics(context, findings, 'hint'));
 }
 
 /** Returns a key that is equal for diagnostics that differ only in their file's path and their targets' names. */
@@ -117,13 +115,8 @@ function* listUnsuppressed(context: AnalysisContext, source: SourceFile, suppres
   // A finding in a source is dropped too if every render suppresses it, for example by an overlay's annotation.
   const listRenderedPositions = (list: Findings): Set<string> =>
     new Set(list.filter((found) => found.rendered).map(getPositionKey));
-  const [renderedPositions, unsuppressedPositions] = [
-    listRenderedPositions(findings),
-    listRenderedPositions(unsuppressed),
-  ];
-  return unsuppressed.filter(
-    (found) => renderedPositions.has(getPositionKey(found)) === unsuppressedPositions.has(getPositionKey(found)),
-  );
+  const [allKeys, keptKeys] = [listRenderedPositions(findings), listRenderedPositions(unsuppressed)];
+  return unsuppressed.filter((found) => allKeys.has(getPositionKey(found)) === keptKeys.has(getPositionKey(found)));
 }
 
 function describeNotice({ path, lines }: SourceFile, notice: Notice, severity: Level): FixableDiagnostic[] {
@@ -140,12 +133,10 @@ function getPositionKey({ rule, location }: LocatedFinding): string {
 /** Merges the findings of one rule at one position. Findings from renders replace those from the source text. */
 function toDiagnostics(context: AnalysisContext, findings: Findings, level: Severity): FixableDiagnostic[] {
   const textFinding = findings.findLast(({ rendered, subject }) => !rendered && !subject);
-  const shownFindings = findings.some(({ rendered }) => rendered)
-    ? findings.filter(({ rendered }) => rendered)
-    : findings;
+  const shown = findings.some(({ rendered }) => rendered) ? findings.filter(({ rendered }) => rendered) : findings;
   // A thousand rendered objects may share one line, so `aliasFindings` are sought only among one workload's findings.
   const bySubject = groupBy(findings, ({ subject }) => subject);
-  return groupByWording(shownFindings).map((alike) => {
+  return groupByWording(shown).map((alike) => {
     const located = alike.find(({ uncertain }) => !uncertain) ?? alike[0];
     const measuredFinding = alike.find((found) => found.subject && isMeasured(context, found.subject));
     const fixSource = (located.rendered && !located.subject ? textFinding : undefined) ?? measuredFinding ?? located;

@@ -53,7 +53,7 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
   const readers = layout.listRendersWithSource(path);
   // Once every render that lists the file has output, its objects are checked there instead.
   const isSuperseded = isListed && readers.length > 0 && areAllActive(context.workspace, readers);
-  const unusedValueFindings = findUnusedValuesInFile(context, source);
+  const unusedValues = findUnusedValuesInFile(context, source);
   const fileFacts = {
     isListed,
     isBase: options.role === 'base',
@@ -64,18 +64,17 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
       ? removeReplacedValues(context, checkDocumentText(context, placed.manifest))
       : yield* checkManifest(context, placed.manifest);
     const { manifest, offset } = placed;
-    const documentFindings =
-      findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
-    for (const { found, span, ...details } of documentFindings) {
+    const inDocument = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
+    for (const { found, span, ...details } of inDocument) {
       if (getsUnitFromTemplate(context, found)) continue;
       const spanInFile = { start: span.start + offset, end: span.end + offset };
       const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: spanInFile };
       located.push({ ...attachLocation(found, location), ...details });
     }
-    const syntaxFindings = findValuesSyntaxError(context, placed.manifest);
-    for (const found of syntaxFindings.length > 0
-      ? syntaxFindings
-      : unusedValueFindings.filter(({ manifest }) => manifest === placed.manifest)) {
+    const errors = findValuesSyntaxError(context, placed.manifest);
+    for (const found of errors.length > 0
+      ? errors
+      : unusedValues.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = findSourceLocation(context, found.finding);
       if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
     }
@@ -101,11 +100,8 @@ function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFi
 
 /** Locates findings relative to their document, so that the result survives edits to other documents of the file. */
 function locateInDocument({ findings, isListed, isBase, rewriteNotice }: WrittenInputs): InDocument[] {
-  return findings.map((rawFinding) => {
-    const found = applyUncertainty(
-      applyAssumption(rewriteNotice, rawFinding),
-      rawFinding.subject?.targetObject.binding,
-    );
+  return findings.map((raw) => {
+    const found = applyUncertainty(applyAssumption(rewriteNotice, raw), raw.subject?.targetObject.binding);
     const { finding, manifest, subject } = found;
     // No overlay can fix a syntax error.
     const beforeOverlays = isListed && !manifest.syntaxError;
@@ -142,10 +138,10 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       .flatMap(({ render, index }) => (render === renderable.id ? index : [])),
   );
   for (const [index, manifest] of output?.bindings.length ? listManifests(output).entries() : []) {
-    for (const rawFinding of yield* checkManifest(context, manifest)) {
-      if (!rawFinding.subject && indexesCheckedInChild.has(index)) continue;
-      const binding = rawFinding.subject?.targetObject.binding ?? output?.bindings[0];
-      const found = applyUncertainty(rawFinding, binding);
+    for (const raw of yield* checkManifest(context, manifest)) {
+      if (!raw.subject && indexesCheckedInChild.has(index)) continue;
+      const binding = raw.subject?.targetObject.binding ?? output?.bindings[0];
+      const found = applyUncertainty(raw, binding);
       const location = locateCause(context, found.finding);
       if (!location) continue;
       const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);

@@ -116,9 +116,9 @@ function markContextLine(rule: Rule, text: string, message: string | undefined):
 
 function* findMissingReferences(analysis: AnalysisContext, config: Config, root: string): Generator<Notice> {
   const { objects, inputs, layout, usageFiles } = analysis.workspace;
-  const measured = analysis.once(indexUsageFiles, root).values();
+  const measurements = analysis.once(indexUsageFiles, root).values();
   const snapshots = objects.snapshots.get(root) ?? [];
-  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measured, ...config.grouping.nodePools].map(
+  const contexts = [...snapshots.map(({ snapshot }) => snapshot), ...measurements, ...config.grouping.nodePools].map(
     (source) => source?.context,
   );
   const isAbsent = (path: string): boolean => inputs.disk.get(path) === undefined;

@@ -1,4 +1,4 @@
-// Adjusts findings for what a renderer or a deployer does to a value on its way to the cluster, which rules cannot see.
+// Adjusts findings for what a renderer or a deployer (a HelmRelease, say) does to a value, which rules cannot see.
 import { groupBy } from '../../base/collections';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest, Value } from '../../manifest/manifest';
@@ -33,7 +33,7 @@ export function getsUnitFromTemplate(context: AnalysisContext, { rule, manifest,
     );
 }
 
-/** Drops the findings about placeholders that every render of the file replaces. Returns the same list if none is. */
+/** Drops the findings about values that every render of the file replaces. Returns the same list if none is dropped. */
 export function removeReplacedValues(
   context: AnalysisContext,
   findings: readonly RuleFinding[],
@@ -53,6 +53,7 @@ function isReplaced(context: AnalysisContext, { file, root }: Manifest, { key, a
     if (render.isStale) return false;
     const bySource = context.once(traceValues, render);
     const isTraced = bySource.get(origin.document)?.some(({ source }) => source && isSameOrigin(source, origin));
+    // The value is replaced if no rendered value is traced to it, and no untraced one has the same key and text.
     return (
       !isTraced && !bySource.get(undefined)?.some((value) => value.key === key && isSameLiteral(written, value.node))
     );

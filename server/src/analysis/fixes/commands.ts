@@ -72,10 +72,8 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
   const withoutFix = 'its policy, its nodes or its autoscaler leave no room';
   const { splices, after, obstacles } = yield* runCommand(context, { paths, findDiagnostics, editable, withoutFix });
   const changed = subjects.flatMap((before) => {
-    const updatedSubject = findSubjectAgain(after, before);
-    return updatedSubject && serializeSizes(updatedSubject) !== serializeSizes(before)
-      ? [{ before, after: updatedSubject }]
-      : [];
+    const updated = findSubjectAgain(after, before);
+    return updated && serializeSizes(updated) !== serializeSizes(before) ? [{ before, after: updated }] : [];
   });
   return { splices, changed, obstacles };
 }

@@ -15,9 +15,7 @@ type Stage = (typeof STAGES)[number];
 /** Each pass goes through all files, and applies the stages up to the one that is listed here. */
 const LAST_STAGE_OF_PASS: readonly Stage[] = ['text', 'object', 'shared', 'quota'];
 
-/**
- * The rounds allowed beyond one per finding. A fix can reveal another finding, such as a value under a misspelt key.
- */
+/** The rounds allowed beyond one per finding, since a fix can reveal another: a bad value under a misspelt key. */
 const SPARE_ROUNDS = 30;
 
 export type FixedAll = BulkFix & { readonly after: AnalysisContext };

@@ -97,22 +97,18 @@ export function nameOtherContainers(placed: readonly Edit[], asked: readonly Edi
 export function hasUncountedUser(context: AnalysisContext, edited: SourceDocument, measured: SourceDocument): boolean {
   if (isPlanPending(context)) return true;
   const { layout } = context.workspace;
-  const renderDeployment = measured.render && layout.renderables.get(measured.render)?.deployment;
-  const deployments: readonly Deployment[] = renderDeployment
-    ? [renderDeployment]
-    : layout.getPlacements(measured.file);
+  const ofRender = measured.render && layout.renderables.get(measured.render)?.deployment;
+  const deployments: readonly Deployment[] = ofRender ? [ofRender] : layout.getPlacements(measured.file);
   // A measured environment without a deployer is taken to be the one that another tool, or overlays/{{name}}, deploys.
   const hasDeployer = deployments.some(({ by }) => by !== undefined);
   const mayUse = ({ deployment, isNamed, isNamedPerCluster, isUpstream }: PossibleUser, copy: Manifest): boolean => {
-    const sameEnvironmentDeployments = deployments.filter(({ environment }) => environment === deployment?.environment);
+    const inEnvironment = deployments.filter(({ environment }) => environment === deployment?.environment);
     // One deployer may have a source that is counted and another that is not.
-    if (sameEnvironmentDeployments.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
+    if (inEnvironment.some(({ by }) => by && isDeepEqual(by, deployment?.by))) return false;
     const { file, render, index } = deployment?.by?.address ?? {};
     const isItsDeployer =
       file === copy.file && render === undefined && index === findManifest(context.workspace, copy)?.index;
-    return (
-      isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !sameEnvironmentDeployments[0])
-    );
+    return isNamed || isItsDeployer || (isNamedPerCluster && hasDeployer) || (isUpstream && !inEnvironment[0]);
   };
   return listLinkedCopies(context, edited).some(
     (copy) =>
@@ -122,9 +118,7 @@ export function hasUncountedUser(context: AnalysisContext, edited: SourceDocumen
   );
 }
 
-/**
- * Something uncounted. The flags say whether it names a file, does so in a per-cluster path, or is downstream of it.
- */
+/** Whether something uncounted names a file, names it in a per-cluster path, or has its deployer configured by it. */
 interface PossibleUser extends Record<'isNamed' | 'isNamedPerCluster' | 'isUpstream', boolean> {
   readonly deployment: Deployment | undefined;
 }

@@ -175,11 +175,9 @@ function findNewKey(edit: Edit): string | undefined {
 function renameInSource(edit: Edit, origin: Origin, newKey: string): Edit | undefined {
   const { root } = origin.document as Manifest;
   const into = origin.path.with(-1, newKey);
-  const existingNode = getNode(root, into);
-  if (edit.kind === 'rename') return existingNode ? undefined : { ...edit, ...origin };
-  return existingNode && !haveOverlap(getNode(root, origin.path), existingNode)
-    ? { ...origin, kind: 'merge', into }
-    : undefined;
+  const sibling = getNode(root, into);
+  if (edit.kind === 'rename') return sibling ? undefined : { ...edit, ...origin };
+  return sibling && !haveOverlap(getNode(root, origin.path), sibling) ? { ...origin, kind: 'merge', into } : undefined;
 }
 
 /** Returns the effect on a rendered field of renaming its key at `source`, whose values override more general files. */

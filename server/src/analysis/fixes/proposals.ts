@@ -29,7 +29,7 @@ const NO_FACTS: FactsForFixes = {
   measured: NOT_MEASURED,
 };
 
-/** Returns a finding's fixes, extended to the fields that share its anchor. An inexactly traced finding has none. */
+/** Returns a finding's fixes, extended to fields that share its YAML anchor. An inexactly traced finding has none. */
 export function* proposeFixes(
   context: AnalysisContext,
   found: LocatedFinding,
@@ -74,8 +74,8 @@ function changesPolicy(workspace: Workspace, { corrects, edits }: Fix): boolean 
 }
 
 export function computeFixFacts(context: AnalysisContext, subject: Subject): Task<FactsForFixes> {
-  const forSizing = isMeasured(context, subject) ? (['measured', 'nodes', 'nodeTotals'] as const) : [];
-  return computeFacts(context, subject, ['quotaTotals', ...forSizing]);
+  const sizingFacts = isMeasured(context, subject) ? (['measured', 'nodes', 'nodeTotals'] as const) : [];
+  return computeFacts(context, subject, ['quotaTotals', ...sizingFacts]);
 }
 
 /** Adapts fixes to operators and injectors, and drops those that would be sized to suit a wrong unit. */

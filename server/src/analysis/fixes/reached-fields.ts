@@ -89,9 +89,7 @@ function listSimilarPaths(edit: Edit, rendered: Manifest, document: Manifest): F
   if (mayReachAnyContainer(edit)) return listSizeFields(edit, document);
   if (findObjectAt(document, path)?.kind !== findObjectAt(rendered, path)?.kind) return [];
   const depth = path.indexOf('containers') + 1;
-  const containerList =
+  const containers =
     depth > 0 && depth < path.length && !('into' in edit) ? getNode(document.root, path.slice(0, depth)) : undefined;
-  return containerList?.kind === 'list'
-    ? [...containerList.entries.keys()].map((index) => path.with(depth, index))
-    : [path];
+  return containers?.kind === 'list' ? [...containers.entries.keys()].map((index) => path.with(depth, index)) : [path];
 }

@@ -33,9 +33,7 @@ export interface TracedOutput extends Pick<Render, 'output'> {
 interface TracingInputs extends Pick<Render, 'renderable' | 'result' | 'marked' | 'isStale'> {
   readonly output: SourceFile | undefined;
   readonly sources: readonly SourceFile[];
-  /**
-   * The renders whose output has this render's values or deployer (such as a HelmRelease), in `parentTracers` order.
-   */
+  /** The renders that output this render's values or deployer (a HelmRelease, say), in `parentTracers` order. */
   readonly parents: readonly RenderId[];
   readonly parentTracers: readonly Tracer[];
   readonly cache: string;

@@ -142,7 +142,7 @@ export function listObjectsToReport(workspace: Workspace, paths: readonly string
     );
   const renders = new Set(paths.flatMap((path) => listActiveRenders(workspace, path)));
   const objects = [...written, ...[...renders].flatMap(({ output }) => output?.objects.flat() ?? [])];
-  // Among the definitions of one object that have a rank, a higher-ranked one may replace the others.
+  // If several sources of one deployer, such as an Argo CD Application, define an object, only the last counts.
   const ranked = objects.filter(({ binding }) => binding.rank !== undefined);
   const definitions = groupBy(ranked, ({ binding, identity }) => `${binding.target.id}\0${identity}`);
   const kept = new Set(

@@ -26,7 +26,10 @@ interface PlanBasis extends Pick<Workspace, 'inputs' | 'projects' | 'declared'> 
   readonly reader: WorkspaceReader;
 }
 
-/** Returns the declarations by file, updated for the files just parsed and for changes to unparsed files. */
+/**
+ * Returns the declarations (deployers, such as Argo CD Applications, and the objects that they refer to) by file,
+ * updated for the files just parsed and for changes to unparsed files.
+ */
 export function updateDeclarations(
   previous: Workspace,
   parsed: ReadonlyMap<string, ParsedFile | undefined>,
@@ -161,7 +164,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
   };
 }
 
-/** A render or an applied file. Its `rules` are the entries of `paths` in the config that have a context. */
+/** A render or an applied file. Its `rules` are the entries of `paths` in the config that have a kubectl context. */
 interface Part {
   readonly owner: Renderable | Deployment;
   /** The kustomization, the Chart.yaml or the applied file. */
@@ -169,7 +172,7 @@ interface Part {
   readonly environmentKey: string;
   /** The entries that match any of the part's files, in the order of the config. */
   readonly matching: readonly PathRule[];
-  /** The first entry that matches the part's home, or else its entry file. */
+  /** The first entry that matches the file that the part's deployment originates from, or else its entry file. */
   readonly direct: PathRule | undefined;
   readonly rules: readonly PathRule[];
 }
@@ -210,9 +213,9 @@ function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): 
 /** Returns the context of each part, by owner and then by entry file, since one deployment may apply many files. */
 function findContexts(allParts: Iterable<Part>): Map<Part['owner'], Map<string, string | undefined>> {
   const environments = [...groupBy(allParts, ({ environmentKey }) => environmentKey).values()];
-  const users = groupByEach(environments, (parts) => new Set(parts.flatMap(({ matching }) => matching)));
+  const environmentsByRule = groupByEach(environments, (parts) => new Set(parts.flatMap(({ matching }) => matching)));
   const findExclusive = ({ matching }: Part): PathRule | undefined =>
-    matching.find((rule) => users.get(rule)?.length === 1);
+    matching.find((rule) => environmentsByRule.get(rule)?.length === 1);
   const contexts = new Map<Part['owner'], Map<string, string | undefined>>();
   for (const parts of environments) {
     const exclusive = parts.flatMap((part) => findExclusive(part) ?? []);

@@ -63,7 +63,7 @@ export class ProjectIndex {
     return !isConfigFile(path) && this.getConfig(path).ignores(path);
   }
 
-  /** Returns the folder that the paths in deployers are relative to, if the file is not in a git checkout. */
+  /** Returns the folder that an Argo CD or Flux source path is relative to, if the file is not in a git checkout. */
   getRepositoryRoot(path: string): string {
     return (this.findWorkspaceFolder(path) ?? this.getProject(path)).root;
   }
@@ -104,7 +104,7 @@ function rereadConfig(
 export function createLocator(projects: ProjectIndex, cache: string): RemoteLocator {
   return (remote, namedIn) => {
     const project = projects.getProject(namedIn);
-    // A copy outside the workspace has no config of its own, and may name further remotes.
+    // A copy outside the workspace is its own project and has no config, so the remotes that it names use every config.
     const sources = (project.root === namedIn ? projects.listConfigured() : [project]).flatMap(
       ({ grouping }) => grouping.sources,
     );

@@ -29,8 +29,8 @@ export class WorkspaceReader {
     readonly memo: Memo,
   ) {
     const [previous] = earlier;
-    const replaced = inputs.renders.changedSince(previous.inputs.renders);
-    this.parsedOutputs = previous.parsedOutputs.withAll(replaced.map((id) => [id, undefined]));
+    const replacedIds = inputs.renders.changedSince(previous.inputs.renders);
+    this.parsedOutputs = previous.parsedOutputs.withAll(replacedIds.map((id) => [id, undefined]));
   }
 
   getText(path: string): string | undefined {
@@ -85,7 +85,7 @@ export class WorkspaceReader {
     };
   }
 
-  /** Parses a render's output with its deployer's variables substituted, reusing the documents that `similar` has. */
+  /** Parses a render's output, with any variables (such as Flux's) substituted. Reuses the documents of `similar`. */
   *readOutput(
     renderable: Renderable,
     result: RenderResult,

@@ -18,7 +18,7 @@ export function* updateRenders(
   edited: readonly string[],
   reader: WorkspaceReader,
 ): Task<Workspace['renders']> {
-  const affected =
+  const affectedIds =
     layout === previous.layout
       ? edited.flatMap((path) => layout.listRendersWithInput(path).map(({ id }) => id))
       : inputs.renders.keys();
@@ -30,8 +30,8 @@ export function* updateRenders(
   };
 
   let { renders } = previous;
-  const arrived = inputs.renders.changedSince(previous.inputs.renders).map(toUnmarkedId);
-  for (const id of new Set([...arrived, ...affected.map(toUnmarkedId)])) {
+  const arrivedIds = inputs.renders.changedSince(previous.inputs.renders).map(toUnmarkedId);
+  for (const id of new Set([...arrivedIds, ...affectedIds.map(toUnmarkedId)])) {
     const [result, renderable, existing] = [inputs.renders.get(id), layout.renderables.get(id), renders.get(id)];
     // Nothing is rendered from an entry file that exists only in an unsaved buffer.
     if (!result || !renderable || inputs.disk.get(getHomeFile(renderable)) === undefined) {
@@ -41,6 +41,7 @@ export function* updateRenders(
     const { job } = result;
     const source = yield* reader.readOutput(renderable, result, projects);
     const bindings = source ? bindRender(renderable, projects.getProject(getHomeFile(renderable)), source) : [];
+    // A marked run is an extra render in which unique numbers replace the sizes, so that they can be traced.
     const markedResult = inputs.renders.get(toMarkedId(id));
     const keepsMarked =
       existing && existing.renderable === renderable && markedResult === previous.inputs.renders.get(toMarkedId(id));

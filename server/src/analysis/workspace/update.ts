@@ -63,7 +63,7 @@ export function* updateWorkspace(
   }
   yield* read(isRestructured ? listAllPaths() : edited);
 
-  // Deployers may be in any file or output. They decide where files are deployed, and which files hold values.
+  // Deployers (HelmReleases, say) may be in any file or output. They decide what goes where, and what holds values.
   const declared = updateDeclarations(previous, parsed, { inputs, projects, reader });
   const basis = { inputs, projects, declared, reader };
   let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
@@ -111,10 +111,10 @@ export function* withEditedFiles(previous: Workspace, sources: readonly SourceFi
 
 /** Returns a workspace in which every render that depends on the given files is stale. */
 export function withStaleRenders(workspace: Workspace, paths: readonly string[]): Workspace {
-  const fed = paths.flatMap((path) => listActiveRenders(workspace, path));
+  const renders = paths.flatMap((path) => listActiveRenders(workspace, path));
   return {
     ...workspace,
-    renders: workspace.renders.withAll(fed.map((render) => [render.renderable.id, { ...render, isStale: true }])),
+    renders: workspace.renders.withAll(renders.map((render) => [render.renderable.id, { ...render, isStale: true }])),
   };
 }
 

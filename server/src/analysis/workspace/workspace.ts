@@ -30,6 +30,7 @@ export interface Render {
   readonly renderable: Renderable;
   readonly result: RenderResult;
   readonly output: BoundSource | undefined;
+  /** The output of an extra run in which unique numbers replace the sizes, so that they can be traced. */
   readonly marked: MarkedOutput | undefined;
   /** The run succeeded, so its objects are in a target. */
   readonly isActive: boolean;
@@ -43,7 +44,7 @@ export interface Workspace {
   readonly projects: ProjectIndex;
   /** What the renderers have read from their entry files, by path. */
   readonly summaries: PersistentMap<FileSummary>;
-  /** The deployers, and the objects that they refer to, by path. */
+  /** The deployers, such as Argo CD Applications, and the objects that they refer to, by path. */
   readonly declared: PersistentMap<readonly Declaration[]>;
   readonly layout: Layout;
   readonly folderNamespaces: FolderNamespaces;
@@ -105,8 +106,8 @@ export function listTargetObjects(workspace: Workspace, document: SourceDocument
 
 /** Lists the successful renders that read a file, and the renders that those deploy in turn. */
 export function listActiveRenders({ layout, renders }: Workspace, path: string): Render[] {
-  const fed = renders.size === 0 ? [] : layout.listDownstreamRenders(path);
-  return fed.flatMap(({ id }) => renders.get(id) ?? []).filter(({ isActive }) => isActive);
+  const downstream = renders.size === 0 ? [] : layout.listDownstreamRenders(path);
+  return downstream.flatMap(({ id }) => renders.get(id) ?? []).filter(({ isActive }) => isActive);
 }
 
 export function listManifests(bound: BoundSource | undefined): Manifest[] {

@@ -13,7 +13,7 @@ export interface ClusterSources {
   readonly written: readonly TargetObject[];
   /** The objects that a rendered or configured target deploys itself. They replace `written`. */
   readonly inTarget: readonly TargetObject[];
-  /** The objects of a snapshot. The other two sources override them, name by name. */
+  /** The objects that were imported from a cluster. The other two sources override them, name by name. */
   readonly imported: readonly TargetObject[];
 }
 
@@ -29,6 +29,7 @@ export function resolveCluster(
   const getIndexes = (objects: ObjectList): ReadonlyMap<string, NearestIndex> =>
     memo.get(memo.slot(objects, context ?? ''), indexByName, { objects, context });
   const [imported, deployed] = [getIndexes(sources.imported), getIndexes(sources.inTarget)];
+  // The lists are in rising order of precedence.
   const chosen = [
     ...[...imported].map(([name, { all }]) => ({ name, objects: all })),
     ...[...getIndexes(sources.written)].map(([name, index]) => ({
@@ -64,7 +65,7 @@ function isUsable({ object, broken }: TargetObject): boolean {
 }
 
 function buildNodeSet(inputs: { key: string; lists: readonly ObjectList[]; pools: readonly NodePool[] }): NodeSet {
-  // A node counts even if its definitions differ.
+  // Unlike a class, a node counts even if its definitions differ. The first definition is used.
   const written = pickLastDefinitions(inputs.lists).flatMap(([{ object }]) => (object.type === 'node' ? [object] : []));
   return new NodeSet(inputs.key, [...written, ...inputs.pools.map(({ node }) => node)]);
 }

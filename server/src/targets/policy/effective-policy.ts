@@ -63,6 +63,7 @@ export function buildEffectivePolicy(inputs: PolicyInputs): EffectivePolicy {
     partial:
       alternatives.length > MAX_ALTERNATIVES || inForce.some(({ variantCount }) => variantCount > MAX_ALTERNATIVES),
     byTerms: new Map(inForce.flatMap(({ byTerms }) => [...byTerms].map(([terms, [quota]]) => [terms, quota] as const))),
+    // Charges differ if the order of LimitRanges matters, or if one name has differing LimitRanges or quota terms.
     alternativesChargeDifferently:
       alternatives.length > choices.length ||
       inForce.some(({ variants, byTerms }) => byTerms.size > 1 || (byTerms.size === 0 && variants.length > 1)),
@@ -95,7 +96,7 @@ export function listPolicyVariants({ byName }: EffectivePolicy, policy: PolicyOb
   return byName.get(getPolicyName(policy))?.variants ?? [];
 }
 
-/** Whether two objects share a namespace only by assumption. Two of one folder that name none certainly share one. */
+/** Whether two objects share a namespace only by assumption. It is certain if both name none and are in one folder. */
 export function shareNamespaceByGuess(left: TargetObject, right: TargetObject): boolean {
   const guessed = [left, right].filter(({ isNamespaceGuessed }) => isNamespaceGuessed).length;
   return guessed === 1 || (guessed === 2 && left.binding.folder !== right.binding.folder);
@@ -141,7 +142,7 @@ export function buildNamedPolicy({ definitions }: { definitions: readonly Target
   const variants = dropEqualDefinitions(usable).map(({ object }) => object);
   const quotas = usable.map(({ object }) => object).filter((object) => object.type === 'quota');
   // A policy that Kubernetes would reject is about to be fixed, so its final contents are unknown.
-  const unknown = definitions.filter(
+  const withUnknownContents = definitions.filter(
     (definition) =>
       (definition.object.type === 'limit-range' && definition.object.partlyUnknown) ||
       (usable.length < definitions.length && !isInForce(definition)),
@@ -151,8 +152,8 @@ export function buildNamedPolicy({ definitions }: { definitions: readonly Target
     variants: variants.length > MAX_ALTERNATIVES ? keepMostGenerous(variants) : variants,
     variantCount: variants.length,
     byTerms: groupBy(quotas, getQuotaTerms),
-    rangeUnknown: unknown.some(({ object }) => object.type === 'limit-range'),
-    quotaUnknown: unknown.some(({ object }) => object.type === 'quota'),
+    rangeUnknown: withUnknownContents.some(({ object }) => object.type === 'limit-range'),
+    quotaUnknown: withUnknownContents.some(({ object }) => object.type === 'quota'),
   };
 }
 

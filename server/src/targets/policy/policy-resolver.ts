@@ -55,6 +55,7 @@ export function getPolicyResolver(
 ): PolicyResolver {
   const plainId = getPlainTargetId(target.project);
   const isPlain = target.kind === 'plain';
+  // A target with no policy of its own gets that of the plain files, unless it is configured or a snapshot.
   const usesOwnPolicy = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
   const snapshots = index.snapshots.get(target.project.root) ?? [];
   const getPolicy = (id: string): Definitions => getGroup(index, id, key)?.policy ?? NO_OBJECTS;
@@ -109,15 +110,15 @@ export class PolicyResolver {
 /** Picks the nearest definition of each LimitRange and quota, adds those of the snapshot, and builds the policy. */
 function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace }: TargetObject): ResolvedPolicy {
   const { context, folder } = binding;
-  const position = sources.snapshots.findIndex(({ snapshot }) => snapshot && snapshot.context === context);
-  const snapshot = sources.snapshots[position];
+  const snapshotIndex = sources.snapshots.findIndex(({ snapshot }) => snapshot && snapshot.context === context);
+  const snapshot = sources.snapshots[snapshotIndex];
   const plain = getNearestIndex(memo, sources.plain, context);
   const written = sources.inTarget.length > 0 ? sources.inTarget : plain.nearestTo(folder);
-  const chosen = chooseDefinitions(memo, binding, written, sources.importedPolicy[position] ?? NO_OBJECTS);
+  const chosen = chooseDefinitions(memo, binding, written, sources.importedPolicy[snapshotIndex] ?? NO_OBJECTS);
   const cluster = resolveCluster(memo, binding, {
     written: sources.writtenClusterObjects,
     inTarget: sources.targetClusterObjects,
-    imported: sources.importedClusterObjects[position] ?? NO_OBJECTS,
+    imported: sources.importedClusterObjects[snapshotIndex] ?? NO_OBJECTS,
   });
   // An uncounted LimitRange in a parent folder may still apply: its namespace is unknown, or a nearer quota hides it.
   const mayMissRange =
@@ -139,7 +140,7 @@ function resolvePolicy(memo: Memo, sources: PolicySources, { binding, namespace 
   );
   const version = findKubernetesVersion(binding, sources.snapshots) ?? TESTED_VERSION;
   const namespaces = [
-    ...(sources.importedNamespaces[position] ?? NO_OBJECTS),
+    ...(sources.importedNamespaces[snapshotIndex] ?? NO_OBJECTS),
     ...getNearestIndex(memo, sources.namespaces, context).inSourceOrNearest(binding),
   ];
   const { injectors } = binding.target.project.grouping;
