@@ -120,17 +120,13 @@ export class WorkspaceHost {
       await this.index((indexer) => indexer.readReferencedFiles());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);
-    const jobs = scope
-      ? await runInSlices(analysis.listDueJobs(scope, { retried: causesToRetry, running: this.queue.running }))
-      : [];
-    return (await this.reuseLiveResults(jobs)) ? this.listDueJobs(causesToRetry) : jobs;
-  }
-
-  /** Gives a baseline the results that the live engine already has for these jobs. Returns whether there were any. */
-  private async reuseLiveResults(jobs: readonly RenderJob[]): Promise<boolean> {
-    const results = jobs.flatMap((job) => this.fork?.workingTreeEngine.findResult(job) ?? []);
-    if (results.length > 0)
-      await runInSlices(this.engine.load({ renders: results.map((result) => [result.job.id, result]) }));
-    return results.length > 0;
+    const { running } = this.queue;
+    const jobs = scope ? await runInSlices(analysis.listDueJobs(scope, { retried: causesToRetry, running })) : [];
+    // A baseline reuses the working tree's results. A running job is left out, because it is listed until it ends.
+    const notRunning = jobs.filter((job) => !running.includes(job));
+    const reused = notRunning.flatMap((job) => this.fork?.workingTreeEngine.findResult(job) ?? []);
+    if (reused.length === 0) return jobs;
+    await runInSlices(this.engine.load({ renders: reused.map((result) => [result.job.id, result]) }));
+    return this.listDueJobs(causesToRetry);
   }
 }
