@@ -43,7 +43,7 @@ import { listDeployedSubjects } from './rendering/deployed-subjects';
 import { listDueJobs } from './rendering/due';
 import { findUnknownKindGap, listNotCounted, listRenderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
-import { listPendingSizes } from './rendering/pending-sizes';
+import { listIncompleteSizes } from './rendering/pending-sizes';
 import { isPlanPending, listAffectedRenders } from './rendering/planned-renders';
 import { listValueFlows, type RenderedValueFlow } from './rendering/value-flows';
 import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
@@ -195,8 +195,8 @@ export class Analysis {
   }
 
   /** Returns the paths of the sizes in a document whose totals are incomplete, because a render is not ready. */
-  *listPendingSizes(manifest: Manifest): Task<FieldPath[]> {
-    return (yield* listPendingSizes(this.context, manifest)).map(({ path }) => path);
+  listPendingSizes(manifest: Manifest): Task<FieldPath[]> {
+    return listIncompleteSizes(this.context, manifest);
   }
 
   /** Whether the answers for a file come from a render of an earlier text. */

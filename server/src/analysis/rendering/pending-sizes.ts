@@ -51,11 +51,18 @@ function listPendingSizesIn(context: AnalysisContext, { file, range }: Location)
   });
 }
 
-/** Returns the sizes in a document whose outcome depends on renders that are not ready, each with those renders. */
-export function* listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
+/** Returns the paths of the sizes whose totals lack a render. An outdated render still counts, with its last output. */
+export function* listIncompleteSizes(context: AnalysisContext, manifest: Manifest): Task<FieldPath[]> {
+  return (yield* listPendingSizes(context, manifest))
+    .filter(({ renders }) => renders.some((renderable) => !isReadyForHints(context, renderable, manifest.file)))
+    .map(({ path }) => path);
+}
+
+/** Returns the sizes in a document that depend on renders that are not ready or are outdated, each with those renders. */
+function* listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
   if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(manifest)) return [];
   const byNode = yield* context.onceInSteps(groupPendingRenders, manifest.file);
-  return findSizeFields(manifest.root).flatMap(({ path, node }) => {
+  return (byNode.size > 0 ? findSizeFields(manifest.root) : []).flatMap(({ path, node }) => {
     const renders = [...new Set([...(byNode.get(EVERY_SIZE) ?? []), ...(byNode.get(node) ?? [])])];
     return renders.length > 0 ? { path, renders } : [];
   });
@@ -63,19 +70,20 @@ export function* listPendingSizes(context: AnalysisContext, manifest: Manifest):
 
 /** Groups the renders that a file waits for by the sizes that they take from it. */
 function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<TreeNode | null, Renderable[]>> {
-  const { layout } = context.workspace;
+  const { layout, renders } = context.workspace;
   const [readers, fed] = [new Set(layout.listRendersWithSource(path)), layout.listDownstreamRenders(path)];
   // A deployer that is yet to be rendered may use a chart or a base, but hardly another environment's values.
   const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listDeployerRenders(context) : [];
   // A LimitRange adds defaults to whatever a size reaches.
   const limiting = fed.length > 0 ? listPolicyRenders(context, [path]) : [];
   const sizes = new Map<Renderable, readonly (TreeNode | null)[]>();
-  for (const renderable of fed.filter((candidate) => !isReadyForHints(context, candidate, path))) {
+  for (const renderable of fed) {
+    if (isReadyForHints(context, renderable, path) && !renders.get(renderable.id)?.isStale) continue;
     sizes.set(renderable, readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable));
     yield;
   }
-  for (const other of [...deploying, ...limiting])
-    if (awaitsFirstRender(context, other)) sizes.set(other, [EVERY_SIZE]);
+  for (const renderable of [...deploying, ...limiting])
+    if (awaitsFirstRender(context, renderable)) sizes.set(renderable, [EVERY_SIZE]);
   return groupByEach(sizes.keys(), (renderable) => sizes.get(renderable) ?? []);
 }
 
