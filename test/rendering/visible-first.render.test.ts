@@ -134,3 +134,15 @@ test('a HelmRelease is told that its chart is not fetched before its neighbours 
     .toContainEqual(expect.stringMatching(/not fetched.*\(in prod\)/));
   expect(countRenders()).toBeLessThanOrEqual(3);
 });
+
+test('a hover on a size says that it is incomplete until the last of its releases is rendered', async () => {
+  const { server, uri, listHints, unblock } = await openWithBlockedRenders(APP_OF_APPS, 'root/values-prod.yaml', {
+    blocked: '*=app-n*',
+  });
+  const hoverAt = async (line, character) => (await server.ask('hover', uri, line, character)).contents.value;
+  await expect.poll(async () => (await listHints(1, LAST_BLOCK)).length).toBe(NAMES.length - 1);
+  expect(await hoverAt(0, 2)).toContain('Incomplete');
+  expect(await hoverAt(3, 6)).not.toContain('Incomplete');
+  unblock();
+  await expect.poll(() => hoverAt(0, 2)).not.toContain('Incomplete');
+});

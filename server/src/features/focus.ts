@@ -8,6 +8,7 @@ import { getEntryEnd, listEntriesOnPath, type Span } from '../syntax/tree';
 import { findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from './cursor';
 import {
   findSizeField,
+  hasPendingSize,
   isOverriddenCount,
   listDistinctSubjects,
   listFlowsBelow,
@@ -28,6 +29,7 @@ export interface Focus {
   /** True if the field reaches its workloads through a render, so that the text does not show which ones they are. */
   readonly isIndirect: boolean;
   readonly isOverridden: boolean;
+  readonly isPending: boolean;
 }
 
 interface FocusableField extends Pick<Focus, 'about' | 'quantity'> {
@@ -60,7 +62,9 @@ function* findFocusInWorkload(analysis: Analysis, cursor: Cursor, object: Worklo
     [...subjects, ...listDistinctSubjects(flows)].map((subject) => ({ subject, container })),
   );
   const isOverridden = isOverriddenCount(cursor.manifest, flows);
-  return { about, quantity, span, containsLine: buildLineTest(cursor, whole.path), outcomes, isIndirect, isOverridden };
+  const isPending = yield* hasPendingSize(analysis, cursor.manifest, whole.path);
+  const containsLine = buildLineTest(cursor, whole.path);
+  return { about, quantity, span, containsLine, outcomes, isIndirect, isOverridden, isPending };
 }
 
 function* findFocusInValues(analysis: Analysis, cursor: Cursor): Task<Focus | undefined> {
@@ -77,6 +81,7 @@ function* findFocusInValues(analysis: Analysis, cursor: Cursor): Task<Focus | un
     outcomes: normalizeOutcomes(flows),
     isIndirect: true,
     isOverridden: isOverriddenCount(cursor.manifest, flows),
+    isPending: yield* hasPendingSize(analysis, cursor.manifest, path),
   };
 }
 

@@ -39,6 +39,11 @@ export function* listFlowsBelow(analysis: Analysis, manifest: Manifest, path: Fi
   return (yield* analysis.listValueFlows(manifest)).filter(({ place }) => startsWith(place.path, path));
 }
 
+/** Whether a size at or below a path has a total that lacks some releases, because they are not rendered yet. */
+export function* hasPendingSize(analysis: Analysis, manifest: Manifest, path: FieldPath): Task<boolean> {
+  return (yield* analysis.listPendingSizes(manifest)).some((pending) => startsWith(pending, path));
+}
+
 export interface OutcomeField {
   readonly span: Span;
   readonly path: FieldPath;

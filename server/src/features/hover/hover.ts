@@ -17,7 +17,7 @@ import { createCursor, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor
 import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
 import { code, line, strong, type Block, type Line } from '../markup';
-import { listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
+import { hasPendingSize, listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
 import type { HoverAtSpan, HoverContent } from './layout';
 import { describeHeapShares, describeUnreachableSizeLimit, hoverHeapSetting } from './memory';
 import { describeOutcomes, describeOverrides, describeWithoutOutcome } from './outcomes';
@@ -50,11 +50,13 @@ export function* computeHover(analysis: Analysis, path: string, position: Positi
 function* hoverReference(analysis: Analysis, cursor: Cursor): Task<HoverAtSpan> {
   const span = findValueReference(analysis, cursor);
   if (!span) return undefined;
-  const flows = yield* flatMapTask(span.definitions, ({ origin }) =>
-    listFlowsBelow(analysis, origin.document as Manifest, origin.path),
-  );
+  let isPending = false;
+  const flows = yield* flatMapTask(span.definitions, function* ({ origin: { document, path } }) {
+    isPending ||= yield* hasPendingSize(analysis, document as Manifest, path);
+    return yield* listFlowsBelow(analysis, document as Manifest, path);
+  });
   if (flows.length === 0) return { span, blocks: describeValueReference(analysis, cursor, span) };
-  const focus = { outcomes: normalizeOutcomes(flows), isIndirect: true, isOverridden: false };
+  const focus = { outcomes: normalizeOutcomes(flows), isIndirect: true, isOverridden: false, isPending };
   return { span, ...(yield* describeOutcomes(analysis, cursor.source.path, focus)) };
 }
 

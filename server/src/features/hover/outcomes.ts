@@ -19,7 +19,7 @@ import { describeDetails } from './details';
 import { buildAmountCell, type CellContext, type HoverContent } from './layout';
 import { describeContainer, describeWorkload } from './workload';
 
-type FocusedOutcomes = Pick<Focus, 'outcomes' | 'isIndirect' | 'isOverridden'>;
+type FocusedOutcomes = Pick<Focus, 'outcomes' | 'isIndirect' | 'isOverridden' | 'isPending'>;
 
 export function* describeOutcomes(analysis: Analysis, path: string, focus: FocusedOutcomes): Task<HoverContent> {
   const { outcomes, isIndirect, isOverridden } = focus;
@@ -51,10 +51,8 @@ export function* describeOutcomes(analysis: Analysis, path: string, focus: Focus
   const areAllSame = others.every((outcome) => toPlainText(describeOutcome(outcome)) === firstText);
   const { blocks, details = [] } = areAllSame ? { blocks: firstBlocks } : describeComparison(context, assessed);
   const outdated = analysis.isOutdated(path) ? [[emphasis('Before your last edit, which is not rendered yet.')]] : [];
-  return {
-    blocks: [...outdated, ...blocks],
-    details: [...details, ...describeDetails(analysis, assessed)],
-  };
+  const pending = focus.isPending ? [[emphasis('Incomplete: some releases are not rendered yet.')]] : [];
+  return { blocks: [...outdated, ...pending, ...blocks], details: details.concat(describeDetails(analysis, assessed)) };
 }
 
 /** Explains why a size in a values file or a patch reaches no workload, if a gap is the reason. */
