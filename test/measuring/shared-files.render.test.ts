@@ -179,3 +179,26 @@ test("a ConfigMap stays if another cluster's HelmRelease, whose chart is not fet
   expect(rightSize(files)).not.toContain('shared/sizes.yaml');
   expect(rightSize({ ...files, 'clusters/prod/apps.yaml': cluster('prod') })).toContain('shared/sizes.yaml');
 });
+
+test("a ConfigMap stays if another cluster's Kustomization, whose source is not fetched, takes variables from it", () => {
+  const kustomization = (path, source, ...more) =>
+    withSpec('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', `${path}@flux-system`, [
+      `path: ${path}`,
+      `sourceRef: { kind: GitRepository, name: ${source} }`,
+      ...more,
+    ]);
+  const shared = kustomization('shared', 'flux-system');
+  const takesSizes = 'postBuild: { substituteFrom: [{ kind: ConfigMap, name: sizes }] }';
+  const far = documents(
+    withSpec('source.toolkit.fluxcd.io/v1', 'GitRepository', 'far@flux-system', [`url: ${OTHER_REPO}`]),
+    kustomization('far', 'far', takesSizes),
+  );
+  const files = {
+    'shared/sizes.yaml': object('v1', 'ConfigMap', 'sizes@flux-system', 'data:\n  CPU: 2000m\n'),
+    'dev/web.yaml': app('web', { cpu: '"${CPU}"' }),
+    'clusters/dev/apps.yaml': documents(shared, kustomization('dev', 'flux-system', takesSizes)),
+    'clusters/prod/apps.yaml': documents(shared, far),
+  };
+  expect(rightSize(files)).not.toContain('shared/sizes.yaml');
+  expect(rightSize({ ...files, 'clusters/prod/apps.yaml': far })).toContain('shared/sizes.yaml');
+});
