@@ -323,3 +323,29 @@ test("an Application that moves into another cluster's folder is new there", () 
   const root = changed(before, { 'clusters/dev': undefined, 'clusters/prod/web.yaml': APPS['web.yaml'] });
   expect(runDiff(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
 });
+
+test('a Helm before 3.16 is named as the reason why a chart with a schema is skipped, and fails the gate', () => {
+  const helm = `case "$*" in *--skip-schema-validation*) echo 'Error: unknown flag: --skip-schema-validation' >&2; exit 1 ;; esac\nexec helm "$@"`;
+  const env = { PATH: `${pathWith({ helm }).PATH}:${process.env.PATH}` };
+  const root = changed(
+    { ...ARGO, 'chart/values.schema.json': '{}' },
+    { 'chart/values-prod.yaml': 'replicas: 2\ntag: v2\n' },
+  );
+  const { stdout, stderr } = cli(root, ['check'], { env });
+  expect(stdout + stderr).toMatch(/values\.schema\.json.*Helm 3\.16 or later.*upgrade/s);
+  expect(gate(root, [], { env })).toBe(2);
+});
+
+test('a changed size fails the gate if a plugin of a build that is not counted may read its file', () => {
+  const files = {
+    'prod/kustomization.yaml': 'generators: [plugin.yaml]\n',
+    'prod/plugin.yaml': object('example.com/v1', 'MadeUpGenerator', 'web', 'sizes: sizes.yaml'),
+    'prod/sizes.yaml': 'resources: { requests: { cpu: 1 } }\n',
+    'apps/web.yaml': argo('path: prod'),
+  };
+  const diff = runDiff(changed(files, { 'prod/sizes.yaml': 'resources: { requests: { cpu: 9 } }\n' }));
+  expect(diff.status).toBe(2);
+  expect(diff.notCounted).toContainEqual(
+    expect.objectContaining({ name: 'web', sizes: [expect.objectContaining({ file: 'prod/sizes.yaml', after: '9' })] }),
+  );
+});

@@ -19,6 +19,8 @@ export function toStagedPath(path: string): string {
 export interface ProgramCommand {
   readonly program: string;
   readonly args: readonly string[];
+  /** The cause and the remedy to report if the program is too old to know one of the flags. */
+  readonly whenTooOld?: string;
 }
 
 export interface Step {

@@ -98,11 +98,13 @@ async function runFirstInstalled(
   options: RunOptions,
 ): Promise<RenderOutcome> {
   const { folder } = job;
-  for (const { program, args: templates } of commands) {
+  for (const { program, args: templates, whenTooOld } of commands) {
     const args = templates.map((argument) => argument.replaceAll(STAGE, stagingFolder));
     const result = await runProgram(program, args, options);
     if ('output' in result) return result;
     const { cause } = result;
+    if (whenTooOld && /^Error: unknown flag: /m.test(result.message))
+      return { failure: { cause: 'missing', message: whenTooOld } };
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);
     const message =
       stagingFolder === ''

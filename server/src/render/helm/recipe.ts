@@ -9,8 +9,8 @@ import type { FileView, Renderable } from '../renderer';
 import { DEFAULTS_FILE, type ChartPart, type Release } from './release';
 import { markRelease } from './values';
 
-/** A schema may refer to others on the network, and does not affect the output. Helm has this flag since 3.16. */
-const SKIP_SCHEMA = '--skip-schema-validation';
+const NEEDS_NEWER_HELM =
+  'a chart with a values.schema.json or a packaged dependency needs Helm 3.16 or later, so upgrade the helm on PATH';
 
 export function nameInlineFile(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
@@ -54,7 +54,8 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
     // Without this flag, Helm would use the namespace of the user's current context.
     `--namespace=${release.namespace ?? namespace ?? 'default'}`,
     ...(release.name === undefined ? [] : [`--name-template=${release.name.replace(/[{}]/g, '')}`]),
-    ...(mayHaveSchema ? [SKIP_SCHEMA] : []),
+    // A schema may refer to others on the network, and does not affect the output. Helm has this flag since 3.16.
+    ...(mayHaveSchema ? ['--skip-schema-validation'] : []),
     // Helm reads this flag as CSV.
     ...valuesFiles.map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`),
     ...release.parameters.map(
@@ -62,7 +63,7 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
     ),
     `--api-versions=${[...listBuiltInApis(kubernetesVersion), ...(release.apiVersions ?? [])].join()}`,
   ];
-  let steps: Recipe['steps'] = [{ commands: [{ program: 'helm', args }] }];
+  let steps: Recipe['steps'] = [{ commands: [{ program: 'helm', args, whenTooOld: NEEDS_NEWER_HELM }] }];
   for (const [index, { fields }] of (release.postRenderers ?? []).entries()) {
     const workDir = `${STAGE}/.post-renderer-${index + 1}`;
     stage.push({ path: `${workDir}/kustomization.yaml`, text: toYaml({ resources: ['release.yaml'], ...fields }) });
