@@ -32,7 +32,8 @@ export class WorkspaceHost {
   roots: readonly string[] = [];
   /** Whether the current workspace folders have yet to be scanned. */
   isIndexing = false;
-  private readonly indexer: Indexer;
+  /** For questions only. A task of the indexer must go through `index`. */
+  readonly indexer: Indexer;
   private readonly queue: RenderQueue;
   private lastIndexTask: Promise<unknown> = Promise.resolve();
   private renderCalls = 0;
@@ -79,11 +80,6 @@ export class WorkspaceHost {
     return result;
   }
 
-  /** Returns the indexed files that a watcher of the workspace folders does not see. */
-  listPathsOutside(): string[] {
-    return this.indexer.listPathsOutside();
-  }
-
   /** Renders until nothing is due, and cancels outdated jobs. Jobs that failed for one of `causesToRetry` run again. */
   async render(causesToRetry: readonly RenderFailure['cause'][] = []): Promise<void> {
     this.isPaused = false;
@@ -116,7 +112,7 @@ export class WorkspaceHost {
     // Until all kustomizations are known, a base would be mistaken for a top-level overlay.
     if (this.isIndexing) return [];
     // A deployer, such as an Argo CD Application, that was just edited or rendered may refer to unread files.
-    if (!this.indexer.hasReadDeploymentInputs(await this.analysis()))
+    if ((await this.analysis()).listDeploymentInputs() !== this.indexer.lastReadInputs)
       await this.index((indexer) => indexer.readReferencedFiles());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);

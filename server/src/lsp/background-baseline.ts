@@ -42,7 +42,6 @@ export class BackgroundBaseline {
   private pendingUpdates = 0;
   private readonly watchers = new Map<string, FSWatcher | undefined>();
   private debounceTimer: NodeJS.Timeout | undefined;
-
   /** Whether this baseline serves the page of changes, which needs every finding traced, rather than the hints. */
   private readonly isForChangesPage: boolean;
 

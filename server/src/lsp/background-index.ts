@@ -113,7 +113,7 @@ export class BackgroundIndex {
   private watchOutside(): void {
     const { capabilities, uris, host } = this.state;
     if (!this.canWatch || !capabilities.workspace?.didChangeWatchedFiles?.relativePatternSupport) return;
-    const parents = [...new Set(host.listPathsOutside().map(getFolder))];
+    const parents = [...new Set(host.indexer.listPathsOutside().map(getFolder))];
     const folders = parents.filter((folder) => REAL_DISK.stat(folder)?.isDirectory());
     if (isDeepEqual(folders, this.outside?.folders ?? [])) return;
     const disposal = this.outside?.registration.then((registration) => {

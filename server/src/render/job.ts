@@ -59,23 +59,19 @@ export interface InputVersion {
 /** One run that the host is asked to perform. Equal jobs give equal output. */
 export interface RenderJob extends Recipe, JobBasis {}
 
-/** What a program is told about the cluster that its output goes to. */
-export interface RenderDestination {
-  /** The namespace for objects that specify none. */
-  readonly namespace: string | undefined;
-  readonly kubernetesVersion: string | undefined;
-}
-
-export interface RenderRequest extends RenderDestination {
+export interface RenderRequest extends Pick<JobBasis, 'namespace' | 'kubernetesVersion'> {
   /** Markers are to replace the sizes in the sources. */
   readonly isMarked: boolean;
 }
 
 /** The facts that determine a job's output. The recipe is not one: saving a file changes it, but not the output. */
-export interface JobBasis extends RenderDestination {
+export interface JobBasis {
   readonly id: RenderId;
   readonly renderer: string;
   readonly folder: string;
+  /** The namespace for objects that specify none. */
+  readonly namespace: string | undefined;
+  readonly kubernetesVersion: string | undefined;
   /** The serialised settings of the renderable, for detecting changes. */
   readonly settings: string;
   /** The options for decoding the output, which decide the fields that are kept. */

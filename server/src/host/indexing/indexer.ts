@@ -1,4 +1,3 @@
-import type { Analysis } from '../../analysis/analysis';
 import type { Engine } from '../../analysis/engine';
 import { isDeepEqual } from '../../base/collections';
 import { getBaseName, getFolder, isBelowAny, isInside } from '../../base/paths';
@@ -28,7 +27,7 @@ export class Indexer {
   private readonly cache = getCacheFolder();
   private repositories: readonly Repository[] = [];
   /** The plan's inputs when `readNamedFiles` last ended. */
-  private deploymentInputs: unknown;
+  lastReadInputs: unknown;
 
   constructor(
     private readonly engine: Engine,
@@ -113,14 +112,9 @@ export class Indexer {
         (folder) => this.isInRoots(folder) && !analysis.isFetched(folder),
       );
       if (yield* this.mirror.sync(paths)) continue;
-      this.deploymentInputs = analysis.listDeploymentInputs();
+      this.lastReadInputs = analysis.listDeploymentInputs();
       return isChanged;
     }
-  }
-
-  /** Whether every file that the deployers refer to has been read. */
-  hasReadDeploymentInputs(analysis: Analysis): boolean {
-    return analysis.listDeploymentInputs() === this.deploymentInputs;
   }
 
   /** Whether a scan would include a path. The path of a folder must end in a slash. */

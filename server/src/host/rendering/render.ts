@@ -16,13 +16,12 @@ import { createTempFolder, removeTempFolderLater, writeStagedFiles } from './sta
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
 
+const MAX_ATTEMPTS = 3;
 const MAX_CAUSE_LENGTH = 300;
 const MISSING_PATH = /evalsymlink failure on '([^']+)'[^']*(?:no such file or directory|cannot find the (?:file|path))/;
 
 /** helm and kustomize end within a second, and by default spend a quarter of that on threads and garbage collection. */
 const GO_VARIABLES = { GOGC: '400', GOMAXPROCS: '1', GOMEMLIMIT: '512MiB' };
-
-const MAX_ATTEMPTS = 3;
 
 export interface RenderOptions {
   readonly timeoutSeconds: number;
@@ -56,14 +55,11 @@ export async function render(job: RenderJob, renderOptions: RenderOptions): Prom
     const { text, isCacheable } = await runInSlices(filterOutput(outcome.output, job));
     // A deployer's values are kept whole, and a git-ignored file may have put a credential under any key.
     if (isKeyValid && isCacheable && !(mayHoldDeployer(text) && hasIgnoredInput(job, disk)))
-      void storeInCache(key, text, job, options);
+      void readVersions(job, options).then((versions) => {
+        if (versions !== undefined) writeCached(key, { versions, output: text });
+      });
     return { output: text };
   }
-}
-
-async function storeInCache(key: string, output: string, job: RenderJob, options: RunOptions): Promise<void> {
-  const versions = await readVersions(job, options);
-  if (versions !== undefined) writeCached(key, { versions, output });
 }
 
 function readVersions({ steps, helpers = [] }: RenderJob, options: RunOptions): Promise<string | undefined> {
