@@ -40,13 +40,13 @@ export function splitIntoChunks<T>(items: readonly T[], size: number): T[][] {
 /** Returns the first `count` items in sorted order, without sorting the rest. */
 export function takeSorted<T>(items: readonly T[], count: number, compare: (left: T, right: T) => number): T[] {
   if (items.length <= count) return items.toSorted(compare);
-  const first = items.slice(0, count).sort(compare);
+  const leading = items.slice(0, count).sort(compare);
   for (const item of items.slice(count)) {
-    const position = first.findLastIndex((kept) => compare(kept, item) <= 0) + 1;
-    if (position < count) first.splice(position, 0, item);
-    first.length = count;
+    const position = leading.findLastIndex((kept) => compare(kept, item) <= 0) + 1;
+    if (position < count) leading.splice(position, 0, item);
+    leading.length = count;
   }
-  return first;
+  return leading;
 }
 
 export function startsWith<T>(items: readonly T[], prefix: readonly T[]): boolean {

@@ -13,7 +13,7 @@ interface Entry {
   readonly value: unknown;
 }
 
-interface Running<V> {
+interface SlotRun<V> {
   readonly task: SharedTask<V>;
   /** Shared by all runs in one slot, since an older run may be the first to end. */
   readonly latest: { value: V | undefined };
@@ -61,11 +61,12 @@ export class Memo {
   /** Like `get`, for a result that is slow to compute from scratch but quick to compute from the previous result. */
   update<I extends object, V>(slot: object, derive: (inputs: I, earlier: Earlier<V>) => Task<V>, inputs: I): Task<V> {
     const entry = this.find(slot, derive, inputs);
-    if (entry) return (entry.value as Running<V>).task.result();
-    const [local, inherited] = [this, this.parent].map(
-      (memo) => (memo?.entries.get(derive)?.get(slot)?.value as Running<V> | undefined)?.latest,
+    if (entry) return (entry.value as SlotRun<V>).task.result();
+    const [localLatest, parentLatest] = [this, this.parent].map(
+      (memo) => (memo?.entries.get(derive)?.get(slot)?.value as SlotRun<V> | undefined)?.latest,
     );
-    const latest = local ?? { value: inherited?.value };
+    // A fork starts from its parent's last result, but never overwrites it.
+    const latest = localLatest ?? { value: parentLatest?.value };
     const task = new SharedTask(recordResult(latest, derive(inputs, { memo: this, previous: latest.value })));
     return this.keep(slot, derive, inputs, { task, latest }).task.result();
   }

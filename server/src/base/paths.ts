@@ -58,13 +58,13 @@ export function selectNearest<T>(folder: string, items: readonly T[], getItemFol
 }
 
 /** Resolves a path that is written in a file, by the rules of the system that `folder` is on. */
-export function resolveFrom(folder: string, written: string): string {
-  const ownRoot = getRoot(folder);
-  const text = ownRoot === '' ? written : toForwardSlashes(written);
-  const writtenRoot = ownRoot && getRoot(text).toLowerCase();
-  // A share counts only on the folder's own server, because Windows would log in to any server that a repository names.
-  const hasRoot = /^.:$/.test(writtenRoot) || (writtenRoot !== '' && getFolder(writtenRoot) === getFolder(ownRoot));
-  const [root, rest] = hasRoot ? [writtenRoot, text.slice(writtenRoot.length)] : [ownRoot, text];
+export function resolveFrom(folder: string, writtenPath: string): string {
+  const folderRoot = getRoot(folder);
+  const text = folderRoot === '' ? writtenPath : toForwardSlashes(writtenPath);
+  const writtenRoot = folderRoot && getRoot(text).toLowerCase();
+  // A network share counts only on the folder's server, as Windows would log in to any server that a repository names.
+  const hasRoot = /^.:$/.test(writtenRoot) || (writtenRoot !== '' && getFolder(writtenRoot) === getFolder(folderRoot));
+  const [root, rest] = hasRoot ? [writtenRoot, text.slice(writtenRoot.length)] : [folderRoot, text];
   let path = hasRoot || text.startsWith('/') ? root : folder;
   for (const part of rest.split('/')) {
     if (part === '..') path = path === root ? root : getFolder(path);
@@ -82,8 +82,8 @@ export function relativeTo(folder: string, path: string): string {
 /** Returns a relative path that may start with `..`. A path on another drive stays absolute, and the folder itself is ''. */
 export function toRelativePath(folder: string, path: string): string {
   if (getRoot(folder) !== getRoot(path)) return path;
-  const shared = findCommonFolder(folder, path);
-  const listPartsBelow = (inner: string): string[] => inner.slice(shared.length).split('/').slice(1);
+  const commonFolder = findCommonFolder(folder, path);
+  const listPartsBelow = (inner: string): string[] => inner.slice(commonFolder.length).split('/').slice(1);
   return [...listPartsBelow(folder).map(() => '..'), ...listPartsBelow(path)].join('/');
 }
 

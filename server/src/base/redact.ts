@@ -1,4 +1,4 @@
-// Removes credentials from text. Every output of the command, the action and the language server passes through `redact`.
+// Removes credentials from text. Every output of the CLI, the action and the language server passes through `redact`.
 
 export const MASK = '…';
 
@@ -119,7 +119,7 @@ function isSshUser(scheme: string, login: string): boolean {
   return scheme.endsWith('ssh') && !login.includes(':');
 }
 
-/** A token may take the place of the user name, with no password or with a dummy one. */
+/** A token may take the place of the user name, so a user name that is long or has no password counts as a secret. */
 function listSecretsInLogin(login: string): string[] {
   const [user = '', ...rest] = login.split(':');
   const password = rest.join(':');

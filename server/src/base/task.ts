@@ -59,9 +59,9 @@ export async function forEachConcurrently<T>(
   limit: number,
   work: (item: T) => Promise<void>,
 ): Promise<void> {
-  const waiting = items.values();
+  const sharedIterator = items.values();
   const runWorker = async (): Promise<void> => {
-    for (const item of waiting) await work(item);
+    for (const item of sharedIterator) await work(item);
   };
   await Promise.all(Array.from({ length: limit }, runWorker));
 }

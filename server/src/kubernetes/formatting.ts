@@ -9,9 +9,9 @@ const SIZE_LETTERS = ['M', 'G', 'T', 'P', 'E'];
 
 /** Formats an exact decimal with thousands separators: 134,217,728 or 0.512. */
 export function formatExactNumber(nanos: bigint): string {
-  const size = nanos < 0n ? -nanos : nanos;
-  const whole = String(size / UNIT).replace(/\B(?=(?:\d{3})+$)/g, ',');
-  const fraction = String(size % UNIT)
+  const magnitude = nanos < 0n ? -nanos : nanos;
+  const whole = String(magnitude / UNIT).replace(/\B(?=(?:\d{3})+$)/g, ',');
+  const fraction = String(magnitude % UNIT)
     .padStart(9, '0')
     .replace(/0+$/, '');
   return `${nanos < 0n ? '-' : ''}${whole}${fraction && `.${fraction}`}`;
@@ -47,10 +47,11 @@ export function formatRoundedSize({ nanos }: Quantity, system: 'binary' | 'decim
  * Byte sizes, and ten cores or more, may be rounded, but never onto or across the `bound` that they are compared with.
  */
 export function display(resource: string, nanos: bigint, bound?: bigint): string {
-  const isSize = isMeasuredInBytes(resource);
-  if (nanos < (isSize ? MEBI : UNIT)) return toQuantityText(resource, nanos);
-  if (!isSize)
+  const isBytes = isMeasuredInBytes(resource);
+  if (nanos < (isBytes ? MEBI : UNIT)) return toQuantityText(resource, nanos);
+  if (!isBytes)
     return resource === 'cpu' && nanos >= 10n * UNIT ? formatInUnit(nanos, UNIT, bound) : formatPlainNumber(nanos);
+  // Decimal suffixes (M, G) are used only for a whole number of megabytes that is not a whole number of Mi.
   const isDecimal = nanos % MEBI !== 0n && nanos % (1_000_000n * UNIT) === 0n;
   const getUnit = (index: number): bigint => (isDecimal ? 1000n : 1024n) ** BigInt(index + 2) * UNIT;
   const index = SIZE_LETTERS.findLastIndex((_, power) => nanos >= getUnit(power));
@@ -59,8 +60,8 @@ export function display(resource: string, nanos: bigint, bound?: bigint): string
 
 /** Like `display`, but never rounds, so that two different values cannot look equal. */
 export function displayExactly(resource: string, nanos: bigint): string {
-  const usual = display(resource, nanos);
-  return tryParseQuantity(usual)?.nanos === nanos ? usual : toQuantityText(resource, nanos);
+  const displayed = display(resource, nanos);
+  return tryParseQuantity(displayed)?.nanos === nanos ? displayed : toQuantityText(resource, nanos);
 }
 
 /** Formats exactly if two decimals suffice, or else to three digits, or more to stay on the same side of `bound`. */
@@ -69,9 +70,9 @@ function formatInUnit(nanos: bigint, unit: bigint, bound: bigint | undefined): s
   const isExact = (nanos * 100n) % unit === 0n;
   for (let scale = isExact || nanos < 10n * unit ? 100n : nanos < 100n * unit ? 10n : 1n; ; scale *= 10n) {
     const rounded = (nanos * scale + unit / 2n) / unit;
-    const keepsSide =
+    const staysOnSameSide =
       bound === undefined || bound === nanos || getSign(rounded * unit - bound * scale) === getSign(nanos - bound);
-    if (keepsSide || scale === UNIT) return formatPlainNumber((rounded * UNIT) / scale);
+    if (staysOnSameSide || scale === UNIT) return formatPlainNumber((rounded * UNIT) / scale);
   }
 }
 

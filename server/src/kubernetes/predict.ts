@@ -27,7 +27,7 @@ export interface RelatedObjects {
   readonly autoscaler: Autoscaler | undefined;
   /** The pod template of the workload that a Rollout's `workloadRef` names. */
   readonly referencedPod: PodSpec | undefined;
-  /** The object is a claim that a StatefulSet would otherwise create, and is counted with that StatefulSet. */
+  /** The object is a PVC that a StatefulSet would otherwise create, and is counted with that StatefulSet. */
   readonly adopted: boolean;
   /** The Rollout that takes over this workload's pods. */
   readonly successor: Workload | undefined;
@@ -60,8 +60,9 @@ export interface Prediction extends Chargeable, Errors {
   readonly room: number;
   /** The number of replicas that are admitted. It is undefined if that depends on an unknown value. */
   readonly admitted: number | undefined;
-  /** The injectors that add containers to the pods. `uninjected` is the prediction without them. */
+  /** The injectors that add containers to the pods. */
   readonly injectors: readonly Injector[];
+  /** The prediction without the injected containers, if there are any. */
   readonly uninjected: Prediction | undefined;
 }
 
@@ -79,12 +80,10 @@ export function predict(
   const admission = pod && admit(pod, policy);
   const errors = findErrors({ object, podSet, admission }, written, policy);
   const count = podSet && (successor ? { ...podSet.count, value: 0 } : applyAutoscaler(podSet.count, autoscaler));
-  const replicas = isDaemonSet(object)
-    ? admission && countDaemonPods(admission, policy.cluster.nodes)
-    : count
-      ? count.value
-      : 1;
+  const fromCount = count ? count.value : 1;
+  const replicas = isDaemonSet(object) ? admission && countDaemonPods(admission, policy.cluster.nodes) : fromCount;
   const isPaused = object.type === 'workload' && object.paused;
+  // A DaemonSet with an unknown count has at least one pod, if any ordinary cluster has a node for it.
   const minReplicas = isPaused ? 0 : (replicas ?? Number(isDaemonSet(object) && runsOnAnyCluster(admission)));
   const demands = policy.quotas.flatMap((quota) => computeDemands(quota, { object, podSet, admission }));
   const room = demands.reduce((least, demand) => Math.min(least, countReplicasWithinQuota(demand)), Infinity);
@@ -112,15 +111,15 @@ export function predict(
 function findErrors({ object, podSet, admission }: Chargeable, written: PodSpec | undefined, policy: Policy): Errors {
   const claims = getClaims({ object, podSet });
   const isPod = object.type === 'workload' && object.shape === 'pod';
-  const inPod = admission?.problems ?? [];
-  const inTemplate = written && podSet?.spec && !isPod ? validatePod(written) : [];
-  const problems = [...(isPod ? inPod : inTemplate), ...claims.flatMap(validateClaim)];
+  const admissionProblems = admission?.problems ?? [];
+  const templateProblems = written && podSet?.spec && !isPod ? validatePod(written) : [];
+  const problems = [...(isPod ? admissionProblems : templateProblems), ...claims.flatMap(validateClaim)];
   const isNew = (problem: Problem): boolean => !problems.some((reported) => isSameProblem(problem, reported));
   const claimViolations = claims.flatMap((claim) => enforceOnClaim(claim, policy.limitRanges));
-  const lists = [problems, inPod, claimViolations, admission?.injectedProblems, admission?.violations];
-  const lacksValue = !policy.limitRangesUnknown && Boolean(admission?.missingValues.length);
-  const rejected = object.malformed || lacksValue || lists.some((list) => list?.length);
-  return { problems, podProblems: podSet?.spec ? inPod.filter(isNew) : [], claimViolations, rejected };
+  const errorLists = [problems, admissionProblems, claimViolations, admission?.injectedProblems, admission?.violations];
+  const lacksQuotaValue = !policy.limitRangesUnknown && Boolean(admission?.missingValues.length);
+  const rejected = object.malformed || lacksQuotaValue || errorLists.some((list) => list?.length);
+  return { problems, podProblems: podSet?.spec ? admissionProblems.filter(isNew) : [], claimViolations, rejected };
 }
 
 function runsOnAnyCluster(daemon: Admission | undefined): boolean {
@@ -164,13 +163,14 @@ export function getMaxPods({ autoscaler, podSet }: Prediction): number | undefin
 /** Returns the fewest and the most pods that the workload runs over time. Both are lower bounds unless `exact`. */
 export function computePodRange(prediction: Prediction): { least: number; most: number; exact: boolean } {
   const { autoscaler, replicas, minReplicas, successor } = prediction;
-  const usual = replicas ?? minReplicas;
+  const usualPods = replicas ?? minReplicas;
+  // A Rollout has taken over the pods, or the workload has 0 replicas, which an HPA does not scale up.
   const isSwitchedOff = successor !== undefined || (replicas === 0 && autoscaler?.scalesFromZero === false);
   if (isSwitchedOff) return { least: 0, most: 0, exact: true };
   const most = getMaxPods(prediction);
   return {
-    least: Math.min(usual, autoscaler?.min.value ?? usual),
-    most: Math.max(usual, most ?? 0),
+    least: Math.min(usualPods, autoscaler?.min.value ?? usualPods),
+    most: Math.max(usualPods, most ?? 0),
     exact: replicas !== undefined && (!autoscaler || most !== undefined),
   };
 }
@@ -211,7 +211,7 @@ export function computeRolloutSurge({
     typeof value === 'number' ? value : round((value.percent * replicas) / 100);
   const surge = Math.min(replicas, resolve(podSet.rollingUpdate.surge, Math.ceil));
   const unavailable = resolve(podSet.rollingUpdate.unavailable, isDaemonSet(object) ? Math.ceil : Math.floor);
-  // If both round to 0, the controller treats maxUnavailable as 1.
+  // One extra pod is needed if no old pod may stop first. If both values round to 0, maxUnavailable is taken as 1.
   return { surge, needed: podSet.rollingUpdate.keepsOldPods ? surge : Number(surge > 0 && unavailable === 0) };
 }
 
@@ -222,8 +222,8 @@ function applyAutoscaler(replicas: PodCount, autoscaler: Autoscaler | undefined)
   const { min, max } = autoscaler;
   if (min.value === undefined && !replicas.written) return min;
   // Without `replicas`, a workload starts with one pod, even if the autoscaler's minimum is 0.
-  const raised = (min.value ?? 0) > replicas.value ? min : replicas;
+  const raisedToMin = (min.value ?? 0) > replicas.value ? min : replicas;
   // An unknown maximum may be as low as the minimum.
   const ceiling = max.value ?? (max.written ? Math.max(1, min.value ?? 1) : Infinity);
-  return (raised.value ?? 0) > ceiling ? max : raised;
+  return (raisedToMin.value ?? 0) > ceiling ? max : raisedToMin;
 }

@@ -23,12 +23,12 @@ const OUTER_SPACES = /^[\p{Zs}\u0085]+|[\p{Zs}\u0085]+$/gu;
 export function parseQuantity(written: string): Quantity | 'invalid' | 'too-large' {
   if (written.length > MAX_QUANTITY_DIGITS) return GRAMMAR.test(written.trim()) ? 'too-large' : 'invalid';
   const text = written.replace(OUTER_SPACES, '');
-  const parts = text === '' ? null : GRAMMAR.exec(text);
-  if (!parts) return 'invalid';
-  const [, sign, whole = '', fraction = '', exponentText, binarySuffix, decimalSuffix = ''] = parts;
+  const match = text === '' ? null : GRAMMAR.exec(text);
+  if (!match) return 'invalid';
+  const [, sign, whole = '', fraction = '', exponentText, binarySuffix, decimalSuffix = ''] = match;
   const exponent = exponentText ? Number(exponentText) : 3 * DECIMAL_SUFFIXES.indexOf(decimalSuffix) - 9;
   const binaryPower = BINARY_SUFFIXES.indexOf(binarySuffix ?? '');
-  // A suffix with no digits means 0, except where the API server leaves its fast path.
+  // A suffix with no digits means 0, but the API server rejects a bare Pi, Ei or exponent below -9.
   if (whole + fraction === '' && (binaryPower >= 5 || exponent < -9)) return 'invalid';
   if (Math.abs(exponent) > MAX_QUANTITY_DIGITS) return 'too-large';
 

@@ -46,9 +46,11 @@ export function oomScoreAdjustment(
     resources.requests.get('memory')?.quantity?.nanos ?? 0n;
   let request = getMemoryRequest(container);
   const [first, ...others] = pod.containers.filter(({ role }) => role === 'regular').map(getMemoryRequest);
+  // A sidecar counts as requesting at least as much as the smallest regular container.
   if (container.role === 'sidecar' && first !== undefined) request = largest(request, smallest(first, ...others));
   const podRequest = pod.resources?.requests.get('memory')?.quantity?.nanos;
   if (podRequest !== undefined) {
+    // The part of a pod-level request that no container requests is shared equally among the containers.
     const unassigned = podRequest - (aggregate(pod.containers, 'requests').get('memory')?.nanos ?? 0n);
     request += (unassigned / UNIT / BigInt(pod.containers.length)) * UNIT;
   }
@@ -71,13 +73,14 @@ export function findExclusiveCoreContainers({ pod, qos }: Admission): Container[
  */
 export function computeVolumeCeiling(pod: PodSpec, { writers }: MemoryVolume): bigint | undefined {
   if (writers.length === 0 || pod.partlyUnknown) return undefined;
-  const limits = pod.containers
+  const writerLimits = pod.containers
     .filter(({ name }) => writers.includes(name))
     .map(({ resources }) => resources.limits.get('memory')?.quantity?.nanos ?? 0n);
   const podLimit = isCapped(pod, 'memory') ? computePodTotals(pod, 'limits').get('memory') : undefined;
-  const [first, second] = [
-    ...(limits.every((limit) => limit > 0n) ? [limits.reduce((sum, limit) => sum + limit, 0n)] : []),
+  // The ceiling is the lower of the writers' total, if every writer has a limit, and the pod's limit.
+  const [ceiling, otherCeiling] = [
+    ...(writerLimits.every((limit) => limit > 0n) ? [writerLimits.reduce((sum, limit) => sum + limit, 0n)] : []),
     ...(podLimit?.exact ? [podLimit.nanos] : []),
   ];
-  return first && smallest(first, second);
+  return ceiling && smallest(ceiling, otherCeiling);
 }

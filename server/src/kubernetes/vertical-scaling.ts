@@ -65,16 +65,17 @@ export function computeResizedContainers(pod: PodSpec, resize: VerticalResize): 
       return numerator && denominator ? ((nanos * numerator) / denominator / step) * step : nanos;
     };
     // The autoscaler keeps a recommendation within a LimitRange's max, and only then applies its own minimum.
-    const withinRanges = listRangeMaximums(ranges, resource).map((max) =>
-      scaleByRatio(max, oldRequest, oldLimit ?? 0n),
-    );
-    const least = policy.minAllowed.get(resource)?.quantity?.nanos;
-    const wanted =
-      bound === 'minAllowed' ? allowed : largest(smallest(allowed, ...withinRanges), least && smallest(least, allowed));
-    if (!oldLimit) return [{ container, amount, request: wanted, limit: undefined }];
+    const ceilings = listRangeMaximums(ranges, resource).map((max) => scaleByRatio(max, oldRequest, oldLimit ?? 0n));
+    const minAllowed = policy.minAllowed.get(resource)?.quantity?.nanos;
+    const newRequest =
+      bound === 'minAllowed'
+        ? allowed
+        : largest(smallest(allowed, ...ceilings), minAllowed && smallest(minAllowed, allowed));
+    if (!oldLimit) return [{ container, amount, request: newRequest, limit: undefined }];
+    // The limit keeps its ratio to the request. With `RequestsOnly`, the limit stays and caps the request.
     return policy.scalesLimits
-      ? [{ container, amount, request: wanted, limit: scaleByRatio(wanted, oldLimit, oldRequest) }]
-      : [{ container, amount, request: smallest(wanted, oldLimit), limit: oldLimit }];
+      ? [{ container, amount, request: newRequest, limit: scaleByRatio(newRequest, oldLimit, oldRequest) }]
+      : [{ container, amount, request: smallest(newRequest, oldLimit), limit: oldLimit }];
   });
 }
 

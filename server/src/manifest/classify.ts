@@ -10,7 +10,7 @@ export type DocumentClass = 'object' | 'fragment' | 'values';
 
 /** Matches the `apiVersion` of programs other than Kubernetes, whose files have a `kind` too. */
 const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
-/** Matches a ConfigMap key from which a deployer may take a release's values. */
+/** Matches a ConfigMap key from which a deployer, such as a Flux HelmRelease, may take a release's values. */
 const VALUES_ENTRY = /^ +[\w.-]*values[\w.-]*\.ya?ml: *\|/m;
 /** Matches a ConfigMap key with a quantity or count, which a deployer may use as a single value or a variable. */
 const SIZE_ENTRY = /^ +[\w.-]+: *["']?\d[\d.]*(?:m|[KMGT]i?)?["']?[ \t]*(?:#|\r?$)/m;
@@ -63,6 +63,7 @@ export function classify(
   type: ObjectType | undefined,
   role: FileRole,
 ): DocumentClass {
+  // A document in a values file is values unless it has a type and a name. Any other is judged by its keys.
   const isValues =
     role === 'values'
       ? !(type && object.at(['metadata', 'name']).present)
@@ -85,6 +86,7 @@ function looksLikeValues(object: Field): boolean {
 
 /** Whether a file that no kustomization lists is a leftover patch: it lacks a field that a complete object needs. */
 function isUnlistedPatch({ node }: Field, type: ObjectType | undefined): boolean {
+  // A custom resource that only shares a kind's name, such as Job, need not have that kind's fields.
   const required =
     type && (isModelled(type, []) || !type.group.includes('.')) ? (REQUIRED_IN_SPEC[type.kind] ?? []) : [];
   const lacksField = required.some((path) => !getNode(node, ['spec', ...path.split('.')]));

@@ -43,9 +43,9 @@ export function decode(
   const { parsed, opensEmbedded } = parseForRole(text, options);
   const identity = { file, render };
   const notes = new DecodeNotes(identity);
-  const top = new Field(notes, parsed.root);
+  const topField = new Field(notes, parsed.root);
   // An item of a block list keeps its dash, so it is parsed as a list of one item.
-  const root = list && parsed.root?.kind === 'list' ? top.get(0) : top;
+  const root = list && parsed.root?.kind === 'list' ? topField.get(0) : topField;
   const type = readObjectType(root) ?? (list && inferItemType(list));
   const isKubernetes = list !== undefined || (parsed.syntaxError ? looksLikeObject(text) : isObject(root, type));
   if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
@@ -100,13 +100,13 @@ function readObjects(
   options: DecodeOptions,
 ): Pick<Manifest, 'objects' | 'parts'> {
   const objects: KubernetesObject[] = [];
-  const parts: KubernetesObject[] = [];
+  const incompleteObjects: KubernetesObject[] = [];
   for (const [field, itemType] of flattenLists(root, type)) {
     const { object, nested } = readWithFragments(field, itemType, certainty, options);
-    if (object) (certainty === 'whole' ? objects : parts).push(object);
-    for (const part of nested) parts.push(part);
+    if (object) (certainty === 'whole' ? objects : incompleteObjects).push(object);
+    for (const part of nested) incompleteObjects.push(part);
   }
-  return { objects, parts };
+  return { objects, parts: incompleteObjects };
 }
 
 function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[Field, ObjectType | undefined]> {
@@ -121,16 +121,16 @@ function* flattenLists(field: Field, type: ObjectType | undefined): Generator<[F
 /** Reads one object. Unless its schema is fixed, it is also searched for nested blocks and objects. */
 function readWithFragments(
   field: Field,
-  written: ObjectType | undefined,
+  writtenType: ObjectType | undefined,
   certainty: Certainty,
   options: DecodeOptions,
 ): { object: KubernetesObject | undefined; nested: KubernetesObject[] } {
   const { notes } = field;
   notes.certainty = certainty;
   const { customKinds } = options;
-  const mayBeMisspelt = written && certainty === 'whole' && !isModelled(written, customKinds);
-  const type = mayBeMisspelt ? correctMisspeltType(field, written) : written;
-  const object = type && readObject(field, type, customKinds, type !== written);
+  const mayBeMisspelt = writtenType && certainty === 'whole' && !isModelled(writtenType, customKinds);
+  const type = mayBeMisspelt ? correctMisspeltType(field, writtenType) : writtenType;
+  const object = type && readObject(field, type, customKinds, type !== writtenType);
   const hasFixedSchema =
     certainty === 'whole' &&
     type &&
@@ -152,7 +152,7 @@ function readWithFragments(
  */
 const NEVER_UNCOUNTED = /^[^.]*\/|^kustomize\.config\.k8s\.io\/|\.openshift\.io\/Template$/;
 
-/** Marks a custom resource that has a block outside its known pods. `blocks` are those that its reader left. */
+/** Marks a custom resource that has a `resources` block outside its known pods. Its reader skipped `blocks`. */
 function withUncountedBlock(
   object: KubernetesObject,
   field: Field,

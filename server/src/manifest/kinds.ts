@@ -139,8 +139,8 @@ export function getApiGroup(apiVersion: string): string {
 export function findWorkloadKind(
   group: string,
   kind: string,
-  custom: readonly WorkloadKind[],
+  customKinds: readonly WorkloadKind[],
 ): WorkloadKind | undefined {
-  const matches = (row: WorkloadKind): boolean => row.kind === kind && (row.groups?.includes(group) ?? true);
-  return WORKLOAD_KINDS.find(matches) ?? custom.find(matches) ?? OPERATOR_KINDS.find(matches);
+  const isMatch = (row: WorkloadKind): boolean => row.kind === kind && (row.groups?.includes(group) ?? true);
+  return WORKLOAD_KINDS.find(isMatch) ?? customKinds.find(isMatch) ?? OPERATOR_KINDS.find(isMatch);
 }

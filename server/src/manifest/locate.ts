@@ -24,10 +24,11 @@ export function locate(
     span = entry?.alias && !isWrittenAsValue(node, root, values) ? entry.alias : node;
   else if (typeof entry?.key === 'string') span = entry;
   else
+    // The root or a list item has no key, so its name or its first key is underlined.
     span = getValueOrKeySpan(getEntry(node, 'name') ?? getEntry(getEntry(node, 'metadata')?.value, 'name')) ??
       findFirstKey(node) ?? { start: 0, end: 0 };
-  const inValue = word && span === node ? text.slice(span.start, span.end).lastIndexOf(word) : -1;
-  if (word && inValue >= 0) return { start: span.start + inValue, end: span.start + inValue + word.length };
+  const wordOffset = word && span === node ? text.slice(span.start, span.end).lastIndexOf(word) : -1;
+  if (word && wordOffset >= 0) return { start: span.start + wordOffset, end: span.start + wordOffset + word.length };
   return { start: span.start, end: Math.min(span.end, lineEnd(text, span.start)) };
 }
 

@@ -38,7 +38,7 @@ export interface DecodeOptions {
 
 /** What the decoder must know about the objects of deployment tools. */
 export interface DeployerTypes {
-  /** The deployers, which hold values and patches as text, and which a patch may name in turn. */
+  /** The deployers, such as Argo CD Applications. They hold values and patches as text, and may be patched too. */
   readonly types: readonly Pick<KubernetesObject, 'group' | 'kind'>[];
   /** Each matches the `group/kind` of objects whose `resources` blocks are values or patches rather than pods. */
   readonly valueHolders: readonly RegExp[];

@@ -20,17 +20,17 @@ export function isWorthParsing(document: string, role: FileRole): boolean {
   if (USUAL_HEADER.test(document)) return true;
   const mayBeFragment = !expectsObjects(role) && (document.length <= SMALL_TEXT || mayHoldResources(document));
   if (!mayBeFragment && !mentionsHeader(document)) return false;
-  const top = scanTopLevel(document, HEADER_KEYS);
-  if (isCrd(top.values.get('kind')?.word)) return false;
-  return mayBeFragment || !top.isComplete || hasHeader(top);
+  const topLevel = scanTopLevel(document, HEADER_KEYS);
+  if (isCrd(topLevel.values.get('kind')?.word)) return false;
+  return mayBeFragment || !topLevel.isComplete || hasHeader(topLevel);
 }
 
 /** Whether a document that does not parse was meant for Kubernetes. */
 export function looksLikeObject(document: string): boolean {
-  const top = scanTopLevel(document, HEADER_KEYS);
+  const topLevel = scanTopLevel(document, HEADER_KEYS);
   // In a flow map, one stray bracket or quote hides all the keys after it.
-  const isCutShort = top.isFlow && !top.isComplete;
-  return hasHeader(top) || (isCutShort && API_VERSION_PATTERN.test(top.values.get('apiVersion')?.word ?? ''));
+  const isCutShort = topLevel.isFlow && !topLevel.isComplete;
+  return hasHeader(topLevel) || (isCutShort && API_VERSION_PATTERN.test(topLevel.values.get('apiVersion')?.word ?? ''));
 }
 
 /** Whether a file is large and holds nothing to check. */
@@ -44,10 +44,10 @@ export function isBulkData(text: string, role: FileRole): boolean {
 
 /** Whether a file that is too large to read looks like a manifest, judging by its first and last parts. */
 export function endsLookLikeManifest(head: string, tail: string): boolean {
-  const tops = [head, `cut off:\n${tail.slice(tail.indexOf('\n') + 1 || tail.length)}`].map((part) =>
+  const scans = [head, `cut off:\n${tail.slice(tail.indexOf('\n') + 1 || tail.length)}`].map((part) =>
     [...splitDocuments(part)].map(({ start, end }) => scanTopLevel(part.slice(start, end), HEADER_KEYS)),
   );
-  const [first = [], last = []] = tops;
+  const [first = [], last = []] = scans;
   // A document's header may be split between the parts, as in a List, whose `items` come before its `kind`.
   const joined = [first.at(-1), last[0], scanClosingEntries(tail)].flatMap((top) => [...(top?.values ?? [])]);
   return [...first, ...last, { values: new Map(joined) }].some(hasHeader);
@@ -56,8 +56,8 @@ export function endsLookLikeManifest(head: string, tail: string): boolean {
 /** Scans the last entries of a JSON object. They are top-level if a single brace closes both them and the text. */
 function scanClosingEntries(tail: string): TopLevel | undefined {
   for (const { index } of tail.matchAll(/"(?:apiVersion|kind)"\s*:/g)) {
-    const top = scanTopLevel(`{${tail.slice(index)}`, HEADER_KEYS);
-    if (top.isComplete) return top;
+    const topLevel = scanTopLevel(`{${tail.slice(index)}`, HEADER_KEYS);
+    if (topLevel.isComplete) return topLevel;
   }
   return undefined;
 }

@@ -32,7 +32,7 @@ export class SourceFile {
     manifests: readonly Unnumbered[],
   ) {
     this.manifests = manifests.map(({ manifest, offset }, index) => ({ manifest, offset, index }));
-    for (const placed of this.manifests) this.byDocument.set(placed.manifest, placed);
+    for (const inFile of this.manifests) this.byDocument.set(inFile.manifest, inFile);
   }
 
   get path(): string {
@@ -48,8 +48,8 @@ export class SourceFile {
   }
 
   manifestAt(offset: number): ManifestInFile | undefined {
-    const placed = this.manifests.findLast((entry) => entry.offset <= offset);
-    return placed && offset <= placed.offset + placed.manifest.text.length ? placed : undefined;
+    const inFile = this.manifests.findLast((entry) => entry.offset <= offset);
+    return inFile && offset <= inFile.offset + inFile.manifest.text.length ? inFile : undefined;
   }
 }
 
@@ -58,13 +58,13 @@ export function* readSourceFile(
   name: SourceDocument,
   text: string,
   options: DecodeOptions,
-  earlier: readonly (SourceFile | undefined)[] = [],
+  earlierVersions: readonly (SourceFile | undefined)[] = [],
 ): Task<SourceFile> {
-  const versions = earlier.filter(
+  const versions = earlierVersions.filter(
     (version): version is SourceFile => version !== undefined && isSameOptions(version.options, options),
   );
-  const same = versions.find((version) => version.text === text);
-  if (same) return same;
+  const unchangedVersion = versions.find((version) => version.text === text);
+  if (unchangedVersion) return unchangedVersion;
   const reusable = versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest));
   const file = { name, text, options, earlier: new EarlierDocuments(reusable) };
   const manifests: Unnumbered[] = [];
@@ -85,40 +85,40 @@ interface FileBeingRead extends Pick<SourceFile, 'name' | 'text' | 'options'> {
 }
 
 function* readItems(file: FileBeingRead, { items, type }: SplitList, base: number): Task<Unnumbered[]> {
-  const found: Unnumbered[] = [];
+  const manifests: Unnumbered[] = [];
   for (const { start, end } of items)
-    if (readDocument(found, file, { start: base + start, end: base + end }, type)) yield;
-  return found;
+    if (readDocument(manifests, file, { start: base + start, end: base + end }, type)) yield;
+  return manifests;
 }
 
-/** Adds the manifest in a span to `found`. Returns true if it had to be decoded, and false if it was reused. */
-function readDocument(found: Unnumbered[], file: FileBeingRead, span: Span, list?: Manifest['list']): boolean {
+/** Adds the manifest in a span to `manifests`. Returns true if it had to be decoded, and false if it was reused. */
+function readDocument(manifests: Unnumbered[], file: FileBeingRead, span: Span, list?: Manifest['list']): boolean {
   const { name, text, options, earlier } = file;
   const chunk = text.slice(span.start, span.end);
   const previous = earlier.take(chunk);
   const isReused = previous !== undefined && previous.list?.kind === list?.kind && previous.list?.group === list?.group;
   const manifest = isReused ? previous : decode(name, chunk, options, list);
-  if (manifest) found.push({ manifest, offset: span.start });
+  if (manifest) manifests.push({ manifest, offset: span.start });
   return !isReused;
 }
 
 /** Returns the file with new text for some documents, or undefined if one of them no longer decodes to a manifest. */
 export function withDocuments(source: SourceFile, texts: ReadonlyMap<Manifest, string>): SourceFile | undefined {
   const manifests: Unnumbered[] = [];
-  let [text, copied] = ['', 0];
-  for (const placed of source.manifests) {
-    const replacement = texts.get(placed.manifest);
+  let [text, copiedUpTo] = ['', 0];
+  for (const inFile of source.manifests) {
+    const replacement = texts.get(inFile.manifest);
     const manifest =
       replacement === undefined
-        ? placed.manifest
-        : decode(source.name, replacement, source.options, placed.manifest.list);
+        ? inFile.manifest
+        : decode(source.name, replacement, source.options, inFile.manifest.list);
     if (!manifest) return undefined;
-    manifests.push({ manifest, offset: placed.offset + text.length - copied });
+    manifests.push({ manifest, offset: inFile.offset + text.length - copiedUpTo });
     if (replacement === undefined) continue;
-    text += source.text.slice(copied, placed.offset) + replacement;
-    copied = placed.offset + placed.manifest.text.length;
+    text += source.text.slice(copiedUpTo, inFile.offset) + replacement;
+    copiedUpTo = inFile.offset + inFile.manifest.text.length;
   }
-  return new SourceFile(source.name, text + source.text.slice(copied), source.options, manifests);
+  return new SourceFile(source.name, text + source.text.slice(copiedUpTo), source.options, manifests);
 }
 
 /** The manifests of a file's earlier versions, looked up by their text. Each can be taken only once. */

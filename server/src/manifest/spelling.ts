@@ -6,10 +6,10 @@ export function findClosestSpelling(word: string, candidates: readonly string[])
   let best: string | undefined;
   let bestDistance = Infinity;
   for (const candidate of candidates) {
-    const allowed = candidate.length > 5 ? 2 : 1;
-    if (Math.abs(candidate.length - word.length) > allowed) continue;
+    const maxEdits = candidate.length > 5 ? 2 : 1;
+    if (Math.abs(candidate.length - word.length) > maxEdits) continue;
     const edits = distance(lower, candidate.toLowerCase());
-    if (edits <= allowed && edits < bestDistance) [best, bestDistance] = [candidate, edits];
+    if (edits <= maxEdits && edits < bestDistance) [best, bestDistance] = [candidate, edits];
   }
   return best;
 }

@@ -15,6 +15,7 @@ import {
 import type { UsageFile } from './usage-file';
 
 export interface MeasuredInputs {
+  /** The pod set to match, in one target, with its prediction. */
   readonly subject: Subject;
   /** The Rollouts that take their pod template from the subject. */
   readonly referringRollouts: readonly Subject[];
@@ -31,6 +32,7 @@ export function matchMeasurements(inputs: MeasuredInputs): Measured {
   const { object, podSet, admission } = subject.prediction;
   const measurements = [subject, ...referringRollouts].flatMap((workload) => findMeasurements(file, workload));
   if (!admission || measurements.length === 0) return NOT_MEASURED;
+  // Of the workloads that share the pod template, the one with the most replicas is taken to run it.
   const [busiest] = [subject, ...referringRollouts].sort(
     (left, right) => (right.prediction.replicas ?? 1) - (left.prediction.replicas ?? 1),
   );
@@ -45,11 +47,11 @@ export function matchMeasurements(inputs: MeasuredInputs): Measured {
     if (!first || otherContainers.some(({ name }) => name === container.name)) continue;
     // A shared pod template must suit every workload that runs it.
     const measurement = rest.reduce(combineReadings, first);
-    const setter = configMaps.find(
+    const heapConfigMap = configMaps.find(
       ({ name = '', origin }) =>
         container.configMaps?.includes(name) && MAY_SIZE_HEAP.test((origin.document as Manifest).text),
     );
-    const heapSetter = setter && formatTitle(setter);
+    const heapSetter = heapConfigMap && formatTitle(heapConfigMap);
     const age = Math.floor(daysBetween(measurement.date.slice(0, 10), today)) || 0;
     const recommendations = recommendResources(measurement, container, { autoscalers, heapSetter }, margins);
     measured.set(container.name, { measurement, context: file.context, runBy, margins, age, ...recommendations });

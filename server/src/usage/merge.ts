@@ -37,14 +37,14 @@ export interface MergedMeasurements {
 
 /** A container that was not measured again keeps its saved measurement. */
 export function mergeMeasurements(saved: readonly Measurement[], fresh: readonly Measurement[]): MergedMeasurements {
-  const chosen = new Map<string, Measurement>();
+  const byContainer = new Map<string, Measurement>();
   // A merge in git can leave two saved entries for one container.
   for (const next of [...saved, ...fresh]) {
-    const last = chosen.get(getContainerKey(next));
-    chosen.set(getContainerKey(next), last ? keepUnknownKeys(combineReadings(last, next), last, next) : next);
+    const last = byContainer.get(getContainerKey(next));
+    byContainer.set(getContainerKey(next), last ? keepUnknownKeys(combineReadings(last, next), last, next) : next);
   }
-  const kept = saved.filter((measurement) => chosen.get(getContainerKey(measurement)) === measurement);
-  return { all: [...chosen.values()], kept };
+  const kept = saved.filter((measurement) => byContainer.get(getContainerKey(measurement)) === measurement);
+  return { all: [...byContainer.values()], kept };
 }
 
 /** Decides which of two readings leads, by their source, amount of data and date, and merges the other into it. */
@@ -53,10 +53,11 @@ export function combineReadings(last: Measurement, next: Measurement): Measureme
   const daysLater = daysBetween(last.date, next.date);
   if (last.source === 'prometheus' && next.source === 'prometheus')
     return daysLater >= 0 ? extendHistory(last, next) : extendHistory(next, last);
-  const gain = rateSufficiency(next) - rateSufficiency(last);
+  const dataGain = rateSufficiency(next) - rateSufficiency(last);
   // The VPA is read whenever Prometheus is down, which is no reason to prefer its figures.
   const daysToWait = last.source === 'prometheus' && next.source === 'vpa' ? OLD_DAYS : 0;
-  if (gain < 0 || (gain === 0 && Math.trunc(daysLater) < daysToWait)) return addMemoryEvidence(last, next);
+  // `last` leads if it has more data, or as much data and `next` is not enough days newer.
+  if (dataGain < 0 || (dataGain === 0 && Math.trunc(daysLater) < daysToWait)) return addMemoryEvidence(last, next);
   return daysLater > -1 ? extendHistory(last, next) : addMemoryEvidence(next, last);
 }
 
@@ -69,13 +70,13 @@ function areFromDifferentClusters({ labels = {} }: Measurement, next: Measuremen
 function addMemoryEvidence(main: Measurement, extra: Measurement): Measurement {
   const { memory } = main;
   if (!memory || !extra.memory) return main;
-  const observed = extra.memory.peak ?? extra.memory.sample ?? 0n;
+  const observedPeak = extra.memory.peak ?? extra.memory.sample ?? 0n;
   const isNewer = daysBetween(main.date, extra.date) >= 0;
-  const isHigher = isNewer && observed > (memory.peak ?? memory.recommended ?? observed);
+  const isHigher = isNewer && observedPeak > (memory.peak ?? memory.recommended ?? observedPeak);
   if (!isHigher && !extra.memory.kills) return main;
-  const kills = extra.memory.kills ? mergeKills(memory, extra.memory) : {};
-  const peak = largest(observed, memory.peak) || undefined;
-  return { ...main, memory: { ...memory, ...kills, peak, keptFrom: undefined } };
+  const killFigures = extra.memory.kills ? mergeKills(memory, extra.memory) : {};
+  const peak = largest(observedPeak, memory.peak) || undefined;
+  return { ...main, memory: { ...memory, ...killFigures, peak, keptFrom: undefined } };
 }
 
 function keepUnknownKeys(result: Measurement, last: Measurement, next: Measurement): Measurement {
@@ -91,14 +92,14 @@ function extendHistory(older: Measurement, newer: Measurement): Measurement {
   const overlap = { older, newer, shift, elapsedHours, hasWeek: countMeasured(recentDays) >= WEEK_DAYS };
   const merged = { ...newer, ...(older.source === newer.source && mergeCounts(overlap)) };
   const mergeResource = (resource: ComputeResource): Use | undefined => {
-    const [before, now] = [older[resource], newer[resource]];
-    if (before && now) return mergeUse(before, now, overlap, merged);
+    const [olderUse, newerUse] = [older[resource], newer[resource]];
+    if (olderUse && newerUse) return mergeUse(olderUse, newerUse, overlap, merged);
     // The merged counts apply to both resources, so a resource that was measured only briefly is dropped.
-    if (rateSufficiency(before ? older : newer) < rateSufficiency(merged)) {
-      const { kills, limit } = before ?? now ?? {};
+    if (rateSufficiency(olderUse ? older : newer) < rateSufficiency(merged)) {
+      const { kills, limit } = olderUse ?? newerUse ?? {};
       return kills ? { kills, limit } : undefined;
     }
-    return before ? { ...mergeUse(before, {}, overlap, merged), lacks: 'latest-hour' } : now;
+    return olderUse ? { ...mergeUse(olderUse, {}, overlap, merged), lacks: 'latest-hour' } : newerUse;
   };
   const labels = newer.labels ?? older.labels;
   return { ...merged, labels, cpu: mergeResource('cpu'), memory: mergeResource('memory') };
@@ -120,17 +121,18 @@ function mergeCounts({ older, newer, shift, elapsedHours, hasWeek }: Overlap): P
   const shareWithin = (days: Days, count: number): number =>
     countMeasured(days) > 0 ? countMeasured(days.slice(0, count)) / countMeasured(days) : Number(count > 0);
   const { hours = 0, coverage } = newer;
+  // The share is counted in hours if the newer reading has no gap, and otherwise in measured days.
   const newShare =
     hours > 0 && hours <= (coverage?.hours ?? 0)
       ? Math.min(1, countBoundaries(older.date, newer.date, 1) / hours)
       : shareWithin(listDays(newer), Math.round(elapsedHours / DAY_HOURS));
   const keptShare = hasWeek ? shareWithin(listDays(older), MAX_DAYS - shift) : 1;
-  const add = (before: number | undefined, now: number | undefined): number | undefined =>
-    before === undefined || now === undefined
+  const add = (olderCount: number | undefined, newerCount: number | undefined): number | undefined =>
+    olderCount === undefined || newerCount === undefined
       ? undefined
-      : Math.max(now, Math.round(before * keptShare + now * newShare));
-  const takeHigher = (before = 0, now = 0): number | undefined =>
-    Math.max(keptShare > 0 ? before : 0, now) || undefined;
+      : Math.max(newerCount, Math.round(olderCount * keptShare + newerCount * newShare));
+  const takeHigher = (olderCount = 0, newerCount = 0): number | undefined =>
+    Math.max(keptShare > 0 ? olderCount : 0, newerCount) || undefined;
   return {
     // A saved entry without hours counts as long enough.
     hours: add(older.hours, newer.hours) ?? (rateSufficiency(newer) < rateSufficiency(older) ? undefined : newer.hours),
@@ -141,59 +143,68 @@ function mergeCounts({ older, newer, shift, elapsedHours, hasWeek }: Overlap): P
 }
 
 /** Merges one resource's figures. An older figure stays until the newer reading covers its time, or it expires. */
-function mergeUse(before: Use, now: Use, overlap: Overlap, merged: Measurement): Use {
+function mergeUse(olderUse: Use, newerUse: Use, overlap: Overlap, merged: Measurement): Use {
   const { older, newer, shift, elapsedHours, hasWeek } = overlap;
-  const [oldDays, newDays] = [before.days?.toReversed() ?? [], now.days?.toReversed() ?? []];
+  const [oldDays, newDays] = [olderUse.days?.toReversed() ?? [], newerUse.days?.toReversed() ?? []];
   /** Whether the newer reading has every hour since this many hours before the older reading. */
   const covers = (hours: number): boolean => newDays.length > 0 && elapsedHours + hours <= (newer.coverage?.hours ?? 0);
-  const uncovered = oldDays.map((day, age) =>
+  // An older day is dropped if the newer reading has measured that whole day again.
+  const uncoveredDays = oldDays.map((day, age) =>
     covers((age + 1) * DAY_HOURS) && newDays[age + shift] !== undefined ? undefined : day,
   );
-  const canExpire = hasWeek || now.recommended !== undefined;
-  const keptDays = shiftDays(uncovered, shift).slice(0, canExpire ? MAX_DAYS : undefined);
+  const canExpire = hasWeek || newerUse.recommended !== undefined;
+  const keptDays = shiftDays(uncoveredDays, shift).slice(0, canExpire ? MAX_DAYS : undefined);
 
   // Some figures belong to no particular day. They expire together, by the date of the reading that had them.
-  const since = before.keptFrom ?? older.date;
+  const since = olderUse.keptFrom ?? older.date;
   const isExpired = canExpire && daysBetween(since, newer.date) > MAX_DAYS;
   const isAllCovered =
-    before.keptFrom === undefined &&
-    (oldDays.length > 0 ? countMeasured(uncovered) === 0 : covers(older.hours ?? Infinity));
+    olderUse.keptFrom === undefined &&
+    (oldDays.length > 0 ? countMeasured(uncoveredDays) === 0 : covers(older.hours ?? Infinity));
   const keepsUndated = !isExpired && !isAllCovered;
+  // A figure that is above all the older days cannot have come from one of them.
   const isUndated = (figure = 0n): boolean => keepsUndated && figure > largest(0n, ...oldDays);
   const mergeFigure = (key: 'p95' | 'peak'): bigint | undefined => {
-    const kept = isUndated(before[key]) ? before[key] : smallest(before[key] ?? 0n, largest(0n, ...keptDays));
-    return kept ? largest(kept, now[key]) : now[key];
+    // A figure that came from a day is kept only up to the highest day that remains.
+    const kept = isUndated(olderUse[key]) ? olderUse[key] : smallest(olderUse[key] ?? 0n, largest(0n, ...keptDays));
+    return kept ? largest(kept, newerUse[key]) : newerUse[key];
   };
   const [p95, peak] = [mergeFigure('p95'), mergeFigure('peak')];
 
-  const keepsKills = Boolean(before.kills) && !isExpired;
+  const keepsKills = Boolean(olderUse.kills) && !isExpired;
+  // Worse throttling in the older reading still counts, unless the limit has been raised since.
   const keepsThrottling =
-    keepsUndated && (before.throttled ?? 0) > (now.throttled ?? 0) && (now.limit ?? 0n) <= (before.limit ?? 0n);
+    keepsUndated &&
+    (olderUse.throttled ?? 0) > (newerUse.throttled ?? 0) &&
+    (newerUse.limit ?? 0n) <= (olderUse.limit ?? 0n);
   // KRR gives no limit for a kill, so only its recommendation says how much is needed afterwards.
-  const needsRecommendation = (keepsKills && before.limit === undefined) || !canExpire;
+  const needsRecommendation = (keepsKills && olderUse.limit === undefined) || !canExpire;
   const keepsRecommendation =
-    needsRecommendation && !before.isFloor && (before.recommended ?? 0n) > (now.recommended ?? 0n);
-  const keepsPeak = (isUndated(before.peak) && peak !== now.peak) || (isUndated(before.p95) && p95 !== now.p95);
+    needsRecommendation && !olderUse.isFloor && (olderUse.recommended ?? 0n) > (newerUse.recommended ?? 0n);
+  const keepsPeak =
+    (isUndated(olderUse.peak) && peak !== newerUse.peak) || (isUndated(olderUse.p95) && p95 !== newerUse.p95);
+  // A newer kill, limit or higher peak restarts the expiry of the figures that are kept.
   const isRenewed =
-    Boolean(now.kills ?? 0) ||
-    (!keepsThrottling && now.limit !== undefined) ||
-    (now.peak ?? 0n) > (before.peak ?? now.peak ?? 0n);
+    Boolean(newerUse.kills ?? 0) ||
+    (!keepsThrottling && newerUse.limit !== undefined) ||
+    (newerUse.peak ?? 0n) > (olderUse.peak ?? newerUse.peak ?? 0n);
   const days = mergeDays(keptDays, newDays);
   const isMostlyOlder = 2 * (newer.hours ?? 0) < (merged.hours ?? 0) && keepsUndated;
   const isBrief = rateSufficiency(newer) < rateSufficiency(merged);
   return {
-    ...now,
-    typical: isMostlyOlder ? (before.typical ?? now.typical) : (now.typical ?? before.typical),
+    ...newerUse,
+    typical: isMostlyOlder ? (olderUse.typical ?? newerUse.typical) : (newerUse.typical ?? olderUse.typical),
     p95,
     peak,
     days: days.length > 0 ? days.toReversed() : undefined,
     // A few hours without an OOM kill prove too little about a week in which kills were unknown.
-    ...(before.kills === undefined && now.kills === 0 && isBrief && { kills: undefined }),
-    ...(keepsKills && mergeKills(before, now)),
-    ...(keepsThrottling && { throttled: before.throttled, limit: before.limit }),
-    ...(keepsRecommendation && { recommended: before.recommended, isFloor: undefined }),
-    scaledBy: now === newer.cpu || now === newer.memory ? now.scaledBy : before.scaledBy,
-    setBy: newer.coverage?.hasVerticalAutoscalers ? now.setBy : (now.setBy ?? before.setBy),
+    ...(olderUse.kills === undefined && newerUse.kills === 0 && isBrief && { kills: undefined }),
+    ...(keepsKills && mergeKills(olderUse, newerUse)),
+    ...(keepsThrottling && { throttled: olderUse.throttled, limit: olderUse.limit }),
+    ...(keepsRecommendation && { recommended: olderUse.recommended, isFloor: undefined }),
+    // A resource that the newer reading lacks keeps the older reading's HPA.
+    scaledBy: newerUse === newer.cpu || newerUse === newer.memory ? newerUse.scaledBy : olderUse.scaledBy,
+    setBy: newer.coverage?.hasVerticalAutoscalers ? newerUse.setBy : (newerUse.setBy ?? olderUse.setBy),
     keptFrom: (keepsKills || keepsThrottling || keepsRecommendation || keepsPeak) && !isRenewed ? since : undefined,
   };
 }
@@ -208,10 +219,10 @@ function shiftDays(days: Days, shift: number): Days {
 
 /** Takes the higher figure for a day that both have. */
 function mergeDays(older: Days, newer: Days): Days {
-  const kept = older.slice(0, MAX_DAYS);
-  const length = Math.max(newer.length, kept.findLastIndex((day) => day !== undefined) + 1);
+  const keptDays = older.slice(0, MAX_DAYS);
+  const length = Math.max(newer.length, keptDays.findLastIndex((day) => day !== undefined) + 1);
   return Array.from({ length }, (_, age) => {
-    const day = kept[age];
+    const day = keptDays[age];
     return day === undefined ? newer[age] : largest(day, newer[age]);
   });
 }

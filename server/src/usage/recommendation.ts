@@ -57,12 +57,12 @@ export function recommendResources(
   { autoscalers, heapSetter }: { autoscalers: readonly KubernetesObject[]; heapSetter: string | undefined },
   margins: Margins,
 ): Partial<Record<ComputeResource, Recommendation>> {
-  const scarcity = describeDataShortage(measurement, container.role === 'init');
+  const dataShortage = describeDataShortage(measurement, container.role === 'init');
   const recommendations = COMPUTE.flatMap((resource): [ComputeResource, Recommendation][] => {
     const use = measurement[resource];
     if (!use) return [];
-    const written = findAutoscalersForResource(autoscalers, container, resource);
-    const [scaledBy, setBy] = [written.scaledBy ?? use.scaledBy, written.setBy ?? use.setBy];
+    const fromManifests = findAutoscalersForResource(autoscalers, container, resource);
+    const [scaledBy, setBy] = [fromManifests.scaledBy ?? use.scaledBy, fromManifests.setBy ?? use.setBy];
     const observed = resource === 'cpu' ? use.p95 : use.peak;
     const used =
       observed === undefined
@@ -73,10 +73,10 @@ export function recommendResources(
     const withheld =
       (setBy && `${setBy} sets it`) ??
       (scaledBy && `${scaledBy} scales on it`) ??
-      (scarcity && `it rests on ${scarcity}`) ??
+      (dataShortage && `it rests on ${dataShortage}`) ??
       (needs.request === undefined ? 'its source gave no figure' : undefined);
     // A horizontal autoscaler compares use with the request, so a limit that is too low is still worth raising.
-    const { limit, safeLimit } = (setBy ?? scarcity) ? { limit: undefined, safeLimit: undefined } : needs;
+    const { limit, safeLimit } = (setBy ?? dataShortage) ? { limit: undefined, safeLimit: undefined } : needs;
     const request = withheld ? undefined : needs.request;
     return [[resource, { resource, use, used, bound, request, withheld, limit, safeLimit, limitHeldBy, heapSetter }]];
   });
@@ -130,15 +130,16 @@ function computeCpuNeeds({ peak, throttled = 0, limit }: Use, p95: bigint, margi
 }
 
 function computeMemoryNeeds({ kills, limit }: Use, peak: bigint, { memoryMargin, killMargin }: Margins): Needs {
-  const afterKill = kills ? addPercent(limit ?? peak, killMargin) : undefined;
+  const neededAfterKill = kills ? addPercent(limit ?? peak, killMargin) : undefined;
   const withMargin = addPercent(peak, memoryMargin);
-  const nearLimit = (peak * 100n) / NEAR_PERCENT;
-  const request = roundUp('memory', largest(withMargin, afterKill));
+  const limitAtNearPercent = (peak * 100n) / NEAR_PERCENT;
+  const request = roundUp('memory', largest(withMargin, neededAfterKill));
   return {
     bound: kills && limit === undefined ? 'least' : undefined,
     request,
     limit: request,
-    safeLimit: largest(nearLimit < withMargin ? nearLimit : withMargin, afterKill),
+    // A limit is unsafe if the peak comes near it and it lacks the margin, or if it is too low after an OOM kill.
+    safeLimit: largest(limitAtNearPercent < withMargin ? limitAtNearPercent : withMargin, neededAfterKill),
   };
 }
 
@@ -164,13 +165,15 @@ export function findAutoscalersForResource(
 
 /** The configurable safety margins and reporting thresholds of right-sizing. */
 export interface Margins {
-  /** The percentages added to CPU's 95th percentile, to memory's peak, and to the limit of an OOM kill. */
+  /** The percentage added to CPU's 95th percentile. */
   readonly cpuMargin: number;
+  /** The percentage added to memory's peak. */
   readonly memoryMargin: number;
+  /** The percentage added to the limit at which a container was OOMKilled. */
   readonly killMargin: number;
   /** A CPU limit is reported from this percentage of throttled periods. */
   readonly throttledPercent: number;
-  /** A request is reported if the unneeded part is at least this percentage of it, and also at least this amount. */
+  /** A request is reported if its unneeded part is at least this percentage of it, and at least the amount below. */
   readonly wastePercent: number;
   readonly wasteCpu: string;
   readonly wasteMemory: string;

@@ -98,13 +98,13 @@ function readMeasurements(reading: Data): Measurement[] {
   const containers = reading.get('containers');
   if (containers.value !== null && !isMap(containers.value))
     throw new DamagedFileError(`namespace ${namespace} has no map of containers`);
-  const entries = reading.get('labels').entries();
-  const labels = entries.map(([name, value]) => [name, value.string() ?? ''] as const);
+  const labelEntries = reading.get('labels').entries();
+  const labels = labelEntries.map(([name, value]) => [name, value.string() ?? ''] as const);
   const common = { namespace, source, date, labels: labels.length > 0 ? Object.fromEntries(labels) : undefined };
   const unknownInDocument = omitKeys(reading, DOCUMENT_KEYS);
   return containers.entries().map(([key, entry]) => {
-    const [kind, name, container, more] = key.split('/');
-    if (!kind || !name || !container || more !== undefined)
+    const [kind, name, container, extraPart] = key.split('/');
+    if (!kind || !name || !container || extraPart !== undefined)
       throw new DamagedFileError(`${key} is not KIND/NAME/CONTAINER`);
     if (!isMap(entry.value)) throw createDamageError(entry);
     const counts = COUNTS.map((count) => [count, readField(entry.get(count), 'number')]);

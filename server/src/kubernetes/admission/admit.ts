@@ -43,19 +43,21 @@ export interface Admission {
  * Runs a new pod through the API server's defaulting, validation and admission, in the server's order. The server stops
  * at the first stage that fails, but every stage runs here, so that the user sees all errors at once.
  */
-export function admit(written: PodSpec, policy: Policy): Admission {
-  const defaulted = applyApiDefaults(written);
-  const pod = applyRangeDefaults(defaulted, policy.limitRanges);
+export function admit(writtenPod: PodSpec, policy: Policy): Admission {
+  const defaultedPod = applyApiDefaults(writtenPod);
+  const pod = applyRangeDefaults(defaultedPod, policy.limitRanges);
   const runtimeClass = pod.runtimeClassName && policy.cluster.runtimeClasses.get(pod.runtimeClassName.value);
   const overhead = resolveOverhead(pod, runtimeClass);
   const priorityClass = resolvePriorityClass(pod, policy.cluster);
   const qos = computeQos(pod);
 
-  const found = validatePod(pod);
-  const withoutRangeDefaults = pod === defaulted || found.length === 0 ? found : validatePod(defaulted);
+  const podProblems = validatePod(pod);
+  // A problem that the pod did not have before the LimitRanges' defaults is caused by those defaults.
+  const problemsBeforeRanges =
+    pod === defaultedPod || podProblems.length === 0 ? podProblems : validatePod(defaultedPod);
   const isIndependentOfRanges = (problem: Problem): boolean =>
-    withoutRangeDefaults.some((candidate) => isSameProblem(problem, candidate));
-  const covering = policy.quotas.filter((quota) => coversPod(quota, pod, qos.class, priorityClass));
+    problemsBeforeRanges.some((candidate) => isSameProblem(problem, candidate));
+  const coveringQuotas = policy.quotas.filter((quota) => coversPod(quota, pod, qos.class, priorityClass));
   return {
     pod,
     qos,
@@ -63,10 +65,10 @@ export function admit(written: PodSpec, policy: Policy): Admission {
     limits: computeEffectiveTotals(pod, 'limits', overhead),
     runtimeClass,
     priorityClass,
-    problems: [...found.filter(isIndependentOfRanges), ...checkRuntimeClass(pod, runtimeClass)],
-    injectedProblems: found.filter((problem) => !isIndependentOfRanges(problem)),
+    problems: [...podProblems.filter(isIndependentOfRanges), ...checkRuntimeClass(pod, runtimeClass)],
+    injectedProblems: podProblems.filter((problem) => !isIndependentOfRanges(problem)),
     violations: enforceOnPod(pod, policy.limitRanges),
-    missingValues: covering.flatMap((quota) => [...findMissingQuotaValues(quota, pod)]),
+    missingValues: coveringQuotas.flatMap((quota) => [...findMissingQuotaValues(quota, pod)]),
   };
 }
 
@@ -91,12 +93,12 @@ function resolvePriorityClass({ priorityClassName }: PodSpec, { priorityClasses 
 function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined): Generator<Problem> {
   if (pod.runtimeClassName && !runtimeClass) return;
   const fixed = runtimeClass?.overhead ?? NO_RESOURCES;
-  const differs =
+  const differsFromClass =
     pod.overhead.size !== fixed.size ||
     [...pod.overhead].some(
       ([name, amount]) => !fixed.has(name) || exceeds(amount, fixed.get(name)) || exceeds(fixed.get(name), amount),
     );
-  if (pod.overhead.size > 0 && differs) {
+  if (pod.overhead.size > 0 && differsFromClass) {
     const message = runtimeClass
       ? `overhead differs from that of RuntimeClass ${runtimeClass.name ?? ''}. Leave it out, and Kubernetes fills it in.`
       : 'overhead is filled in from a RuntimeClass, and this pod names none. Leave it out.';
@@ -112,9 +114,9 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
 /** A quota on CPU or memory requires every container to set that value, unless the pod has pod-level resources. */
 export function* findMissingQuotaValues(quota: ResourceQuota, pod: PodSpec): Generator<MissingQuotaValue> {
   for (const key of hasPodLevelValues(pod) ? [] : quota.hard.keys()) {
-    const charged = normalizeQuotaKey(key);
+    const normalizedKey = normalizeQuotaKey(key);
     const side = getQuotaKeySide(key);
-    const resource = COMPUTE.find((name) => charged === `${side}.${name}`);
+    const resource = COMPUTE.find((name) => normalizedKey === `${side}.${name}`);
     if (!resource) continue;
     for (const container of getDistinctContainers(pod)) {
       if (!container.resources[side].has(resource)) yield { quota, key, container, side, resource };

@@ -5,18 +5,19 @@ import { COMPUTE, isPodLevelResource } from '../objects/resource-names';
 /** Returns the peak total of a pod's containers: either while the pod runs, or during one init container. */
 export function aggregate(containers: readonly Container[], side: Side): Map<string, Total> {
   const running = new Map<string, Total>();
-  const sidecars = new Map<string, Total>();
+  const sidecarTotals = new Map<string, Total>();
   const initPeaks: Totals[] = [];
   for (const { role, resources } of containers) {
     const totals = toTotals(resources[side]);
-    if (role === 'init') initPeaks.push(addInto(totals, sidecars));
+    // An init container runs alone, except for the sidecars that are listed before it.
+    if (role === 'init') initPeaks.push(addInto(totals, sidecarTotals));
     else addInto(running, totals);
-    if (role === 'sidecar') addInto(sidecars, totals);
+    if (role === 'sidecar') addInto(sidecarTotals, totals);
   }
   for (const peak of initPeaks) {
     for (const [name, total] of peak) {
-      const held = running.get(name) ?? ZERO_TOTAL;
-      running.set(name, { ...(total.nanos > held.nanos ? total : held), exact: total.exact && held.exact });
+      const most = running.get(name) ?? ZERO_TOTAL;
+      running.set(name, { ...(total.nanos > most.nanos ? total : most), exact: total.exact && most.exact });
     }
   }
   return running;
@@ -36,6 +37,7 @@ export function computeEffectiveTotals(pod: PodSpec, side: Side, overhead: Total
   if (!overhead) return markInexact(totals);
   for (const [name, extra] of overhead) {
     const total = totals.get(name) ?? ZERO_TOTAL;
+    // Overhead is added to every request, but only to a limit that is set and not zero.
     if (side === 'requests' || total.nanos !== 0n) totals.set(name, plus(total, extra));
   }
   return totals;

@@ -17,20 +17,25 @@ export function applyApiDefaults(pod: PodSpec): PodSpec {
   return { ...pod, containers, resources };
 }
 
-function defaultPodLevel(written: Requirements, containers: readonly Container[]): Requirements {
-  const limits = new Map(written.limits);
+/**
+ * Applies the defaults of a pod-level `resources` block. An absent hugepages limit is the containers' total. If the
+ * block then has any limit, an absent CPU or memory request is the containers' total, and any request that is still
+ * absent is the limit.
+ */
+function defaultPodLevel(block: Requirements, containers: readonly Container[]): Requirements {
+  const limits = new Map(block.limits);
   for (const [name, total] of aggregate(containers, 'limits')) {
-    if (isHugePages(name) && !limits.has(name) && !written.requests.has(name)) {
-      limits.set(name, toContainersAmount(total, written.origin));
+    if (isHugePages(name) && !limits.has(name) && !block.requests.has(name)) {
+      limits.set(name, toContainersAmount(total, block.origin));
     }
   }
-  if (limits.size === 0) return written;
-  const requests = new Map(written.requests);
+  if (limits.size === 0) return block;
+  const requests = new Map(block.requests);
   for (const [name, total] of aggregate(containers, 'requests')) {
-    if (isCompute(name) && !requests.has(name)) requests.set(name, toContainersAmount(total, written.origin));
+    if (isCompute(name) && !requests.has(name)) requests.set(name, toContainersAmount(total, block.origin));
   }
-  const supported = new Map([...limits].filter(([name]) => isPodLevelResource(name)));
-  return { ...written, requests: fillAbsent(requests, supported, 'limit'), limits };
+  const supportedLimits = new Map([...limits].filter(([name]) => isPodLevelResource(name)));
+  return { ...block, requests: fillAbsent(requests, supportedLimits, 'limit'), limits };
 }
 
 function toContainersAmount(total: Total, origin: Origin): Amount {

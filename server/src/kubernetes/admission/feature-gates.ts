@@ -72,7 +72,7 @@ export function findDroppedFields(pod: PodSpec, version: string): DroppedField[]
 }
 
 export function withoutDroppedFields(pod: PodSpec, version: string): PodSpec {
-  return listDisabledFeatures(version).reduce((kept, { removeFields: without }) => without(kept), pod);
+  return listDisabledFeatures(version).reduce((strippedPod, { removeFields: without }) => without(strippedPod), pod);
 }
 
 function listDisabledFeatures(version: string): GatedFeature[] {

@@ -1,3 +1,4 @@
+// Checks pods and PVCs against the bounds of LimitRanges, as the LimitRanger admission plugin does.
 import { toTotals, type Amount, type Side, type Total, type Totals } from '../objects/amount';
 import type { Bound, ClaimSpec, LimitRange, LimitRangeItem } from '../objects/objects';
 import { getDistinctContainers, type Container, type PodSpec } from '../objects/pod';
@@ -50,7 +51,7 @@ export function enforceOnClaim(claim: ClaimSpec, ranges: readonly LimitRange[]):
   const requests = toTotals(claim.requests);
   for (const range of ranges) {
     for (const item of selectRangeItems(range, 'PersistentVolumeClaim')) {
-      // Only a claim's request is checked, so it serves as both the request and the limit.
+      // Only a PVC's request is checked, so it serves as both the request and the limit.
       for (const unmet of findUnmet(item, { requests, limits: requests }, !claim.partlyUnknown)) {
         if (unmet.bound === 'maxLimitRequestRatio') continue;
         violations.push({ ...unmet, side: 'requests', range, subject: 'PersistentVolumeClaim', claim });
@@ -69,6 +70,7 @@ function* findUnmet(item: LimitRangeItem, totals: Record<Side, Totals>, isComple
       const actual = side && totals[side].get(resource);
       if (!side || (!actual && !isComplete)) continue;
       const request = requests.get(resource)?.nanos;
+      // A ratio bound is compared with limit / request, and any other bound with the value itself.
       const value =
         bound === 'maxLimitRequestRatio' && request ? ((actual?.nanos ?? 0n) * UNIT) / request : (actual?.nanos ?? 0n);
       const difference = value - (allowed.quantity?.nanos ?? 0n);
@@ -81,6 +83,7 @@ function* findUnmet(item: LimitRangeItem, totals: Record<Side, Totals>, isComple
 function findViolatingSide(bound: Bound, allowed?: bigint, request?: Total, limit?: Total): Side | undefined {
   const isBelow = (total?: Total): boolean => allowed !== undefined && total?.exact === true && total.nanos < allowed;
   const isAbove = (total?: Total): boolean => allowed !== undefined && total !== undefined && total.nanos > allowed;
+  // `min` requires a request, `max` requires a limit, and a ratio requires both to be above zero.
   if (bound === 'min') return !request || isBelow(request) ? 'requests' : isBelow(limit) ? 'limits' : undefined;
   if (bound === 'max') return !limit || isAbove(limit) ? 'limits' : isAbove(request) ? 'requests' : undefined;
   if (!request || (request.exact && request.nanos === 0n)) return 'requests';

@@ -32,17 +32,18 @@ export function computeQos(pod: PodSpec): Qos {
     for (const resource of COMPUTE) {
       const request = requests.get(resource);
       const limit = limits.get(resource);
-      const requested = request ? request.quantity?.nanos : 0n;
-      const limited = limit ? limit.quantity?.nanos : 0n;
-      anyPositive ||= (requested ?? 0n) > 0n || (limited ?? 0n) > 0n;
-      anyUnknown ||= requested === undefined || limited === undefined;
-      if (limited !== undefined && limited <= 0n)
+      const requestNanos = request ? request.quantity?.nanos : 0n;
+      const limitNanos = limit ? limit.quantity?.nanos : 0n;
+      anyPositive ||= (requestNanos ?? 0n) > 0n || (limitNanos ?? 0n) > 0n;
+      anyUnknown ||= requestNanos === undefined || limitNanos === undefined;
+      if (limitNanos !== undefined && limitNanos <= 0n)
         gaps.push({ container, resource, request, limit, reason: 'no-limit' });
-      else if (requested !== undefined && limited !== undefined && requested !== limited) {
+      else if (requestNanos !== undefined && limitNanos !== undefined && requestNanos !== limitNanos) {
         gaps.push({ container, resource, request, limit, reason: 'unequal' });
       }
     }
   }
+  // One value above zero rules out BestEffort and one gap rules out Guaranteed, whatever the unknown values are.
   if (anyPositive && gaps.length > 0) return { class: 'Burstable', gaps };
   if (anyUnknown) return { class: undefined, gaps };
   return { class: anyPositive ? 'Guaranteed' : 'BestEffort', gaps };

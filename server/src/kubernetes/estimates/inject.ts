@@ -69,26 +69,26 @@ function matchesKeys(patterns: Readonly<Record<string, Pattern>> | undefined, te
  */
 function addContainers(injector: Injector, context: PodContext): PodSpec | undefined {
   const { pod } = context;
-  const enabled = injector.containers.filter((row) => isEnabled(row, context));
-  const rows = uniqueBy(enabled, ({ name }) => name);
+  const enabledRows = injector.containers.filter((row) => isEnabled(row, context));
+  const rows = uniqueBy(enabledRows, ({ name }) => name);
   if (rows.length === 0) return undefined;
   const origin = findSidecarOrigin(injector, context);
   const block = buildSidecarBlock(injector, context, origin);
-  const existing = pod.containers.map((container) =>
+  const podContainers = pod.containers.map((container) =>
     rows.some(({ name }) => name === container.name)
       ? { ...container, resources: fillBlock(container.resources, selectAbsent(block, container, context)) }
       : container,
   );
   const buildAdded = (isWanted: (row: (typeof rows)[number]) => boolean): Container[] =>
     rows
-      .filter((row) => isWanted(row) && !existing.some(({ name }) => name === row.name))
+      .filter((row) => isWanted(row) && !podContainers.some(({ name }) => name === row.name))
       .map((row) => ({ ...createContainer(row, origin, block), addedBy: { tool: injector.name, isInjected: true } }));
   const isInit = ({ role = 'regular' }: Partial<Pick<Container, 'role'>>): boolean => role !== 'regular';
   const containers = [
     ...buildAdded((row) => isInit(row) && !row.startsLast),
-    ...existing.filter(isInit),
+    ...podContainers.filter(isInit),
     ...buildAdded((row) => isInit(row) && row.startsLast === true),
-    ...existing.filter((container) => !isInit(container)),
+    ...podContainers.filter((container) => !isInit(container)),
     ...buildAdded((row) => !isInit(row)),
   ];
   return { ...pod, containers: markCopies(containers) };
@@ -96,10 +96,10 @@ function addContainers(injector: Injector, context: PodContext): PodSpec | undef
 
 /** Returns the values of `block` that a container lacks when the webhook sees it, after the API server's defaults. */
 function selectAbsent(block: Requirements, container: Container, context: PodContext): Record<Side, ResourceList> {
-  const defaulted = applyApiDefaults({ ...context.pod, containers: [container] });
-  const [seen = container] = applyRangeDefaults(defaulted, context.policy.limitRanges).containers;
+  const defaultedPod = applyApiDefaults({ ...context.pod, containers: [container] });
+  const [defaultedContainer = container] = applyRangeDefaults(defaultedPod, context.policy.limitRanges).containers;
   const selectSide = (side: Side): ResourceList =>
-    new Map([...block[side]].filter(([name]) => !seen.resources[side].has(name)));
+    new Map([...block[side]].filter(([name]) => !defaultedContainer.resources[side].has(name)));
   return { requests: selectSide('requests'), limits: selectSide('limits') };
 }
 
@@ -113,21 +113,22 @@ function findSidecarOrigin(injector: Injector, context: PodContext): Origin {
     injector.when?.find((condition) => meetsCondition(condition, context)) ?? {};
   const annotationKeys = [...listSizeAnnotations(injector).map(([key]) => key), ...Object.keys(podAnnotations)];
   const labelKeys = Object.keys(podLabels);
-  const written = [...annotationKeys.map((key) => annotations.get(key)), ...labelKeys.map((key) => labels.get(key))];
-  return written.find(Boolean)?.origin ?? getNameOrigin(context.workload);
+  const fields = [...annotationKeys.map((key) => annotations.get(key)), ...labelKeys.map((key) => labels.get(key))];
+  return fields.find(Boolean)?.origin ?? getNameOrigin(context.workload);
 }
 
 /** Returns the sidecar's requests and limits: the injector's defaults, overridden by annotations. */
 function buildSidecarBlock(injector: Injector, { pod, policy }: PodContext, origin: Origin): Requirements {
   const { metadata } = pod;
-  const sizes = listSizeAnnotations(injector);
+  const sizeAnnotations = listSizeAnnotations(injector);
   const dropsDefaults = injector.annotationsDropDefaults === true;
-  const isDropped = dropsDefaults && sizes.some(([key]) => metadata.annotations.has(key));
-  const values = buildDefaultAmounts(isDropped ? undefined : injector.resources, () => origin);
+  const areDefaultsDropped = dropsDefaults && sizeAnnotations.some(([key]) => metadata.annotations.has(key));
+  const values = buildDefaultAmounts(areDefaultsDropped ? undefined : injector.resources, () => origin);
   const fields = new Map<string, Origin>();
-  for (const [key, { side, resource }] of sizes) {
+  for (const [key, { side, resource }] of sizeAnnotations) {
     const podAnnotation = metadata.annotations.get(key);
     const text = podAnnotation ?? (injector.inheritsAnnotations ? policy.namespace.annotations.get(key) : undefined);
+    // An empty annotation removes the value. A value from the namespace's annotation counts as the injector's default.
     if (text?.value === '') values[side].delete(resource);
     else if (podAnnotation) values[side].set(resource, parseAmount(podAnnotation.value, podAnnotation.origin));
     else if (text) values[side].set(resource, { ...parseAmount(text.value, origin), via: 'tool' });

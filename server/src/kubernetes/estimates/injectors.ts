@@ -1,8 +1,6 @@
 // Describes sidecar injectors, and lists the built-in ones with the settings of a default installation.
-// In a condition, `a|b` matches either text, `!a|b` matches anything else or nothing, and `!*` means that the key is
-// absent.
-// A container may be listed twice, as a native sidecar and as a regular one: the first whose conditions are met is
-// used.
+// In a condition, `a|b` matches either text, `!a|b` anything else or nothing, and `!*` only an absent key.
+// A container may be listed twice, as a native sidecar and as a regular one. The first that meets its conditions wins.
 import { SIDES, type Side } from '../objects/amount';
 import type { Container } from '../objects/pod';
 import type { BySideAndResource } from './defaults';
@@ -214,12 +212,12 @@ interface InjectorKeys {
 
 export function collectInjectorKeys(injectors: readonly Injector[]): InjectorKeys {
   const sizes = new Map(injectors.flatMap(listSizeAnnotations));
-  const tested = injectors
+  const testedKeys = injectors
     .flatMap((injector) => [injector, ...injector.containers])
     .flatMap(({ when = [], unless = [] }) => [...when, ...unless])
     .flatMap((test) => [test.podLabels, test.podAnnotations, test.namespaceLabels, test.namespaceAnnotations])
     .flatMap((patterns) => Object.keys(patterns ?? {}));
-  return { all: new Set([...tested, ...sizes.keys()]), sizes };
+  return { all: new Set([...testedKeys, ...sizes.keys()]), sizes };
 }
 
 export function listSizeAnnotations(injector: Injector): [key: string, SizeAnnotation][] {

@@ -35,11 +35,13 @@ export function computeHeaps({ settings }: Container, limit: bigint | undefined)
     const [maximum, percentage, initial] = (['maximum', 'percentage', 'initial'] as const).map((sets) =>
       findEffectiveSetting(runtimeSettings, sets),
     );
+    // An explicit maximum decides the heap, unless it is 0 (not set) or the runtime prefers a percentage.
     if (maximum && getSettingSize(maximum) !== 0n && !(percentage && runtime.percentageWins))
       return toHeaps(maximum, getSettingSize(maximum));
-    const share = percentage && getSettingSize(percentage);
-    const isObeyed = share && limit && limit >= (runtime.percentageFrom ?? 0n);
-    const ofLimit = isObeyed ? largest((limit * share) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined;
+    const percent = percentage && getSettingSize(percentage);
+    // Otherwise the heap is the larger of the percentage of the limit and the initial size.
+    const isObeyed = percent && limit && limit >= (runtime.percentageFrom ?? 0n);
+    const ofLimit = isObeyed ? largest((limit * percent) / (100n * UNIT), runtime.percentageFloor ?? 0n) : undefined;
     const heaps = [...toHeaps(percentage, ofLimit), ...toHeaps(initial, initial && getSettingSize(initial))];
     return heaps.sort((left, right) => Number(right.nanos - left.nanos)).slice(0, 1);
   });
@@ -54,11 +56,12 @@ export function findEffectiveSetting(
   settings: readonly RuntimeSetting[],
   sets: SizeOption['sets'],
 ): RuntimeSetting | undefined {
-  const matching = settings.filter(({ option }) => option.sets === sets);
-  const candidates = matching.every(({ option }) => option.isFallback)
-    ? matching
-    : matching.filter(({ option }) => !option.isFallback);
+  const relevantSettings = settings.filter(({ option }) => option.sets === sets);
+  const candidates = relevantSettings.every(({ option }) => option.isFallback)
+    ? relevantSettings
+    : relevantSettings.filter(({ option }) => !option.isFallback);
   const highestRank = candidates.reduce((highest, { rank }) => Math.max(highest, rank), 0);
+  // Within one variable or command, the last flag wins.
   const lastBySource = new Map(
     candidates.filter(({ rank }) => rank === highestRank).map((setting) => [setting.source, setting]),
   );

@@ -36,8 +36,9 @@ export interface Runtime {
   readonly isMain?: (word: string, previous: string) => boolean;
   /** Other programs have the same flags, so the image, the command or the variable must match this. */
   readonly onlyFor?: RegExp;
-  /** The percentage of the limit that a fix gives to the heap. A heap above `greatestShare` is reported. */
+  /** The percentage of the limit that a fix gives to the heap. */
   readonly usualShare: bigint;
+  /** A heap above this percentage of the limit is reported. */
   readonly maxShare: bigint;
   readonly percentageWins?: boolean;
   /** The runtime ignores a percentage if the memory limit is below this. */
@@ -204,6 +205,7 @@ export const RUNTIMES: readonly Runtime[] = [
       { variables: /^_JAVA_OPTIONS$/ },
     ],
     launcher: /(?:^|\/)java$/,
+    // The application is a main class, or a .jar or .war file that does not follow a class path or module path flag.
     isMain: (word, previous) =>
       /^(?:[a-z]\w*\.)+[A-Z]\w*$/.test(word) || (/^[^-].*\.[jw]ar$/.test(word) && !/^-(?:cp|p|.*path)$/.test(previous)),
     usualShare: 75n,

@@ -17,11 +17,13 @@ export interface RuntimeSetting {
   readonly prefix: string;
   /** Undefined if a script or a template decides the value. */
   readonly value: string | undefined;
-  /** The word that ends in the value. `written` is that ending, which may be a reference to a variable. */
+  /** The word that ends in the value. */
   readonly word: Word;
+  /** The value as it is written in `word`, which may be a reference to a variable. */
   readonly written: string;
   /** A higher rank wins. Settings of equal rank from different sources may apply to different processes. */
   readonly rank: number;
+  /** The name of the variable, or `command N` for one start of the runtime on the command line. */
   readonly source: string;
 }
 
@@ -56,23 +58,24 @@ function* findInVariables(runtime: Runtime, { variables }: Launch): Generator<Ru
 /** Yields the flags in a runtime's option variables, such as JAVA_TOOL_OPTIONS, and then those on the command line. */
 function* findInFlags(runtime: Runtime, launch: Launch): Generator<RuntimeSetting> {
   const { sources = [], launcher, onlyFor } = runtime;
-  const line = splitCommandLine(runtime, launch);
+  const commandLine = splitCommandLine(runtime, launch);
   // A container without a `command` runs the image's start script.
-  const hasScript = launch.command.length === 0 || !line.some(({ text }) => launcher?.test(text));
+  const hasScript = launch.command.length === 0 || !commandLine.some(({ text }) => launcher?.test(text));
   const isThisRuntime = (source: string): boolean =>
-    onlyFor?.test([launch.image, source, ...line.map(({ text }) => text)].join(' ')) ?? true;
+    onlyFor?.test([launch.image, source, ...commandLine.map(({ text }) => text)].join(' ')) ?? true;
   for (const [source, field] of launch.variables) {
-    const matching = sources.filter(({ variables }) => variables?.test(source));
-    const flagSource = matching.find(({ needsScript }) => !needsScript) ?? matching.at(-1);
+    const matchingSources = sources.filter(({ variables }) => variables?.test(source));
+    const flagSource = matchingSources.find(({ needsScript }) => !needsScript) ?? matchingSources.at(-1);
     if (!flagSource || (flagSource.needsScript && !hasScript) || !isThisRuntime(source)) continue;
     const from = { runtime, rank: sources.indexOf(flagSource), source };
     const [option] = runtime.options;
+    // An unknown variable may hold any flag, so it counts as the runtime's first option with an unknown value.
     if (field.unknown && option)
       yield { ...from, option, prefix: '', value: undefined, written: '', word: { text: '', field, start: 0 } };
     else yield* findInWords(from, splitWords([field], launch.variables), launch);
   }
   const rank = sources.findIndex(({ variables }) => !variables);
-  for (const [index, words] of isThisRuntime('') ? splitInvocations(runtime, line).entries() : [])
+  for (const [index, words] of isThisRuntime('') ? splitInvocations(runtime, commandLine).entries() : [])
     yield* findInWords({ runtime, rank, source: `command ${index}` }, words, launch);
 }
 
@@ -108,8 +111,8 @@ function readValue(word: Word, start: number, variables: Launch['variables']): S
   const { field, text } = word;
   const written = text.slice(start);
   const value = written.replace(/^\$[({](\w+)[)}]|^\$(\w+)$/, (whole, inBrackets?: string, bare?: string) => {
-    const named = variables.get(inBrackets ?? bare ?? '');
-    return named && !named.unknown ? named.value : whole;
+    const variable = variables.get(inBrackets ?? bare ?? '');
+    return variable && !variable.unknown ? variable.value : whole;
   });
   // A shell joins the text after a quote to the word.
   const continuesAfterQuote = /^["']+[^\s"';]/.test(field.value.slice(word.start + text.length));
@@ -130,8 +133,8 @@ export function findSettingsForFlag(flag: string, field: Text): RuntimeSetting[]
 function splitWords(fields: readonly Text[], variables?: Launch['variables']): Word[] {
   return fields.flatMap((field) =>
     [...field.value.matchAll(WORD_OR_COMMENT)].flatMap(({ 0: text, index: start }) => {
-      const named = variables?.get(REFERENCE.exec(text)?.[1] ?? '');
-      if (named && named !== field && !named.unknown) return splitWords([named]);
+      const variable = variables?.get(REFERENCE.exec(text)?.[1] ?? '');
+      if (variable && variable !== field && !variable.unknown) return splitWords([variable]);
       return text.startsWith('#') ? [] : [{ text, field, start }];
     }),
   );
@@ -143,13 +146,13 @@ function splitWords(fields: readonly Text[], variables?: Launch['variables']): W
  */
 function splitInvocations({ launcher, isMain }: Runtime, line: readonly Word[]): Word[][] {
   const commands: Word[][] = [[]];
-  let isInProgram = false;
+  let isPastMain = false;
   for (const [index, word] of line.entries()) {
     if (launcher?.test(word.text)) {
       commands.push([]);
-      isInProgram = false;
-    } else isInProgram ||= commands.length > 1 && isMain?.(word.text, line[index - 1]?.text ?? '') === true;
-    if (!isInProgram) commands.at(-1)?.push(word);
+      isPastMain = false;
+    } else isPastMain ||= commands.length > 1 && isMain?.(word.text, line[index - 1]?.text ?? '') === true;
+    if (!isPastMain) commands.at(-1)?.push(word);
   }
   return commands;
 }

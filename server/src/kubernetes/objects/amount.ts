@@ -15,6 +15,7 @@ export interface Amount {
 export type ResourceList = ReadonlyMap<string, Amount>;
 export const NO_RESOURCES: ResourceList = new Map();
 
+/** The two sides of a `resources` block. */
 export const SIDES = ['requests', 'limits'] as const;
 export type Side = (typeof SIDES)[number];
 

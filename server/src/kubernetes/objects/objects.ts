@@ -51,7 +51,7 @@ export interface ClaimSpec {
   readonly partlyUnknown: boolean;
   readonly storageClass: Text | undefined;
   readonly attributesClass: Text | undefined;
-  /** The claim belongs to a generic ephemeral volume, whose pod is created even if the claim is rejected. */
+  /** The PVC belongs to a generic ephemeral volume, whose pod is created even if the PVC is rejected. */
   readonly ephemeral: boolean;
 }
 
@@ -77,7 +77,7 @@ export interface PodSet {
   /** The controller scales the workload that `templateFrom` names down to zero. */
   readonly scalesDownReferenced: boolean;
   readonly rollingUpdate: RollingUpdate | undefined;
-  /** The claims that are created once for each pod. */
+  /** The PVCs that are created once for each pod. */
   readonly claims: readonly ClaimSpec[];
 }
 

@@ -33,9 +33,9 @@ export interface Demand {
   readonly hard: Amount;
   /** The charge for the object itself. */
   readonly once: Total;
-  /** The charge for each replica, including its claims. */
+  /** The charge for each replica, including its PVCs. */
   readonly each: Total;
-  /** The claims that contribute to `each`. */
+  /** The PVCs that contribute to `each`. */
   readonly claims: readonly ClaimSpec[];
 }
 
@@ -47,22 +47,22 @@ export interface Chargeable {
 }
 
 export function computeDemands(quota: ResourceQuota, { object, podSet, admission }: Chargeable): Demand[] {
-  // A workload itself is counted once, with its first pod set.
+  // A workload itself is counted once, with its first pod set, and only by a quota without scopes.
   const countsObject = quota.scopes.length === 0 && podSet === getPodSets(object)[0];
   const podMatch = admission ? coversPod(quota, admission.pod, admission.qos.class, admission.priorityClass) : false;
   const demands: Demand[] = [];
   for (const [key, hard] of quota.hard) {
-    const charged = normalizeQuotaKey(key);
-    if (!charged) continue;
+    const normalizedKey = normalizeQuotaKey(key);
+    if (!normalizedKey) continue;
     let once = ZERO_TOTAL;
     if (object.type === 'claim')
-      once = chargeIfCovered(coversClaim(quota, object.spec), computeClaimCharge(object.spec, charged));
-    else if (countsObject) once = computeObjectCharge(object, charged);
+      once = chargeIfCovered(coversClaim(quota, object.spec), computeClaimCharge(object.spec, normalizedKey));
+    else if (countsObject) once = computeObjectCharge(object, normalizedKey);
 
-    let each = admission ? chargeIfCovered(podMatch, computePodCharge(admission, charged)) : ZERO_TOTAL;
+    let each = admission ? chargeIfCovered(podMatch, computePodCharge(admission, normalizedKey)) : ZERO_TOTAL;
     const claims: ClaimSpec[] = [];
     for (const claim of podSet?.claims ?? []) {
-      const charge = chargeIfCovered(coversClaim(quota, claim), computeClaimCharge(claim, charged));
+      const charge = chargeIfCovered(coversClaim(quota, claim), computeClaimCharge(claim, normalizedKey));
       if (isCharged(charge)) claims.push(claim);
       each = plus(each, charge);
     }
@@ -100,7 +100,7 @@ function computePodCharge({ requests, limits }: Admission, key: string): Total {
   return lookUp(requests, 'requests.') ?? lookUp(limits, 'limits.') ?? ZERO_TOTAL;
 }
 
-/** Returns the spec of a PersistentVolumeClaim, or the claims that each pod of a pod set creates. */
+/** Returns the spec of a PVC, or the PVCs that each pod of a pod set creates. */
 export function getClaims({ object, podSet }: Omit<Chargeable, 'admission'>): readonly ClaimSpec[] {
   return object.type === 'claim' ? [object.spec] : (podSet?.claims ?? []);
 }
@@ -110,10 +110,11 @@ export function sumStorage(claims: readonly ClaimSpec[]): Total {
 }
 
 function computeClaimCharge({ requests, storageClass, partlyUnknown }: ClaimSpec, key: string): Total {
-  const [className, byClass] = key.split(STORAGE_CLASS_SUFFIX);
-  if (byClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;
-  if (byClass !== undefined && storageClass?.value !== className) return ZERO_TOTAL;
-  const measure = byClass ?? key;
+  // A key such as `gold.storageclass.storage.k8s.io/requests.storage` counts only the PVCs of that storage class.
+  const [className, keyInClass] = key.split(STORAGE_CLASS_SUFFIX);
+  if (keyInClass !== undefined && storageClass?.unknown) return UNKNOWN_TOTAL;
+  if (keyInClass !== undefined && storageClass?.value !== className) return ZERO_TOTAL;
+  const measure = keyInClass ?? key;
   if (measure === 'persistentvolumeclaims' || measure === 'count/persistentvolumeclaims') return ONE;
   if (measure !== 'requests.storage') return ZERO_TOTAL;
   const storage = requests.get('storage');
@@ -129,9 +130,10 @@ function computeObjectCharge(object: KubernetesObject, key: string): Total {
   return isCreated || key === buildCountKey(object.group, object.kind) ? ONE : ZERO_TOTAL;
 }
 
+/** A StatefulSet names its PVCs `<template>-<StatefulSet>-<ordinal>`. */
 const WITH_ORDINAL = /^(.{3,250})-(0|[1-9]\d*)$/;
 
-/** Returns the StatefulSets that could adopt a claim, judging by the claim's name. */
+/** Returns the StatefulSets that could adopt a PVC, judging by the PVC's name. */
 export function listPossibleAdopters({ name = '' }: VolumeClaim): ObjectReference[] {
   const [, stem = ''] = WITH_ORDINAL.exec(name) ?? [];
   return [...stem.matchAll(/-/g)].map(({ index }) => ({

@@ -45,8 +45,9 @@ export function normalizeQuotaKey(key: string): string | undefined {
     const counted = key.slice('count/'.length);
     return counted.includes('.') || CORE_COUNTABLE.includes(counted) ? key : undefined;
   }
-  const [, byClass] = key.split(STORAGE_CLASS_SUFFIX);
-  if (byClass !== undefined) return ['requests.storage', 'persistentvolumeclaims'].includes(byClass) ? key : undefined;
+  const [, keyInClass] = key.split(STORAGE_CLASS_SUFFIX);
+  if (keyInClass !== undefined)
+    return ['requests.storage', 'persistentvolumeclaims'].includes(keyInClass) ? key : undefined;
   if (key.endsWith(DEVICE_CLASS_SUFFIX)) return key;
   return key.startsWith('requests.') && isExtended(key.slice('requests.'.length)) ? key : undefined;
 }

@@ -53,7 +53,7 @@ export function isConfinedTo(outer: string, inner: string): boolean {
 export function countDaemonPods(admission: Admission, nodes: NodeSet): number | undefined {
   const constraints = buildDaemonConstraints(admission.pod);
   if (nodes.isEmpty || constraints.partlyUnknown) return undefined;
-  const eligible = nodes.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
-  const isSure = eligible.every(({ node }) => isSurelyEligible(node, constraints));
-  return isSure ? eligible.reduce((sum, { count }) => sum + count, 0) : undefined;
+  const eligibleGroups = nodes.splitGroups(constraints).filter(({ node }) => mayBeEligible(node, constraints));
+  const isSure = eligibleGroups.every(({ node }) => isSurelyEligible(node, constraints));
+  return isSure ? eligibleGroups.reduce((sum, { count }) => sum + count, 0) : undefined;
 }

@@ -32,8 +32,8 @@ export function isSurelyEligible(node: ClusterNode, constraints: NodeConstraints
 
 /** Returns a key that is equal for two nodes that the pod's nodeName, selector and affinity do not distinguish. */
 export function buildSelectionKey(node: ClusterNode, constraints: NodeConstraints): string {
-  const matches = [true, false].map((ifUnknown) => matchesAffinity(node, constraints, ifUnknown));
-  return [node.name === constraints.nodeName?.value, ...matches].join();
+  const affinityResults = [true, false].map((ifUnknown) => matchesAffinity(node, constraints, ifUnknown));
+  return [node.name === constraints.nodeName?.value, ...affinityResults].join();
 }
 
 /** Whether the pod has no selector or affinity that an ordinary cluster could fail to meet. */
@@ -59,6 +59,7 @@ function matchesAffinity(node: LabelledNode, { selector, affinity }: NodeConstra
 function meetsRequirement(node: LabelledNode, requirement: NodeRequirement, ifUnknown: boolean): boolean {
   const { key, field } = requirement;
   const actual = field ? node.name : node.labels.get(key);
+  // A pool's node names and implied labels are unknown, except that its operating system is taken to be Linux.
   if (!node.pool || !(field || (actual === undefined && IMPLIED_LABEL.test(key)))) return isMetBy(actual, requirement);
   return ifUnknown || (key.endsWith('kubernetes.io/os') && isMetBy('linux', requirement));
 }

@@ -47,10 +47,10 @@ export class NodeSet {
 
   /** Returns the groups, split so that the constraints treat all nodes of a group alike. */
   splitGroups(...filters: NodeConstraints[]): readonly NodeGroup[] {
-    const selecting = filters.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
-    if (selecting.length === 0) return this.groups;
-    const toKey = (node: ClusterNode): string => selecting.map((filter) => buildSelectionKey(node, filter)).join();
-    return getOrCreate(this.splits, selecting.map(buildSelectorKey).join(), () =>
+    const selectors = filters.filter(({ nodeName, selector, affinity }) => nodeName ?? affinity ?? selector.size > 0);
+    if (selectors.length === 0) return this.groups;
+    const toKey = (node: ClusterNode): string => selectors.map((filter) => buildSelectionKey(node, filter)).join();
+    return getOrCreate(this.splits, selectors.map(buildSelectorKey).join(), () =>
       this.groups.flatMap(({ nodes, placed }) => groupNodes(nodes, toKey, () => placed)),
     );
   }
@@ -104,6 +104,7 @@ export function getAllocatable({ allocatable, pool }: ClusterNode, resource: str
   const amount = allocatable.get(resource);
   if (amount) return amount.quantity && roundUp(amount.quantity, resource === 'cpu' ? MILLI : UNIT).nanos;
   if (resource === PODS) return DEFAULT_POD_CAPACITY;
+  // A pool in the config may omit a standard resource. Any other unlisted resource is not on the node.
   return pool && CONTAINER_RESOURCES.includes(resource) ? undefined : 0n;
 }
 

@@ -71,18 +71,20 @@ export function computeNodeFit(prediction: Prediction, nodes: NodeSet): NodeFit 
 function fitPods(
   admission: Admission,
   wanted: number,
-  daemon: boolean,
+  isDaemon: boolean,
   nodes: NodeSet,
   footprint: ReadonlyMap<string, bigint>,
 ): NodeFit | undefined {
-  const constraints = buildSchedulerConstraints(admission, daemon);
+  const constraints = buildSchedulerConstraints(admission, isDaemon);
   const { nodeName } = constraints;
   // A DaemonSet's pods are created for the nodes that its controller picks, and cannot go to others.
-  const picked = daemon ? [buildDaemonConstraints(admission.pod)] : [];
-  const isPicked = ({ node }: NodeGroup): boolean => picked.every((filter) => !findExclusionReason(node, filter));
-  const groups = nodes.splitGroups(...picked, constraints).filter(isPicked);
+  const daemonFilters = isDaemon ? [buildDaemonConstraints(admission.pod)] : [];
+  const isPicked = ({ node }: NodeGroup): boolean =>
+    daemonFilters.every((filter) => !findExclusionReason(node, filter));
+  const groups = nodes.splitGroups(...daemonFilters, constraints).filter(isPicked);
   const candidates = nodeName ? groups.filter(({ node }) => !node.pool && node.name === nodeName.value) : groups;
-  if (candidates.length === 0 && (nodeName ?? !daemon)) return undefined;
+  // Without a known candidate node the fit is unknown, except for a DaemonSet, which then has no pods.
+  if (candidates.length === 0 && (nodeName ?? !isDaemon)) return undefined;
 
   const reasons = new Map<string, number>();
   const shortages = new Map<string, number>();
@@ -92,16 +94,16 @@ function fitPods(
   for (const group of candidates) {
     const { count } = group;
     // Once every pod has a node, the rest are only counted.
-    const isSettled = !daemon && fitting >= wanted;
-    const exclusion = isSettled ? undefined : findExclusionReason(group.node, constraints);
+    const areAllPlaced = !isDaemon && fitting >= wanted;
+    const exclusion = areAllPlaced ? undefined : findExclusionReason(group.node, constraints);
     nodeCount += count;
     if (exclusion) reasons.set(exclusion, (reasons.get(exclusion) ?? 0) + count);
     for (const taint of exclusion ? group.node.taints : [])
       if (isBlockedByTaint(taint, constraints)) taints.add(taint.key);
-    if (exclusion || isSettled) continue;
+    if (exclusion || areAllPlaced) continue;
     const { slots, tightest } = countFreeSlots(group, footprint, nodeName !== undefined);
-    fitting += count * (daemon ? Math.min(1, slots) : slots);
-    if (daemon && slots > 0) continue;
+    fitting += count * (isDaemon ? Math.min(1, slots) : slots);
+    if (isDaemon && slots > 0) continue;
     for (const resource of tightest) shortages.set(resource, (shortages.get(resource) ?? 0) + count);
   }
   for (const [resource, count] of shortages)
@@ -134,9 +136,9 @@ export function countFreeSlots(
     const allocatable = getAllocatable(node, resource);
     if (allocatable === undefined || (byKubelet && isExtended(resource) && !node.allocatable.has(resource))) continue;
     const free = allocatable - (placed.get(resource) ?? 0n);
-    const fits = free < nanos ? 0 : Number(free / nanos);
-    if (fits < slots) [slots, tightest] = [fits, []];
-    if (fits === slots) tightest.push(resource);
+    const podsThatFit = free < nanos ? 0 : Number(free / nanos);
+    if (podsThatFit < slots) [slots, tightest] = [podsThatFit, []];
+    if (podsThatFit === slots) tightest.push(resource);
   }
   return { slots, tightest };
 }
@@ -148,16 +150,18 @@ export function countFreeSlots(
 export function findLargestFittingRequests(
   admission: Admission,
   { wanted, exhausted }: NodeFit,
-  daemon: boolean,
+  isDaemon: boolean,
   nodes: NodeSet,
 ): Map<string, bigint> {
   const requested = computeFootprint(admission.requests);
   const fits = (footprint: ReadonlyMap<string, bigint>): boolean =>
-    fitPods(admission, wanted, daemon, nodes, footprint)?.fitting === wanted;
-  for (const candidates of [...exhausted.map((resource) => [resource]), [...requested.keys()]]) {
-    const lowered = [...requested].filter(([resource]) => resource !== PODS && candidates.includes(resource));
+    fitPods(admission, wanted, isDaemon, nodes, footprint)?.fitting === wanted;
+  // Each exhausted resource is tried alone, and then all resources together.
+  for (const resourcesToLower of [...exhausted.map((resource) => [resource]), [...requested.keys()]]) {
+    const lowered = [...requested].filter(([resource]) => resource !== PODS && resourcesToLower.includes(resource));
     const footprint = new Map(requested);
     for (const [resource, nanos] of lowered) footprint.set(resource, smallest(nanos, getNaturalStep(resource)));
+    // If the pods fit with the smallest values, each resource in turn is raised again as far as possible.
     if (!fits(footprint)) continue;
     for (const [resource, nanos] of lowered) {
       const fitsWith = (amount: bigint): boolean => fits(footprint.set(resource, amount));
@@ -195,8 +199,8 @@ export function* pack<T extends PodBatch>(nodes: NodeSet, batches: readonly T[])
   const queue = batches.map((batch) => {
     const constraints = buildSchedulerConstraints(batch.admission, batch.isDaemon);
     const filters = batch.isDaemon ? [buildDaemonConstraints(batch.admission.pod), constraints] : [constraints];
-    const choices = nodes.findEligible(constraints).groups.reduce((sum, { count }) => sum + count, 0);
-    return { batch, filters, choices };
+    const eligibleNodeCount = nodes.findEligible(constraints).groups.reduce((sum, { count }) => sum + count, 0);
+    return { batch, filters, choices: eligibleNodeCount };
   });
   queue.sort(
     (left, right) =>
@@ -218,26 +222,26 @@ export function* pack<T extends PodBatch>(nodes: NodeSet, batches: readonly T[])
 
 /** Fills nodes in order with one batch's pods. A group splits into its filled, partly filled and untouched nodes. */
 function placeBatch(
-  before: readonly NodeGroup[],
+  groupsBefore: readonly NodeGroup[],
   { admission, pods, isDaemon }: PodBatch,
   filters: readonly NodeConstraints[],
 ): { groups: NodeGroup[]; placed: number } {
   const footprint = computeFootprint(admission.requests);
   const hasNodeName = filters.some(({ nodeName }) => nodeName !== undefined);
   let remaining = pods;
-  const groups = before.flatMap((group) => {
+  const groups = groupsBefore.flatMap((group) => {
     if (remaining === 0 || !filters.every((constraints) => mayBeEligible(group.node, constraints))) return group;
     const podsPerNode = Math.min(countFreeSlots(group, footprint, hasNodeName).slots, isDaemon ? 1 : remaining);
     if (podsPerNode === 0) return group;
     const fullNodes = Math.min(group.count, Math.floor(remaining / podsPerNode));
-    const rest = fullNodes < group.count ? remaining - fullNodes * podsPerNode : 0;
-    remaining -= fullNodes * podsPerNode + rest;
-    const parts = [
+    const podsOnPartialNode = fullNodes < group.count ? remaining - fullNodes * podsPerNode : 0;
+    remaining -= fullNodes * podsPerNode + podsOnPartialNode;
+    const subgroups = [
       { ...withPods(group, footprint, podsPerNode), count: fullNodes },
-      { ...withPods(group, footprint, rest), count: Number(rest > 0) },
-      { ...group, count: group.count - fullNodes - Number(rest > 0) },
+      { ...withPods(group, footprint, podsOnPartialNode), count: Number(podsOnPartialNode > 0) },
+      { ...group, count: group.count - fullNodes - Number(podsOnPartialNode > 0) },
     ];
-    return parts.filter(({ count }) => count > 0);
+    return subgroups.filter(({ count }) => count > 0);
   });
   return { groups, placed: pods - remaining };
 }

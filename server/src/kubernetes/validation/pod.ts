@@ -71,16 +71,16 @@ function* validateCoversContainers(pod: PodSpec, block: Requirements, side: Side
 }
 
 function* validateResizePolicy({ resizePolicy }: Container, pod: PodSpec): Generator<Problem> {
-  const seen = new Set<string>();
+  const seenResources = new Set<string>();
   for (const { origin, resource, restartPolicy } of resizePolicy) {
     if (!resource?.unknown) {
       const at = resource?.origin ?? origin;
       if (!resource || !isCompute(resource.value)) {
         yield { code: 'resize', origin: at, message: 'A resize policy needs resourceName: cpu or memory.' };
-      } else if (seen.has(resource.value)) {
+      } else if (seenResources.has(resource.value)) {
         yield { code: 'resize', origin: at, message: `${resource.value} already has a resize policy.` };
       }
-      seen.add(resource?.value ?? '');
+      seenResources.add(resource?.value ?? '');
     }
     if (restartPolicy?.unknown || restartPolicy?.value === 'NotRequired') continue;
     const at = restartPolicy?.origin ?? origin;
@@ -118,17 +118,17 @@ function toClaimProblem(origin: Origin, message: string): Problem {
 }
 
 function* validatePodClaims(claims: readonly PodClaim[]): Generator<Problem> {
-  const seen = new Set<string>();
+  const seenNames = new Set<string>();
   for (const { origin, name, sources } of claims) {
     const at = name?.origin ?? origin;
     if (!name || (!name.unknown && !isDnsLabel(name.value))) {
       yield toClaimProblem(at, 'A resource claim needs a name of lower-case letters, digits and hyphens.');
-    } else if (seen.has(name.value)) {
+    } else if (seenNames.has(name.value)) {
       yield toClaimProblem(at, `The pod already has a resource claim named ${name.value}.`);
     } else if (sources !== 1) {
       yield toClaimProblem(at, `${name.value} needs exactly one of resourceClaimName and resourceClaimTemplateName.`);
     }
-    seen.add(name?.value ?? '');
+    seenNames.add(name?.value ?? '');
   }
 }
 
@@ -139,12 +139,13 @@ function* validateClaimUses({ claims }: Container, declared: readonly PodClaim[]
       yield toClaimProblem(origin, "A claim needs a name, one of those in the pod's resourceClaims.");
       continue;
     }
-    const part = request?.value ?? '';
-    const earlier = requestsByClaim.get(name.value) ?? [];
-    requestsByClaim.set(name.value, [...earlier, part]);
+    // An entry without a `request` uses the whole claim, so it conflicts with any other use of that claim.
+    const requestName = request?.value ?? '';
+    const usedNames = requestsByClaim.get(name.value) ?? [];
+    requestsByClaim.set(name.value, [...usedNames, requestName]);
     if (!name.unknown && !declared.some((claim) => claim.name?.unknown || claim.name?.value === name.value)) {
       yield toClaimProblem(name.origin, `${name.value} is not listed in the pod's resourceClaims.`);
-    } else if (earlier.some((earlierPart) => earlierPart === part || earlierPart === '' || part === '')) {
+    } else if (usedNames.some((used) => used === requestName || used === '' || requestName === '')) {
       yield toClaimProblem(name.origin, `This container already uses the claim ${name.value}.`);
     } else if (request && !request.unknown && !isDnsLabel(request.value)) {
       yield toClaimProblem(request.origin, "A claim's request is a name of lower-case letters, digits and hyphens.");
@@ -169,8 +170,8 @@ function validateReference(reference: ResourceReference): Problem[] {
     return reportOnKey('In a volume, resourceFieldRef needs a containerName.');
   if (!resource) return reportOnKey('resourceFieldRef needs a resource, such as limits.memory.');
   if (resource.unknown) return [];
-  const referred = parseResourceReference(reference);
-  if (referred) return divisor ? checkDivisor(divisor, referred.resource) : [];
+  const referenced = parseResourceReference(reference);
+  if (referenced) return divisor ? checkDivisor(divisor, referenced.resource) : [];
   const [, side, name] = /^(?:resources\.)?(limit|request)s?[./_-](.+)$/.exec(resource.value.toLowerCase()) ?? [];
   const meant = name && CONTAINER_RESOURCES.includes(name) ? [`${side ?? ''}s.${name}`] : [];
   const message = `resourceFieldRef cannot give ${resource.value}. It takes limits or requests, a dot, and cpu, memory, ephemeral-storage or hugepages-SIZE.`;
@@ -179,13 +180,13 @@ function validateReference(reference: ResourceReference): Problem[] {
 
 /** The API server compares a divisor's canonical text, so 1024Ki passes and 1048576 does not. */
 function checkDivisor({ origin, text, quantity }: Amount, resource: string): Problem[] {
-  const exact = tryParseQuantity(text);
+  const unrounded = tryParseQuantity(text);
   const allowed = resource === 'cpu' ? CPU_DIVISORS : SIZE_DIVISORS;
-  if (!quantity || !exact || exact.nanos === 0n || allowed.includes(formatQuantity(exact))) return [];
-  const equal = allowed.filter((divisor) => tryParseQuantity(divisor)?.nanos === exact.nanos);
-  const usual = resource === 'cpu' ? CPU_DIVISORS : ['1Mi', '1'];
+  if (!quantity || !unrounded || unrounded.nanos === 0n || allowed.includes(formatQuantity(unrounded))) return [];
+  const equalDivisors = allowed.filter((divisor) => tryParseQuantity(divisor)?.nanos === unrounded.nanos);
+  const usualDivisors = resource === 'cpu' ? CPU_DIVISORS : ['1Mi', '1'];
   const choices = resource === 'cpu' ? joinWords(allowed, 'or') : '1, or 1 with a unit such as 1Mi';
   const message = `Kubernetes refuses the divisor ${text}. For ${resource} it takes only ${choices}.`;
-  const remedies = suggestChanges(origin, equal.length > 0 ? equal : usual);
+  const remedies = suggestChanges(origin, equalDivisors.length > 0 ? equalDivisors : usualDivisors);
   return [{ code: 'reference', origin, resource, message, remedies }];
 }

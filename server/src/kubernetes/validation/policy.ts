@@ -38,6 +38,7 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
   const resources = new Set<string>();
   for (const bound of BOUNDS) {
     for (const [resource, { origin, via }] of item[bound]) {
+      // A derived default is checked only in the field that it was copied from.
       if (via) continue;
       if (type === 'Pod' && (bound === 'default' || bound === 'defaultRequest')) {
         const message = `An entry of type Pod cannot have a ${bound}. Use type Container.`;
@@ -51,8 +52,8 @@ function* validateItem(item: LimitRangeItem, type: string, typeOrigin: Origin): 
     }
   }
   for (const resource of resources) {
-    const found = checkOrder(item, resource) ?? checkRatio(item, resource);
-    if (found) yield found;
+    const problem = checkOrder(item, resource) ?? checkRatio(item, resource);
+    if (problem) yield problem;
   }
 }
 
@@ -82,8 +83,8 @@ function checkRatio(item: LimitRangeItem, resource: string): Problem | undefined
   const max = item.max.get(resource);
   if (!min?.quantity || !max?.quantity) return undefined;
   // The API server divides in floating point, and this must too in order to agree at the boundary.
-  const widest = Number(max.quantity.nanos / MILLI) / Number(min.quantity.nanos / MILLI);
-  if (!(Number(ratio.quantity.nanos / MILLI) > widest * 1000)) return undefined;
+  const widestRatio = Number(max.quantity.nanos / MILLI) / Number(min.quantity.nanos / MILLI);
+  if (!(Number(ratio.quantity.nanos / MILLI) > widestRatio * 1000)) return undefined;
   return toPolicyProblem(ratio.origin, `A ratio of ${ratio.text} is above max ${max.text} divided by min ${min.text}.`);
 }
 
@@ -111,8 +112,8 @@ export function validateQuota(quota: ResourceQuota): Problem[] {
     }
   }
   for (const scope of quota.scopes) {
-    const found = scope.name.unknown ? undefined : (checkScope(scope, quota) ?? checkOperator(scope));
-    if (found) problems.push(found);
+    const problem = scope.name.unknown ? undefined : (checkScope(scope, quota) ?? checkOperator(scope));
+    if (problem) problems.push(problem);
   }
   return problems;
 }

@@ -28,7 +28,7 @@ export interface ContainerDefinition {
   readonly unknownWhen?: Condition;
 }
 
-/** A volume claim that is created for each pod. */
+/** A PVC that is created for each pod. */
 export interface ClaimDefinition {
   readonly each?: Path;
   readonly when?: Condition;
@@ -69,7 +69,7 @@ export interface PodSetDefinition {
   readonly maxReplicas?: Path;
   /** The set may scale up to `maxReplicas` only if this condition is met. */
   readonly scalesWhen?: Condition;
-  /** Each replica consists of `times` less `minus` pods. */
+  /** Each replica consists of this many pods, less `minus`. */
   readonly times?: Path;
   readonly minus?: number;
   /** Caps `times`, as a Job's `completions` does. */
@@ -104,7 +104,7 @@ export function defineResources(
   return { requests: { cpu, memory }, limits: { cpu: limits[0], memory: limits[1] } };
 }
 
-/** Defines a claim from a field that has the shape of a PersistentVolumeClaim. */
+/** Defines a PVC from a field that has the shape of a PersistentVolumeClaim. */
 export function defineClaim(path: Path): ClaimDefinition {
   return { size: `${path}.spec.resources.requests.storage`, storageClass: `${path}.spec.storageClassName` };
 }
@@ -132,13 +132,13 @@ interface ParsedPath {
 }
 
 export function parsePath(path: Path): ParsedPath {
-  const parts = path.split('|');
-  const fallback = /^\d/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
+  const pathTexts = path.split('|');
+  const fallback = /^\d/.test(pathTexts.at(-1) ?? '') ? pathTexts.pop() : undefined;
   const splitKeys = (alternative: string): FieldPath =>
     [...alternative.matchAll(/\[(\d+)\]|\[([^\]]+)\]|\[\]|[^.[]+/g)].map(([whole, index, key]) =>
       index === undefined ? (key ?? whole) : Number(index),
     );
-  return { alternatives: parts.map(splitKeys), fallback };
+  return { alternatives: pathTexts.map(splitKeys), fallback };
 }
 
 export function isBelow(field: FieldPath, prefix: FieldPath): boolean {

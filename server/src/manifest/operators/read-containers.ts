@@ -20,23 +20,24 @@ export interface PodSetContext {
   readonly fallbackOrigin: Origin;
 }
 
-export function buildOperatorContainers(context: PodSetContext, written: readonly Container[]): Container[] {
+export function buildOperatorContainers(context: PodSetContext, writtenContainers: readonly Container[]): Container[] {
   const { scope, definition } = context;
   const rows = uniqueBy(
     (definition.containers ?? []).filter(({ when }) => scope.meets(when)),
     ({ name }) => name,
   );
-  const matched = rows.map((row) =>
-    written.find(({ name, role }) => (row.isFirst ? role === 'regular' : name === row.name)),
+  const writtenByRow = rows.map((row) =>
+    writtenContainers.find(({ name, role }) => (row.isFirst ? role === 'regular' : name === row.name)),
   );
   const containers = [
-    ...rows.map((row, index) => buildContainer(context, row, matched[index])),
-    ...written.filter((candidate) => !matched.includes(candidate)),
+    ...rows.map((row, index) => buildContainer(context, row, writtenByRow[index])),
+    ...writtenContainers.filter((candidate) => !writtenByRow.includes(candidate)),
   ];
+  // An init container without values may share another container's `resources` block.
   const findBlockSource = (container: Container): Container | undefined => {
-    const isBare = container.role !== 'regular' && isEmptyBlock(container.resources);
+    const isInitWithoutValues = container.role !== 'regular' && isEmptyBlock(container.resources);
     const sourceName = rows.find(({ name }) => name === container.name)?.sameAs ?? definition.initContainersCopy;
-    return isBare ? containers.find(({ name }) => name === sourceName) : undefined;
+    return isInitWithoutValues ? containers.find(({ name }) => name === sourceName) : undefined;
   };
   const isInit = ({ role }: Container): boolean => role !== 'regular';
   const ordered = [...containers.filter(isInit), ...containers.filter((container) => !isInit(container))];
@@ -47,13 +48,13 @@ export function buildOperatorContainers(context: PodSetContext, written: readonl
 function buildContainer(context: PodSetContext, row: ContainerDefinition, written: Container | undefined): Container {
   const { scope, operator, fallbackOrigin } = context;
   const field = row.resources === undefined ? undefined : scope.at(row.resources);
-  const atPath = field && readBlockAt(field);
-  const layers = (row.resourcesWin ? [atPath, written?.resources] : [written?.resources, atPath]).filter(
+  const blockAtPath = field && readBlockAt(field);
+  const layers = (row.resourcesWin ? [blockAtPath, written?.resources] : [written?.resources, blockAtPath]).filter(
     (layer) => !!layer,
   );
   // A fix goes into the block whose values win, or else where the kind expects them.
   const primary =
-    layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (atPath ?? layers[0]));
+    layers.find((block) => !isEmptyBlock(block)) ?? (row.resourcesWin ? layers.at(-1) : (blockAtPath ?? layers[0]));
   if (!primary) {
     const values = buildDefaultAmounts(row.defaults, () => fallbackOrigin);
     const block: Requirements = {
@@ -71,10 +72,11 @@ function buildContainer(context: PodSetContext, row: ContainerDefinition, writte
   const defaults = buildDefaultAmounts(usesDefaults ? row.defaults : undefined, (side, resource) =>
     childOrigin(primary.origin, side, resource),
   );
-  const inTemplate = row.resourcesWin && !written && !field?.present && { fields: listNewContainerFields(context) };
+  // If neither place is written yet, a fix adds a container to the pod template.
+  const templateFields = row.resourcesWin && !written && !field?.present && { fields: listNewContainerFields(context) };
   const resources = isUnknown
     ? markPartlyUnknown(merged)
-    : { ...fillBlock(merged, defaults), dropsDefaults: defaultsOnlyIf !== undefined, ...inTemplate };
+    : { ...fillBlock(merged, defaults), dropsDefaults: defaultsOnlyIf !== undefined, ...templateFields };
   const container = written ? { ...written, resources } : createContainer(row, primary.origin, resources);
   return { ...container, settings: [...container.settings, ...readRuntimeOptions(scope, row)] };
 }

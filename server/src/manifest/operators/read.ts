@@ -60,13 +60,14 @@ function readPodSet(scope: PathScope, definition: PodSetDefinition, operator: st
   const { name = '', each, nameFrom, template, spec, claims = [] } = definition;
   const origin = findPodSetOrigin(scope, definition);
   const specField = template ? scope.at(template).get('spec') : spec ? scope.at(spec) : scope.absentField();
-  const written = readWrittenPod(scope, definition, specField);
+  const writtenPod = readWrittenPod(scope, definition, specField);
+  // A pod set that has no field of its own is reported on the object's `kind`.
   const fallbackOrigin = origin.path.length > scope.object.path.length ? origin : childOrigin(origin, 'kind');
-  const containers = buildOperatorContainers({ scope, definition, operator, fallbackOrigin }, written.containers);
+  const containers = buildOperatorContainers({ scope, definition, operator, fallbackOrigin }, writtenPod.containers);
   return {
     name: (nameFrom && scope.at(nameFrom).string()) ?? (each ? `${name} ${String(origin.path.at(-1))}`.trim() : name),
     origin,
-    spec: containers.length > 0 ? { ...written, containers } : undefined,
+    spec: containers.length > 0 ? { ...writtenPod, containers } : undefined,
     templateFrom: undefined,
     scalesDownReferenced: false,
     rollingUpdate: undefined,
@@ -82,8 +83,8 @@ function readPodSet(scope: PathScope, definition: PodSetDefinition, operator: st
 function findPodSetOrigin(scope: PathScope, { name, each, template, containers = [] }: PodSetDefinition): Origin {
   if (each) return scope.at(`${each}[]`).origin;
   if (template && scope.at(template).present) return scope.at(template).origin;
-  const block = name === undefined ? undefined : containers.find(({ resources }) => resources)?.resources;
-  return block === undefined ? scope.object.origin : parentOrigin(scope.at(block).origin);
+  const blockPath = name === undefined ? undefined : containers.find(({ resources }) => resources)?.resources;
+  return blockPath === undefined ? scope.object.origin : parentOrigin(scope.at(blockPath).origin);
 }
 
 function readWrittenPod(scope: PathScope, definition: PodSetDefinition, spec: Field): PodSpec {
@@ -140,9 +141,9 @@ function readPodCount(scope: PathScope, definition: PodSetDefinition): Pick<PodS
     return readCount(scope.at(path).withoutNotes(), Number(parsePath(path).fallback ?? fallback));
   };
   const [wanted, min, max] = [read(replicas, 1), read(minReplicas, 0), read(maxReplicas, 0)];
-  const raised = (min.value ?? 0) > (wanted.value ?? Infinity) ? min : wanted;
+  const raisedToMin = (min.value ?? 0) > (wanted.value ?? Infinity) ? min : wanted;
   // A maximum of 0 means none.
-  const count = max.value && (raised.value ?? 0) > max.value ? max : raised;
+  const count = max.value && (raisedToMin.value ?? 0) > max.value ? max : raisedToMin;
   if (stoppedWhen.some((condition) => scope.meets(condition))) return { count: { ...count, value: 0, written: false } };
   const factor = read(times, 1).value;
   const podsEach =

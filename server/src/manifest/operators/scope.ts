@@ -26,8 +26,8 @@ export class PathScope {
 
   meets(condition: Readonly<Record<Path, Pattern>> = {}): boolean {
     return Object.entries(condition).every(([path, pattern]) => {
-      const present = parsePath(path).alternatives.map((keys) => this.resolve(keys).filter(hasContent));
-      const texts = present.find(({ length }) => length > 0)?.map((field) => field.string() ?? '');
+      const fieldsByAlternative = parsePath(path).alternatives.map((keys) => this.resolve(keys).filter(hasContent));
+      const texts = fieldsByAlternative.find(({ length }) => length > 0)?.map((field) => field.string() ?? '');
       return matchesValues(pattern, texts ?? []);
     });
   }

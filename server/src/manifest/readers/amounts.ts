@@ -71,10 +71,10 @@ export function readAmount(
 /** Reads a quantity from a map of strings. Kubernetes does not validate it, so a mistake's effect is not certain. */
 export function readTextAmount(field: Field, role: ValueRole, resource: string, annotation?: SizeAnnotation): void {
   const { values } = field.notes;
-  const count = values.length;
+  const valueIndex = values.length;
   readAmount(field, role, field.key, resource);
-  const value = values[count];
-  if (value) values[count] = { ...value, certainty: 'loose', takes: 'text', annotation };
+  const value = values[valueIndex];
+  if (value) values[valueIndex] = { ...value, certainty: 'loose', takes: 'text', annotation };
 }
 
 function isWord(text = ''): boolean {
@@ -102,11 +102,11 @@ export function readCount(field: Field, fallback: number | undefined, least = 0)
     return { value: undefined, origin, written: true };
   if (!field.present) return { value: fallback, origin, written: false };
   const number = field.integer();
-  const meant = number === undefined ? parseWholeNumber(field) : undefined;
-  if (meant !== undefined) noteInvalidCount(field, 'is in quotes, which makes it text', meant);
+  const intendedCount = number === undefined ? parseWholeNumber(field) : undefined;
+  if (intendedCount !== undefined) noteInvalidCount(field, 'is in quotes, which makes it text', intendedCount);
   else if (number === undefined) noteInvalidCount(field, `is not a whole number of pods`);
   else if (number < least) noteInvalidCount(field, `is below ${least}`);
-  return { value: number !== undefined && number >= least ? number : meant, origin, written: true };
+  return { value: number !== undefined && number >= least ? number : intendedCount, origin, written: true };
 }
 
 /** Notes an invalid count. `complaint` completes a sentence that starts with the field, such as "replicas: 2.5". */

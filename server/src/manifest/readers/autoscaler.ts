@@ -74,9 +74,9 @@ function isPresent({ present }: Field): boolean {
 
 /** Notes an invalid target percentage. People often write 0.8 or 80% for 80. */
 function checkPercentage(field: Field): void {
-  const [, number, sign] = /^(-?\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
+  const [, number, percentSign] = /^(-?\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
   if (number === undefined || (field.integer() ?? 0) > 0) return;
-  const meant = Math.round(Number(number) * (Number(number) < 1 && !sign ? 100 : 1));
+  const meant = Math.round(Number(number) * (Number(number) < 1 && !percentSign ? 100 : 1));
   noteInvalidCount(field, 'is not a whole percentage above 0, without a sign or quotes', meant > 0 ? meant : undefined);
 }
 
@@ -94,18 +94,18 @@ export function readScaledObject(object: Field): ObjectBody<Autoscaler> {
   const spec = object.get('spec');
   const getKedaAnnotation = (key: string): Field =>
     object.at(['metadata', 'annotations', `autoscaling.keda.sh/${key}`]);
-  const pinnedAt = getKedaAnnotation('paused-replicas');
-  const pinned = pinnedAt.present
-    ? { value: parseWholeNumber(pinnedAt), origin: pinnedAt.origin, written: false }
+  const pausedReplicas = getKedaAnnotation('paused-replicas');
+  const pinnedCount = pausedReplicas.present
+    ? { value: parseWholeNumber(pausedReplicas), origin: pausedReplicas.origin, written: false }
     : undefined;
   // KEDA treats any value other than false as a pause.
   const isPaused = !/^(?:0|f|false)$/i.test(getKedaAnnotation('paused').string() ?? 'false');
-  const idle = spec.get('idleReplicaCount');
+  const idleReplicas = spec.get('idleReplicaCount');
   return {
     type: 'autoscaler',
-    scales: isPaused && !pinned ? undefined : readReference(spec.get('scaleTargetRef'), 'Deployment'),
-    min: pinned ?? readCount(idle.present ? idle : spec.get('minReplicaCount'), 0),
-    max: pinned ?? readCount(spec.get('maxReplicaCount'), 100),
+    scales: isPaused && !pinnedCount ? undefined : readReference(spec.get('scaleTargetRef'), 'Deployment'),
+    min: pinnedCount ?? readCount(idleReplicas.present ? idleReplicas : spec.get('minReplicaCount'), 0),
+    max: pinnedCount ?? readCount(spec.get('maxReplicaCount'), 100),
     scalesFromZero: true,
     ...partitionTargets(spec.items('triggers').flatMap(readTrigger)),
   };

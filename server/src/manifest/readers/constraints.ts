@@ -50,10 +50,10 @@ export function hasCrossNamespaceAffinity(affinity: Field): boolean {
 }
 
 function readTerm(term: Field): NodeRequirement[] {
-  const read = (item: Field, field: boolean): NodeRequirement => {
+  const read = (item: Field, isField: boolean): NodeRequirement => {
     const [key, operator, values] = [item.get('key'), item.get('operator'), item.items('values')];
     const texts = values.map((value) => value.string() ?? '');
-    return { key: key.string() ?? '', operator: operator.string() ?? '', values: texts, field };
+    return { key: key.string() ?? '', operator: operator.string() ?? '', values: texts, field: isField };
   };
   const [byLabel, byField] = [term.items('matchExpressions'), term.items('matchFields')];
   return [...byLabel.map((item) => read(item, false)), ...byField.map((item) => read(item, true))];

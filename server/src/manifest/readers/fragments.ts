@@ -22,15 +22,15 @@ export function readFragments(
   { customKinds, deployers }: Omit<DecodeOptions, 'role'>,
 ): KubernetesObject[] {
   const { notes } = start;
-  const parts: KubernetesObject[] = [];
+  const nestedObjects: KubernetesObject[] = [];
   /** The path at which each node is first visited. For an anchored node, that is the path of its anchor. */
-  const visited = new Map<TreeNode, FieldPath>();
-  const blocks = new Set<TreeNode>();
+  const firstPaths = new Map<TreeNode, FieldPath>();
+  const readBlockNodes = new Set<TreeNode>();
   let revisits = 0;
   const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
     if (!node || node.kind === 'scalar' || notes.handled.has(node)) return;
-    if (visited.has(node) && revisits++ >= MAX_REVISITS) return;
-    if (!visited.has(node)) visited.set(node, path);
+    if (firstPaths.has(node) && revisits++ >= MAX_REVISITS) return;
+    if (!firstPaths.has(node)) firstPaths.set(node, path);
     const field = (): Field => start.at(path);
     if (node.kind === 'list' && getEntry(getEntry(node, 0)?.value, 'op')) {
       readOperations(field().items());
@@ -39,9 +39,9 @@ export function readFragments(
     if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
       // An anchored map that is used as a block is read at its anchor too, whatever key it has there.
       for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
-        const anchor = visited.get(anchored);
-        if (anchor && anchor !== path && !blocks.has(anchored)) readBlock(start.at(anchor));
-        blocks.add(anchored);
+        const anchor = firstPaths.get(anchored);
+        if (anchor && anchor !== path && !readBlockNodes.has(anchored)) readBlock(start.at(anchor));
+        readBlockNodes.add(anchored);
       }
       readBlock(field());
       return;
@@ -49,7 +49,8 @@ export function readFragments(
     if (/annotations$/i.test(String(path.at(-1)))) noteSizeAnnotations(field());
     const type = path.length > 0 && getEntry(node, 'apiVersion') ? readObjectType(field()) : undefined;
     const isDeployer = type && deployers?.types.some(({ group, kind }) => group === type.group && kind === type.kind);
-    if (type && (isDeployer || isModelled(type, customKinds))) parts.push(readObject(field(), type, customKinds));
+    if (type && (isDeployer || isModelled(type, customKinds)))
+      nestedObjects.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {
       // A schema only describes blocks, and the server writes the status.
       if (key === 'openAPIV3Schema' || (key === 'status' && path.length === 0) || value.kind === 'scalar') continue;
@@ -57,9 +58,10 @@ export function readFragments(
     }
   };
   visit(start.node, []);
-  return parts;
+  return nestedObjects;
 }
 
+/** Whether a map has `requests` or `limits`, and is not the similar block of a Docker Compose file. */
 function isBlock(node: TreeNode): boolean {
   const sides = SIDES.flatMap((side) => getEntry(node, side)?.value ?? []).filter(({ kind }) => kind === 'map');
   const isCompose = getEntry(node, 'reservations') !== undefined || sides.some((side) => getEntry(side, 'cpus'));
@@ -71,6 +73,7 @@ function readBlock(field: Field): void {
 }
 
 function readSide(field: Field, side: Side): Map<string, Amount> {
+  // A `storage` value is skipped if it was already read as the size of a PVC.
   const members = field
     .members()
     .filter(({ key, node }) =>

@@ -19,19 +19,19 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
   const hasFlag = COMMAND_KEYS.some(
     (key) => container.filterItems(key, (item) => MAY_HOLD_FLAG.test(getScalarText(item))).length > 0,
   );
-  const sizing = container.filterItems('env', isSizing);
-  if (!hasFlag && sizing.length === 0) return NO_SETTINGS;
+  const sizingVariables = container.filterItems('env', isSizing);
+  if (!hasFlag && sizingVariables.length === 0) return NO_SETTINGS;
   const needsCommand =
-    hasFlag || sizing.some((variable) => !SIZE_VARIABLES.includes(variable.get('name').string() ?? ''));
+    hasFlag || sizingVariables.some((variable) => !SIZE_VARIABLES.includes(variable.get('name').string() ?? ''));
   const [command = [], args = []] = (needsCommand ? COMMAND_KEYS : []).map((key) =>
     container.items(key).flatMap((item) => readCommandText(item) ?? []),
   );
   const variables = new Map<string, Text>();
   const mayBeUsed = (item: TreeNode): boolean => isSizing(item) || BARE_SIZE.test(getScalarText(item, 'value'));
   for (const variable of container.filterItems('env', mayBeUsed)) {
-    const from = variable.get('valueFrom');
-    const value = from.present
-      ? { value: '', origin: from.origin, unknown: true }
+    const valueFrom = variable.get('valueFrom');
+    const value = valueFrom.present
+      ? { value: '', origin: valueFrom.origin, unknown: true }
       : readCommandText(variable.get('value'));
     const name = variable.get('name').string() ?? '';
     if (value) variables.set(name, value);

@@ -45,28 +45,30 @@ function findUnhandledBlocks(
   node: TreeNode | undefined,
   path: Key[],
   handled: ReadonlySet<TreeNode>,
-  found: FieldPath[] = [],
+  blockPaths: FieldPath[] = [],
 ): FieldPath[] {
-  if (!node || node.kind === 'scalar') return found;
+  if (!node || node.kind === 'scalar') return blockPaths;
   for (const { key, value } of node.entries.values()) {
     if (handled.has(value) || (path.length === 0 && key === 'status')) continue;
     // Labels, annotations and driver options may have any key, but only with a string as its value.
     const isSide = SIDES.some((side) => side === key) && COMPUTE.some((name) => getEntry(value, name));
-    if (isSide || (key === 'resources' && (path.length === 0 || SIDES.some((side) => getEntry(value, side)))))
-      found.push([...path, key]);
+    const isBlock = key === 'resources' && (path.length === 0 || SIDES.some((side) => getEntry(value, side)));
+    if (isSide || isBlock) blockPaths.push([...path, key]);
     else if (value.kind !== 'scalar') {
       path.push(key);
-      findUnhandledBlocks(value, path, handled, found);
+      findUnhandledBlocks(value, path, handled, blockPaths);
       path.pop();
     }
   }
-  return found;
+  return blockPaths;
 }
 
 /** Returns the places where a misplaced block may belong: the container around it, or else any regular container. */
-function findPossibleOwners(stray: Origin, object: Origin, body: ObjectBody<KubernetesObject>): Origin[] {
+function findPossibleOwners(blockOrigin: Origin, object: Origin, body: ObjectBody<KubernetesObject>): Origin[] {
   if (body.type !== 'workload') return [childOrigin(object, 'spec')];
   const containers = body.podSets.flatMap(({ spec }) => spec?.containers ?? []);
-  const around = containers.filter(({ origin }) => isWithin(stray, origin));
-  return (around.length > 0 ? around : containers.filter(({ role }) => role === 'regular')).map(({ origin }) => origin);
+  const enclosing = containers.filter(({ origin }) => isWithin(blockOrigin, origin));
+  return (enclosing.length > 0 ? enclosing : containers.filter(({ role }) => role === 'regular')).map(
+    ({ origin }) => origin,
+  );
 }

@@ -100,6 +100,7 @@ export function correctMisspeltType(object: Field, written: ObjectType): ObjectT
   return meant;
 }
 
+/** Whether the kind is misspelt in the right group, or is the right kind in a wrong or misspelt built-in group. */
 function isTypoOf({ group, kind }: ObjectType, modelled: ObjectType): boolean {
   if (group === modelled.group) return findClosestSpelling(kind, [modelled.kind]) !== undefined;
   const isBuiltIn = !group.includes('.') && findClosestSpelling(group, BUILT_IN_GROUPS) !== undefined;
@@ -116,11 +117,11 @@ export function readObject(
   const { notes, origin } = object;
   const [valuesBefore, errorsBefore] = [notes.values.length, notes.fieldErrors.length];
   const workloadKind = findWorkloadKind(group, kind, customKinds);
-  const read = workloadKind
+  const rawBody = workloadKind
     ? readWorkloadKind(object, workloadKind)
     : (READERS.get(`${group}/${kind}`) ?? readPlainObject)(object);
-  const hasFixedSchema = notes.certainty === 'whole' && (workloadKind?.builtIn === true || read.type === 'claim');
-  const body = hasFixedSchema ? noteMisplacedBlocks(object, read) : read;
+  const hasFixedSchema = notes.certainty === 'whole' && (workloadKind?.builtIn === true || rawBody.type === 'claim');
+  const body = hasFixedSchema ? noteMisplacedBlocks(object, rawBody) : rawBody;
 
   const metadata = object.get('metadata');
   const annotations = metadata.get('annotations');
@@ -167,10 +168,11 @@ function readHooks(annotations: Field): Pick<ObjectHeader, 'hook' | 'isNonSyncHo
   const [helm, argo] = [annotations.get('helm.sh/hook'), annotations.get('argocd.argoproj.io/hook')];
   if (!helm.present && !argo.present) return { hook: false, isNonSyncHook: false };
   const [helmTypes, argoTypes] = [listHookTypes(helm), listHookTypes(argo)];
-  const isRun =
+  // Argo CD runs a hook that names one of its phases, or a Helm hook that maps to one and is not marked Skip.
+  const runsInSyncPhase =
     argoTypes.some((type) => ARGO_PHASE.test(type)) ||
     (!argoTypes.includes('Skip') && helmTypes.some((type) => HELM_PHASE_IN_ARGO.test(type)));
-  return { hook: true, isNonSyncHook: !isRun && !helm.unknown && !argo.unknown };
+  return { hook: true, isNonSyncHook: !runsInSyncPhase && !helm.unknown && !argo.unknown };
 }
 
 function listHookTypes(annotation: Field): string[] {

@@ -1,3 +1,4 @@
+// Reads the objects that create no pods: Namespaces, Services, ResourceClaims, and those that are only counted.
 import { addInto, toExactTotal, UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import type { OtherObject } from '../../kubernetes/objects/objects';
 import { count } from '../../kubernetes/quantity';
@@ -23,8 +24,9 @@ export function readService(object: Field): ObjectBody<OtherObject> {
   const type = spec.get('type');
   const ports = spec.items('ports');
   const isBalancer = type.string() === 'LoadBalancer';
-  const allocates = spec.get('allocateLoadBalancerNodePorts');
-  const onlyExplicit = isBalancer && (allocates.boolean() === false || allocates.unknown);
+  const allocatesNodePorts = spec.get('allocateLoadBalancerNodePorts');
+  // Every port takes a node port. A load balancer that does not allocate them takes only those that it names.
+  const onlyExplicit = isBalancer && (allocatesNodePorts.boolean() === false || allocatesNodePorts.unknown);
   const nodePorts =
     isBalancer || type.string() === 'NodePort'
       ? ports.filter((port) => !onlyExplicit || port.get('nodePort').integer())

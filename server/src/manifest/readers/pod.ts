@@ -27,10 +27,10 @@ const FIELD_REF_PATH = ['valueFrom', 'resourceFieldRef'];
 
 export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {}): PodSpec {
   const { isPart = false, scheduling = spec, moreContainers, unnamed = 'unnamed' } = layout;
-  const init = spec.get('initContainers');
-  const regular = moreContainers ?? spec.get('containers');
-  const [initItems = [], regularItems = []] = [init, regular].map((list) => list.items().filter(isContainer));
-  const items = [...initItems, ...regularItems];
+  const initList = spec.get('initContainers');
+  const regularList = moreContainers ?? spec.get('containers');
+  const [initItems = [], regularItems = []] = [initList, regularList].map((list) => list.items().filter(isContainer));
+  const containerFields = [...initItems, ...regularItems];
   const containers = [
     ...initItems.map((item) =>
       readContainer(spec, item, item.get('restartPolicy').string() === 'Always' ? 'sidecar' : 'init', 'unnamed'),
@@ -47,12 +47,13 @@ export function readPod(spec: Field, metadata: Metadata, layout: PodLayout = {})
     metadata,
     containers,
     partlyUnknown:
-      spec.partlyUnknown || [init, regular].some((list) => list.unknown || !list.items().every(isContainer)),
+      spec.partlyUnknown || [initList, regularList].some((list) => list.unknown || !list.items().every(isContainer)),
+    // Even an empty pod-level block affects the QoS class, so an absent block must stay undefined.
     resources: spec.get('resources').present || podLevel?.partlyUnknown ? podLevel : undefined,
     podLevelClaims: podLevel && podLevelClaims.present ? podLevelClaims.origin : undefined,
     overhead: readAmounts(spec.get('overhead'), 'overhead'),
-    references: readResourceFieldRefs(spec, items),
-    memoryVolumes: readMemoryVolumes(spec, items),
+    references: readResourceFieldRefs(spec, containerFields),
+    memoryVolumes: readMemoryVolumes(spec, containerFields),
     resourceClaims: resourceClaims.unknown ? 'unknown' : resourceClaims.items().map(readPodClaim),
     runtimeClassName: spec.get('runtimeClassName').text(),
     priorityClassName: spec.get('priorityClassName').text(),
@@ -116,7 +117,7 @@ function readResourceFieldRefs(spec: Field, containers: readonly Field[]): Resou
   return [...inVariables, ...inVolumes];
 }
 
-function readResourceFieldRef(field: Field, reader: string | undefined): ResourceReference[] {
+function readResourceFieldRef(field: Field, envContainerName: string | undefined): ResourceReference[] {
   if (!field.isMap || field.partlyUnknown) return [];
   const [resource, divisorField] = [field.get('resource').text(), field.get('divisor')];
   const unit = resource?.value.split('.').at(-1);
@@ -127,12 +128,12 @@ function readResourceFieldRef(field: Field, reader: string | undefined): Resourc
       resource,
       containerName: field.get('containerName').text(),
       divisor,
-      envContainerName: reader,
+      envContainerName,
     },
   ];
 }
 
-/** Reads the claims that a pod's generic ephemeral volumes create. */
+/** Reads the PVCs that a pod's generic ephemeral volumes create. */
 export function readEphemeralClaims(spec: Field): ClaimSpec[] {
   return spec
     .items('volumes')
@@ -166,9 +167,9 @@ function readMountedConfigMaps(spec: Field, container: Field): string[] {
     ['configMap', 'projected'].some((key) => getEntry(volume, key)),
   );
   if (volumes.length === 0) return [];
-  const mounted = container.items('volumeMounts').map((mount) => mount.get('name').string());
+  const mountedNames = container.items('volumeMounts').map((mount) => mount.get('name').string());
   return volumes
-    .filter((volume) => mounted.includes(volume.get('name').string()))
+    .filter((volume) => mountedNames.includes(volume.get('name').string()))
     .flatMap((volume) => [volume, ...volume.at(['projected', 'sources']).items()])
     .flatMap((source) => source.at(['configMap', 'name']).string() ?? []);
 }

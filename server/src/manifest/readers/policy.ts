@@ -40,6 +40,7 @@ export function readQuota(object: Field): ObjectBody<ResourceQuota> {
     type: 'quota',
     hard: readAmounts(spec.get('hard'), 'hard'),
     scopes: [
+      // A list that is a placeholder counts as one unknown scope.
       ...[scopes, expressions].filter(({ unknown }) => unknown).map(toPlainScope),
       ...scopes.items().map(toPlainScope),
       ...expressions.items().map(readScopeSelector),

@@ -73,11 +73,11 @@ function noteStrayKeys(owner: Field, block: Origin, roles: Roles): void {
   for (const key of owner.keys()) {
     if (key === 'resources' || !/^[rlcm]/i.test(key)) continue;
     if (findClosestSpelling(key, ['resources'])) {
-      const stray = owner.get(key);
-      stray.noteError({ kind: 'misspelt', meant: 'resources' });
-      stray.markHandled();
-      noteUnknownKeys(stray, COMPUTE_KEYS, roles);
-      for (const side of SIDES) readAmounts(stray.get(side), roles[side], COMPUTE_KEYS);
+      const misspeltField = owner.get(key);
+      misspeltField.noteError({ kind: 'misspelt', meant: 'resources' });
+      misspeltField.markHandled();
+      noteUnknownKeys(misspeltField, COMPUTE_KEYS, roles);
+      for (const side of SIDES) readAmounts(misspeltField.get(side), roles[side], COMPUTE_KEYS);
     } else if (findClosestSpelling(key, SIDES)) {
       noteMisplaced(owner.get(key), 'under resources', [block], roles[key === 'limits' ? 'limits' : 'requests']);
     } else if (key === 'cpu' || key === 'memory') {
@@ -120,11 +120,11 @@ function noteMisplaced(field: Field, belongs: string, destinations: readonly Ori
 /** Marks a block as partly unknown. Its hidden part may set cpu and memory, so they become unknown, not absent. */
 export function markPartlyUnknown(block: Requirements): Requirements {
   const fill = (side: Side): ResourceList => {
-    const unknown = (name: string): [string, Amount] => [
+    const toUnknownEntry = (name: string): [string, Amount] => [
       name,
       { origin: childOrigin(block.origin, side, name), text: '', quantity: undefined },
     ];
-    return new Map([...COMPUTE.map(unknown), ...block[side]]);
+    return new Map([...COMPUTE.map(toUnknownEntry), ...block[side]]);
   };
   return { ...block, partlyUnknown: true, requests: fill('requests'), limits: fill('limits') };
 }

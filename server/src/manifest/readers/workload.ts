@@ -137,8 +137,8 @@ function readArgoStrategy(strategy: Field): RollingUpdate | undefined {
   // Argo Rollouts accepts a quoted number too.
   if (!canary.get('trafficRouting').present) return readSurge(canary.withoutNotes(), QUARTER, QUARTER);
   // With dynamicStableScale, the stable pods are removed as traffic shifts, which depends on the router.
-  const dynamic = canary.get('dynamicStableScale');
-  return dynamic.boolean() || dynamic.unknown ? undefined : FULL_SURGE;
+  const dynamicStableScale = canary.get('dynamicStableScale');
+  return dynamicStableScale.boolean() || dynamicStableScale.unknown ? undefined : FULL_SURGE;
 }
 
 /** OpenShift defaults each value to 25% only if the other value is absent or 0. */

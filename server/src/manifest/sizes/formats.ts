@@ -1,4 +1,5 @@
-// The file formats that are searched for sizes, and those that identify themselves as something other than Kubernetes.
+// The file formats that are searched for sizes (requests, limits, replica counts and quotas), and those that identify
+// themselves as something other than Kubernetes.
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { scanTopLevel } from '../../syntax/scan/top-level';
 import { isCrd } from '../classify';
@@ -60,5 +61,5 @@ export function findSizeFilter(document: string): ((keys: readonly string[]) => 
     PARTLY_FOREIGN.find(({ apiVersion }) => apiVersion.test(values.get('apiVersion')?.word ?? '')) ?? {};
   if (sections) return (keys) => keys.some((key) => sections.includes(key));
   // A Compose file may have any name, and keeps its sizes under `services.NAME.deploy`.
-  return ([top, , section]) => top !== 'status' && !(top === 'services' && section === 'deploy');
+  return ([topKey, , section]) => topKey !== 'status' && !(topKey === 'services' && section === 'deploy');
 }

@@ -65,9 +65,9 @@ function scanSettings(document: string, dialect: Dialect): Setting[] {
   // The most recent label that was seen under each sequence of keys.
   const labels = new Map<string, string>();
   return scanLooseEntries(document, dialect).map((entry) => {
-    const parents = entry.keys.map((_, depth) => entry.keys.slice(0, depth).join('\0'));
-    if (LABELS.includes(entry.keys.at(-1) ?? '')) labels.set(parents.at(-1) ?? '', entry.value);
-    const enclosingLabels = parents.map((parent) => labels.get(parent));
+    const parentPaths = entry.keys.map((_, depth) => entry.keys.slice(0, depth).join('\0'));
+    if (LABELS.includes(entry.keys.at(-1) ?? '')) labels.set(parentPaths.at(-1) ?? '', entry.value);
+    const enclosingLabels = parentPaths.map((parent) => labels.get(parent));
     const keys = entry.keys.map((key, depth) => (key === 'value' ? (enclosingLabels[depth] ?? key) : key));
     return { ...entry, keys, items: enclosingLabels.filter((label) => label !== undefined), path: undefined };
   });

@@ -1,4 +1,4 @@
-// Recognises requests, limits, replica counts and quotas by their shape, without knowing which tool reads the file.
+// Recognises sizes (requests, limits, replica counts and quotas) by their shape, whichever tool reads the file.
 import { tryParseQuantity } from '../../kubernetes/quantity';
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { splitDocuments } from '../../syntax/scan/split';
@@ -97,13 +97,13 @@ export function findSizes(path: string, text: string, search: SizeSearch = {}): 
     const sizes = settings.flatMap((setting) => {
       const { keys, value } = setting;
       const isVariable = variables.has(keys.at(-1) ?? '') && PLAIN_NUMBER.test(value);
-      const found = findShape(setting, dialect);
-      if (!(found ?? isVariable) || !maySetSize(keys) || ENVIRONMENT_VARIABLE.test(keys.join('.'))) return [];
+      const shape = findShape(setting, dialect);
+      if (!(shape ?? isVariable) || !maySetSize(keys) || ENVIRONMENT_VARIABLE.test(keys.join('.'))) return [];
       return {
         ...setting,
         start: start + setting.start,
         end: start + setting.end,
-        isKubernetesShaped: found?.isKubernetesShaped ?? false,
+        isKubernetesShaped: shape?.isKubernetesShaped ?? false,
         isScale: SCALE.test(keys.join('.')) && !DATA_KIND.test(kind),
         title: `${kind} ${name}`,
       };

@@ -25,21 +25,22 @@ export interface AliasPlan {
 export function planAroundAliases(root: TreeNode, changes: readonly FieldChange[]): AliasPlan | undefined {
   const { uses, writtenAt } = findAliases(root);
   if (uses.length === 0) return undefined;
-  const copied: AliasUse[] = [];
-  const implied = new Set<FieldChange>();
+  const aliasesToInline: AliasUse[] = [];
+  const impliedChanges = new Set<FieldChange>();
   for (const use of uses) {
     const anchor = writtenAt.get(use.entry.value);
     const [atAlias, atAnchor] = [
       findChangesInside(use.path, use, changes),
       anchor ? findChangesInside(anchor, use, changes) : NO_CHANGES,
     ];
-    const describeEffects = (found: typeof atAlias): string => [...new Set(found.values())].sort().join('\n');
+    const describeEffects = (effects: typeof atAlias): string => [...new Set(effects.values())].sort().join('\n');
+    // If the alias and its anchor get the same changes, changing the anchor is enough.
     if (describeEffects(atAlias) === describeEffects(atAnchor))
-      for (const change of atAlias.keys()) implied.add(change);
+      for (const change of atAlias.keys()) impliedChanges.add(change);
     // A value can be set on top of an alias through a merge key, with no need to copy the anchored value.
-    else if (atAnchor.size > 0 || [...atAlias.keys()].some(({ kind }) => kind !== 'set')) copied.push(use);
+    else if (atAnchor.size > 0 || [...atAlias.keys()].some(({ kind }) => kind !== 'set')) aliasesToInline.push(use);
   }
-  return { inlined: copied, changes: changes.filter((change) => !implied.has(change)) };
+  return { inlined: aliasesToInline, changes: changes.filter((change) => !impliedChanges.has(change)) };
 }
 
 const NO_CHANGES: ReadonlyMap<FieldChange, string> = new Map();
@@ -102,8 +103,8 @@ export function differOnlyIn(
   after: TreeNode | undefined,
   path: readonly Key[] = [],
 ): boolean {
-  const named = changes.flatMap(listTouchedPaths);
-  if (named.some((touched) => startsWith(path, touched))) return true;
+  const touchedPaths = changes.flatMap(listTouchedPaths);
+  if (touchedPaths.some((touched) => startsWith(path, touched))) return true;
   const below = changes.filter((change) => listTouchedPaths(change).some((touched) => startsWith(touched, path)));
   if (below.length === 0 && before?.kind !== after?.kind) return false;
   if (before?.kind === 'scalar' && after?.kind === 'scalar')

@@ -17,24 +17,24 @@ interface EntryComments {
  */
 export function carryComments(before: string, after: string, toKey: DocumentKey): string {
   if (!before.includes('#')) return after;
-  const targets = parseAllDocuments(after, { version: '1.1' });
-  const keys = targets.map((document) => toKey(document.toJS()));
-  for (const source of parseAllDocuments(before, { version: '1.1', uniqueKeys: false })) {
-    const key = toKey(source.toJS({ maxAliasCount: -1 }));
-    const matching = targets.filter((_, index) => keys[index] === key);
-    for (const comments of listComments(source))
-      attachComments(comments, matching.length > 0 ? matching : targets.slice(0, 1));
+  const newDocuments = parseAllDocuments(after, { version: '1.1' });
+  const keys = newDocuments.map((document) => toKey(document.toJS()));
+  for (const oldDocument of parseAllDocuments(before, { version: '1.1', uniqueKeys: false })) {
+    const key = toKey(oldDocument.toJS({ maxAliasCount: -1 }));
+    const matchingDocuments = newDocuments.filter((_, index) => keys[index] === key);
+    for (const comments of listComments(oldDocument))
+      attachComments(comments, matchingDocuments.length > 0 ? matchingDocuments : newDocuments.slice(0, 1));
   }
-  return targets.map((document) => document.toString({ lineWidth: 0, directives: false })).join('---\n');
+  return newDocuments.map((document) => document.toString({ lineWidth: 0, directives: false })).join('---\n');
 }
 
 function listComments(document: Document): EntryComments[] {
-  const found: EntryComments[] = [];
+  const comments: EntryComments[] = [];
   const add = (path: readonly string[], above: unknown[], beside: unknown[]): void => {
     const [textsAbove = [], textsBeside = []] = [above, beside].map((candidates) =>
       candidates.filter((text) => typeof text === 'string'),
     );
-    if (textsAbove.length + textsBeside.length > 0) found.push({ path, above: textsAbove, beside: textsBeside });
+    if (textsAbove.length + textsBeside.length > 0) comments.push({ path, above: textsAbove, beside: textsBeside });
   };
   const addEntries = (node: unknown, path: readonly string[]): void => {
     if (!isMap(node)) {
@@ -61,7 +61,7 @@ function listComments(document: Document): EntryComments[] {
   const rootComments = [!isMap(contents) && contents?.commentBefore, contents?.comment];
   add([], [document.commentBefore, ...rootComments, document.comment], []);
   addEntries(contents, []);
-  return found;
+  return comments;
 }
 
 function attachComments({ path, above, beside }: EntryComments, documents: readonly Document[]): void {
@@ -69,6 +69,7 @@ function attachComments({ path, above, beside }: EntryComments, documents: reado
     const pair = documents.map((document) => findPair(document, path.slice(0, depth))).find(Boolean);
     if (!pair) continue;
     const { key, value } = pair;
+    // A comment stays beside its value only if it is one line, its own entry remains, and that place is free.
     const fitsBeside = depth === path.length && beside.length === 1 && !beside[0]?.includes('\n') && !value?.comment;
     key.commentBefore = joinComments([key.commentBefore, ...above, ...(fitsBeside && value ? [] : beside)]);
     if (fitsBeside && value) value.comment = joinComments(beside);

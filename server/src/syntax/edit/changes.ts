@@ -32,12 +32,12 @@ export interface Splice extends Span {
 
 export function applySplices(text: string, splices: readonly Splice[]): string {
   let result = '';
-  let copied = 0;
+  let copiedUpTo = 0;
   for (const { start, end, text: replacement } of splices) {
-    result += text.slice(copied, start) + replacement;
-    copied = end;
+    result += text.slice(copiedUpTo, start) + replacement;
+    copiedUpTo = end;
   }
-  return result + text.slice(copied);
+  return result + text.slice(copiedUpTo);
 }
 
 /** Returns a single edit of whole lines that turns one text into the other. */
@@ -47,6 +47,7 @@ export function diffAsSplice(before: string, after: string): Splice {
   head = lineStart(before, head);
   let tail = 0;
   while (tail < Math.min(before.length, after.length) - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  // The common suffix is shortened so that it starts at the beginning of a line.
   tail = tail === 0 ? 0 : before.length - (before.indexOf('\n', before.length - tail) + 1 || before.length);
   return { start: head, end: before.length - tail, text: after.slice(head, after.length - tail) };
 }

@@ -68,6 +68,7 @@ export class DraftWriter {
   /** Writes into the map that is the value of `entry`. An alias becomes a merge key with the changes below it. */
   private writeMap(parent: CollectionNode, entry: Entry, draft: DraftMap): void {
     const { value, alias } = entry;
+    // An empty collection with a comment inside does not count as empty, since replacing it would lose the comment.
     const isEmpty = value.kind === 'scalar' ? isNull(value) : !value.last && !this.slice(value).includes('#');
     if (alias && !isEmpty) {
       if (value.kind !== 'map') throw new CannotSplice();
@@ -107,14 +108,14 @@ export class DraftWriter {
       this.insert(map.start + 1, formatFlowEntries(additions, this.style));
     } else if (map.flow) {
       const margin = this.getMargin(last);
-      const gap = margin === undefined ? ' ' : this.style.lineBreak + margin;
+      const spacing = margin === undefined ? ' ' : this.style.lineBreak + margin;
       if (this.removed.has(last)) {
-        this.prepend(map, formatFlowEntries(additions, this.style, margin), gap);
+        this.prepend(map, formatFlowEntries(additions, this.style, margin), spacing);
         return;
       }
       // Without the space, the comma would become part of a key that has no value.
       const comma = this.text[getEntryEnd(last) - 1] === ':' ? ' ,' : ',';
-      this.insert(getEntryEnd(last), comma + gap + formatFlowEntries(additions, this.style, margin));
+      this.insert(getEntryEnd(last), comma + spacing + formatFlowEntries(additions, this.style, margin));
     } else if (endsInBlockScalar(last)) {
       // Lines after a block scalar could change its trailing line breaks, so insert before its key.
       const margin = this.style.lineBreak + ' '.repeat(getColumn(this.text, last.start));
@@ -125,12 +126,12 @@ export class DraftWriter {
   }
 
   /** Inserts text before the first entry of a flow map. */
-  private prepend({ entries, merges }: CollectionNode, text: string, gap: string): void {
+  private prepend({ entries, merges }: CollectionNode, text: string, spacing: string): void {
     if (merges) throw new CannotSplice();
-    const written = [...entries.values()];
+    const writtenEntries = [...entries.values()];
     this.insert(
-      Math.min(...written.map(({ start }) => start)),
-      written.every((entry) => this.removed.has(entry)) ? text : `${text},${gap}`,
+      Math.min(...writtenEntries.map(({ start }) => start)),
+      writtenEntries.every((entry) => this.removed.has(entry)) ? text : `${text},${spacing}`,
     );
   }
 
@@ -176,10 +177,10 @@ export class DraftWriter {
     // A file may mix LF and CRLF.
     const text = lines.replace(/\r?\n/g, detectLineBreak(this.text, start));
     const index = this.splices.findIndex((edit) => edit.start === start && edit.end === end);
-    const earlier = this.splices[index];
-    if (!earlier) this.splices.push({ start, end, text });
-    else if (start === end) this.splices[index] = { start, end, text: earlier.text + text };
-    else if (earlier.text !== text) throw new CannotSplice();
+    const earlierEdit = this.splices[index];
+    if (!earlierEdit) this.splices.push({ start, end, text });
+    else if (start === end) this.splices[index] = { start, end, text: earlierEdit.text + text };
+    else if (earlierEdit.text !== text) throw new CannotSplice();
   }
 }
 

@@ -33,11 +33,11 @@ const QUOTE_OF_QUANTITY = /\b(?:cpu|memory)["']?:[ \t]*(["']?)[\d.]+[a-zA-Z]/;
 export function detectStyle(text: string, root?: TreeNode, path: readonly Key[] = []): YamlStyle {
   const lineBreak = detectLineBreak(text);
   if (!root) return { lineBreak, indent: '  ', json: false, quote: '' };
-  const around = [root, ...listEntriesOnPath(root, path).map(({ value }) => value)];
-  const flow = around.find((node) => node.kind !== 'scalar' && node.flow);
+  const enclosingNodes = [root, ...listEntriesOnPath(root, path).map(({ value }) => value)];
+  const outermostFlow = enclosingNodes.find((node) => node.kind !== 'scalar' && node.flow);
   // A flow collection with no quote in it, such as `{}`, is treated as YAML.
-  if (flow && text.slice(flow.start, flow.end).includes('"') && isJson(text, flow))
-    return { lineBreak, indent: detectJsonIndent(text, flow), json: true, quote: '"' };
+  if (outermostFlow && text.slice(outermostFlow.start, outermostFlow.end).includes('"') && isJson(text, outermostFlow))
+    return { lineBreak, indent: detectJsonIndent(text, outermostFlow), json: true, quote: '"' };
   const quote = QUOTE_OF_QUANTITY.exec(text)?.[1] ?? '';
   return { lineBreak, indent: detectBlockIndent(text, root), json: false, quote };
 }
@@ -70,8 +70,8 @@ export function formatScalar(value: string | number, quote: string): string {
   if (!isSimple) return JSON.stringify(value);
   // A number may stay unquoted only if YAML reads it back unchanged.
   const roundTrips = !isTypedWhenPlain(value) || String(Number(value)) === value;
-  const mark = quote || (roundTrips ? '' : '"');
-  return `${mark}${value}${mark}`;
+  const quoteMark = quote || (roundTrips ? '' : '"');
+  return `${quoteMark}${value}${quoteMark}`;
 }
 
 function formatKey(key: Key, { json }: YamlStyle): string {
@@ -109,8 +109,8 @@ export function formatFlowValue(value: Exclude<Draft, MovedEntry>, style: YamlSt
   if (!(value instanceof Map)) return formatLeaf(value, style.quote);
   const [open, close] = value.has(0) ? ['[', ']'] : ['{', '}'];
   if (margin === undefined) return `${open}${formatFlowEntries(value, style)}${close}`;
-  const inner = margin + style.indent;
-  return `${open}${style.lineBreak}${inner}${formatFlowEntries(value, style, inner)}${style.lineBreak}${margin}${close}`;
+  const innerMargin = margin + style.indent;
+  return `${open}${style.lineBreak}${innerMargin}${formatFlowEntries(value, style, innerMargin)}${style.lineBreak}${margin}${close}`;
 }
 
 export function isMoved(value: Draft): value is MovedEntry {

@@ -20,12 +20,12 @@ export function insertListItems(text: string, key: string, index: number, items:
   }
   const first = getEntry(list, 0)?.value ?? list;
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
-  const written = items.map((item) => {
+  const formattedItems = items.map((item) => {
     const isBlock = !list.flow && (hasMultilineString(item) || (first.kind === 'map' && !first.flow));
     const lines = isBlock ? formatBlockLines(item, style) : [`{${padding}${formatFlowEntries(item, style)}${padding}}`];
     return list.flow ? lines.join('') : formatBlockItem(lines, ' '.repeat(getColumn(text, list.start)), style);
   });
-  return insertAmong(text, listItemSpans(text, list), list.flow, index, written);
+  return insertAmong(text, listItemSpans(text, list), list.flow, index, formattedItems);
 }
 
 /** Returns the text with an item moved to an earlier index, along with the comments above and beside it. */
@@ -37,8 +37,8 @@ export function moveListItemUp(text: string, key: string, from: number, to: numb
   if (!previous || !moved) return text;
   const between = text.slice(previous.end, moved.start);
   const start = between.includes('#') ? moved.start : previous.end;
-  const without = text.slice(0, start) + text.slice(moved.end);
-  return insertAmong(without, spans, list.flow, to, [text.slice(moved.start, moved.end)]);
+  const textWithoutItem = text.slice(0, start) + text.slice(moved.end);
+  return insertAmong(textWithoutItem, spans, list.flow, to, [text.slice(moved.start, moved.end)]);
 }
 
 /** A multi-line string is readable only in block style. */
@@ -50,22 +50,22 @@ function hasMultilineString(item: DraftMap): boolean {
 function insertAmong(text: string, spans: Span[], isFlow: boolean, index: number, items: string[]): string {
   const lineBreak = detectLineBreak(text);
   const start = spans[0]?.start ?? 0;
-  const before = text.slice(lineStart(text, start), start);
-  const gap = isFlow ? `,${before.trim() === '' ? lineBreak + before : ' '}` : lineBreak;
-  const [item, next] = [items.join(gap), spans[index]];
+  const linePrefix = text.slice(lineStart(text, start), start);
+  const separator = isFlow ? `,${linePrefix.trim() === '' ? lineBreak + linePrefix : ' '}` : lineBreak;
+  const [item, next] = [items.join(separator), spans[index]];
   const at = next?.start ?? spans.at(-1)?.end ?? 0;
-  return text.slice(0, at) + (next ? item + gap : gap + item) + text.slice(at);
+  return text.slice(0, at) + (next ? item + separator : separator + item) + text.slice(at);
 }
 
 /** Returns the span of each item. In a block list, a span covers whole lines and the comments directly above them. */
 function listItemSpans(text: string, list: CollectionNode): Span[] {
-  let searched = lineStart(text, list.start);
+  let searchFrom = lineStart(text, list.start);
   return [...list.entries.values()].map((entry) => {
     const { start } = entry.alias ?? entry.value;
     if (list.flow) return { start, end: getEntryEnd(entry) };
-    const dash = searched + text.slice(searched).search(/^[ \t]*-/m);
-    searched = lineEnd(text, findContentEnd(entry));
-    return { start: extendOverComments(text, dash), end: searched };
+    const dash = searchFrom + text.slice(searchFrom).search(/^[ \t]*-/m);
+    searchFrom = lineEnd(text, findContentEnd(entry));
+    return { start: extendOverComments(text, dash), end: searchFrom };
   });
 }
 
@@ -106,8 +106,8 @@ function insertFirstItem(
     // A value that is not a list, such as ~, is removed.
     const { start, end } = entry.value;
     const colon = text.indexOf(':', entry.end) + 1;
-    const rest = end > start ? end : colon;
-    return replace(colon, lineEnd(text, rest), text.slice(rest, lineEnd(text, rest)) + lines);
+    const keptFrom = end > start ? end : colon;
+    return replace(colon, lineEnd(text, keptFrom), text.slice(keptFrom, lineEnd(text, keptFrom)) + lines);
   }
   const end = /^\.\.\.\s*$/m.exec(text)?.index ?? text.length;
   const startsLine = /^\uFEFF?$|\n$/.test(text.slice(0, end));

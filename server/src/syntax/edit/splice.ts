@@ -43,8 +43,8 @@ export function splice(text: string, changes: readonly FieldChange[], opensEmbed
 /** Makes the other changes first, then appends the list items, and returns the whole difference as one edit. */
 function spliceAndAppend(text: string, changes: readonly FieldChange[], opensEmbedded: boolean): Splice[] | undefined {
   const appends = changes.filter((change) => change.kind === 'append');
-  const rest = changes.filter(({ kind }) => kind !== 'append');
-  const splices = rest.length > 0 ? splice(text, rest, opensEmbedded) : [];
+  const otherChanges = changes.filter(({ kind }) => kind !== 'append');
+  const splices = otherChanges.length > 0 ? splice(text, otherChanges, opensEmbedded) : [];
   if (!splices) return undefined;
   let result = applySplices(text, splices);
   for (const [key, group] of groupBy(appends, ({ path }) => String(path[0]))) {
@@ -101,8 +101,8 @@ class Splicer extends DraftWriter {
   private set(root: TreeNode, { path, value, isText }: ChangeOfKind<'set'>): void {
     const text = String(value);
     const node = isText && isWrittenInPlace(root, path) ? getNode(root, path) : undefined;
-    const words = node?.kind === 'scalar' ? replaceWords(this.text, node, text) : undefined;
-    if (words) for (const word of words) this.replace(word, word.text);
+    const wordEdits = node?.kind === 'scalar' ? replaceWords(this.text, node, text) : undefined;
+    if (wordEdits) for (const edit of wordEdits) this.replace(edit, edit.text);
     else if (isText) put(this.draft, path, isTypedWhenPlain(text) ? { yaml: JSON.stringify(text) } : text);
     else put(this.draft, path, value);
   }
@@ -142,6 +142,7 @@ class Splicer extends DraftWriter {
     return [...from.entries.values()].flatMap((entry) => {
       const existing = getEntry(into, entry.key)?.value;
       if (existing && !isNull(existing)) return this.merge(entry.value, root, [...path, entry.key]);
+      // An entry moves as its original lines, with its comments, only from one block map to another.
       const keepsLines = !existing && !from.flow && !entry.merged && (into?.kind !== 'map' || !into.flow);
       const lines = keepsLines ? this.getLines(from, entry) : [];
       put(this.draft, [...path, entry.key], keepsLines ? { lines } : copyNode(this.text, entry.value));
@@ -204,11 +205,11 @@ class Splicer extends DraftWriter {
   /** Returns the span of a flow entry with the comma after it, or else with the comma before it if no edit has taken that. */
   private getSpanWithComma(entry: Entry): Span {
     const end = getEntryEnd(entry);
-    const after = /^\s*,\s*/.exec(this.text.slice(end))?.[0];
-    if (after) return { start: entry.start, end: end + after.length };
-    const before = this.text.slice(0, entry.start).trimEnd();
-    const isFree = before.endsWith(',') && !this.splices.some((edit) => edit.end === entry.start);
-    return { start: isFree ? before.length - 1 : entry.start, end };
+    const commaAfter = /^\s*,\s*/.exec(this.text.slice(end))?.[0];
+    if (commaAfter) return { start: entry.start, end: end + commaAfter.length };
+    const textBefore = this.text.slice(0, entry.start).trimEnd();
+    const canTakeCommaBefore = textBefore.endsWith(',') && !this.splices.some((edit) => edit.end === entry.start);
+    return { start: canTakeCommaBefore ? textBefore.length - 1 : entry.start, end };
   }
 
   private findEndOfLineAbove({ start }: Entry): number {

@@ -14,6 +14,7 @@ export function insertMissingSpaces(text: string): Splice[] {
   const splices: Splice[] = [];
   while (splices.length < MAX_SPACES) {
     const at = parse(applySplices(text, splices)).syntaxError?.missingSpaceAt;
+    // The offset is in the edited text, which is longer by the spaces that were already added.
     const start = (at ?? 0) - splices.length;
     if (at === undefined || start <= (splices.at(-1)?.start ?? -1)) break;
     splices.push({ start, end: start, text: ' ' });
@@ -26,14 +27,15 @@ export function repairMapSyntax(text: string, { value, start }: Entry): Splice[]
   if (value.kind === 'map') return listKeysLackingSpace(value).map((key) => addSpaceAfterColon(text, key));
   const pairs = listPairs(text, value);
   if (!pairs?.length || new Set(pairs.map(({ name }) => name)).size < pairs.length) return undefined;
-  const words = pairs.filter(({ lacksSpace }) => lacksSpace);
+  const unspacedPairs = pairs.filter(({ lacksSpace }) => lacksSpace);
+  // If each pair starts its own line, the block style is kept. Otherwise the value is rewritten as a flow map.
   if (value.kind === 'list' && !value.flow && pairs.every((pair) => /^[ -]*$/.test(getLinePrefix(text, pair))))
     return [
       ...removeDashes(text, value, getColumn(text, start)),
-      ...words.map((word) => addSpaceAfterColon(text, word)),
+      ...unspacedPairs.map((word) => addSpaceAfterColon(text, word)),
     ];
-  if (value.kind === 'scalar' && words.every((word) => getLinePrefix(text, word).trim() === ''))
-    return words.map((word) => addSpaceAfterColon(text, word));
+  if (value.kind === 'scalar' && unspacedPairs.every((word) => getLinePrefix(text, word).trim() === ''))
+    return unspacedPairs.map((word) => addSpaceAfterColon(text, word));
   if (/\s#/.test(text.slice(value.start, value.end))) return undefined;
   const entries = pairs.map((pair) => text.slice(pair.start, pair.end).replace(/:(?=\S)/, ': '));
   const end = value.start + text.slice(value.start, value.end).trimEnd().length;
@@ -84,8 +86,8 @@ function getLinePrefix(text: string, { start }: Span): string {
 function removeDashes(text: string, list: CollectionNode, keyColumn: number): Splice[] {
   const [from, column] = [lineStart(text, list.start), getColumn(text, list.start)];
   const width = /^- */.exec(text.slice(list.start))?.[0].length ?? 0;
-  const leads = new RegExp(`^ {${column}}(?:- *| {${width}})`, 'gm');
-  return [...text.slice(from, list.end).matchAll(leads)].map(({ 0: lead, index }) => ({
+  const linePrefixes = new RegExp(`^ {${column}}(?:- *| {${width}})`, 'gm');
+  return [...text.slice(from, list.end).matchAll(linePrefixes)].map(({ 0: lead, index }) => ({
     start: from + index + column,
     end: from + index + lead.length,
     text: column > keyColumn ? '' : ' '.repeat(width),
@@ -100,18 +102,20 @@ const PLAIN_WORD = /([\w.=+%-]+)/;
  * comments. Returns undefined if more than words differ.
  */
 export function replaceWords(document: string, scalar: ScalarNode, text: string): Splice[] | undefined {
-  const [before, after] = [scalar.text.split(PLAIN_WORD), text.split(PLAIN_WORD)];
-  if (before.length !== after.length) return undefined;
+  // After the split, the odd indexes hold the words and the even indexes hold the text between them.
+  const [oldPieces, newPieces] = [scalar.text.split(PLAIN_WORD), text.split(PLAIN_WORD)];
+  if (oldPieces.length !== newPieces.length) return undefined;
   if (scalar.style === 'plain' && isTypedWhenPlain(text)) return undefined;
   const written = document.slice(scalar.start, scalar.end);
   const splices: Splice[] = [];
   let offset = 0;
-  for (const [index, word] of before.entries()) {
-    const replacement = after[index] ?? '';
+  for (const [index, word] of oldPieces.entries()) {
+    const replacement = newPieces[index] ?? '';
     if (replacement !== word) {
-      const [inValue, inText] = [findOccurrences(word, scalar.text), findOccurrences(word, written)];
-      const start = inText[inValue.indexOf(offset)];
-      if (index % 2 === 0 || inValue.length !== inText.length || start === undefined) return undefined;
+      // The nth occurrence in the value is the nth in the written text, provided that both have equally many.
+      const [offsetsInValue, offsetsInText] = [findOccurrences(word, scalar.text), findOccurrences(word, written)];
+      const start = offsetsInText[offsetsInValue.indexOf(offset)];
+      if (index % 2 === 0 || offsetsInValue.length !== offsetsInText.length || start === undefined) return undefined;
       splices.push({ start: scalar.start + start, end: scalar.start + start + word.length, text: replacement });
     }
     offset += word.length;

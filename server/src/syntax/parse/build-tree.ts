@@ -42,13 +42,13 @@ export class TreeBuilder {
     if (depth > MAX_DEPTH) throw new LimitReached('depth', span.start);
     if (isAlias(node)) return this.resolveAlias(node.source, span);
 
-    const before = this.writtenNodes++ + this.aliasedNodes;
+    const nodesBefore = this.writtenNodes++ + this.aliasedNodes;
     if (node.anchor) this.anchors.set(node.anchor, undefined);
     let built: TreeNode;
     if (isScalar(node)) built = this.buildEmbedded(node, span, parentKey) ?? this.buildScalar(node, span);
     else built = isMap(node) ? this.buildMap(node, span, depth) : this.buildList(node, span, depth, parentKey);
     if (node.anchor)
-      this.anchors.set(node.anchor, { node: built, size: this.writtenNodes + this.aliasedNodes - before });
+      this.anchors.set(node.anchor, { node: built, size: this.writtenNodes + this.aliasedNodes - nodesBefore });
     return built;
   }
 
@@ -73,6 +73,7 @@ export class TreeBuilder {
   private buildScalar(node: Scalar.Parsed, { start, end }: Span): ScalarNode {
     const style = STYLES[node.type ?? 'PLAIN'] ?? 'block';
     const quote = style === 'single' || style === 'double' ? 1 : 0;
+    // The parser saw filler characters in place of template syntax, so such a scalar is read from the source.
     const text = node.source.includes(FILLER) ? this.source.slice(start + quote, end - quote) : node.source;
     if (style === 'block') end = start + this.source.slice(start, end).trimEnd().length;
     return { kind: 'scalar', start, end, text, style, tag: node.tag, placeholder: hasPlaceholder(node.source) };
@@ -105,9 +106,9 @@ export class TreeBuilder {
       const keyNode = this.build(pair.key, depth + 1);
       const keySpan = this.getSpan(pair.key);
       const key = keyNode.kind === 'scalar' ? keyNode.text : this.source.slice(keySpan.start, keySpan.end);
-      const joined = node.flow && !pair.value && last ? this.joinDecimalComma(last, keySpan) : undefined;
+      const decimalEntry = node.flow && !pair.value && last ? this.joinDecimalComma(last, keySpan) : undefined;
       const head = { key, start: keySpan.start, end: keySpan.end, overrides: findWrittenEntry(entries.get(key)) };
-      last = joined ?? this.buildEntry(head, pair.value, depth, key);
+      last = decimalEntry ?? this.buildEntry(head, pair.value, depth, key);
       if (key === '<<' && keyNode.kind === 'scalar' && keyNode.style === 'plain') {
         this.applyMergeKey(entries, last);
         (merges ??= []).push(last);

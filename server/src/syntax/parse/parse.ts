@@ -33,9 +33,9 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
   const masked = maskPlaceholders(source);
   const json = masked.text === source ? parseJson(source) : undefined;
   if (json) return { root: json, syntaxError: undefined, directives: [], comments: [] };
-  const first = attemptParse(source, masked.text, 0, opensEmbedded);
-  if (!first.syntaxError)
-    return { ...first, syntaxError: findKubectlError(masked.text), directives: masked.directives };
+  const firstAttempt = attemptParse(source, masked.text, 0, opensEmbedded);
+  if (!firstAttempt.syntaxError)
+    return { ...firstAttempt, syntaxError: findKubectlError(masked.text), directives: masked.directives };
 
   // Retry with kubectl's lenient indentation, then unmasked, since braces in valid YAML may not be placeholders.
   for (const { text, blanked } of [joinContinuationLines(masked.text), { text: source, blanked: [] }]) {
@@ -44,12 +44,12 @@ function parseWithinLimits(source: string, opensEmbedded: boolean): ParsedDocume
     if (retry && !retry.syntaxError)
       return { ...retry, directives: masked.directives, comments: mergeSpans([retry.comments, blanked]) };
   }
-  const { start } = first.syntaxError.span;
+  const { start } = firstAttempt.syntaxError.span;
   const line = masked.text.slice(lineStart(masked.text, start), lineEnd(masked.text, start));
   // The line may become valid once its placeholder is expanded, so it is treated as a directive.
   const directives =
-    line.includes(FILLER) && masked.directives.length === 0 ? [first.syntaxError.span] : masked.directives;
-  return { ...first, directives };
+    line.includes(FILLER) && masked.directives.length === 0 ? [firstAttempt.syntaxError.span] : masked.directives;
+  return { ...firstAttempt, directives };
 }
 
 /** Parses `masked`, which is `source` from offset `base` on, rewritten for the parser with every offset kept. */

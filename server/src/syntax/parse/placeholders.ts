@@ -55,29 +55,30 @@ function isFoldedScalar({ start, end }: Span, source: string, filled: string): b
 }
 
 function fillPlaceholders(source: string): string {
-  const ambiguous: Span[] = [];
+  const ambiguousSpans: Span[] = [];
   const fill = (match: string): string => FILLER.repeat(match.length);
   const text = source.replace(PLACEHOLDER, (match: string, start: number) => {
     if (!AMBIGUOUS.test(match)) return fill(match);
-    ambiguous.push({ start, end: start + match.length });
+    ambiguousSpans.push({ start, end: start + match.length });
+    // An ambiguous match is left for later, but the placeholders inside it are filled now.
     return match.slice(0, 2) + match.slice(2).replace(PLACEHOLDER, fill);
   });
-  return ambiguous.length === 0 ? text : overwriteSpans(text, dropStrayBraces(text, ambiguous), FILLER);
+  return ambiguousSpans.length === 0 ? text : overwriteSpans(text, dropStrayBraces(text, ambiguousSpans), FILLER);
 }
 
 /** Drops the matches that open inside a scalar and close outside it. In valid YAML, such braces are only text. */
-function dropStrayBraces(text: string, ambiguous: readonly Span[]): readonly Span[] {
+function dropStrayBraces(text: string, ambiguousSpans: readonly Span[]): readonly Span[] {
   const strays = new Set<Span>();
   let next = 0;
   for (const { kind, end } of tokenize(text)) {
-    for (let span = ambiguous[next]; span && span.start < end; span = ambiguous[++next])
+    for (let span = ambiguousSpans[next]; span && span.start < end; span = ambiguousSpans[++next])
       if (kind === 'scalar' && span.end > end) strays.add(span);
-    if (next === ambiguous.length) break;
+    if (next === ambiguousSpans.length) break;
   }
   const parses = (version: string): boolean | undefined =>
     tryWithinLimits(() => !compose(version, { tokens: MAX_TOKENS }).error);
   const isValid = strays.size > 0 && (parses(text) || parses(joinContinuationLines(text).text));
-  return isValid ? ambiguous.filter((span) => !strays.has(span)) : ambiguous;
+  return isValid ? ambiguousSpans.filter((span) => !strays.has(span)) : ambiguousSpans;
 }
 
 export function hasPlaceholder(maskedScalar: string): boolean {
@@ -96,8 +97,8 @@ export function joinContinuationLines(text: string): { text: string; blanked: Sp
   let result = '';
   const regions = scanRegions(text).filter(({ kind }) => kind === 'flow' || kind === 'quoted');
   for (const { start, end, comments } of regions) {
-    const relative = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
-    const joined = overwriteSpans(text.slice(start, end), relative).replace(/\\?\r?\n/g, (match) =>
+    const relativeComments = comments.map((comment) => ({ start: comment.start - start, end: comment.end - start }));
+    const joined = overwriteSpans(text.slice(start, end), relativeComments).replace(/\\?\r?\n/g, (match) =>
       ' '.repeat(match.length),
     );
     // A lone dash, as in [cat, -], is text to kubectl and a list item to our parser.

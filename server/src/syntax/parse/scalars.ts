@@ -16,8 +16,8 @@ const INT64_BOUND = 2n ** 63n;
 
 /** Returns the type and value of a scalar by the rules of go-yaml v2, which follows neither YAML 1.1 nor 1.2. */
 export function resolveScalar({ text, style, tag }: Pick<ScalarNode, 'text' | 'style' | 'tag'>): ResolvedScalar {
-  const typed = tag === undefined ? style === 'plain' : /^tag:yaml\.org,2002:(?:int|float|bool|null)$/.test(tag);
-  if (!typed) return { type: 'string', text };
+  const mayHaveType = tag === undefined ? style === 'plain' : /^tag:yaml\.org,2002:(?:int|float|bool|null)$/.test(tag);
+  if (!mayHaveType) return { type: 'string', text };
   if (/^[\d+.-]/.test(text)) return resolveNumber(text);
   if (NULL.test(text)) return { type: 'null' };
   if (TRUE.test(text) || FALSE.test(text)) return { type: 'boolean', value: TRUE.test(text) };

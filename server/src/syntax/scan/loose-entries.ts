@@ -61,6 +61,8 @@ export function scanLooseEntries(text: string, dialect: Dialect): LooseEntry[] {
     if (groups.comment !== undefined) continue;
     if (groups.key !== undefined) {
       const column = start - lineStart;
+      // A new key ends each open key at its bracket depth that has a value, or is on an earlier line and no further
+      // left.
       closeWhile((key) => key.depth === depth && (key.value !== undefined || (!lineHasKey && key.column >= column)));
       const parent = openKeys.at(-1);
       if (parent) parent.state = 'parent';

@@ -18,10 +18,10 @@ export function listEnclosingKeys(text: string, offset: number): string[] {
   while (start > 0 && column > 0) {
     const end = start - 1;
     start = lineStart(text, end);
-    const [, lead, key] = BLOCK_KEY.exec(text.slice(start, Math.min(end, start + MAX_LINE_LENGTH))) ?? [];
-    if (lead === undefined || key === undefined || lead.length >= column) continue;
+    const [, indentation, key] = BLOCK_KEY.exec(text.slice(start, Math.min(end, start + MAX_LINE_LENGTH))) ?? [];
+    if (indentation === undefined || key === undefined || indentation.length >= column) continue;
     keys.unshift(key);
-    column = lead.length;
+    column = indentation.length;
   }
   return keys;
 }
@@ -33,10 +33,10 @@ export function listSiblingKeys(text: string, offset: number): string[] {
   const keys: string[] = [];
   const visit = (lines: readonly string[], isUpwards: boolean): void => {
     for (const line of lines.filter((candidate) => /^\s*[^\s#]/.test(candidate))) {
-      const [, lead, key] = BLOCK_KEY.exec(line) ?? [];
+      const [, indentation, key] = BLOCK_KEY.exec(line) ?? [];
       const isOutside = line.search(/\S/) < column;
       // A line with a dash starts a list item: the current item if the line is above, and the next item if it is below.
-      if (key && lead?.length === column && (isUpwards || !isOutside)) keys.push(key);
+      if (key && indentation?.length === column && (isUpwards || !isOutside)) keys.push(key);
       if (isOutside) return;
     }
   };

@@ -27,19 +27,19 @@ export function scanRegions(text: string): Region[] {
     if (isKey) parentIndent = leadEnd - at;
     else if (lastDash >= 0) parentIndent = lastDash;
 
-    const first = text[start] ?? '\n';
+    const firstCharacter = text[start] ?? '\n';
     let end = start;
-    if (first === '"' || first === "'") {
+    if (firstCharacter === '"' || firstCharacter === "'") {
       end = findQuotedEnd(text, start);
       regions.push({ kind: 'quoted', start, end, comments: [] });
-    } else if (first === '[' || first === '{') {
+    } else if (firstCharacter === '[' || firstCharacter === '{') {
       const flow = scanFlowRegion(text, start);
       regions.push(flow);
       end = flow.end;
-    } else if (first === '|' || first === '>') {
+    } else if (firstCharacter === '|' || firstCharacter === '>') {
       end = findIndentedEnd(text, start, parentIndent);
       regions.push({ kind: 'block', start: lineEnd(text, start), end, comments: [] });
-    } else if (!/[#\s]/.test(first) && parentIndent >= 0) {
+    } else if (!/[#\s]/.test(firstCharacter) && parentIndent >= 0) {
       end = findIndentedEnd(text, start, parentIndent);
       if (end > lineEnd(text, start)) regions.push({ kind: 'plain', start, end, comments: [] });
     }

@@ -61,19 +61,20 @@ export function scanItems(document: string, value: Span, visit: MemberVisitor): 
 
 function scanFlowRoot(text: string, start: number, keys: readonly string[]): TopLevel {
   const values = new Map<string, ScannedValue>();
-  let unknownKeys = 0;
+  let unreadableKeyCount = 0;
   const end = scanFlow(text, start, (member) => {
     if (text[start] === '[') return;
     const key = scanKey(text, member.start);
-    if (!key || key.isMistyped) unknownKeys++;
+    if (!key || key.isMistyped) unreadableKeyCount++;
     if (key && keys.includes(key.name)) recordValue(values, key.name, text, { start: key.end, end: member.end });
   });
-  const isComplete = unknownKeys === 0 && end !== undefined && skipToContent(text, end) === text.length;
+  const isComplete = unreadableKeyCount === 0 && end !== undefined && skipToContent(text, end) === text.length;
   return { values, isComplete, isFlow: true };
 }
 
 function scanBlockRoot(text: string, keys: readonly string[]): TopLevel {
   const values = new Map<string, ScannedValue>();
+  // `margin` is the column of the top-level keys, and lines that are indented beyond `maxColumn` are nested.
   let [margin, maxColumn, isComplete] = [Infinity, Infinity, true];
   let currentKey: ScannedKey | undefined;
   const recordCurrentKey = (end: number): void => {
@@ -148,6 +149,7 @@ function scanFlow(text: string, start: number, visit: MemberVisitor): number | u
       memberStart = undefined;
     } else memberStart ??= at;
     if (character === '"' || character === "'") {
+      // A quote opens a string only after a bracket, a comma or a colon. Anywhere else it makes the scan uncertain.
       if ('[{,:'.includes(text.charAt(contentEnd - 1))) at = findQuotedEnd(text, at) - 1;
       else isUnambiguous = false;
     } else if (character === '#') isUnambiguous = false;
