@@ -61,8 +61,7 @@ export function scanLooseEntries(text: string, dialect: Dialect): LooseEntry[] {
     if (groups.comment !== undefined) continue;
     if (groups.key !== undefined) {
       const column = start - lineStart;
-      // A new key ends each open key at its bracket depth that has a value, or is on an earlier line and no further
-      // left.
+      // At one bracket depth, a new key ends the open keys that have a value, or that it is not indented under.
       closeWhile((key) => key.depth === depth && (key.value !== undefined || (!lineHasKey && key.column >= column)));
       const parent = openKeys.at(-1);
       if (parent) parent.state = 'parent';
