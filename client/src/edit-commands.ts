@@ -40,6 +40,7 @@ async function runCommand(server: Server, name: CommandName): Promise<void> {
     answer.choices.length > (editsEnvironment ? 0 : 1)
       ? await pickChoice(answer.choices, PROMPTS[name])
       : answer.choices[0];
+  // An edit is applied only if the document's version is still the one that the edit was computed for.
   if (choice && !choice.edit) {
     void vscode.window.showWarningMessage(escapeLinks(`Nothing was changed: ${choice.detail}.`));
   } else if (choice?.edit && !(editor?.document.version === version && (await server.applyEdit(choice.edit)))) {

@@ -6,11 +6,11 @@ import type { Server } from './server';
 
 const MAX_PROMPTS_SHOWN = 3;
 
-/** Calls `read` to save something in a workspace folder, and then asks which environment its context belongs to. */
+/** Imports or measures with `readAndSave`, then asks which environment the kubectl context belongs to. */
 export async function saveInFolder(
   server: Server,
   title: string,
-  read: (folder: string) => Promise<ImportResult | undefined>,
+  readAndSave: (folder: string) => Promise<ImportResult | undefined>,
 ): Promise<void> {
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length === 0) {
@@ -19,7 +19,7 @@ export async function saveInFolder(
   }
   const folder = (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri.toString();
   try {
-    const saved = folder && (await read(folder));
+    const saved = folder && (await readAndSave(folder));
     if (saved) await offerMapping(server, title, folder, saved);
   } catch (error) {
     void vscode.window.showErrorMessage(escapeLinks(error instanceof Error ? error.message : String(error)));
@@ -41,6 +41,7 @@ export async function pickContext(
 ): Promise<string | undefined> {
   const items = contexts
     .map((context) => ({ context, label: escapeIcons(context), description: context === current ? 'current' : '' }))
+    // Only the current context has a description, so this sorts it to the top.
     .sort((left, right) => right.description.length - left.description.length);
   const allItems = [...items, ...extraItems.map((item) => ({ ...item, alwaysShow: true }))];
   return (await vscode.window.showQuickPick(allItems, options))?.context;
@@ -87,17 +88,17 @@ export function withProgress<T>(
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
   const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
-  const ask = (): Promise<MappingTarget | undefined> => askForEnvironment(title, saved);
+  const askEnvironment = (): Promise<MappingTarget | undefined> => askForEnvironment(title, saved);
   const askAfterNotifying = async (): Promise<MappingTarget | undefined> => {
-    const reach = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
+    const appliesTo = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
-    return (await notify([summary, ...missing, reach], missing.length > 0, buttons)) ? ask() : undefined;
+    return (await notify([summary, ...missing, appliesTo], missing.length > 0, buttons)) ? askEnvironment() : undefined;
   };
   // A new context is asked about at once. If the user dismisses the question, the notification's button repeats it.
-  const firstAnswer = isMapped || choices.length === 0 ? undefined : await ask();
-  const mappable = firstAnswer ?? (await askAfterNotifying());
-  if (!mappable) return;
-  const mapped = await server.request('kubeHeadroom/mapContext', { ...mappable, folder, context, namespace });
+  const firstAnswer = isMapped || choices.length === 0 ? undefined : await askEnvironment();
+  const mappingTarget = firstAnswer ?? (await askAfterNotifying());
+  if (!mappingTarget) return;
+  const mapped = await server.request('kubeHeadroom/mapContext', { ...mappingTarget, folder, context, namespace });
   // A collapsed notification shows only one line, so the warnings come first.
   const warnings = [...(mapped.warning ? [mapped.warning] : []), ...(firstAnswer ? missing : [])];
   void notify([...warnings, mapped.summary, ...(firstAnswer ? [summary] : [])], warnings.length > 0);

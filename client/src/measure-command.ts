@@ -72,14 +72,14 @@ async function askContext(
   server: Server,
   folder: string,
   source: Source,
-  named: string[],
+  configuredContexts: string[],
 ): Promise<string | undefined> {
   if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(server, TITLE, folder);
   // A URL or a file needs no kubectl, but the measurements still need a context name.
   const { contexts, current } = await server
     .request('kubeHeadroom/contexts', { folder })
     .catch(() => ({ contexts: [], current: undefined }));
-  const allContexts = [...new Set([...named, ...contexts])];
+  const allContexts = [...new Set([...configuredContexts, ...contexts])];
   const placeHolder = 'Which cluster are these figures from?';
   const anotherName = { context: '', label: 'Another name…' };
   const picked =
@@ -112,9 +112,10 @@ async function measure(
   secrets: vscode.SecretStorage,
   params: MeasureParams,
 ): Promise<ImportResult | undefined> {
-  const key = params.prometheus?.replace(/\/*(?:\?.*)?$/, '');
+  // The key is the URL without its query string and trailing slashes.
+  const secretKey = params.prometheus?.replace(/\/*(?:\?.*)?$/, '');
   let labels: ClusterLabels | undefined;
-  for (let credentials = key && (await secrets.get(key)); ;) {
+  for (let credentials = secretKey && (await secrets.get(secretKey)); ;) {
     const answer = await withProgress(server, `Measuring ${params.context}`, (token) =>
       server.request('kubeHeadroom/measure', { ...params, credentials, labels }, token),
     );
@@ -125,7 +126,7 @@ async function measure(
       continue;
     }
     if (!answer || !('refusal' in answer)) {
-      if (key && credentials && answer) await secrets.store(key, credentials);
+      if (secretKey && credentials && answer) await secrets.store(secretKey, credentials);
       return answer;
     }
     credentials = await vscode.window.showInputBox({

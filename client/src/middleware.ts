@@ -67,8 +67,8 @@ type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | unde
 
 /**
  * Stops VS Code from suggesting words of the file inside a quantity, where it would offer `16Gi` after `1Gi` and accept
- * that on Enter. It does so only if no provider returns an item, so this returns one that matches nothing. The server
- * signals a quantity by marking its list as incomplete.
+ * that on Enter. VS Code suggests words only if no provider returns an item, so this adds an item that matches nothing.
+ * The server signals a quantity by marking its list as incomplete.
  */
 export function suppressWordSuggestions(completions: Completions, position: vscode.Position): Completions {
   if (!completions || Array.isArray(completions) || !completions.isIncomplete || completions.items.length > 0)

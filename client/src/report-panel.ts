@@ -63,6 +63,7 @@ export class ReportPanel {
       if (message.type === 'command') return vscode.commands.executeCommand(`kubeHeadroom.${message.name}`);
       if (message.type === 'suggestQuota') return this.suggestQuota(message.scope);
       this.page = message.page;
+      // Repeat the request to switch until the webview asks for the page of changes.
       this.isSwitchingToChanges &&= this.page !== 'changes';
       if (this.isSwitchingToChanges) this.post({ turnTo: 'changes' });
       return this.update();

@@ -4,7 +4,7 @@ import type { InitializationOptions, Notifications, Requests } from '../../serve
 import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestions } from './middleware';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
-/** In these files, the server only marks sizes as not counted. */
+/** In these files, the server only marks requests, limits and replica counts as not counted. */
 const TEMPLATES_AND_CODE = '**/*.{jsonnet,libsonnet,cue,gotmpl,j2,jinja,jinja2,tpl,tmpl}';
 /** `git:` is left out, because the old versions in a diff editor should get no findings. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];

@@ -26,29 +26,30 @@ export function drawNodes({ title, lines, note: text, evictionOrder, evictionAss
 
 function drawBarGroup(title: string, barsByLabel: Record<string, Bar | undefined>): HTMLElement {
   const bars = Object.entries(barsByLabel);
-  const scale = Math.max(100, ...bars.map(([, bar]) => bar?.percent ?? 0));
+  const fullWidthPercent = Math.max(100, ...bars.map(([, bar]) => bar?.percent ?? 0));
   const rows = bars.flatMap(([label, bar]) => {
     if (!bar) return [];
     // Only current requests can be rejected. An excess of limits, a rollout or scaling may never take effect.
     const tone = bar.over ? (label === 'Steady' || label === 'Requests' ? 'over' : 'caution') : '';
-    const drawn = bar.figure === 'none' ? element('span', '') : drawTrack(bar, scale, tone);
-    return [element('span', 'note', label), drawn, element('span', tone, bar.figure)];
+    const track = bar.figure === 'none' ? element('span', '') : drawTrack(bar, fullWidthPercent, tone);
+    return [element('span', 'note', label), track, element('span', tone, bar.figure)];
   });
   return element('div', 'bars', element('h4', '', title), ...rows);
 }
 
-function drawTrack({ segments }: Bar, scale: number, tone: string): HTMLElement {
-  const parts = segments.map((segment) => {
-    const part = element('span', 'segment');
-    part.style.width = `${(100 * segment.percent) / scale}%`;
-    part.title = `${segment.name}: ${segment.amount}`;
-    return part;
+/** Draws a stacked bar, with a line at 100% of the quota or of the allocatable amount. */
+function drawTrack({ segments }: Bar, fullWidthPercent: number, tone: string): HTMLElement {
+  const segmentNodes = segments.map((segment) => {
+    const segmentNode = element('span', 'segment');
+    segmentNode.style.width = `${(100 * segment.percent) / fullWidthPercent}%`;
+    segmentNode.title = `${segment.name}: ${segment.amount}`;
+    return segmentNode;
   });
   const ceiling = element('span', 'ceiling');
-  ceiling.style.left = `${(100 * 100) / scale}%`;
-  const node = element('div', `track ${tone}`, ...parts, ceiling);
+  ceiling.style.left = `${(100 * 100) / fullWidthPercent}%`;
+  const node = element('div', `track ${tone}`, ...segmentNodes, ceiling);
   node.setAttribute('role', 'img');
-  node.setAttribute('aria-label', parts.map(({ title }) => title).join(', ') || 'Nothing');
+  node.setAttribute('aria-label', segmentNodes.map(({ title }) => title).join(', ') || 'Nothing');
   return node;
 }
 
@@ -60,15 +61,16 @@ export const MAX_ROWS_ABOVE_CHART = 12;
 /** Draws who requests what as ranked bars. Colours mark resources, so that any number of workloads is readable. */
 export function drawShares(shares: readonly Share[]): HTMLElement[] {
   if (shares.length < 2) return [];
-  const longest = Math.max(...shares.flatMap(({ cpu, memory }) => [cpu.percent, memory.percent]));
+  const largestPercent = Math.max(...shares.flatMap(({ cpu, memory }) => [cpu.percent, memory.percent]));
   const rows = shares.map((share) => {
     const { name, note, scope, location } = share;
     const label = element('div', 'label', scope ? scopeLink(name, scope, name) : sourceLink(name, location));
     if (note && note !== name) label.append(element('span', 'note', ` ${note}`));
     const bars = RESOURCES.map((resource) => {
       const { text, percent } = share[resource];
+      // The bar that links to nothing combines the smallest requesters, and gets the class `rest`.
       const bar = element('span', `fill ${resource}${(scope ?? location) ? '' : ' rest'}`);
-      bar.style.setProperty('--length', String(percent / longest));
+      bar.style.setProperty('--length', String(percent / largestPercent));
       const cell = element('div', 'share', bar, text);
       cell.title = `${Math.round(percent)}% of the ${resource === 'cpu' ? 'CPU' : resource} that is requested`;
       return cell;

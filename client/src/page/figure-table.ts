@@ -13,6 +13,7 @@ export interface Row {
   readonly children?: readonly Row[];
 }
 
+/** The columns of figures: the key in `Figures`, and the two lines of the header. */
 const FIGURES = [
   ['pods', '', 'Pods'],
   ['cpuRequest', 'CPU', 'request'],
@@ -29,8 +30,8 @@ const MAX_ROWS = 300;
 export function drawFigureTable(title: string, rows: readonly Row[], total: Figures): HTMLElement {
   const sorting = state.sorting[title];
   const sortRows = (group: readonly Row[]): Row[] => group.toSorted((left, right) => compareRows(left, right, sorting));
-  const shown = sortRows(rows).slice(0, state.unfolded[title] ? Infinity : MAX_ROWS);
-  const body = shown.flatMap((row) => [
+  const shownRows = sortRows(rows).slice(0, state.unfolded[title] ? Infinity : MAX_ROWS);
+  const body = shownRows.flatMap((row) => [
     drawRow(row, ''),
     ...sortRows(row.children ?? []).map((child) => drawRow(child, 'below')),
   ]);
@@ -38,10 +39,10 @@ export function drawFigureTable(title: string, rows: readonly Row[], total: Figu
     drawHeader(title, 'name', title),
     ...FIGURES.map(([column, above, text]) => drawHeader(title, column, element('span', 'above', `${above} `), text)),
   ];
-  const sum = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
+  const totalRows = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), element('tbody', '', ...body));
-  table.append(element('tfoot', '', ...sum));
-  return shown.length === rows.length ? table : element('div', '', table, showAllLink(title, rows.length));
+  table.append(element('tfoot', '', ...totalRows));
+  return shownRows.length === rows.length ? table : element('div', '', table, showAllLink(title, rows.length));
 }
 
 function drawHeader(table: string, column: string, ...children: Child[]): HTMLElement {
@@ -56,8 +57,8 @@ function drawHeader(table: string, column: string, ...children: Child[]): HTMLEl
 }
 
 function drawRow({ label, remarks, total }: Row, className: string): HTMLElement {
-  const separated = remarks.filter(Boolean).flatMap((remark, index) => (index > 0 ? [' · ', remark] : [remark]));
-  const name = element('td', '', element('span', 'name', ...label), ' ', element('span', 'note', ...separated));
+  const separatedRemarks = remarks.filter(Boolean).flatMap((remark, index) => (index > 0 ? [' · ', remark] : [remark]));
+  const name = element('td', '', element('span', 'name', ...label), ' ', element('span', 'note', ...separatedRemarks));
   if (!isBlank(total)) return element('tr', className, name, ...drawCells(total));
   name.colSpan += FIGURES.length;
   return element('tr', className, name);

@@ -8,7 +8,7 @@ import { drawScopePage } from './scope';
 import { drawProgress } from './sections';
 import { host, saveState, state, updateState } from './state';
 
-let shown: Answer | undefined;
+let shownAnswer: Answer | undefined;
 
 const getChosenPage = (): Page => (state.showsChanges ? 'changes' : state.place?.scope);
 const toPageKey = (page: Page): string =>
@@ -21,20 +21,22 @@ window.addEventListener('message', ({ data }: MessageEvent<HostMessage>) => {
     requestPage();
     return;
   }
-  if (!isChosen(data.page) || JSON.stringify(data) === JSON.stringify(shown)) return;
-  const isNewPage = !shown || !isChosen(shown.page);
-  // The previous comparison stays on screen while an edit is being processed.
-  if (!isNewPage && isWaiting(data) && shown && !isWaiting(shown)) return;
-  shown = data;
+  // Ignore a late answer for another page, and an answer that is already shown.
+  if (!isChosen(data.page) || JSON.stringify(data) === JSON.stringify(shownAnswer)) return;
+  const isNewPage = !shownAnswer || !isChosen(shownAnswer.page);
+  // While an edit is being processed, keep the previous comparison on screen instead of a progress bar.
+  if (!isNewPage && isWaiting(data) && shownAnswer && !isWaiting(shownAnswer)) return;
+  shownAnswer = data;
   if ('report' in data && followChangedId(data.report)) return;
   draw(data, isNewPage);
 });
+// `updateState` dispatches this event when the user navigates, sorts or expands something.
 window.addEventListener('choice', () => {
-  if (shown && isChosen(shown.page)) draw(shown, false);
+  if (shownAnswer && isChosen(shownAnswer.page)) draw(shownAnswer, false);
   else requestPage();
 });
 window.addEventListener('scrollend', () => {
-  if (shown && isChosen(shown.page) && !state.showsChanges)
+  if (shownAnswer && isChosen(shownAnswer.page) && !state.showsChanges)
     saveState({ [state.place ? 'placeScroll' : 'overviewScroll']: window.scrollY });
 });
 requestPage();
@@ -47,7 +49,7 @@ function isWaiting(answer: Answer): boolean {
   return 'changes' in answer && 'progress' in answer.changes;
 }
 
-/** An environment's id changes when it is first rendered. Returns true if the chosen one was found again by title. */
+/** An environment's id changes when it is first rendered. Finds the chosen one again by title, and says if it did. */
 function followChangedId({ targets }: Report): boolean {
   const { place } = state;
   if (!place || targets.some(({ id }) => id === place.scope.target)) return false;
@@ -62,6 +64,7 @@ function draw(message: Answer, isNewPage: boolean): void {
   const findButtons = (name: unknown): HTMLElement[] =>
     [...document.querySelectorAll('button')].filter((node) => getName(node) === name);
   const focused = document.hasFocus() ? document.activeElement : null;
+  // Redrawing replaces every button, so remember the focused one by its name and its index among those of that name.
   const [name, position] = [getName(focused), findButtons(getName(focused)).indexOf(focused as HTMLElement)];
 
   document.querySelector('main')?.replaceChildren(drawHeading(), ...drawAnswer(message));

@@ -11,13 +11,13 @@ const NO_NODES =
 export function drawScopePage(view: TargetView, scope: ReportScope): Child[] {
   const { namespace } = scope;
   const { verdict, workloads, total, shares, quotas, nodes, notCounted } = view;
-  const hasNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
-  const rows = workloads.map((workload) => buildRow(workload, hasNamespaces));
+  const hasSeveralNamespaces = new Set(workloads.map((workload) => workload.namespace)).size > 1;
+  const rows = workloads.map((workload) => buildRow(workload, hasSeveralNamespaces));
   const table = rows.length > 0 ? [drawFigureTable('Workload', rows, total), note(view.note), note(view.costNote)] : [];
   const measured = rows.length > 0 ? [drawMeasuredUse(view.measured)] : [];
   const summaries = [...drawShares(shares), ...drawQuotas(quotas), ...nodes.map(drawNodes), ...measured];
 
-  const action = hasNamespaces ? 'Suggest a ResourceQuota for each namespace' : 'Suggest a ResourceQuota';
+  const action = hasSeveralNamespaces ? 'Suggest a ResourceQuota for each namespace' : 'Suggest a ResourceQuota';
   return [
     drawVerdict(verdict),
     ...(rows.length > 0 ? [element('p', '', button('link', { type: 'suggestQuota', scope }, action))] : []),

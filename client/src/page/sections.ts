@@ -30,8 +30,8 @@ const INITIAL_ROWS = 5;
 
 /** Draws the workloads with the most risk and the most waste, or a link to measure usage if nothing was measured. */
 export function drawMeasuredUse(view: MeasuredView | undefined): HTMLElement {
-  const measure = commandLink('measureUsage', 'Measure usage');
-  if (!view) return element('p', 'note', 'Nothing here is compared with real use. ', measure);
+  const measureLink = commandLink('measureUsage', 'Measure usage');
+  if (!view) return element('p', 'note', 'Nothing here is compared with real use. ', measureLink);
   const { summary, risks, waste } = view;
   const fix = risks.length + waste.length > 0 ? commandLink('rightSizeEnvironment', 'Right-size an environment') : '';
   const rankings = [...drawRanking('At risk', risks), ...drawRanking('Waste', waste)];
@@ -40,8 +40,8 @@ export function drawMeasuredUse(view: MeasuredView | undefined): HTMLElement {
 
 function drawRanking(title: string, rows: readonly RankedWorkload[]): HTMLElement[] {
   if (rows.length === 0) return [];
-  const shown = state.unfolded[title] ? rows : rows.slice(0, INITIAL_ROWS);
-  const items = shown.map((row) => linkedItem(row.name, row.location, ` ${row.note}: `, row.text));
-  const more = shown.length < rows.length ? [showAllLink(title, rows.length)] : [];
+  const shownRows = state.unfolded[title] ? rows : rows.slice(0, INITIAL_ROWS);
+  const items = shownRows.map((row) => linkedItem(row.name, row.location, ` ${row.note}: `, row.text));
+  const more = shownRows.length < rows.length ? [showAllLink(title, rows.length)] : [];
   return [element('h3', '', title), element('ol', '', ...items), ...more];
 }

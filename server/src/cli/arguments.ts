@@ -1,12 +1,12 @@
-/** A mistake in how the command was called. Its message is the one line that the user sees. */
+/** A mistake in how the CLI was called. Its message is the one line that the user sees. */
 export class UsageError extends Error {}
 
-/** Which files a command reads, and how it renders them. */
+/** Which files a subcommand reads, and how it renders them. */
 export interface Selection {
   readonly name: 'check' | 'diff' | 'report' | 'fetch';
   readonly paths: readonly string[];
   readonly render: boolean;
-  /** The files whose sizes are traced to rendered workloads, whether or not they have a finding. */
+  /** The files whose requests, limits and replica counts are traced to rendered workloads, even without a finding. */
   readonly traced?: readonly string[];
   readonly timeoutSeconds: number | undefined;
 }

@@ -23,12 +23,12 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   const history = options.since === undefined ? undefined : await readGitHistory(paths, options.since);
   const requestedRules = (options.rule ?? []).map(requireRule);
   // Naming a rule with --rule turns it on, if it is off by default.
-  const turnedOn = requestedRules
+  const enabledLevels = requestedRules
     .filter(({ severity }) => severity === 'off')
     .map(({ id }) => [id, 'information'] as const);
   const session = await Session.open(
     { name: 'check', paths, render: options.render, timeoutSeconds: options.timeout },
-    { rules: Object.fromEntries(turnedOn) },
+    { rules: Object.fromEntries(enabledLevels) },
   );
   if (options.fix || options.diff) {
     const { printDiff, writeFixes } = await import('./fix');
@@ -39,11 +39,12 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   // All paths are compared, because a change in a named file may affect a target that another file declares.
   const baseline = history && (await session.loadBaseline(history.changes, session.analysis.paths()));
   const change = baseline && narrowChangeToNamedFiles(session, baseline, namedFileDiagnostics);
-  const found = change?.diagnostics ?? namedFileDiagnostics;
+  const allDiagnostics = change?.diagnostics ?? namedFileDiagnostics;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
   // The formats that people read replace many notices with a one-line summary.
-  const isSummedUp = ['text', 'github'].includes(options.format) && found.filter(isNotice).length > MAX_LISTED_NOTICES;
-  const reported = found.filter((diagnostic) =>
+  const isSummedUp =
+    ['text', 'github'].includes(options.format) && allDiagnostics.filter(isNotice).length > MAX_LISTED_NOTICES;
+  const reported = allDiagnostics.filter((diagnostic) =>
     requestedRules.length > 0 ? requestedRules.includes(diagnostic.rule) : !(isSummedUp && isNotice(diagnostic)),
   );
   const diagnostics = reported.filter(({ severity }) => !options.quiet || severity === 'error');
@@ -60,16 +61,17 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   const text = options.diff ? '' : formats[options.format]();
 
   const notCounted = session.listNotCounted();
+  // Without --since, only a missing or timed-out program makes the result incomplete enough to fail.
   const incomplete = change?.incomplete ?? { all: notCounted, blocking: notCounted.filter(lacksProgram) };
-  const { errorLines: complaints, exitCode } = decideExitCode(session, options, { found, reported }, incomplete);
-  const failing = reported.filter((diagnostic) => isFailing(diagnostic, options.failOn));
-  const hidden = options.quiet ? failing.length - diagnostics.length : 0;
+  const { errorLines, exitCode } = decideExitCode(session, options, { found: allDiagnostics, reported }, incomplete);
+  const failingDiagnostics = reported.filter((diagnostic) => isFailing(diagnostic, options.failOn));
+  const hiddenCount = options.quiet ? failingDiagnostics.length - diagnostics.length : 0;
   writeOutput(text);
   [
     ...(notCounted.length <= MAX_LISTED_NOTICES && !options.quiet ? listNoticesInOtherFiles(session) : []),
-    ...(hidden > 0 ? [`--fail-on counts ${plural(hidden, 'warning')} that --quiet hides.`] : []),
+    ...(hiddenCount > 0 ? [`--fail-on counts ${plural(hiddenCount, 'warning')} that --quiet hides.`] : []),
     ...(change?.notes ?? []),
-    ...complaints,
+    ...errorLines,
   ].forEach(printError);
   return exitCode;
 }
@@ -100,7 +102,7 @@ function listNoticesInOtherFiles({ analysis, files }: Session): string[] {
     .map(({ message }) => message);
 }
 
-/** Returns the diagnostics of the named files, and those that their renders place in a base or chart elsewhere. */
+/** Returns the diagnostics of the named files, and those that their renders report in a base or chart elsewhere. */
 function diagnoseAll(session: Session): Diagnostic[] {
   const { files } = session;
 

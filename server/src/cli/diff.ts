@@ -37,7 +37,7 @@ export async function runDiff(revision: string | undefined, options: DiffOptions
   return review.exitCode;
 }
 
-/** Compares the whole project with its baseline, whichever of its folders the command runs in. */
+/** Compares the whole project with its baseline, whichever of its folders the CLI runs in. */
 export async function reviewChanges(
   history: GitHistory,
   options: GateOptions & Pick<DiffOptions, 'render' | 'timeout'>,
@@ -53,13 +53,13 @@ export async function reviewChanges(
   const past = await session.loadBaseline(history.changes);
   const model = finish(session.analysis.compareWith(past.analysis, { ...past, base: project }));
   const diagnostics = listNewOrWorse(model);
-  const verdict = decideExitCode(
+  const gateResult = decideExitCode(
     session,
     options,
     { found: diagnostics, reported: diagnostics },
     findIncomplete(model),
   );
-  return { session, history, past, model, diagnostics, ...verdict };
+  return { session, history, past, model, diagnostics, ...gateResult };
 }
 
 function findProjectFolder(): string {

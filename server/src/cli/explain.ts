@@ -14,7 +14,7 @@ export function runExplain(id: string | undefined): void {
   } else writeOutput(`${describeRule(requireRule(id))}\n`);
 }
 
-/** Returns the rules of an engine that has read no files, for a command that needs them before it opens a workspace. */
+/** Returns the rules of an engine that has read no files, for use before a workspace is opened. */
 export function listRules(): readonly Rule[] {
   return new Engine(() => undefined).rules;
 }

@@ -16,16 +16,17 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
   process.prependOnceListener('SIGINT', () => {
     printError('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
   });
-  let isFirst = true;
+  let isFirstRound = true;
+  // `fetchAll` calls this again after each round, because a fetched chart or base may refer to further remotes.
   const listWantedRemotes = async (): Promise<Remote[]> => {
-    if (!isFirst) await session.reload([]);
-    isFirst = false;
-    const past = history && (await session.loadBaseline(history.changes));
-    const gaps = [...session.listNotCounted(), ...(past?.analysis.listNotCounted(past.paths) ?? [])];
+    if (!isFirstRound) await session.reload([]);
+    isFirstRound = false;
+    const baseline = history && (await session.loadBaseline(history.changes));
+    const gaps = [...session.listNotCounted(), ...(baseline?.analysis.listNotCounted(baseline.paths) ?? [])];
     const missing = gaps.flatMap(({ remote }) => remote ?? []);
     if (!update) return missing;
-    // The cache holds no credentials, so the URLs come from the files that name them.
-    const inUse = [...session.analysis.listRemotesInUse(), ...(past?.analysis.listRemotesInUse() ?? [])];
+    // --update refetches the cached remotes. Their URLs come from the files, because the cache stores no credentials.
+    const inUse = [...session.analysis.listRemotesInUse(), ...(baseline?.analysis.listRemotesInUse() ?? [])];
     return [...missing, ...inUse.filter((remote) => REAL_DISK.stat(getFetchedFolder(getCacheFolder(), remote)))];
   };
   const results = await fetchAll({
@@ -41,14 +42,14 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
       else session.fail(`${name} was not fetched: ${failure}.`);
     },
   });
-  const failures = results.filter(({ failure }) => failure !== undefined).length;
+  const failureCount = results.filter(({ failure }) => failure !== undefined).length;
   // A target that could not be rendered may refer to more remotes, which are then unknown.
   const [missingProgramGap] = session.listNotCounted().filter(({ cause }) => cause === 'missing');
   if (missingProgramGap) session.fail(`not everything could be looked at: ${missingProgramGap.reason}.`);
   else if (results.length === 0) writeOutput('There is nothing to fetch.\n');
-  if (failures > 0)
+  if (failureCount > 0)
     printError(
-      `${failures} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,
+      `${failureCount} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,
     );
   return session.hasFailed ? 2 : 0;
 }

@@ -23,8 +23,8 @@ export function toPrintedPosition(
   { file, range: { start, end } }: Location,
   { analysis, toDisplayName }: PathContext,
 ): PrintedPosition {
-  const first = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
-  const [column, endColumn] = [start.character + first, end.character + (end.line === 0 ? first : 1)];
+  const startBase = start.line === 0 && analysis.fileAt(file)?.text.startsWith('\uFEFF') ? 0 : 1;
+  const [column, endColumn] = [start.character + startBase, end.character + (end.line === 0 ? startBase : 1)];
   return {
     file: toDisplayName(file),
     line: start.line + 1,
@@ -85,8 +85,8 @@ export function formatAnnotation(level: 'error' | 'warning' | 'notice', message:
   return `::${level} title=kube-headroom::${escapeForGithub(message, /[%\r\n]/g)}\n`;
 }
 
-function escapeForGithub(text: string, special: RegExp): string {
-  return toPrintable(text.replace(special, encodeURIComponent));
+function escapeForGithub(text: string, charactersToEscape: RegExp): string {
+  return toPrintable(text.replace(charactersToEscape, encodeURIComponent));
 }
 
 /**

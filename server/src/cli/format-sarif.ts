@@ -89,17 +89,17 @@ function computeFingerprints(
   analysis: Analysis,
   toPath: (file: string) => string,
 ): string[] {
-  const counts = new Map<string, number>();
+  const countsByIdentity = new Map<string, number>();
   return diagnostics.map(({ rule, file, range }) => {
     const cursor = createCursor(analysis, file, range.start);
-    const place = cursor && [
+    const objectAndField = cursor && [
       listIdentifyingNames(cursor.manifest.root),
       findFieldPath(cursor.manifest.root, cursor.offset),
     ];
-    const identity = JSON.stringify([rule.id, toPath(file), place]);
+    const identity = JSON.stringify([rule.id, toPath(file), objectAndField]);
     // Findings with the same identity are numbered in order.
-    const count = (counts.get(identity) ?? 0) + 1;
-    counts.set(identity, count);
+    const count = (countsByIdentity.get(identity) ?? 0) + 1;
+    countsByIdentity.set(identity, count);
     return `${createHash('sha256').update(identity).digest('hex').slice(0, 16)}:${count}`;
   });
 }

@@ -15,9 +15,11 @@ import type { Session } from './session';
 
 /** How much of a long line is shown on each side of the marked value. */
 const CONTEXT_CHARACTERS = 100;
+/** How much text is redacted on each side, so that a URL with credentials is seen whole. */
 const MAX_URL_LENGTH = 4000;
 const COLOURS = { error: 'red', warning: 'yellow', information: 'blue', hint: 'cyan' } as const;
-const WIDE =
+/** The characters that take two columns in a terminal. */
+const WIDE_CHARACTERS =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\uFF01-\uFF60]/gu;
 
 function hasColours(): boolean {
@@ -25,7 +27,7 @@ function hasColours(): boolean {
   return isatty(process.stdout.fd) && process.stdout.hasColors();
 }
 
-/** `scope` says what was looked for, and since which commit. */
+/** Formats the diagnostics for a terminal. `scope` says what was looked for, and since which commit. */
 export function formatText(
   diagnostics: readonly Diagnostic[],
   session: Session,
@@ -34,20 +36,21 @@ export function formatText(
   const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
     `${toPrintable(session.toDisplayName(file))}:${start.line + 1}:${start.character + 1}`;
-  const ignored = findIgnoredFiles(diagnostics);
+  const gitIgnoredFiles = findIgnoredFiles(diagnostics);
   const entries = diagnostics.map((diagnostic) => {
     const { severity, rule, message, related, range } = diagnostic;
     const paint = colours[COLOURS[severity]];
     const { before, marked, after } = buildExcerpt(diagnostic, session);
-    const isConfidential = ignored.has(diagnostic.file) || mayHoldCredential(before + marked + after);
-    const number = String(range.start.line + 1).padStart(5);
-    const gutter = colours.dim(`${' '.repeat(number.length)} |`);
+    // The source line is not quoted if git ignores its file or if it may hold a credential.
+    const isConfidential = gitIgnoredFiles.has(diagnostic.file) || mayHoldCredential(before + marked + after);
+    const lineNumber = String(range.start.line + 1).padStart(5);
+    const gutter = colours.dim(`${' '.repeat(lineNumber.length)} |`);
     return [
       `${colours.bold(formatLocation(diagnostic))}: ${paint(severity)}: ${toPrintable(message)} ${colours.dim(`[${rule.id}]`)}`,
       ...(marked === '' || isConfidential
         ? []
         : [
-            `${colours.dim(`${number} |`)} ${before}${marked}${after}`,
+            `${colours.dim(`${lineNumber} |`)} ${before}${marked}${after}`,
             `${gutter} ${' '.repeat(measureWidth(before))}${paint('^'.repeat(measureWidth(marked)))}`,
           ]),
       ...related.map((information) =>
@@ -80,26 +83,28 @@ function buildExcerpt(
   { analysis }: Session,
 ): { before: string; marked: string; after: string } {
   const line = analysis.fileAt(file)?.lines.lineText(start.line) ?? '';
-  const stop = end.line === start.line ? end.character : line.length;
+  const markEnd = end.line === start.line ? end.character : line.length;
   // Credentials are removed before the line is shortened, which could make them unrecognizable.
   const before = redact(line.slice(Math.max(0, start.character - MAX_URL_LENGTH), start.character)).replace(
     '\uFEFF',
     '',
   );
-  const rest = redact(line.slice(start.character, start.character + MAX_URL_LENGTH));
-  const length = Math.min(
-    redact(line.slice(start.character, stop).slice(0, MAX_URL_LENGTH)).length,
+  const fromMark = redact(line.slice(start.character, start.character + MAX_URL_LENGTH));
+  const markLength = Math.min(
+    redact(line.slice(start.character, markEnd).slice(0, MAX_URL_LENGTH)).length,
     CONTEXT_CHARACTERS,
   );
   return {
     before: toPrintable((before.length > CONTEXT_CHARACTERS ? '…' : '') + before.slice(-CONTEXT_CHARACTERS)),
-    marked: toPrintable(rest.slice(0, length)),
+    marked: toPrintable(fromMark.slice(0, markLength)),
     after: toPrintable(
-      rest.slice(length, length + CONTEXT_CHARACTERS) + (rest.length > length + CONTEXT_CHARACTERS ? '…' : ''),
+      fromMark.slice(markLength, markLength + CONTEXT_CHARACTERS) +
+        (fromMark.length > markLength + CONTEXT_CHARACTERS ? '…' : ''),
     ),
   };
 }
 
+/** Returns the width in terminal columns. Combining marks take none. */
 function measureWidth(text: string): number {
-  return text.replace(WIDE, '..').replace(/\p{M}/gu, '').length;
+  return text.replace(WIDE_CHARACTERS, '..').replace(/\p{M}/gu, '').length;
 }

@@ -1,4 +1,5 @@
 // Decides the exit code of `check` and `diff`, and narrows `check --since` to what a change adds.
+// A gap is something that could not be counted or compared, such as a chart that failed to render.
 import type { ChangeModel, NotCompared } from '../analysis/change-model';
 import type { Diagnostic, NotCounted } from '../analysis/results';
 import { isBelowAny } from '../base/paths';
@@ -14,16 +15,16 @@ import type { BaselineComparison, Session } from './session';
 import { listSourcesOutside } from './sources-outside';
 
 export interface GateResult {
-  /** One line for each reason why the command could not do its whole job. */
+  /** One line for each reason why the CLI could not do its whole job. */
   readonly errorLines: readonly string[];
   readonly exitCode: number;
 }
 
-/** What a command could not count or compare. */
+/** What the CLI could not count or compare. */
 export interface Incomplete<T = NotCounted> {
   /** Every gap. Any of these fails `--require-complete`. */
   readonly all: readonly T[];
-  /** The gaps that fail the command unless `--allow-incomplete` is given. */
+  /** The gaps that fail the run unless `--allow-incomplete` is given. */
   readonly blocking: readonly T[];
 }
 
@@ -52,8 +53,8 @@ export function decideExitCode(
   const errorLines = found
     .filter(({ rule }) => rule === analysisLimit)
     .map(({ file, message }) => `${toDisplayName(file)}: ${message}`);
-  const unmet = requireComplete ? summarizeNotCounted(incomplete.all, 'command') : undefined;
-  if (unmet !== undefined) errorLines.push(`--require-complete is not met. ${unmet}`);
+  const gapSummary = requireComplete ? summarizeNotCounted(incomplete.all, 'command') : undefined;
+  if (gapSummary !== undefined) errorLines.push(`--require-complete is not met. ${gapSummary}`);
   if (hasFailed || errorLines.length > 0) return { errorLines, exitCode: 2 };
 
   // A finding is a certain reason to fail, so it takes precedence over an incomplete result.
@@ -67,7 +68,7 @@ export interface NarrowedChange {
   /** The findings that are new or worse. */
   readonly diagnostics: readonly Diagnostic[];
   readonly incomplete: Incomplete<NotCompared>;
-  /** One line for each target and each size that could not be compared. */
+  /** One line for each target, and each request, limit or replica count, that could not be compared. */
   readonly notes: readonly string[];
 }
 
@@ -81,11 +82,11 @@ export function narrowChangeToNamedFiles(
 ): NarrowedChange {
   const model = finish(session.analysis.compareWith(baseline.analysis, baseline));
   const [files, folders] = [new Set([...session.files, ...listSourcesOutside(session)]), new Set(session.folders)];
-  // A target that reads a named file counts too, even if its deployer is in another file.
-  const concerned = new Set(session.listNotCounted().map(({ location }) => JSON.stringify(location)));
+  // The gaps of a target that reads a named file count too, even if they are located in another file.
+  const gapLocations = new Set(session.listNotCounted().map(({ location }) => JSON.stringify(location)));
   const isNamed = (file: string): boolean => files.has(file) || folders.has(file) || isBelowAny(file, folders);
   const isConcerned = (location: NotCompared['location']): boolean =>
-    isNamed(location.file) || concerned.has(JSON.stringify(location));
+    isNamed(location.file) || gapLocations.has(JSON.stringify(location));
   const keepConcerned = (gaps: readonly NotCompared[]): NotCompared[] =>
     gaps.filter(({ location, sizes }) => isConcerned(location) || sizes.some((size) => isNamed(size.location.file)));
 

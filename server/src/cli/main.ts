@@ -9,6 +9,6 @@ function main(): void {
   void runAsProcess(() => runCommandLine(process.argv.slice(2)));
 }
 
-// The language server works in short slices, and the others print a text at once, so none needs a worker thread.
+// The language server yields often and the other three finish at once, so Ctrl+C reaches them without a worker thread.
 if (['lsp', 'explain', '--help', '--version'].includes(process.argv[2] ?? '')) main();
 else runInterruptibly(__filename, main);

@@ -44,9 +44,9 @@ async function askForEnvironment(
 ): Promise<string | undefined> {
   const { analysis, cwd } = session;
   const environments = filterByFolder(analysis.listEnvironments(root), root, cwd);
-  const mapped = listMappedNames(environments, context);
-  if (mapped.length > 0) {
-    printLine(`${CONFIG_FILE} already maps ${joinBriefly(mapped)} to this context, and was left as it is.`);
+  const mappedNames = listMappedNames(environments, context);
+  if (mappedNames.length > 0) {
+    printLine(`${CONFIG_FILE} already maps ${joinBriefly(mappedNames)} to this context, and was left as it is.`);
     return undefined;
   }
   const choices = listChoices(environments, context, findInheritedContext(analysis, root, cwd));
@@ -58,17 +58,17 @@ async function askForEnvironment(
     return suggested;
   const question = `Which environment does context ${context} belong to?`;
   const names = joinBriefly(choices.map(describeChoice), MAX_LISTED);
-  const isAsked = choices.some(({ isSuggested }) => !isSuggested);
-  const typed = isAsked
+  const hasOtherChoices = choices.some(({ isSuggested }) => !isSuggested);
+  const typedAnswer = hasOtherChoices
     ? await askUser(`${question} There are ${names}. Enter a name, a file or a folder, or nothing: `)
     : '';
-  if (typed) return resolveAnswer(session, root, typed);
-  const state = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
+  if (typedAnswer) return resolveAnswer(session, root, typedAnswer);
+  const appliesTo = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
   const entry = toYaml({ environments: [{ name: suggested ?? 'NAME', context }] }).trimEnd();
   printLine(
     choices.length === 0
-      ? `${state} No environment was found here.`
-      : `${state} ${question} Found: ${names}. Run again with --environment NAME, or add this to ${CONFIG_FILE}:\n\n${entry}`,
+      ? `${appliesTo} No environment was found here.`
+      : `${appliesTo} ${question} Found: ${names}. Run again with --environment NAME, or add this to ${CONFIG_FILE}:\n\n${entry}`,
   );
   return undefined;
 }

@@ -8,7 +8,7 @@ import { printError } from './terminal';
  * Runs `work` and sets the exit code that it returns. If it throws, `reportFailure` gets the reason, and the code is 2.
  */
 export async function runAsProcess(work: () => Promise<number>, reportFailure = printError): Promise<void> {
-  // A reader such as `head` may close the pipe early. The command then goes on, so that its exit code is still right.
+  // A reader such as `head` may close the pipe early. The CLI then goes on, so that its exit code is still right.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'EPIPE') return;

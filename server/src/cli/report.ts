@@ -56,7 +56,7 @@ function suggestQuotas(session: Session, { environment, namespace }: ReportComma
     );
 }
 
-/** A report must not look complete when a document is missing from it. */
+/** Prints which documents of a file were skipped, so that the report does not look complete without them. */
 function reportSkippedDocuments(session: Session, path: string): void {
   const { analysis } = session;
   const mayBeIncomplete =

@@ -8,20 +8,22 @@ import type { Session } from './session';
  * must report its findings, even those that are located in a base elsewhere.
  */
 export function listSourcesOutside({ analysis, files, folders }: Session): string[] {
-  const reported = new Set(files);
-  const inFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
-  // Only targets that are declared in the named folders count, not other targets that use a named file as a source.
-  const targets = inFolders.flatMap((path) =>
+  const namedFiles = new Set(files);
+  const filesInFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
+  // Only targets that are declared in the named folders count, not others that merely read a named file.
+  // `home` is the workspace file that a deployment originates from.
+  const targets = filesInFolders.flatMap((path) =>
     analysis.listAffectedRenders(path).filter(({ file, deployment }) => path === file || path === deployment?.home),
   );
   return [
     ...new Set(
       [...new Set(targets)].flatMap(({ sources, deployment }) =>
+        // Source folders count only if a deployer (`by`), such as an Argo CD Application, declares the deployment.
         deployment?.by ? expandPaths(analysis, sources) : sources.files,
       ),
     ),
   ]
-    .filter((path) => !reported.has(path))
+    .filter((path) => !namedFiles.has(path))
     .sort();
 }
 

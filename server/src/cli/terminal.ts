@@ -1,4 +1,4 @@
-// All that the command and the action print goes through this file, which removes credentials from it.
+// Everything that the CLI and the GitHub action print goes through this file, which removes credentials from it.
 import { createInterface } from 'node:readline';
 import { redact, redactTokens } from '../base/redact';
 import { toPrintable } from '../features/markup';
@@ -7,9 +7,10 @@ import { toPrintable } from '../features/markup';
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
 const DEFAULT_CONTEXT_LINES = 3;
+const CONTROLS_EXCEPT_TAB_AND_NEWLINE = /[^\P{Cc}\t\n]/gu;
 
-let lastDrawn = QUIET_MS;
-let isShown = false;
+let progressDrawnAt = QUIET_MS;
+let isProgressShown = false;
 
 /** Writes text in any format to standard output. JSON stays valid. */
 export function writeOutput(text: string): void {
@@ -17,14 +18,14 @@ export function writeOutput(text: string): void {
 }
 
 /**
- * A piped patch must apply byte for byte, so it cannot be redacted. It gets fewer lines of context instead, if that
- * leaves a credential out. A terminal gets the patch without credentials and without escape codes.
+ * Prints a patch. A piped patch must apply byte for byte, so it cannot be redacted. It gets fewer lines of context
+ * instead, if that leaves a credential out. A terminal gets the patch without credentials and without escape codes.
  */
 export function writePatch(createPatch: (contextLines: number) => string): void {
   let patch = createPatch(DEFAULT_CONTEXT_LINES);
   // git apply rejects a patch that has no context.
   for (let lines = DEFAULT_CONTEXT_LINES - 1; lines > 0 && redact(patch) !== patch; lines--) patch = createPatch(lines);
-  process.stdout.write(process.stdout.isTTY ? redact(patch).replace(/[^\P{Cc}\t\n]/gu, '') : patch);
+  process.stdout.write(process.stdout.isTTY ? redact(patch).replace(CONTROLS_EXCEPT_TAB_AND_NEWLINE, '') : patch);
 }
 
 export function printError(message: string): void {
@@ -70,17 +71,17 @@ export async function confirm(question: string): Promise<boolean> {
 }
 
 export function showProgress(describe: () => string): void {
-  if (!process.stderr.isTTY || performance.now() - lastDrawn < REDRAW_MS) return;
-  lastDrawn = performance.now();
-  isShown = true;
+  if (!process.stderr.isTTY || performance.now() - progressDrawnAt < REDRAW_MS) return;
+  progressDrawnAt = performance.now();
+  isProgressShown = true;
   process.stderr.write(`\r${toPrintable(redact(describe())).slice(0, (process.stderr.columns || 80) - 1)}`);
   process.stderr.clearLine(1);
 }
 
 export function clearProgress(): void {
-  if (isShown) {
+  if (isProgressShown) {
     process.stderr.cursorTo(0);
     process.stderr.clearLine(0);
   }
-  isShown = false;
+  isProgressShown = false;
 }

@@ -146,9 +146,10 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     kinds = [],
     sources = [],
   } = written;
+  // Validation drops the contents of a target's free-form `set`, so read those from the text as plain data.
   const plain = new Data(targets.some(({ set }) => set) ? parsePlainData(text) : undefined).get('targets').items();
   const findTargetIndex = (name: string): number => plain.findIndex((target) => target.get('name').string() === name);
-  const sets = targets.map(({ name, set }) => set && plain[findTargetIndex(name)]?.get('set').value);
+  const setValues = targets.map(({ name, set }) => set && plain[findTargetIndex(name)]?.get('set').value);
   return {
     rules,
     startingValues,
@@ -181,7 +182,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           name,
           environment,
           releaseName,
-          set: sets[index],
+          set: setValues[index],
           file,
           position: findTargetIndex(name),
           ...toDestination(destination),
@@ -202,7 +203,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
       injectors,
       nodePools,
       sources,
-      sets,
+      sets: setValues,
       version: written.kubernetesVersion,
     },
     customKinds: toWorkloadKinds(kinds),
@@ -227,6 +228,7 @@ function toDestination({ namespace, context, kubernetesVersion }: WrittenDestina
   return { namespace, context, kubernetesVersion: parseKubernetesVersion(kubernetesVersion) };
 }
 
+/** Lists the fields that name a path, a context or an environment. A key may hold one value or a list. */
 function listReferences(root: Field): (readonly [ReferenceKind, Field])[] {
   const listUnder = (map: Field, kinds: readonly ReferenceKind[]): (readonly [ReferenceKind, Field])[] =>
     kinds.flatMap((kind) => [map.get(kind), ...map.get(kind).items()].map((reference) => [kind, reference] as const));
@@ -251,17 +253,18 @@ function* validateBeyondSchema(root: Field): Generator<ConfigError> {
     if (environmentNames.has(normalized)) yield { path: name.path, message: 'Another environment has this name.' };
     environmentNames.add(normalized);
   }
-  const names = new Set<string | undefined>();
+  const targetNames = new Set<string | undefined>();
   for (const target of root.get('targets').items()) {
     const name = target.get('name');
     const hasChart = target.get('chart').present;
-    const forChart = ['values', 'releaseName', 'set'].find((key) => target.get(key).present);
+    const chartOnlyKey = ['values', 'releaseName', 'set'].find((key) => target.get(key).present);
     if (!name.present) continue;
-    if (names.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
-    else if (!hasChart && forChart) yield { path: name.path, message: `A target with ${forChart} needs a chart.` };
+    if (targetNames.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
+    else if (!hasChart && chartOnlyKey)
+      yield { path: name.path, message: `A target with ${chartOnlyKey} needs a chart.` };
     else if (!['chart', 'paths', 'context'].some((key) => target.get(key).present))
       yield { path: name.path, message: 'A target needs paths, a chart or a context.' };
-    names.add(name.string());
+    targetNames.add(name.string());
   }
   const allocatableFields = root
     .get('nodePools')
@@ -318,5 +321,6 @@ export function resolveLevelInPath(
 ): Level {
   const entry = entries.find(({ matches, rules, maxSeverity }) => (rules?.[id] ?? maxSeverity) && matches(path));
   const { rules, maxSeverity = defaultLevel } = entry ?? {};
+  // `LEVELS` starts with the most severe, so `maxSeverity` can only lower a rule's level.
   return rules?.[id] ?? (LEVELS.indexOf(maxSeverity) > LEVELS.indexOf(defaultLevel) ? maxSeverity : defaultLevel);
 }

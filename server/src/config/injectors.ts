@@ -70,7 +70,7 @@ export function mergeInjectors(entries: readonly InjectorEntry[]): readonly Inje
   const byName = new Map<string, InjectorEntry>(INJECTORS.map((builtIn) => [builtIn.name.toLowerCase(), builtIn]));
   for (const entry of entries) {
     const builtIn = byName.get(entry.name.toLowerCase());
-    // An entry with its own resources no longer describes the built-in injector's version.
+    // An entry that sets its own resources drops the built-in version, whose defaults no longer apply.
     const version = entry.version ?? (entry.resources ? undefined : builtIn?.version);
     byName.set(entry.name.toLowerCase(), { ...builtIn, ...entry, name: builtIn?.name ?? entry.name, version });
   }
@@ -80,12 +80,12 @@ export function mergeInjectors(entries: readonly InjectorEntry[]): readonly Inje
 }
 
 export function* validateInjectors(entries: Field): Generator<ConfigError> {
-  const builtIn = INJECTORS.map(({ name }) => name.toLowerCase());
+  const builtInNames = INJECTORS.map(({ name }) => name.toLowerCase());
   for (const entry of entries.items()) {
     const name = entry.get('name');
-    const written = name.string()?.toLowerCase();
-    if (written === undefined || builtIn.includes(written) || entry.get('containers').present) continue;
-    const suggestion = findClosestSpelling(written, builtIn);
+    const writtenName = name.string()?.toLowerCase();
+    if (writtenName === undefined || builtInNames.includes(writtenName) || entry.get('containers').present) continue;
+    const suggestion = findClosestSpelling(writtenName, builtInNames);
     const advice = suggestion ? `Did you mean ${suggestion}?` : 'A new one needs containers.';
     yield { path: name.path, message: `${name.string() ?? ''} is not a known injector. ${advice}` };
   }

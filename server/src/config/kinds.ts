@@ -33,7 +33,7 @@ const CONTAINER = record(
   ['name'],
 );
 
-const CLAIM = record(
+const PVC = record(
   {
     each: path('A list, with one claim for each item.'),
     when: condition('When it is made.'),
@@ -58,7 +58,7 @@ const POD_SET = {
   resources: path('The path of the resources block of its one container.'),
   containers: list('The containers that the operator makes.', CONTAINER),
   initContainersCopy: text('Init containers that set nothing get the block of the container of this name.'),
-  claims: list('The volume claims of each pod.', CLAIM),
+  claims: list('The volume claims of each pod.', PVC),
   replicas: path('The path of the replica count. The default is one pod.'),
   minReplicas: path('The path of the fewest replicas.'),
   maxReplicas: path('The path of the most replicas.'),
@@ -91,7 +91,7 @@ export const KINDS_SCHEMA: Schema = list(
   ),
 );
 
-const DESCRIBING_PODS = ['template', 'resources', 'containers', 'spec', 'podSets'] as const;
+const POD_DESCRIBING_KEYS = ['template', 'resources', 'containers', 'spec', 'podSets'] as const;
 const PLAIN_KEYS = ['kind', 'group', 'template', 'replicas'];
 
 /**
@@ -101,23 +101,24 @@ const PLAIN_KEYS = ['kind', 'group', 'template', 'replicas'];
 export function toWorkloadKinds(entries: readonly KindDefinition[]): WorkloadKind[] {
   const isPlain = (entry: KindDefinition): boolean =>
     Object.keys(entry).every((key) => PLAIN_KEYS.includes(key)) &&
+    // A path with a list (`[`) or with alternatives (`|`) is not plain.
     !/[[|]/.test(`${entry.template ?? ''}${entry.replicas ?? ''}`);
-  const usable = entries.filter((entry) => DESCRIBING_PODS.some((key) => entry[key]));
+  const usableEntries = entries.filter((entry) => POD_DESCRIBING_KEYS.some((key) => entry[key]));
   return [
-    ...usable.filter(isPlain).map(({ kind, group, template = '', replicas }): WorkloadKind => ({
+    ...usableEntries.filter(isPlain).map(({ kind, group, template = '', replicas }): WorkloadKind => ({
       kind,
       groups: group === undefined ? undefined : [group],
       shape: 'replicated',
       podSets: [{ template: template.split('.'), replicas: replicas?.split('.') }],
     })),
-    ...groupIntoKinds(usable.filter((entry) => !isPlain(entry))),
+    ...groupIntoKinds(usableEntries.filter((entry) => !isPlain(entry))),
   ];
 }
 
 export function* validateKinds(entries: Field): Generator<ConfigError> {
   for (const entry of entries.items()) {
     const kind = entry.get('kind');
-    if (kind.present && !DESCRIBING_PODS.some((key) => entry.get(key).present))
+    if (kind.present && !POD_DESCRIBING_KEYS.some((key) => entry.get(key).present))
       yield { path: kind.path, onKey: true, message: 'This entry needs template, resources or podSets.' };
   }
 }

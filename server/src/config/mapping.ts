@@ -20,6 +20,7 @@ export interface EnvironmentMapping {
   readonly context: string;
 }
 
+/** The edited config with the context that was overwritten, if any, or else the reason why it cannot be edited. */
 export type MappingEdit =
   { readonly text: string; readonly replacedContext: string | undefined } | { readonly obstacle: string };
 
@@ -39,33 +40,35 @@ export function setPathMapping(
   const { grouping, errors } = readConfig(file, text, rules);
   if (errors[0]) return { obstacle: errors[0].message };
   const entries = grouping.paths.map(toMapping);
+  // A wider entry would hide this one only if it sets the same field.
   const firstWiderIndex = entries.findIndex(
     (entry) => isNarrower(match, entry.match) && Boolean((context && entry.context) ?? (namespace && entry.namespace)),
   );
-  const equivalent = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
-  const existing = equivalent.find((entry) => entry.context) ?? equivalent[0];
-  const from = existing ? entries.indexOf(existing) : entries.length;
-  const limit = firstWiderIndex < 0 ? from : Math.min(firstWiderIndex, from);
-  const lastNarrower = entries.slice(0, limit).findLastIndex((entry) => isNarrower(entry.match, match));
-  const to = existing ? limit : lastNarrower + 1;
+  const equivalentEntries = entries.filter((entry) => covers(match, entry.match) && covers(entry.match, match));
+  const existing = equivalentEntries.find((entry) => entry.context) ?? equivalentEntries[0];
+  const fromIndex = existing ? entries.indexOf(existing) : entries.length;
+  const maxIndex = firstWiderIndex < 0 ? fromIndex : Math.min(firstWiderIndex, fromIndex);
+  const lastNarrowerIndex = entries.slice(0, maxIndex).findLastIndex((entry) => isNarrower(entry.match, match));
+  // An existing entry moves up only as far as it must. A new one goes right after the last narrower entry before that.
+  const toIndex = existing ? maxIndex : lastNarrowerIndex + 1;
 
   const fields = new Map(
     Object.entries({ context, namespace }).flatMap(([key, value]) => (value ? [[key, value]] : [])),
   );
-  const changed = existing
-    ? moveListItemUp(setFields(text, ['paths', from], fields), 'paths', from, to)
-    : insertListItem(text, 'paths', to, new Map([['match', match], ...fields]));
+  const editedText = existing
+    ? moveListItemUp(setFields(text, ['paths', fromIndex], fields), 'paths', fromIndex, toIndex)
+    : insertListItem(text, 'paths', toIndex, new Map([['match', match], ...fields]));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
-  const expected = entries.toSpliced(from, 1).toSpliced(to, 0, {
+  const expected = entries.toSpliced(fromIndex, 1).toSpliced(toIndex, 0, {
     match: existing?.match ?? match,
     context: context ?? existing?.context,
     namespace: namespace ?? existing?.namespace,
   });
-  const after = readConfig(file, changed, rules);
-  if (after.errors.length > 0 || !isDeepEqual(after.grouping.paths.map(toMapping), expected))
+  const editedConfig = readConfig(file, editedText, rules);
+  if (editedConfig.errors.length > 0 || !isDeepEqual(editedConfig.grouping.paths.map(toMapping), expected))
     return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
-  return { text: changed, replacedContext: existing?.context === context ? undefined : existing?.context };
+  return { text: editedText, replacedContext: existing?.context === context ? undefined : existing?.context };
 }
 
 /** Sets the context in the environment's entry, which is added if there is none. */
@@ -79,7 +82,7 @@ export function setEnvironmentContext(
   if (errors[0]) return { obstacle: errors[0].message };
   const entry = grouping.environments.get(environment);
   const position = [...grouping.environments.keys()].indexOf(environment);
-  const changed = entry
+  const editedText = entry
     ? setFields(text, ['environments', position], new Map([['context', context]]))
     : insertListItem(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
 
@@ -89,12 +92,12 @@ export function setEnvironmentContext(
     context,
     kubernetesVersion: entry?.kubernetesVersion,
   });
-  const after = readConfig(file, changed, rules);
-  if (after.errors.length > 0 || !isDeepEqual([...after.grouping.environments], [...expected]))
+  const editedConfig = readConfig(file, editedText, rules);
+  if (editedConfig.errors.length > 0 || !isDeepEqual([...editedConfig.grouping.environments], [...expected]))
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };
-  return { text: changed, replacedContext: entry?.context === context ? undefined : entry?.context };
+  return { text: editedText, replacedContext: entry?.context === context ? undefined : entry?.context };
 }
 
 function toMapping({

@@ -46,6 +46,7 @@ function keepOnlyEscapes(pattern: string): string {
   return pattern.replace(/\\([\\*?[\]{}()|!+@])?/g, (escape, escaped?: string) => (escaped ? escape : '/'));
 }
 
+/** Strips a leading `./` or `/` and trailing slashes. A pattern for the folder itself becomes `**`. */
 function normalizePattern(pattern: string): string {
   return pattern.replace(/^\.?\/+|\/+$/g, '').replace(/^\.?$/, '**');
 }

@@ -3,7 +3,7 @@ import { record, text, type Schema } from './schema-parts';
 export const PRICED_RESOURCES = ['cpu', 'memory', 'storage', 'gpu'] as const;
 export type PricedResource = (typeof PRICED_RESOURCES)[number];
 
-/** The monthly prices of a core, a GiB of memory, a GiB of claimed storage, and a GPU. */
+/** The monthly prices of a core, a GiB of memory, a GiB of PVC storage, and a GPU. */
 export interface Prices extends Readonly<Record<PricedResource, number>> {
   readonly currency: string;
   /** The resources whose price the config sets. */
@@ -44,11 +44,11 @@ export const PRICES_SCHEMA: Schema = {
 
 export type WrittenPrices = Partial<Record<PricedResource | 'currency', string>>;
 
-export function resolvePrices({ currency = LIST_PRICES.currency, ...given }: WrittenPrices = {}): Prices {
-  const written = PRICED_RESOURCES.filter((name) => given[name] !== undefined);
+export function resolvePrices({ currency = LIST_PRICES.currency, ...writtenPrices }: WrittenPrices = {}): Prices {
+  const written = PRICED_RESOURCES.filter((name) => writtenPrices[name] !== undefined);
   if (written.length === 0) return LIST_PRICES;
   const resolvePrice = (name: PricedResource): number =>
-    Number(given[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
+    Number(writtenPrices[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
   const [cpu, memory, storage, gpu] = [
     resolvePrice('cpu'),
     resolvePrice('memory'),

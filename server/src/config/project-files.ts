@@ -23,14 +23,14 @@ export function selectProjectFiles(root: string, paths: readonly string[]): stri
  * Finds the config entries that set a file's context, namespace or version: one for each target that holds the file.
  */
 export function findDecidingEntries({ paths, targets }: Grouping, file: string, field: keyof Destination): PathRule[] {
-  const first = paths.find((rule) => rule[field] && rule.matches(file));
-  const named = targets.filter(({ matches }) => matches(file));
-  return (named.length > 0 ? named.map((target) => (target[field] ? target : first)) : [first]).filter(
-    (rule) => rule !== undefined,
-  );
+  const pathRule = paths.find((rule) => rule[field] && rule.matches(file));
+  const fileTargets = targets.filter(({ matches }) => matches(file));
+  return (
+    fileTargets.length > 0 ? fileTargets.map((target) => (target[field] ? target : pathRule)) : [pathRule]
+  ).filter((rule) => rule !== undefined);
 }
 
-/** Returns the context of a plain file that no deployer refers to. */
+/** Returns the context of a plain file that no deployer, such as an Argo CD Application, refers to. */
 export function findContextOfFile(project: Project, file: string): string | undefined {
   return (
     findEnvironmentValue(project, listFolderNames(project, getFolder(file)), 'context') ??

@@ -15,22 +15,23 @@ const REMEDY = 'Correct it or remove it: paths start at the folder of this file.
  */
 export function findUnusedEntries(inputs: { root: string; config: Config; files: readonly string[] }): Notice[] {
   const { root, config, files } = inputs;
-  const checked = files.filter((file) => !config.ignores(file));
+  const checkedFiles = files.filter((file) => !config.ignores(file));
   const matchesAny = (pattern: string, among: readonly string[]): boolean =>
     among.some(compileMatcher(root, [pattern]));
-  const patterns = config.references.filter(({ kind }) => kind === 'match');
+  const matchReferences = config.references.filter(({ kind }) => kind === 'match');
   return config.references.flatMap((reference): Notice[] => {
     const { kind, value, span } = reference;
     if (kind === 'ignore' && !matchesAny(value, files)) {
       const message = `${value} matches no YAML or JSON file, unless one that git ignores, so it leaves nothing out. ${REMEDY}`;
       return [{ rule: unusedIgnore, span, message }];
     }
-    if ((kind === 'match' || kind === 'paths') && !matchesAny(value, checked)) {
+    if ((kind === 'match' || kind === 'paths') && !matchesAny(value, checkedFiles)) {
       const message = `${value} matches no YAML or JSON file, unless an ignored one, so nothing is checked as this entry says. ${REMEDY}`;
       return [{ rule: unmatchedPath, span, message }];
     }
-    const entry = config.grouping.paths[patterns.indexOf(reference)];
-    const message = entry && describeShadowing(entry, config.grouping, checked.filter(entry.matches));
+    // The `match` references are in the order of the entries in `paths`. Any other reference finds no entry.
+    const entry = config.grouping.paths[matchReferences.indexOf(reference)];
+    const message = entry && describeShadowing(entry, config.grouping, checkedFiles.filter(entry.matches));
     return message ? [{ rule: shadowedPath, span, message }] : [];
   });
 }

@@ -24,6 +24,7 @@ export function validateAgainstSchema(field: Field, schema: Schema, errors: Conf
     return undefined;
   }
   const { type, items } = schema;
+  // The contents of a free-form map are neither checked nor returned.
   if (type === 'object' && !schema.properties && !schema.additionalProperties) return {};
   if (type === 'object') return validateObject(field, schema, errors);
   if (items) return field.items().flatMap((item) => validateAgainstSchema(item, items, errors) ?? []);
@@ -61,15 +62,15 @@ function validateObject(field: Field, schema: Schema, errors: ConfigError[]): ob
       message: `${key} is not known here.${suggestion ? ` Did you mean ${suggestion}?` : choices}`,
     });
   }
-  const missing = (schema.required ?? []).filter((key) => !result.has(key));
+  const missingKeys = (schema.required ?? []).filter((key) => !result.has(key));
   // A required key that is written with an invalid value has been reported already.
-  const absent = missing.filter((key) => !field.get(key).isMap && field.get(key).string() === undefined);
+  const unwrittenKeys = missingKeys.filter((key) => !field.get(key).isMap && field.get(key).string() === undefined);
   const [firstKey] = field.keys();
-  if (absent.length > 0) {
+  if (unwrittenKeys.length > 0) {
     const path = firstKey === undefined ? field.path : [...field.path, firstKey];
-    errors.push({ path, onKey: true, message: `This entry needs ${joinWords(absent)}.` });
+    errors.push({ path, onKey: true, message: `This entry needs ${joinWords(unwrittenKeys)}.` });
   }
-  return missing.length === 0 ? Object.fromEntries(result) : undefined;
+  return missingKeys.length === 0 ? Object.fromEntries(result) : undefined;
 }
 
 /** Hundreds of cores are probably a typo in a pod, but are possible in a node. */
@@ -77,10 +78,11 @@ const MAX_NODE_CORES = 1000n * UNIT;
 
 /** Finds quantities in node pools that are valid but almost certainly typos, such as `memory: 512m`. */
 export function findUnitTypos(root: Field): ConfigError[] {
+  // Reading the amounts records them in `root.notes.values`.
   for (const pool of root.get('nodePools').items()) readAmounts(pool.get('allocatable'), 'requests');
   return root.notes.values.flatMap((value) => {
-    const isLargeMachine = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MAX_NODE_CORES;
-    const typo = isLargeMachine ? undefined : findUnitTypo(value);
+    const isPlausibleCoreCount = value.resource === 'cpu' && (value.amount.quantity?.nanos ?? 0n) < MAX_NODE_CORES;
+    const typo = isPlausibleCoreCount ? undefined : findUnitTypo(value);
     return typo ? [{ path: value.amount.origin.path, message: describeUnitTypo(value, typo) }] : [];
   });
 }

@@ -38,15 +38,15 @@ export interface Action {
   readonly kind: string;
   readonly diagnostics: readonly Diagnostic[];
   readonly preferred: boolean;
-  /** The edits, or the key in `FILE_ACTIONS` from which they are computed later. */
+  /** The edits, or else the key in `FILE_ACTIONS` of the action whose edits are computed later. */
   readonly splices: Splices | string;
 }
 
-/** Selecting a whole file should not validate a thousand fixes. */
+/** The most diagnostics whose fixes are listed, so that selecting a whole file does not validate a thousand fixes. */
 const MAX_DIAGNOSTICS = 20;
 const MAX_RIGHT_SIZED = 8;
 
-/** Source actions are offered only if `only` asks for them, as editors do on save. */
+/** Lists the code actions for a range. Source actions are offered only if `only` asks for them, as on save. */
 export function* listCodeActions(
   analysis: Analysis,
   path: string,
@@ -85,17 +85,17 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
   for (const diagnostic of selected)
     for (const [index, fix] of (yield* analysis.listFixes(diagnostic)).entries())
       actions.push({ ...toQuickFix(fix, [diagnostic]), preferred: index === 0 });
-  const fixable = actions.flatMap((action) => action.diagnostics);
+  const fixableDiagnostics = actions.flatMap((action) => action.diagnostics);
   actions.push(
     ...offerFileActions(
       diagnostics,
-      selected.filter((diagnostic) => fixable.includes(diagnostic)),
+      selected.filter((diagnostic) => fixableDiagnostics.includes(diagnostic)),
     ),
   );
-  // The title of Right-size File needs all its fixes validated, so a file with many is left to the command.
-  const { length: count } = diagnostics.filter(({ rule }) => rule.rightSizes);
-  const rightSizable = fixable.filter(({ rule }) => rule.rightSizes);
-  if (rightSizable.length > 0 && count > 1 && count <= MAX_RIGHT_SIZED)
+  // Offering Right-size File means validating all its fixes, so it is a quick fix only in a file with few findings.
+  const rightSizeFindingCount = diagnostics.filter(({ rule }) => rule.rightSizes).length;
+  const rightSizable = fixableDiagnostics.filter(({ rule }) => rule.rightSizes);
+  if (rightSizable.length > 0 && rightSizeFindingCount > 1 && rightSizeFindingCount <= MAX_RIGHT_SIZED)
     for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
       if (![...actions, ...containerActions].some((offered) => haveSameResult(analysis, action, offered)))
         actions.push({ ...action, diagnostics: rightSizable });
@@ -177,8 +177,8 @@ export function* listFetchActions(
   );
   const [diagnostic] = unfetched;
   if (!diagnostic) return [];
-  const [first = '', ...others] = new Set(unfetched.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
-  const title = toPrintable(`Fetch ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`);
+  const [firstRemote = '', ...others] = new Set(unfetched.flatMap(({ remotes = [] }) => remotes.map(describeRemote)));
+  const title = toPrintable(`Fetch ${firstRemote}${others.length > 0 ? ` and ${others.length} more` : ''}`);
   return [
     { title, diagnostic, isForAll: false },
     { title: 'Fetch all remote charts and bases', diagnostic, isForAll: true },

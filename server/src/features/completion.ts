@@ -39,29 +39,31 @@ export function listCompletions(analysis: Analysis, path: string, position: Posi
   if (!cursor) return NO_COMPLETIONS;
   const { text, parts, objects } = cursor.manifest;
   const word = readWordAt(text, cursor.offset);
+  // Nothing is completed in a comment.
   if (/(?:^|\s)#[^\n]*$/.test(word.before)) return NO_COMPLETIONS;
-  // `key` matches if the word is a value.
-  const key = /([\w./-]+)["']?:[ \t]+["']?$/.exec(word.before);
-  const parents = listEnclosingKeys(text, word.start - (key?.[0].length ?? 0));
+  // The word is a value if a key and a colon precede it.
+  const precedingKey = /([\w./-]+)["']?:[ \t]+["']?$/.exec(word.before);
+  const parents = listEnclosingKeys(text, word.start - (precedingKey?.[0].length ?? 0));
   const kinds = [...parts, ...objects].map(({ kind }) => kind);
-  const names = listQuantityKeys(parents, kinds);
+  const quantityKeys = listQuantityKeys(parents, kinds);
   const range = cursor.toRange(word);
   const complete = (suggestions: Suggestion[]): Completion[] => suggestions.map((item) => ({ ...item, range }));
-  if (key) {
-    const takesUnits = names && parents.at(-1) !== 'maxLimitRequestRatio';
-    const items = takesUnits ? complete(suggestQuantities(getQuotaKeyResource(key[1] ?? ''), word.text)) : [];
-    return { items, isQuantity: names !== undefined };
+  if (precedingKey) {
+    const takesUnits = quantityKeys && parents.at(-1) !== 'maxLimitRequestRatio';
+    const items = takesUnits ? complete(suggestQuantities(getQuotaKeyResource(precedingKey[1] ?? ''), word.text)) : [];
+    return { items, isQuantity: quantityKeys !== undefined };
   }
+  // A key can start only at the beginning of a line or a list item, or after `{` or `,`.
   if (!/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(word.before)) return NO_COMPLETIONS;
   // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
-  const isBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
+  const isResourcesBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
   const isJson = /^\s*\{\s*"/.test(text);
-  const suggestions = (names ?? (isBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
+  const suggestions = (quantityKeys ?? (isResourcesBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
   const isAloneOnLine = /\n[ \t]*$/.test(word.before) && word.after.trim() === '';
   if (CONTAINER_LISTS.includes(parents.at(-1) ?? '') && isAloneOnLine && !isJson)
     suggestions.push(buildResourcesSnippet(analysis.getStartingValues(path), detectIndentWidth(text, word.start)));
-  const taken = listSiblingKeys(text, word.start);
-  return { items: complete(suggestions.filter(({ label }) => !taken.includes(label))), isQuantity: false };
+  const existingKeys = listSiblingKeys(text, word.start);
+  return { items: complete(suggestions.filter(({ label }) => !existingKeys.includes(label))), isQuantity: false };
 }
 
 /** The word at the cursor, with some of the text before it and the rest of its line. */
@@ -83,10 +85,10 @@ function suggestKey(label: string, { before, after }: Word, isJson: boolean): Su
 function listQuantityKeys(parents: readonly string[], kinds: readonly string[]): readonly string[] | undefined {
   const [outer, inner = ''] = [parents.at(-2) ?? '', parents.at(-1)];
   if (/^resources$|[a-z]Resources$/.test(outer) && SIDES.some((side) => side === inner)) {
-    const isClaim =
+    const isPvc =
       parents.some((key) => key.startsWith('volumeClaimTemplate')) ||
       (parents.length === 3 && kinds.includes('PersistentVolumeClaim'));
-    return isClaim ? ['storage'] : RESOURCE_NAMES;
+    return isPvc ? ['storage'] : RESOURCE_NAMES;
   }
   if (outer === 'spec' && inner === 'hard')
     return [...STANDARD_QUOTA_NAMES, 'requests.nvidia.com/gpu', 'count/deployments.apps'];
@@ -108,7 +110,7 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
   }));
 }
 
-/** A list on a finished quantity would swallow the next Tab or Enter. A bare number of a few bytes is unfinished. */
+/** Suggestions on a finished quantity would swallow the next Tab or Enter. A bare number below 1Mi is unfinished. */
 function isFinished(resource: string, typed: string): boolean {
   const nanos = /\d/.test(typed) ? tryParseQuantity(typed)?.nanos : undefined;
   return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);

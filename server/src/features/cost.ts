@@ -65,9 +65,9 @@ export function explainCost(priceLists: readonly Prices[]): string {
     return `${method}, at the prices in each .kube-headroom.yaml${hasDefaults ? `. Where there are none, it is ${rough}` : ''}.`;
   }
   if (prices.written.length === 0) return `${method}. It is ${rough}; set your own prices in .kube-headroom.yaml.`;
-  const unset = PRICED_RESOURCES.filter((name) => !prices.written.includes(name) && name !== 'gpu');
-  const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unset)}` : '';
-  return `${method}, at ${formatRates(prices.written)}${unset.length > 0 ? rest : ''}.`;
+  const unsetResources = PRICED_RESOURCES.filter((name) => !prices.written.includes(name) && name !== 'gpu');
+  const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unsetResources)}` : '';
+  return `${method}, at ${formatRates(prices.written)}${unsetResources.length > 0 ? rest : ''}.`;
 }
 
 export function costToJson(billed: Billed, prices: Prices, isComplete = true): object {

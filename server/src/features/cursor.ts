@@ -19,12 +19,12 @@ export interface Cursor {
 
 export function createCursor(analysis: Analysis, path: string, position: Position): Cursor | undefined {
   const source = analysis.fileAt(path);
-  const inFile = source?.lines.offsetAt(position) ?? 0;
-  const placed = source?.manifestAt(inFile);
+  const fileOffset = source?.lines.offsetAt(position) ?? 0;
+  const placed = source?.manifestAt(fileOffset);
   if (!source || !placed) return undefined;
   const { manifest, offset } = placed;
   const toRange = ({ start, end }: Span): Range => source.lines.toRange({ start: start + offset, end: end + offset });
-  return { source, manifest, offset: inFile - offset, toRange };
+  return { source, manifest, offset: fileOffset - offset, toRange };
 }
 
 /** Returns the span of a field's key or scalar value if the cursor is on it. The colon counts as the value. */
@@ -48,7 +48,7 @@ export function getEnclosingOrigin(cursor: Cursor): Origin {
   return findObjectAtCursor(cursor)?.origin ?? { document: cursor.manifest, path: [] };
 }
 
-/** Returns the subject in each target of the pod set that the cursor is in, or else of the object's first pod set. */
+/** Returns the pod set at the cursor, or else the object's first, as one subject for each target that deploys it. */
 export function listSubjectsAtCursor(analysis: Analysis, cursor: Cursor, object: KubernetesObject): readonly Subject[] {
   const podSets = getPodSets(object);
   const path = podSets.length > 1 ? listEntriesAtCursor(cursor).map(({ key }) => key) : [];

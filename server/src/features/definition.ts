@@ -10,7 +10,7 @@ import { findFocus, type Focus } from './focus';
 import { findValueReference } from './hover/template-values';
 import { findContainer, type Outcome } from './outcomes';
 
-/** Leads from a template to its values, and from a size to the patch, values file or LimitRange that sets it last. */
+/** Leads from a template to its values, and from a quantity or a replica count to the field that sets it last. */
 export function* findDefinitions(analysis: Analysis, path: string, position: Position): Task<Location[]> {
   const cursor = createCursor(analysis, path, position);
   if (!cursor) return [];
@@ -26,6 +26,7 @@ export function* findDefinitions(analysis: Analysis, path: string, position: Pos
   return elsewhere.length > 0 ? elsewhere : setters;
 }
 
+/** Lists the fields that decide the final values at the cursor, for one workload or container in one environment. */
 function listFinalFields(outcome: Outcome, { about, quantity }: Focus): Origin[] {
   const { count } = outcome.subject.prediction;
   if (about === 'count') return count?.written ? [count.origin] : [];

@@ -1,4 +1,4 @@
-// Decides which environment a context belongs to, and what the config must say about it.
+// Decides which environment a kubectl context belongs to, and what the config must say about it.
 import type { Environment } from '../analysis/analysis';
 import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { compileMatcher, normalizeEnvironmentName } from '../config/patterns';
@@ -38,9 +38,11 @@ export function filterByFolder(environments: readonly Environment[], root: strin
 }
 
 export function listMappedNames(environments: readonly Environment[], context: string): string[] {
-  const mapped = environments.filter(({ kind, contexts }) => kind !== 'group' && contexts.includes(context));
-  const offered = mapped.filter(({ isOffered }) => isOffered);
-  return (offered.length > 0 ? offered : mapped).map(({ name }) => name);
+  const mappedEnvironments = environments.filter(
+    ({ kind, contexts }) => kind !== 'group' && contexts.includes(context),
+  );
+  const offered = mappedEnvironments.filter(({ isOffered }) => isOffered);
+  return (offered.length > 0 ? offered : mappedEnvironments).map(({ name }) => name);
 }
 
 /**
@@ -57,10 +59,11 @@ export function listChoices(
   const sameName =
     offered.find(({ name }) => name === context) ??
     getSoleItem(offered.filter(({ name }) => getBaseName(name) === context));
-  const only = getSoleItem(offered);
-  const isFree =
-    only?.contexts.every((existing) => existing === inheritedContext) && !haveDifferentStages(only.name, context);
-  const suggested = sameName ?? (isFree ? only : undefined);
+  const soleOffered = getSoleItem(offered);
+  const isSoleOfferedFree =
+    soleOffered?.contexts.every((existing) => existing === inheritedContext) &&
+    !haveDifferentStages(soleOffered.name, context);
+  const suggested = sameName ?? (isSoleOfferedFree ? soleOffered : undefined);
   return offered
     .filter(({ contexts, isFullyMapped }) => !isFullyMapped || getSoleItem(contexts) !== context)
     .map((choice) => ({ name: choice.name, contexts: choice.contexts, isSuggested: choice === suggested }));
@@ -85,36 +88,40 @@ export function resolveAnswer(
   answer: string,
   context: string,
 ): ResolvedAnswer {
-  const named = environments.find(({ name }) => name === normalizeEnvironmentName(answer));
-  if (named && (named.isOffered || named.kind === 'group')) return { environment: named };
+  const namedEnvironment = environments.find(({ name }) => name === normalizeEnvironmentName(answer));
+  if (namedEnvironment && (namedEnvironment.isOffered || namedEnvironment.kind === 'group'))
+    return { environment: namedEnvironment };
   const matches = compileMatcher(root, [answer]);
   const candidates = environments.filter(({ isOffered, kind }) => isOffered && kind !== 'group');
-  const touched = candidates.filter(({ files }) => files.some(matches));
-  const only = getSoleItem(touched);
+  const matchingEnvironments = candidates.filter(({ files }) => files.some(matches));
+  const soleMatch = getSoleItem(matchingEnvironments);
   // A chart whose only other values are for dev may go to production with its defaults.
-  if (named && only && haveDifferentStages(only.name, context)) return { environment: named };
-  if (only && haveDifferentStages(only.name, answer))
+  if (namedEnvironment && soleMatch && haveDifferentStages(soleMatch.name, context))
+    return { environment: namedEnvironment };
+  if (soleMatch && haveDifferentStages(soleMatch.name, answer))
     return {
-      obstacle: `${answer} is known only as a part of environment ${only.name}. If it is also deployed by itself, list it under targets.`,
+      obstacle: `${answer} is known only as a part of environment ${soleMatch.name}. If it is also deployed by itself, list it under targets.`,
     };
-  if (only && (only.kind !== 'plain' || only.files.every(matches))) return { environment: only };
+  // Matching any file selects the whole environment, except for a plain folder, whose files must all match.
+  if (soleMatch && (soleMatch.kind !== 'plain' || soleMatch.files.every(matches))) return { environment: soleMatch };
   // A chart's folder means its default values only if the folder contains no other environments.
-  if (named && (named.kind === 'plain' || touched.length < 2)) return { environment: named };
+  if (namedEnvironment && (namedEnvironment.kind === 'plain' || matchingEnvironments.length < 2))
+    return { environment: namedEnvironment };
   const sameName = getSoleItem(candidates.filter(({ name }) => getBaseName(name) === answer));
-  if (sameName && touched.length === 0) return { environment: sameName };
-  if (touched.length === 0) {
+  if (sameName && matchingEnvironments.length === 0) return { environment: sameName };
+  if (matchingEnvironments.length === 0) {
     const names = environments.filter(({ isOffered }) => isOffered).map(({ name }) => name);
     const choices = names.length > 0 ? `The environments are ${joinBriefly(names, 10)}.` : 'The project has none.';
     return { obstacle: `${answer} names no environment and matches no file of one. ${choices}` };
   }
   // Several overlays or folders may share a cluster, but named environments never do.
-  const isIncluded = ({ kind, name, contexts }: Environment): boolean =>
+  const canShareContext = ({ kind, name, contexts }: Environment): boolean =>
     (kind === 'plain' || (kind === 'rendered' && matches(`${root}/${name}/kustomization.yaml`))) &&
     contexts.every((existing) => existing === context);
-  if (!only && !touched.every(isIncluded)) {
-    const names = joinBriefly(touched.map(({ name }) => name));
+  if (!soleMatch && !matchingEnvironments.every(canShareContext)) {
+    const names = joinBriefly(matchingEnvironments.map(({ name }) => name));
     return { obstacle: `${answer} belongs to several environments: ${names}. Name one of them.` };
   }
-  const files = touched.flatMap((environment) => environment.files.filter(matches));
-  return { match: answer, files, environments: touched.map(({ name }) => name) };
+  const files = matchingEnvironments.flatMap((environment) => environment.files.filter(matches));
+  return { match: answer, files, environments: matchingEnvironments.map(({ name }) => name) };
 }

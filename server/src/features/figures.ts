@@ -47,9 +47,9 @@ export function formatCounted(resource: string, total: Total, isComplete: boolea
 /** Describes the use of a quota line, such as "1.5 of 2 used, 500m left". */
 export function describeQuotaUse(key: string, used: Total, hard: Amount, isComplete: boolean): string {
   const allowed = hard.quantity?.nanos;
-  const asked = formatCounted(getQuotaKeyResource(key), used, isComplete, allowed);
-  if (allowed === undefined) return `${asked} used`;
-  const [share, left] = [`${asked} of ${formatQuotaAmount(key, allowed, used.nanos)}`, allowed - used.nanos];
+  const usedText = formatCounted(getQuotaKeyResource(key), used, isComplete, allowed);
+  if (allowed === undefined) return `${usedText} used`;
+  const [share, left] = [`${usedText} of ${formatQuotaAmount(key, allowed, used.nanos)}`, allowed - used.nanos];
   if (left < 0n) return `${share} asked for, ${formatQuotaAmount(key, -left)} over`;
   return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${formatQuotaAmount(key, left)} left`;
 }

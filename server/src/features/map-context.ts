@@ -1,4 +1,4 @@
-// Computes the new text of the config that maps a context to the environment or files that the user named.
+// Computes the new text of the config that maps a kubectl context to the environment or files that the user named.
 import type { Analysis, Environment } from '../analysis/analysis';
 import { getFolder } from '../base/paths';
 import { readConfig } from '../config/config';
@@ -43,12 +43,13 @@ function mapEnvironment(config: ConfigText, environment: Environment, request: M
     edit = setPathMapping(file, edit.text, { match: toLiteralPattern(name), namespace }, analysis.rules);
   if ('obstacle' in edit) return edit;
   const isPlain = kind === 'plain' || kind === 'group';
+  // Nested folders may have their own entries, so the contexts of plain files are read back from the edited config.
   const newContexts = isPlain ? listContexts({ ...config, text: edit.text }, request.root, files) : [context];
   if (!newContexts.includes(context))
     return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
-  const replaced = contexts.filter((earlier) => !newContexts.includes(earlier));
+  const replacedContexts = contexts.filter((earlier) => !newContexts.includes(earlier));
   const subject = name === '.' ? 'the root folder' : `environment ${name}`;
-  return { text: edit.text, summary: describeMapping(subject, { ...request, namespace }, replaced) };
+  return { text: edit.text, summary: describeMapping(subject, { ...request, namespace }, replacedContexts) };
 }
 
 function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingRequest): MappingResult {
@@ -57,9 +58,10 @@ function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingReq
   if ('obstacle' in edit) return edit;
   if (!listContexts({ ...config, text: edit.text }, root, files).includes(context))
     return { obstacle: `Other entries decide the context of every file in ${match}.` };
-  const replaced = edit.replacedContext === undefined || edit.replacedContext === context ? [] : [edit.replacedContext];
+  const replacedContexts =
+    edit.replacedContext === undefined || edit.replacedContext === context ? [] : [edit.replacedContext];
   const reach = environments.length > 1 ? ` It covers ${joinBriefly(environments)}.` : '';
-  return { text: edit.text, summary: describeMapping(match, request, replaced) + reach };
+  return { text: edit.text, summary: describeMapping(match, request, replacedContexts) + reach };
 }
 
 function listContexts({ file, text, analysis }: ConfigText, root: string, files: readonly string[]): string[] {
@@ -67,8 +69,8 @@ function listContexts({ file, text, analysis }: ConfigText, root: string, files:
   return files.flatMap((path) => findContextOfFile(project, path) ?? []);
 }
 
-function describeMapping(subject: string, { context, namespace }: MappingRequest, replaced: string[]): string {
-  const replacement = replaced.length > 0 ? `, in place of context ${joinWords(replaced)}` : '';
+function describeMapping(subject: string, { context, namespace }: MappingRequest, replacedContexts: string[]): string {
+  const replacement = replacedContexts.length > 0 ? `, in place of context ${joinWords(replacedContexts)}` : '';
   return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
 }
 

@@ -64,8 +64,8 @@ export function buildTextTable(rows: readonly (readonly string[])[]): Table {
 
 /** Builds a list of at most `maxItems` items, followed by the number of the rest. Returns no block for no items. */
 export function buildList(items: readonly Line[], maxItems = Infinity): Block[] {
-  const rest = items.length > maxItems ? [[`${items.length - maxItems} more.`]] : [];
-  return items.length > 0 ? [{ list: [...items.slice(0, maxItems), ...rest] }] : [];
+  const omittedNote = items.length > maxItems ? [[`${items.length - maxItems} more.`]] : [];
+  return items.length > 0 ? [{ list: [...items.slice(0, maxItems), ...omittedNote] }] : [];
 }
 
 export function joinLines(lines: readonly (Line | Inline)[], separator: string): Line {
@@ -170,12 +170,12 @@ function findMaximum({ bars, levels }: Chart): number {
 }
 
 export function toSvg(chart: Chart): string {
-  const top = findMaximum(chart);
-  const toY = (value: number): number => Math.round(BASE - (value / top) * (BASE - TOP));
-  const step = PLOT_WIDTH / chart.bars.length;
+  const maximum = findMaximum(chart);
+  const toY = (value: number): number => Math.round(BASE - (value / maximum) * (BASE - TOP));
+  const barSpacing = PLOT_WIDTH / chart.bars.length;
   const bars = chart.bars.flatMap((bar, index) => {
     const y = Math.min(toY(bar ?? 0), BASE - 1);
-    const box = `x="${(index * step).toFixed(1)}" y="${y}" width="${(step * 0.8).toFixed(1)}" height="${BASE - y}"`;
+    const box = `x="${(index * barSpacing).toFixed(1)}" y="${y}" width="${(barSpacing * 0.8).toFixed(1)}" height="${BASE - y}"`;
     return bar === undefined ? [] : [`<rect ${box} fill="${COLOURS.bar}"/>`];
   });
   const levels = chart.levels.map(({ value, label, isCeiling }) => ({
@@ -189,10 +189,10 @@ export function toSvg(chart: Chart): string {
   // Labels keep their vertical order without overlapping, and each leaves room for those below it.
   const labels = [...levels, { y: BASE, label: chart.caption, colour: COLOURS.bar }];
   labels.sort((left, right) => left.y - right.y);
-  let baseline = -Infinity;
+  let textY = -Infinity;
   const texts = labels.map(({ y, label, colour }, index) => {
-    baseline = Math.min(Math.max(y + 4, baseline + LINE_HEIGHT), BASE - (labels.length - 1 - index) * LINE_HEIGHT);
-    return `<text x="${PLOT_WIDTH + 6}" y="${baseline}" fill="${colour}">${label}</text>`;
+    textY = Math.min(Math.max(y + 4, textY + LINE_HEIGHT), BASE - (labels.length - 1 - index) * LINE_HEIGHT);
+    return `<text x="${PLOT_WIDTH + 6}" y="${textY}" fill="${colour}">${label}</text>`;
   });
   const frame = `xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}" font-family="sans-serif" font-size="11"`;
   return `<svg ${frame}>${[...bars, ...lines, ...texts].join('')}</svg>`;
@@ -200,9 +200,9 @@ export function toSvg(chart: Chart): string {
 
 /** Returns a line such as "▂▂▃▂▂▂▂ each day's peak, against ▄ request 512Mi and █ limit 1Gi". */
 function toSparkline(chart: Chart): string {
-  const top = findMaximum(chart);
+  const maximum = findMaximum(chart);
   const toBlock = (value: number | undefined): string =>
-    value === undefined ? '·' : (BLOCKS[Math.round((value / top) * (BLOCKS.length - 1))] ?? '');
+    value === undefined ? '·' : (BLOCKS[Math.round((value / maximum) * (BLOCKS.length - 1))] ?? '');
   const levels = chart.levels.map(({ value, label }) => `${toBlock(value)} ${label}`).join(' and ');
   return `${chart.bars.map(toBlock).join('')} ${chart.caption}${levels && `, against ${levels}`}`;
 }

@@ -1,4 +1,4 @@
-// Describes the workloads and files that could not be counted.
+// Describes gaps: the workloads and files that could not be counted, each with its cause.
 import type { Location, NotCounted } from '../analysis/results';
 import { groupBy, uniqueBy } from '../base/collections';
 import { plural } from '../kubernetes/formatting';
@@ -34,7 +34,7 @@ const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [phrase: string, c
 export function summarizeNotCounted(gaps: readonly NotCounted[], where: 'command' | 'editor'): string | undefined {
   // Each missing program gets a clause of its own, which names it.
   const groups = groupBy(gaps, ({ cause, reason }) => (cause === 'missing' ? reason : cause));
-  const parts = [...groups.values()]
+  const clauses = [...groups.values()]
     .sort((left, right) => right.length - left.length)
     .map((group) => {
       const [{ cause, reason }] = group;
@@ -46,7 +46,7 @@ export function summarizeNotCounted(gaps: readonly NotCounted[], where: 'command
       const [phrase, command, editor] = CAUSES[cause];
       return appendNotes(`${count} ${phrase}`, [{ command, editor }[where]]);
     });
-  return parts.length > 0 ? `Not counted: ${parts.join('; ')}.` : undefined;
+  return clauses.length > 0 ? `Not counted: ${clauses.join('; ')}.` : undefined;
 }
 
 /** Returns a noun such as "chart" for gaps of one kind. A kind of several words, like HelmRelease, keeps its case. */

@@ -31,20 +31,20 @@ export function* buildStatus(analysis: Analysis, path: string, position: Positio
   const classes = listClassNames(subjects);
   const titles = listDistinctTitles(subjects);
   const names = titles.length > MAX_NAMED ? `${titles.length} workloads` : joinWords(titles);
-  const about = `${names} ${titles.length > 1 ? 'are' : 'is'} ${joinWords(classes, 'or')}${describeWhere(subjects)}.`;
+  const classSentence = `${names} ${titles.length > 1 ? 'are' : 'is'} ${joinWords(classes, 'or')}${describeWhere(subjects)}.`;
 
-  const lines = yield* flatMapTask(subjects, function* (subject) {
+  const fullestShares = yield* flatMapTask(subjects, function* (subject) {
     return (yield* listQuotaShares(analysis, subject)).slice(0, 1).map((share) => ({ share, subject }));
   });
-  const [fullest] = lines.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
-  if (!fullest) return { text: classes.join(', '), tooltip: toPrintable(about), overQuota: false };
+  const [fullest] = fullestShares.sort((left, right) => right.share.usedPercent - left.share.usedPercent);
+  if (!fullest) return { text: classes.join(', '), tooltip: toPrintable(classSentence), overQuota: false };
   const { quota, key, hard, used, usedPercent, isComplete } = fullest.share;
   const where = getEnvironmentName(fullest.subject) && ` in ${getEnvironmentName(fullest.subject)}`;
   const bound = (isComplete && used.exact) || !Number.isFinite(usedPercent) ? '' : 'at least ';
   return {
     text: toPrintable(`${classes.join(', ')} · ${key} ${bound}${formatPercent(usedPercent)}${where}`),
     tooltip: toPrintable(
-      `${about} ${formatTitle(quota)}${where}, ${key}: ${describeQuotaUse(key, used, hard, isComplete)}.`,
+      `${classSentence} ${formatTitle(quota)}${where}, ${key}: ${describeQuotaUse(key, used, hard, isComplete)}.`,
     ),
     overQuota: isOver(fullest.share),
   };

@@ -46,15 +46,15 @@ export class BackgroundRender {
     return this.pendingUpdates > 0 ? this.counts : undefined;
   }
 
-  /** Starts the jobs that are due, and cancels outdated ones. Jobs that failed for a `retried` cause run again. */
-  startUpdate(retried?: readonly RenderFailure['cause'][]): void {
-    this.state.runInBackground('Rendering', this.update(retried));
+  /** Starts the jobs that are due, and cancels outdated ones. Jobs that failed for one of `causesToRetry` run again. */
+  startUpdate(causesToRetry?: readonly RenderFailure['cause'][]): void {
+    this.state.runInBackground('Rendering', this.update(causesToRetry));
   }
 
-  /** Waits for the whole plan. An update alone does nothing before the settings arrive, or if it is overtaken. */
-  async untilAllRendered(retried?: readonly RenderFailure['cause'][]): Promise<void> {
+  /** Waits for every planned render. `update` alone may return early: before the settings arrive, or if superseded. */
+  async untilAllRendered(causesToRetry?: readonly RenderFailure['cause'][]): Promise<void> {
     await Promise.allSettled([this.state.settingsReceived]);
-    await this.update(retried);
+    await this.update(causesToRetry);
     await this.whenIdle();
   }
 
@@ -66,7 +66,7 @@ export class BackgroundRender {
       await Promise.race([this.whenIdle(), delay(remaining, undefined, { ref: false })]);
   }
 
-  /** Moves the renders that a range of an open file feeds to the front of the queue. */
+  /** Moves the renders that depend on a range of an open file to the front of the queue. */
   prioritize(path: string, range: Range): void {
     const { open, visible } = this.state;
     if (!open.has(path) || isDeepEqual(visible.get(path)?.range, range)) return;
@@ -81,12 +81,12 @@ export class BackgroundRender {
     this.typingTimer = setTimeout(this.startUpdate.bind(this), AFTER_TYPING_MS);
   }
 
-  private async update(retried?: readonly RenderFailure['cause'][]): Promise<void> {
+  private async update(causesToRetry?: readonly RenderFailure['cause'][]): Promise<void> {
     clearTimeout(this.typingTimer);
     this.typingTimer = undefined;
     if (this.pendingUpdates++ === 0) this.busySince = performance.now();
     try {
-      await this.state.host.render(retried);
+      await this.state.host.render(causesToRetry);
       if (!this.state.mayRender && this.state.engine.forgetRenders()) this.publisher.schedule();
     } finally {
       if (--this.pendingUpdates === 0) this.becomeIdle();

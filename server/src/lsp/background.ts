@@ -24,17 +24,17 @@ export class Background {
     ];
   }
 
-  /** Brings renders, baselines and diagnostics up to date. Renders that failed for a `retried` cause run again. */
-  refresh(retried?: readonly RenderFailure['cause'][]): void {
+  /** Brings renders, baselines and diagnostics up to date. Renders that failed for one of `causesToRetry` run again. */
+  refresh(causesToRetry?: readonly RenderFailure['cause'][]): void {
     this.state.engine.apply({ today: getToday() });
-    this.renderer.startUpdate(retried);
+    this.renderer.startUpdate(causesToRetry);
     for (const baseline of this.baselines) void baseline.update();
     this.publisher.schedule();
   }
 
   /** Refreshes after the files on disk or the settings have changed, which outdates the baselines too. */
-  reload(retried?: readonly RenderFailure['cause'][]): void {
+  reload(causesToRetry?: readonly RenderFailure['cause'][]): void {
     for (const baseline of this.baselines) baseline.isOutdated = true;
-    this.refresh(retried);
+    this.refresh(causesToRetry);
   }
 }

@@ -44,7 +44,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
   };
   /** Returns the config, including its unsaved edits. */
   const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).getConfig(`${root}/`);
-  /** Waits for the whole plan, because any render may reveal an environment. */
+  /** Waits for every planned render, because any of them may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
     state.widenScope('rendered');
     await renderer.untilAllRendered();
@@ -110,10 +110,10 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
     }
   });
 
-  state.onRequest('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappable }) => {
+  state.onRequest('kubeHeadroom/mapContext', async ({ folder, context, namespace, ...mappingTarget }) => {
     const root = await findProjectRoot(folder);
     const file = `${root}/${CONFIG_FILE}`;
-    const answer = 'match' in mappable ? mappable.match : mappable.environment;
+    const answer = 'match' in mappingTarget ? mappingTarget.match : mappingTarget.environment;
     const analysis = await renderEverything();
     const result = await updateConfig(state, file, (text) =>
       mapContext(analysis, text, { root, answer, context, namespace }),
@@ -139,7 +139,7 @@ function describeEnvironments(
   return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
 }
 
-/** Changes the config on disk, or in the editor if it has unsaved edits, which would overwrite the file. */
+/** Changes the config on disk. If it has unsaved edits, changes it in the editor instead, as a save would undo that. */
 async function updateConfig(
   state: State,
   file: string,

@@ -36,7 +36,7 @@ interface ResolveData {
 export function serveCodeActions(background: Background): void {
   const { state, renderer } = background;
   const { connection, uris } = state;
-  /** An action that the user asked for by its kind waits for the whole plan. The lightbulb and a save wait only briefly. */
+  /** Waits for every render if the user asked for an action by its kind. The lightbulb and a save wait only briefly. */
   const waitForRenders = async (kinds: readonly string[]): Promise<void> => {
     const isRequested = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
     await renderer.waitBrieflyForRenders();
@@ -47,24 +47,26 @@ export function serveCodeActions(background: Background): void {
     await waitForRenders(context.only ?? []);
     const path = uris.toPath(uri);
     const actions = await state.ask(function* (analysis) {
-      const resolved = yield* flatMapTask(
+      const resolvedActions = yield* flatMapTask(
         yield* listCodeActions(analysis, path, range, context.only),
         function* (action) {
           const { splices } = action;
+          // A string names a whole-file action whose edits are computed later, if the client can resolve code actions.
           const isReady = typeof splices !== 'string' || canResolve(state);
           return [isReady ? action : { ...action, splices: yield* resolveFileAction(analysis, path, splices) }];
         },
       );
-      const latest = yield* state.engine.analysis();
+      const latestAnalysis = yield* state.engine.analysis();
       const isOffered = ({ splices }: Action): boolean =>
-        typeof splices === 'string' || (splices.size > 0 && areStillValid(splices, analysis, latest));
+        typeof splices === 'string' || (splices.size > 0 && areStillValid(splices, analysis, latestAnalysis));
       return [
         ...(yield* listFetchActions(analysis, path, range, context.only)).map((fetch) =>
           toFetchAction(state, uri, fetch),
         ),
-        ...resolved.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
+        ...resolvedActions.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
       ];
     }, token);
+    // While renders are running, a disabled action tells the user that more fixes may follow.
     const isWithheld = renderer.status !== undefined && context.diagnostics.length > 0 && !context.only;
     const canShowDisabled = state.capabilities.textDocument?.codeAction?.disabledSupport === true;
     return [...(actions ?? []), ...(isWithheld && canShowDisabled ? [STILL_RENDERING] : [])];
@@ -95,8 +97,8 @@ function canResolve({ capabilities }: State): boolean {
 }
 
 /** Whether the edited files are unchanged. The user may have typed while the fixes were being validated. */
-function areStillValid(splices: Splices, then: Analysis, now: Analysis): boolean {
-  return [...splices.keys()].every((path) => then.getRawText(path) === now.getRawText(path));
+function areStillValid(splices: Splices, earlierAnalysis: Analysis, latestAnalysis: Analysis): boolean {
+  return [...splices.keys()].every((path) => earlierAnalysis.getRawText(path) === latestAnalysis.getRawText(path));
 }
 
 function toCodeAction(state: State, analysis: Analysis, uri: string, source: Action): CodeAction | Command {

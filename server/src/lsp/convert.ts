@@ -46,11 +46,11 @@ export function toWorkspaceEdit(state: State, analysis: Analysis, splices: Splic
   const documentChanges = [...splices].map(([path, fileSplices]) => {
     const source = analysis.fileAt(path);
     // An editor that opens a file drops its byte order mark.
-    const shift = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
+    const bomLength = !analysis.isOpen(path) && source?.text.startsWith('\uFEFF') ? 1 : 0;
     const edits = fileSplices.flatMap((splice) => {
       const range = source?.lines.toRange(splice);
-      const [start, end] = [range?.start, range?.end].map((at) =>
-        at?.line === 0 ? { line: 0, character: Math.max(0, at.character - shift) } : at,
+      const [start, end] = [range?.start, range?.end].map((position) =>
+        position?.line === 0 ? { line: 0, character: Math.max(0, position.character - bomLength) } : position,
       );
       return start && end ? [{ range: { start, end }, newText: splice.text }] : [];
     });

@@ -6,7 +6,7 @@ import type { Remote } from '../render/remotes';
 import type { Background } from './background';
 import { WorkProgress } from './progress';
 
-/** Identifies the object whose remotes are to be fetched. */
+/** Identifies the object whose remote charts or bases are to be fetched. */
 export interface FetchScope {
   readonly uri: string;
   readonly line: number;
@@ -27,15 +27,15 @@ export async function fetchRemotes(
   const progress = new WorkProgress(state, 'Looking for what to fetch', () => {
     abort.abort();
   });
-  const wanted = async (): Promise<Remote[]> => {
+  const listMissingRemotes = async (): Promise<Remote[]> => {
     await index.rescan();
     await renderer.untilAllRendered();
     const analysis = await state.host.analysis();
     // A comparison also needs the chart versions that the baselines use.
-    const compared = scope ? [] : baselines;
-    await Promise.all(compared.map((baseline) => baseline.update()));
-    return [analysis, ...compared.flatMap(({ latest }) => latest?.analysis ?? [])]
-      .flatMap((side) => side.listNotCounted(scope ? [state.uris.toPath(scope.uri)] : side.paths()))
+    const comparedBaselines = scope ? [] : baselines;
+    await Promise.all(comparedBaselines.map((baseline) => baseline.update()));
+    return [analysis, ...comparedBaselines.flatMap(({ latest }) => latest?.analysis ?? [])]
+      .flatMap((version) => version.listNotCounted(scope ? [state.uris.toPath(scope.uri)] : version.paths()))
       .filter(({ location }) => !scope || location.range.start.line === scope.line)
       .flatMap(({ remote }) => remote ?? []);
   };
@@ -43,7 +43,7 @@ export async function fetchRemotes(
   try {
     const { fetchAll } = await import('../host/fetch/fetch');
     const results = await fetchAll({
-      listRemotes: wanted,
+      listRemotes: listMissingRemotes,
       folder: state.roots[0] ?? resolveArgument('.'),
       timeoutSeconds: Math.max(MIN_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,

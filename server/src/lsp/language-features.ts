@@ -37,8 +37,8 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
 
   connection.onDefinition(async ({ textDocument, position }, token) => {
     const path = uris.toPath(textDocument.uri);
-    const found = await state.ask((analysis) => findDefinitions(analysis, path, position), token);
-    return (found ?? []).map((location) => toLspLocation(state, location));
+    const definitions = await state.ask((analysis) => findDefinitions(analysis, path, position), token);
+    return (definitions ?? []).map((location) => toLspLocation(state, location));
   });
 
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
@@ -76,8 +76,9 @@ function toCompletionItem({ capabilities }: State, completion: Completion, index
     const snippet = { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.adjustIndentation };
     return { ...item, ...snippet, textEdit: { range, newText: text } };
   }
-  const plain = text.replace(/\$\{\d:(.*?)\}/g, '$1').replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
-  return { ...item, textEdit: { range, newText: plain }, insertTextMode: InsertTextMode.asIs };
+  // Without snippet support, replace each placeholder with its default, and indent the following lines here.
+  const plainText = text.replace(/\$\{\d:(.*?)\}/g, '$1').replaceAll('\n', `\n${' '.repeat(range.start.character)}`);
+  return { ...item, textEdit: { range, newText: plainText }, insertTextMode: InsertTextMode.asIs };
 }
 
 async function buildHover(
@@ -87,10 +88,10 @@ async function buildHover(
   token: CancellationToken,
 ): Promise<Hover | null> {
   const { uris, detailsCommand } = state;
-  const found = await state.ask((analysis) => computeHover(analysis, uris.toPath(uri), position), token);
-  if (!found) return null;
-  const { range, details = [] } = found;
-  const blocks = { summary: found.blocks, details, both: [...found.blocks, ...details] }[part];
+  const hover = await state.ask((analysis) => computeHover(analysis, uris.toPath(uri), position), token);
+  if (!hover) return null;
+  const { range, details = [] } = hover;
+  const blocks = { summary: hover.blocks, details, both: [...hover.blocks, ...details] }[part];
   const { kind, value: text } = toMarkupContent(state, blocks);
   if (kind === MarkupKind.PlainText) return { contents: { kind, value: text }, range };
   const link =
@@ -98,7 +99,7 @@ async function buildHover(
   return { contents: { kind: MarkupKind.Markdown, value: link ? text + chooseSeparator(blocks) + link : text }, range };
 }
 
-/** Prints blocks as Markdown or plain text. Only this product's own client is known to be VS Code. */
+/** Prints blocks as Markdown or plain text. A client that sets `detailsCommand` is taken to be VS Code. */
 function toMarkupContent({ capabilities, uris, detailsCommand }: State, blocks: readonly Block[]): MarkupContent {
   if (!capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown))
     return { kind: MarkupKind.PlainText, value: toPlainText(blocks) };

@@ -33,8 +33,9 @@ export interface CommandAnswer {
   /** A single choice is applied without asking. A choice without an edit is unavailable, and `detail` says why. */
   readonly choices: readonly { title: string; detail: string; edit?: WorkspaceEdit | undefined }[];
   readonly message: string;
-  /** Whether some of the work could not be done. `location` says where, if that is known. */
+  /** Whether some of the work could not be done. */
   readonly isBlocked: boolean;
+  /** Where the work was blocked, if that is known. */
   readonly location?: LspLocation | undefined;
 }
 
@@ -43,6 +44,7 @@ export interface ImportResult {
   readonly context: string;
   readonly namespace?: string | undefined;
   readonly summary: string;
+  /** Sentences on what could not be read, and other warnings. */
   readonly missing: readonly string[];
   readonly isMapped: boolean;
   /** The environments that the context applies to. */

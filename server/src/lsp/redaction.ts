@@ -12,6 +12,7 @@ const LOGIN_PROMPT = 'kubeHeadroom/importPrompt';
 /** Returns the message as JSON, without credentials in any text that the client shows or logs. */
 export function serializeRedacted(message: Message): string {
   const json = JSON.stringify(message);
+  // A login prompt must keep its URL and its code, so only tokens are removed from it.
   const redactText = 'method' in message && message.method === LOGIN_PROMPT ? redactTokens : redact;
   return redactText(json) === json ? json : JSON.stringify(redactStrings(JSON.parse(json), redactText));
 }

@@ -26,33 +26,33 @@ async function runAction(): Promise<number> {
     allowIncomplete: isOn('allow-incomplete'),
   };
   validateGateOptions(gate);
-  const [fetches, comments] = [isOn('fetch'), isOn('comment')];
+  const [shouldFetch, shouldComment] = [isOn('fetch'), isOn('comment')];
   const event = readEvent();
   const revision = env.INPUT_BASE?.trim()
     ? env.INPUT_BASE.trim()
     : await chooseBaseRevision(event, resolveArgument('.'));
   const history = await readGitHistory(['.'], revision);
   const [base] = history.bases;
-  if (
-    base &&
-    history.changes.every(({ edited, added, unreadable }) => edited.length + added.length + unreadable.length === 0)
-  )
+  const isUnchanged = history.changes.every(
+    ({ edited, added, unreadable }) => edited.length + added.length + unreadable.length === 0,
+  );
+  if (base && isUnchanged)
     writeOutput(
       formatAnnotation('warning', `Nothing was compared: the checkout is the same as ${describeBase(base)}.`),
     );
   // A remote that cannot be fetched is reported as not compared.
-  if (fetches) await runFetch(['.'], { since: base?.commit });
+  if (shouldFetch) await runFetch(['.'], { since: base?.commit });
 
   const review = await reviewChanges(history, { ...gate, render: true });
-  const { model, session, diagnostics, errorLines: complaints, exitCode } = review;
+  const { model, session, diagnostics, errorLines, exitCode } = review;
   const [summary, markdown] = [toPrintable(redact(buildHeadline(model).text)), redact(formatMarkdown(review))];
   writeOutput(`Kube Headroom: ${summary}\n${formatGithub(diagnostics, session)}`);
-  for (const complaint of complaints) writeOutput(formatAnnotation('error', complaint));
+  for (const errorLine of errorLines) writeOutput(formatAnnotation('error', errorLine));
   if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown);
   if (env.GITHUB_OUTPUT) appendFileSync(env.GITHUB_OUTPUT, `summary=${summary}\nnew-findings=${diagnostics.length}\n`);
 
   const number = event.pull_request?.number;
-  if (comments && number !== undefined) {
+  if (shouldComment && number !== undefined) {
     const thread = { api: env.GITHUB_API_URL ?? '', repository: env.GITHUB_REPOSITORY ?? '', number, token };
     const hasNews = model.environments.length + model.findings.length + model.notCompared.length > 0;
     await upsertComment(thread, markdown, hasNews).catch((error: unknown) => {
@@ -102,13 +102,13 @@ async function chooseBaseRevision(
   { pull_request: request, merge_group: group, before, forced }: WorkflowEvent,
   folder: string,
 ): Promise<string | undefined> {
-  // A pull request is checked out as a merge with the tip of its base branch. The event's SHA may be older than that
-  // tip.
+  // A pull request is checked out merged with the tip of its base branch, which may be newer than the event's SHA.
   const targets = [request?.base?.ref && `origin/${request.base.ref}`, request?.base?.sha, group?.base_sha].filter(
     (revision) => revision !== undefined,
   );
   for (const revision of targets.length > 0 ? targets : [before])
     if (revision && (await isCommit(folder, revision))) return revision;
   // No candidate is in the checkout. Return one anyway, so that the comparison reports which revision is missing.
+  // A forced push or a new branch has no usable `before`, and is compared with the default branch.
   return targets[0] ?? (forced || /^0*$/.test(before ?? '') ? undefined : before);
 }

@@ -32,20 +32,18 @@ export async function upsertComment(thread: Thread, body: string, mayCreate: boo
   else if (!existing && mayCreate) await send(thread, 'POST', `${issues}/${thread.number}/comments`, { body });
 }
 
-async function findComment(thread: Thread, path: string, marker: string): Promise<Comment | undefined> {
+async function findComment(thread: Thread, path: string, firstLine: string): Promise<Comment | undefined> {
   for (let page = 1; page <= MAX_PAGES; page++) {
     const comments = await send(thread, 'GET', `${path}?per_page=${PAGE_SIZE}&page=${page}`);
     if (!Array.isArray(comments)) throw new CommentError('GitHub did not answer with a list of comments');
     for (const comment of comments as Comment[])
-      if (comment.body?.startsWith(marker) && (await isWrittenByToken(thread, comment))) return comment;
+      if (comment.body?.startsWith(firstLine) && (await isWrittenByToken(thread, comment))) return comment;
     if (comments.length < PAGE_SIZE) break;
   }
   return undefined;
 }
 
-/**
- * Checks the author, because anyone can write the marker. A workflow's token comments as a bot and cannot call /user.
- */
+/** Anyone can copy the first line, so check the author. A workflow's token posts as a bot, and cannot call /user. */
 async function isWrittenByToken(thread: Thread, { user }: Comment): Promise<boolean> {
   if (user?.type !== 'User') return true;
   const me = (await send(thread, 'GET', '/user').catch(() => undefined)) as Comment['user'];

@@ -1,4 +1,5 @@
-// Describes the gaps that a change touches, with each size that has changed inside them.
+// Describes the gaps that a change touches: things that could not be counted, such as a chart that failed to render.
+// Each gap is followed by its changed sizes, which are requests, limits, replica counts and quotas.
 import type { NotCompared, WrittenSizeChange } from '../../analysis/change-model';
 import { groupBy, uniqueBy } from '../../base/collections';
 import { joinBriefly, plural } from '../../kubernetes/formatting';
@@ -22,11 +23,11 @@ export function describeNotCompared(gaps: readonly NotCompared[], presentation: 
   );
   return [...groups.values()].flatMap((group) => {
     const sizes = listChangedSizes(group);
-    const rest = sizes.length - MAX_SIZES;
+    const omittedCount = sizes.length - MAX_SIZES;
     return [
       describeGroup(group, presentation),
       ...sizes.slice(0, MAX_SIZES).map((size) => describeSize(size, presentation)),
-      ...(rest > 0 ? [[`${plural(rest, 'more changed size')} there.`]] : []),
+      ...(omittedCount > 0 ? [[`${plural(omittedCount, 'more changed size')} there.`]] : []),
     ];
   });
 }
@@ -40,7 +41,9 @@ export function listChangedSizes(gaps: readonly NotCompared[]): WrittenSizeChang
 function describeGroup(group: readonly [NotCompared, ...NotCompared[]], presentation: Presentation): Line {
   const [{ name, namespace, side, reason, location, cause }] = group;
   const label = strong('Not compared');
+  // The location is linked only if it is a line of a file that still exists.
   const place = formatLocation(location, presentation, side !== 'before' && group[0].kind !== 'Submodule');
+  // An unclaimed file has sizes, but nothing is known to deploy it.
   if (cause === 'unclaimed')
     return line`${label}: ${place} is not counted, because ${words(reason)}. ${UNCLAIMED_REMEDY}`;
   const environments = [
@@ -54,8 +57,8 @@ function describeGroup(group: readonly [NotCompared, ...NotCompared[]], presenta
 }
 
 function describeSize({ key, location, before, after }: WrittenSizeChange, presentation: Presentation): Line {
-  const show = (value = 'not set'): string =>
+  const shorten = (value = 'not set'): string =>
     value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}…` : value;
   const place = formatLocation(location, presentation, after !== undefined);
-  return line`Unchecked size at ${place}: ${{ text: key, style: 'code' }} ${show(before)} → ${show(after)}`;
+  return line`Unchecked size at ${place}: ${{ text: key, style: 'code' }} ${shorten(before)} → ${shorten(after)}`;
 }

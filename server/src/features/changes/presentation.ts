@@ -40,13 +40,13 @@ export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }
     );
   const formatPods = (difference: number): string =>
     `${difference < 0 ? '-' : '+'}${plural(Math.abs(difference), 'pod')}`;
-  const choices = [
+  const candidatePhrases = [
     [...formatAmounts(requests), ...(onEachNode.size > 0 ? [`${formatAmounts(onEachNode).join(', ')} a node`] : [])],
     limits.size > 0 ? [`limits ${formatAmounts(limits).join(', ')}`] : [],
     pods === 0 ? [] : [formatPods(pods)],
     mostPods === 0 ? [] : [`${formatPods(mostPods)} at most`],
   ];
-  return choices.find((parts) => parts.length > 0) ?? [];
+  return candidatePhrases.find((parts) => parts.length > 0) ?? [];
 }
 
 /** Returns undefined for a change that rounds to zero. `least` is the lower of the changes at the range's two ends. */

@@ -39,24 +39,24 @@ const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Cured' };
 
 /** Returns a section for each changed namespace, and a last one for whatever belongs to no single namespace. */
 export function buildChangeSections(model: ChangeModel, presentation: Presentation): Block[][] {
-  const elsewhere = buildFindingLists(model, presentation);
+  const otherFindings = buildFindingLists(model, presentation);
   const sections = listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation));
   const heading = model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : [];
-  return elsewhere.length > 0 ? [...sections, [...heading, ...elsewhere]] : sections;
+  return otherFindings.length > 0 ? [...sections, [...heading, ...otherFindings]] : sections;
 }
 
 export function buildClosingNotes(model: ChangeModel, { baseline, where }: Presentation): Line[] {
-  const priced = model.environments.filter(({ namespaces }) =>
+  const pricedEnvironments = model.environments.filter(({ namespaces }) =>
     namespaces.some(({ workloads }) => workloads.length > 0),
   );
   const summary = summarizeNotCounted(model.notCounted, where);
-  const unfetched = listAllNotCompared(model).filter(({ cause }) => cause === 'unfetched');
-  const since = unfetched.some(({ side }) => side === 'before') ? ' --since REVISION' : '';
+  const unfetchedGaps = listAllNotCompared(model).filter(({ cause }) => cause === 'unfetched');
+  const since = unfetchedGaps.some(({ side }) => side === 'before') ? ' --since REVISION' : '';
   const fetchHint = where === 'editor' ? 'Run Fetch Remote Charts and Bases' : `Run kube-headroom fetch${since}`;
   return [
-    ...(unfetched.length > 0 ? [`${fetchHint} to compare what is not fetched.`] : []),
+    ...(unfetchedGaps.length > 0 ? [`${fetchHint} to compare what is not fetched.`] : []),
     ...(summary ? [summary.replace('Not counted:', 'Not counted on either side:')] : []),
-    ...(priced.length > 0 ? [explainCost(priced.map(({ target }) => target.prices))] : []),
+    ...(pricedEnvironments.length > 0 ? [explainCost(pricedEnvironments.map(({ target }) => target.prices))] : []),
     // The editor's page already names the baseline at its top, where the user can choose another.
     ...(where === 'command' ? [`Compared with ${baseline}.`] : []),
   ].map(words);
@@ -91,6 +91,7 @@ function buildNamespaceSection(change: NamespaceChange, presentation: Presentati
   ];
   const items = workloads.map((workload) => {
     const { location, setAt, after } = workload;
+    // Point to the file that sets the changed value, such as a values file, if that is not the workload's own file.
     const place = setAt && setAt.file !== location?.file ? setAt : location;
     const where = place ? line` at ${formatLocation(place, presentation, after !== undefined)}` : [];
     return line`${strong(formatWorkloadTitle(workload))}${where}: ${words(summarizeWorkloadChange(workload, target.prices))}`;
@@ -131,11 +132,11 @@ function buildTotalRows({ target, before, after, growth, isComplete }: Namespace
 function buildQuotaRow({ quota = '', key, location, before, after }: QuotaLineChange): Line[] {
   const isExact = before?.isComplete && after?.isComplete && before.used.exact && after.used.exact;
   const difference = isExact ? after.used.nanos - before.used.nanos : 0n;
-  const later = describeLineUse(key, after);
+  const useAfter = describeLineUse(key, after);
   return [
     [{ text: `Quota ${quota}: ${key}`, to: after && location }],
     [describeLineUse(key, before)],
-    [isOver(after) ? strong(later) : later],
+    [isOver(after) ? strong(useAfter) : useAfter],
     [difference === 0n ? '' : formatSigned(getQuotaKeyResource(key), difference)],
   ];
 }
@@ -162,14 +163,15 @@ function summarizeWorkloadChange({ before, after, growth }: WorkloadChange, pric
   const differences =
     before && after ? listDifferences(before, after) : [status, ...(latest ? describeSize(latest) : [])];
   const cost = computeCostChange(growth, prices);
-  const sum = [
+  const totalChanges = [
     ...(growth.requests.size + growth.onEachNode.size > 0 ? summarizeGrowth(growth) : []),
     ...(cost ? [`${formatCostChange(cost)} a month`] : []),
   ];
   const estimate = latest?.isEstimate ? ' (estimated)' : '';
-  return `${differences.join(', ') || 'its containers differ'}${estimate}.${sum.length > 0 ? ` In all ${sum.join(', ')}.` : ''}`;
+  return `${differences.join(', ') || 'its containers differ'}${estimate}.${totalChanges.length > 0 ? ` In all ${totalChanges.join(', ')}.` : ''}`;
 }
 
+/** Describes a new or removed workload or PVC, such as "3 pods of 250m CPU and 128Mi" and its QoS class. */
 function describeSize(size: WorkloadSize): string[] {
   const { isClaim, pod, storage, qosClass } = size;
   const volumes = storage.nanos > 0n || !storage.exact ? [`${formatTotal('storage', storage)} storage`] : [];
@@ -182,6 +184,7 @@ function listDifferences(before: WorkloadSize, after: WorkloadSize): string[] {
   const inContainers = listContainerDifferences(before, after);
   const pods = describeIfChanged('', describePods(before), describePods(after));
   return [
+    // This shortens "1 pod → 40 pods" to "1 → 40 pods".
     ...pods.map((text) => text.replace(/^(\d+) pods? →/, '$1 →')),
     // If no container differs, the difference is in the pod-level resources or the overhead.
     ...(inContainers.length > 0 || !before.pod || !after.pod
@@ -197,6 +200,7 @@ function listContainerDifferences(
   { containers: later }: WorkloadSize,
 ): string[] {
   if (earlier.length === 0 || later.length === 0) return [];
+  // If there is one container before and one after, they are compared without their names.
   if (earlier[0] && later[0] && earlier.length + later.length === 2)
     return listValueDifferences(earlier[0], later[0], '');
   const describeContainer = (status: string, { name, requests }: WorkloadSize['containers'][number]): string => {

@@ -27,7 +27,7 @@ const MAX_ROWS = 10;
 const MAX_ERRORS = 5;
 const MAX_ITEMS = 25;
 
-/** A later run finds its comment by this hidden text. `project` tells apart several folders of one repository. */
+/** Returns the hidden text by which a later run finds its comment. `project` tells apart folders of one repository. */
 function buildCommentMarker(project: string): string {
   return `<!-- kube-headroom diff${project === '.' ? '' : ` ${encodeURIComponent(project).replaceAll('-', '%2D')}`} -->`;
 }
@@ -41,7 +41,7 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
     errors.length > 0
       ? errors.map((finding) => describeFinding(finding, presentation))
       : describeNotCompared(blocking, presentation);
-  const start = toMarkdown([
+  const summary = toMarkdown([
     words(buildHeadline(model).text),
     ...(namespaces.length > 0 ? buildOverviewTable(namespaces) : []),
     ...buildList(reasonsToFail, MAX_ERRORS),
@@ -49,15 +49,18 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
   const notes = toMarkdown(buildClosingNotes(model, presentation));
   const sections = buildChangeSections(model, presentation).map((blocks) => toMarkdown(blocks, { headingLevel: 4 }));
   const assemble = (shown: readonly string[]): string => {
-    const omitted = sections.length - shown.length;
-    const rest =
-      omitted > 0 ? [`${plural(omitted, 'more section')} would not fit here. Run kube-headroom diff for all.`] : [];
+    const omittedCount = sections.length - shown.length;
+    const omittedNote =
+      omittedCount > 0
+        ? [`${plural(omittedCount, 'more section')} would not fit here. Run kube-headroom diff for all.`]
+        : [];
     const details =
-      sections.length > 0 ? ['<details>\n<summary>Details</summary>', ...shown, ...rest, '</details>'] : [];
-    return `${[buildCommentMarker(project), start, ...details, notes].join('\n\n')}\n`;
+      sections.length > 0 ? ['<details>\n<summary>Details</summary>', ...shown, ...omittedNote, '</details>'] : [];
+    return `${[buildCommentMarker(project), summary, ...details, notes].join('\n\n')}\n`;
   };
-  let room = MAX_BYTES - countBytes(assemble([]));
-  return assemble(sections.filter((section) => (room -= countBytes(section) + 2) >= 0));
+  // Keep the sections up to the first that does not fit. Each takes two more bytes for its separator.
+  let bytesLeft = MAX_BYTES - countBytes(assemble([]));
+  return assemble(sections.filter((section) => (bytesLeft -= countBytes(section) + 2) >= 0));
 }
 
 function countBytes(text: string): number {
@@ -70,12 +73,13 @@ function buildOverviewTable(namespaces: readonly NamespaceChange[]): Block[] {
     ['', 'CPU request', 'Memory request', 'Cost a month', 'Fullest quota line', 'Findings'].map((text) => [text]),
     ...shown.map(buildOverviewRow),
   ];
-  const isUsed = (column: number): boolean => rows.slice(1).some((row) => row[column]?.some(Boolean));
-  const table = rows.map((row) => row.filter((_, column) => isUsed(column)));
+  const isColumnUsed = (column: number): boolean => rows.slice(1).some((row) => row[column]?.some(Boolean));
+  const table = rows.map((row) => row.filter((_, column) => isColumnUsed(column)));
   if (table[0]?.length === 1) return [];
-  const rest =
+  const omittedNote =
     namespaces.length > shown.length ? [[`And ${plural(namespaces.length - shown.length, 'more namespace')}.`]] : [];
-  return [{ table, figuresFrom: 1, figuresTo: 1 + [1, 2, 3].filter(isUsed).length }, ...rest];
+  // Columns 1 to 3 hold the figures, unless they were dropped for being empty.
+  return [{ table, figuresFrom: 1, figuresTo: 1 + [1, 2, 3].filter(isColumnUsed).length }, ...omittedNote];
 }
 
 function buildOverviewRow(change: NamespaceChange): Line[] {
@@ -93,8 +97,8 @@ function buildOverviewRow(change: NamespaceChange): Line[] {
     .sort((left, right) => right.percent - left.percent || 0);
   const quota = fullest ? `${fullest.key} ${describeLineUse(fullest.key, fullest.after)}` : '';
   const counts = CHANGE_STATUSES.flatMap((status) => {
-    const { length } = findings.filter((finding) => finding.status === status);
-    return length > 0 ? [`${length} ${status}`] : [];
+    const findingCount = findings.filter((finding) => finding.status === status).length;
+    return findingCount > 0 ? [`${findingCount} ${status}`] : [];
   });
   return [
     [formatNamespaceTitle(change)],

@@ -39,14 +39,15 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
   if (syntaxErrors.length > 0) return reportUnchanged(syntaxErrors);
   const subjects = cursor ? yield* listSubjectsNearCursor(analysis, cursor) : [];
   if (!cursor || subjects.length === 0 || analysis.isOutdated(path)) {
-    const unrendered = listSyntaxObstacles(analysis, path).length > 0 ? [] : listFileObstacles(analysis, path);
-    return reportUnchanged(unrendered, NOT_IN_WORKLOAD);
+    const fileObstacles = listSyntaxObstacles(analysis, path).length > 0 ? [] : listFileObstacles(analysis, path);
+    return reportUnchanged(fileObstacles, NOT_IN_WORKLOAD);
   }
   const choices = yield* buildChoices(analysis, cursor, subjects);
   if (choices.some(({ splices }) => splices)) return { choices, message: '', isBlocked: false };
   const obstacles = subjects.flatMap((subject) => {
     const { object, admission } = subject.prediction;
     if (admission?.qos.class === 'Guaranteed') return [];
+    // Find a container that keeps the pod from being Guaranteed, but has no field through which to set its resources.
     const unsettable = admission?.qos.gaps.find(({ container }) => container?.resources.fields?.size === 0)?.container;
     const reason =
       choices[0]?.detail ??
@@ -67,23 +68,25 @@ export function* listGuaranteedChoices(analysis: Analysis, cursor: Cursor): Task
   return isApplicable ? yield* buildChoices(analysis, cursor, yield* listSubjectsNearCursor(analysis, cursor)) : [];
 }
 
-/** `subjects` has a base as each overlay renders it, so that a change is validated with the overlays' patches. */
+/** Builds a choice for each fix. `subjects` has the workload once per overlay, to validate with its patches. */
 function* buildChoices(analysis: Analysis, cursor: Cursor, subjects: readonly Subject[]): Task<CommandChoice[]> {
   const origin = getEnclosingOrigin(cursor);
-  const starting = analysis.getStartingValues(origin.document.file);
+  const startingValues = analysis.getStartingValues(origin.document.file);
   const getLabel = createLabeller(subjects.map((subject) => ({ subject })));
-  const ways = subjects.flatMap((subject) =>
-    listGuaranteedFixes(subject, starting).map((way) => ({ ...way, subject })),
+  const options = subjects.flatMap((subject) =>
+    listGuaranteedFixes(subject, startingValues).map((option) => ({ ...option, subject })),
   );
   const countPods = ({ subject }: Outcome): number => subject.prediction.replicas ?? 1;
   const isOneWorkload = isOnePerEnvironment(subjects);
   // Environments that need the same change share one choice, which shows the figures of the one with the most pods.
   const groups = groupBy(
-    ways,
-    (way) => way.fix.title + (isOneWorkload ? '' : formatTitle(way.subject.prediction.object)),
+    options,
+    (option) => option.fix.title + (isOneWorkload ? '' : formatTitle(option.subject.prediction.object)),
   );
   const choices = yield* flatMapTask([...groups.values()].slice(0, MAX_CHOICES), function* (group) {
-    const { fix, requests, subject } = group.reduce((most, way) => (countPods(way) > countPods(most) ? way : most));
+    const { fix, requests, subject } = group.reduce((most, option) =>
+      countPods(option) > countPods(most) ? option : most,
+    );
     const result = yield* analysis.validateRefactoring(fix, origin);
     const label = subjects.length > 1 ? getLabel({ subject }) : '';
     const otherCount = group.length > 1 ? ` +${group.length - 1}` : '';

@@ -43,25 +43,25 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
   const cursor = createCursor(analysis, path, position);
   const isReady = cursor && !hasSyntaxError(cursor.manifest) && !analysis.isOutdated(path);
   const outcomes = isReady ? yield* listOutcomesNearCursor(analysis, cursor) : [];
-  const measured = listMeasuredOutcomes(analysis, outcomes);
+  const measuredOutcomes = listMeasuredOutcomes(analysis, outcomes);
   if (!cursor || outcomes.length === 0) return reportUnchanged(listFileObstacles(analysis, path), NOT_IN_WORKLOAD);
-  if (measured.length === 0) return reportUnchanged([], explainUnmeasured(analysis, 'Nothing at the cursor'));
-  const choices = yield* buildChoices(analysis, cursor, measured);
+  if (measuredOutcomes.length === 0) return reportUnchanged([], explainUnmeasured(analysis, 'Nothing at the cursor'));
+  const choices = yield* buildChoices(analysis, cursor, measuredOutcomes);
   if (choices.length > 0) return { choices, message: '', isBlocked: false };
-  const withheld = measured.flatMap((outcome) =>
+  const withheldReasons = measuredOutcomes.flatMap((outcome) =>
     COMPUTE.flatMap((resource) => {
       const reason = outcome.measured[resource]?.withheld;
       return reason ? [`No ${resourceNoun(resource)} is advised for ${outcome.container}: ${reason}.`] : [];
     }),
   );
-  return reportUnchanged([], ['There is nothing to change.', ...[...new Set(withheld)].slice(0, 2)].join(' '));
+  return reportUnchanged([], ['There is nothing to change.', ...[...new Set(withheldReasons)].slice(0, 2)].join(' '));
 }
 
 /** Returns the Right-size choices for a code action, if the cursor is in a container or in values that size one. */
 export function* listRightSizeChoices(analysis: Analysis, cursor: Cursor): Task<CommandChoice[]> {
   const outcomes = analysis.hasUsageFiles ? yield* listOutcomesNearCursor(analysis, cursor) : [];
-  const named = outcomes.filter(({ container }) => container !== undefined);
-  return yield* buildChoices(analysis, cursor, listMeasuredOutcomes(analysis, named));
+  const containerOutcomes = outcomes.filter(({ container }) => container !== undefined);
+  return yield* buildChoices(analysis, cursor, listMeasuredOutcomes(analysis, containerOutcomes));
 }
 
 function buildChoices(analysis: Analysis, cursor: Cursor, outcomes: MeasuredOutcome[]): Task<CommandChoice[]> {
@@ -83,12 +83,13 @@ export function* rightSizeFile(analysis: Analysis, path: string): Task<CommandRe
 /** Offers the measured environments that the file is deployed to or, if there are none, all measured ones. */
 export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<CommandResult> {
   const targetIds = new Set(listTargets(yield* listMeasuredInFile(analysis, path)).map(({ id }) => id));
-  const measured = analysis.listMeasuredSubjects(analysis.paths());
-  const byTarget = groupBy(measured, ({ targetObject }) => targetObject.binding.target.id);
+  const measuredSubjects = analysis.listMeasuredSubjects(analysis.paths());
+  const byTarget = groupBy(measuredSubjects, ({ targetObject }) => targetObject.binding.target.id);
   const results = yield* flatMapTask(byTarget, function* ([id, subjects]) {
     return targetIds.size === 0 || targetIds.has(id) ? [yield* rightSize(analysis, path, subjects, [])] : [];
   });
   const choices = results.flatMap(({ choices: [choice], message, isBlocked }) =>
+    // The message of a blocked result is its title followed by the obstacles, which become the detail.
     choice ? [{ ...choice, detail: isBlocked ? message.slice(choice.title.length).trim() : '' }] : [],
   );
   if (choices.length > 0) return { choices, message: '', isBlocked: false };
@@ -96,7 +97,7 @@ export function* rightSizeEnvironment(analysis: Analysis, path: string): Task<Co
   return first ?? reportUnchanged([], explainUnmeasured(analysis, 'No workload'));
 }
 
-/** Lists the measured workloads that a file sizes. A kustomization covers its whole render, even without sizes. */
+/** Lists the measured workloads whose resources a file sets. A kustomization covers all that it renders. */
 function* listMeasuredInFile(analysis: Analysis, path: string): Task<Subject[]> {
   if (!analysis.hasUsageFiles) return [];
   const sizedHere = new Set(yield* listSubjectsOfFile(analysis, path));
@@ -125,11 +126,11 @@ type ChangedWorkloads = RightSized['changed'];
  * files." The edited file is not named if it is `path`, which the user is looking at.
  */
 function describeRightSized(analysis: Analysis, { changed: allChanged, splices }: RightSized, path: string): string {
-  const originals = new Set(allChanged.map(({ before }) => before));
+  const changedSubjects = new Set(allChanged.map(({ before }) => before));
   // A Deployment that only holds the template of a Rollout has no pods to add to the totals.
   const isTemplateOnly = (subject: Subject): boolean =>
     subject.prediction.replicas === 0 &&
-    [...analysis.getMeasured(subject).values()].some(({ runBy }) => runBy && originals.has(runBy));
+    [...analysis.getMeasured(subject).values()].some(({ runBy }) => runBy && changedSubjects.has(runBy));
   const changed = allChanged.filter(({ before }) => !isTemplateOnly(before));
   const subjects = changed.map(({ before }) => before);
   const titles = listDistinctTitles(subjects);
@@ -145,8 +146,8 @@ function describeRightSized(analysis: Analysis, { changed: allChanged, splices }
 
 /** Describes the new values if only one container changes, and otherwise the new totals. */
 function describeValues(changed: ChangedWorkloads): string {
-  const [only, second] = changed.flatMap(listContainerChanges);
-  if (only && !second) return only.flatMap(describeChange).join(', ');
+  const [firstContainerChanges, secondContainerChanges] = changed.flatMap(listContainerChanges);
+  if (firstContainerChanges && !secondContainerChanges) return firstContainerChanges.flatMap(describeChange).join(', ');
   const requests = describeTotals(changed, 'requests');
   const totals = requests.length > 0 ? requests : describeTotals(changed, 'limits');
   return totals.length > 0 ? `total ${totals.join(', ')}` : 'the totals stay as they are';

@@ -25,6 +25,7 @@ export interface FieldHint {
   readonly tooltip?: string;
   /** Formatted content that is shown in place of a tooltip. */
   readonly hover?: readonly Block[];
+  /** The workloads that the hint summarises, each in one target. Their change since the last commit is added later. */
   readonly subjects?: readonly Subject[];
   /** Wordings that name no environment, to which a change since the last commit can be appended. */
   readonly briefWordings?: readonly string[];

@@ -29,7 +29,7 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
   const source = analysis.fileAt(path);
   if (!source) return [];
   const [from, to] = [source.lines.offsetAt(range.start), source.lines.offsetAt(range.end)];
-  const placed: PlacedHint[] = [];
+  const placedHints: PlacedHint[] = [];
   for (const { manifest, offset } of source.manifests) {
     if (offset > to || offset + manifest.text.length < from) continue;
     for (const fieldHint of yield* listFieldHints(analysis, manifest)) {
@@ -37,10 +37,10 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
       if (end < from || end > to) continue;
       const hint = baseline ? addChangeToHint(analysis, baseline, fieldHint) : fieldHint;
       const wordings = hint.wordings.map((wording) => toParts(wording, source.text[end - 1] !== ':'));
-      placed.push({ ...hint, position: source.lines.positionAt(end), wordings });
+      placedHints.push({ ...hint, position: source.lines.positionAt(end), wordings });
     }
   }
-  const byLine = groupBy(placed, ({ position }) => position.line);
+  const byLine = groupBy(placedHints, ({ position }) => position.line);
   const unclaimed = hintUnclaimedSizes(analysis, path, range).filter(({ position }) => !byLine.has(position.line));
   return [...[...byLine.values()].flatMap(fitOnLine), ...unclaimed];
 }
@@ -55,11 +55,11 @@ function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint
     if (object.type !== 'quota' && object.uncountedBlock && manifest.objects.includes(object))
       hints.push({ after: object.uncountedBlock.path, wordings: ['(not counted)'] });
   }
-  // A total would be too small while some of the releases that use the size are not rendered.
-  const pending = yield* analysis.listPendingSizes(manifest);
+  // Drop the hint of a value while a release that uses it is not rendered yet, because its total would be too small.
+  const pendingPaths = yield* analysis.listPendingSizes(manifest);
   return hints
     .concat(yield* hintSizeFields(analysis, manifest), yield* hintMeasuredUse(analysis, manifest))
-    .filter(({ after }) => !pending.some((path) => startsWith(path, after)));
+    .filter(({ after }) => !pendingPaths.some((path) => startsWith(path, after)));
 }
 
 /** Gives each hint of a line its longest wording that leaves room for the next hint or, failing that, fits at all. */
@@ -85,6 +85,7 @@ function toParts(wording: string | readonly HintPart[], followsValue: boolean): 
 /** Returns the offset after a field's value, or after the colon of its key. */
 function findEndOfField(manifest: Manifest, path: FieldPath): number {
   const { end } = locate(manifest, path);
+  // An empty map (`{}`) after the colon is skipped too.
   return end + (/^:(?: *\{ *\})?/.exec(manifest.text.slice(end, end + 20))?.[0].length ?? 0);
 }
 
@@ -96,10 +97,10 @@ function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota
     if (!fullest || !normalizeQuotaKey(key) || !getNode(manifest.root, origin.path)) return [];
     const { use, hard, percent, isComplete } = fullest;
     const used = use.totals.total(key);
-    const full = describeQuotaUse(key, used, hard, isComplete);
+    const fullText = describeQuotaUse(key, used, hard, isComplete);
     const bound = isComplete && used.exact ? '' : 'at least ';
-    const short = Number.isFinite(percent) ? `${bound}${formatPercent(percent)} used` : 'over';
-    const texts = [full, full.replace(/,.*/, ''), short];
+    const shortText = Number.isFinite(percent) ? `${bound}${formatPercent(percent)} used` : 'over';
+    const texts = [fullText, fullText.replace(/,.*/, ''), shortText];
     const where = describeEnvironments([use.target]);
     return [{ after: origin.path, wordings: [...texts.map((text) => text + where), ...texts] }];
   });
@@ -107,10 +108,11 @@ function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota
 
 const UNCLAIMED_TOOLTIP = `No known workload uses this size, so it is in no total and is not checked against quotas. ${UNCLAIMED_REMEDY}`;
 
-/** Marks the sizes that are in no total because nothing is known to deploy their file, with one hint per line. */
+/** Marks the requests, limits and counts in a file that nothing is known to deploy, with one hint per line. */
 function hintUnclaimedSizes(analysis: Analysis, path: string, { start, end }: Range): Hint[] {
   const positions = analysis.locateUnclaimedSizes(path).map(({ range }) => range.end);
   const visible = positions.filter(({ line }) => start.line <= line && line <= end.line);
+  // The last position on each line is kept.
   return uniqueBy(visible.toReversed(), ({ line }) => line)
     .toReversed()
     .map((position) => ({ position, parts: [{ text: '(not counted)' }], tooltip: UNCLAIMED_TOOLTIP }));

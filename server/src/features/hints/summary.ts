@@ -23,17 +23,18 @@ export interface HintSummary {
   readonly requests: readonly [string, string];
 }
 
+/** Sums the pods and requests in each environment. A subject is one workload's pod set in one target. */
 export function summarizeSubjects(subjects: readonly Subject[]): HintSummary | undefined {
   // An object that two releases define in one environment is counted once.
-  const admitted = subjects.filter(({ prediction }) => prediction.admission);
-  const distinct = uniqueBy(admitted, ({ targetObject: { binding, identity }, prediction }) =>
+  const admittedSubjects = subjects.filter(({ prediction }) => prediction.admission);
+  const distinctSubjects = uniqueBy(admittedSubjects, ({ targetObject: { binding, identity }, prediction }) =>
     [binding.target.id, identity, prediction.podSet?.name].join('\0'),
   );
-  const [first] = distinct;
+  const [first] = distinctSubjects;
   if (!first) return undefined;
-  const hasCounts = distinct.every(({ prediction }) => prediction.replicas !== undefined);
-  const environments = groupByTarget(distinct).map((inTarget) => inTarget.map(({ prediction }) => prediction));
-  const counts = environments.map((predictions) => predictions.reduce((sum, { replicas = 0 }) => sum + replicas, 0));
+  const hasCounts = distinctSubjects.every(({ prediction }) => prediction.replicas !== undefined);
+  const environments = groupByTarget(distinctSubjects).map((inTarget) => inTarget.map(({ prediction }) => prediction));
+  const podCounts = environments.map((predictions) => predictions.reduce((sum, { replicas = 0 }) => sum + replicas, 0));
   const requests = environments.map((predictions) =>
     addTotals(
       predictions.flatMap(({ admission, replicas = 1 }) =>
@@ -41,17 +42,17 @@ export function summarizeSubjects(subjects: readonly Subject[]): HintSummary | u
       ),
     ),
   );
-  const [ranges, only] = [formatRanges(requests), getSoleItem(requests)];
-  const classes = listClassNames(distinct);
-  const mark = distinct.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
-  const addMark = (text: string): string => text && mark + text;
-  const [fewest, most] = [Math.min(...counts), Math.max(...counts)];
+  const [ranges, soleRequests] = [formatRanges(requests), getSoleItem(requests)];
+  const classes = listClassNames(distinctSubjects);
+  const estimateMark = distinctSubjects.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
+  const addMark = (text: string): string => text && estimateMark + text;
+  const [fewest, most] = [Math.min(...podCounts), Math.max(...podCounts)];
   const name = first.targetObject.binding.target.kind === 'listed' ? 'before overlays' : getEnvironmentName(first);
   return {
     qosClass: classes.length > 1 ? 'Mixed QoS' : classes.join(),
-    where: only ? name : `${environments.length} environments`,
+    where: soleRequests ? name : `${environments.length} environments`,
     pods: !hasCounts ? 'each pod' : fewest < most ? `${fewest}–${most} pods` : plural(most, 'pod'),
-    requests: [addMark(only ? formatAmounts(only).join(', ') : ranges), addMark(ranges)],
+    requests: [addMark(soleRequests ? formatAmounts(soleRequests).join(', ') : ranges), addMark(ranges)],
   };
 }
 
@@ -85,12 +86,12 @@ function describeTotals({ pods }: HintSummary, requests: string): string {
 export function listClassWordings(summary: HintSummary): string[] {
   const { qosClass, where, requests } = summary;
   // "before overlays" is never dropped, because without it the figures would look like what is deployed.
-  const kept = where === 'before overlays' ? where : '';
+  const requiredWhere = where === 'before overlays' ? where : '';
   return [
     ...requests.map((amounts) => joinParts(where, qosClass, describeTotals(summary, amounts))),
-    ...requests.map((amounts) => joinParts(kept, qosClass, describeTotals(summary, amounts))),
-    joinParts(kept, qosClass, summary.pods === 'each pod' ? '' : requests[1]),
-    joinParts(kept, qosClass),
+    ...requests.map((amounts) => joinParts(requiredWhere, qosClass, describeTotals(summary, amounts))),
+    joinParts(requiredWhere, qosClass, summary.pods === 'each pod' ? '' : requests[1]),
+    joinParts(requiredWhere, qosClass),
   ];
 }
 
@@ -116,16 +117,18 @@ export function addChangeToHint(analysis: Analysis, baseline: Analysis, hint: Fi
     const measure = (resource: string): number => Math.abs(Number(growth?.requests.get(resource) ?? 0n));
     return parts.length > 0 ? [{ inTarget, parts, memory: measure('memory'), cpu: measure('cpu') }] : [];
   });
-  const distinct = [...groupBy(changes, ({ parts }) => parts.join()).values()]
+  const distinctChanges = [...groupBy(changes, ({ parts }) => parts.join()).values()]
     .map((group) => ({ ...group[0], where: describeWhere(group.flatMap(({ inTarget }) => inTarget)) }))
     .sort((left, right) => right.memory - left.memory || right.cpu - left.cpu);
-  const [largest] = distinct;
+  const [largest] = distinctChanges;
   if (!largest) return hint;
   const { parts, where } = largest;
   const otherCount = changes.filter((change) => change.parts.join() !== parts.join()).length;
   const rest = otherCount > 0 ? `, ${otherCount} more` : '';
   const texts = [parts.join(', ') + where + rest, (parts.at(-1) ?? '') + where + rest, parts.join(', ') + rest];
-  const lines = distinct.slice(0, MAX_CHANGES_IN_TOOLTIP).map((change) => change.parts.join(', ') + change.where);
+  const lines = distinctChanges
+    .slice(0, MAX_CHANGES_IN_TOOLTIP)
+    .map((change) => change.parts.join(', ') + change.where);
   return {
     ...hint,
     wordings: texts.flatMap((text) => [...briefWordings.map((wording) => `${wording} · ${text}`), text]),

@@ -38,17 +38,18 @@ function listWorkloadAnchors(analysis: Analysis, manifest: Manifest, object: Wor
     const subjects = analysis.listSubjects(object, podSet);
     return (podSet.spec?.containers ?? []).flatMap((container) =>
       COMPUTE.flatMap((resource) => {
-        const written = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
-        const name = isWritten(container) && isWholeObject ? childOrigin(container.origin, 'name').path : undefined;
-        const after = [written, name].find((path) => path && isOwnValue(manifest, path));
+        const writtenPath = SIDES.map((side) => container.resources[side].get(resource)?.origin.path).find(Boolean);
+        const namePath = isWritten(container) && isWholeObject ? childOrigin(container.origin, 'name').path : undefined;
+        const after = [writtenPath, namePath].find((path) => path && isOwnValue(manifest, path));
         if (!after) return [];
         const anchors = subjects.map((subject) => ({ subject, container: container.name, after, resource }));
-        return anchors.filter((anchor) => after !== written || isEffective(manifest, anchor));
+        return anchors.filter((anchor) => after !== writtenPath || isEffective(manifest, anchor));
       }),
     );
   });
 }
 
+/** Finds the values, such as those in a values file, that set a container's request when they are rendered. */
 function* listValueAnchors(analysis: Analysis, manifest: Manifest): Task<UsageAnchor[]> {
   return (yield* analysis.listValueFlows(manifest)).flatMap((flow) => {
     const [side, name] = flow.field.path.slice(-2);
@@ -74,22 +75,23 @@ function isEffective({ values }: Manifest, anchor: UsageAnchor): boolean {
 function buildUsageHint(analysis: Analysis, anchors: readonly [UsageAnchor, ...UsageAnchor[]]): FieldHint[] {
   const [{ after, resource }] = anchors;
   const outcomes = attachRecommendations(listMeasuredOutcomes(analysis, normalizeOutcomes(anchors)), resource);
-  const withUse = outcomes
+  const outcomesByUse = outcomes
     .filter(({ advice }) => advice.used !== undefined)
     .sort((left, right) => Number((left.advice.used ?? 0n) - (right.advice.used ?? 0n)));
-  const [least, most] = [withUse[0], withUse.at(-1)];
+  const [least, most] = [outcomesByUse[0], outcomesByUse.at(-1)];
   if (!least || !most) return [];
   const range = [...new Set([least, most].map(({ advice }) => describeUseBriefly(advice)))].join('–');
   const { advice, measured } = most;
+  // Beside a container's name, the hint must say which resource it is about.
   const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? appendNoun(resource, range) : range}`;
   const { measurement, age } = measured;
   const notes = [
-    withUse.some((outcome) => outcome.advice.use.kills) && 'killed',
+    outcomesByUse.some((outcome) => outcome.advice.use.kills) && 'killed',
     measurement.source === 'metrics-api' && 'one sample',
     measurement.source === 'made-up' && 'made up',
     isOld(measurement, age) && `${age} days ago`,
   ];
   const note = appendNotes('', notes);
-  const where = describeWhere(withUse.map(({ subject }) => subject));
+  const where = describeWhere(outcomesByUse.map(({ subject }) => subject));
   return [{ after, wordings: [figure + where + note, figure + note, figure], hover: describeMeasured(outcomes) }];
 }

@@ -20,32 +20,32 @@ import { listClassWordings, listCountWordings, summarizeSubjects, type HintSumma
 
 /** Returns the hints of a pod set: its QoS class and requests, its injected sidecars, and each container's defaults. */
 export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workload, podSet: PodSet): FieldHint[] {
-  const deployed = analysis.listSubjects(object, podSet);
-  const summary = summarizeSubjects(deployed);
+  const subjects = analysis.listSubjects(object, podSet);
+  const summary = summarizeSubjects(subjects);
   if (!summary) return [];
   // A pod set that is an item of a list has no key to put the hint after, so its count is used.
   const anchor =
     typeof podSet.origin.path.at(-1) === 'number' && podSet.count.written ? podSet.count.origin : podSet.origin;
   const hasOwnField = object.podSets.length > 1 && anchor.path.length > object.origin.path.length;
   const after = hasOwnField ? anchor : childOrigin(object.origin, 'kind');
-  const hints = [buildSummaryHint(after.path, deployed, summary), ...hintInjected(manifest, podSet, deployed)];
+  const hints = [buildSummaryHint(after.path, subjects, summary), ...hintInjected(manifest, podSet, subjects)];
   for (const container of podSet.spec?.containers.filter(isWritten) ?? [])
     for (const side of SIDES) {
-      const defaults = deployed.map((subject) => listDefaults(analysis, subject, container.name, side));
+      const defaults = subjects.map((subject) => listDefaults(analysis, subject, container.name, side));
       hints.push(...hintDefaults(manifest, container, side, defaults));
     }
   return hints;
 }
 
-/** A hint on a count shows its `share` of the quota, which may be empty. Other hints show the QoS class. */
+/** Builds the hint of a replica count if `quotaShare` is given, even empty. Otherwise, the hint shows the QoS class. */
 function buildSummaryHint(
   after: FieldPath,
   subjects: readonly Subject[],
-  full: HintSummary,
-  share?: string,
+  fullSummary: HintSummary,
+  quotaShare?: string,
 ): FieldHint {
-  const [wordings = [], briefWordings = []] = [full, { ...full, where: '' }].map((summary) =>
-    share === undefined ? listClassWordings(summary) : listCountWordings(summary, share),
+  const [wordings = [], briefWordings = []] = [fullSummary, { ...fullSummary, where: '' }].map((summary) =>
+    quotaShare === undefined ? listClassWordings(summary) : listCountWordings(summary, quotaShare),
   );
   return { after, subjects, wordings, briefWordings };
 }
@@ -54,18 +54,19 @@ function buildSummaryHint(
 function hintInjected(manifest: Manifest, { spec }: PodSet, subjects: readonly Subject[]): FieldHint[] {
   const listInjected = ({ prediction: { admission } }: Subject): Container[] =>
     admission ? getDistinctContainers(admission.pod).filter(({ addedBy }) => addedBy?.isInjected) : [];
-  const affected = subjects.filter((subject) => listInjected(subject).length > 0);
+  const injectedSubjects = subjects.filter((subject) => listInjected(subject).length > 0);
   const after = spec && childOrigin(spec.origin, 'containers').path;
-  if (!after || !affected[0] || !isWrittenInPlace(manifest.root, after)) return [];
-  const names = [...new Set(affected.flatMap(listInjected).map(({ name }) => name))];
-  const [size, otherSize] = new Set(
-    affected.map((subject) => {
+  if (!after || !injectedSubjects[0] || !isWrittenInPlace(manifest.root, after)) return [];
+  const names = [...new Set(injectedSubjects.flatMap(listInjected).map(({ name }) => name))];
+  const [requestsText, otherRequestsText] = new Set(
+    injectedSubjects.map((subject) => {
       const requests = listInjected(subject).map(({ resources }) => toTotals(resources.requests));
       return formatAmounts(addTotals(requests)).join(', ');
     }),
   );
-  const where = affected.length < subjects.length ? describeWhere(affected) : '';
-  const suffixes = size && otherSize === undefined ? [`: ${size}`, ''] : [''];
+  const where = injectedSubjects.length < subjects.length ? describeWhere(injectedSubjects) : '';
+  // The sidecars' requests are shown only if they are the same in every environment.
+  const suffixes = requestsText && otherRequestsText === undefined ? [`: ${requestsText}`, ''] : [''];
   const wordings = [joinWords(names), plural(names.length, 'sidecar')].flatMap((sidecars) =>
     suffixes.map((suffix) => `+ ${sidecars} injected${where}${suffix}`),
   );
@@ -101,18 +102,20 @@ function listDefaults(analysis: Analysis, subject: Subject, container: string, s
   });
 }
 
-/** Returns the hints of a values file, a patch or a deployer: the result of each block of resources and each count. */
+/** Returns the hints of a values file, a patch or a deployer (such as a HelmRelease) on resources and replicas. */
 export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
   if (hasSyntaxError(manifest)) return [];
   // A workload in a template already has a hint on its kind.
-  const described = manifest.parts.filter((part) => analysis.listSubjects(part).length > 0);
+  const partsWithHint = manifest.parts.filter((part) => analysis.listSubjects(part).length > 0);
+  // A flow links a value in this file (`place`) to a rendered field that it affects (`field`).
   const flows = (yield* analysis.listValueFlows(manifest)).filter(
     ({ place, field }) =>
-      field.path.at(-1) !== 'maxReplicas' && !described.some(({ origin }) => startsWith(place.path, origin.path)),
+      field.path.at(-1) !== 'maxReplicas' && !partsWithHint.some(({ origin }) => startsWith(place.path, origin.path)),
   );
-  const blocks = flows.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
+  const blockPaths = flows.filter(({ kind }) => kind === 'block').map(({ place }) => place.path);
+  // A hint goes on the block of resources around the value, or else on the value itself.
   const findAnchor = ({ place: { path } }: ValueFlow): FieldPath =>
-    blocks.find((block) => startsWith(path, block)) ??
+    blockPaths.find((block) => startsWith(path, block)) ??
     path.slice(0, path.findLastIndex((key) => BLOCK_KEY.test(String(key))) + 1 || path.length);
   return yield* flatMapTask(groupBy(flows, (flow) => findAnchor(flow).join('\0')).values(), function* (group) {
     const [after, subjects] = [findAnchor(group[0]), listDistinctSubjects(group)];

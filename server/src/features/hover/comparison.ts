@@ -1,4 +1,5 @@
-// The hover for text that has different results in several environments or workloads: a table with a row for each.
+// The hover for text that has different results in several environments or workloads: a table with a row for each
+// outcome, which is one workload or container in one environment.
 import { groupBy, uniqueBy } from '../../base/collections';
 import { isDaemonSet } from '../../kubernetes/objects/objects';
 import { formatCost } from '../cost';
@@ -61,42 +62,42 @@ export function describeComparison(context: CellContext, outcomes: readonly Asse
   const failing = ranked.find(({ consequence }) => consequence.isTrouble);
   const problem = failing ? line`${getLabel(failing)}: ${failing.consequence.text} ` : [];
   const grouped = rows.length > MAX_ROWS ? mergeEqualRows(rows) : rows;
-  const { bare, reasoned } = buildFirstLines(outcomes);
+  const { bare: withoutReason, reasoned: withReason } = buildFirstLines(outcomes);
   const buildBlocks = (rowCount: number, lead: Line): Block[] => {
     const rest = grouped.slice(rowCount).reduce((sum, { count }) => sum + count, 0);
     return [lead, buildTable(grouped.slice(0, rowCount)), line`${problem}${rest ? `${rest} more.` : ''}`];
   };
   let rowCount = Math.min(grouped.length, MAX_ROWS + 1);
-  while (rowCount > 2 && !isBrief(buildBlocks(rowCount, bare))) rowCount--;
+  while (rowCount > 2 && !isBrief(buildBlocks(rowCount, withoutReason))) rowCount--;
   return {
-    blocks: chooseWording([buildBlocks(rowCount, reasoned), buildBlocks(rowCount, bare)]),
+    blocks: chooseWording([buildBlocks(rowCount, withReason), buildBlocks(rowCount, withoutReason)]),
     details: rowCount < rows.length ? [buildTable(rows.slice(0, MAX_ROWS_IN_DETAILS))] : [],
   };
 }
 
-/** Returns the first line without and with the reason for the QoS class, which needs to hold for all outcomes. */
+/** Returns the first line without the reason for the QoS class (`bare`), and with it if all outcomes share one. */
 function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; reasoned: Line } {
   const subjects = listDistinctSubjects(outcomes);
   const [[qosClass = '', otherClass], titles] = [listClassNames(subjects), listDistinctTitles(subjects)];
   // An overlay or a release may give the same workload a different name in each environment.
-  const isMany = titles.length > 1 && !isOnePerEnvironment(subjects);
+  const hasSeveralWorkloads = titles.length > 1 && !isOnePerEnvironment(subjects);
   const title = (titles.length === 1 ? titles[0] : subjects[0]?.prediction.object.kind) ?? '';
-  const shared = otherClass ? [] : [strong(qosClass), ' '];
-  const start = isMany ? line`${titles.length} ${shared}workloads` : line`${shared}${title}`;
-  const named = line`${start}${describeWhere(subjects)}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
+  const sharedClass = otherClass ? [] : [strong(qosClass), ' '];
+  const start = hasSeveralWorkloads ? line`${titles.length} ${sharedClass}workloads` : line`${sharedClass}${title}`;
+  const lead = line`${start}${describeWhere(subjects)}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
   const [reason, otherReason] = uniqueBy(
     subjects.flatMap(({ prediction: { admission } }) => (admission ? [explainQosClass(admission)] : [])),
     (text) => toPlainText([text]),
   );
-  const bare = line`${named}.`;
-  return { bare, reasoned: reason && !otherReason ? line`${named}: ${reason}` : bare };
+  const bare = line`${lead}.`;
+  return { bare, reasoned: reason && !otherReason ? line`${lead}: ${reason}` : bare };
 }
 
 /** Returns the groups of columns that have something to show for these outcomes. */
 function chooseColumns(context: CellContext, outcomes: readonly AssessedOutcome[]): ColumnGroup[] {
   const hasContainers = outcomes.every((outcome) => findContainer(outcome));
-  const values = COMPUTE_COLUMNS.map(buildColumnHeader);
-  const titles = hasContainers ? [...values, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...values];
+  const valueHeaders = COMPUTE_COLUMNS.map(buildColumnHeader);
+  const titles = hasContainers ? [...valueHeaders, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...valueHeaders];
   const groups: ColumnGroup[] = [{ titles, fill: (outcome) => buildFigureCells(context, outcome, hasContainers) }];
   if (new Set(outcomes.map(({ subject }) => getClassName(subject))).size > 1)
     groups.unshift({ titles: [['Class']], isText: true, fill: ({ subject }) => [[getClassName(subject)]] });

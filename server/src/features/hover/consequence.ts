@@ -18,7 +18,7 @@ export interface Consequence {
   readonly isTrouble: boolean;
 }
 
-/** An outcome, with what it means for quotas and nodes. */
+/** A workload or a container in one environment, with what it means for quotas and nodes. */
 export interface AssessedOutcome extends Outcome {
   readonly shares: readonly QuotaShare[];
   readonly consequence: Consequence;
@@ -43,14 +43,15 @@ function describeProblem(analysis: Analysis, subject: Subject, shares: readonly 
     return [
       strong(`Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'likely '}refuses it as it stands.`),
     ];
-  const tightest = demands.find(
+  // Find the quota line that allows exactly as many replicas as are admitted.
+  const limitingDemand = demands.find(
     (demand) => demand.hard.quantity && countReplicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
-  if (tightest && replicas && admitted !== undefined && admitted < replicas)
-    return line`${nameQuota(analysis, subject, tightest.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
-  const over = shares.find((share) => isOver(share) && share.workloadPercent > 0);
-  if (over)
-    return line`With its other workloads, ${nameQuota(analysis, subject, over.quota)} ${strong('runs out')} of ${code(over.key)}.`;
+  if (limitingDemand && replicas && admitted !== undefined && admitted < replicas)
+    return line`${nameQuota(analysis, subject, limitingDemand.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
+  const exceededShare = shares.find((share) => isOver(share) && share.workloadPercent > 0);
+  if (exceededShare)
+    return line`With its other workloads, ${nameQuota(analysis, subject, exceededShare.quota)} ${strong('runs out')} of ${code(exceededShare.key)}.`;
   const placement = analysis.predictPlacement(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return line`The known nodes ${strong(`fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;

@@ -20,7 +20,7 @@ export interface HoverContent {
   readonly details?: readonly Block[];
 }
 
-/** A hover with the text that it is shown for, or undefined if the cursor is on something else. */
+/** A hover with the span that it is shown for, or undefined if the cursor is on something else. */
 export type HoverAtSpan = (HoverContent & { readonly span: Span }) | undefined;
 
 /** A hover should be read in two seconds, which allows 60 words. One of them is kept for the link to the details. */
@@ -92,19 +92,20 @@ export function markIfEstimated(...predictions: Prediction[]): string {
 export function explainDefaults(subject: Subject, blocks: readonly Requirements[]): Line {
   const { policy, object, injectors } = subject.prediction;
   const amounts = blocks.flatMap((block) => SIDES.flatMap((side) => [...block[side].values()]));
-  const ranges = policy.limitRanges.filter((range) =>
+  const limitRanges = policy.limitRanges.filter((range) =>
     amounts.some(({ via, origin }) => via === 'limit-range' && isWithin(origin, range.origin)),
   );
   const tools = [getOperator(object) ?? [], injectors].flat().map(({ name }) => name);
   const sources = [
     ...(amounts.some(({ via }) => via === 'tool') ? new Set(tools) : []),
-    ...(ranges.length > 1 ? ['LimitRanges'] : ranges.map(formatTitle)),
+    ...(limitRanges.length > 1 ? ['LimitRanges'] : limitRanges.map(formatTitle)),
     ...(amounts.some(({ via }) => via === 'limit') ? ['the limits'] : []),
     ...(amounts.some(({ via }) => via === 'containers') ? ['the containers'] : []),
   ];
-  const guessed = listGuessedRanges(subject).filter((range) => ranges.includes(range));
-  const verb = guessed.length > 1 ? 'apply' : 'applies';
-  const assumption = guessed.length > 0 ? ` Assumes that ${joinWords(guessed.map(formatTitle))} ${verb} here.` : '';
+  const guessedRanges = listGuessedRanges(subject).filter((range) => limitRanges.includes(range));
+  const verb = guessedRanges.length > 1 ? 'apply' : 'applies';
+  const assumption =
+    guessedRanges.length > 0 ? ` Assumes that ${joinWords(guessedRanges.map(formatTitle))} ${verb} here.` : '';
   return sources.length > 0 ? [emphasis(`Defaults from ${joinWords(sources)}.${assumption}`), ' '] : [];
 }
 

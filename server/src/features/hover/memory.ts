@@ -16,15 +16,15 @@ import type { HoverAtSpan } from './layout';
 
 const MAX_SHARES = 2;
 
-/** Says what share of the memory limit each heap takes. An outcome is named only if the outcomes differ. */
+/** Says what share of the memory limit each heap takes, and names the environment or workload if they differ. */
 export function describeHeapShares(outcomes: readonly Outcome[]): Line[] {
   const getLabel = createLabeller(outcomes);
   const shares = outcomes.flatMap((outcome) => listHeapShares(outcome).map((text) => ({ outcome, text })));
-  const distinct = [...new Map(shares.map((share) => [toPlainText([share.text]), share])).values()];
-  const isShared = shares.length === distinct.length * outcomes.length;
-  return distinct
+  const distinctShares = [...new Map(shares.map((share) => [toPlainText([share.text]), share])).values()];
+  const isSameEverywhere = shares.length === distinctShares.length * outcomes.length;
+  return distinctShares
     .slice(0, MAX_SHARES)
-    .map(({ outcome, text }) => (isShared ? text : line`${getLabel(outcome)}: ${text}`));
+    .map(({ outcome, text }) => (isSameEverywhere ? text : line`${getLabel(outcome)}: ${text}`));
 }
 
 function listHeapShares(outcome: Outcome): Line[] {
@@ -44,6 +44,7 @@ export function hoverHeapSetting(analysis: Analysis, cursor: Cursor): HoverAtSpa
   if (!object) return undefined;
   for (const container of getContainers(object)) {
     for (const setting of container.settings) {
+      // Only an option with a known size for the whole heap gets a hover.
       if (['other', 'young'].includes(setting.option.sets) || !getSettingSize(setting)) continue;
       const span = locate(cursor.manifest, setting.word.field.origin.path, { word: setting.word.text });
       if (!contains(span, cursor.offset)) continue;

@@ -20,10 +20,11 @@ export function describePolicy(subjects: readonly Subject[]): Block[] {
   const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
   const where = describeWhere(subjects);
-  const named = namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${joinWords(namespaces)}`;
+  const namespacesPhrase =
+    namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${joinWords(namespaces)}`;
   const governed =
     namespaces.length > 0
-      ? `in ${named}${where && `,${where}`}`
+      ? `in ${namespacesPhrase}${where && `,${where}`}`
       : `that name no namespace${where || ' in this folder'}`;
   return [line`${strong(formatTitle(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
 }

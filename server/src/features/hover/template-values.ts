@@ -27,12 +27,13 @@ export function describeValueReference(analysis: Analysis, cursor: Cursor, refer
   return blocks.length > 0 ? blocks : [line`${code(name)} is not set in the chart's values.`];
 }
 
-/** Finds the template's reference to a value at the cursor, if that value is about sizes. */
+/** Finds the template's reference to a value at the cursor, if that value is about resources, storage or replicas. */
 export function findValueReference(analysis: Analysis, { manifest, offset }: Cursor): ResolvedReference | undefined {
   const reference = analysis.resolveReference(manifest, offset);
   return reference?.path.some((key) => SIZE_KEY.test(String(key))) ? reference : undefined;
 }
 
+/** Flattens a value into pairs of a dotted path and a text, down to four levels. */
 function listScalars(node: TreeNode, path: readonly string[]): [string, string][] {
   if (node.kind === 'scalar') return [[path.join('.'), node.text]];
   return path.length > 3

@@ -38,11 +38,11 @@ export function describeMeasured(outcomes: readonly ResourceUse[]): Block[] {
   const extras = figures.length > 0 ? `: ${figures.join(', ')}` : '';
   const lead = used === undefined ? [] : line`${code(container)} ${strong(describeUse(advice))}${where}${extras}. `;
   const { request, heldBy } = computeRecommendedRequest(only);
-  const held = heldBy.length > 0 ? `, held by ${joinWords(heldBy)}` : '';
+  const heldByPhrase = heldBy.length > 0 ? `, held by ${joinWords(heldBy)}` : '';
   const recommendation =
     request === undefined
       ? `No advice: ${withheld ?? ''}.`
-      : `Advised request: ${displayExactly(resource, request)}${held}.`;
+      : `Advised request: ${displayExactly(resource, request)}${heldByPhrase}.`;
   return [
     [...lead, describeThrottlingAndKills(advice)],
     ...buildUsageChart(only),
@@ -81,9 +81,9 @@ function toSentence(phrase: string): string {
 }
 
 function describeThrottlingAndKills({ resource, use: { throttled, kills, limit } }: Recommendation): string {
-  const at = limit === undefined ? '' : ` at a limit of ${displayExactly(resource, limit)}`;
-  if (throttled) return `Throttled in ${throttled}% of periods${at}.`;
-  if (kills) return `Killed${at}, in ${plural(kills, 'pod')}.`;
+  const atLimit = limit === undefined ? '' : ` at a limit of ${displayExactly(resource, limit)}`;
+  if (throttled) return `Throttled in ${throttled}% of periods${atLimit}.`;
+  if (kills) return `Killed${atLimit}, in ${plural(kills, 'pod')}.`;
   return throttled === 0 ? 'Not throttled.' : kills === 0 ? 'No kill seen.' : '';
 }
 
@@ -113,6 +113,6 @@ function buildUsageTable(outcomes: readonly ResourceUse[]): Block[] {
   });
   const sources = [...new Set(outcomes.map(({ measured }) => toSentence(citeMeasurement(measured))))].slice(0, 2);
   const head = ['', 'Uses', 'typical', 'peak', 'Advised', ''].map((text) => [text]);
-  const rest = outcomes.length > MAX_ROWS ? `And ${outcomes.length - MAX_ROWS} more. ` : '';
-  return [{ table: [head, ...rows], figuresFrom: 1, figuresTo: 5 }, [rest, emphasis(sources.join(' '))]];
+  const omittedNote = outcomes.length > MAX_ROWS ? `And ${outcomes.length - MAX_ROWS} more. ` : '';
+  return [{ table: [head, ...rows], figuresFrom: 1, figuresTo: 5 }, [omittedNote, emphasis(sources.join(' '))]];
 }

@@ -64,8 +64,8 @@ function describeExactSize({ amount, resource, role, form }: Value, quantity: Qu
   if (resource !== 'cpu' && !isMeasuredInBytes(resource))
     return text === formatExactNumber(nanos) ? [] : line`${written} is ${formatExactNumber(nanos)}.`;
   const canonical = display(resource, nanos);
-  const differs = canonical !== text && /[a-z]/i.test(canonical);
-  return line`${written} is ${formatWithNoun(nanos, resource === 'cpu' ? 'core' : 'byte')}${differs ? ` (${canonical})` : ''}.`;
+  const showsCanonical = canonical !== text && /[a-z]/i.test(canonical);
+  return line`${written} is ${formatWithNoun(nanos, resource === 'cpu' ? 'core' : 'byte')}${showsCanonical ? ` (${canonical})` : ''}.`;
 }
 
 function describeEffect({ resource, role, amount }: Value): string {

@@ -57,9 +57,10 @@ export function describeWorkload(
   const blocks = rows.map(([, block]) => block);
   const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
   const [ending, essential] = [[...consequence.text, ...price], consequence.isTrouble ? consequence.text : []];
+  // To fit, the hover drops the note on defaults, then a harmless consequence, then the price, and then rows.
   const endings = [[...explainDefaults(subject, blocks), ...ending], ending, [...essential, ...price]];
   return chooseWording([
-    ...endings.map((last) => [lead, buildTable(MAX_ROWS), last]),
+    ...endings.map((ending) => [lead, buildTable(MAX_ROWS), ending]),
     ...[MAX_ROWS, MAX_ROWS - 1, MAX_ROWS - 2].map((maxRows) => [lead, buildTable(maxRows), essential]),
   ]);
 }
@@ -140,17 +141,17 @@ const MAX_NAMED = 2;
 
 /** Returns the simplest reason why a pod has its QoS class, as a clause that follows a colon. */
 export function explainQosClass({ qos, pod }: Admission): Line {
-  const level = pod.resources ? 'pod-level ' : '';
+  const levelPrefix = pod.resources ? 'pod-level ' : '';
   if (!qos.class) return ['it depends on a value that is not known here.'];
-  if (qos.class === 'Guaranteed') return [`${level}requests equal limits.`];
-  if (qos.class === 'BestEffort') return [`it has no ${level}CPU or memory request or limit.`];
+  if (qos.class === 'Guaranteed') return [`${levelPrefix}requests equal limits.`];
+  if (qos.class === 'BestEffort') return [`it has no ${levelPrefix}CPU or memory request or limit.`];
   const gaps = pickSimplestGaps(qos.gaps);
   const names = gaps.map(({ container }) => (container ? code(container.name) : 'the pod-level block'));
   const containers = names.length > MAX_NAMED ? [`${names.length} containers`] : joinLines(names, ' and ');
   return line`${containers} ${describeQosGaps(gaps)}.`;
 }
 
-/** Returns the QoS gaps of the simplest kind, for one resource. A missing limit is simpler than an unequal one. */
+/** Picks the simplest reasons why a pod is not Guaranteed, for one resource. A missing limit is the simplest. */
 function pickSimplestGaps(gaps: readonly QosGap[]): QosGap[] {
   const first = gaps.find(({ reason }) => reason === 'no-limit') ?? gaps[0];
   return gaps.filter(({ reason, resource }) => reason === first?.reason && resource === first.resource);

@@ -22,14 +22,14 @@ export function buildBar(
     percent: allowed === undefined ? 0 : Math.min(MAX_PERCENT, computePercent(total.nanos, allowed)),
   });
 
-  const positive = parts.filter(({ total }) => total.nanos > 0n);
-  const segments = positive
+  const nonzeroParts = parts.filter(({ total }) => total.nanos > 0n);
+  const segments = nonzeroParts
     .slice(0, MAX_SEGMENTS)
     .map(({ name, location, total }) => ({ name, location, ...describeAmount(total) }));
-  const rest = positive.slice(MAX_SEGMENTS);
-  const restTotal = rest.reduce((subtotal, { total }) => plus(subtotal, total), ZERO_TOTAL);
-  if (rest.length > 0)
-    segments.push({ name: `${rest.length} more`, location: undefined, ...describeAmount(restTotal) });
+  const omittedParts = nonzeroParts.slice(MAX_SEGMENTS);
+  const omittedTotal = omittedParts.reduce((subtotal, { total }) => plus(subtotal, total), ZERO_TOTAL);
+  if (omittedParts.length > 0)
+    segments.push({ name: `${omittedParts.length} more`, location: undefined, ...describeAmount(omittedTotal) });
   const [amount, { percent }] = [formatCounted(resource, sum, isComplete, allowed), describeAmount(sum)];
   const over = allowed !== undefined && sum.nanos > allowed;
   const hasPercent = !!allowed && percent < MAX_PERCENT && (sum.exact || sum.nanos > 0n);
@@ -60,8 +60,8 @@ function buildShares(requesters: readonly Requester[]): Share[] {
     .filter(({ share }) => weigh(share) > 0)
     .sort((left, right) => weigh(right.share) - weigh(left.share));
   const smallest = ranked.length > MAX_SHARES ? ranked.splice(MAX_SHARES - 1).map(({ requester }) => requester) : [];
-  const rest = { name: `${smallest.length} others`, note: '', requests: addRequests(smallest) };
-  return [...ranked.map(({ share }) => share), ...(smallest.length > 0 ? [toShare(rest)] : [])];
+  const combinedSmallest = { name: `${smallest.length} others`, note: '', requests: addRequests(smallest) };
+  return [...ranked.map(({ share }) => share), ...(smallest.length > 0 ? [toShare(combinedSmallest)] : [])];
 }
 
 export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[] {

@@ -18,6 +18,7 @@ export function buildFiguresWithCost(sum: Sum, cost: Cost | undefined, isComplet
     // Having no limit sorts above any limit.
     if (!total) return { text: 'none', order: Number.MAX_VALUE };
     if (total.nanos === 0n && !(total.exact && isComplete)) return UNKNOWN;
+    // A zero total means that the pods set no value, unless there are certainly no pods.
     if (total.nanos === 0n) return { text: count > 0 || !exact ? 'none' : '0', order: 0 };
     return { text: formatTotal(resource, total, isComplete), order: Number(total.nanos) };
   };

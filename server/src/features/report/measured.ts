@@ -59,10 +59,10 @@ export function buildMeasuredView(workloads: readonly WorkloadEntry[]): Measured
     return { name: formatWorkloadName(entry), note, location: entry.location, text };
   };
   const total = addTotals(waste.map(({ measured }) => measured.waste));
-  const atRisk = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;
-  const wasted = `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`;
+  const riskSentence = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;
+  const wasteSentence = `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`;
   return {
-    summary: `${risks.length > 0 ? atRisk : 'No risk was found.'} ${waste.length > 0 ? wasted : 'No request is far above its use.'}`,
+    summary: `${risks.length > 0 ? riskSentence : 'No risk was found.'} ${waste.length > 0 ? wasteSentence : 'No request is far above its use.'}`,
     note: [describeCoverage(measuredOnly, workloads.length), ...mismatches].join(' '),
     waste: waste.map((entry) => toRow(entry, describeWaste(entry.measured.waste, computeWastedCost(entry)))),
     risks: risks.map((entry) => toRow(entry, entry.measured.risks.map(describeRisk).join('; '))),

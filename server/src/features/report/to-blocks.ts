@@ -50,13 +50,13 @@ function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Blo
 
 function buildTargetBlocks(label: string, view: TargetView): Block[] {
   const { workloads, quotas, nodes, notCounted, note } = view;
-  const uncounted = [...new Set(notCounted.map(({ name }) => name))];
+  const uncountedNames = [...new Set(notCounted.map(({ name }) => name))];
   return [
     { heading: label },
     ...(workloads.length > 0 ? [buildWorkloadTable(view), [note]] : []),
     ...quotas.flatMap(buildQuotaBlocks),
     ...nodes.flatMap(buildNodeBlocks),
-    ...(uncounted.length > 0 ? [[`Not counted here: ${uncounted.join(', ')}.`]] : []),
+    ...(uncountedNames.length > 0 ? [[`Not counted here: ${uncountedNames.join(', ')}.`]] : []),
   ];
 }
 
@@ -81,8 +81,8 @@ function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimi
 /** Builds a table whose figures start at column `figuresFrom`. Empty columns after the figures are dropped. */
 function buildFigureTable(head: readonly string[], body: readonly string[][], figuresFrom: number): Block {
   const figuresTo = figuresFrom + FIGURE_COLUMNS.length;
-  const kept = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
-  const rows = [head, ...body].map((row) => kept.map((column) => row[column] ?? ''));
+  const keptColumns = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
+  const rows = [head, ...body].map((row) => keptColumns.map((column) => row[column] ?? ''));
   return { ...buildTextTable(rows), figuresFrom, figuresTo };
 }
 

@@ -118,29 +118,29 @@ function useToJson({ resource, use, used, request, withheld }: Recommendation): 
 }
 
 function quotaToJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): object {
-  const spellUse = (phase: Phase): Quantities =>
+  const formatUse = (phase: Phase): Quantities =>
     Object.fromEntries(
-      lines.map((line) => [line.key, spellSum(getQuotaKeyResource(line.key), line[phase].total, isComplete)]),
+      lines.map((line) => [line.key, formatSum(getQuotaKeyResource(line.key), line[phase].total, isComplete)]),
     );
   return {
     name: name ?? null,
     namespace: namespace ?? null,
     complete: isComplete,
     hard: quantitiesToJson(hard),
-    used: spellUse('steady'),
-    usedInRollout: spellUse('rollout'),
-    usedAtAutoscalerMax: spellUse('autoscaled'),
+    used: formatUse('steady'),
+    usedInRollout: formatUse('rollout'),
+    usedAtAutoscalerMax: formatUse('autoscaled'),
   };
 }
 
 export function totalsToJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentTotals): object {
-  const spellTotals = (totals: Totals): Quantities =>
-    Object.fromEntries(COMPUTE.map((name) => [name, spellSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
+  const formatTotals = (totals: Totals): Quantities =>
+    Object.fromEntries(COMPUTE.map((name) => [name, formatSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
   return {
     pods: pods.exact && (isComplete || pods.count > 0) ? pods.count : null,
     complete: isComplete,
-    requests: spellTotals(requests),
-    limits: spellTotals(limits),
+    requests: formatTotals(requests),
+    limits: formatTotals(limits),
     cost: costToJson(billed, target.prices, isComplete),
   };
 }
@@ -155,19 +155,19 @@ function nodesToJson({ target, count, isComplete, lines, evictionOrder }: NodesE
       lines.map((line) => [line.resource, spellIfKnown(line.resource, line.allocatable)]),
     ),
     requests: Object.fromEntries(
-      lines.map(({ resource, requests }) => [resource, spellSum(resource, requests.total, isComplete)]),
+      lines.map(({ resource, requests }) => [resource, formatSum(resource, requests.total, isComplete)]),
     ),
     limits: Object.fromEntries(
       lines.flatMap(({ resource, limits }) =>
-        limits ? [[resource, limits === 'none' ? null : spellSum(resource, limits.total, isComplete)]] : [],
+        limits ? [[resource, limits === 'none' ? null : formatSum(resource, limits.total, isComplete)]] : [],
       ),
     ),
     evictionOrder: evictionOrder.map(({ name }) => name),
   };
 }
 
-/** Spells an incomplete sum as its lower bound, or as null if nothing at all was counted. */
-function spellSum(resource: string, total: Total, isComplete: boolean): string | null {
+/** Formats an incomplete sum as its lower bound, or as null if nothing at all was counted. */
+function formatSum(resource: string, total: Total, isComplete: boolean): string | null {
   return isComplete || total.nanos > 0n ? spellIfExact(resource, total) : null;
 }
 

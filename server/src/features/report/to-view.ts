@@ -47,6 +47,7 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
     note: [isQuotaFull && ADMISSION_NOTE, workloads.some(isCrowdedOut) && SCHEDULING_NOTE].filter(Boolean).join(' '),
     notCounted: buildNotCountedRows([
       ...notCounted,
+      // A gap without an environment may belong to this one, unless nothing is known to deploy its file.
       ...model.notCounted.filter(({ target, cause }) => !target && cause !== 'unclaimed'),
     ]),
     workloads: workloads.map(buildWorkloadRow),
@@ -97,10 +98,10 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
 }
 
 function listEstimateRemarks({ isEstimate, containers }: WorkloadEntry): string[] {
-  const byTool = new Map(
+  const sidecarByInjector = new Map(
     containers.flatMap(({ name, addedBy }) => (addedBy?.isInjected ? [[addedBy.tool, name]] : [])),
   );
-  if (byTool.size > 0) return [`estimated, with ${joinWords([...byTool.values()])} injected`];
+  if (sidecarByInjector.size > 0) return [`estimated, with ${joinWords([...sidecarByInjector.values()])} injected`];
   return isEstimate ? ['estimated'] : [];
 }
 

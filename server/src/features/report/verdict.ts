@@ -50,6 +50,7 @@ function listNodeShortages({ nodes }: Section): NodesEntry['lines'] {
     .flatMap(({ lines }) => lines)
     .filter(
       ({ allocatable, requests: { total }, elsewhere }) =>
+        // `elsewhere` is what other folders request of the same nodes.
         total.nanos > 0n && total.nanos + elsewhere > (allocatable ?? Infinity),
     );
 }
@@ -61,6 +62,7 @@ export function listProblems(section: Section): string[] {
     shortfalls.reduce((sum, shortfall) => sum + shortfall[outcome], 0),
   );
   const shortages = listNodeShortages(section);
+  // A shortage is shared if this section's requests would fit without those of other folders.
   const isShared = shortages.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
   const resources = joinWords([...new Set(shortages.map(({ resource }) => resourceNoun(resource)))]);
   const problems = [
@@ -84,12 +86,12 @@ export function buildSectionVerdict(section: Section): FitVerdict {
   const { pods, requests, isComplete } = entry;
   const lowerBounds = new Map([...requests].map(([name, total]) => [name, toExactTotal(total)]));
   const amounts = joinWords(formatAmounts(lowerBounds));
-  const count = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
-  const subject =
-    pods.count === 0 && !pods.exact ? 'Its pods request' : `${count} ${pods.count === 1 ? 'requests' : 'request'}`;
+  const podsPhrase = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
+  const sentenceStart =
+    pods.count === 0 && !pods.exact ? 'Its pods request' : `${podsPhrase} ${pods.count === 1 ? 'requests' : 'request'}`;
   const inexact = amounts ? `at least ${amounts}` : 'an amount that is not known';
   const requested = isExact(section) ? amounts || 'nothing' : inexact;
-  const summary = section.workloads.length > 0 ? `${subject} ${requested}.` : 'No workload was counted.';
+  const summary = section.workloads.length > 0 ? `${sentenceStart} ${requested}.` : 'No workload was counted.';
   const problems = listAllProblems(section);
   if (problems.length > 0)
     return { summary, answer: `${describeFailure([section])}: ${problems.join('; ')}.`, isTrouble: true };
@@ -100,7 +102,7 @@ export function buildOverallVerdict(sections: readonly Section[], isComplete: bo
   const [only, second] = sections;
   const verb = isComplete ? 'found' : 'counted';
   if (!only) return { summary: `No workloads or quotas were ${verb}.`, answer: '', isTrouble: false };
-  // A gap may belong to no known environment, so the report can be incomplete although its only section is complete.
+  // Something uncounted may belong to no environment, so the report can be incomplete although its only section is not.
   if (!second)
     return buildSectionVerdict({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
   const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate }) => !isDuplicate).length;
