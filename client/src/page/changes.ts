@@ -22,6 +22,7 @@ export function drawChangesPage(answer: ChangesAnswer): Child[] {
 function drawBlock(block: Block): HTMLElement {
   if ('heading' in block) return element('h2', '', block.heading);
   if ('list' in block) return element('ul', '', ...block.list.map((item) => element('li', '', ...drawLine(item))));
+  // Only hovers draw a chart. Elsewhere its caption takes its place.
   if ('chart' in block) return element('p', '', block.chart.caption);
   if (!('table' in block)) return element('p', '', ...drawLine(block));
   const [head = [], ...rows] = block.table;

@@ -14,7 +14,7 @@ import type { Gap } from '../render/gap';
 import type { RenderJob } from '../render/job';
 import { isFetchedPath, type Remote } from '../render/remotes';
 import type { Renderable, RenderInputs, ResolvedReference } from '../render/renderer';
-import { rendererOfEntry } from '../render/renderers';
+import { findRendererByEntryFile } from '../render/renderers';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { FindingPlace, Level, Rule } from '../rules/rule';
 import { getNode } from '../syntax/tree';
@@ -368,7 +368,7 @@ export class Analysis {
 
   /** Returns the files that define something to render, such as kustomization.yaml and Chart.yaml. */
   listEntryFiles(): string[] {
-    return this.workspace.summaries.keys().filter(rendererOfEntry);
+    return this.workspace.summaries.keys().filter(findRendererByEntryFile);
   }
 
   /** Returns the files that an entry file names, which the host must read. */

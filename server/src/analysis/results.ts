@@ -35,6 +35,7 @@ export type Splices = ReadonlyMap<string, readonly Splice[]>;
 /** A fix that is ready to offer. A rule's fix has been validated on a copy of the workspace. */
 export interface VerifiedFix {
   readonly title: string;
+  /** The fix changes no value that Kubernetes accepts and guesses none, so it may be applied on save. */
   readonly safe: boolean;
   readonly splices: Splices;
 }
@@ -47,7 +48,7 @@ export interface BulkFix {
   readonly values: ReadonlyMap<string, ValueCounts>;
 }
 
-/** How many values are written into a file, and how many of them are guesses or follow from measured use. */
+/** How many values are written into a file, and how many of them are starting values or follow from measured use. */
 export type ValueCounts = Readonly<Record<'written' | 'guessed' | 'measured', number>>;
 
 /** The reason why a command could not do some of its work. */
@@ -80,6 +81,7 @@ export type FixOrObstacle = VerifiedFix | { readonly title: string; readonly obs
 
 /** Connects a request, limit or count (`place`) in values, a patch or a HelmRelease with a field that it can set. */
 export interface ValueFlow {
+  /** A block is a whole `resources` map. */
   readonly kind: 'block' | 'quantity' | 'count';
   readonly place: Origin;
   /** The rendered field. A file with higher precedence may override `place`. */

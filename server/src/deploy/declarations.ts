@@ -61,7 +61,7 @@ export function mayHoldDeployer(text: string): boolean {
   return listDeployerKinds(text).length > 0;
 }
 
-/** Whether a file deploys by a tool that is not followed: a Helmfile, or a template of deployers. */
+/** Whether a file deploys things that the plan cannot include: it is a Helmfile, or a template of deployers. */
 export function deploysByOtherTool(path: string, text: string): boolean {
   return HELMFILE.test(path) || (isTemplateOrCode(path) && mayHoldDeployer(text));
 }
@@ -72,8 +72,10 @@ export function describesDeployment(path: string, text: string): boolean {
 }
 
 function findKind({ type, group, kind }: ObjectIdentity): { tool: DeploymentTool; row: DeclaredKind } | undefined {
+  // The kinds that the decoder models, such as workloads and quotas, are never declarations.
   if (type !== 'other') return undefined;
   for (const tool of DEPLOYMENT_TOOLS) {
+    // A row without a kind matches its whole group.
     const row = tool.kinds.find((candidate) => candidate.group === group && (candidate.kind ?? kind) === kind);
     if (row) return { tool, row };
   }
@@ -105,7 +107,7 @@ function parseText({ text }: Manifest | SourceFile): Data {
   return Data.parse(text);
 }
 
-/** An unquoted `{{name}}` parses as a map whose key is a map, which kubectl rejects. */
+/** An unquoted `{{name}}` is a map with a map as its key, which kubectl rejects. That key parses to the text `{…}`. */
 function hasMapAsKey(value: unknown): boolean {
   const entries = isCollection(value) ? Object.entries(value) : [];
   return entries.some(([key, member]) => (member === null && /^\{(?!\{)/.test(key)) || hasMapAsKey(member));

@@ -5,7 +5,7 @@ import { BOUNDS } from '../kubernetes/objects/objects';
 import { CONTAINER_RESOURCES, isMeasuredInBytes } from '../kubernetes/objects/resource-names';
 import { MEBI, tryParseQuantity } from '../kubernetes/quantity';
 import { getQuotaKeyResource, STANDARD_QUOTA_NAMES } from '../kubernetes/quota/keys';
-import { rendererOfEntry } from '../render/renderers';
+import { findRendererByEntryFile } from '../render/renderers';
 import type { StartingValues } from '../rules/fix';
 import { lineEnd, type Position, type Range } from '../syntax/lines';
 import { detectIndentWidth, listEnclosingKeys, listSiblingKeys } from '../syntax/scan/outline';
@@ -56,7 +56,8 @@ export function listCompletions(analysis: Analysis, path: string, position: Posi
   // A key can start only at the beginning of a line or a list item, or after `{` or `,`.
   if (!/(?:^|[\n{,])[ \t]*(?:- +)?["']?$/.test(word.before)) return NO_COMPLETIONS;
   // At the top of a kustomization, and in a role's rules, `resources` is a list of something else.
-  const isResourcesBlock = parents.at(-1) === 'resources' && !parents.includes('rules') && !rendererOfEntry(path);
+  const isResourcesBlock =
+    parents.at(-1) === 'resources' && !parents.includes('rules') && !findRendererByEntryFile(path);
   const isJson = /^\s*\{\s*"/.test(text);
   const suggestions = (quantityKeys ?? (isResourcesBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
   const isAloneOnLine = /\n[ \t]*$/.test(word.before) && word.after.trim() === '';
@@ -85,6 +86,7 @@ function suggestKey(label: string, { before, after }: Word, isJson: boolean): Su
 function listQuantityKeys(parents: readonly string[], kinds: readonly string[]): readonly string[] | undefined {
   const [outer, inner = ''] = [parents.at(-2) ?? '', parents.at(-1)];
   if (/^resources$|[a-z]Resources$/.test(outer) && SIDES.some((side) => side === inner)) {
+    // In a PVC, the three parents are `spec.resources.requests`.
     const isPvc =
       parents.some((key) => key.startsWith('volumeClaimTemplate')) ||
       (parents.length === 3 && kinds.includes('PersistentVolumeClaim'));
@@ -110,7 +112,7 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
   }));
 }
 
-/** Suggestions on a finished quantity would swallow the next Tab or Enter. A bare number below 1Mi is unfinished. */
+/** Suggestions on a valid quantity would swallow Tab or Enter. A bare number of bytes below 1Mi lacks its unit. */
 function isFinished(resource: string, typed: string): boolean {
   const nanos = /\d/.test(typed) ? tryParseQuantity(typed)?.nanos : undefined;
   return nanos !== undefined && !(isMeasuredInBytes(resource) && /^[\d.]+$/.test(typed) && nanos > 0n && nanos < MEBI);

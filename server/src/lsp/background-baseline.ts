@@ -49,7 +49,7 @@ export class BackgroundBaseline {
   constructor(
     private readonly state: State,
     private readonly index: BackgroundIndex,
-    private readonly renderer: BackgroundRender,
+    private readonly renderScheduler: BackgroundRender,
     private revision: string | undefined,
   ) {
     this.isForChangesPage = revision === undefined;
@@ -80,7 +80,7 @@ export class BackgroundBaseline {
       try {
         // The live renders come first, because the baseline can reuse most of their results.
         await this.index.whenIdle();
-        await this.renderer.whenIdle();
+        await this.renderScheduler.whenIdle();
         this.isQueued = false;
         [this.latest, this.failure] = [await this.buildBaseline(), undefined];
       } catch (error) {

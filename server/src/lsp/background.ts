@@ -10,24 +10,24 @@ import type { State } from './state';
 export class Background {
   readonly publisher: Publisher;
   readonly index: BackgroundIndex;
-  readonly renderer: BackgroundRender;
+  readonly renderScheduler: BackgroundRender;
   /** The hints compare with `lastCommit`, and the page of changes compares with `branchPoint`. */
   readonly baselines: readonly [lastCommit: BackgroundBaseline, branchPoint: BackgroundBaseline];
 
   constructor(readonly state: State) {
     this.publisher = new Publisher(state);
     this.index = new BackgroundIndex(state, this.reload.bind(this));
-    this.renderer = new BackgroundRender(state, this.publisher);
+    this.renderScheduler = new BackgroundRender(state, this.publisher);
     this.baselines = [
-      new BackgroundBaseline(state, this.index, this.renderer, 'HEAD'),
-      new BackgroundBaseline(state, this.index, this.renderer, undefined),
+      new BackgroundBaseline(state, this.index, this.renderScheduler, 'HEAD'),
+      new BackgroundBaseline(state, this.index, this.renderScheduler, undefined),
     ];
   }
 
   /** Brings renders, baselines and diagnostics up to date. Renders that failed for one of `causesToRetry` run again. */
   refresh(causesToRetry?: readonly RenderFailure['cause'][]): void {
     this.state.engine.apply({ today: getToday() });
-    this.renderer.startUpdate(causesToRetry);
+    this.renderScheduler.startUpdate(causesToRetry);
     for (const baseline of this.baselines) void baseline.update();
     this.publisher.schedule();
   }

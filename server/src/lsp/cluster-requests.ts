@@ -20,7 +20,7 @@ import { toWorkspaceEdit } from './convert';
 import type { ImportResult, Notifications } from './protocol';
 import type { State } from './state';
 
-export function serveClusterRequests({ state, index, renderer }: Background): void {
+export function serveClusterRequests({ state, index, renderScheduler }: Background): void {
   const { connection, uris } = state;
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
     state.runInBackground('Notifying', connection.sendNotification(method, params));
@@ -47,7 +47,7 @@ export function serveClusterRequests({ state, index, renderer }: Background): vo
   /** Waits for every planned render, because any of them may reveal an environment. */
   const renderEverything = async (): Promise<Analysis> => {
     state.widenScope('rendered');
-    await renderer.untilAllRendered();
+    await renderScheduler.untilAllRendered();
     return state.host.analysis();
   };
   const indexWrittenFile = async (path: string): Promise<string> => {

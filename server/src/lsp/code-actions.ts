@@ -34,13 +34,13 @@ interface ResolveData {
 }
 
 export function serveCodeActions(background: Background): void {
-  const { state, renderer } = background;
+  const { state, renderScheduler } = background;
   const { connection, uris } = state;
-  /** Waits for every render if the user asked for an action by its kind. The lightbulb and a save wait only briefly. */
+  /** Waits briefly for a quick fix or for fixing on save, and until every render has ended for any other kind. */
   const waitForRenders = async (kinds: readonly string[]): Promise<void> => {
-    const isRequested = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
-    await renderer.waitBrieflyForRenders();
-    if (kinds.some(isRequested)) await renderer.whenIdle();
+    const needsAllRenders = (kind: string): boolean => kind !== QUICK_FIX && !kind.startsWith(ON_SAVE);
+    await renderScheduler.waitBrieflyForRenders();
+    if (kinds.some(needsAllRenders)) await renderScheduler.whenIdle();
   };
 
   connection.onCodeAction(async ({ textDocument: { uri }, range, context }, token) => {
@@ -51,9 +51,9 @@ export function serveCodeActions(background: Background): void {
         yield* listCodeActions(analysis, path, range, context.only),
         function* (action) {
           const { splices } = action;
-          // A string names a whole-file action whose edits are computed later, if the client can resolve code actions.
-          const isReady = typeof splices !== 'string' || canResolve(state);
-          return [isReady ? action : { ...action, splices: yield* resolveFileAction(analysis, path, splices) }];
+          // `splices` holds the edits, or the name of a whole-file action whose edits the client may ask for later.
+          const canSendAsIs = typeof splices !== 'string' || canResolve(state);
+          return [canSendAsIs ? action : { ...action, splices: yield* resolveFileAction(analysis, path, splices) }];
         },
       );
       const latestAnalysis = yield* state.engine.analysis();
@@ -67,7 +67,7 @@ export function serveCodeActions(background: Background): void {
       ];
     }, token);
     // While renders are running, a disabled action tells the user that more fixes may follow.
-    const isWithheld = renderer.status !== undefined && context.diagnostics.length > 0 && !context.only;
+    const isWithheld = renderScheduler.status !== undefined && context.diagnostics.length > 0 && !context.only;
     const canShowDisabled = state.capabilities.textDocument?.codeAction?.disabledSupport === true;
     return [...(actions ?? []), ...(isWithheld && canShowDisabled ? [STILL_RENDERING] : [])];
   });

@@ -17,7 +17,7 @@ const MAX_LISTED_FAILURES = 3;
 
 /** Fetches the remotes of one object, or else of the whole workspace, and tells the user the result. */
 export async function fetchRemotes(
-  { state, index, renderer, baselines }: Background,
+  { state, index, renderScheduler, baselines }: Background,
   scope?: FetchScope,
 ): Promise<void> {
   const showMessage = (type: MessageType, text: string): Promise<void> =>
@@ -29,7 +29,7 @@ export async function fetchRemotes(
   });
   const listMissingRemotes = async (): Promise<Remote[]> => {
     await index.rescan();
-    await renderer.untilAllRendered();
+    await renderScheduler.untilAllRendered();
     const analysis = await state.host.analysis();
     // A comparison also needs the chart versions that the baselines use.
     const comparedBaselines = scope ? [] : baselines;

@@ -24,12 +24,12 @@ const COMPLETION_KINDS = {
   snippet: CompletionItemKind.Snippet,
 };
 
-export function serveLanguageFeatures({ state, renderer, baselines }: Background): void {
+export function serveLanguageFeatures({ state, renderScheduler, baselines }: Background): void {
   const [lastCommit] = baselines;
   const { connection, uris } = state;
 
   connection.onHover(({ textDocument: { uri }, position }, token) => {
-    renderer.prioritize(uris.toPath(uri), { start: position, end: position });
+    renderScheduler.prioritize(uris.toPath(uri), { start: position, end: position });
     return buildHover(state, { uri, position }, state.settings.hoverDetails ? 'both' : 'summary', token);
   });
 
@@ -44,7 +44,7 @@ export function serveLanguageFeatures({ state, renderer, baselines }: Background
   connection.languages.inlayHint.on(async ({ textDocument, range }, token) => {
     const path = uris.toPath(textDocument.uri);
     if (!state.settings.inlayHints) return [];
-    renderer.prioritize(path, range);
+    renderScheduler.prioritize(path, range);
     const hints = await state.ask(
       (analysis) => listInlayHints(analysis, path, range, lastCommit.getAnalysis(path)),
       token,

@@ -117,7 +117,7 @@ function listFolderUris(params: InitializeParams): string[] {
 }
 
 function syncDocuments(background: Background): void {
-  const { state, index, publisher, renderer } = background;
+  const { state, index, publisher, renderScheduler } = background;
   const { engine, uris, open } = state;
   const documents = new TextDocuments(TextDocument);
   const setBuffer = (path: string, buffer: OpenBuffer | undefined, isTyped: boolean): void => {
@@ -128,7 +128,7 @@ function syncDocuments(background: Background): void {
       if (!isTyped) background.refresh();
       else {
         publisher.schedule();
-        renderer.updateAfterTyping();
+        renderScheduler.updateAfterTyping();
       }
     });
   };
@@ -141,7 +141,7 @@ function syncDocuments(background: Background): void {
     setBuffer(path, { text: document.getText(), isValues, isOnlySearched }, !isNew);
     publisher.schedule(path);
     if (isNew) background.refresh();
-    else renderer.updateAfterTyping();
+    else renderScheduler.updateAfterTyping();
   };
   const close = ({ document }: { document: TextDocument }): void => {
     const path = uris.release(document.uri);

@@ -16,15 +16,15 @@ import type { Background } from './background';
 import { isComparable } from './background-baseline';
 import { toLspLocation, toWorkspaceEdit } from './convert';
 
-export function serveWorkspaceRequests({ state, index, renderer, publisher, baselines }: Background): void {
+export function serveWorkspaceRequests({ state, index, renderScheduler, publisher, baselines }: Background): void {
   const [, branchPoint] = baselines;
   const { uris } = state;
   /** Returns the progress without waiting, because a page is shown at once and is redrawn as results arrive. */
-  const startRenderingAll = async (): Promise<typeof renderer.status> => {
+  const startRenderingAll = async (): Promise<typeof renderScheduler.status> => {
     await index.whenIdle();
-    if (state.widenScope('rendered')) renderer.startUpdate();
-    if (renderer.status) renderer.notifiesWhenIdle = true;
-    return renderer.status;
+    if (state.widenScope('rendered')) renderScheduler.startUpdate();
+    if (renderScheduler.status) renderScheduler.notifiesWhenIdle = true;
+    return renderScheduler.status;
   };
   const withUris = <T>(answer: T | undefined): T => {
     const replacer = (key: string, value: unknown): unknown =>
@@ -47,7 +47,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
     if (latest && latest.changed !== state.branchChanges) {
       state.branchChanges = latest.changed;
       state.widenScope('traced');
-      renderer.startUpdate();
+      renderScheduler.startUpdate();
     }
     const runs = await startRenderingAll();
     // Half of a comparison would mislead.
@@ -72,7 +72,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
 
   state.onRequest('kubeHeadroom/suggestQuota', async ({ target, namespace }) => {
     await startRenderingAll();
-    await renderer.untilAllRendered();
+    await renderScheduler.untilAllRendered();
     const needs = await state.ask((analysis) => analysis.computeQuotaNeeds(analysis.paths(), { target, namespace }));
     return { text: printSuggestedQuotas(needs ?? []) };
   });
@@ -88,7 +88,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
     const path = uri === undefined ? '' : uris.toPath(uri);
     if (name === 'rightSizeEnvironment') state.widenScope('traced');
     // A command's edits may reach any environment.
-    await renderer.untilAllRendered();
+    await renderScheduler.untilAllRendered();
     const analysis = await state.host.analysis();
     const { choices, location, ...outcome } = await runInSlices(runCommand(analysis, name, path, position));
     return {
@@ -104,7 +104,7 @@ export function serveWorkspaceRequests({ state, index, renderer, publisher, base
   state.onRequest('kubeHeadroom/checkWorkspace', async () => {
     state.widenScope('checked');
     await index.whenIdle();
-    await renderer.untilAllRendered(['missing', 'timeout', 'failed']);
+    await renderScheduler.untilAllRendered(['missing', 'timeout', 'failed']);
     publisher.schedule();
     const analysis = await state.host.analysis();
     const counts = await runInSlices(

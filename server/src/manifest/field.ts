@@ -28,8 +28,9 @@ export class DecodeNotes {
   readonly handled = new Set<TreeNode>();
   /** Below these paths, a CRD's schema accepts a quantity only as a string or an integer. */
   readonly crdTypedPaths: FieldPath[] = [];
+  /** Whether the document is a complete object, or only a template or a fragment of one. */
   certainty: Certainty = 'whole';
-  /** In a Kustomize base, a word such as FROM_OVERLAY is treated as a placeholder. */
+  /** True in a Kustomize base, where a word such as FROM_OVERLAY is treated as a placeholder. */
   wordsAreUnknown = false;
   /** The labels and annotations that are read. All others are dropped. */
   injectorKeys = INJECTOR_KEYS;
@@ -42,7 +43,7 @@ export class DecodeNotes {
 
 /**
  * A cursor on one path in a document, whether or not a value is written there. Every entry that `get` visits is marked
- * as read, and so survives the pruning of the tree.
+ * as read. Unread entries are dropped after decoding, to save memory.
  */
 export class Field {
   constructor(
@@ -116,7 +117,7 @@ export class Field {
     return wanted.map((item) => this.get(key).get(item.key));
   }
 
-  /** Returns undefined if the field is absent or empty, which Kubernetes treats alike. */
+  /** Returns undefined if the field is absent or empty, which Kubernetes treats alike, unless a placeholder may set it. */
   text(): Text | undefined {
     const value = this.string();
     return value === undefined && !this.maybeSupplied

@@ -130,6 +130,7 @@ export interface Manifest extends SourceDocument {
   readonly root: TreeNode | undefined;
   /** Inline patches and values were parsed as part of the tree. */
   readonly opensEmbedded: boolean;
+  /** The lines that hold only template actions, such as `{{- if }}`, which may add or remove whole fields. */
   readonly directives: readonly Span[];
   readonly syntaxError: YamlError | undefined;
   /** A syntax error that is reported only if the document turns out to be a release's values. */

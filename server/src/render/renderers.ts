@@ -19,7 +19,7 @@ export interface FileSummary {
 }
 
 /** Returns the renderer that has a file as its entry file, going by the file's name. */
-export function rendererOfEntry(path: string): Renderer | undefined {
+export function findRendererByEntryFile(path: string): Renderer | undefined {
   const name = getBaseName(path);
   return RENDERERS.find(({ entryFileNames }) => entryFileNames.includes(name));
 }

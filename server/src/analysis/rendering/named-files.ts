@@ -10,7 +10,7 @@ import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
 import { toCanonicalUrl } from '../../render/remotes';
 import type { Renderable } from '../../render/renderer';
-import { rendererOfEntry } from '../../render/renderers';
+import { findRendererByEntryFile } from '../../render/renderers';
 import type { AnalysisContext } from '../context';
 import { findRepository } from '../workspace/planning';
 import { createLocator } from '../workspace/project-index';
@@ -124,7 +124,7 @@ function listPatternsInSources(context: AnalysisContext, { sources }: Renderable
 function listPatternsInFile(context: AnalysisContext, file: string): PathPattern[] {
   const { workspace } = context;
   const text = getFileView(context).getText(file) ?? '';
-  const guessedPaths = (rendererOfEntry(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
+  const guessedPaths = (findRendererByEntryFile(file)?.guessNamedPaths?.(file, text) ?? []).flatMap((path) =>
     (['file', 'folder'] as const).map((kind) => ({ kind, text: path, isPerCluster: false })),
   );
   const deployers = workspace.declared.get(file)?.filter(isDeployer) ?? [];

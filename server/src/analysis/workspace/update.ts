@@ -6,7 +6,7 @@ import { Layout } from '../../deploy/layout';
 import { EMPTY_PLAN } from '../../deploy/plan';
 import type { SourceFile } from '../../manifest/source-file';
 import { isFetchedPath } from '../../render/remotes';
-import { Catalog, rendererOfEntry, RENDERERS } from '../../render/renderers';
+import { Catalog, findRendererByEntryFile, RENDERERS } from '../../render/renderers';
 import { bindDeployed, bindFile } from '../../targets/bindings';
 import { bindSource } from '../../targets/bound-source';
 import { guessFileNamespace, updateFolderNamespaces } from '../../targets/folder-namespaces';
@@ -127,7 +127,7 @@ function* updateSummaries(
   let result = summaries;
   for (const path of edited) {
     const text = reader.getText(path) ?? '';
-    const renderer = rendererOfEntry(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
+    const renderer = findRendererByEntryFile(path) ?? RENDERERS.find((candidate) => candidate.mayNameInputs?.(text));
     const source = renderer && (yield* reader.readEntryFile(path, projects));
     const data = source && renderer.summarizeFile(source);
     if (isDeepEqual(data, result.get(path)?.data)) continue;

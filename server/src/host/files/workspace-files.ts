@@ -13,7 +13,7 @@ import { CONFIG_FILE } from '../../config/schema';
 import { describesDeployment } from '../../deploy/declarations';
 import { isBulkData, SMALL_TEXT } from '../../manifest/prefilter';
 import { mayHoldSizes } from '../../manifest/sizes/written-sizes';
-import { rendererOfEntry } from '../../render/renderers';
+import { findRendererByEntryFile } from '../../render/renderers';
 import { SNAPSHOT_FOLDER } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
 import { REAL_DISK, tryOrUndefined, type Disk, type FileStats } from './disk';
@@ -22,12 +22,12 @@ const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
 /** Whether a file's name says that it may be a manifest, values, a kustomization or a chart. */
 export function isIndexable(path: string): boolean {
-  return /\.(?:ya?ml|json)$/i.test(path) || rendererOfEntry(path) !== undefined;
+  return /\.(?:ya?ml|json)$/i.test(path) || findRendererByEntryFile(path) !== undefined;
 }
 
 /** Whether a file decides how other files are read, as the config, a kustomization and Chart.yaml do. */
 export function isConfigOrEntryFile(path: string): boolean {
-  return isConfigFile(path) || rendererOfEntry(path) !== undefined;
+  return isConfigFile(path) || findRendererByEntryFile(path) !== undefined;
 }
 
 /** Only the folders below `root` count, since a workspace may itself lie in such a folder. */

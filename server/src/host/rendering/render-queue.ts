@@ -23,7 +23,7 @@ interface Run {
 
 export interface RenderSettings {
   readonly getTimeoutSeconds: () => number;
-  /** Returns the folder in which the user works, for a job. */
+  /** Returns the CLI's working directory or the job's workspace folder, from which a relative KUBECONFIG starts. */
   readonly getUserFolder: (job: RenderJob) => string;
   readonly onFailure: OnFailure;
 }
@@ -74,7 +74,8 @@ export class RenderQueue {
     for (const [id, { job, abort, result }] of this.runs) {
       const replacement = wanted.get(id);
       // A run stays if the same job is still wanted, or if it has finished and no other job replaces it.
-      if (replacement ? isSameJob(job, replacement) : result) continue;
+      const stays = replacement ? isSameJob(job, replacement) : result !== undefined;
+      if (stays) continue;
       abort.abort();
       this.runs.delete(id);
     }
@@ -114,7 +115,7 @@ export class RenderQueue {
       run.result = { job, outcome };
     } catch (error) {
       this.options.onFailure(`Rendering ${job.folder}`, error);
-      // A job without a result would stay due for ever.
+      // A job without a result would stay due for ever. The `await` lets `startWaitingJobs` return before it is called again.
       run.result = await Promise.resolve({ job, outcome: { failure: { cause: 'failed', message: String(error) } } });
     }
     clearTimeout(slowTimer);

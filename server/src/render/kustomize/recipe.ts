@@ -21,13 +21,13 @@ const COPIES_SECRET = /\b(?:source|objref)["']?:[^]*\bkind["']?:\s*["']?Secret\b
 export function createKustomizeRecipe(build: Renderable<Build>, files: FileView, request: RenderRequest): Recipe {
   const { kubernetesVersion, isMarked } = request;
   const { folder, sources, data, settings } = build;
-  const { closure, added, generated, allowsOutsideFiles, keepsSecrets } = settings;
-  const [url] = closure.flatMap(({ pluginUrls }) => pluginUrls);
+  const { closure: kustomizations, allowsOutsideFiles, keepsSecrets } = settings;
+  const [url] = kustomizations.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
     const gap = unsupportedGap(`a generator or a transformer reads ${url}, and rendering never uses the network`);
     return { steps: [], stage: [], gaps: [gap] };
   }
-  const imports = closure.flatMap((included) => included.imports);
+  const imports = kustomizations.flatMap((kustomization) => kustomization.imports);
   const gaps = imports.flatMap((imported) =>
     imported.remote && !isOnDisk(imported, files) ? unfetchedGap(imported.remote) : [],
   );
@@ -42,10 +42,11 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
     gaps,
     helpers: inflatesCharts ? ['helm'] : [],
     secrets: keepsSecrets ? ('needed' as const) : undefined,
-    takesSecrets: takesSecrets(settings, files),
+    takesSecrets: mayCopySecretValues(settings, files),
   };
   const inputs = [...sources.files, ...data.files, ...[...sources.folders, ...data.folders].flatMap(files.listFiles)];
-  if (!added && !generated && !isMarked && imports.length === 0 && !inputs.some(files.needsStaging))
+  const isChangedByDeployer = (settings.added ?? settings.generated) !== undefined;
+  if (!isChangedByDeployer && !isMarked && imports.length === 0 && !inputs.some(files.needsStaging))
     return { ...common, steps: [{ commands: buildCommands(folder, flags) }], stage: [] };
 
   const marking = isMarked ? new MarkerAllocator() : undefined;
@@ -54,69 +55,87 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
   return { ...common, steps, stage, markers: marking?.markers };
 }
 
-/** Lists the copies of a build's inputs, with markers put in and with its kustomizations rewritten to work offline. */
+/** Lists the copies that the build reads in the staging folder. A later entry replaces an earlier one with its path. */
 function listStagedFiles(
-  { folder, settings: { closure, added, generated } }: Renderable<Build>,
+  build: Renderable<Build>,
   inputs: readonly string[],
   files: FileView,
   marking: MarkerAllocator | undefined,
 ): StagedFile[] {
-  const imports = closure.flatMap((included) => included.imports);
-  const isPartial = imports.some((imported) => imported.remote && !isOnDisk(imported, files));
-  const texts = new Map<string, string>();
+  const kustomizations = build.settings.closure;
+  const changedTexts = new Map<string, string>();
   for (const path of inputs) {
+    // Helm templates are not YAML, so they get no markers.
     const source = path.includes('/templates/') ? undefined : files.getFile(path);
-    if (marking && source?.manifests.length) texts.set(path, markFile(source, marking, files.memo));
+    if (marking && source?.manifests.length) changedTexts.set(path, markFile(source, marking, files.memo));
   }
-  const remoteFiles = new Map(
-    closure.flatMap((included) =>
-      included.imports
+  // A fetched remote file lies in the cache, and is staged at the path from which its kustomization imports it.
+  const cachePaths = new Map(
+    kustomizations.flatMap((kustomization) =>
+      kustomization.imports
         .filter((file) => file.remote?.type === 'file' && isOnDisk(file, files))
-        .map((file) => [getImportPath(file, included), file.path ?? ''] as const),
+        .map((file) => [getImportPath(file, kustomization), file.path ?? ''] as const),
     ),
   );
-  const readText = (place: string): string => {
-    const path = remoteFiles.get(place) ?? place;
-    return texts.get(path) ?? files.getText(path) ?? '';
+  const getText = (importPath: string): string => {
+    const path = cachePaths.get(importPath) ?? importPath;
+    return changedTexts.get(path) ?? files.getText(path) ?? '';
   };
-  const isListed = (path: string): boolean =>
-    mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(readText(path));
-  for (const [position, included] of closure.entries()) {
-    const isRoot = position === 0;
-    // A kustomization is rewritten only if a deployer changes it, it has imports or is linked, or a remote is missing.
-    if (!(isRoot && (added ?? generated)) && included.imports.length === 0 && !included.realFolder && !isPartial)
-      continue;
-    const written =
-      isRoot && generated
-        ? { resources: generated.filter(isListed).map((path) => getRelativePath(folder, path)) }
-        : parsePlainData(readText(included.file));
-    if (!isMap(written)) continue;
-    let edited = localizeImports(written, included, files);
-    if (isRoot && added) edited = addFields(edited, added.fields);
-    if (isPartial) edited = removeOrphans(edited, included, closure, { ...files, getText: readText });
-    texts.set(included.file, toYaml(edited));
-  }
-  const stage: StagedFile[] = [
-    ...inputs.filter(files.exists).map((path) => ({ path: toStagedPath(path), from: path })),
-    ...imports.flatMap(({ home, path }) =>
-      home === undefined || path === undefined || files.exists(`${home}/${CHART_FILE}`)
+  for (const [path, text] of rewriteKustomizations(build, files, getText)) changedTexts.set(path, text);
+
+  // Each fetched chart is copied to the folder in which Kustomize looks for it, unless it is vendored there.
+  const charts = kustomizations
+    .flatMap(({ imports }) => imports)
+    .flatMap(({ home, path }) => (home === undefined ? [] : { chartFolder: home, path }));
+  const copies: StagedFile[] = [
+    ...inputs.filter(files.exists).map((path) => ({ path, from: path })),
+    ...charts.flatMap(({ chartFolder, path }) =>
+      path === undefined || files.exists(`${chartFolder}/${CHART_FILE}`)
         ? []
-        : files.listFiles(path).map((from) => ({ path: toStagedPath(`${home}/${relativeTo(path, from)}`), from })),
+        : files.listFiles(path).map((from) => ({ path: `${chartFolder}/${relativeTo(path, from)}`, from })),
     ),
-    ...[...remoteFiles].map(([place, from]) =>
-      texts.has(from) ? { path: toStagedPath(place), text: readText(from) } : { path: toStagedPath(place), from },
-    ),
-    ...[...texts].map(([path, text]) => ({ path: toStagedPath(path), text })),
+    ...[...cachePaths].map(([path, from]) => (changedTexts.has(from) ? { path, text: getText(from) } : { path, from })),
+    ...[...changedTexts].map(([path, text]) => ({ path, text })),
   ];
   // Kustomize has no flag to skip a chart's schema, which may refer to others on the network.
-  const homes = imports.flatMap(({ home }) => (home === undefined ? [] : toStagedPath(home)));
-  return stage.filter(
-    ({ path }) => getBaseName(path) !== 'values.schema.json' || !homes.some((home) => isInside(path, home)),
-  );
+  const isChartSchema = (path: string): boolean =>
+    getBaseName(path) === 'values.schema.json' && charts.some(({ chartFolder }) => isInside(path, chartFolder));
+  return copies.filter(({ path }) => !isChartSchema(path)).map((copy) => ({ ...copy, path: toStagedPath(copy.path) }));
 }
 
-/** Whether a Secret's values may reach any object, by substitution into `added` or through a replacement. */
-function takesSecrets({ closure, added, takesSecrets: isSubstituted }: Build, files: FileView): boolean {
+/** Yields the path and the new text of each kustomization that must change for the build to work offline. */
+function* rewriteKustomizations(
+  { folder, settings }: Renderable<Build>,
+  files: FileView,
+  getText: (path: string) => string,
+): Generator<[path: string, text: string]> {
+  const { closure: kustomizations, added: deployerPatch, generated: generatedResources } = settings;
+  const lacksRemote = kustomizations.some(({ imports }) =>
+    imports.some((imported) => imported.remote && !isOnDisk(imported, files)),
+  );
+  const looksLikeResource = (path: string): boolean =>
+    mayBeFolder(path) || /apiVersion[^]*kind|kind[^]*apiVersion/.test(getText(path));
+  for (const [position, kustomization] of kustomizations.entries()) {
+    const isRoot = position === 0;
+    const isChangedByDeployer = isRoot && (deployerPatch ?? generatedResources) !== undefined;
+    // `realFolder` is set for a kustomization that is reached through a symbolic link.
+    if (!isChangedByDeployer && kustomization.imports.length === 0 && !kustomization.realFolder && !lacksRemote)
+      continue;
+    const written =
+      isRoot && generatedResources
+        ? { resources: generatedResources.filter(looksLikeResource).map((path) => getRelativePath(folder, path)) }
+        : parsePlainData(getText(kustomization.file));
+    if (!isMap(written)) continue;
+    let edited = localizeImports(written, kustomization, files);
+    if (isRoot && deployerPatch) edited = addFields(edited, deployerPatch.fields);
+    // A patch for an object of a missing remote base would fail the whole build.
+    if (lacksRemote) edited = removeOrphans(edited, kustomization, kustomizations, { ...files, getText });
+    yield [kustomization.file, toYaml(edited)];
+  }
+}
+
+/** Whether a Secret's values may reach any object, by substitution into a deployer's patch or through a replacement. */
+function mayCopySecretValues({ closure, added, takesSecrets: isSubstituted }: Build, files: FileView): boolean {
   if (added && isSubstituted) return true;
   return closure.some(({ file, inputs }) =>
     [file, ...inputs].some((path) => COPIES_SECRET.test(files.getText(path) ?? '')),
