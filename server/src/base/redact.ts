@@ -19,10 +19,14 @@ const CLOSING_PUNCTUATION = /[.,:;'`)\]>]$/;
 /** Parameters that select what to fetch. Any other parameter may hold a credential, whatever its name. */
 const PUBLIC_PARAMETER = /^(?:ref|version|timeout|submodules|depth|path|at|raw|inline|format|api-version)$/;
 
+/** A login in an address without a scheme, as Argo CD names OCI registries. */
+const SCHEMELESS_LOGIN = new RegExp(
+  String.raw`(?<![^\s'"=(])[\w.-]{1,64}:(?!\u200B?//)[^\s"\\/@]{1,256}(?=@\u200B?[\w-]+(?:\.[\w-]+)+(?::\d+)?/)`,
+  'g',
+);
+
 /** The first group of each pattern is kept, and the rest of the match is a credential. */
 const CREDENTIAL_PATTERNS = [
-  // A login in an address without a scheme, as Argo CD names OCI registries.
-  String.raw`(?<![^\s'"=(])()[\w.-]{1,64}:(?!\u200B?//)[^\s"\\/@]{1,256}(?=@\u200B?[\w-]+(?:\.[\w-]+)+(?::\d+)?/)`,
   // An HTTP header that a server or a program quotes.
   String.raw`(\b[Aa]uthorization['\\"]{0,2}[:=] ?[['\\"]{0,3}(?:Bearer|Basic|[Tt]oken) )${TOKEN_CHARACTER}+`,
   String.raw`((?<![\w-])(?:[Bb]earer|Basic) )${NOT_A_SIZE}(?![A-Z]?[a-z]+\b(?![\w-]|[.+/=]\w))(?:${TOKEN_CHARACTER}){4,}`,
@@ -42,7 +46,9 @@ export function redact(text: string): string {
 
 /** Masks tokens and leaves URLs intact. A login prompt needs that, because the user must open the URL in it. */
 export function redactTokens(text: string): string {
-  return CREDENTIAL_PATTERNS.reduce((result, pattern) => result.replace(pattern, `$1${MASK}`), text);
+  // The search for a login tries every word, which would delay the diagnostics of a large file.
+  const withoutLogins = text.includes('@') ? text.replace(SCHEMELESS_LOGIN, MASK) : text;
+  return CREDENTIAL_PATTERNS.reduce((result, pattern) => result.replace(pattern, `$1${MASK}`), withoutLogins);
 }
 
 /** Like `redact`, and also masks known secrets in the encodings in which a server or a program may echo them. */

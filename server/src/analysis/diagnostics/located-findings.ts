@@ -65,18 +65,18 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
       : yield* checkManifest(context, placed.manifest);
     const { manifest, offset } = placed;
     const inDocument = findings.length > 0 ? memo.get(manifest, locateInDocument, { findings, ...fileFacts }) : [];
-    for (const { found, span, ...details } of inDocument) {
+    for (const { found, span, uncertain, target, beforeOverlays } of inDocument) {
       if (getsUnitFromTemplate(context, found)) continue;
       const spanInFile = { start: span.start + offset, end: span.end + offset };
       const location = { source, manifest, origin: found.finding.origin, exact: true, layer: 0, span: spanInFile };
-      located.push({ ...attachLocation(found, location), ...details });
+      located.push(attachLocation(found, location, { uncertain, target, beforeOverlays }));
     }
     const errors = findValuesSyntaxError(context, placed.manifest);
     for (const found of errors.length > 0
       ? errors
       : unusedValues.filter(({ manifest }) => manifest === placed.manifest)) {
       const location = findSourceLocation(context, found.finding);
-      if (location) located.push({ ...attachLocation(found, location), rendered: !found.finding.span });
+      if (location) located.push(attachLocation(found, location, { rendered: !found.finding.span }));
     }
   }
   return located;
@@ -94,8 +94,28 @@ interface InDocument extends Pick<LocatedFinding, 'uncertain' | 'target' | 'befo
   readonly span: Span;
 }
 
-function attachLocation(found: RuleFinding, location: SourceLocation): LocatedFinding {
-  return { ...found, location, uncertain: found.finding.uncertain === true, rendered: false, beforeOverlays: false };
+/** Each field is copied by name. This runs for every finding after each edit, and V8 is slow to extend a spread object. */
+function attachLocation(
+  found: RuleFinding,
+  location: SourceLocation,
+  details: Partial<LocatedFinding>,
+): LocatedFinding {
+  const { rule, finding, manifest, subject, isAboutValue, isAboutUnusedValue } = found;
+  const { uncertain = finding.uncertain === true, rendered = false, beforeOverlays = false, about, target } = details;
+  return {
+    rule,
+    finding,
+    manifest,
+    subject,
+    isAboutValue,
+    isAboutUnusedValue,
+    location,
+    uncertain,
+    rendered,
+    beforeOverlays,
+    about,
+    target,
+  };
 }
 
 /** Locates findings relative to their document, so that the result survives edits to other documents of the file. */
@@ -145,12 +165,8 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       const location = locateCause(context, found.finding);
       if (!location) continue;
       const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);
-      located.push({
-        ...attachLocation(found, location),
-        rendered: true,
-        about,
-        target: binding && describeTarget(binding.target),
-      });
+      const target = binding && describeTarget(binding.target);
+      located.push(attachLocation(found, location, { rendered: true, about, target }));
     }
   }
   return {

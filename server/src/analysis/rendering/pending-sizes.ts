@@ -17,8 +17,8 @@ import { awaitsFirstRender } from './planned-renders';
 import { getTracer } from './tracing';
 import { suppliesSizes } from './value-flows';
 
-/** About this many renders can run side by side. A larger batch would delay the first hints. */
-const BATCH_SIZE = 4;
+/** Two renders and their marked runs can run side by side. A larger batch would delay the first hints. */
+const BATCH_SIZE = 2;
 /** The key of the renders that may affect any size in a file. */
 const EVERY_SIZE = null;
 
