@@ -7,6 +7,8 @@ import { startServer, until, usageOf, withServer } from './server.mjs';
 import { medianOf, timed } from './timing.mjs';
 
 const SCREEN_LINES = 50;
+/** About one line of typing. The first five edits or so are slower, until V8 has optimised the code. */
+const EDITS = 25;
 
 function editCpu(client, uri, line, run) {
   return client.change(uri, String(100 + (run % 900)), {
@@ -34,7 +36,7 @@ export async function editLargeFile(server, root) {
   const client = await startServer({ ...server, root });
   await setTimeout(1000);
   await untilDiagnostics(client, uri, () => client.open(uri, deployments(1000)));
-  const edit = await medianOf(9, async (run) => {
+  const edit = await medianOf(EDITS, async (run) => {
     await setTimeout(300);
     return untilDiagnostics(client, uri, () => editCpu(client, uri, line, run));
   });
