@@ -151,7 +151,7 @@ describe('the command', () => {
   });
 
   test('Ctrl+C kills the program behind the shim', async () => {
-    const root = writeWindowsFolder('c:/Repo', chartIn(''));
+    writeWindowsFolder('c:/Repo', chartIn(''));
     const { env, running } = await serveStandIns(hang);
     const { child, result } = startCommand('C:\\Repo', ['check', '--timeout', '600'], env);
     await expect.poll(() => running.size).toBe(1);

@@ -23,15 +23,13 @@ import {
   findWorkloadObstacle,
   listFileObstacles,
   listSyntaxObstacles,
+  MAX_CHOICES,
   NOT_IN_WORKLOAD,
   reportUnchanged,
   toChoice,
   type CommandChoice,
   type CommandResult,
 } from './result';
-
-/** A chart's default values may reach every environment, and each choice takes time to validate. */
-const MAX_CHOICES = 8;
 
 export function* makeGuaranteed(analysis: Analysis, path: string, position: Position): Task<CommandResult> {
   const cursor = createCursor(analysis, path, position);

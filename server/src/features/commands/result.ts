@@ -27,6 +27,9 @@ export interface CommandResult {
 }
 
 const MAX_NAMED = 2;
+/** A chart's default values may reach every environment, and each choice takes time to validate. */
+export const MAX_CHOICES = 8;
+
 export const NOT_IN_WORKLOAD = 'The cursor is not in a workload, nor in values that size one.';
 
 /** `done` is a sentence that says what the splices do. */
