@@ -25,7 +25,7 @@ function sha256(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
-function getFolder(): string {
+function getRendersFolder(): string {
   return `${getCacheFolder()}/renders`;
 }
 
@@ -40,7 +40,7 @@ export function computeCacheKey(job: RenderJob, disk: Disk): string | undefined 
 
 export function readCached(key: string): CachedRun | undefined {
   return tryOrUndefined(() => {
-    const file = `${getFolder()}/${key}`;
+    const file = `${getRendersFolder()}/${key}`;
     const text = readFileSync(file, 'utf8');
     // The first line is a checksum of the key and the body, which detects a damaged entry.
     const body = text.slice(text.indexOf('\n') + 1);
@@ -56,10 +56,10 @@ export function readCached(key: string): CachedRun | undefined {
 export function writeCached(key: string, run: CachedRun): void {
   tryOrUndefined(() => {
     const body = JSON.stringify(run);
-    mkdirSync(getFolder(), { recursive: true, mode: 0o700 });
+    mkdirSync(getRendersFolder(), { recursive: true, mode: 0o700 });
     // An existing entry is outdated or damaged, and may not be writable.
-    rmSync(`${getFolder()}/${key}`, { force: true, recursive: true });
-    writeFileSync(`${getFolder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
+    rmSync(`${getRendersFolder()}/${key}`, { force: true, recursive: true });
+    writeFileSync(`${getRendersFolder()}/${key}`, `${sha256(key + body)}\n${body}`, { mode: 0o600 });
     writtenSincePruning += body.length;
     if (writtenSincePruning > MAX_BYTES / 16) prune();
   });
@@ -68,14 +68,14 @@ export function writeCached(key: string, run: CachedRun): void {
 /** Deletes the least recently used entries, until there is room for what may be written before the next pruning. */
 function prune(): void {
   writtenSincePruning = 0;
-  const entries = readdirSync(getFolder()).flatMap((name) => {
-    const stats = REAL_DISK.stat(`${getFolder()}/${name}`);
+  const entries = readdirSync(getRendersFolder()).flatMap((name) => {
+    const stats = REAL_DISK.stat(`${getRendersFolder()}/${name}`);
     return stats ? [{ name, size: Math.max(stats.size, stats.blksize), used: stats.mtimeMs }] : [];
   });
   let room = MAX_BYTES * (15 / 16);
   for (const { name, size } of entries.sort((left, right) => right.used - left.used))
     if (!name.endsWith(EXTENSION) || (room -= size) < 0)
-      rmSync(`${getFolder()}/${name}`, { force: true, recursive: true });
+      rmSync(`${getRendersFolder()}/${name}`, { force: true, recursive: true });
 }
 
 function hashFile(disk: Disk, path: string): string | undefined {

@@ -28,7 +28,7 @@ export interface NodeFit {
 }
 
 /** Returns what one pod takes from a node, rounded as the scheduler rounds it. */
-export function computeFootprint(requests: Totals): Map<string, bigint> {
+function computeFootprint(requests: Totals): Map<string, bigint> {
   const footprint = new Map([[PODS, UNIT]]);
   for (const [name, total] of requests) {
     if (total.nanos > 0n) footprint.set(name, roundUp(total, name === 'cpu' ? MILLI : UNIT).nanos);
@@ -37,7 +37,7 @@ export function computeFootprint(requests: Totals): Map<string, bigint> {
 }
 
 /** Returns the group with `pods` more pods on each of its nodes. */
-export function withPods(group: NodeGroup, footprint: ReadonlyMap<string, bigint>, pods: number): NodeGroup {
+function withPods(group: NodeGroup, footprint: ReadonlyMap<string, bigint>, pods: number): NodeGroup {
   const placed = new Map(group.placed);
   for (const [name, nanos] of footprint) placed.set(name, (placed.get(name) ?? 0n) + nanos * BigInt(pods));
   return { ...group, placed };
@@ -125,7 +125,7 @@ function fitPods(
  * Returns how many more pods fit on each node of a group, and the resources that run out first. `byKubelet` is for a
  * pod with a nodeName, since the kubelet ignores extended resources that its node does not have.
  */
-export function countFreeSlots(
+function countFreeSlots(
   { node, placed }: NodeGroup,
   footprint: ReadonlyMap<string, bigint>,
   byKubelet: boolean,

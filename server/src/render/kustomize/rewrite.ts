@@ -1,10 +1,10 @@
 // Rewrites a kustomization so that Kustomize finds everything in the staging folder and downloads nothing.
-import { findCommonFolder, getBaseName, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
+import { getBaseName, isInside, resolveFrom, toRelativePath } from '../../base/paths';
 import { parsePlainData } from '../../syntax/plain-data';
 import { splitDocuments } from '../../syntax/scan/split';
 import { Data, isMap } from '../data';
 import { CHART_FILE } from '../helm/release';
-import { STAGE, toStagedPath } from '../job';
+import { toStagedPath } from '../job';
 import { FETCHED_MARK } from '../remotes';
 import type { FileView } from '../renderer';
 import { formatChartEntry, isChartField, type Import, type Kustomization } from './kustomization';
@@ -86,12 +86,9 @@ function isPresent(value: unknown): boolean {
 
 /** Returns a relative path that is valid in the staging folder, where even another drive is a folder. */
 export function getRelativePath(folder: string, path: string): string {
-  const [from, to] = [toStagedPath(folder), toStagedPath(path)];
-  const shared = findCommonFolder(from, to) || STAGE;
-  const exitedFolders = [...listAncestors(from)].filter(
-    (ancestor) => ancestor !== shared && isInside(ancestor, shared),
-  );
-  return `${'../'.repeat(exitedFolders.length) || './'}${relativeTo(shared, to)}`;
+  const relative = toRelativePath(toStagedPath(folder), toStagedPath(path));
+  // Without a leading dot, Kustomize could take a folder such as github.com/shop for a URL.
+  return relative.startsWith('../') ? relative : `./${relative}`;
 }
 
 /** Resolves a kustomization's paths as Kustomize does behind a symbolic link: `..` starts from the real folder. */
