@@ -1,6 +1,7 @@
 // The Import from Cluster command, and the dialogs that it shares with Measure Usage.
 import * as vscode from 'vscode';
 import type { EnvironmentChoice, ImportResult, MappingTarget } from '../../server/src/lsp/protocol';
+import { withDialog, type Dialog } from './dialog';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
@@ -26,15 +27,16 @@ export async function saveInFolder(
   }
 }
 
-export async function pickKubectlContext(server: Server, title: string, folder: string): Promise<string | undefined> {
+export async function pickKubectlContext(dialog: Dialog, server: Server, folder: string): Promise<string | undefined> {
   const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder });
   if (contexts.length === 0) throw new Error('kubectl has no contexts.');
-  return pickContext({ title, placeHolder: 'The kubectl context to read' }, contexts, current);
+  return pickContext(dialog, 'The kubectl context to read', contexts, current);
 }
 
 /** The current context comes first. `extraItems` come last, and are shown whatever the user types. */
 export async function pickContext(
-  options: vscode.QuickPickOptions,
+  dialog: Dialog,
+  placeholder: string,
   contexts: readonly string[],
   current: string | undefined,
   ...extraItems: { context: string; label: string }[]
@@ -44,12 +46,12 @@ export async function pickContext(
     // Only the current context has a description, so this sorts it to the top.
     .sort((left, right) => right.description.length - left.description.length);
   const allItems = [...items, ...extraItems.map((item) => ({ ...item, alwaysShow: true }))];
-  return (await vscode.window.showQuickPick(allItems, options))?.context;
+  return (await dialog.pick(allItems, placeholder))?.context;
 }
 
 /** Returns undefined if the user cancels. */
-export async function askNamespace(title: string): Promise<{ namespace: string | undefined } | undefined> {
-  const text = await vscode.window.showInputBox({ title, prompt: 'A namespace, or nothing for all that you may list' });
+export async function askNamespace(dialog: Dialog): Promise<{ namespace: string | undefined } | undefined> {
+  const text = await dialog.askText({ prompt: 'A namespace, or nothing for all that you may list' });
   return text === undefined ? undefined : { namespace: text.trim() || undefined };
 }
 
@@ -88,7 +90,8 @@ export function withProgress<T>(
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
   const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
-  const askEnvironment = (): Promise<MappingTarget | undefined> => askForEnvironment(title, saved);
+  const askEnvironment = (): Promise<MappingTarget | undefined> =>
+    withDialog(title, (dialog) => askForEnvironment(dialog, saved));
   const askAfterNotifying = async (): Promise<MappingTarget | undefined> => {
     const appliesTo = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
@@ -113,7 +116,7 @@ function notify(sentences: string[], isWarning: boolean, buttons: string[] = [])
 
 /** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
 async function askForEnvironment(
-  title: string,
+  dialog: Dialog,
   { context, choices }: ImportResult,
 ): Promise<MappingTarget | undefined> {
   const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
@@ -128,11 +131,10 @@ async function askForEnvironment(
     ...choices.filter(({ isSuggested }) => !isSuggested).map(toItem),
     byPath,
   ];
-  const placeHolder = `Which environment does context ${context} belong to?`;
-  const picked = await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });
+  const picked = await dialog.pick(items, `Which environment does context ${context} belong to?`);
   if (picked !== byPath) return picked?.environment === undefined ? undefined : { environment: picked.environment };
   const prompt = 'A values file, folder or glob that belongs to this cluster, relative to the workspace folder';
-  const match = (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }))?.trim();
+  const match = (await dialog.askText({ prompt }))?.trim();
   return match ? { match } : undefined;
 }
 
@@ -140,11 +142,15 @@ const TITLE = 'Import from cluster';
 
 export function importFromCluster(server: Server): Promise<void> {
   return saveInFolder(server, TITLE, async (folder) => {
-    const context = await pickKubectlContext(server, TITLE, folder);
-    const scope = context === undefined ? undefined : await askNamespace(TITLE);
-    if (context === undefined || !scope) return undefined;
-    return withProgress(server, `Importing from ${context}`, (token) =>
-      server.request('kubeHeadroom/import', { folder, context, ...scope }, token),
+    const params = await withDialog(TITLE, async (dialog) => {
+      const context = await pickKubectlContext(dialog, server, folder);
+      if (context === undefined) return undefined;
+      const scope = await askNamespace(dialog);
+      return scope && { folder, context, ...scope };
+    });
+    if (!params) return undefined;
+    return withProgress(server, `Importing from ${params.context}`, (token) =>
+      server.request('kubeHeadroom/import', params, token),
     );
   });
 }

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import type { ClusterLabels, ImportResult, MeasureParams, Requests } from '../../server/src/lsp/protocol';
+import { withDialog, type Dialog } from './dialog';
 import { askNamespace, pickContext, pickKubectlContext, saveInFolder, withProgress } from './import-command';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
 const TITLE = 'Measure usage';
 const LAST_URL_KEY = 'lastPrometheusUrl';
-/** These dialogs stay open without focus, because a URL or a token is often copied from another window. */
-const PERSISTENT_DIALOG = { title: TITLE, ignoreFocusOut: true };
 
 type Source = Partial<Pick<MeasureParams, 'prometheus' | 'krr' | 'context'>>;
 type Choices = Requests['kubeHeadroom/measureChoices'][1];
@@ -15,15 +14,25 @@ type Choices = Requests['kubeHeadroom/measureChoices'][1];
 export function measureUsage(server: Server, { secrets, workspaceState }: vscode.ExtensionContext): Promise<void> {
   return saveInFolder(server, TITLE, async (folder) => {
     const choices = await server.request('kubeHeadroom/measureChoices', { folder });
-    const source = await pickSource(choices, folder, workspaceState);
-    const context = source && (source.context ?? (await askContext(server, folder, source, choices.contexts)));
-    const scope = context ? await askNamespace(TITLE) : undefined;
-    return context && scope ? measure(server, secrets, { ...source, folder, context, ...scope }) : undefined;
+    const params = await withDialog(TITLE, async (dialog) => {
+      const source = await pickSource(dialog, choices, folder, workspaceState);
+      if (!source) return undefined;
+      const context = source.context ?? (await askContext(dialog, server, folder, source, choices.contexts));
+      if (!context) return undefined;
+      const scope = await askNamespace(dialog);
+      return scope && { ...source, folder, context, ...scope };
+    });
+    return params && measure(server, secrets, params);
   });
 }
 
 /** Picking a URL from the config is consent to contact it, so the URL is shown in full and is never the first item. */
-async function pickSource({ stores }: Choices, folder: string, state: vscode.Memento): Promise<Source | undefined> {
+async function pickSource(
+  dialog: Dialog,
+  { stores }: Choices,
+  folder: string,
+  state: vscode.Memento,
+): Promise<Source | undefined> {
   const items: (vscode.QuickPickItem & { choose: () => Source | Promise<Source | undefined> })[] = [
     {
       label: 'The cluster',
@@ -38,20 +47,19 @@ async function pickSource({ stores }: Choices, folder: string, state: vscode.Mem
     {
       label: 'Prometheus at a URL…',
       detail: 'Also Thanos, Mimir or VictoriaMetrics',
-      choose: () => askUrl(state),
+      choose: () => askUrl(dialog, state),
     },
     { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(folder) },
   ];
-  return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'Where to measure from' }))?.choose();
+  return (await dialog.pick(items, 'Where to measure from'))?.choose();
 }
 
-async function askUrl(workspaceState: vscode.Memento): Promise<Source | undefined> {
-  const text = await vscode.window.showInputBox({
-    ...PERSISTENT_DIALOG,
+async function askUrl(dialog: Dialog, workspaceState: vscode.Memento): Promise<Source | undefined> {
+  const text = await dialog.askText({
     prompt: 'The URL of Prometheus, up to /api/v1',
-    placeHolder: 'http://localhost:9090',
+    placeholder: 'http://localhost:9090',
     value: workspaceState.get(LAST_URL_KEY),
-    validateInput: (value) =>
+    validate: (value) =>
       /^https?:\/\/[^@\s/]+(?:\/\S*)?$/.test(value.trim())
         ? undefined
         : 'Write an http or https URL without a password.',
@@ -69,25 +77,24 @@ async function pickKrrFile(folder: string): Promise<Source | undefined> {
 }
 
 async function askContext(
+  dialog: Dialog,
   server: Server,
   folder: string,
   source: Source,
   configuredContexts: string[],
 ): Promise<string | undefined> {
-  if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(server, TITLE, folder);
+  if ((source.prometheus ?? source.krr) === undefined) return pickKubectlContext(dialog, server, folder);
   // A URL or a file needs no kubectl, but the measurements still need a context name.
   const { contexts, current } = await server
     .request('kubeHeadroom/contexts', { folder })
     .catch(() => ({ contexts: [], current: undefined }));
   const allContexts = [...new Set([...configuredContexts, ...contexts])];
-  const placeHolder = 'Which cluster are these figures from?';
+  const placeholder = 'Which cluster are these figures from?';
   const anotherName = { context: '', label: 'Another name…' };
   const picked =
-    allContexts.length > 0 ? await pickContext({ title: TITLE, placeHolder }, allContexts, current, anotherName) : '';
+    allContexts.length > 0 ? await pickContext(dialog, placeholder, allContexts, current, anotherName) : '';
   if (picked !== '') return picked;
-  return (
-    await vscode.window.showInputBox({ ...PERSISTENT_DIALOG, prompt: `${placeHolder} Give a name such as prod.` })
-  )?.trim();
+  return (await dialog.askText({ prompt: `${placeholder} Give a name such as prod.` }))?.trim();
 }
 
 async function pickCluster(context: string, clusters: readonly ClusterLabels[]): Promise<ClusterLabels | undefined> {
@@ -102,8 +109,8 @@ async function pickCluster(context: string, clusters: readonly ClusterLabels[]):
       matchesContext: Object.values(labels).includes(context),
     }))
     .sort((left, right) => Number(right.matchesContext) - Number(left.matchesContext));
-  const placeHolder = `The store holds several clusters. Which one is context ${context}?`;
-  return (await vscode.window.showQuickPick(items, { ...PERSISTENT_DIALOG, placeHolder }))?.labels;
+  const placeholder = `The store holds several clusters. Which one is context ${context}?`;
+  return (await withDialog(TITLE, (dialog) => dialog.pick(items, placeholder)))?.labels;
 }
 
 /** Retries after asking for a cluster or for credentials, if needed. Credentials are stored for their URL only. */
@@ -129,12 +136,15 @@ async function measure(
       if (secretKey && credentials && answer) await secrets.store(secretKey, credentials);
       return answer;
     }
-    credentials = await vscode.window.showInputBox({
-      ...PERSISTENT_DIALOG,
-      password: true,
-      placeHolder: 'A bearer token, or headers such as X-Scope-OrgID: team; Authorization: Basic …',
-      prompt: escapeLinks(`${answer.refusal} What you enter is kept in VS Code's secret storage, for this URL alone.`),
-    });
+    credentials = await withDialog(TITLE, (dialog) =>
+      dialog.askText({
+        password: true,
+        placeholder: 'A bearer token, or headers such as X-Scope-OrgID: team; Authorization: Basic …',
+        prompt: escapeLinks(
+          `${answer.refusal} What you enter is kept in VS Code's secret storage, for this URL alone.`,
+        ),
+      }),
+    );
     if (!credentials) return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Location, ReportScope } from '../../server/src/lsp/protocol';
+import { withDialog, type Dialog } from './dialog';
 import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import { escapeIcons } from './plain-text';
 import type { Server } from './server';
@@ -45,7 +46,8 @@ export class ReportPanel {
   }
 
   async chooseBase(): Promise<void> {
-    const choice = await askForBase(this.server);
+    const { branches } = await this.server.request('kubeHeadroom/branches', {});
+    const choice = await withDialog('Compare this branch with', (dialog) => askForBase(dialog, branches));
     if (!choice) return;
     await this.context.workspaceState.update(BASE_KEY, choice.revision);
     this.showChanges();
@@ -145,19 +147,18 @@ function buildHtml(webview: vscode.Webview, assets: vscode.Uri): string {
 }
 
 /** Asks for the revision to compare with, which is undefined for the default branch. Returns nothing if cancelled. */
-async function askForBase(server: Server): Promise<{ revision: string | undefined } | undefined> {
+async function askForBase(
+  dialog: Dialog,
+  branches: readonly string[],
+): Promise<{ revision: string | undefined } | undefined> {
   const typedByHand = { label: 'A tag or a commit…', revision: undefined };
-  const items = server
-    .request('kubeHeadroom/branches', {})
-    .then(({ branches }) => [
-      { label: 'The default branch', revision: undefined },
-      { label: 'The last commit', description: 'Uncommitted changes only', revision: 'HEAD' },
-      ...branches.map((revision) => ({ label: escapeIcons(revision), revision })),
-      typedByHand,
-    ]);
-  const title = 'Compare this branch with';
-  const item = await vscode.window.showQuickPick(items, { title });
+  const item = await dialog.pick([
+    { label: 'The default branch', revision: undefined },
+    { label: 'The last commit', description: 'Uncommitted changes only', revision: 'HEAD' },
+    ...branches.map((revision) => ({ label: escapeIcons(revision), revision })),
+    typedByHand,
+  ]);
   if (item !== typedByHand) return item;
-  const revision = (await vscode.window.showInputBox({ title, placeHolder: 'Such as v1.4.0 or HEAD~3' }))?.trim();
+  const revision = (await dialog.askText({ placeholder: 'Such as v1.4.0 or HEAD~3' }))?.trim();
   return revision ? { revision } : undefined;
 }

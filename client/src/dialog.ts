@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+
+interface TextQuestion extends Partial<Pick<vscode.InputBox, 'prompt' | 'placeholder' | 'value' | 'password'>> {
+  /** Returns what is wrong with the text, which then cannot be submitted. */
+  validate?: (text: string) => string | undefined;
+}
+
+/** Asks one question or a series of them, and closes the last one when `ask` has finished. */
+export async function withDialog<T>(title: string | undefined, ask: (dialog: Dialog) => Promise<T>): Promise<T> {
+  const dialog = new Dialog(title);
+  try {
+    return await ask(dialog);
+  } finally {
+    dialog.close();
+  }
+}
+
+/**
+ * A series of quick picks and input boxes, each of which stays open until the next one replaces it.
+ * `showQuickPick` would return the focus to the editor in between. A webview such as the report takes the focus
+ * asynchronously, and would take it away from the next question.
+ */
+export class Dialog {
+  private current: vscode.QuickInput | undefined;
+
+  constructor(private readonly title: string | undefined) {}
+
+  /** Returns undefined if the user cancels. */
+  pick<T extends vscode.QuickPickItem>(items: readonly T[], placeholder?: string): Promise<T | undefined> {
+    const picker = Object.assign(vscode.window.createQuickPick<T>(), { items, placeholder });
+    return this.show(picker, () => picker.selectedItems[0]);
+  }
+
+  /** Returns undefined if the user cancels. */
+  askText({ validate, ...options }: TextQuestion): Promise<string | undefined> {
+    const box = Object.assign(vscode.window.createInputBox(), options);
+    const checkText = (): string | undefined => (box.validationMessage = validate?.(box.value));
+    box.onDidChangeValue(checkText);
+    return this.show(box, () => (checkText() === undefined ? box.value : undefined));
+  }
+
+  close(): void {
+    this.current?.dispose();
+  }
+
+  /** `getAnswer` is called when the user accepts. If it returns undefined, the question remains open. */
+  private show<T>(
+    input: vscode.QuickInput & Pick<vscode.InputBox, 'onDidAccept'>,
+    getAnswer: () => T | undefined,
+  ): Promise<T | undefined> {
+    // The question stays open without focus, because a URL, a token or a commit is often copied from another window.
+    Object.assign(input, { title: this.title, ignoreFocusOut: true }).show();
+    this.current?.dispose();
+    this.current = input;
+    return new Promise((resolve) => {
+      input.onDidHide(() => {
+        resolve(undefined);
+      });
+      input.onDidAccept(() => {
+        const answer = getAnswer();
+        input.busy = answer !== undefined;
+        if (answer !== undefined) resolve(answer);
+      });
+    });
+  }
+}
