@@ -23,10 +23,15 @@ import { testWalkthrough } from './walkthrough.mjs';
 import { codeServerPath, QUIET_WINDOW, reportFrame, startCodeServer } from './code-server.mjs';
 
 const TIME_LIMIT_MS = 420_000;
+/** The default of `editor.quickSuggestionsDelay`. */
+const QUICK_SUGGESTIONS_DELAY_MS = 10;
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'kh-editor-')));
 const [workspace, host] = ['workspace', 'host'].map((name) => join(home, name));
 let windowOf;
+
+const findDialog = (page) => page.locator('.quick-input-widget');
+const findDialogInput = (page) => page.locator('.quick-input-box input');
 
 /** An extension cannot reach into a webview or a dialog, so the suite asks this process to. */
 const ACTIONS = {
@@ -39,10 +44,10 @@ const ACTIONS = {
   readHover: (page) => page.locator('.monaco-hover:visible').first().innerText(),
   clickInHover: (page, text) => page.locator('.monaco-hover:visible').getByText(text).click(),
   readNotifications: async (page) => (await page.locator('.notification-toast').allInnerTexts()).join('\n'),
-  /** Slowly enough for a completion list to open between two keys. */
-  type: async (page, text) => {
-    await page.keyboard.type(text, { delay: 150 });
-    await page.waitForTimeout(500);
+  /** Returns after the editor has asked for completions, since a timer that is set later with its delay fires later. */
+  type: async (page, character) => {
+    await page.keyboard.type(character);
+    await page.evaluate((delay) => new Promise((resolve) => setTimeout(resolve, delay)), QUICK_SUGGESTIONS_DELAY_MS);
   },
   waitForSuggestions: (page) => page.locator('.suggest-widget.visible .monaco-list-row.focused').waitFor(),
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
@@ -54,17 +59,28 @@ const ACTIONS = {
       .catch((error) => (error instanceof errors.TimeoutError ? '' : Promise.reject(error))),
   press: (page, key) => page.keyboard.press(key),
   answer: async (page, text) => {
-    await page.locator('.quick-input-widget').getByText(text).first().waitFor();
-    await page.keyboard.press('Enter');
+    await findDialog(page).getByText(text).first().waitFor();
+    await findDialogInput(page).press('Enter');
   },
   pick: (page, text) => page.locator('.quick-input-list').getByText(text).first().click(),
   /** Waits for the question before the bar, and types the answer that follows it. */
   enter: async (page, text) => {
     const [question, answer] = text.split('|');
-    await page.locator('.quick-input-widget').getByText(question).first().waitFor();
-    await page.locator('.quick-input-widget input:focus').fill(answer);
-    await page.keyboard.press('Enter');
+    await findDialog(page).getByText(question).first().waitFor();
+    await findDialogInput(page).fill(answer);
+    await findDialogInput(page).press('Enter');
   },
+  /** Counts from the first call, which must come after some dialog has been shown. */
+  countClosedDialogs: (page) =>
+    findDialog(page).evaluate((widget) => {
+      if (widget.closings !== undefined) return widget.closings;
+      let wasOpen = widget.checkVisibility();
+      new globalThis.MutationObserver(() => {
+        if (wasOpen && !widget.checkVisibility()) widget.closings++;
+        wasOpen = widget.checkVisibility();
+      }).observe(widget, { attributes: true });
+      return (widget.closings = 0);
+    }),
   countPictures: (page) =>
     page.locator('.monaco-hover:visible img').evaluateAll((all) => all.filter((one) => one.naturalWidth > 0).length),
   readLogs: () =>

@@ -32,6 +32,23 @@ async function assertTextBecomes(document, text) {
   await eventually('the text', () => document.getText() === text).catch(() => assert.equal(document.getText(), text));
 }
 
+/** Lets the completion list answer each character. The server answers the editor's request before this later one. */
+async function type(text) {
+  for (const character of text) {
+    await drive('type', character);
+    const { document, selection } = vscode.window.activeTextEditor;
+    await executeCommand('vscode.executeCompletionItemProvider', document.uri, selection.active);
+  }
+}
+
+/** A dialog that closes between two questions gives the focus to the report, which then dismisses the next question. */
+async function assertAsksInOneDialog(answerQuestions) {
+  const countClosed = async () => Number(await drive('countClosedDialogs'));
+  const before = await countClosed();
+  await answerQuestions();
+  assert.equal(await eventually('the dialog to close', async () => (await countClosed()) - before), 1);
+}
+
 async function open(path) {
   return (await vscode.window.showTextDocument(inWorkspace(path), { preview: false, viewColumn: 1 })).document;
 }
@@ -239,7 +256,7 @@ export const TESTS = {
     const head =
       'apiVersion: v1\nkind: Pod\nmetadata: { name: 16Gi }\nspec:\n    containers:\n        - name: app\n          ';
     const document = await openAtEnd(head);
-    await drive('type', 'resou');
+    await type('resou');
     await drive('waitForSuggestions');
     for (const [key, text] of [
       ['Enter', '2'],
@@ -247,7 +264,7 @@ export const TESTS = {
       ['Tab', '1Gi'],
     ]) {
       await drive('press', key);
-      await drive('type', text);
+      await type(text);
     }
     const block = [
       'resources:',
@@ -264,9 +281,9 @@ export const TESTS = {
     const head =
       'apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - name: app\n      resources:\n        limits:\n          cpu: ';
     const document = await openAtEnd(head);
-    await drive('type', '2');
+    await type('2');
     await drive('press', 'Enter');
-    await drive('type', 'memory: 1Gi');
+    await type('memory: 1Gi');
     await assertTextBecomes(document, `${head}2\n          memory: 1Gi`);
   },
 
@@ -356,9 +373,11 @@ export const TESTS = {
     await commit();
     await reportShows(/No change to capacity, quotas or findings/);
     await eventually('the hint to go', async () => !(await hints()).includes('+2 CPU'));
-    await drive('clickLink', 'Choose another base');
-    await drive('pick', 'A tag or a commit');
-    await drive('enter', 'to confirm|HEAD~1');
+    await assertAsksInOneDialog(async () => {
+      await drive('clickLink', 'Choose another base');
+      await drive('pick', 'A tag or a commit');
+      await drive('enter', 'to confirm|HEAD~1');
+    });
     await reportShows(/Compared with HEAD~1 [^]*prod requests 1Gi more memory/);
 
     await drive('clickCrumb', 'Overview');
@@ -376,10 +395,13 @@ export const TESTS = {
     await executeCommand('workbench.action.setDefaultLogLevel', vscode.LogLevel.Trace, 'kube-headroom.kube-headroom');
     const measure = async (askedForToken) => {
       const measuring = executeCommand('kubeHeadroom.measureUsage');
-      await drive('pick', 'Prometheus at a URL');
-      await drive('enter', `The URL of Prometheus|${STORE.url}`);
-      await drive('answer', 'staging');
-      await drive('answer', 'A namespace');
+      await assertAsksInOneDialog(async () => {
+        await drive('pick', 'Prometheus at a URL');
+        await drive('enter', 'The URL of Prometheus|localhost');
+        await drive('enter', `Write an http or https URL|${STORE.url}`);
+        await drive('answer', 'staging');
+        await drive('answer', 'A namespace');
+      });
       if (askedForToken) await drive('enter', `refused the request|${STORE.token}`);
       await eventually('its result', async () => (await drive('readNotifications')).includes('Measured 1 container'));
       if (askedForToken) {
