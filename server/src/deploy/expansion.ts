@@ -64,15 +64,15 @@ export class Expansion {
   /** The deployed sources (repositories) and stores (ConfigMaps and Secrets), by environment, kind and name. */
   private readonly deployed = new Map<string, Declaration[]>();
   /** The different specs with which each deployer has been followed. */
-  private readonly versions = new Map<string, unknown[]>();
-  private readonly writtenSources: Declaration[];
+  private readonly followedSpecs = new Map<string, unknown[]>();
+  private readonly sourcesInFiles: Declaration[];
   /** How many renders each deployer has so far, which makes their ids unique. */
   private readonly renderCounts = new Map<string, number>();
   private sourceCount = 0;
 
   constructor(private readonly inputs: PlanInputs) {
     this.sources = new SourceResolver(inputs);
-    this.writtenSources = [...inputs.declarations.values()].flat().filter(({ role }) => role === 'source');
+    this.sourcesInFiles = [...inputs.declarations.values()].flat().filter(({ role }) => role === 'source');
   }
 
   /** Records that some objects are in a cluster, and queues the deployers among them. */
@@ -124,7 +124,7 @@ export class Expansion {
     const findSource = (reference: DeclarationReference, isOptional = false): Declaration | undefined => {
       const found = findDeployed(reference);
       lacksObject ||= !found && !isOptional;
-      return found ?? findNearest(reference, this.writtenSources, context.rootFolder);
+      return found ?? findNearest(reference, this.sourcesInFiles, context.rootFolder);
     };
     const findStore = (reference: DeclarationReference, files: readonly string[] = []): Declaration | undefined => {
       this.readsStores = true;
@@ -141,29 +141,29 @@ export class Expansion {
 
   private *followDeployer({ deployer, context }: QueuedDeployer, specs: readonly DeploySpec[]): Task {
     const key = [context.environment, deployer.kind, deployer.namespace, deployer.name].join('\0');
-    const versions = getOrCreate(this.versions, key, () => []);
-    const version = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
+    const followedSpecs = getOrCreate(this.followedSpecs, key, () => []);
+    const ownSpec = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
     // Stop at a cycle, and at a second route to the same deployer.
-    if (context.ancestors.includes(key) || versions.some((seen) => isDeepEqual(seen, version))) return;
-    versions.push(version);
+    if (context.ancestors.includes(key) || followedSpecs.some((seen) => isDeepEqual(seen, ownSpec))) return;
+    followedSpecs.push(ownSpec);
     for (const { source, ...spec } of specs) {
       const deployment = this.toDeployment(spec, deployer, context);
-      const inner: DeployContext = {
+      const childContext: DeployContext = {
         ...deployment,
         rootFolder: context.rootFolder,
         ancestors: [...context.ancestors, key],
         rootDeployer: context.rootDeployer ?? deployer.address,
         hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
       };
-      const limitGap = this.countSource(inner.ancestors.length);
+      const limitGap = this.countSource(childContext.ancestors.length);
       if ('gap' in source) {
         this.gaps.push({ deployment, gap: limitGap ?? source.gap });
         this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
       } else if (limitGap) this.gaps.push({ deployment, gap: limitGap });
       else if ('files' in source) {
         if (source.partialGap) this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
-        this.addFiles(source.files, deployment, inner);
-      } else yield* this.addRender(context.hasSecrets ? markAsSecret(source) : source, deployment, inner);
+        this.addFiles(source.files, deployment, childContext);
+      } else yield* this.addRender(context.hasSecrets ? markAsSecret(source) : source, deployment, childContext);
     }
   }
 
@@ -208,11 +208,11 @@ export class Expansion {
   private *addRender(source: RenderSource, deployment: Deployment, context: DeployContext): Task {
     const base = source.renderable;
     const { folder, sources } = base;
-    const name = [context.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
-    const position = this.renderCounts.get(name) ?? 0;
-    this.renderCounts.set(name, position + 1);
+    const deployerKey = [context.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
+    const position = this.renderCounts.get(deployerKey) ?? 0;
+    this.renderCounts.set(deployerKey, position + 1);
     const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
-    const renderable = { ...base, id: createRenderId(folder, name, String(position)), deployment, ownFiles };
+    const renderable = { ...base, id: createRenderId(folder, deployerKey, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
     // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not
     // show how the chart is deployed, so the chart is still checked by itself.

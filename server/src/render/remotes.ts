@@ -92,7 +92,7 @@ interface GitAddress {
 }
 
 /** Rewrites of `host/path` that give all the addresses of a hosting service the same form. */
-const SERVICE_FORMS: readonly (readonly [RegExp, string])[] = [
+const HOSTING_REWRITES: readonly (readonly [RegExp, string])[] = [
   // Azure DevOps
   [/^(?:ssh\.dev\.azure\.com|vs-ssh\.visualstudio\.com)\/v3\/([^/]+\/[^/]+)\//, 'dev.azure.com/$1/_git/'],
   [/^([^./]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, 'dev.azure.com/$1/'],
@@ -135,7 +135,10 @@ export function compareGitUrls(leftUrl: string, rightUrl: string): 'same' | 'lik
 
 function parseGitAddress(url: string): GitAddress {
   const [, host = '', port = '', path = ''] = /^([^/]*?)(?::(\d+))?(?:\/(.*))?$/.exec(toCanonicalUrl(url)) ?? [];
-  const address = SERVICE_FORMS.reduce((text, [form, common]) => text.replace(form, common), `${host}/${path}`);
+  const address = HOSTING_REWRITES.reduce(
+    (text, [pattern, replacement]) => text.replace(pattern, replacement),
+    `${host}/${path}`,
+  );
   const [commonHost = '', ...segments] = address.split('/');
   const isHttp = /^(?:git::)?https?:/i.test(url.trim());
   return { isHttp, host: commonHost, port, path: segments.join('/') };

@@ -98,7 +98,7 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
   const className = admission?.priorityClass ?? '';
   const classPriority = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
   // An init container has exited before any eviction, so its limit does not cap the pod. Its request stays reserved.
-  const running = admission && {
+  const podAfterInit = admission && {
     ...admission.pod,
     containers: admission.pod.containers.filter(({ role }) => role !== 'init'),
   };
@@ -106,9 +106,10 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
     qosClass: admission?.qos.class,
     memoryRequest: admission?.requests.get('memory')?.nanos ?? 0n,
     memoryLimit:
-      running && isCapped(running, 'memory')
-        ? computeEffectiveTotals(running, 'limits', resolveOverhead(running, admission.runtimeClass)).get('memory')
-            ?.nanos
+      podAfterInit && isCapped(podAfterInit, 'memory')
+        ? computeEffectiveTotals(podAfterInit, 'limits', resolveOverhead(podAfterInit, admission.runtimeClass)).get(
+            'memory',
+          )?.nanos
         : undefined,
     priority: className.startsWith('system-') ? SYSTEM_PRIORITY : classPriority,
   };

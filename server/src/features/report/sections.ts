@@ -14,15 +14,15 @@ export interface Section extends Entries {
 }
 
 export function splitIntoSections(model: ReportModel): Section[] {
-  const selectTarget = indexEntries(model, ({ target }) => target);
+  const getTargetEntries = indexEntries(model, ({ target }) => target);
   const namespaces = groupBy(model.namespaces, ({ target }) => target);
   const nodes = groupBy(model.nodes, ({ target }) => target);
   return model.environments.map((entry) => {
-    const entries = selectTarget(entry.target);
-    const selectNamespace = indexEntries(entries, ({ namespace = '' }) => namespace);
+    const entries = getTargetEntries(entry.target);
+    const getNamespaceEntries = indexEntries(entries, ({ namespace = '' }) => namespace);
     const children = (namespaces.get(entry.target) ?? []).map((totals) => {
       const { namespace = '' } = totals;
-      return { ...selectNamespace(namespace), entry: totals, namespace, nodes: [], namespaces: [] };
+      return { ...getNamespaceEntries(namespace), entry: totals, namespace, nodes: [], namespaces: [] };
     });
     return { ...entries, entry, namespace: undefined, nodes: nodes.get(entry.target) ?? [], namespaces: children };
   });

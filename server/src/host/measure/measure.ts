@@ -43,7 +43,7 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   if (namespace !== undefined) requireNamespaceName(namespace);
   const file = getUsageFilePath(root, context);
   // Reject a damaged usage file before the long wait. It is read again afterwards, because it may change meanwhile.
-  parseSaved(await readTextOrEmpty(file), request);
+  parseSavedUsage(await readTextOrEmpty(file), request);
   const { failures, notes, ...reading } = await readSource(request);
   // The file's keys cannot contain a slash, and no real workload has one in its name.
   const measurements = reading.measurements.filter(
@@ -55,7 +55,7 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
       [`There is nothing to save${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
     );
   const { merged } = await updateFile(file, (text) => {
-    const saved = parseSaved(text, request);
+    const saved = parseSavedUsage(text, request);
     const merged = mergeMeasurements(saved.measurements, measurements);
     return { text: formatUsageFile({ ...saved, measurements: merged.all }, text), merged };
   });
@@ -72,14 +72,14 @@ async function readSource(request: MeasureRequest): Promise<UsageReading> {
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
   if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not the name of a Prometheus label.`);
   const date = toTimestamp(new Date());
-  const reading = { namespace, days, labels, date, timeoutSeconds, onProgress };
+  const readingRequest = { namespace, days, labels, date, timeoutSeconds, onProgress };
   if (krr) return readKrr(krr, context, namespace);
-  if (!prometheus) return readFromCluster(new Kubectl(request), context, reading);
+  if (!prometheus) return readFromCluster(new Kubectl(request), context, readingRequest);
   const transport = createUrlTransport(prometheus.url, { ...request, ...prometheus });
-  return readPrometheus(new PrometheusClient(transport, timeoutSeconds), reading);
+  return readPrometheus(new PrometheusClient(transport, timeoutSeconds), readingRequest);
 }
 
-function parseSaved(text: string, { root, context }: MeasureRequest): Omit<UsageFile, 'byWorkload'> {
+function parseSavedUsage(text: string, { root, context }: MeasureRequest): Omit<UsageFile, 'byWorkload'> {
   if (text.trim() === '') return { context, measurements: [], unknownKeys: {} };
   const saved = finish(readUsageFile(text));
   if ('context' in saved && saved.context === context) return saved;
@@ -95,10 +95,12 @@ function describeResult(context: string, fresh: readonly Measurement[], { all, k
   );
   const measured = new Set(fresh.map(getContainerKey));
   const updated = all.filter((measurement) => measured.has(getContainerKey(measurement)));
-  const scarceCount = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
-  const oldest = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
+  const insufficientCount = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
+  const oldestKeptDate = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
   let summary = `Measured ${joinWords(counts)}, for context ${context}.`;
-  if (scarceCount > 0)
-    summary += ` ${scarceCount} of them ${scarceCount > 1 ? 'have' : 'has'} too little data for advice.`;
-  return oldest ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldest} on.` : summary;
+  if (insufficientCount > 0)
+    summary += ` ${insufficientCount} of them ${insufficientCount > 1 ? 'have' : 'has'} too little data for advice.`;
+  return oldestKeptDate
+    ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldestKeptDate} on.`
+    : summary;
 }

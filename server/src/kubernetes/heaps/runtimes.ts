@@ -67,7 +67,7 @@ interface Notation {
   readonly isHexadecimal?: boolean;
 }
 
-const HUNDRED = 100n * UNIT;
+const HUNDRED_PERCENT = 100n * UNIT;
 /** Neither the JVM nor .NET starts with a heap of 2Mi or less. */
 const MIN_HEAP = 2n * MEBI + UNIT;
 
@@ -112,8 +112,8 @@ const JVM_HEAP = withMinimum(MIN_HEAP, {
 });
 const JVM_INITIAL_HEAP = withMinimum(MEBI, JVM_SIZE);
 /** The real minimum depends on the version and the processor, but no JVM starts with less than this. */
-const JVM_AREA = withMinimum(64n * KIBIBYTE * UNIT, JVM_SIZE);
-const JVM_STACK: Notation = { ...JVM_AREA, usualUnit: 'K' };
+const JVM_NON_HEAP_SIZE = withMinimum(64n * KIBIBYTE * UNIT, JVM_SIZE);
+const JVM_STACK: Notation = { ...JVM_NON_HEAP_SIZE, usualUnit: 'K' };
 
 /** Builds a notation with no valid value, for a flag that is joined to its value in a way that the runtime rejects. */
 function rejectEveryValue(takes: string): Notation {
@@ -123,7 +123,7 @@ function rejectEveryValue(takes: string): Notation {
 const JVM_PERCENTAGE: Notation = {
   parse(text) {
     const nanos = /^[\d.]+$/.test(text) ? tryParseQuantity(text)?.nanos : undefined;
-    return nanos !== undefined && nanos <= HUNDRED ? nanos : undefined;
+    return nanos !== undefined && nanos <= HUNDRED_PERCENT ? nanos : undefined;
   },
   // Some builds of Java 8 insist on the decimal point.
   spell: (nanos) => `${nanos / UNIT}.0`,
@@ -133,8 +133,8 @@ const JVM_PERCENTAGE: Notation = {
 
 /** The older way to give a share of memory, in which 2 means a half. */
 const JVM_FRACTION: Notation = {
-  parse: (text) => (/^[1-9]\d{0,5}$/.test(text) ? HUNDRED / BigInt(text) : undefined),
-  spell: (nanos) => String(divideUp(HUNDRED, nanos)),
+  parse: (text) => (/^[1-9]\d{0,5}$/.test(text) ? HUNDRED_PERCENT / BigInt(text) : undefined),
+  spell: (nanos) => String(divideUp(HUNDRED_PERCENT, nanos)),
   takes: 'a whole number',
   isShare: true,
 };
@@ -190,7 +190,7 @@ export const RUNTIMES: readonly Runtime[] = [
       { flag: /^(?:-J)?-XX:MaxRAMFraction=/, sets: 'percentage', notation: JVM_FRACTION, isFallback: true },
       { flag: /^(?:-J)?-XX:(?:Initial|Min)RAMPercentage=/, sets: 'other', notation: JVM_PERCENTAGE },
       { flag: /^(?:-J)?-Xss/, sets: 'other', notation: JVM_STACK },
-      { flag: /^(?:-J)?-XX:(?:MaxMetaspace|ReservedCodeCache)Size=/, sets: 'other', notation: JVM_AREA },
+      { flag: /^(?:-J)?-XX:(?:MaxMetaspace|ReservedCodeCache)Size=/, sets: 'other', notation: JVM_NON_HEAP_SIZE },
       { flag: /^(?:-J)?-XX:(?:Metaspace|MaxDirectMemory)Size=/, sets: 'other', notation: JVM_SIZE },
     ],
     sources: [

@@ -25,7 +25,7 @@ export function readFragments(
   const nestedObjects: KubernetesObject[] = [];
   /** The path at which each node is first visited. For an anchored node, that is the path of its anchor. */
   const firstPaths = new Map<TreeNode, FieldPath>();
-  const readBlockNodes = new Set<TreeNode>();
+  const nodesReadAsBlocks = new Set<TreeNode>();
   let revisits = 0;
   const visit = (node: TreeNode | undefined, path: (string | number)[]): void => {
     if (!node || node.kind === 'scalar' || notes.handled.has(node)) return;
@@ -33,15 +33,15 @@ export function readFragments(
     if (!firstPaths.has(node)) firstPaths.set(node, path);
     const field = (): Field => start.at(path);
     if (node.kind === 'list' && getEntry(getEntry(node, 0)?.value, 'op')) {
-      readOperations(field().items());
+      readJsonPatch(field().items());
       return;
     }
     if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
       // An anchored map that is used as a block is read at its anchor too, whatever key it has there.
       for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
         const anchor = firstPaths.get(anchored);
-        if (anchor && anchor !== path && !readBlockNodes.has(anchored)) readBlock(start.at(anchor));
-        readBlockNodes.add(anchored);
+        if (anchor && anchor !== path && !nodesReadAsBlocks.has(anchored)) readBlock(start.at(anchor));
+        nodesReadAsBlocks.add(anchored);
       }
       readBlock(field());
       return;
@@ -69,7 +69,7 @@ function isBlock(node: TreeNode): boolean {
 }
 
 function readBlock(field: Field): void {
-  noteLooseBlock(field, new Map(SIDES.map((side) => [side, readSide(field.get(side), side)])));
+  notePartialBlock(field, new Map(SIDES.map((side) => [side, readSide(field.get(side), side)])));
 }
 
 function readSide(field: Field, side: Side): Map<string, Amount> {
@@ -87,7 +87,7 @@ function readEntry(field: Field, side: Side, key: string): Amount {
   return readAmount(field, key === 'storage' ? claimRole : side, key);
 }
 
-function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
+function notePartialBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, ReadonlyMap<string, Amount>>): void {
   const requirements: Requirements = {
     origin,
     requests: sides.get('requests') ?? NO_RESOURCES,
@@ -98,7 +98,7 @@ function noteLooseBlock({ notes, origin }: Field, sides: ReadonlyMap<Side, Reado
 }
 
 /** Reads a JSON 6902 patch. Operations on one block are read together, to compare a request with its limit. */
-function readOperations(operations: readonly Field[]): void {
+function readJsonPatch(operations: readonly Field[]): void {
   const blocks = new Map<string, { field: Field; sides: Map<Side, Map<string, Amount>> }>();
   for (const operation of operations) {
     const pointer = operation.get('path').string() ?? '';
@@ -119,7 +119,7 @@ function readOperations(operations: readonly Field[]): void {
       }
     }
   }
-  for (const { field, sides } of blocks.values()) noteLooseBlock(field, sides);
+  for (const { field, sides } of blocks.values()) notePartialBlock(field, sides);
 }
 
 function readOtherOperation(pointer: string, value: Field): void {
