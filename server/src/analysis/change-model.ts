@@ -18,21 +18,21 @@ export interface ChangeOptions {
 export interface ChangeModel {
   /** The environments in which something differs, sorted by title. */
   readonly environments: readonly EnvironmentChange[];
-  /** The changed findings that belong to no single changed namespace. */
+  /** The new, worse and resolved findings that are not listed under a namespace in `environments`. */
   readonly findings: readonly FindingChange[];
-  /** The parts of the change that could not be compared, and that belong to no single changed namespace. */
+  /** The parts of the change that could not be compared, and that are not listed under a namespace. */
   readonly notCompared: readonly NotCompared[];
   /** The workloads, charts and files that could not be counted on either side, and that the change does not touch. */
   readonly notCounted: readonly NotCounted[];
 }
 
-/** The two versions of a thing. A version is undefined if the thing does not exist on that side. */
+/** An item in the baseline (`before`) and in the workspace (`after`). It is undefined where it does not exist. */
 export interface Versions<T> {
   readonly before: T | undefined;
   readonly after: T | undefined;
 }
 
-/** At least one version exists. `latest` is the later one, or the earlier one if the thing was removed. */
+/** Versions of which at least one exists. `latest` is `after`, or `before` if the item was removed. */
 export type VersionPair<T> = Versions<T> & { readonly latest: T };
 
 /** Returns a pair for each later item, and then one for each earlier item that no later item was matched with. */
@@ -60,7 +60,7 @@ export interface NamespaceChange {
   // These two sums leave out the workloads that could be counted on only one side.
   readonly before: Sum;
   readonly after: Sum;
-  /** False for a side on which nothing, counted or not, is deployed to the namespace. */
+  /** For each side, whether anything is deployed to the namespace, even something that could not be counted. */
   readonly existed: Readonly<Record<'before' | 'after', boolean>>;
   readonly growth: Growth;
   /** True if everything that is deployed to the namespace is counted on both sides. */
@@ -81,7 +81,7 @@ export interface WorkloadSize extends Pick<
   readonly isClaim: boolean;
   readonly isJob: boolean;
   readonly qosClass: QosClass | undefined;
-  /** The range of pods, if the workload may run more or fewer than `replicas`. */
+  /** The minimum and maximum number of pods, if the workload may run more or fewer than `replicas`. */
   readonly autoscaled: { readonly least: number; readonly most: number } | undefined;
   /** The storage of one pod, or of the PVC. */
   readonly storage: Total;
@@ -108,9 +108,9 @@ export interface Growth {
   readonly limits: ReadonlyMap<string, bigint>;
   /** The change in requests per node, for DaemonSets whose nodes are unknown. */
   readonly onEachNode: ReadonlyMap<string, bigint>;
-  /** The change in the quantities that have a price. */
+  /** The change in the amounts from which the cost is calculated. */
   readonly billed: Billed;
-  /** True if Jobs, which have no price, account for some of the change in requests. */
+  /** True if Jobs, which are left out of the cost, account for some of the change in requests. */
   readonly hasJobs: boolean;
   /** The number of workloads that have changed by an unknown amount. */
   readonly unknownWorkloadCount: number;
@@ -143,11 +143,11 @@ export interface FindingChange {
   readonly diagnostic: Diagnostic;
 }
 
-/** Something that could not be counted and that the change touches, so that its effect is unknown. */
+/** A workload, chart or file that the change touches but that could not be counted, so the effect is unknown. */
 export interface NotCompared extends NotCounted {
   readonly side: 'before' | 'after' | 'both';
   readonly sizes: readonly WrittenSizeChange[];
-  /** True if the change may alter what is requested there, in which case `diff` and `check --since` cannot pass. */
+  /** True if the change may alter this item's requests, in which case `diff` and `check --since` cannot pass. */
   readonly isBlocking: boolean;
   /** True if a `render-failed` finding already reports the cause. */
   readonly hasFinding?: boolean;

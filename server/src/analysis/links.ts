@@ -12,7 +12,7 @@ export function listFileAliases({ workspace, services }: AnalysisContext, path: 
   return [realPath, ...(services.memo.get(links, groupLinksByTarget, { links }).get(realPath) ?? [])];
 }
 
-/** Lists the paths of the same file that sort before `path` and for which `isShown` is true. */
+/** Lists the paths that come before `path` in `listFileAliases`, and for which `isShown` is true. */
 export function listEarlierAliases(
   context: AnalysisContext,
   path: string,

@@ -44,16 +44,18 @@ export const PRICES_SCHEMA: Schema = {
 
 export type WrittenPrices = Partial<Record<PricedResource | 'currency', string>>;
 
+/** Fills in the prices that the config omits. If it sets no price at all, `currency` is ignored and USD is used. */
 export function resolvePrices({ currency = LIST_PRICES.currency, ...writtenPrices }: WrittenPrices = {}): Prices {
   const written = PRICED_RESOURCES.filter((name) => writtenPrices[name] !== undefined);
   if (written.length === 0) return LIST_PRICES;
   const resolvePrice = (name: PricedResource): number =>
     Number(writtenPrices[name] ?? (currency === LIST_PRICES.currency ? LIST_PRICES[name] : 0));
-  const [cpu, memory, storage, gpu] = [
-    resolvePrice('cpu'),
-    resolvePrice('memory'),
-    resolvePrice('storage'),
-    resolvePrice('gpu'),
-  ];
-  return { currency, cpu, memory, storage, gpu, written };
+  return {
+    currency,
+    cpu: resolvePrice('cpu'),
+    memory: resolvePrice('memory'),
+    storage: resolvePrice('storage'),
+    gpu: resolvePrice('gpu'),
+    written,
+  };
 }

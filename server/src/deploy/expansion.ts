@@ -28,18 +28,19 @@ export interface PlanInputs extends WorkspaceFiles {
 export interface PlanGap {
   readonly deployment: Deployment;
   readonly gap: Gap;
-  /** The rest of the source was followed. */
+  /** True if the gap covers only part of the source, and the rest was followed. */
   readonly isPartial?: boolean;
 }
 
 /** Where some objects are deployed, and through which deployers. */
 interface DeployContext extends Deployment {
+  /** The folder of the top-level deployer, which no other deployer deploys. */
   readonly rootFolder: string;
   /** The keys of the deployers that lead here, outermost first. */
   readonly ancestors: readonly string[];
   /** The address of the first of `ancestors`. */
   readonly rootDeployer?: Address | undefined;
-  /** One of `ancestors` may have substituted values from a Secret into the objects. */
+  /** True if one of `ancestors` may have substituted values from a Secret into the objects. */
   readonly hasSecrets?: boolean | undefined;
 }
 
@@ -56,15 +57,16 @@ export class Expansion {
   readonly gaps: PlanGap[] = [];
   /** For each deployed (claimed) file or folder, the folders of the top-level deployers that lead to it. */
   readonly claims = new Map<string, Set<string>>();
-  /** For each file or folder whose objects were added through a deployer, the roots' deployers that lead to it. */
+  /** For each file or folder whose objects were added through a deployer, the top-level deployers that lead to it. */
   readonly rootDeployers = new Map<string, Set<Address | undefined>>();
-  /** A deployer has looked up a ConfigMap or a Secret. */
+  /** True once a deployer has looked up a ConfigMap or a Secret. */
   readsStores = false;
   private readonly queue: QueuedDeployer[] = [];
   /** The deployed sources (repositories) and stores (ConfigMaps and Secrets), by environment, kind and name. */
   private readonly deployed = new Map<string, Declaration[]>();
-  /** The different specs with which each deployer has been followed. */
+  /** Each distinct `spec` field (or whole text, if it cannot be read) with which a deployer has been followed. */
   private readonly followedSpecs = new Map<string, unknown[]>();
+  /** The repositories that are declared in any workspace file, whether or not they are deployed. */
   private readonly sourcesInFiles: Declaration[];
   /** How many renders each deployer has so far, which makes their ids unique. */
   private readonly renderCounts = new Map<string, number>();
@@ -89,8 +91,9 @@ export class Expansion {
   }
 
   /**
-   * Follows the queued deployers in rounds. A deployer that refers to a missing object waits, since another may
-   * deploy it. Once a whole round has waited, they are followed without it, starting with those that deploy folders.
+   * Follows the queued deployers in rounds. A deployer that refers to a missing object waits for the next round, since
+   * another deployer may deploy that object. If a round makes no progress, the waiting deployers are followed anyway.
+   * Those that deploy folders go first, because a folder may contain the objects that the others need.
    */
   *run(): Task {
     for (let isStalled = false; this.queue.length > 0;) {
@@ -120,12 +123,13 @@ export class Expansion {
     let lacksObject = false;
     const findDeployed = (reference: DeclarationReference): Declaration | undefined =>
       this.deployed.get(toObjectKey(context, reference))?.findLast((object) => matchesReference(object, reference));
-    // A source is usually the same in every cluster, so any file may supply it. Values differ between clusters.
+    // A repository is usually the same in every cluster, so one that is not deployed is taken from any file.
     const findSource = (reference: DeclarationReference, isOptional = false): Declaration | undefined => {
       const found = findDeployed(reference);
       lacksObject ||= !found && !isOptional;
       return found ?? findNearest(reference, this.sourcesInFiles, context.rootFolder);
     };
+    // ConfigMaps and Secrets differ between clusters, so one that is not deployed is taken only from `files`.
     const findStore = (reference: DeclarationReference, files: readonly string[] = []): Declaration | undefined => {
       this.readsStores = true;
       const found = findDeployed(reference);
@@ -143,7 +147,7 @@ export class Expansion {
     const key = [context.environment, deployer.kind, deployer.namespace, deployer.name].join('\0');
     const followedSpecs = getOrCreate(this.followedSpecs, key, () => []);
     const ownSpec = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
-    // Stop at a cycle, and at a second route to the same deployer.
+    // Stop at a cycle, or if the same deployer has already been followed with the same spec.
     if (context.ancestors.includes(key) || followedSpecs.some((seen) => isDeepEqual(seen, ownSpec))) return;
     followedSpecs.push(ownSpec);
     for (const { source, ...spec } of specs) {
@@ -170,16 +174,15 @@ export class Expansion {
   private toDeployment(spec: Omit<DeploySpec, 'source'>, { address }: Declaration, context: DeployContext): Deployment {
     const { cluster, takesFrom = [], ...settings } = spec;
     const isInUserFile = address.render === undefined && this.inputs.isUserFile(address.file);
+    const parameterAddresses = Object.values(spec.parameters ?? {}).flatMap((variable) => variable.address ?? []);
+    const unrenderedValueFiles = takesFrom.flatMap(({ render, file }) => (render ? [] : file));
     return {
       ...settings,
       environment: cluster === null ? UNKNOWN_ENVIRONMENT : (cluster ?? context.environment),
       home: isInUserFile ? address.file : context.home,
       assumption: spec.assumption ?? context.assumption,
-      takesFrom: [...takesFrom, ...Object.values(spec.parameters ?? {}).flatMap((variable) => variable.address ?? [])],
-      ownFiles: [
-        ...(isInUserFile ? [address.file] : context.ownFiles),
-        ...takesFrom.flatMap(({ render, file }) => (render ? [] : file)),
-      ],
+      takesFrom: [...takesFrom, ...parameterAddresses],
+      ownFiles: [...(isInUserFile ? [address.file] : context.ownFiles), ...unrenderedValueFiles],
     };
   }
 
@@ -214,10 +217,10 @@ export class Expansion {
     const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
     const renderable = { ...base, id: createRenderId(folder, deployerKey, String(position)), deployment, ownFiles };
     this.renderables.push(renderable);
-    // A rendered deployer that names a file such as values-.yaml lacks a value that is set elsewhere. It does not
-    // show how the chart is deployed, so the chart is still checked by itself.
-    if (!source.lacksValues || deployment.by?.address.render === undefined)
-      this.claim([folder, ...sources.files, ...sources.folders], context);
+    // A template that is rendered without one of its values can produce a deployer whose values file does not exist,
+    // such as values-.yaml. The chart is then left unclaimed, so that it is still checked as a standalone chart.
+    const isIncompleteDeployer = source.lacksValues && deployment.by?.address.render !== undefined;
+    if (!isIncompleteDeployer) this.claim([folder, ...sources.files, ...sources.folders], context);
     const declarations = yield* this.inputs.readOutput(renderable);
     if (!declarations) return;
     this.recordRootDeployer([folder, ...sources.files], context);

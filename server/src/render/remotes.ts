@@ -32,13 +32,11 @@ const FETCHED_FOLDER = 'sources';
 
 /** Returns the same text for every spelling of a URL: with any scheme or user, in scp form, with or without `.git`. */
 export function toCanonicalUrl(url: string): string {
-  // The steps turn `git@host:path` into `host/path`, then drop the scheme and user, a default port, and `.git`.
-  return removeLogin(url.trim())
-    .replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/')
-    .replace(/^(?:git::)?(?:[\w+.-]+:\/\/)?(?:[^/]*@)?/, '')
-    .replace(/^([^/]+):(?:22|80|443)\//, '$1/')
-    .replace(/(?:\.git)?\/*$/, '')
-    .toLowerCase();
+  // The scp form `git@host:path` becomes `host/path`.
+  const withoutScpForm = removeLogin(url.trim()).replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/');
+  const withoutSchemeAndUser = withoutScpForm.replace(/^(?:git::)?(?:[\w+.-]+:\/\/)?(?:[^/]*@)?/, '');
+  const withoutDefaultPort = withoutSchemeAndUser.replace(/^([^/]+):(?:22|80|443)\//, '$1/');
+  return withoutDefaultPort.replace(/(?:\.git)?\/*$/, '').toLowerCase();
 }
 
 /** The URL of a chart is that of its repository, followed by the chart's name. */
@@ -58,19 +56,23 @@ export function describeRemote(remote: Remote): string {
   return `${redact(removeLogin(getRemoteUrl(remote)))}${version}`;
 }
 
-/** Returns a remote's folder in the cache. No two remotes share one, so one cannot replace the copy of another. */
+/** Returns a remote's folder in the cache. The URL is escaped, so that a fetch cannot overwrite another remote. */
 export function getFetchedFolder(cache: string, remote: Remote): string {
   const escapeSegment = (text: string): string =>
     text.replace(/[^\w.-]|^\.|\.$/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
   const url =
     remote.type === 'file' ? removeLogin(remote.url).replace(/^\w+:\/\//, '') : toCanonicalUrl(getRemoteUrl(remote));
   const segments = hashCredentials(url).split('/').filter(Boolean).map(escapeSegment);
-  // The tag 1.2 and the range 1.2 are different charts.
-  const key = remote.type === 'chart' && remote.isTag && !/^v?\d+\.\d+\.\d/.test(remote.version) ? 'tag' : 'version';
+  // The OCI tag 1.2 and the version range 1.2 can select different charts, so they need separate folders.
+  const isAmbiguousTag = remote.type === 'chart' && remote.isTag && !/^v?\d+\.\d+\.\d/.test(remote.version);
+  const key = isAmbiguousTag ? 'tag' : 'version';
   return [cache, FETCHED_FOLDER, remote.type, ...segments, `${key}=${escapeSegment(remote.version)}`].join('/');
 }
 
-/** A query may hold a token, which must not become a folder's name, and may also select the file. */
+/**
+ * Removes credentials, such as a token in the query string, so that they do not appear in a folder name. A hash of the
+ * original address is appended, because addresses that differ only in the removed text may serve different files.
+ */
 function hashCredentials(address: string): string {
   const redacted = redact(`://${address}`).slice('://'.length);
   if (redacted === address) return address;
@@ -81,7 +83,7 @@ export function isFetchedPath(cache: string, path: string): boolean {
   return isInside(path, `${cache}/${FETCHED_FOLDER}`);
 }
 
-/** Returns the folder of a remote that a file names: the local copy that the config maps it to, or else the cache's. */
+/** Returns the folder of a remote that file `namedIn` refers to: its local copy in the config, or its cache folder. */
 export type RemoteLocator = (remote: Remote, namedIn: string) => Readonly<{ folder: string; isMapped: boolean }>;
 
 interface GitAddress {
@@ -91,7 +93,7 @@ interface GitAddress {
   readonly path: string;
 }
 
-/** Rewrites of `host/path` that give all the addresses of a hosting service the same form. */
+/** Rewrites of `host/path` that make a repository's SSH and HTTPS addresses equal on well-known git hosts. */
 const HOSTING_REWRITES: readonly (readonly [RegExp, string])[] = [
   // Azure DevOps
   [/^(?:ssh\.dev\.azure\.com|vs-ssh\.visualstudio\.com)\/v3\/([^/]+\/[^/]+)\//, 'dev.azure.com/$1/_git/'],
@@ -104,7 +106,7 @@ const HOSTING_REWRITES: readonly (readonly [RegExp, string])[] = [
 /** Matches a prefix that only HTTP paths have: Bitbucket Server's `scm`, Gerrit's `a`, or a server's own folder. */
 const HTTP_PATH_PREFIX = /^(?:(?:[^/]+\/)?scm|a|git|gitlab|gitea|forgejo)\//;
 
-/** Finds the local copy that the config gives for a remote. A repository of charts has each in a folder of its name. */
+/** Finds a remote's local copy in the config. A copy of a whole chart repository has a subfolder for each chart. */
 export function findLocalCopy(remote: Remote, copies: readonly { url: string; folder: string }[]): string | undefined {
   const findFolder = (url: string): string | undefined =>
     copies.find((copy) =>
@@ -125,6 +127,7 @@ export function compareGitUrls(leftUrl: string, rightUrl: string): 'same' | 'lik
   const [left, right] = [parseGitAddress(leftUrl), parseGitAddress(rightUrl)];
   if (left.isHttp && right.isHttp)
     return left.host === right.host && left.port === right.port && left.path === right.path ? 'same' : 'different';
+  // At least one URL is not HTTP, and is treated as SSH. The other may use either protocol.
   const [ssh, counterpart] = left.isHttp ? [right, left] : [left, right];
   const paths = [counterpart.path, ...(counterpart.isHttp ? [counterpart.path.replace(HTTP_PATH_PREFIX, '')] : [])];
   if (ssh.path === '' || !paths.includes(ssh.path)) return 'different';

@@ -1,4 +1,4 @@
-// The report's entries on nodes: what is requested of them, and the order in which pods would be evicted.
+// Builds the report's node entries: what workloads request from the nodes, and the order in which pods are evicted.
 import { groupBy } from '../../base/collections';
 import { resolveOverhead } from '../../kubernetes/admission/admit';
 import { computeEffectiveTotals } from '../../kubernetes/admission/aggregate';
@@ -11,12 +11,12 @@ import { count } from '../../kubernetes/quantity';
 import { PODS, sumAllocatable } from '../../kubernetes/scheduling/node-set';
 import { findNodeSnapshot } from '../../rules/citations';
 import type { AnalysisContext } from '../context';
-import { getUncounted } from '../rendering/not-counted';
+import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
 import { isOnNodes, type AdmittedWorkload } from './admit-together';
 import { buildBreakdown, locateObject } from './sums';
 
-/** Returns an entry for each pair of a report heading (a target) and a set of nodes that its workloads can run on. */
+/** Returns one entry for each set of nodes, under each report heading (`ReportTarget`) that has workloads for it. */
 export function buildNodesEntries(
   context: AnalysisContext,
   workloads: readonly AdmittedWorkload[],
@@ -32,12 +32,13 @@ export function buildNodesEntries(
     const requestedByAll = sumRequests(onSameNodes.filter(isOnNodes));
     return [...groupBy(onSameNodes, ({ listedUnder }) => listedUnder)].map(([target, listed]) => {
       const running = listed.filter(isOnNodes);
+      // Something that is not counted, and whose environment is unknown, may belong to any environment.
+      const mayBeInTarget = ({ environment }: Uncounted): boolean =>
+        environment === undefined || environment === target.label;
       return {
         target,
         count: groups.reduce((sum, group) => sum + group.count, 0),
-        isComplete:
-          completeTargets.has(target) &&
-          !getUncounted(context).some(({ environment = target.label }) => environment === target.label),
+        isComplete: completeTargets.has(target) && !getUncounted(context).some(mayBeInTarget),
         imported: findNodeSnapshot(subject),
         lines: listRequestedResources(running).map((resource) => {
           const breakDown = (side: Side): Breakdown =>
@@ -45,6 +46,7 @@ export function buildNodesEntries(
           const requests = breakDown('requests');
           const hasUncapped = running.some((workload) => isUncapped(workload, resource));
           const limits = resource === PODS ? undefined : hasUncapped ? ('none' as const) : breakDown('limits');
+          // Workloads that are listed under other headings can share these nodes.
           const elsewhere = (requestedByAll.get(resource) ?? 0n) - requests.total.nanos;
           return { resource, allocatable: sumAllocatable(groups, resource), requests, limits, elsewhere };
         }),
@@ -102,20 +104,22 @@ function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCa
     ...admission.pod,
     containers: admission.pod.containers.filter(({ role }) => role !== 'init'),
   };
+  const limits =
+    podAfterInit && isCapped(podAfterInit, 'memory')
+      ? computeEffectiveTotals(podAfterInit, 'limits', resolveOverhead(podAfterInit, admission.runtimeClass))
+      : undefined;
   return {
     qosClass: admission?.qos.class,
     memoryRequest: admission?.requests.get('memory')?.nanos ?? 0n,
-    memoryLimit:
-      podAfterInit && isCapped(podAfterInit, 'memory')
-        ? computeEffectiveTotals(podAfterInit, 'limits', resolveOverhead(podAfterInit, admission.runtimeClass)).get(
-            'memory',
-          )?.nanos
-        : undefined,
+    memoryLimit: limits?.get('memory')?.nanos,
     priority: className.startsWith('system-') ? SYSTEM_PRIORITY : classPriority,
   };
 }
 
-/** The kubelet ranks by use above the request, and then by priority. Every pod is assumed to use its whole limit. */
+/**
+ * Under memory pressure, the kubelet first evicts the pods that use more than they request, by lowest priority and then
+ * by largest excess. Every pod is assumed to use its whole limit. In a tie, the smaller request comes first.
+ */
 function compareEvictionOrder(left: EvictionCandidate, right: EvictionCandidate): number {
   const computeExcess = ({ memoryRequest, memoryLimit }: EvictionCandidate): number =>
     memoryLimit === undefined ? Number.MAX_VALUE : Math.max(0, Number(memoryLimit - memoryRequest));

@@ -28,7 +28,7 @@ export function splitIntoSections(model: ReportModel): Section[] {
   });
 }
 
-/** Returns a function that looks up the entries of every list that have a given key. */
+/** Groups each of the four lists by `toKey`, and returns a function that gives the four groups for one key. */
 function indexEntries<K>(entries: Entries, toKey: (entry: Entries[keyof Entries][number]) => K): (key: K) => Entries {
   const [workloads, quotas] = [groupBy(entries.workloads, toKey), groupBy(entries.quotas, toKey)];
   const [notCounted, fitFindings] = [groupBy(entries.notCounted, toKey), groupBy(entries.fitFindings, toKey)];

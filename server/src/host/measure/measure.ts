@@ -25,9 +25,9 @@ export interface MeasureRequest
   extends KubectlOptions, Partial<Pick<ReadingRequest, 'namespace' | 'days' | 'labels' | 'onProgress'>> {
   readonly root: string;
   readonly context: string;
-  /** A URL that the user has given or agreed to. Without this and without `krr`, the cluster is queried. */
+  /** A Prometheus URL that the user has entered or approved. If neither this nor `krr` is set, kubectl is used. */
   readonly prometheus?: { readonly url: string; readonly credentials: string } | undefined;
-  /** The config's `prometheus` entries, which give a URL its labels. */
+  /** The config's `prometheus` entries. The entry whose URL matches supplies the labels that filter each query. */
   readonly stores?: readonly PrometheusEntry[] | undefined;
   readonly krr?: KrrResult | undefined;
 }
@@ -45,7 +45,7 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   // Reject a damaged usage file before the long wait. It is read again afterwards, because it may change meanwhile.
   parseSavedUsage(await readTextOrEmpty(file), request);
   const { failures, notes, ...reading } = await readSource(request);
-  // The file's keys cannot contain a slash, and no real workload has one in its name.
+  // The usage file cannot store a name that contains a slash. Kubernetes does not allow such names either.
   const measurements = reading.measurements.filter(
     ({ kind, name, container }) => !(kind + name + container).includes('/'),
   );

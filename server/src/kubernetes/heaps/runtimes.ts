@@ -6,7 +6,10 @@ export interface SizeOption {
   readonly flag?: RegExp;
   /** Environment variables whose whole value is the size. A later one in the list wins. */
   readonly variables?: readonly string[];
-  /** A `maximum` overrides a `percentage` of the limit in any order, unless the runtime has `percentageWins`. */
+  /**
+   * What the option sets: the maximum heap, the maximum as a percentage of the memory limit, the initial heap, the
+   * JVM's young generation, or another value that is only validated.
+   */
   readonly sets: 'maximum' | 'percentage' | 'initial' | 'young' | 'other';
   readonly notation: Notation;
   /** The option applies only if no other option sets the same thing. */
@@ -34,18 +37,19 @@ export interface Runtime {
   readonly splitsArguments?: boolean;
   /** Whether a word names the application that the launcher runs. The flags after it belong to the application. */
   readonly isMain?: (word: string, previous: string) => boolean;
-  /** Other programs have the same flags, so the image, the command or the variable must match this. */
+  /** For flags that other programs also have: the image, the command line or the variable's name must match this. */
   readonly onlyFor?: RegExp;
   /** The percentage of the limit that a fix gives to the heap. */
   readonly usualShare: bigint;
   /** A heap above this percentage of the limit is reported. */
   readonly maxShare: bigint;
+  /** A `percentage` option overrides a `maximum` option. By default the maximum wins, whichever is written last. */
   readonly percentageWins?: boolean;
-  /** The runtime ignores a percentage if the memory limit is below this. */
+  /** The smallest memory limit at which the runtime applies a `percentage` option. */
   readonly percentageFrom?: bigint;
   /** The smallest heap that a percentage can give. */
   readonly percentageFloor?: bigint;
-  /** What the runtime does with a percentage of 100 or more, if it does not obey that. */
+  /** For a runtime that does not apply a percentage of 100 or more: what it does instead, as text to follow `name`. */
   readonly whenOverLimit?: string;
 }
 
@@ -61,8 +65,9 @@ interface Notation {
   readonly takes: string;
   /** Whether the text is well-formed but too small, which is harmless if a later value overrides it. */
   readonly isTooSmall?: (text: string) => boolean;
-  /** The unit that people mean when they give none, if it is not MiB. */
+  /** The unit that a fix assumes for a number that has none. The default is MiB. */
   readonly usualUnit?: 'K';
+  /** The value is a share of the memory limit, rather than a size. */
   readonly isShare?: boolean;
   readonly isHexadecimal?: boolean;
 }
@@ -81,6 +86,7 @@ function buildUnitNotation(units: Readonly<Record<string, bigint>>, ignoresCase:
       return digits === undefined || size === undefined ? undefined : BigInt(digits) * size * UNIT;
     },
     spell(nanos) {
+      // Use the last, and so the largest, unit that gives a whole number.
       const [unit = '', size = 1n] = [...sizes].findLast(([, unitSize]) => nanos % (unitSize * UNIT) === 0n) ?? [];
       return `${nanos / UNIT / size}${unit}`;
     },
@@ -106,12 +112,13 @@ const JVM_SIZE: Notation = {
   takes: 'a whole number with k, m or g',
 };
 
+/** Unlike the initial heap, the maximum heap cannot be 0. */
 const JVM_HEAP = withMinimum(MIN_HEAP, {
   ...JVM_SIZE,
   parse: (text) => (JVM_SIZE.parse(text) === 0n ? undefined : JVM_SIZE.parse(text)),
 });
 const JVM_INITIAL_HEAP = withMinimum(MEBI, JVM_SIZE);
-/** The real minimum depends on the version and the processor, but no JVM starts with less than this. */
+/** For the metaspace, code cache and thread stacks. The minimum varies between JVMs, but is never below 64 KiB. */
 const JVM_NON_HEAP_SIZE = withMinimum(64n * KIBIBYTE * UNIT, JVM_SIZE);
 const JVM_STACK: Notation = { ...JVM_NON_HEAP_SIZE, usualUnit: 'K' };
 
@@ -262,7 +269,7 @@ export const RUNTIMES: readonly Runtime[] = [
       { flag: /^--maxmemory$/i, sets: 'maximum', notation: REDIS_SIZE },
       { flag: /^--maxmemory=/i, sets: 'other', notation: rejectEveryValue('its size as the next argument') },
     ],
-    // Images put the variable before the arguments, or after them.
+    // Start scripts put REDIS_EXTRA_FLAGS before the container's arguments, and REDIS_ARGS after them.
     sources: [
       { variables: /^(?:REDIS|VALKEY)_EXTRA_FLAGS$/, needsScript: true },
       COMMAND_LINE,
@@ -276,9 +283,9 @@ export const RUNTIMES: readonly Runtime[] = [
   },
 ];
 
-/** Quick tests on flags and variable names, which let most containers skip a closer look. */
+/** Quick tests on flags and variable names. A container that matches neither is not searched for heap settings. */
 export const MAY_HOLD_FLAG = /-X(?:m[xsn]|ss|X:)|old.space|--maxmemory/i;
 export const SIZING_VARIABLE =
   /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;
-/** A quick test for text whose settings are not parsed. */
+/** Matches unparsed text, such as a whole ConfigMap, that may set a heap size. */
 export const MAY_SIZE_HEAP = /-Xm[xs]|RAMPercentage|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit/;

@@ -11,12 +11,15 @@ import { noteSizeAnnotations } from './metadata';
 import { isModelled, readObject, readObjectType } from './object';
 
 export const BLOCK_KEY = /^resources$|[a-z]Resources$/;
-/** Each alias is read as a field of its own, but aliases can expand a tree exponentially. */
+/** Limits how often nodes are visited again through YAML aliases, which can expand a document exponentially. */
 const MAX_REVISITS = 5000;
 const POINTER_INTO_BLOCK = /^(.*\/resources)(?:\/(requests|limits)(?:\/([^/]+))?)?$/;
 const POINTER_INTO_QUOTA = /^\/spec\/hard(?:\/([^/]+))?$/;
 
-/** Notes the `resources` blocks and JSON patches found at any depth by their structure, and returns nested objects. */
+/**
+ * Searches YAML that has no known schema, such as a values file or a custom resource, at any depth. Records its
+ * `resources` blocks and JSON patches in `start.notes`, and returns the Kubernetes objects that are embedded in it.
+ */
 export function readFragments(
   start: Field,
   { customKinds, deployers }: Omit<DecodeOptions, 'role'>,
@@ -32,12 +35,13 @@ export function readFragments(
     if (firstPaths.has(node) && revisits++ >= MAX_REVISITS) return;
     if (!firstPaths.has(node)) firstPaths.set(node, path);
     const field = (): Field => start.at(path);
-    if (node.kind === 'list' && getEntry(getEntry(node, 0)?.value, 'op')) {
+    const isJsonPatch = node.kind === 'list' && getEntry(getEntry(node, 0)?.value, 'op') !== undefined;
+    if (isJsonPatch) {
       readJsonPatch(field().items());
       return;
     }
     if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
-      // An anchored map that is used as a block is read at its anchor too, whatever key it has there.
+      // If the block is an alias or uses a merge key (`<<`), also read each anchored map once where it is defined.
       for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
         const anchor = firstPaths.get(anchored);
         if (anchor && anchor !== path && !nodesReadAsBlocks.has(anchored)) readBlock(start.at(anchor));
@@ -52,7 +56,7 @@ export function readFragments(
     if (type && (isDeployer || isModelled(type, customKinds)))
       nestedObjects.push(readObject(field(), type, customKinds));
     for (const { key, value } of node.entries.values()) {
-      // A schema only describes blocks, and the server writes the status.
+      // Skip a CRD's schema, which only describes fields, and the top-level status, which the cluster writes.
       if (key === 'openAPIV3Schema' || (key === 'status' && path.length === 0) || value.kind === 'scalar') continue;
       visit(value, [...path, key]);
     }
@@ -111,7 +115,9 @@ function readJsonPatch(operations: readonly Field[]): void {
     }
     const block = blocks.get(blockPointer) ?? { field: value, sides: new Map<Side, Map<string, Amount>>() };
     blocks.set(blockPointer, block);
-    for (const side of SIDES.filter((name) => (pointedSide ?? name) === name)) {
+    // The operation sets the whole block, all of `requests` or `limits`, or one resource such as `limits/cpu`.
+    const affectedSides = SIDES.filter((side) => pointedSide === undefined || side === pointedSide);
+    for (const side of affectedSides) {
       if (pointedKey === undefined) block.sides.set(side, readSide(pointedSide ? value : value.get(side), side));
       else {
         const key = unescapePointer(pointedKey);
@@ -122,6 +128,7 @@ function readJsonPatch(operations: readonly Field[]): void {
   for (const { field, sides } of blocks.values()) notePartialBlock(field, sides);
 }
 
+/** Reads an operation on a ResourceQuota's `spec.hard`, or else searches the operation's value for blocks. */
 function readOtherOperation(pointer: string, value: Field): void {
   const [intoQuota, key] = POINTER_INTO_QUOTA.exec(pointer) ?? [];
   if (intoQuota === undefined) readFragments(value, { customKinds: [] });
