@@ -5,7 +5,7 @@ import type { Diagnostic, Location } from '../analysis/results';
 import { isAbsolute } from '../base/paths';
 import { createCursor } from '../features/cursor';
 import { formatNotCountedTitle } from '../features/not-counted';
-import { contains, getNode, type Entry, type Key, type TreeNode } from '../syntax/tree';
+import { contains, getScalarText, type Entry, type Key, type TreeNode } from '../syntax/tree';
 import { describeRule } from './explain';
 import { findRepositoryRoot, stringifyJson, toPrintedPosition, toRepositoryPath } from './format-machine';
 import { STDIN_NAME, type Session } from './session';
@@ -121,5 +121,5 @@ function containsOffset(entry: Entry, offset: number): boolean {
 }
 
 function listIdentifyingNames(node: TreeNode | undefined): string[] {
-  return NAMING_FIELDS.map((path) => getNode(node, path)).flatMap((name) => (name?.kind === 'scalar' ? name.text : []));
+  return NAMING_FIELDS.flatMap((path) => getScalarText(node, path) ?? []);
 }

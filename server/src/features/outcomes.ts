@@ -11,7 +11,7 @@ import { isWritten, type Container } from '../kubernetes/objects/pod';
 import { hasSyntaxError, type Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import { isClassAssumed } from '../rules/limit-range/assumed-defaults';
-import { contains, getNode, type Span } from '../syntax/tree';
+import { contains, getScalarText, type Span } from '../syntax/tree';
 import { describeTarget, type Target } from '../targets/target-object';
 import type { MeasuredContainer } from '../usage/recommendation';
 import { findObjectAtCursor, listEntriesAtCursor, listSubjectsAtCursor, type Cursor } from './cursor';
@@ -93,8 +93,7 @@ export function isOverriddenCount({ root }: Manifest, flows: readonly RenderedFe
   const isOverridden = ({ kind, place, field, subject, isOutdated }: RenderedFeed): boolean => {
     const { podSet, replicas } = subject.prediction;
     if (isOutdated || kind !== 'count' || !podSet || !isSameOrigin(field, podSet.count.origin)) return false;
-    const node = getNode(root, place.path);
-    const written = node?.kind === 'scalar' ? Number(node.text) : NaN;
+    const written = Number(getScalarText(root, place.path));
     return Number.isInteger(written) && replicas !== undefined && replicas !== written;
   };
   return flows.length > 0 && flows.every(isOverridden);

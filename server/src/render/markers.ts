@@ -9,7 +9,7 @@ import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
 import { findClosestSpelling } from '../manifest/spelling';
 import { isNull } from '../syntax/parse/scalars';
-import { getEntry, getNode, type ScalarNode, type TreeNode } from '../syntax/tree';
+import { getEntry, getNode, getScalarText, type ScalarNode, type TreeNode } from '../syntax/tree';
 
 /** The source of each marker, by its number. Each renderer has its own way to encode a source as a path. */
 export type Markers = ReadonlyMap<string, FieldPath>;
@@ -99,7 +99,7 @@ export class MarkerAllocator {
 }
 
 export function findMarkerSource({ markers }: MarkedOutput, node: TreeNode | undefined): FieldPath | undefined {
-  const numbers = node?.kind === 'scalar' ? node.text.match(MARKER_IN_FIELD) : undefined;
+  const numbers = getScalarText(node)?.match(MARKER_IN_FIELD);
   return numbers?.map((number) => markers.get(number)).findLast(Boolean);
 }
 

@@ -80,6 +80,12 @@ export function getNode(root: TreeNode | undefined, path: readonly Key[]): TreeN
   return path.reduce((node, key) => getEntry(node, key)?.value, root);
 }
 
+/** Returns the text of the scalar at a path, or undefined if the path is absent or leads to a collection. */
+export function getScalarText(root: TreeNode | undefined, path: readonly Key[] = []): string | undefined {
+  const node = getNode(root, path);
+  return node?.kind === 'scalar' ? node.text : undefined;
+}
+
 export function getEntryEnd(entry: Entry): number {
   return Math.max(entry.end, (entry.alias ?? entry.value).end);
 }

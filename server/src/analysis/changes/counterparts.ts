@@ -4,7 +4,7 @@ import { getBaseName } from '../../base/paths';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { getCurrentGroup } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
-import { getNode } from '../../syntax/tree';
+import { getNode, getScalarText } from '../../syntax/tree';
 import type { TargetObject } from '../../targets/target-object';
 import type { Versions } from '../change-model';
 import type { AnalysisContext } from '../context';
@@ -129,9 +129,7 @@ function toTitleKey({ object }: TargetObject): string {
 
 /** Returns an object's name, or its `generateName` prefix if the API server generates the name. */
 export function getWrittenName({ name, origin }: KubernetesObject): string | undefined {
-  if (name !== undefined) return name;
-  const prefix = getNode((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName']);
-  return prefix?.kind === 'scalar' ? prefix.text : undefined;
+  return name ?? getScalarText((origin.document as Manifest).root, [...origin.path, 'metadata', 'generateName']);
 }
 
 /** A named environment is identified by its name, because its id changes when it is added to the config. */

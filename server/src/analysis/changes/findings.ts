@@ -4,7 +4,7 @@ import { formatTitle } from '../../kubernetes/objects/objects';
 import { isWithin, type FieldPath } from '../../kubernetes/objects/origin';
 import { renderFailed } from '../../rules/engine-rules';
 import { SEVERITIES, type Finding, type Severity } from '../../rules/rule';
-import { getNode, type TreeNode } from '../../syntax/tree';
+import { getNode, getScalarText, type TreeNode } from '../../syntax/tree';
 import { describeTarget, type TargetObject } from '../../targets/target-object';
 import { CHANGE_STATUSES, pairVersions, type FindingChange } from '../change-model';
 import type { AnalysisContext } from '../context';
@@ -120,10 +120,9 @@ function listOccurrences({ workspace }: AnalysisContext, diagnostics: readonly F
 
 /** Replaces the list indexes in a path with the items' names, so that inserting an item does not change the path. */
 function toStablePath(root: TreeNode | undefined, path: FieldPath): FieldPath {
-  return path.map((key, depth) => {
-    const name = typeof key === 'number' ? getNode(root, [...path.slice(0, depth + 1), 'name']) : undefined;
-    return name?.kind === 'scalar' ? name.text : key;
-  });
+  return path.map((key, depth) =>
+    typeof key === 'number' ? (getScalarText(root, [...path.slice(0, depth + 1), 'name']) ?? key) : key,
+  );
 }
 
 function getWording({ located, diagnostic }: Occurrence): string {

@@ -2,7 +2,7 @@
 import { MAY_HOLD_FLAG, RUNTIMES, SIZING_VARIABLE } from '../../kubernetes/heaps/runtimes';
 import { findRuntimeSettings, type RuntimeSetting } from '../../kubernetes/heaps/settings';
 import type { Text } from '../../kubernetes/objects/origin';
-import { getEntry, type TreeNode } from '../../syntax/tree';
+import { getEntry, getScalarText, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 
 const NO_SETTINGS: readonly RuntimeSetting[] = [];
@@ -15,9 +15,10 @@ const SIZE_VARIABLES = RUNTIMES.flatMap(({ options }) => options.flatMap(({ vari
 
 export function readSettings(container: Field): readonly RuntimeSetting[] {
   const isSizing = (item: TreeNode): boolean =>
-    SIZING_VARIABLE.test(getScalarText(item, 'name')) || MAY_HOLD_FLAG.test(getScalarText(item, 'value'));
+    SIZING_VARIABLE.test(getScalarText(item, ['name']) ?? '') ||
+    MAY_HOLD_FLAG.test(getScalarText(item, ['value']) ?? '');
   const hasFlag = COMMAND_KEYS.some(
-    (key) => container.filterItems(key, (item) => MAY_HOLD_FLAG.test(getScalarText(item))).length > 0,
+    (key) => container.filterItems(key, (item) => MAY_HOLD_FLAG.test(getScalarText(item) ?? '')).length > 0,
   );
   const sizingVariables = container.filterItems('env', isSizing);
   if (!hasFlag && sizingVariables.length === 0) return NO_SETTINGS;
@@ -27,7 +28,7 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
     container.items(key).flatMap((item) => readCommandText(item) ?? []),
   );
   const variables = new Map<string, Text>();
-  const mayBeUsed = (item: TreeNode): boolean => isSizing(item) || BARE_SIZE.test(getScalarText(item, 'value'));
+  const mayBeUsed = (item: TreeNode): boolean => isSizing(item) || BARE_SIZE.test(getScalarText(item, ['value']) ?? '');
   for (const variable of container.filterItems('env', mayBeUsed)) {
     const valueFrom = variable.get('valueFrom');
     const value = valueFrom.present
@@ -43,7 +44,7 @@ export function readSettings(container: Field): readonly RuntimeSetting[] {
 /** Returns the ConfigMaps from which a container takes all its variables, or a variable that may size its runtime. */
 export function readConfigMaps(container: Field): string[] | undefined {
   const isFromMap = (item: TreeNode): boolean =>
-    getEntry(item, 'valueFrom') !== undefined && SIZING_VARIABLE.test(getScalarText(item, 'name'));
+    getEntry(item, 'valueFrom') !== undefined && SIZING_VARIABLE.test(getScalarText(item, ['name']) ?? '');
   const references = [
     ...container.filterItems('envFrom', () => true).map((source) => source.get('configMapRef')),
     ...container.filterItems('env', isFromMap).map((variable) => variable.at(['valueFrom', 'configMapKeyRef'])),
@@ -57,9 +58,4 @@ function readCommandText(field: Field): Text | undefined {
   return text?.unknown && MAY_HOLD_FLAG.test(text.value) && !TEMPLATE.test(text.value)
     ? { ...text, unknown: false }
     : text;
-}
-
-function getScalarText(node: TreeNode, key?: string): string {
-  const scalar = key === undefined ? node : getEntry(node, key)?.value;
-  return scalar?.kind === 'scalar' ? scalar.text : '';
 }

@@ -1,7 +1,7 @@
 // Lists the values in a document of any layout, each with the keys that lead to it.
 import { parse } from '../../syntax/parse/parse';
 import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries';
-import { getEntry, type Key, type Span, type TreeNode } from '../../syntax/tree';
+import { getScalarText, type Key, type Span, type TreeNode } from '../../syntax/tree';
 
 export interface Setting extends Span {
   /** The keys, without list indexes. In a parameter or a JSON patch, the item's name or path replaces `value`. */
@@ -41,7 +41,7 @@ export function listSettings(document: string, dialect: Dialect, mayMatter: (tex
     }
     if (visits++ > MAX_VISITS) return;
     const label = findLabel(node);
-    if (label !== undefined && getScalarText(node, 'op') === 'remove')
+    if (label !== undefined && getScalarText(node, ['op']) === 'remove')
       settings.push({ keys: [...keys, label], items, value: 'null', path, start: node.start, end: node.end });
     for (const { key, value } of node.entries.values()) {
       if (typeof key === 'number') visit(value, keys, [...items, findLabel(value) ?? String(key)], [...path, key]);
@@ -53,12 +53,7 @@ export function listSettings(document: string, dialect: Dialect, mayMatter: (tex
 }
 
 function findLabel(node: TreeNode): string | undefined {
-  return LABELS.map((key) => getScalarText(node, key)).find((text) => text !== undefined);
-}
-
-function getScalarText(node: TreeNode, key: string): string | undefined {
-  const value = getEntry(node, key)?.value;
-  return value?.kind === 'scalar' ? value.text : undefined;
+  return LABELS.map((key) => getScalarText(node, [key])).find((text) => text !== undefined);
 }
 
 function scanSettings(document: string, dialect: Dialect): Setting[] {

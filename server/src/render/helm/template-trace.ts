@@ -5,7 +5,7 @@ import { isWithin, type FieldPath, type Origin } from '../../kubernetes/objects/
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import { lineEnd } from '../../syntax/lines';
-import { contains, getNode, type Span, type TreeNode } from '../../syntax/tree';
+import { contains, getNode, getScalarText, type Span, type TreeNode } from '../../syntax/tree';
 import { findObjectAt, followField, getSoleItem, isSameLiteral } from '../trace';
 import { listReferences, type ValuesReference } from './references';
 
@@ -81,10 +81,10 @@ function selectByName(
 ): KubernetesObject | undefined {
   if (sources.length < 2) return sources[0];
   const scores = sources.map((object) => {
-    const pattern = (object.name ?? '').replace(/\{\{\s*\.Values\.([\w.]+)\s*\}\}/g, (action, path: string) => {
-      const node = findValue(path.split('.'));
-      return node?.kind === 'scalar' ? node.text : action;
-    });
+    const pattern = (object.name ?? '').replace(
+      /\{\{\s*\.Values\.([\w.]+)\s*\}\}/g,
+      (action, path: string) => getScalarText(findValue(path.split('.'))) ?? action,
+    );
     const literals = pattern.split(/\{\{.*?\}\}/);
     const fitsName =
       name.startsWith(literals[0] ?? '') &&

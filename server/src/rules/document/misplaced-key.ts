@@ -1,6 +1,6 @@
 import type { Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
-import { getNode } from '../../syntax/tree';
+import { getScalarText } from '../../syntax/tree';
 import { proposeRelocation } from '../deployment/unused-values';
 import { podWith, toExample } from '../examples';
 import { addSpace, correctionFix, type Fix } from '../fix';
@@ -53,8 +53,8 @@ export const misplacedKey: Rule = {
 };
 
 function moveInto({ root }: Manifest, origin: Origin, { path }: Origin, safe: boolean): Fix {
-  const name = getNode(root, [...path, 'name']);
-  const destination = name?.kind === 'scalar' ? `container ${name.text}` : String(path.at(-1));
+  const name = getScalarText(root, [...path, 'name']);
+  const destination = name === undefined ? String(path.at(-1)) : `container ${name}`;
   return correctionFix(`Move ${String(origin.path.at(-1))} into ${destination}`, safe, {
     ...origin,
     kind: 'move',
