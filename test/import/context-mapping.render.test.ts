@@ -156,6 +156,13 @@ test('a glob of several overlays, or one of several plain files, is mapped under
   expect(runImport(root, 'dev', '--environment', 'overlays').stderr).toContain('belongs to several environments');
 });
 
+test.each(['kustomization.yaml', 'kustomization.yml'])('a glob of overlays may end in %s', (name) => {
+  const overlay = 'resources: [../../base]\n';
+  const root = folderWith({ ...OVERLAYS, [`api/east/${name}`]: overlay, [`web/east/${name}`]: overlay });
+  runImport(root, 'east', '--environment', `*/east/${name}`);
+  expect(readConfig(root).paths).toEqual([{ match: `*/east/${name}`, context: 'east' }]);
+});
+
 test('the namespace that was imported becomes that of the workloads that name none', () => {
   const root = folderWith({ 'apps/web.yaml': app().replace(/,? namespace: shop/, '') });
   runImport(root, 'east', '--namespace', 'shop', '--write-config');

@@ -3,6 +3,7 @@ import type { Environment } from '../analysis/analysis';
 import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { compileMatcher, normalizeEnvironmentName } from '../config/patterns';
 import { joinBriefly } from '../kubernetes/formatting';
+import { RENDERERS } from '../render/renderers';
 import { getSoleItem } from '../render/trace';
 
 export interface EnvironmentChoice {
@@ -114,9 +115,11 @@ export function resolveAnswer(
     const choices = names.length > 0 ? `The environments are ${joinBriefly(names, 10)}.` : 'The project has none.';
     return { obstacle: `${answer} names no environment and matches no file of one. ${choices}` };
   }
+  const matchesEntryFile = (folder: string): boolean =>
+    RENDERERS.some(({ entryFileNames }) => entryFileNames.some((name) => matches(`${root}/${folder}/${name}`)));
   // Several overlays or folders may share a cluster, but named environments never do.
   const canShareContext = ({ kind, name, contexts }: Environment): boolean =>
-    (kind === 'plain' || (kind === 'rendered' && matches(`${root}/${name}/kustomization.yaml`))) &&
+    (kind === 'plain' || (kind === 'rendered' && matchesEntryFile(name))) &&
     contexts.every((existing) => existing === context);
   if (!soleMatch && !matchingEnvironments.every(canShareContext)) {
     const names = joinBriefly(matchingEnvironments.map(({ name }) => name));
