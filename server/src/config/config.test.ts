@@ -56,6 +56,14 @@ test('marks what no schema can', () => {
   check({ [CONFIG]: '«error invalid-config|ignore»: [a]\nignore: [b]' });
 });
 
+test.each([
+  ['charts/web', 'This folder has no Chart.yaml'],
+  ['../web', 'This folder is outside the workspace'],
+])("says why the target's chart %s is not rendered", (folder, cause) => {
+  const fixture = check({ [CONFIG]: `targets: [{ name: a, chart: «information not-rendered|${folder}» }]` });
+  expect(fixture.message('not-rendered', CONFIG)).toContain(cause);
+});
+
 test.each(['', '# nothing yet\n', '\uFEFFrules:\r\n  missing-request: off\r\n'])('accepts %j', (text) => {
   check({ [CONFIG]: text });
 });

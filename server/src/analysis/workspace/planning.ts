@@ -16,7 +16,7 @@ import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { Catalog } from '../../render/renderers';
 import { findConfiguredEnvironment } from '../../targets/bindings';
 import type { PathRule } from '../../targets/project';
-import { isUnsaved, type Inputs } from '../inputs';
+import { isInWorkspaceFolder, isUnsaved, type Inputs } from '../inputs';
 import { createLocator, type ProjectIndex } from './project-index';
 import type { ParsedFile, WorkspaceReader } from './reader';
 import { listPathsBelow, type Workspace } from './workspace';
@@ -152,7 +152,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     readText: (path) => reader.getText(path),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
-    isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && inputs.roots.some((root) => isInside(path, root)),
+    isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && isInWorkspaceFolder(inputs, path),
     findProject: (path) => projects.getProject(path),
     findRepository: (path) => findRepository(basis, path),
     *readOutput(renderable) {
