@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compareGitUrls } from './remotes';
+import { compareGitUrls, findLocalCopy } from './remotes';
 
 const OWN = 'https://git.example.com/shop/deploy.git';
 const AZURE = 'https://shop@dev.azure.com/shop/retail/_git/deploy';
@@ -31,4 +31,13 @@ test.each([
   ['different', OWN, '/shop/deploy.git'],
 ])('%s: %s and %s', (expected, left, right) => {
   expect([compareGitUrls(left, right), compareGitUrls(right, left)]).toEqual([expected, expected]);
+});
+
+test.each([
+  ['https://charts.example.com:443', '/charts/web'],
+  ['https://charts.example.com:443/', '/charts/web'],
+  ['https://charts.example.com:4430', undefined],
+])('the local copy of a chart from %s is %s', (url, expected) => {
+  const copies = [{ url: 'https://charts.example.com', folder: '/charts' }];
+  expect(findLocalCopy({ type: 'chart', url, name: 'web', version: '1.0.0' }, copies)).toBe(expected);
 });

@@ -35,7 +35,7 @@ export function toCanonicalUrl(url: string): string {
   // The scp form `git@host:path` becomes `host/path`.
   const withoutScpForm = removeLogin(url.trim()).replace(/^(?:[\w.-]+@)?([\w.-]+):(?!\/\/|\d+(?:\/|$))\/?/, '$1/');
   const withoutSchemeAndUser = withoutScpForm.replace(/^(?:git::)?(?:[\w+.-]+:\/\/)?(?:[^/]*@)?/, '');
-  const withoutDefaultPort = withoutSchemeAndUser.replace(/^([^/]+):(?:22|80|443)\//, '$1/');
+  const withoutDefaultPort = withoutSchemeAndUser.replace(/^([^/]+):(?:22|80|443)(?=\/|$)/, '$1');
   return withoutDefaultPort.replace(/(?:\.git)?\/*$/, '').toLowerCase();
 }
 
