@@ -81,6 +81,34 @@ function measuredIn(files) {
   };
 }
 
+const withFlags = (text) => text.replace('image: app', '$&\n          envFrom: [{ configMapRef: { name: flags } }]');
+
+test.each([
+  [
+    'a chart',
+    {
+      ...CHART,
+      'chart/templates/web.yaml': withFlags(CHART['chart/templates/web.yaml']),
+      'chart/templates/flags.yaml': object('v1', 'ConfigMap', 'flags', 'data: { JAVA_OPTS: -Xmx2g }'),
+    },
+    ({ helm }) => helm('prod'),
+  ],
+  [
+    'an overlay',
+    {
+      ...OVERLAYS,
+      'base/web.yaml': withFlags(OVERLAYS['base/web.yaml']),
+      'base/kustomization.yaml':
+        'resources: [web.yaml]\nconfigMapGenerator: [{ name: flags, literals: [JAVA_OPTS=-Xmx2g] }]\n',
+    },
+    ({ kustomize }) => kustomize('prod'),
+  ],
+])('memory is not lowered where %s renders a ConfigMap that sizes the heap', (_, files, renderProd) => {
+  const project = measuredIn(files);
+  project.fix();
+  expect(renderProd(project)).toEqual([{ ...LARGE, requests: { cpu: '200m', memory: '2Gi' } }]);
+});
+
 test('a right-sized chart has the measured values in that environment alone', () => {
   const { root, fix, changed, helm, textOf } = measuredIn(CHART);
   expect(runCheck(root).findings).toEqual(

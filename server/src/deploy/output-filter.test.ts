@@ -149,3 +149,13 @@ test('a marker in a removed field is still seen to come out', () => {
   const { text } = filter('apiVersion: v1\nkind: ConfigMap\ndata: { size: 70001Mi, pin: "12345" }\n', { markers });
   expect(text.match(/\d{5}/g)).toEqual(['70001']);
 });
+
+test("keeps the name of a ConfigMap's heap setting in that document, and none of its data", () => {
+  const configMap = (name, data) =>
+    `---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name} }\ndata: ${data}\n`;
+  const { text, isCacheable } = filter(configMap('a', '{ conf: maxmemory 3gb private }') + configMap('b', '{ b: c }'));
+  const { manifests } = finish(readSourceFile({ file: 'output' }, text, decoding));
+  expect(manifests.map(({ manifest }) => manifest.text.includes('maxmemory'))).toEqual([true, false]);
+  expect(text).not.toMatch(/3gb|private/);
+  expect(isCacheable).toBe(true);
+});

@@ -7,7 +7,13 @@ import { SourceFile } from '../manifest/source-file';
 import { mayHoldCredential, mayHoldCredentialArgument } from '../render/confidential-text';
 import type { RenderJob } from '../render/job';
 import { listUsedMarkers } from '../render/markers';
-import { describeUnreadSizes, removeUnreadFields, type AllowList, type ReducedDocument } from '../render/unread-fields';
+import {
+  describeUnreadHeapSetting,
+  describeUnreadSizes,
+  removeUnreadFields,
+  type AllowList,
+  type ReducedDocument,
+} from '../render/unread-fields';
 import { splitDocuments } from '../syntax/scan/split';
 import { listDeclarations, mayHoldDeployer } from './declarations';
 import { DEPLOYMENT_TOOLS } from './tools';
@@ -23,6 +29,9 @@ interface OutputFilter extends Pick<AllowList, 'keepsField'> {
   /** A deployment tool may take values, instructions or variables from the output. */
   readonly isReadByTool: boolean;
 }
+
+/** Part of the cache key. Raise it whenever the filter starts to keep something that it used to remove. */
+export const FILTER_VERSION = 2;
 
 const NAME = { file: '' };
 const HELM_ANNOTATION = /^helm\.sh\//;
@@ -57,7 +66,8 @@ function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputF
     return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };
   const isCacheable = !mayHoldCredential(reduced.text) && !mayHoldCredentialArgument(manifest.root);
-  return { text: reduced.text + (job.markers ? '' : describeUnreadSizes(manifest)), isCacheable };
+  const comments = job.markers ? '' : describeUnreadSizes(manifest) + describeUnreadHeapSetting(manifest);
+  return { text: reduced.text + comments, isCacheable };
 }
 
 function needsWholeText(manifest: Manifest, { removed }: ReducedDocument, isReadByTool: boolean): boolean {

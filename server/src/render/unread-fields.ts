@@ -1,4 +1,5 @@
 // Empties the fields of a document that the decoder did not read. All other text stays exactly as it is.
+import { MAY_SIZE_HEAP } from '../kubernetes/heaps/runtimes';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { tryParseQuantity } from '../kubernetes/quantity';
 import type { Manifest } from '../manifest/manifest';
@@ -112,6 +113,15 @@ export function describeUnreadSizes({ objects, text }: Manifest): string {
     isForPods || isScale ? (tryParseQuantity(value)?.nanos ?? []) : [],
   );
   return amounts.length > 0 ? `\n# Unread sizes: ${amounts.join(' ')}\n` : '';
+}
+
+/**
+ * Returns a comment with the name, but not the value, of a heap setting in a ConfigMap. Right-sizing searches the
+ * ConfigMap's text for such a name, and would otherwise lower memory below the heap once the data is removed.
+ */
+export function describeUnreadHeapSetting({ objects, text }: Manifest): string {
+  const name = objects.some(({ kind }) => kind === 'ConfigMap') ? MAY_SIZE_HEAP.exec(text)?.[0] : undefined;
+  return name === undefined ? '' : `\n# Unread heap setting: ${name}\n`;
 }
 
 /** Reads the amounts in the comments of `describeUnreadSizes`, in billionths of their unit. */

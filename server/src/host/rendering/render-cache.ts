@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../../package.json';
+import { FILTER_VERSION } from '../../deploy/output-filter';
 import type { RenderJob } from '../../render/job';
 import { getCacheFolder, getStamp, REAL_DISK, tryOrUndefined, type Disk } from '../files/disk';
 
@@ -35,7 +36,7 @@ export function computeCacheKey(job: RenderJob, disk: Disk): string | undefined 
   if (takesSecrets) return undefined;
   const hashes = [...inputs.keys()].map((path) => [path, hashFile(disk, path)]);
   // The output is filtered by what the decoder reads, which depends on the product's version and on the config.
-  return sha256(JSON.stringify([version, decoding, steps, stage, secrets, hashes])) + EXTENSION;
+  return sha256(JSON.stringify([version, FILTER_VERSION, decoding, steps, stage, secrets, hashes])) + EXTENSION;
 }
 
 export function readCached(key: string): CachedRun | undefined {

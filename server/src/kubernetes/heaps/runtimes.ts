@@ -288,4 +288,5 @@ export const MAY_HOLD_FLAG = /-X(?:m[xsn]|ss|X:)|old.space|--maxmemory/i;
 export const SIZING_VARIABLE =
   /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;
 /** Matches unparsed text, such as a whole ConfigMap, that may set a heap size. */
-export const MAY_SIZE_HEAP = /-Xm[xs]|RAMPercentage|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit/;
+export const MAY_SIZE_HEAP =
+  /-Xm[xs]|RAM(?:Percentage|Fraction)|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit|maxmemory(?!-)/;

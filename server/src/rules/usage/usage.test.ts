@@ -231,10 +231,12 @@ describe('right-sizing a container', () => {
         deployment(1, 'limits: { memory: 4Gi }', { podSpec: volumes }).replace('name: app', `name: app, ${from}`),
         object('v1', 'ConfigMap', 'flags', `data: { JAVA_OPTS: ${flags} }`),
       );
-    expect(rightSized(manifest('-Xmx3g')).title).toBe(
-      'CPU none → 200m (adds 200m CPU; held by a heap in ConfigMap flags)',
-    );
-    expect(rightSized(manifest('-server')).title).toContain('4Gi → 352Mi');
+    for (const flags of ['-Xmx3g', '-XX:MaxRAMFraction=2', 'maxmemory 3gb'])
+      expect(rightSized(manifest(flags)).title).toBe(
+        'CPU none → 200m (adds 200m CPU; held by a heap in ConfigMap flags)',
+      );
+    for (const flags of ['-server', 'maxmemory-policy noeviction'])
+      expect(rightSized(manifest(flags)).title).toContain('4Gi → 352Mi');
   });
 
   test('lowers no limit of a container that was sampled only a few times in each run', () => {
