@@ -79,7 +79,7 @@ function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<
   const sizes = new Map<Renderable, readonly (TreeNode | null)[]>();
   for (const renderable of fed) {
     if (isReadyForHints(context, renderable, path) && !renders.get(renderable.id)?.isStale) continue;
-    sizes.set(renderable, readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable));
+    sizes.set(renderable, readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable, path));
     yield;
   }
   for (const renderable of [...deploying, ...limiting])
@@ -98,11 +98,13 @@ function isReadyForHints(context: AnalysisContext, renderable: Renderable, path:
 }
 
 /** Returns the sizes in the user's files that a render gets by way of its deployer, or of the objects that hold its values. */
-function listSizesTakenBy(context: AnalysisContext, renderable: Renderable): TreeNode[] {
+function listSizesTakenBy(context: AnalysisContext, renderable: Renderable, path: string): TreeNode[] {
   const { workspace, services } = context;
   return listConfiguringDocuments(renderable).flatMap((address) => {
     const document = createAddressLookup(workspace)(address)?.document;
     const parent = address.render && workspace.renders.get(address.render);
+    // These sizes already wait for the parent's marked run, and tracing them without its markers is slow.
+    if (parent && !isReadyForHints(context, parent.renderable, path)) return [];
     const trace = parent ? getTracer(context, parent) : undefined;
     return document ? services.memo.get(document, traceSizes, { document, trace }) : [];
   });
