@@ -3,6 +3,7 @@ import type { Task } from '../base/task';
 import type { FieldPath } from '../kubernetes/objects/origin';
 import { decode } from '../manifest/decode';
 import { IGNORE_COMMENT, type Manifest } from '../manifest/manifest';
+import { hasDeployerHeader } from '../manifest/prefilter';
 import { SourceFile } from '../manifest/source-file';
 import { mayHoldCredential, mayHoldCredentialArgument } from '../render/confidential-text';
 import type { RenderJob } from '../render/job';
@@ -15,7 +16,7 @@ import {
   type ReducedDocument,
 } from '../render/unread-fields';
 import { splitDocuments } from '../syntax/scan/split';
-import { listDeclarations, mayHoldDeployer } from './declarations';
+import { DEPLOYER_TYPES, listDeclarations, mayHoldDeployer } from './declarations';
 import { DEPLOYMENT_TOOLS } from './tools';
 
 export interface FilteredOutput {
@@ -53,6 +54,8 @@ export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutp
 }
 
 function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputFilter): FilteredOutput {
+  // An app of apps outputs many deployers, and each is kept whole, so parsing them here would only delay its children.
+  if (hasDeployerHeader(text, DEPLOYER_TYPES)) return { text, isCacheable: !mayHoldCredential(text) };
   let reduced = undefined as ReducedDocument | undefined;
   const manifest = decode(NAME, text, job.decoding, undefined, (parsed, read) => {
     reduced = removeUnreadFields(text, parsed, { read, keepsField, keepsComment });
@@ -61,7 +64,7 @@ function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputF
   const declarations = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }]));
   // Any deployer of the tool may take values from a ConfigMap or a Secret in this output.
   if (isReadByTool && declarations.some(({ role }) => role === 'store')) return { text, isCacheable: false };
-  // A deployer or a source is kept whole. A List may hold confidential objects beside it.
+  // A source, or a List with a deployer, is kept whole too. A List may hold confidential objects as well.
   if (declarations.some(({ role }) => role !== 'store'))
     return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };

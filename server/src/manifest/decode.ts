@@ -20,7 +20,7 @@ import {
 } from './manifest';
 import { isBelow } from './operators/definition';
 import { findDefinition, listDefinedPaths } from './operators/read';
-import { isWorthParsing, looksLikeObject } from './prefilter';
+import { hasDeployerHeader, isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { correctMisspeltType, isModelled, readObject, readObjectType, type ObjectType } from './readers/object';
 import { POLICY_ENGINE_VERSION } from './sizes/formats';
@@ -85,7 +85,8 @@ export function decode(
 }
 
 function parseForRole(text: string, options: DecodeOptions): { parsed: ParsedDocument; opensEmbedded: boolean } {
-  if (!expectsObjects(options.role)) return { parsed: parse(text, true), opensEmbedded: true };
+  if (!expectsObjects(options.role) || hasDeployerHeader(text, options.deployers))
+    return { parsed: parse(text, true), opensEmbedded: true };
   const parsed = parse(text);
   const opensEmbedded = embedsYaml(text, parsed, options);
   // Embedded YAML is read only from literal block scalars, so text without a `|` need not be parsed again.

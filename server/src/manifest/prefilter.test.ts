@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { documents, pod } from '../../../test/support/manifests';
-import { endsLookLikeManifest, isBulkData } from './prefilter';
+import { endsLookLikeManifest, hasDeployerHeader, isBulkData } from './prefilter';
 
 const DATA = `test:\n  apiVersion: v1\n  kind: Pod\n  points:\n${'    - 123456789\n'.repeat(20_000)}`;
 
@@ -24,4 +24,21 @@ test.each([
   [false, 'apiVersion: 1.0\nkind: Board\npoints: [1,', '1]\n'],
 ])('it is %s that a file from %j to %j is a manifest', (expected, head, tail) => {
   expect(endsLookLikeManifest(head, tail)).toBe(expected);
+});
+
+const ARGO = 'apiVersion: argoproj.io/v1alpha1';
+
+test.each([
+  [true, `---\n# Source: apps/templates/web.yaml\n${ARGO}\nkind: Application\n`],
+  [true, `kind: "Application"\r\n${ARGO}\r\n`],
+  [true, '{ "apiVersion": "argoproj.io/v1alpha1", "kind": "Application" }'],
+  [false, `${ARGO}\nkind: Rollout\n`],
+  [false, 'apiVersion: app.k8s.io/v1beta1\nkind: Application\n# argoproj.io\n'],
+  [false, `apiVersion: v1\nkind: List\nitems:\n- ${ARGO}\n  kind: Application\n`],
+  [false, `apiVersion: v1\nkind: Secret\nstringData:\n  app: |\n    ${ARGO}\n    kind: Application\n`],
+  [false, `apiVersion: v1\nkind: Secret\nstringData: { app: "\n${ARGO}\nkind: Application\n" }\n`],
+  [false, `${ARGO}\nkind: Application\n<<: { apiVersion: v1, kind: Secret }\n`],
+])('hasDeployerHeader is %s for %j', (expected, document) => {
+  const deployers = { types: [{ group: 'argoproj.io', kind: 'Application' }], valueHolders: [] };
+  expect(hasDeployerHeader(document, deployers)).toBe(expected);
 });

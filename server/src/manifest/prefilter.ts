@@ -2,7 +2,7 @@
 import { splitDocuments } from '../syntax/scan/split';
 import { scanTopLevel, type TopLevel } from '../syntax/scan/top-level';
 import { isCrd, isForeignApi } from './classify';
-import { expectsObjects, type FileRole } from './manifest';
+import { expectsObjects, type DeployerTypes, type FileRole } from './manifest';
 
 /** Any text up to this size is cheap to parse and to keep. */
 export const SMALL_TEXT = 256 * 2 ** 10;
@@ -31,6 +31,15 @@ export function looksLikeObject(document: string): boolean {
   // In a flow map, one stray bracket or quote hides all the keys after it.
   const isCutShort = topLevel.isFlow && !topLevel.isComplete;
   return hasHeader(topLevel) || (isCutShort && API_VERSION_PATTERN.test(topLevel.values.get('apiVersion')?.word ?? ''));
+}
+
+/** Whether a document's own header names a deployer, such as an Argo CD Application. False if the scan is unsure. */
+export function hasDeployerHeader(document: string, deployers: DeployerTypes | undefined): boolean {
+  const mentioned = deployers?.types.filter(({ group }) => document.includes(group)) ?? [];
+  if (mentioned.length === 0) return false;
+  const { values, isComplete } = scanTopLevel(document, HEADER_KEYS);
+  const [apiVersion = '', writtenKind] = HEADER_KEYS.map((key) => values.get(key)?.word);
+  return isComplete && mentioned.some(({ group, kind }) => kind === writtenKind && apiVersion.startsWith(`${group}/`));
 }
 
 /** Whether a file is large and holds nothing to check. */
