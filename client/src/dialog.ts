@@ -5,8 +5,8 @@ interface TextQuestion extends Partial<Pick<vscode.InputBox, 'prompt' | 'placeho
   validate?: (text: string) => string | undefined;
 }
 
-/** Asks one question or a series of them, and closes the last one when `ask` has finished. */
-export async function withDialog<T>(title: string | undefined, ask: (dialog: Dialog) => Promise<T>): Promise<T> {
+/** Asks a series of questions, and closes the last one when `ask` has finished. */
+export async function withDialog<T>(title: string, ask: (dialog: Dialog) => Promise<T>): Promise<T> {
   const dialog = new Dialog(title);
   try {
     return await ask(dialog);
@@ -22,8 +22,9 @@ export async function withDialog<T>(title: string | undefined, ask: (dialog: Dia
  */
 export class Dialog {
   private current: vscode.QuickInput | undefined;
+  private isCancelled = false;
 
-  constructor(private readonly title: string | undefined) {}
+  constructor(private readonly title: string) {}
 
   /** Returns undefined if the user cancels. */
   pick<T extends vscode.QuickPickItem>(items: readonly T[], placeholder?: string): Promise<T | undefined> {
@@ -40,7 +41,9 @@ export class Dialog {
   }
 
   close(): void {
-    this.current?.dispose();
+    const { current } = this;
+    this.current = undefined;
+    current?.dispose();
   }
 
   /** `getAnswer` is called when the user accepts. If it returns undefined, the question remains open. */
@@ -48,18 +51,25 @@ export class Dialog {
     input: vscode.QuickInput & Pick<vscode.InputBox, 'onDidAccept'>,
     getAnswer: () => T | undefined,
   ): Promise<T | undefined> {
+    if (this.isCancelled) {
+      input.dispose();
+      return Promise.resolve(undefined);
+    }
     // The question stays open without focus, because a URL, a token or a commit is often copied from another window.
     Object.assign(input, { title: this.title, ignoreFocusOut: true }).show();
-    this.current?.dispose();
+    this.close();
     this.current = input;
     return new Promise((resolve) => {
       input.onDidHide(() => {
+        // Escape also cancels the dialog if it is pressed after an answer, while the next question is being prepared.
+        this.isCancelled ||= input === this.current;
         resolve(undefined);
       });
       input.onDidAccept(() => {
         const answer = getAnswer();
-        input.busy = answer !== undefined;
-        if (answer !== undefined) resolve(answer);
+        if (answer === undefined) return;
+        Object.assign(input, { busy: true, enabled: false });
+        resolve(answer);
       });
     });
   }

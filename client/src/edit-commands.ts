@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { CommandAnswer, CommandName } from '../../server/src/lsp/protocol';
-import { withDialog } from './dialog';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
 
@@ -55,7 +54,7 @@ async function runCommand(server: Server, name: CommandName): Promise<void> {
   }
 }
 
-async function pickChoice(choices: readonly Choice[], placeholder: string): Promise<Choice | undefined> {
+async function pickChoice(choices: readonly Choice[], placeHolder: string): Promise<Choice | undefined> {
   const items = choices
     .toSorted((left, right) => Number(!left.edit) - Number(!right.edit))
     .map((choice) => ({
@@ -63,7 +62,7 @@ async function pickChoice(choices: readonly Choice[], placeholder: string): Prom
       detail: escapeIcons(choice.edit ? choice.detail : `Not possible: ${choice.detail}.`),
       choice,
     }));
-  return (await withDialog(undefined, (dialog) => dialog.pick(items, placeholder)))?.choice;
+  return (await vscode.window.showQuickPick(items, { placeHolder }))?.choice;
 }
 
 async function showObstacle(server: Server, { message, location }: CommandAnswer): Promise<void> {

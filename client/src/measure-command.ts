@@ -49,7 +49,7 @@ async function pickSource(
       detail: 'Also Thanos, Mimir or VictoriaMetrics',
       choose: () => askUrl(dialog, state),
     },
-    { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(folder) },
+    { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(dialog, folder) },
   ];
   return (await dialog.pick(items, 'Where to measure from'))?.choose();
 }
@@ -70,7 +70,9 @@ async function askUrl(dialog: Dialog, workspaceState: vscode.Memento): Promise<S
   return { prometheus: text.trim() };
 }
 
-async function pickKrrFile(folder: string): Promise<Source | undefined> {
+async function pickKrrFile(dialog: Dialog, folder: string): Promise<Source | undefined> {
+  // In a remote window the file picker replaces the open question, which would count as cancelling it.
+  dialog.close();
   const [file] =
     (await vscode.window.showOpenDialog({ title: "KRR's JSON", defaultUri: vscode.Uri.parse(folder) })) ?? [];
   return file && { krr: file.toString() };

@@ -4,14 +4,27 @@ import { measureUsage } from '../../client/src/measure-command';
 
 const progress = vi.hoisted(() => ({ report: vi.fn() }));
 
-const picks = vi.hoisted(() => ({ choose: vi.fn(([first]) => first) }));
+const picks = vi.hoisted(() => ({ choose: vi.fn(([first]) => first), shown: [] }));
+
+/** A quick pick or an input box that the user accepts as soon as it is shown. */
+function createInput() {
+  const input = { value: '', dispose: () => input.hide?.(), onDidChangeValue: vi.fn() };
+  input.onDidAccept = (listener) => (input.accept = listener);
+  input.onDidHide = (listener) => (input.hide = listener);
+  input.show = () => {
+    picks.shown.push(input);
+    input.selectedItems = input.items && [picks.choose(input.items)];
+    queueMicrotask(() => input.accept());
+  };
+  return input;
+}
 
 vi.mock('vscode', () => ({
   ProgressLocation: {},
   workspace: { workspaceFolders: [{ uri: 'file:///repo' }] },
   window: {
-    showQuickPick: async (items) => picks.choose(items),
-    showInputBox: async () => '',
+    createQuickPick: () => createInput(),
+    createInputBox: () => createInput(),
     showInformationMessage: async () => undefined,
     withProgress: (_, work) => work(progress, {}),
   },
@@ -73,4 +86,17 @@ test('the clusters of a shared store are offered, and the chosen one is measured
     'no k8s_cluster_name label',
   ]);
   expect(server.listRequests('/measure').map(({ labels }) => labels)).toEqual([undefined, clusters[1]]);
+});
+
+test('Escape cancels the command while the next question is being prepared', async () => {
+  const server = createServer({ measureChoices: [{ contexts: [], stores: [] }] });
+  const answerAsUsual = server.request.getMockImplementation();
+  server.request.mockImplementation(async (method) => {
+    if (method !== 'kubeHeadroom/contexts') return answerAsUsual(method);
+    picks.shown.at(-1).hide();
+    return { contexts: ['east'] };
+  });
+  await measureUsage(server, {});
+  expect(picks.shown.at(-1).placeholder).toBe('Where to measure from');
+  expect(server.listRequests('/measure')).toEqual([]);
 });
