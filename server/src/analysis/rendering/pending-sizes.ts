@@ -76,10 +76,16 @@ function* groupPendingRenders(context: AnalysisContext, path: string): Task<Map<
   const deploying = [...readers].some(({ ownFiles }) => !ownFiles.includes(path)) ? listDeployerRenders(context) : [];
   // A LimitRange adds defaults to whatever a size reaches.
   const limiting = fed.length > 0 ? listPolicyRenders(context, [path]) : [];
+  const awaitedReaders = new Set(
+    fed.filter((reader) => readers.has(reader) && !isReadyForHints(context, reader, path)),
+  );
   const sizes = new Map<Renderable, readonly (TreeNode | null)[]>();
   for (const renderable of fed) {
     if (isReadyForHints(context, renderable, path) && !renders.get(renderable.id)?.isStale) continue;
-    sizes.set(renderable, readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable, path));
+    sizes.set(
+      renderable,
+      readers.has(renderable) ? [EVERY_SIZE] : listSizesTakenBy(context, renderable, awaitedReaders),
+    );
     yield;
   }
   for (const renderable of [...deploying, ...limiting])
@@ -97,14 +103,20 @@ function isReadyForHints(context: AnalysisContext, renderable: Renderable, path:
     : !awaitsFirstRender(context, renderable);
 }
 
-/** Returns the sizes in the user's files that a render gets by way of its deployer, or of the objects that hold its values. */
-function listSizesTakenBy(context: AnalysisContext, renderable: Renderable, path: string): TreeNode[] {
+/**
+ * Returns the sizes in the user's files that a render gets by way of its deployer, or of the objects that hold its values.
+ * A parent in `awaited` is skipped: every size waits for that parent anyway, and tracing without its markers is slow.
+ */
+function listSizesTakenBy(
+  context: AnalysisContext,
+  renderable: Renderable,
+  awaited: ReadonlySet<Renderable>,
+): TreeNode[] {
   const { workspace, services } = context;
   return listConfiguringDocuments(renderable).flatMap((address) => {
     const document = createAddressLookup(workspace)(address)?.document;
     const parent = address.render && workspace.renders.get(address.render);
-    // These sizes already wait for the parent's marked run, and tracing them without its markers is slow.
-    if (parent && !isReadyForHints(context, parent.renderable, path)) return [];
+    if (parent && awaited.has(parent.renderable)) return [];
     const trace = parent ? getTracer(context, parent) : undefined;
     return document ? services.memo.get(document, traceSizes, { document, trace }) : [];
   });
