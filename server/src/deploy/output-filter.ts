@@ -64,7 +64,7 @@ function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputF
   const declarations = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }]));
   // Any deployer of the tool may take values from a ConfigMap or a Secret in this output.
   if (isReadByTool && declarations.some(({ role }) => role === 'store')) return { text, isCacheable: false };
-  // A source, or a List with a deployer, is kept whole too. A List may hold confidential objects as well.
+  // Any other document with a deployer or a source is kept whole too. A List may hold confidential objects beside it.
   if (declarations.some(({ role }) => role !== 'store'))
     return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };
   if (!reduced || needsWholeText(manifest, reduced, isReadByTool)) return { text, isCacheable: false };

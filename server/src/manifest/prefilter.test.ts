@@ -33,6 +33,8 @@ test.each([
   [true, `kind: "Application"\r\n${ARGO}\r\n`],
   [true, '{ "apiVersion": "argoproj.io/v1alpha1", "kind": "Application" }'],
   [false, `${ARGO}\nkind: Rollout\n`],
+  [false, `${ARGO}\nkind: Application Secret\n`],
+  [false, `${ARGO}\nkind: Application\nspec: {}\r---\rapiVersion: v1\rkind: Secret\r`],
   [false, 'apiVersion: app.k8s.io/v1beta1\nkind: Application\n# argoproj.io\n'],
   [false, `apiVersion: v1\nkind: List\nitems:\n- ${ARGO}\n  kind: Application\n`],
   [false, `apiVersion: v1\nkind: Secret\nstringData:\n  app: |\n    ${ARGO}\n    kind: Application\n`],

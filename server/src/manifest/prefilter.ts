@@ -11,6 +11,7 @@ const HEADER_KEYS = ['apiVersion', 'kind'];
 const API_VERSION_PATTERN = /^(?:[\w.-]+\/)?v\d/;
 /** Matches the start of nearly every manifest, which then needs no scan. */
 const USUAL_HEADER = /^(?:---\n)?apiVersion: (?:apps\/|batch\/)?v1\nkind: (?!Custom)\w+\n/;
+const ONE_WORD = /^["']?[\w./-]+["']?\s*$/;
 const RESOURCES_KEY = /[rR]esources["']?:/;
 const WRITTEN_QUANTITY = /\b(?:cpu|memory|storage)["']?:[ \t]*["']?[\d.]/;
 const EMPTY_BLOCK = /^ *resources: \{\}/m;
@@ -36,9 +37,13 @@ export function looksLikeObject(document: string): boolean {
 /** Whether a document's own header names a deployer, such as an Argo CD Application. False if the scan is unsure. */
 export function hasDeployerHeader(document: string, deployers: DeployerTypes | undefined): boolean {
   const mentioned = deployers?.types.filter(({ group }) => document.includes(group)) ?? [];
-  if (mentioned.length === 0) return false;
+  // The scan does not split lines at a lone CR, so another document could be hidden after one.
+  if (mentioned.length === 0 || /\r(?!\n)/.test(document)) return false;
   const { values, isComplete } = scanTopLevel(document, HEADER_KEYS);
-  const [apiVersion = '', writtenKind] = HEADER_KEYS.map((key) => values.get(key)?.word);
+  const [apiVersion = '', writtenKind] = HEADER_KEYS.map((key) => {
+    const value = values.get(key);
+    return value && ONE_WORD.test(document.slice(value.start, value.end)) ? value.word : undefined;
+  });
   return isComplete && mentioned.some(({ group, kind }) => kind === writtenKind && apiVersion.startsWith(`${group}/`));
 }
 
