@@ -289,4 +289,4 @@ export const SIZING_VARIABLE =
   /^(?:GOMEMLIMIT|(?:DOTNET|COMPlus)_GCHeapHardLimit\w*|NODE_OPTIONS|JAVA_OPTS|(?:JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS)$/;
 /** Matches unparsed text, such as a whole ConfigMap, that may set a heap size. */
 export const MAY_SIZE_HEAP =
-  /-Xm[xs]|RAM(?:Percentage|Fraction)|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit|maxmemory(?!-)/;
+  /-Xm[xs]|RAM(?:Percentage|Fraction)|HeapSize|old.space|GOMEMLIMIT|GCHeapHardLimit|(?:maxmemory|MAXMEMORY)\b(?!-| <)/;

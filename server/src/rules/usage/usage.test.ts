@@ -231,11 +231,11 @@ describe('right-sizing a container', () => {
         deployment(1, 'limits: { memory: 4Gi }', { podSpec: volumes }).replace('name: app', `name: app, ${from}`),
         object('v1', 'ConfigMap', 'flags', `data: { JAVA_OPTS: ${flags} }`),
       );
-    for (const flags of ['-Xmx3g', '-XX:MaxRAMFraction=2', 'maxmemory 3gb'])
+    for (const flags of ['-Xmx3g', '-XX:MaxRAMFraction=2', 'maxmemory 3gb', 'REDIS_MAXMEMORY=3gb'])
       expect(rightSized(manifest(flags)).title).toBe(
         'CPU none → 200m (adds 200m CPU; held by a heap in ConfigMap flags)',
       );
-    for (const flags of ['-server', 'maxmemory-policy noeviction'])
+    for (const flags of ['-server', 'maxmemory-policy noeviction', 'maxmemory_policy lru', 'maxmemory <bytes>'])
       expect(rightSized(manifest(flags)).title).toContain('4Gi → 352Mi');
   });
 
