@@ -1,6 +1,6 @@
 // Decides what a document is from its parsed tree, so that text inside a string cannot change the result.
 import type { ParsedDocument } from '../syntax/parse/parse';
-import { getEntry, getNode, type CollectionNode, type TreeNode } from '../syntax/tree';
+import { getEntry, getNode, type CollectionNode, type Key, type TreeNode } from '../syntax/tree';
 import type { Field } from './field';
 import type { DecodeOptions, FileRole } from './manifest';
 import { isModelled, type ObjectType } from './readers/object';
@@ -29,6 +29,7 @@ const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
   HorizontalPodAutoscaler: ['scaleTargetRef', 'maxReplicas'],
   PersistentVolumeClaim: ['accessModes', 'resources'],
 };
+const INLINE_PATCH_KEYS: ReadonlySet<Key> = new Set(['patch', 'patchesStrategicMerge']);
 const YTT_STATEMENT = /^#@ ?(?:load ?\(|overlay\b|(?:if|for|def)\b.*:\s*$)/;
 
 /** A CRD only describes fields, and is often enormous. */
@@ -105,10 +106,12 @@ function hasKey(root: TreeNode | undefined, key: string): boolean {
   return containsMap(root, ({ entries }) => entries.has(key));
 }
 
+/** Searches a tree for a map, except in its inline patches, which describe other objects. */
 function containsMap(node: TreeNode | undefined, isWanted: (map: CollectionNode) => boolean): boolean {
   if (!node || node.kind === 'scalar') return false;
   if (node.kind === 'map' && isWanted(node)) return true;
   // An aliased value is visited at its anchor.
-  for (const { value, alias } of node.entries.values()) if (!alias && containsMap(value, isWanted)) return true;
+  for (const { key, value, alias } of node.entries.values())
+    if (!alias && !INLINE_PATCH_KEYS.has(key) && containsMap(value, isWanted)) return true;
   return false;
 }

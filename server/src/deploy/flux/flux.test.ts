@@ -33,6 +33,19 @@ describe('a Kustomization', () => {
     });
   });
 
+  test.each([
+    ['patches:\n    - patch: |\n        $patch: delete\n        kind: Service', {}],
+    ['patchesStrategicMerge:\n    - { $patch: delete, kind: Service }', {}],
+    [
+      'patches:\n    - patch: |\n        spec: { containers: [{ name: app }] }',
+      { 'clusters/prod/kustomization.yaml': 'resources: []' },
+    ],
+  ])('is not itself a patch because it has %j', (patches, files) => {
+    const spec = `spec:\n  path: ./apps\n  ${BOOTSTRAP}\n  ${patches}`;
+    const patching = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps@shop', spec);
+    expect(planCluster([patching], { ...APPS, ...files }).renders).toMatchObject([{ by: 'Kustomization apps' }]);
+  });
+
   test('applies plain files as they are, except those in .sourceignore', () => {
     const files = { 'plain/a.yaml': SERVICE, 'plain/more/b.yaml': SERVICE, 'plain/draft.yaml': SERVICE };
     const fixture = createCheckout({ 'clusters/prod/all.yaml': kustomization(`path: plain, ${BOOTSTRAP}`), ...files });
