@@ -31,7 +31,6 @@ const [workspace, host] = ['workspace', 'host'].map((name) => join(home, name));
 let windowOf;
 
 const findDialog = (page) => page.locator('.quick-input-widget');
-const findDialogInput = (page) => page.locator('.quick-input-box input');
 
 /** An extension cannot reach into a webview or a dialog, so the suite asks this process to. */
 const ACTIONS = {
@@ -60,15 +59,15 @@ const ACTIONS = {
   press: (page, key) => page.keyboard.press(key),
   answer: async (page, text) => {
     await findDialog(page).getByText(text).first().waitFor();
-    await findDialogInput(page).press('Enter');
+    await page.keyboard.press('Enter');
   },
   pick: (page, text) => page.locator('.quick-input-list').getByText(text).first().click(),
   /** Waits for the question before the bar, and types the answer that follows it. */
   enter: async (page, text) => {
     const [question, answer] = text.split('|');
     await findDialog(page).getByText(question).first().waitFor();
-    await findDialogInput(page).fill(answer);
-    await findDialogInput(page).press('Enter');
+    await findDialog(page).locator('input:focus').fill(answer);
+    await page.keyboard.press('Enter');
   },
   /** Counts from the first call, which must come after some dialog has been shown. */
   countClosedDialogs: (page) =>
