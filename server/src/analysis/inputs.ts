@@ -1,5 +1,4 @@
 import { areSameInputs } from '../base/memo';
-import { isInside } from '../base/paths';
 import { PersistentMap } from '../base/persistent-map';
 import type { Preferences } from '../config/config';
 import type { Repository } from '../deploy/sources';
@@ -93,10 +92,6 @@ export function isUnsaved({ buffers, disk }: Inputs, path: string): boolean {
   const [bufferText, diskText] = [buffers.get(path)?.text, disk.get(path)];
   // Trimming drops a byte order mark, which editors leave out of a buffer.
   return bufferText !== undefined && (typeof diskText !== 'string' || bufferText.trim() !== diskText.trim());
-}
-
-export function isInWorkspaceFolder({ roots }: Inputs, path: string): boolean {
-  return roots.some((root) => isInside(path, root));
 }
 
 export function getVerbatimText({ digests }: Pick<Inputs, 'digests'>, path: string): string | undefined {

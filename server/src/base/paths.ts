@@ -24,6 +24,10 @@ export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/');
 }
 
+export function isInsideAny(path: string, folders: readonly string[]): boolean {
+  return folders.some((folder) => isInside(path, folder));
+}
+
 /** Yields the folder and then each one above it. The last is always '', which on Windows lies above all roots. */
 export function* listAncestors(folder: string): Generator<string> {
   for (let current = folder; ; current = getFolder(current)) {

@@ -1,5 +1,5 @@
 import type { Analysis } from '../analysis/analysis';
-import { isInside } from '../base/paths';
+import { isInsideAny } from '../base/paths';
 import type { Paths } from '../render/renderer';
 import type { Session } from './session';
 
@@ -9,7 +9,7 @@ import type { Session } from './session';
  */
 export function listSourcesOutside({ analysis, files, folders }: Session): string[] {
   const namedFiles = new Set(files);
-  const filesInFolders = files.filter((file) => folders.some((folder) => isInside(file, folder)));
+  const filesInFolders = files.filter((file) => isInsideAny(file, folders));
   // Only targets that are declared in the named folders count, not others that merely read a named file.
   // `home` is the workspace file that a deployment originates from.
   const targets = filesInFolders.flatMap((path) =>

@@ -1,7 +1,7 @@
 // Serves the report, the page of changes, the status bar and the commands, which VS Code asks for by custom requests.
 import { ErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { Location } from '../analysis/results';
-import { findCommonFolder, isInside } from '../base/paths';
+import { findCommonFolder, isInsideAny } from '../base/paths';
 import { flatMapTask } from '../base/task';
 import { buildChangesPage } from '../features/changes/changes';
 import { isCommandName, runCommand } from '../features/commands/commands';
@@ -59,7 +59,7 @@ export function serveWorkspaceRequests({ state, index, renderScheduler, publishe
       name: joinWords(latest.bases.map(describeBase)),
       changed: new Set([...latest.changed, ...unsaved]),
       unreadableSubmodules: latest.unreadable,
-      isCompared: (path: string) => isComparable(latest, path) && state.roots.some((root) => isInside(path, root)),
+      isCompared: (path: string) => isComparable(latest, path) && isInsideAny(path, state.roots),
       top: state.roots.reduce(findCommonFolder),
     };
     return withUris(await state.ask((analysis) => buildChangesPage(analysis, options)));

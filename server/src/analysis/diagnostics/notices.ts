@@ -1,5 +1,6 @@
 // Finds the problems that concern a whole file or target: the config, a snapshot, a usage file or a skipped render.
 import { groupBy } from '../../base/collections';
+import { isInsideAny } from '../../base/paths';
 import { isConfigFile, type Config } from '../../config/config';
 import { normalizeEnvironmentName } from '../../config/patterns';
 import { namesContext, selectProjectFiles } from '../../config/project-files';
@@ -18,7 +19,6 @@ import { isSnapshotFile, readSnapshotHeader } from '../../targets/snapshot';
 import { getUsageFilePath, isUsageFile } from '../../usage/usage-file';
 import type { AnalysisContext } from '../context';
 import { listEnvironments } from '../environments';
-import { isInWorkspaceFolder } from '../inputs';
 import { describeNameMismatch } from '../measured-coverage';
 import { indexUsageFiles } from '../measured-use';
 import { listRenderNotices } from '../rendering/gap-notices';
@@ -125,7 +125,7 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
   for (const { kind, value, span } of config.references) {
     const entryName = RENDERERS.find(({ targetConfigKey }) => targetConfigKey === kind)?.entryFileNames[0];
     if (entryName !== undefined && isAbsent(`${value}/${entryName}`)) {
-      const cause = isInWorkspaceFolder(inputs, value) ? `has no ${entryName}` : 'is outside the workspace';
+      const cause = isInsideAny(value, inputs.roots) ? `has no ${entryName}` : 'is outside the workspace';
       yield { rule: rules.notRendered, span, message: `This folder ${cause}, so the target is not rendered.` };
     } else if (kind === 'values' && isAbsent(value) && layout.listRendersWithSource(value).length > 0) {
       // The host reads a values file only once a render names it, so its absence means nothing before then.
@@ -189,7 +189,7 @@ function listProjectFiles(context: AnalysisContext, path: string): string[] | un
   const { root } = projects.getProject(path);
   const isConfigValid =
     projects.getConfig(path).errors.length === 0 && !files.get(`${root}/${CONFIG_FILE}`)?.unreadableReason;
-  return isInWorkspaceFolder(inputs, root) && isConfigValid
+  return isInsideAny(root, inputs.roots) && isConfigValid
     ? selectProjectFiles(root, context.once(listAllPaths, undefined))
     : undefined;
 }

@@ -1,7 +1,7 @@
 // Decides which files may reach a target that is not counted. When in doubt, the answer is that a file may.
 // A deployer is an object that deploys others, such as an Argo CD Application or a Flux HelmRelease.
 import { startsWith } from '../../base/collections';
-import { getFolder, isInside, listAncestors } from '../../base/paths';
+import { getFolder, isInsideAny, listAncestors } from '../../base/paths';
 import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declarations';
 import { listPathsInText, matchesPattern, type PathPattern } from '../../deploy/path-patterns';
 import { readData, type Declaration } from '../../deploy/tool';
@@ -64,10 +64,7 @@ export function isReadByRender(
   path: string,
 ): boolean {
   const { files, folders } = renderable.data;
-  return (
-    layout.listRendersWithSource(path).includes(renderable) ||
-    [...files, ...folders].some((input) => isInside(path, input))
-  );
+  return layout.listRendersWithSource(path).includes(renderable) || isInsideAny(path, [...files, ...folders]);
 }
 
 /** Returns the declarations in a file, or in the output of a render. */

@@ -1,7 +1,7 @@
 // Keeps the plan of what is deployed in step with the files and the outputs that it is made from.
 import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../../base/collections';
 import type { Memo } from '../../base/memo';
-import { isInside, selectNearest } from '../../base/paths';
+import { isInside, isInsideAny, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declarations';
 import type { PlanInputs } from '../../deploy/expansion';
@@ -16,7 +16,7 @@ import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { Catalog } from '../../render/renderers';
 import { findConfiguredEnvironment } from '../../targets/bindings';
 import type { PathRule } from '../../targets/project';
-import { isInWorkspaceFolder, isUnsaved, type Inputs } from '../inputs';
+import { isUnsaved, type Inputs } from '../inputs';
 import { createLocator, type ProjectIndex } from './project-index';
 import type { ParsedFile, WorkspaceReader } from './reader';
 import { listPathsBelow, type Workspace } from './workspace';
@@ -152,7 +152,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     readText: (path) => reader.getText(path),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
-    isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && isInWorkspaceFolder(inputs, path),
+    isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && isInsideAny(path, inputs.roots),
     findProject: (path) => projects.getProject(path),
     findRepository: (path) => findRepository(basis, path),
     *readOutput(renderable) {

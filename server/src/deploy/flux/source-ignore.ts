@@ -1,6 +1,6 @@
 // Decides which files Flux leaves out of an artifact. Unlike in git, a negation also works inside an ignored folder.
 import { getOrCreate } from '../../base/collections';
-import { getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
+import { getFolder, isInside, isInsideAny, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
 import { failedGap, type Gap } from '../../render/gap';
 import { compileGoPathPattern, type GlobMatcher } from '../globs';
@@ -37,7 +37,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
     getOrCreate(rulesByFolder, folder, () => parseRules(sources.readFile(`${folder}/.sourceignore`) ?? '', folder));
   return (file) => {
     if (!isInside(file, root)) return false;
-    if (sparseFolders.length > 0 && !sparseFolders.some((folder) => isInside(file, folder))) return true;
+    if (sparseFolders.length > 0 && !isInsideAny(file, sparseFolders)) return true;
     const folders = [...listAncestors(getFolder(file))].filter((folder) => isInside(folder, root)).reverse();
     const rules = [...folders.flatMap(readRules), ...sourceRules];
     // The last rule that matches decides, and excludes the file unless it is negated.

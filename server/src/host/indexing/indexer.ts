@@ -1,6 +1,6 @@
 import type { Engine } from '../../analysis/engine';
 import { isDeepEqual } from '../../base/collections';
-import { getBaseName, getFolder, isBelowAny, isInside } from '../../base/paths';
+import { getBaseName, getFolder, isBelowAny, isInside, isInsideAny } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Repository } from '../../deploy/sources';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
@@ -126,7 +126,7 @@ export class Indexer {
   listPathsOutside(): string[] {
     const realRoots = this.roots.map((root) => REAL_DISK.realPath(root) ?? root);
     const isOutside = (path: string): boolean =>
-      !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !realRoots.some((root) => isInside(path, root));
+      !isFetchedPath(this.cache, path) && !this.isInRoots(path) && !isInsideAny(path, realRoots);
     return [...new Set(this.mirror.unwatched.values())].filter(isOutside).sort();
   }
 
@@ -151,7 +151,7 @@ export class Indexer {
   }
 
   private isInRoots(path: string): boolean {
-    return this.roots.some((root) => isInside(path, root));
+    return isInsideAny(path, this.roots);
   }
 
   private findRequest(path: string): FileRequest | undefined {

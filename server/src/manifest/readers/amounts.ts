@@ -6,6 +6,7 @@ import { MILLI, parseQuantity, roundUp, ZERO, type Quantity } from '../../kubern
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { isPlaceholderKey } from '../../syntax/parse/placeholders';
 import { resolveScalar } from '../../syntax/parse/scalars';
+import { getScalarText } from '../../syntax/tree';
 import type { Field } from '../field';
 import type { Value, ValueRole } from '../manifest';
 import { isBelow } from '../operators/definition';
@@ -44,7 +45,7 @@ export function readAmount(
   resource = role === 'hard' ? getQuotaKeyResource(key) : key,
 ): Amount {
   const { node, notes, origin } = field;
-  const text = node?.kind === 'scalar' ? node.text : '';
+  const text = getScalarText(node) ?? '';
   const { form, parsed } = parseField(field);
   const unrounded = typeof parsed === 'string' ? undefined : parsed;
   const state = typeof parsed === 'string' ? parsed : 'known';

@@ -5,6 +5,7 @@ import type { Field } from '../../manifest/field';
 import { findWorkloadKind } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
 import { findClosestSpelling } from '../../manifest/spelling';
+import { getScalarText } from '../../syntax/tree';
 import { findSizeFields } from '../markers';
 import type { Renderable, RunView } from '../renderer';
 import { findNode, getSoleItem, type Tracer } from '../trace';
@@ -138,11 +139,11 @@ function selectsNothing(target: Field, candidates: Candidates, holders: Field[],
   const wantedName = getLiteralName(target);
   return !candidates.some(({ object, names }) => {
     if (wantedName !== undefined && !names.includes(wantedName)) return false;
-    const apiVersion = findNode(childOrigin(object.origin, 'apiVersion'));
+    const apiVersion = getScalarText(findNode(childOrigin(object.origin, 'apiVersion')));
     return (
       selects(target, { object: { ...object, name: names[0] }, names }, memo) &&
       allows('group', [object.group]) &&
-      allows('version', [apiVersion?.kind === 'scalar' ? apiVersion.text.split('/').at(-1) : undefined]) &&
+      allows('version', [apiVersion?.split('/').at(-1)]) &&
       (object.namespace?.unknown === true || allows('namespace', [object.namespace?.value ?? 'default', ...namespaces]))
     );
   });
