@@ -77,6 +77,7 @@ interface WrittenConfig extends Preferences {
     environment?: string;
     releaseName?: string;
     set?: object;
+    assumePolicy?: boolean;
   })[];
   sources?: { url: string; path: string }[];
   nodePools?: PoolEntry[];
@@ -183,6 +184,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           environment,
           releaseName,
           set: setValues[index],
+          assumesPolicy: destination.assumePolicy === true,
           file,
           position: findTargetIndex(name),
           ...toDestination(destination),

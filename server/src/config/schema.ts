@@ -3,7 +3,7 @@ import { SEVERITIES, type Rule } from '../rules/rule';
 import { INJECTORS_SCHEMA } from './injectors';
 import { KINDS_SCHEMA } from './kinds';
 import { PRICES_SCHEMA } from './prices';
-import { kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
+import { flag, kubernetesVersion, list, QUANTITY, record, text, type Schema } from './schema-parts';
 import { MARGINS_SCHEMA, PROMETHEUS_SCHEMA } from './usage';
 
 export const CONFIG_FILE = '.kube-headroom.yaml';
@@ -98,6 +98,9 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
             description:
               'Values for the chart, over those of the files. A key may be a path such as resources.requests.cpu.',
           },
+          assumePolicy: flag(
+            'The quotas and LimitRanges in plain files outside the environment are assumed to apply to it.',
+          ),
           namespace,
           context,
           kubernetesVersion: version,

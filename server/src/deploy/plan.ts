@@ -10,6 +10,7 @@ import { isDeployer, isParsable } from './declarations';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
 import { guessReleases } from './releases';
 import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';
+import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
 
 export interface Plan {
@@ -28,6 +29,7 @@ export interface Plan {
   readonly listsFolders: boolean;
   /** The remotes that deployers take from the cache. */
   readonly remotes: readonly Remote[];
+  readonly assumedSources: readonly AssumedSource[];
   /** The paths that planning has read or looked for, beyond the inputs of `renderables`. */
   readonly reads: RenderInputs;
   /** The files among `reads` that hold values. */
@@ -44,6 +46,7 @@ export const EMPTY_PLAN: Plan = {
   readsStores: false,
   listsFolders: false,
   remotes: [],
+  assumedSources: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
   valuesFiles: [],
 };
@@ -79,6 +82,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     readsStores: expansion.readsStores,
     listsFolders: roots.length > 0 || standalone.some(({ renderer }) => renderer === helm),
     remotes: [...sources.remotes.values()],
+    assumedSources: [...sources.assumed.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },
       data: { files: [...sources.remotes.keys()], folders: [] },

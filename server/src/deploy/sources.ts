@@ -1,7 +1,9 @@
 // Finds the folder on disk for a repository or a chart that a deployer, such as an Argo CD Application, names.
+import { getOrCreate } from '../base/collections';
 import { isInside, resolveFrom } from '../base/paths';
+import { removeLogin } from '../base/redact';
 import { failedGap, unfetchedGap, type Gap } from '../render/gap';
-import { compareGitUrls, FETCHED_MARK, type Remote, type RemoteLocator } from '../render/remotes';
+import { compareGitUrls, FETCHED_MARK, toCanonicalUrl, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
 import type { Project } from '../targets/project';
 
@@ -38,9 +40,15 @@ export interface Checkout {
   readonly assumption?: string | undefined;
 }
 
-const NO_REMOTE = 'That this repository is its source is a guess, since it has no git remote.';
-const SIMILAR_REMOTE =
-  'Assumes that its source is this repository, whose git remote has the same path on another host.';
+/** A URL that is assumed to be a local folder. An entry in the config's `sources` confirms it. */
+export interface AssumedSource {
+  readonly url: string;
+  readonly folder: string;
+  /** The file of a deployer that names the URL. */
+  readonly home: string;
+  /** The sentence that states the assumption in a finding. */
+  readonly sentence: string;
+}
 
 /**
  * Resolves the sources of one plan, and records the files and folders that the host must read for it.
@@ -53,6 +61,8 @@ export class SourceResolver {
   readonly folders = new Set<string>();
   /** The remotes that were looked up in the cache, by the path of the file that marks a complete copy. */
   readonly remotes = new Map<string, Remote>();
+  /** The assumed sources, by project, folder and URL. */
+  readonly assumed = new Map<string, AssumedSource>();
 
   constructor(readonly workspace: WorkspaceFiles) {}
 
@@ -64,11 +74,25 @@ export class SourceResolver {
     if (mapped) return mapped;
     const urlComparisons = urls.map((localUrl) => compareGitUrls(localUrl, url));
     if (urlComparisons.includes('same')) return { root };
-    if (urlComparisons.includes('likely')) return { root, assumption: SIMILAR_REMOTE };
+    if (urlComparisons.includes('likely'))
+      return this.assume(url, root, home, 'this repository, whose git remote has the same path on another host');
     const path = resolveFrom(root, `./${expectedPath}`);
     if (urls.length === 0 && (this.workspace.exists(path) || this.workspace.listManifestFiles(path).length > 0))
-      return { root, assumption: NO_REMOTE };
+      return this.assume(url, root, home, 'this repository, which has no git remote');
     return this.findFetchedCopy(remote, home);
+  }
+
+  /** Records that a URL is assumed to be a folder. `description` completes the sentence "This assumes that URL is". */
+  assume(writtenUrl: string, folder: string, home: string, description: string): Checkout {
+    const url = removeLogin(writtenUrl);
+    const key = [this.workspace.findProject(home).root, folder, toCanonicalUrl(url)].join('\0');
+    const create = (): AssumedSource => ({
+      url,
+      folder,
+      home,
+      sentence: `This assumes that ${url} is ${description}.`,
+    });
+    return { root: folder, assumption: getOrCreate(this.assumed, key, create).sentence };
   }
 
   findChart(remote: Remote, home: string): Checkout | Gap {

@@ -154,6 +154,8 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   guessNamedPaths?(file: string, text: string): string[];
   /** Returns the remote charts, bases and files that a render needs, whether or not they are fetched. */
   listRemotes(renderable: Renderable<Settings>): Remote[];
+  /** Returns the fields of the entry in the config's `targets` that asks for this render. */
+  toTargetFields?(renderable: Renderable<Settings>, toConfigPath: (path: string) => string): TargetFields;
   findValuesSources?(renderable: Renderable<Settings>): ValuesSources;
   /** Whether a source is a template. A partial object in any other source is a patch. */
   isTemplate?(renderable: Renderable<Settings>, path: string): boolean;
@@ -176,6 +178,8 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   /** Whether a source turns the bare number at a path in the values into a quantity, as in `{{ .Values.size }}Mi`. */
   appendsUnitSuffix?(sourceText: string, path: FieldPath): boolean;
 }
+
+export type TargetFields = Readonly<Record<string, string | readonly string[] | undefined>>;
 
 export function createRenderId(...parts: string[]): RenderId {
   return parts.join('\0') as RenderId;

@@ -191,7 +191,9 @@ function createTarget(project: Project, kind: Target['kind'], key: string, folde
 }
 
 export function createEnvironmentTarget(project: Project, name: string): Target {
-  const isConfigured = project.grouping.targets.some((target) => target.environment === name && holdsFiles(target));
+  const isConfigured = project.grouping.targets.some(
+    (target) => target.environment === name && holdsFiles(target) && !target.assumesPolicy,
+  );
   return createTarget(project, isConfigured ? 'configured' : 'deployed', name, project.root, name);
 }
 

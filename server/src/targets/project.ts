@@ -22,6 +22,8 @@ export interface NamedTarget extends PathRule {
   readonly releaseName: string | undefined;
   /** Helm values that override the values files, as plain data. */
   readonly set: unknown;
+  /** The policy of plain files outside the environment still applies to it, as an assumption. */
+  readonly assumesPolicy: boolean;
   /** The path of the config file. */
   readonly file: string;
   /** The entry's index in the config's `targets`. */

@@ -19,6 +19,11 @@ export const helm: Renderer<Release, Charts> = {
   discover: (inputs) => new Charts(inputs),
   // The parts of a release are its chart and that chart's dependencies.
   listRemotes: ({ settings }) => settings.parts.flatMap(({ remote }) => remote ?? []),
+  toTargetFields: ({ folder, settings }, toConfigPath) => ({
+    chart: toConfigPath(folder),
+    releaseName: settings.name,
+    values: settings.values.flatMap((source) => ('file' in source ? toConfigPath(source.file) : [])),
+  }),
   findValuesSources(release) {
     const { files, folders } = release.sources;
     const defaults = folders.map((folder) => `${folder}/${DEFAULTS_FILE}`);
