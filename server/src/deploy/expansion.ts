@@ -22,6 +22,8 @@ export interface PlanInputs extends WorkspaceFiles {
   readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
   /** Returns the declarations in a render's last output, or undefined if no output can affect the plan. */
   readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
+  /** Returns the text of a render's last output, or else the reason why there is none. */
+  readRawOutput(renderable: Renderable): string | Gap;
 }
 
 /** A source of a deployer that could not be followed. `gap` gives the reason. */
@@ -47,6 +49,14 @@ interface DeployContext extends Deployment {
 interface QueuedDeployer {
   readonly deployer: Declaration;
   readonly context: DeployContext;
+}
+
+interface PlannedDeployer {
+  readonly specs: readonly DeploySpec[];
+  /** The renders whose output the deployer has asked for. */
+  readonly renders: readonly Renderable[];
+  /** The deployer refers to an object that is not deployed yet. */
+  readonly lacksObject: boolean;
 }
 
 export class Expansion {
@@ -101,10 +111,10 @@ export class Expansion {
       const hasFolderDeployer = round.some(({ deployer }) => deployer.deploysFolders);
       const waiting: QueuedDeployer[] = [];
       for (const queued of round) {
-        const { specs, lacksObject } = this.planDeployer(queued);
+        const planned = this.planDeployer(queued);
         const mayWait: boolean = !isStalled || (hasFolderDeployer && !queued.deployer.deploysFolders);
-        if (lacksObject && mayWait) waiting.push(queued);
-        else yield* this.followDeployer(queued, specs);
+        if (planned.lacksObject && mayWait) waiting.push(queued);
+        else yield* this.followDeployer(queued, planned);
         yield;
       }
       isStalled = waiting.length === round.length;
@@ -112,13 +122,17 @@ export class Expansion {
     }
   }
 
-  /** Asks the deployer's tool what it deploys, and notes whether it refers to an object that is not deployed yet. */
-  private planDeployer({ deployer, context }: QueuedDeployer): { specs: DeploySpec[]; lacksObject: boolean } {
+  /** Asks the deployer's tool what it deploys. */
+  private planDeployer({ deployer, context }: QueuedDeployer): PlannedDeployer {
     const { tool, kind, name, namespace, address } = deployer;
     const by = { kind, name, address };
     if (!isParsable(deployer)) {
       const cluster = tool.deploysToAnyCluster ? null : undefined;
-      return { specs: [{ by, cluster, namespace: undefined, source: { gap: NOT_YAML } }], lacksObject: false };
+      return {
+        specs: [{ by, cluster, namespace: undefined, source: { gap: NOT_YAML } }],
+        renders: [],
+        lacksObject: false,
+      };
     }
     let lacksObject = false;
     const findDeployed = (reference: DeclarationReference): Declaration | undefined =>
@@ -138,18 +152,33 @@ export class Expansion {
       const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
       return findNearest(reference, written, context.rootFolder);
     };
+    const renders: Renderable[] = [];
+    const readRender = (requested: Renderable): string | Gap => {
+      const key = toDeployerKey(deployer, context);
+      const id = createRenderId(
+        requested.folder,
+        key,
+        'plan',
+        `${this.followedSpecs.get(key)?.length ?? 0}.${renders.length}`,
+      );
+      const deployment = { ...this.toDeployment({ by, namespace: undefined }, deployer, context), discoveryOnly: true };
+      const renderable = markAsSecret(requested, context);
+      renders.push({ ...renderable, id, deployment, feedsPlan: true, mayFail: true });
+      return this.inputs.readRawOutput({ ...renderable, id });
+    };
     const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
-    const specs = tool.plan({ ...object, sources: this.sources });
-    return { specs, lacksObject };
+    const specs = tool.plan({ ...object, readRender, sources: this.sources });
+    return { specs, renders, lacksObject };
   }
 
-  private *followDeployer({ deployer, context }: QueuedDeployer, specs: readonly DeploySpec[]): Task {
-    const key = [context.environment, deployer.kind, deployer.namespace, deployer.name].join('\0');
+  private *followDeployer({ deployer, context }: QueuedDeployer, { specs, renders }: PlannedDeployer): Task {
+    const key = toDeployerKey(deployer, context);
     const followedSpecs = getOrCreate(this.followedSpecs, key, () => []);
     const ownSpec = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
     // Stop at a cycle, or if the same deployer has already been followed with the same spec.
     if (context.ancestors.includes(key) || followedSpecs.some((seen) => isDeepEqual(seen, ownSpec))) return;
     followedSpecs.push(ownSpec);
+    this.renderables.push(...renders);
     for (const { source, ...spec } of specs) {
       const deployment = this.toDeployment(spec, deployer, context);
       const childContext: DeployContext = {
@@ -167,7 +196,7 @@ export class Expansion {
       else if ('files' in source) {
         if (source.partialGap) this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
         this.addFiles(source.files, deployment, childContext);
-      } else yield* this.addRender(context.hasSecrets ? markAsSecret(source) : source, deployment, childContext);
+      } else yield* this.addRender(source, deployment, childContext);
     }
   }
 
@@ -209,7 +238,7 @@ export class Expansion {
   }
 
   private *addRender(source: RenderSource, deployment: Deployment, context: DeployContext): Task {
-    const base = source.renderable;
+    const base = markAsSecret(source.renderable, context);
     const { folder, sources } = base;
     const deployerKey = [context.ancestors.at(-1), deployment.environment, deployment.by?.name].join('\0');
     const position = this.renderCounts.get(deployerKey) ?? 0;
@@ -236,6 +265,10 @@ export class Expansion {
   }
 }
 
+function toDeployerKey({ kind, namespace, name }: Declaration, { environment }: DeployContext): string {
+  return [environment, kind, namespace, name].join('\0');
+}
+
 function toObjectKey({ environment }: DeployContext, { kind, name }: DeclarationReference): string {
   return [environment, kind, name].join('\0');
 }
@@ -251,7 +284,9 @@ function matchesReference(object: Declaration, { kind, name, namespace }: Declar
   return object.kind === kind && object.name === name && isInNamespace;
 }
 
-/** Tells the renderer that its settings may hold values from a Secret. */
-function markAsSecret({ renderable, ...source }: RenderSource): RenderSource {
-  return { ...source, renderable: { ...renderable, settings: { ...renderable.settings, takesSecrets: true } } };
+/** Tells the renderer if its settings may hold values from a Secret. */
+function markAsSecret(renderable: Renderable, { hasSecrets }: DeployContext): Renderable {
+  return hasSecrets
+    ? { ...renderable, settings: { ...(renderable.settings as object), takesSecrets: true } }
+    : renderable;
 }

@@ -40,6 +40,7 @@ const HELM_ANNOTATION = /^helm\.sh\//;
 const TEMPLATE_COMMENT = '# Source: ';
 
 export function* filterOutput(output: string, job: RenderJob): Task<FilteredOutput> {
+  if (job.isRawOutput) return { text: output, isCacheable: !mayHoldCredential(output) };
   const isReadByTool =
     job.secrets === 'needed' ||
     (DEPLOYMENT_TOOLS.some((tool) => tool.mayReadOutput?.(output)) && mayHoldDeployer(output));

@@ -91,6 +91,11 @@ export interface DeployerObject {
   readonly findSource: (reference: DeclarationReference, isOptional?: boolean) => Declaration | undefined;
   /** Finds a ConfigMap or a Secret that is deployed, or else is written in one of `files`. */
   readonly findStore: (reference: DeclarationReference, files?: readonly string[]) => Declaration | undefined;
+  /**
+   * Returns the last output of a render whose recipe has `isRawOutput`, or else the gap to report. The deployer is
+   * planned again whenever the result changes. Renders are told apart by their folder and the order of the calls.
+   */
+  readonly readRender: (renderable: Renderable) => string | Gap;
 }
 
 export type DeclarationReference = Pick<DeclaredObject, 'kind' | 'name' | 'namespace'>;

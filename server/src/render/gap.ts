@@ -21,6 +21,8 @@ export interface Gap {
   readonly remote?: Remote | undefined;
 }
 
+export const NOT_RENDERED: Gap = { cause: 'pending', reason: 'it is not rendered yet' };
+
 export function unfetchedGap(remote: Remote): Gap {
   const noun = { chart: 'chart', git: 'repository', file: 'file' }[remote.type];
   const reason = `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`;

@@ -48,6 +48,8 @@ export interface Recipe {
   readonly secrets?: 'needed' | undefined;
   /** Values from a Secret may appear in any object of the output. */
   readonly takesSecrets?: boolean | undefined;
+  /** The output is text for a deployment tool to plan with. It holds no objects, and is kept whole. */
+  readonly isRawOutput?: boolean;
 }
 
 /** A file's text, or a digest where the text is not kept. An absent file has neither. */

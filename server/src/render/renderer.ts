@@ -42,6 +42,8 @@ export interface Renderable<Settings = unknown> extends RenderedSource, RenderIn
   readonly ownFiles: readonly string[];
   /** A failure is not reported. A chart's defaults may be incomplete if each environment has its own values. */
   readonly mayFail?: boolean;
+  /** A deployer is planned with this render's output, and has the gap while there is none. */
+  readonly feedsPlan?: boolean;
 }
 
 /** The facts from which a renderer works out what a workspace contains. */

@@ -67,7 +67,9 @@ export function listRenderNotices(context: AnalysisContext): readonly RenderNoti
 function describeGaps(context: AnalysisContext): RenderNotice[] {
   const gaps = getUncounted(context).filter(({ gap }) => gap.cause !== 'pending' && gap.cause !== 'off');
   // All the renders that lack the same program share the notice of the first.
-  const byCause = groupBy(gaps, (entry) => (entry.gap.cause === 'missing' ? entry.renderable?.renderer : entry));
+  const byCause = groupBy(gaps, (entry) =>
+    entry.gap.cause === 'missing' ? (entry.renderable?.renderer ?? entry) : entry,
+  );
   const located = [...byCause.values()].map((covered) => ({ ...locateUncounted(context, covered[0]), covered }));
   const groups = groupBy(located, (entry) => [entry.file, entry.span.start, describeGap(entry)].join('\0'));
   return [...groups.values()].map((group) => {
@@ -82,8 +84,8 @@ function describeGaps(context: AnalysisContext): RenderNotice[] {
 
 function describeGap({ gap: { cause, reason }, kind, name, deployment, renderable, isPartial }: Uncounted): string {
   const hint = cause === 'unfetched' ? ' Fetch it, or run kube-headroom fetch.' : '';
-  if (cause === 'missing')
-    return `${renderable?.renderer.pluralName ?? ''} are checked file by file, not rendered: ${reason}.`;
+  if (cause === 'missing' && renderable)
+    return `${renderable.renderer.pluralName} are checked file by file, not rendered: ${reason}.`;
   const subject = deployment?.by ? `${kind} ${name}` : name;
   if (isPartial) return `${subject} is counted only in part: ${reason}.${hint}`;
   return `${subject} is ${deployment?.by ? 'not counted' : 'checked file by file, not rendered'}: ${reason}.${hint}`;

@@ -4,7 +4,7 @@ import { getBaseName, getFolder } from '../../base/paths';
 import { UNKNOWN_ENVIRONMENT } from '../../deploy/expansion';
 import type { Plan } from '../../deploy/plan';
 import type { Deployment } from '../../render/deployment';
-import type { Gap } from '../../render/gap';
+import { NOT_RENDERED, type Gap } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
 import { getHomeFile, type Renderable } from '../../render/renderer';
 import { bindDeployed, bindRender } from '../../targets/bindings';
@@ -28,7 +28,7 @@ export interface Uncounted {
 }
 
 const UNRENDERED: Record<Inputs['rendering'], Gap> = {
-  on: { cause: 'pending', reason: 'it is not rendered yet' },
+  on: NOT_RENDERED,
   off: { cause: 'off', reason: 'rendering is turned off' },
   untrusted: { cause: 'untrusted', reason: 'the workspace is not trusted, so neither helm nor kustomize is run' },
 };
@@ -59,16 +59,20 @@ function listUncounted({ workspace, services: { memo } }: AnalysisContext): Unco
   const { layout, projects, renders, inputs } = workspace;
   const { gaps, renderables } = layout.plan;
   return [
-    ...memo.get(gaps, describePlanGaps, { gaps, projects }),
+    ...memo.get(gaps, describePlanGaps, { gaps, projects, rendering: inputs.rendering }),
     ...renderables.flatMap((renderable) => {
+      if (renderable.feedsPlan) return [];
       const result = renders.get(renderable.id)?.result;
       return memo.get(renderable, describeUnrendered, { renderable, result, projects, rendering: inputs.rendering });
     }),
   ];
 }
 
-function describePlanGaps({ gaps, projects }: Pick<Plan, 'gaps'> & Pick<Workspace, 'projects'>): Uncounted[] {
-  return gaps.map(({ deployment, gap, isPartial = false }): Uncounted => {
+type WorkspaceState = Pick<Workspace, 'projects'> & Pick<Inputs, 'rendering'>;
+
+function describePlanGaps({ gaps, projects, rendering }: Pick<Plan, 'gaps'> & WorkspaceState): Uncounted[] {
+  return gaps.map(({ deployment, gap: planned, isPartial = false }): Uncounted => {
+    const gap = planned.cause === 'pending' ? UNRENDERED[rendering] : planned;
     const project = projects.getProject(deployment.home);
     const [binding] = bindDeployed(deployment.home, '', deployment, project);
     const { kind = '', name = '' } = deployment.by ?? {};
@@ -78,7 +82,7 @@ function describePlanGaps({ gaps, projects }: Pick<Plan, 'gaps'> & Pick<Workspac
   });
 }
 
-interface RenderState extends Pick<Workspace, 'projects'>, Pick<Inputs, 'rendering'> {
+interface RenderState extends WorkspaceState {
   readonly renderable: Renderable;
   readonly result: RenderResult | undefined;
 }

@@ -84,7 +84,8 @@ function searchSources({ renderable, paths, search }: SearchInputs): ExpectedKin
   const found = paths
     .filter((path) => !UNRENDERED_FOLDER.test(path) || renderable.sources.files.includes(path))
     .map(search);
-  return { deployers: found.some(({ deployers }) => deployers), policy: found.some(({ policy }) => policy) };
+  const deployers = renderable.feedsPlan ?? found.some((kinds) => kinds.deployers);
+  return { deployers, policy: found.some(({ policy }) => policy) };
 }
 
 /** Returns a function that searches each file only once, because many releases share a chart. */

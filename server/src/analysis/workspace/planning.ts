@@ -10,6 +10,7 @@ import type { Repository } from '../../deploy/sources';
 import type { Declaration } from '../../deploy/tool';
 import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import type { Deployment } from '../../render/deployment';
+import { NOT_RENDERED } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
 import { getHomeFile, type Renderable } from '../../render/renderer';
@@ -74,7 +75,9 @@ export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: re
   const affectsTool = (path: string): boolean =>
     DEPLOYMENT_TOOLS.some((tool) => tool.affectsPlan?.(path, getText(before, path), getText(inputs, path)));
   const hasRelevantOutput = (id: string): boolean =>
-    [inputs, before].some(({ renders }) => canAffectPlan(renders.get(id), reader.memo));
+    [inputs, before].some(
+      ({ renders }) => renders.get(id)?.job.isRawOutput ?? canAffectPlan(renders.get(id), reader.memo),
+    );
   return (
     declared.changedSince(previous.declared).some(hasRelevantDeclaration) ||
     edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
@@ -160,6 +163,11 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
       if (!result || !canAffectPlan(result, reader.memo)) return undefined;
       const output = yield* reader.readOutput(renderable, result, projects);
       return output && listDeclarations(output, reader.memo);
+    },
+    readRawOutput({ id }) {
+      const outcome = inputs.renders.get(id)?.outcome;
+      if (!outcome) return NOT_RENDERED;
+      return 'output' in outcome ? outcome.output : { cause: outcome.failure.cause, reason: outcome.failure.message };
     },
   };
 }
