@@ -8,7 +8,13 @@ import type { SourceFile } from '../manifest/source-file';
 import { guessRenderNamespace } from './folder-namespaces';
 import { holdsFiles, type ConfiguredEnvironment, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
-import { isSameTarget, type ManagedMetadata, type Target, type TargetBinding } from './target-object';
+import {
+  isSameTarget,
+  type ManagedMetadata,
+  type NotDeployedReason,
+  type Target,
+  type TargetBinding,
+} from './target-object';
 
 type ClusterKey = 'context' | 'kubernetesVersion';
 
@@ -34,6 +40,8 @@ export interface DeployDestination {
   readonly rank?: number | undefined;
   /** The deployment tool applies a hook only if it belongs to a phase of a sync. */
   readonly skipsNonSyncHooks?: boolean | undefined;
+  /** Set if the objects are only checked. `environment` must then differ from the name of every real environment. */
+  readonly notDeployed?: NotDeployedReason | undefined;
   /** Whether the render runs only to discover further deployers, so that its objects are not counted. */
   readonly discoveryOnly?: boolean;
   /** The context that the config's `paths` gives, directly or through a file that only this environment uses. */
@@ -55,6 +63,8 @@ export interface RenderedSource extends Pick<DeployDestination, 'pathContext'> {
   readonly file: string;
   readonly configured: NamedTarget | undefined;
   readonly deployment: DeployDestination | undefined;
+  /** Set if a render without a `deployment` is only checked. The config may overrule it. */
+  readonly notDeployed?: NotDeployedReason | undefined;
   /** Whether the namespace is only a default, as a Helm release's is, and leaves the objects' own namespaces alone. */
   readonly keepsNamespaces: boolean;
 }
@@ -104,7 +114,8 @@ export function bindDeployed(
   const { environment, home, namespace, forcesNamespace, assumption, rank, managedMetadata, pathContext } = deployment;
   const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? getFolder(path) : getFolder(home));
-  const matching = project.grouping.targets.filter(({ matches }) => matches(path));
+  const { notDeployed } = deployment;
+  const matching = notDeployed ? [] : project.grouping.targets.filter(({ matches }) => matches(path));
   // If the path matches several targets of the config, the deployment's environment picks one.
   const [configured] =
     matching.length === 1 ? matching : matching.filter((target) => target.environment === environment);
@@ -113,7 +124,7 @@ export function bindDeployed(
     configured?.[key] ?? findClusterSetting(project, environment, key) ?? fromPaths ?? fromHome[key] ?? fromPath[key];
   return [
     applyEnvironmentEntry({
-      target: createEnvironmentTarget(project, configured?.environment ?? environment),
+      target: { ...createEnvironmentTarget(project, configured?.environment ?? environment), notDeployed },
       label: configured?.name ?? label,
       source,
       folder: getFolder(home),
@@ -133,7 +144,8 @@ export function bindDeployed(
 export function bindRender(rendered: RenderedSource, project: Project, output?: SourceFile): TargetBinding[] {
   const { id, file, folder, configured, deployment, keepsNamespaces, pathContext } = rendered;
   if (deployment?.discoveryOnly) return [];
-  const baseBinding = { target: createTarget(project, 'rendered', id, folder), source: id, folder };
+  const target = { ...createTarget(project, 'rendered', id, folder), notDeployed: rendered.notDeployed };
+  const baseBinding = { target, source: id, folder };
   const bindings =
     deployment && !configured
       ? bindDeployed(file, id, { ...deployment, pathContext }, project)
@@ -172,6 +184,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
   const isSame = (binding: TargetBinding, counterpart: TargetBinding | undefined): boolean =>
     counterpart !== undefined &&
     isSameTarget(binding.target, counterpart.target) &&
+    binding.target.notDeployed === counterpart.target.notDeployed &&
     binding.forcedNamespace === counterpart.forcedNamespace &&
     binding.defaultNamespace === counterpart.defaultNamespace &&
     binding.guessedNamespace === counterpart.guessedNamespace &&

@@ -5,6 +5,17 @@ import { getCurrentGroup } from '../manifest/kinds';
 import type { PathRule, Project } from './project';
 import type { SnapshotHeader } from './snapshot';
 
+/**
+ * Why a target is checked, but is no environment and adds to no total:
+ * - `defaults`: the default values of a chart that has real values;
+ * - `base`: a base, a Component or a subchart that is seen by itself;
+ * - `example`: an example or a test fixture;
+ * - `unreached`: deployers say what is deployed, and none of them is known to deploy this target;
+ * - `pinned`: the working tree's version of a source that is deployed from a tag or a commit;
+ * - `configured`: the config says `deployed: false`.
+ */
+export type NotDeployedReason = 'defaults' | 'base' | 'example' | 'unreached' | 'pinned' | 'configured';
+
 /** A set of objects that are applied together. */
 export interface Target {
   readonly id: string;
@@ -17,6 +28,8 @@ export interface Target {
   readonly folder: string;
   readonly name?: string | undefined;
   readonly snapshot?: SnapshotHeader;
+  /** Plain files share one target id, so for them only the target of each file's binding gives the reason. */
+  readonly notDeployed?: NotDeployedReason | undefined;
 }
 
 export type ManagedMetadata = Readonly<Record<'labels' | 'annotations', readonly (readonly [string, string])[]>>;
