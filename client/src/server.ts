@@ -4,7 +4,7 @@ import type { InitializationOptions, Notifications, Requests } from '../../serve
 import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestions } from './middleware';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
-/** In these files, the server only marks requests, limits and replica counts as not counted. */
+/** Unless a Helmfile reads such a file, the server only marks its requests, limits and replica counts as not counted. */
 const TEMPLATES_AND_CODE = '**/*.{jsonnet,libsonnet,cue,gotmpl,j2,jinja,jinja2,tpl,tmpl}';
 /** `git:` is left out, because the old versions in a diff editor should get no findings. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
@@ -14,6 +14,8 @@ export function isServed(document: vscode.TextDocument): boolean {
   if (!SCHEMES.includes(document.uri.scheme)) return false;
   return (
     YAML_LANGUAGES.includes(document.languageId) ||
+    // VS Code has no language for Go templates, and extensions give them different ones.
+    document.uri.path.endsWith('.gotmpl') ||
     (document.languageId === 'json' && document.getText().includes('"apiVersion"'))
   );
 }

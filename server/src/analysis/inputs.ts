@@ -115,7 +115,7 @@ export interface OpenBuffer {
   readonly text: string;
   /** Whether the editor's language for the file is Helm values, whatever the file's name. */
   readonly isValues?: boolean;
-  /** The editor's language is neither YAML nor JSON, so the text is only searched for sizes. */
+  /** The editor's language is neither YAML nor JSON, so the text is only searched for sizes, unless a render names it. */
   readonly isOnlySearched?: boolean;
 }
 

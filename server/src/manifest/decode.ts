@@ -23,7 +23,7 @@ import { findDefinition, listDefinedPaths } from './operators/read';
 import { hasDeployerHeader, isWorthParsing, looksLikeObject } from './prefilter';
 import { readFragments } from './readers/fragments';
 import { correctMisspeltType, isModelled, readObject, readObjectType, type ObjectType } from './readers/object';
-import { POLICY_ENGINE_VERSION } from './sizes/formats';
+import { isTemplateOrCode, POLICY_ENGINE_VERSION } from './sizes/formats';
 
 /**
  * Parses one YAML document and decodes it into a manifest. Returns undefined if the document is irrelevant. With
@@ -63,7 +63,8 @@ export function decode(
   const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
   const { root: tree, directives, syntaxError } = parsed;
   // A syntax error is reported only in an object without template directives. An exceeded limit is always reported.
-  const isReported = syntaxError?.limit || (isKubernetes && !isValues && directives.length === 0);
+  const isTemplate = directives.length > 0 || (render === undefined && isTemplateOrCode(file) && text.includes('{{'));
+  const isReported = syntaxError?.limit || (isKubernetes && !isValues && !isTemplate);
   return Object.assign<SourceDocument, Manifest>(identity, {
     file,
     text,
@@ -72,7 +73,7 @@ export function decode(
     opensEmbedded,
     directives,
     syntaxError: isReported ? syntaxError : undefined,
-    valuesSyntaxError: isReported || directives.length > 0 ? undefined : syntaxError,
+    valuesSyntaxError: isReported || isTemplate ? undefined : syntaxError,
     objects,
     parts,
     values,

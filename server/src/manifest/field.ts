@@ -1,5 +1,6 @@
 import { INJECTOR_KEYS } from '../kubernetes/estimates/injectors';
 import type { FieldPath, Origin, SourceDocument, Text } from '../kubernetes/objects/origin';
+import { toWrittenKey } from '../syntax/parse/branches';
 import { isPlaceholderKey } from '../syntax/parse/placeholders';
 import { isNull, resolveScalar } from '../syntax/parse/scalars';
 import { getEntry, type Entry, type Key, type TreeNode } from '../syntax/tree';
@@ -59,7 +60,7 @@ export class Field {
   }
 
   get key(): string {
-    return String(this.path.at(-1) ?? '');
+    return toWrittenKey(this.path.at(-1));
   }
 
   get present(): boolean {

@@ -8,6 +8,7 @@ import type { Manifest } from '../manifest/manifest';
 import { BLOCK_KEY } from '../manifest/readers/fragments';
 import type { SourceFile } from '../manifest/source-file';
 import { findClosestSpelling } from '../manifest/spelling';
+import { toWrittenKey } from '../syntax/parse/branches';
 import { isNull } from '../syntax/parse/scalars';
 import { getEntry, getNode, getScalarText, type ScalarNode, type TreeNode } from '../syntax/tree';
 
@@ -70,14 +71,16 @@ export function findSizeFields(root: TreeNode | undefined, limit = Infinity): re
 }
 
 export function getSizeKind(node: TreeNode, path: FieldPath): SizeField['kind'] | undefined {
-  const key = String(path.at(-1));
+  const key = toWrittenKey(path.at(-1));
   if (BLOCK_KEY.test(key) && (node.kind === 'map' || isNull(node))) return 'block';
   if (node.kind !== 'scalar')
     return SIDES.some((side) => getEntry(node, side)?.value.kind === 'map') ? 'block' : undefined;
   const unit = NUMBER_AND_UNIT.exec(node.text)?.[2];
   if (unit === undefined) return MAY_HOLD_FLAG.test(node.text) && !STRUCTURED.test(node.text) ? 'quantity' : undefined;
   if (unit === '' && (COUNT_KEY.test(key) || isReplicaKey(key))) return 'count';
-  return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(path.at(-2)) ? 'quantity' : undefined;
+  return UNIT.test(unit) || QUANTITY_KEY.test(key) || HOLDS_QUANTITIES.includes(toWrittenKey(path.at(-2)))
+    ? 'quantity'
+    : undefined;
 }
 
 /** Whether a key is one that charts use for a number of replicas, or a typo of one. */

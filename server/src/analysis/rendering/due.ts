@@ -3,9 +3,12 @@
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { hasSyntaxError } from '../../manifest/manifest';
+import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { isSameJob, type JobBasis, type RenderJob } from '../../render/job';
 import { toUnmarkedId } from '../../render/markers';
 import { getHomeFile, listConfiguringDocuments, type Renderable } from '../../render/renderer';
+import { parse } from '../../syntax/parse/parse';
+import { splitDocuments } from '../../syntax/scan/split';
 import type { AnalysisContext } from '../context';
 import { getRuleLevel } from '../diagnostics/diagnose';
 import { getTracedFindings } from '../diagnostics/located-findings';
@@ -148,17 +151,22 @@ function isUpToDate(context: AnalysisContext, job: RenderJob): boolean {
 }
 
 /** Whether a job reads an unsaved file that does not parse. Such a job could only fail, and would discard the last output. */
-function readsHalfTyped(
-  { workspace: { inputs, files } }: AnalysisContext,
-  renderable: Renderable,
-  job: JobBasis,
-): boolean {
+function readsHalfTyped(context: AnalysisContext, renderable: Renderable, job: JobBasis): boolean {
   const isIgnored = renderable.renderer.matchIgnoredFiles?.(renderable);
   return [...job.inputs.keys()].some(
     (path) =>
-      isUnsaved(inputs, path) &&
+      isUnsaved(context.workspace.inputs, path) &&
       !path.includes('/templates/') &&
       !isIgnored?.(path) &&
-      files.get(path)?.source.manifests.some(({ manifest }) => hasSyntaxError(manifest)),
+      context.once(isHalfTyped, path),
   );
+}
+
+/** A valid template need not parse as YAML, so a template counts as half typed only if its saved text parses. */
+function isHalfTyped({ workspace: { inputs, files } }: AnalysisContext, path: string): boolean {
+  const [file, saved] = [files.get(path), inputs.disk.get(path)];
+  if (!isTemplateOrCode(path)) return listManifests(file).some(hasSyntaxError);
+  const parses = (text: string): boolean =>
+    [...splitDocuments(text)].every(({ start, end }) => !parse(text.slice(start, end)).syntaxError);
+  return typeof saved === 'string' && !parses(file?.source.text ?? '') && parses(saved);
 }

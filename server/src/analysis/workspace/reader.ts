@@ -74,12 +74,14 @@ export class WorkspaceReader {
     const read = typeof content === 'string' ? toReadableContent(content) : content;
     const [text, unreadableReason] = typeof read === 'string' ? [read] : ['', read.reason];
     const name = { file: path };
+    // The host supplies the saved text of a template only if a render names the file.
+    const isOnlySearched = buffer?.isOnlySearched && this.inputs.disk.get(path) === undefined;
     return {
       content,
       unreadableReason,
       // The config is parsed as a document only if it sets values that findings may be traced to.
       source:
-        buffer?.isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
+        isOnlySearched || isUsageFile(path) || (isConfigFile(path) && !/\bset["']?:/.test(text))
           ? new SourceFile(name, text, options, [])
           : yield* this.parse(name, text, options, this.entryFiles.get(path)),
     };

@@ -3,6 +3,7 @@ import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
 import { isContainerResource } from '../../kubernetes/objects/resource-names';
+import { toWrittenKey } from '../../syntax/parse/branches';
 import { getEntry, type TreeNode } from '../../syntax/tree';
 import type { Field } from '../field';
 import type { DecodeOptions } from '../manifest';
@@ -40,7 +41,7 @@ export function readFragments(
       readJsonPatch(field().items());
       return;
     }
-    if (BLOCK_KEY.test(String(path.at(-1))) && isBlock(node)) {
+    if (BLOCK_KEY.test(toWrittenKey(path.at(-1))) && isBlock(node)) {
       // If the block is an alias or uses a merge key (`<<`), also read each anchored map once where it is defined.
       for (const anchored of [node, ...(node.merges ?? []).map(({ value }) => value)]) {
         const anchor = firstPaths.get(anchored);

@@ -90,3 +90,27 @@ test.each([
 ])('a change that would lose %s is not made', (_, text, changes) => {
   expect(edited(text, ...changes)).toBeUndefined();
 });
+
+const BRANCHES = '{{ if .prod }}\nreplicas: 3\n{{ else }}\nreplicas: 1\n{{ end }}\n';
+const CLOSED = 'env:\n  {{- toYaml .env | nindent 2 }}\n{{ if .prod }}\nb: 1\n{{ end }}\nc: {{ .c }}\n';
+
+test.each([
+  [BRANCHES, set('{{1}}replicas', 5), BRANCHES.replace('3', '5')],
+  [BRANCHES, set('replicas', 5), BRANCHES.replace('1', '5')],
+  [CLOSED, set('d', 2), `${CLOSED}d: 2\n`],
+  ['{{ if .on }}\na:\n  b: 1\n{{ end }}\n', set('a.c', 2), '{{ if .on }}\na:\n  b: 1\n  c: 2\n{{ end }}\n'],
+])('the template %j takes an edit', (text, change, expected) => {
+  expect(edited(text, change)).toBe(expected);
+});
+
+test.each([
+  ['replaces an action', 'a: {{ .a }}\n', set('a', 2)],
+  ['removes an action', 'a: {{ .a }}\nb: 1\n', { kind: 'remove', path: ['a'] }],
+  ['would be in one branch', BRANCHES, set('b', 2)],
+  ['would be in a branch of its map', 'a:\n  b: 1\n{{ if .on }}\n  c: 1\n{{ end }}\n', set('a.d', 2)],
+  ['fills a map that an action fills', 'a:\n  {{- toYaml .a | nindent 2 }}\nb: 1\n', set('a.c', 2)],
+  ['adds a key that an action may write', '{{ toYaml .all }}\nb: 1\n', set('c', 2)],
+  ['separates a key from its action', 'b: 1\na:\n  {{- toYaml .a | nindent 2 }}\n', set('c', 2)],
+])('a template takes no edit that %s', (_, text, change) => {
+  expect(edited(text, change)).toBeUndefined();
+});

@@ -1,6 +1,7 @@
 // Turns changes to fields into the smallest text edits ("splices") that keep a document's comments and style.
 import { groupBy, startsWith } from '../../base/collections';
 import { lineEnd, lineStart } from '../lines';
+import { isUntyped } from '../parse/branches';
 import { tokenize } from '../parse/compose';
 import { parse } from '../parse/parse';
 import { isNull, isTypedWhenPlain } from '../parse/scalars';
@@ -21,6 +22,7 @@ import { applySplices, diffAsSplice, type FieldChange, type Splice } from './cha
 import { copyNode, detectStyle, formatBlockLines, formatScalar, isMoved, type Draft, type DraftMap } from './draft';
 import { CannotSplice, DraftWriter } from './draft-writer';
 import { insertListItems } from './list-items';
+import { hasSameActions, isSafeInTemplate } from './template-guard';
 import { insertMissingSpaces, repairMapSyntax, replaceWords } from './value-edits';
 
 type ChangeOfKind<Kind> = FieldChange & { readonly kind: Kind };
@@ -54,14 +56,29 @@ function spliceAndAppend(text: string, changes: readonly FieldChange[], opensEmb
   return [diffAsSplice(text, result)];
 }
 
-/** If the document has aliases, those that would spread a change are inlined first, and the result is verified. */
+/** In a template of values, the edits must leave the actions alone, and must not depend on them. */
 function spliceFields(text: string, changes: readonly FieldChange[], opensEmbedded: boolean): Splice[] {
+  const { root, directives } = parse(text, opensEmbedded);
+  if (!root) throw new CannotSplice();
+  const splices = spliceAroundAliases(text, root, changes, opensEmbedded);
+  if (!isUntyped(root) || !text.includes('{{')) return splices;
+  const isSafe = changes.every((change) => isSafeInTemplate({ text, root, directives }, change));
+  if (!isSafe || !hasSameActions(text, applySplices(text, splices))) throw new CannotSplice();
+  return splices;
+}
+
+/** If the document has aliases, those that would spread a change are inlined first, and the result is verified. */
+function spliceAroundAliases(
+  text: string,
+  root: TreeNode,
+  changes: readonly FieldChange[],
+  opensEmbedded: boolean,
+): Splice[] {
   const parseTree = (version: string): TreeNode => {
-    const { root } = parse(version, opensEmbedded);
-    if (!root) throw new CannotSplice();
-    return root;
+    const { root: tree } = parse(version, opensEmbedded);
+    if (!tree) throw new CannotSplice();
+    return tree;
   };
-  const root = parseTree(text);
   const style = detectStyle(text, root, changes[0]?.path);
   const plan = planAroundAliases(root, changes);
   if (!plan) return new Splicer(text, style).apply(root, changes);

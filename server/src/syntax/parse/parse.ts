@@ -1,5 +1,6 @@
 import { lineEnd, lineStart } from '../lines';
 import type { Span, TreeNode, YamlError } from '../tree';
+import { exposeBranches, isUntyped } from './branches';
 import { TreeBuilder } from './build-tree';
 import { compose, type TokenBudget } from './compose';
 import { parseJson } from './json';
@@ -21,7 +22,9 @@ export interface ParsedDocument {
 export function parse(document: string, opensEmbedded = false): ParsedDocument {
   try {
     if (document.length > MAX_DOCUMENT_SIZE) throw new LimitReached('size');
-    return parseWithinLimits(truncateAtEndMarker(document), opensEmbedded);
+    const parsed = parseWithinLimits(truncateAtEndMarker(document), opensEmbedded);
+    if (parsed.root && parsed.directives.length > 0 && isUntyped(parsed.root)) exposeBranches(parsed.root);
+    return parsed;
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
     const syntaxError: YamlError = { span: getWordSpan(document, error.offset), message: error.message, limit: true };

@@ -81,6 +81,11 @@ function dropStrayBraces(text: string, ambiguousSpans: readonly Span[]): readonl
   return isValid ? ambiguousSpans.filter((span) => !strays.has(span)) : ambiguousSpans;
 }
 
+/** Lists the actions of a Go template, and any other placeholders, in order. */
+export function listActions(text: string): string[] {
+  return text.match(PLACEHOLDER) ?? [];
+}
+
 export function hasPlaceholder(maskedScalar: string): boolean {
   return maskedScalar.includes(FILLER) || (maskedScalar.includes('$') && SHELL_VARIABLE.test(maskedScalar));
 }
