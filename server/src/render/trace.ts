@@ -18,7 +18,7 @@ export interface Trace {
   readonly layer: number;
   /** The places where a more specific file could set the field instead, most specific first. */
   readonly overrides: readonly Origin[];
-  /** If the output lacks the field, every place that could supply it. */
+  /** Every place that could supply an absent field, or from which a template computes the field. */
   readonly suppliers: readonly Origin[];
   /** Every place that sets the field or could set it, including those that are overridden. */
   readonly places: readonly Origin[];

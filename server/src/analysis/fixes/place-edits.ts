@@ -6,6 +6,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { findObjectAt, isSameLiteral, type Trace, type Tracer } from '../../render/trace';
 import { set, type Edit, type Fix } from '../../rules/fix';
 import { haveOverlap } from '../../syntax/edit/changes';
+import { canSetInTemplate } from '../../syntax/edit/template-guard';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
@@ -61,7 +62,7 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
   let lastResort: Edit[] | undefined;
   for (const origin of origins) {
     const source = findManifest(context.workspace, origin.document)?.manifest;
-    if (!source) continue;
+    if (!source || (edit.kind === 'set' && !edit.isText && !canSetInTemplate(source, origin.path))) continue;
     const reachedFields = findReachedFields(context, origin, field, edit);
     const site = { origin, source, field, reachedFields, isOverride: origin !== trace.origin };
     if (!(yield* isSiteAllowed(request, site))) continue;

@@ -2,8 +2,9 @@
 import { getOrCreate, groupByEach } from '../../base/collections';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { getContainers } from '../../kubernetes/objects/objects';
-import type { FieldPath, Origin, SourceDocument } from '../../kubernetes/objects/origin';
+import { isSameOrigin, type FieldPath, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
+import { findSizeFields } from '../../render/markers';
 import { findObjectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { getNode } from '../../syntax/tree';
@@ -38,8 +39,15 @@ export function findReachedFields(
   );
   return [...renders].flatMap((render) => {
     const indexes = context.once(createIndexes, render);
-    const index = getOrCreate(indexes, indexKey, () => indexFields(context, render, edited.document, edit));
-    return [...new Set(places.flatMap((place) => index.get(getPlaceKey(context, place)) ?? []))];
+    const lookUp = (key: string, listPaths: (document: Manifest) => FieldPath[]): RenderedField[] => {
+      const index = getOrCreate(indexes, key, () => indexFields(context, render, listPaths));
+      return [...new Set(places.flatMap((place) => index.get(getPlaceKey(context, place)) ?? []))];
+    };
+    const similar = lookUp(indexKey, (document) => listSimilarPaths(edit, edited.document, document));
+    // Another render may put the same value into any size of any kind of object.
+    const mayReachAnySize = render !== edited.render && edit.kind === 'set' && !edit.isText;
+    const others = mayReachAnySize ? lookUp('', listScalarSizes) : [];
+    return [...similar, ...others.filter((field) => !similar.some((known) => isSameOrigin(known, field)))];
   });
 }
 
@@ -47,9 +55,13 @@ function createIndexes(): Map<string, FieldIndex> {
   return new Map();
 }
 
-function indexFields(context: AnalysisContext, render: Render, rendered: Manifest, edit: Edit): FieldIndex {
+function indexFields(
+  context: AnalysisContext,
+  render: Render,
+  listPaths: (document: Manifest) => FieldPath[],
+): FieldIndex {
   const fields = listManifests(render.output).flatMap((document) =>
-    listSimilarPaths(edit, rendered, document).map((path) => ({ render, document, path })),
+    listPaths(document).map((path) => ({ render, document, path })),
   );
   return groupByEach(fields, ({ document, path }) => {
     const trace = getTracer(context, render)(document, path);
@@ -77,6 +89,10 @@ export function listSizeFields({ path }: Pick<Edit, 'path'>, { objects }: Manife
 
 export function getPlaceKey({ workspace }: AnalysisContext, { document, path }: Origin): string {
   return JSON.stringify([document.file, document.render, findManifest(workspace, document)?.index, path]);
+}
+
+function listScalarSizes({ root }: Manifest): FieldPath[] {
+  return findSizeFields(root).flatMap(({ kind, path }) => (kind === 'block' ? [] : [path]));
 }
 
 function mayReachAnyContainer({ policy, path }: Edit): boolean {

@@ -1,8 +1,9 @@
 // Decides whether a template of values can take an edit. The tree shows every branch of the template, and lacks what
 // its actions write, so an edit that is right for the tree may be wrong for the output.
 import { lineEnd } from '../lines';
+import { isUntyped } from '../parse/branches';
 import { listActions } from '../parse/placeholders';
-import { getEntryEnd, listEntriesOnPath, type Span, type TreeNode } from '../tree';
+import { getEntryEnd, listEntriesOnPath, type Key, type Span, type TreeNode } from '../tree';
 import type { FieldChange } from './changes';
 
 const OPENS_BLOCK = /^\{\{-?\s*(?:if|with|range|define|block)\b/;
@@ -12,7 +13,7 @@ const WRITES_NOTHING = /^\{\{-?\s*(?:(?:if|else|with|range|define|end)\b|\/\*|\$
 
 interface Template {
   readonly text: string;
-  readonly root: TreeNode;
+  readonly root: TreeNode | undefined;
   readonly directives: readonly Span[];
 }
 
@@ -23,8 +24,19 @@ export function isSafeInTemplate(template: Template, change: FieldChange): boole
   if (template.directives.length === 0 || change.kind === 'rename') return true;
   if (change.kind === 'set' && entries.length === change.path.length && value && value.end > value.start) return true;
   const changed = entries.at(change.kind === 'set' ? -1 : -2);
-  const span = changed ? { start: changed.start, end: getEntryEnd(changed) } : { start: 0, end: template.root.end };
+  const span = changed
+    ? { start: changed.start, end: getEntryEnd(changed) }
+    : { start: 0, end: template.root?.end ?? 0 };
   return isUnconditional(template, span) && !isFilledByAction(template, span);
+}
+
+/** Whether a field can be given a new value. This is false only in a template of values. */
+export function canSetInTemplate(template: Template, path: readonly Key[]): boolean {
+  if (!isUntyped(template.root)) return true;
+  const isAction = listEntriesOnPath(template.root, path).some(
+    ({ value }) => value.kind === 'scalar' && value.placeholder,
+  );
+  return !isAction && isSafeInTemplate(template, { kind: 'set', path, value: '' });
 }
 
 /** Whether an edit has left all the actions of a template as they were. */
