@@ -40,6 +40,11 @@ export class Dialog {
     return this.show(box, () => (checkText() === undefined ? box.value : undefined));
   }
 
+  /** Shows that the first question is being prepared. Escape cancels the dialog meanwhile. */
+  showBusy(placeholder: string): void {
+    void this.show(Object.assign(vscode.window.createQuickPick(), { placeholder, busy: true }), () => undefined);
+  }
+
   close(): void {
     const { current } = this;
     this.current = undefined;

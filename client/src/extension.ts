@@ -6,6 +6,7 @@ import { measureUsage } from './measure-command';
 import { registerExplainCommand } from './middleware';
 import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
+import { registerSetupCommand } from './setup-command';
 import { StatusItem } from './status-item';
 
 let activeServer: Server | undefined;
@@ -28,6 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     new StatusItem(server),
     ...registerEditCommands(server),
+    ...registerSetupCommand(server),
     registerExplainCommand(context),
     registerExamples(context),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`kubeHeadroom.${name}`, run)),

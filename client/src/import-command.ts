@@ -4,27 +4,20 @@ import type { EnvironmentChoice, ImportResult, MappingTarget } from '../../serve
 import { withDialog, type Dialog } from './dialog';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
+import { inWorkspaceFolder, notify, showConfigResult } from './workspace-config';
 
 const MAX_PROMPTS_SHOWN = 3;
 
 /** Imports or measures with `readAndSave`, then asks which environment the kubectl context belongs to. */
-export async function saveInFolder(
+export function saveInFolder(
   server: Server,
   title: string,
   readAndSave: (folder: string) => Promise<ImportResult | undefined>,
 ): Promise<void> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  if (folders.length === 0) {
-    void vscode.window.showErrorMessage('Open a folder first: what is read is saved in it.');
-    return;
-  }
-  const folder = (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri.toString();
-  try {
-    const saved = folder && (await readAndSave(folder));
+  return inWorkspaceFolder(async (folder) => {
+    const saved = await readAndSave(folder);
     if (saved) await offerMapping(server, title, folder, saved);
-  } catch (error) {
-    void vscode.window.showErrorMessage(escapeLinks(error instanceof Error ? error.message : String(error)));
-  }
+  });
 }
 
 export async function pickKubectlContext(dialog: Dialog, server: Server, folder: string): Promise<string | undefined> {
@@ -102,16 +95,7 @@ async function offerMapping(server: Server, title: string, folder: string, saved
   const mappingTarget = firstAnswer ?? (await askAfterNotifying());
   if (!mappingTarget) return;
   const mapped = await server.request('kubeHeadroom/mapContext', { ...mappingTarget, folder, context, namespace });
-  // A collapsed notification shows only one line, so the warnings come first.
-  const warnings = [...(mapped.warning ? [mapped.warning] : []), ...(firstAnswer ? missing : [])];
-  void notify([...warnings, mapped.summary, ...(firstAnswer ? [summary] : [])], warnings.length > 0);
-  if (mapped.isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(mapped.uri));
-}
-
-/** Resolves to the button that the user clicks. */
-function notify(sentences: string[], isWarning: boolean, buttons: string[] = []): Thenable<string | undefined> {
-  const text = escapeLinks(sentences.join(' '));
-  return vscode.window[isWarning ? 'showWarningMessage' : 'showInformationMessage'](text, ...buttons);
+  await showConfigResult(mapped, firstAnswer ? missing : [], firstAnswer ? [summary] : []);
 }
 
 /** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */

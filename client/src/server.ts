@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { LanguageClient, TransportKind, type WorkspaceEdit } from 'vscode-languageclient/node';
-import type { InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
+import type { ClientRequests, InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
 import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestions } from './middleware';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
@@ -99,6 +99,13 @@ export class Server {
     handler: (params: Notifications[M]) => void,
   ): vscode.Disposable {
     return this.client.onNotification(method, handler);
+  }
+
+  onRequest<M extends keyof ClientRequests>(
+    method: M,
+    handler: (params: ClientRequests[M][0]) => Promise<ClientRequests[M][1]>,
+  ): vscode.Disposable {
+    return this.client.onRequest<unknown, never>(method, handler);
   }
 
   async request<M extends keyof Requests>(

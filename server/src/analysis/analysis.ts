@@ -2,6 +2,7 @@ import { flatMapTask, type Task } from '../base/task';
 import type { QuotaUse } from '../capacity/capacity';
 import type { Subject } from '../capacity/predictions';
 import type { QuotaTotals } from '../capacity/quota-totals';
+import type { TargetEntry } from '../config/add-entries';
 import type { Config } from '../config/config';
 import type { Prices } from '../config/prices';
 import { listPlanInputPaths, listRemotesInUse } from '../deploy/plan';
@@ -21,6 +22,7 @@ import { getNode } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/recommendation';
 import { locateUnclaimedSizes } from './accounting/unclaimed';
+import { createTargetEntry, listAssumptions, type Assumption, type NewTarget } from './assumptions';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compareWorkspaces } from './changes/compare';
 import { createCounterparts, type Counterparts } from './changes/counterparts';
@@ -67,9 +69,10 @@ import type {
   VerifiedFix,
 } from './results';
 import { listSuppressionFixes } from './suppressions/suppress';
+import { listUnlistedTargets, type UnlistedTarget } from './unlisted-targets';
 import { getRawText, listActiveRenders, listPathsBelow, listUserPaths, type Workspace } from './workspace/workspace';
 
-export type { Environment, RenderedValueFlow as RenderedFeed };
+export type { Assumption, Environment, NewTarget, UnlistedTarget, RenderedValueFlow as RenderedFeed };
 
 /** Answers questions about one version of the workspace. An analysis never changes, even when the engine does. */
 export class Analysis {
@@ -315,6 +318,18 @@ export class Analysis {
 
   listEnvironments(root: string): readonly Environment[] {
     return this.context.once(listEnvironments, root);
+  }
+
+  listAssumptions(root: string): readonly Assumption[] {
+    return this.context.once(listAssumptions, root);
+  }
+
+  listUnlistedTargets(root: string): UnlistedTarget[] {
+    return listUnlistedTargets(this.context, root);
+  }
+
+  createTargetEntry(root: string, target: NewTarget): TargetEntry {
+    return createTargetEntry(this.context, root, target);
   }
 
   /** Whether these files produce a workload whose namespace is not written anywhere. */

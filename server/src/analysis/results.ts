@@ -25,6 +25,8 @@ export interface Diagnostic extends Location {
   readonly rendered: boolean;
   /** The renders whose output has the finding. */
   readonly renders?: readonly RenderId[];
+  /** The sentence of `message` that states what the finding assumes. */
+  readonly assumption?: string | undefined;
   /** The remotes that must be fetched to resolve the diagnostic. */
   readonly remotes?: readonly Remote[] | undefined;
 }

@@ -26,6 +26,9 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     subcommands.reportCommand.action(async (paths, options) => {
       exitCode = await (await import('./report')).runReport(paths, options);
     }),
+    subcommands.initCommand.action(async (options) => {
+      exitCode = await (await import('./init')).runInit(options);
+    }),
     subcommands.fetchCommand.action(async (paths, options) => {
       exitCode = await (await import('./fetch')).runFetch(paths, options);
     }),

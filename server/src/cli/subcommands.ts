@@ -72,6 +72,11 @@ export const reportCommand = new Command('report')
   .addOption(noRender)
   .addOption(timeout);
 
+export const initCommand = new Command('init')
+  .description('Review what is assumed about the environments, and write it to .kube-headroom.yaml.')
+  .option('-y, --yes', 'Confirm every assumption without asking.')
+  .addOption(timeout);
+
 export const fetchCommand = new Command('fetch')
   .description('Download remote charts and bases into the cache.')
   .argument('[paths...]', 'Files or folders.', ['.'])
@@ -113,6 +118,7 @@ export const lspCommand = new Command('lsp')
 export type CheckOptions = ReturnType<typeof checkCommand.opts>;
 export type DiffOptions = ReturnType<typeof diffCommand.opts>;
 export type ReportCommandOptions = ReturnType<typeof reportCommand.opts>;
+export type InitOptions = ReturnType<typeof initCommand.opts>;
 export type FetchOptions = ReturnType<typeof fetchCommand.opts>;
 export type ImportOptions = ReturnType<typeof importCommand.opts>;
 export type MeasureOptions = ReturnType<typeof measureCommand.opts>;

@@ -45,24 +45,27 @@ export function relayPrompt(text: string): void {
   writeError(`kubectl says: ${redactTokens(text)}`);
 }
 
-/** Returns the user's answer, or undefined without a terminal. */
+export function isInteractive(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
+/** Returns the user's answer. Returns undefined without a terminal, and after Ctrl+D. */
 export async function askUser(question: string): Promise<string | undefined> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
+  if (!isInteractive()) return undefined;
   const prompt = createInterface({ input: process.stdin, output: process.stdout });
   // While it reads a line, the terminal sends Ctrl+C as a key and not as a signal.
   prompt.on('SIGINT', () => {
     prompt.close();
     process.emit('SIGINT', 'SIGINT');
   });
-  const answer = await new Promise<string>((resolve) => {
-    // Ctrl+D closes the prompt, which is an empty answer.
+  const answer = await new Promise<string | undefined>((resolve) => {
     prompt.on('close', () => {
-      resolve('');
+      resolve(undefined);
     });
     prompt.question(toPrintable(redact(question)), resolve);
   });
   prompt.close();
-  return answer.trim();
+  return answer?.trim();
 }
 
 /** Asks a yes-or-no question. Without a terminal, the answer is no. */

@@ -105,7 +105,7 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
 }
 
 /** Selects the diagnostics that touch a range or, if none does, those on its lines. */
-function selectDiagnostics<T extends Diagnostic>(diagnostics: readonly T[], { start, end }: Range): T[] {
+export function selectDiagnostics<T extends Diagnostic>(diagnostics: readonly T[], { start, end }: Range): T[] {
   const onLines = diagnostics.filter(({ range }) => shareLine(range, { start, end }));
   const touching = onLines.filter(
     ({ range }) =>

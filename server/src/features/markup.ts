@@ -206,3 +206,8 @@ function toSparkline(chart: Chart): string {
   const levels = chart.levels.map(({ value, label }) => `${toBlock(value)} ${label}`).join(' and ');
   return `${chart.bars.map(toBlock).join('')} ${chart.caption}${levels && `, against ${levels}`}`;
 }
+
+/** Escapes text for an editor's message, in which `[text](target)` would become a link. */
+export function toMessageText(text: string): string {
+  return toPrintable(text).replaceAll('](', '] (');
+}

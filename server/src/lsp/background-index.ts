@@ -44,6 +44,12 @@ export class BackgroundIndex {
     return this.rescan();
   }
 
+  /** Reads a file that the server has written, without waiting for the client's file watcher. */
+  readWrittenFile(path: string): Promise<void> {
+    this.recordEvents([{ uri: this.state.uris.toUri(path), type: FileChangeType.Changed }]);
+    return this.rescan();
+  }
+
   rescan(): Promise<void> {
     if (this.isScanQueued) return this.queue;
     this.isScanQueued = true;

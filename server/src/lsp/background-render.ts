@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Range } from 'vscode-languageserver';
+import type { Analysis } from '../analysis/analysis';
 import { isDeepEqual } from '../base/collections';
 import type { RenderFailure } from '../render/job';
 import { WorkProgress } from './progress';
@@ -56,6 +57,13 @@ export class BackgroundRender {
     await Promise.allSettled([this.state.settingsReceived]);
     await this.update(causesToRetry);
     await this.whenIdle();
+  }
+
+  /** Returns the analysis once every target is rendered, because any render may reveal an environment. */
+  async renderEverything(): Promise<Analysis> {
+    this.state.widenScope('rendered');
+    await this.untilAllRendered();
+    return this.state.host.analysis();
   }
 
   /** Waits until rendering is done or has taken a few seconds, so that no request hangs on a large plan. */

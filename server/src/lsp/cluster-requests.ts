@@ -1,26 +1,23 @@
 // Serves the requests that contact a cluster or a metrics store, and save what they read.
-import { FileChangeType, type CancellationToken } from 'vscode-languageserver';
+import type { CancellationToken } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import { toSystemPath } from '../base/paths';
 import type { Config } from '../config/config';
-import type { MappingResult } from '../config/mapping';
 import { listContexts } from '../config/project-files';
 import { CONFIG_FILE } from '../config/schema';
 import { listChoices, listMappedNames } from '../features/environment-choice';
 import { mapContext } from '../features/map-context';
 import { ClusterError, Kubectl, type KubectlOptions } from '../host/cluster/kubectl';
-import { updateConfigFile } from '../host/files/config-file';
 import { resolveArgument } from '../host/files/disk';
 import { SeveralClustersError } from '../host/measure/clusters';
 import { PrometheusError } from '../host/measure/prometheus-client';
 import { openKrr } from '../host/measure/read-krr';
-import { diffAsSplice } from '../syntax/edit/changes';
 import type { Background } from './background';
-import { toWorkspaceEdit } from './convert';
+import { updateConfig } from './config-edits';
 import type { ImportResult, Notifications } from './protocol';
-import type { State } from './state';
 
-export function serveClusterRequests({ state, index, renderScheduler }: Background): void {
+export function serveClusterRequests(background: Background): void {
+  const { state, index, renderScheduler } = background;
   const { connection, uris } = state;
   const notify = <M extends keyof Notifications>(method: M, params: Notifications[M]): void => {
     state.runInBackground('Notifying', connection.sendNotification(method, params));
@@ -44,17 +41,6 @@ export function serveClusterRequests({ state, index, renderScheduler }: Backgrou
   };
   /** Returns the config, including its unsaved edits. */
   const getConfig = async (root: string): Promise<Config> => (await state.host.analysis()).getConfig(`${root}/`);
-  /** Waits for every planned render, because any of them may reveal an environment. */
-  const renderEverything = async (): Promise<Analysis> => {
-    state.widenScope('rendered');
-    await renderScheduler.untilAllRendered();
-    return state.host.analysis();
-  };
-  const indexWrittenFile = async (path: string): Promise<string> => {
-    index.recordEvents([{ uri: uris.toUri(path), type: FileChangeType.Changed }]);
-    await index.rescan();
-    return uris.toUri(path);
-  };
 
   state.onRequest('kubeHeadroom/contexts', async ({ folder }, token) =>
     new Kubectl(buildKubectlOptions(folder, token)).contexts(),
@@ -65,10 +51,11 @@ export function serveClusterRequests({ state, index, renderScheduler }: Backgrou
     const options = buildKubectlOptions(folder, token);
     const root = await findProjectRoot(folder);
     const { file, ...imported } = await importCluster({ ...options, root, context, namespace });
+    await index.readWrittenFile(file);
     return {
-      uri: await indexWrittenFile(file),
+      uri: uris.toUri(file),
       ...imported,
-      ...describeEnvironments(await renderEverything(), root, context),
+      ...describeEnvironments(await renderScheduler.renderEverything(), root, context),
     };
   });
 
@@ -98,8 +85,9 @@ export function serveClusterRequests({ state, index, renderScheduler }: Backgrou
           notify('kubeHeadroom/measureProgress', { done, total, message });
         },
       });
-      const uri = await indexWrittenFile(file);
-      const analysis = await renderEverything();
+      await index.readWrittenFile(file);
+      const uri = uris.toUri(file);
+      const analysis = await renderScheduler.renderEverything();
       const mismatch = analysis.describeNameMismatch(root, context);
       const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
       return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
@@ -114,17 +102,16 @@ export function serveClusterRequests({ state, index, renderScheduler }: Backgrou
     const root = await findProjectRoot(folder);
     const file = `${root}/${CONFIG_FILE}`;
     const answer = 'match' in mappingTarget ? mappingTarget.match : mappingTarget.environment;
-    const analysis = await renderEverything();
-    const result = await updateConfig(state, file, (text) =>
+    const analysis = await renderScheduler.renderEverything();
+    const result = await updateConfig(background, file, (text) =>
       mapContext(analysis, text, { root, answer, context, namespace }),
     );
     if ('obstacle' in result) {
       const summary = `${CONFIG_FILE} was left as it is.`;
       return { uri: uris.toUri(file), summary, isWritten: false, warning: result.obstacle };
     }
-    const uri = await indexWrittenFile(file);
-    const warning = (await renderEverything()).describeNameMismatch(root, context);
-    return { uri, summary: result.summary, isWritten: true, warning };
+    const warning = (await renderScheduler.renderEverything()).describeNameMismatch(root, context);
+    return { uri: uris.toUri(file), summary: result.summary + result.reminder, isWritten: true, warning };
   });
 }
 
@@ -137,23 +124,4 @@ function describeEnvironments(
   const [mappedEnvironments, choices] = [listMappedNames(environments, context), listChoices(environments, context)];
   const mappables = choices.map(({ name }) => ({ environment: name }));
   return { isMapped: mappedEnvironments.length > 0, mappedEnvironments, choices, mappables };
-}
-
-/** Changes the config on disk. If it has unsaved edits, changes it in the editor instead, as a save would undo that. */
-async function updateConfig(
-  state: State,
-  file: string,
-  change: (text: string) => MappingResult,
-): Promise<MappingResult> {
-  if (!state.engine.isUnsaved(file)) return updateConfigFile(file, change);
-  const analysis = await state.host.analysis();
-  const text = analysis.fileAt(file)?.text ?? '';
-  const result = change(text);
-  if ('obstacle' in result) return result;
-  const edit = toWorkspaceEdit(state, analysis, new Map([[file, [diffAsSplice(text, result.text)]]]));
-  const isApplied =
-    state.capabilities.workspace?.applyEdit === true && (await state.connection.workspace.applyEdit(edit)).applied;
-  return isApplied
-    ? { ...result, summary: `${result.summary} Save ${CONFIG_FILE} to keep it.` }
-    : { obstacle: 'It has unsaved edits, and the editor did not apply the change. Save it and try again.' };
 }

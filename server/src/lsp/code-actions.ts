@@ -1,6 +1,6 @@
 import { LSPErrorCodes, ResponseError, type CodeAction, type Command, type WorkspaceEdit } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
-import type { Splices } from '../analysis/results';
+import type { Diagnostic, Splices } from '../analysis/results';
 import { flatMapTask } from '../base/task';
 import {
   listCodeActions,
@@ -10,15 +10,19 @@ import {
   type Action,
   type FetchAction,
 } from '../features/actions';
+import { listConfirmActions } from '../features/setup/confirm-actions';
 import type { Background } from './background';
 import { toLspDiagnostic, toWorkspaceEdit } from './convert';
 import { fetchRemotes, type FetchScope } from './fetching';
+import { confirmAssumption, type ConfirmParams } from './setup-requests';
 import type { State } from './state';
 
 /** The command that applies a fix, for clients that support code actions only as commands. */
 export const APPLY_EDIT = 'kubeHeadroom.applyEdit';
 /** The command that fetches remotes. Its argument is a `FetchScope`, or nothing for the whole workspace. */
 export const FETCH = 'kubeHeadroom.fetchRemotes';
+/** The command that confirms an assumption in the config. Its argument is a `ConfirmParams`. */
+export const CONFIRM = 'kubeHeadroom.confirmAssumption';
 
 const ON_SAVE = 'source.fixAll';
 
@@ -64,6 +68,13 @@ export function serveCodeActions(background: Background): void {
           toFetchAction(state, uri, fetch),
         ),
         ...resolvedActions.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
+        ...(yield* listConfirmActions(analysis, path, range, context.only)).map(({ title, id, diagnostics }) =>
+          toCommandAction(
+            state,
+            { title, command: CONFIRM, arguments: [{ uri, id } satisfies ConfirmParams] },
+            diagnostics,
+          ),
+        ),
       ];
     }, token);
     // While renders are running, a disabled action tells the user that more fixes may follow.
@@ -88,6 +99,7 @@ export function serveCodeActions(background: Background): void {
   connection.onExecuteCommand(async ({ command, arguments: [argument] = [] }) => {
     if (command === APPLY_EDIT && argument) await connection.workspace.applyEdit(argument as WorkspaceEdit);
     if (command === FETCH) await fetchRemotes(background, (argument ?? undefined) as FetchScope | undefined);
+    if (command === CONFIRM && argument) await confirmAssumption(background, argument as ConfirmParams);
   });
 }
 
@@ -114,7 +126,17 @@ function toCodeAction(state: State, analysis: Analysis, uri: string, source: Act
 
 function toFetchAction(state: State, uri: string, { title, diagnostic, isForAll }: FetchAction): CodeAction | Command {
   const scope: FetchScope = { uri, line: diagnostic.range.start.line };
-  const command = { title, command: FETCH, arguments: isForAll ? [] : [scope] };
+  return toCommandAction(state, { title, command: FETCH, arguments: isForAll ? [] : [scope] }, [diagnostic], !isForAll);
+}
+
+/** Returns a quick fix that runs a command of the server. */
+function toCommandAction(
+  state: State,
+  command: Command,
+  fixed: readonly Diagnostic[],
+  isPreferred = false,
+): CodeAction | Command {
   if (!state.capabilities.textDocument?.codeAction?.codeActionLiteralSupport) return command;
-  return { title, kind: QUICK_FIX, isPreferred: !isForAll, diagnostics: [toLspDiagnostic(state, diagnostic)], command };
+  const diagnostics = fixed.map((diagnostic) => toLspDiagnostic(state, diagnostic));
+  return { title: command.title, kind: QUICK_FIX, isPreferred, diagnostics, command };
 }

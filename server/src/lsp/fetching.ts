@@ -1,5 +1,5 @@
-import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
-import { toPrintable } from '../features/markup';
+import { MessageType } from 'vscode-languageserver';
+import { toMessageText } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/formatting';
 import type { Remote } from '../render/remotes';
@@ -20,9 +20,7 @@ export async function fetchRemotes(
   { state, index, renderScheduler, baselines }: Background,
   scope?: FetchScope,
 ): Promise<void> {
-  const showMessage = (type: MessageType, text: string): Promise<void> =>
-    state.connection.sendNotification(ShowMessageNotification.type, { type, message: toSafeText(text) });
-  if (!state.trusted) return showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
+  if (!state.trusted) return state.showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
   const abort = new AbortController();
   const progress = new WorkProgress(state, 'Looking for what to fetch', () => {
     abort.abort();
@@ -48,11 +46,11 @@ export async function fetchRemotes(
       timeoutSeconds: Math.max(MIN_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,
       onStart: (name, position, total) => {
-        progress.report(position - 1, total, `Fetching ${position} of ${total}: ${toSafeText(name)}`);
+        progress.report(position - 1, total, `Fetching ${position} of ${total}: ${toMessageText(name)}`);
       },
     });
     if (abort.signal.aborted) {
-      await showMessage(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
+      await state.showMessage(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
       return;
     }
     const failures = results.flatMap(({ name, failure }) =>
@@ -62,14 +60,12 @@ export async function fetchRemotes(
     const rest =
       failures.length > MAX_LISTED_FAILURES ? [`Nor were ${failures.length - MAX_LISTED_FAILURES} more.`] : [];
     if (failures.length > 0)
-      await showMessage(MessageType.Error, [...failures.slice(0, MAX_LISTED_FAILURES), ...rest, fetched].join(' '));
-    else await showMessage(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
+      await state.showMessage(
+        MessageType.Error,
+        [...failures.slice(0, MAX_LISTED_FAILURES), ...rest, fetched].join(' '),
+      );
+    else await state.showMessage(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
   } finally {
     progress.end();
   }
-}
-
-/** Escapes text for a message, in which editors would turn [text](target) into a link. */
-function toSafeText(text: string): string {
-  return toPrintable(text).replaceAll('](', '] (');
 }

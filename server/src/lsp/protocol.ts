@@ -4,6 +4,7 @@ import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
 import type { EnvironmentChoice } from '../features/environment-choice';
 import type { Report, ReportScope } from '../features/report/view';
+import type { PickQuestion, TextQuestion } from '../features/setup/questions';
 import type { Status } from '../features/status';
 import type { ClusterLabels } from '../host/measure/clusters';
 import type { Position } from '../syntax/lines';
@@ -24,7 +25,7 @@ export interface DetailsRequest {
   readonly position: Position;
 }
 
-export type { ClusterLabels, CommandName, EnvironmentChoice };
+export type { ClusterLabels, CommandName, EnvironmentChoice, PickQuestion };
 
 /** What a context is mapped to: an environment by name, or the environment of a file, a folder or a glob. */
 export type MappingTarget = { readonly environment: string } | { readonly match: string };
@@ -81,6 +82,21 @@ export type MeasureAnswer =
 export type ChangesAnswer =
   Changes | { readonly progress: NonNullable<Report['progress']> } | { readonly obstacle: string };
 
+/** The result of changing the config. `warning` says why it was not written, or what still needs attention. */
+export interface ConfigResult {
+  readonly uri: string;
+  readonly summary: string;
+  readonly isWritten: boolean;
+  readonly warning?: string | undefined;
+}
+
+/** The questions that the server asks during `kubeHeadroom/setUp`. The answer null cancels the dialog. */
+export interface ClientRequests {
+  /** Returns the index of the chosen option. */
+  'kubeHeadroom/pick': [PickQuestion, number | null];
+  'kubeHeadroom/askText': [TextQuestion, string | null];
+}
+
 /** The notifications that the server sends, each with its parameters. */
 export interface Notifications {
   /** Plain text that kubectl prints while an import or a measurement waits for it, such as a login address and code. */
@@ -120,6 +136,8 @@ export interface Requests {
   /** A mapping that would apply to nothing is not written, and `warning` says why. An unsaved config is edited in the editor. */
   'kubeHeadroom/mapContext': [
     MappingTarget & { folder: string; context: string; namespace?: string | undefined },
-    { uri: string; summary: string; isWritten: boolean; warning?: string | undefined },
+    ConfigResult,
   ];
+  /** Leads the dialog of Set Up Environments. Returns null if the user cancels, or changes nothing. */
+  'kubeHeadroom/setUp': [{ folder: string }, ConfigResult | null];
 }

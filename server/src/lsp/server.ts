@@ -16,11 +16,12 @@ import { isConfigOrEntryFile } from '../host/files/workspace-files';
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { Background } from './background';
 import { serveClusterRequests } from './cluster-requests';
-import { APPLY_EDIT, FETCH, serveCodeActions } from './code-actions';
+import { APPLY_EDIT, CONFIRM, FETCH, serveCodeActions } from './code-actions';
 import { serveLanguageFeatures } from './language-features';
 import type { InitializationOptions } from './protocol';
 import { RedactingWriter } from './redaction';
 import { SECTION } from './settings';
+import { serveSetupRequests } from './setup-requests';
 import { State } from './state';
 import { serveWorkspaceRequests } from './workspace-requests';
 
@@ -34,7 +35,7 @@ const CAPABILITIES: ServerCapabilities = {
   inlayHintProvider: true,
   completionProvider: {},
   codeActionProvider: { codeActionKinds: ACTION_KINDS, resolveProvider: true },
-  executeCommandProvider: { commands: [APPLY_EDIT, FETCH] },
+  executeCommandProvider: { commands: [APPLY_EDIT, FETCH, CONFIRM] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -106,6 +107,7 @@ export function serve(input: NodeJS.ReadableStream, output: NodeJS.WritableStrea
   serveCodeActions(background);
   serveWorkspaceRequests(background);
   serveClusterRequests(background);
+  serveSetupRequests(background);
   connection.listen();
 }
 

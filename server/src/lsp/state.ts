@@ -1,9 +1,11 @@
 import {
   LSPErrorCodes,
   ResponseError,
+  ShowMessageNotification,
   type CancellationToken,
   type ClientCapabilities,
   type Connection,
+  type MessageType,
 } from 'vscode-languageserver';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location, RenderScope } from '../analysis/results';
@@ -13,6 +15,7 @@ import { ClusterError } from '../host/cluster/kubectl';
 import { findCheckoutRoot } from '../host/git/repositories';
 import { runInSlices } from '../host/pace';
 import { WorkspaceHost } from '../host/workspace-host';
+import { toMessageText } from '../features/markup';
 import type { Requests } from './protocol';
 import { parseSettings } from './settings';
 import { Uris } from './uris';
@@ -123,6 +126,10 @@ export class State {
     this.notifyChanged();
     if (this.capabilities.workspace?.inlayHint?.refreshSupport)
       this.runInBackground('Refreshing hints', this.connection.languages.inlayHint.refresh());
+  }
+
+  showMessage(type: MessageType, text: string): Promise<void> {
+    return this.connection.sendNotification(ShowMessageNotification.type, { type, message: toMessageText(text) });
   }
 
   logFailure(where: string, error: unknown): void {

@@ -154,6 +154,7 @@ function toDiagnostics(context: AnalysisContext, findings: Findings, level: Seve
       related: locateRelated(context, located),
       rendered: located.rendered,
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
+      assumption: located.finding.assumption,
       located,
       alike,
       fixSource,

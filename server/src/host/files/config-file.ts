@@ -1,9 +1,11 @@
 // Reads and changes the config on disk.
 import { readConfig, type Config } from '../../config/config';
-import type { MappingResult } from '../../config/mapping';
 import { CONFIG_FILE } from '../../config/schema';
 import type { Rule } from '../../rules/rule';
 import { readTextOrEmpty, updateFile } from './write-files';
+
+/** The result of changing the config's text, or the reason why it cannot be changed. */
+export type ConfigEdit<T> = T | { readonly obstacle: string };
 
 class ObstacleError extends Error {}
 
@@ -13,7 +15,10 @@ export async function readConfigFile(root: string, rules: readonly Rule[]): Prom
 }
 
 /** Applies a change to the config file. If `change` returns an obstacle, a reason to stop, nothing is written. */
-export async function updateConfigFile(file: string, change: (text: string) => MappingResult): Promise<MappingResult> {
+export async function updateConfigFile<T extends { readonly text: string }>(
+  file: string,
+  change: (text: string) => ConfigEdit<T>,
+): Promise<ConfigEdit<T>> {
   try {
     return await updateFile(file, (text) => {
       const result = change(text);

@@ -2,15 +2,17 @@
 import { detectLineBreak, getColumn, lineEnd, lineStart } from '../lines';
 import { parse } from '../parse/parse';
 import { getEntry, getEntryEnd, type CollectionNode, type Entry, type Span } from '../tree';
-import { detectStyle, formatBlockLines, formatFlowEntries, type DraftMap, type YamlStyle } from './draft';
+import { detectStyle, formatBlockLines, formatFlowEntries, formatScalar, type DraftMap, type YamlStyle } from './draft';
+
+type ListItem = DraftMap | string;
 
 /** Inserts an item into the list under `key`, styled like its first item. The document must be a map or be empty. */
 export function insertListItem(text: string, key: string, index: number, item: DraftMap): string {
   return insertListItems(text, key, index, [item]);
 }
 
-export function insertListItems(text: string, key: string, index: number, items: readonly DraftMap[]): string {
-  if (!items[0]) return text;
+export function insertListItems(text: string, key: string, index: number, items: readonly ListItem[]): string {
+  if (items[0] === undefined) return text;
   const { root } = parse(text);
   const style = detectStyle(text, root);
   const list = getEntry(root, key)?.value;
@@ -22,7 +24,7 @@ export function insertListItems(text: string, key: string, index: number, items:
   const padding = text[first.start + 1] === ' ' ? ' ' : '';
   const formattedItems = items.map((item) => {
     const isBlock = !list.flow && (hasMultilineString(item) || (first.kind === 'map' && !first.flow));
-    const lines = isBlock ? formatBlockLines(item, style) : [`{${padding}${formatFlowEntries(item, style)}${padding}}`];
+    const lines = isBlock ? formatAsBlock(item, style) : [formatAsFlow(item, style, padding)];
     return list.flow ? lines.join('') : formatBlockItem(lines, ' '.repeat(getColumn(text, list.start)), style);
   });
   return insertAmong(text, listItemSpans(text, list), list.flow, index, formattedItems);
@@ -42,8 +44,10 @@ export function moveListItemUp(text: string, key: string, from: number, to: numb
 }
 
 /** A multi-line string is readable only in block style. */
-function hasMultilineString(item: DraftMap): boolean {
-  return [...item.values()].some((value) => typeof value === 'string' && value.includes('\n'));
+function hasMultilineString(item: ListItem): boolean {
+  return (
+    typeof item !== 'string' && [...item.values()].some((value) => typeof value === 'string' && value.includes('\n'))
+  );
 }
 
 /** Inserts formatted items at an index among the spans of a list's existing items. */
@@ -87,12 +91,12 @@ function insertFirstItem(
   text: string,
   root: CollectionNode | undefined,
   key: string,
-  item: DraftMap,
+  item: ListItem,
   style: YamlStyle,
 ): string {
   const entry = getEntry(root, key);
   const replace = (start: number, end: number, added: string): string => text.slice(0, start) + added + text.slice(end);
-  const inFlow = `{ ${formatFlowEntries(item, style)} }`;
+  const inFlow = formatAsFlow(item, style, ' ');
   if (entry?.value.kind === 'list' && (root?.flow || !hasMultilineString(item)))
     return replace(entry.value.start + 1, entry.value.start + 1, inFlow);
   if (root?.flow) {
@@ -101,7 +105,7 @@ function insertFirstItem(
     return replace(root.start + 1, root.start + 1, added);
   }
   const margin = /^[ \t]*(?=- )/m.exec(text)?.[0] ?? style.indent;
-  const lines = style.lineBreak + formatBlockItem(formatBlockLines(item, style), margin, style);
+  const lines = style.lineBreak + formatBlockItem(formatAsBlock(item, style), margin, style);
   if (entry) {
     // A value that is not a list, such as ~, is removed.
     const { start, end } = entry.value;
@@ -112,6 +116,16 @@ function insertFirstItem(
   const end = /^\.\.\.\s*$/m.exec(text)?.index ?? text.length;
   const startsLine = /^\uFEFF?$|\n$/.test(text.slice(0, end));
   return replace(end, end, `${startsLine ? '' : style.lineBreak}${key}:${lines}${style.lineBreak}`);
+}
+
+function formatAsBlock(item: ListItem, style: YamlStyle): string[] {
+  return typeof item === 'string' ? [formatScalar(item, style.quote)] : formatBlockLines(item, style);
+}
+
+function formatAsFlow(item: ListItem, style: YamlStyle, padding: string): string {
+  return typeof item === 'string'
+    ? formatScalar(item, style.quote)
+    : `{${padding}${formatFlowEntries(item, style)}${padding}}`;
 }
 
 function formatBlockItem(lines: readonly string[], margin: string, { lineBreak }: YamlStyle): string {

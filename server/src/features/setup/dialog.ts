@@ -1,0 +1,165 @@
+// The dialog of `init` and of Set Up Environments, in which the user reviews and corrects what was found.
+import { getBaseName } from '../../base/paths';
+import type { ConfigEntry } from '../../config/add-entries';
+import { normalizeEnvironmentName } from '../../config/patterns';
+import { CONFIG_FILE, NAMESPACE_NAME } from '../../config/schema';
+import { joinBriefly } from '../../kubernetes/formatting';
+import type { NewTarget } from '../../analysis/analysis';
+import type { PickOption, Questioner } from './questions';
+import { describeEntries, toOption, type Setup, type SetupItem } from './setup';
+
+/** An option, with the step that follows when the user chooses it. */
+type Step<T> = PickOption & { readonly choose: () => T | Promise<T> };
+
+class CancelledError extends Error {}
+
+/** Returns the entries to add to the config, or undefined if the user cancels. */
+export async function askForEntries(setup: Setup, questioner: Questioner): Promise<ConfigEntry[] | undefined> {
+  try {
+    return await new SetupDialog(setup, questioner).run();
+  } catch (error) {
+    if (error instanceof CancelledError) return undefined;
+    throw error;
+  }
+}
+
+class SetupDialog {
+  private readonly items: SetupItem[];
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly questioner: Questioner,
+  ) {
+    this.items = [...setup.items];
+  }
+
+  async run(): Promise<ConfigEntry[]> {
+    for (;;) {
+      const entries = this.items.flatMap(({ entry }) => entry ?? []);
+      const finish =
+        entries.length > 0
+          ? { label: `Write ${CONFIG_FILE}`, description: `adds ${describeEntries(entries)}` }
+          : { label: 'Finish', description: 'changes nothing' };
+      const isFinished = await this.pick('Choose a line to correct it', [
+        { ...finish, choose: () => true },
+        ...this.items.map((item, index) => ({
+          ...toOption(item),
+          choose: async () => {
+            this.items[index] = { ...item, entry: await this.correct(item) };
+            return false;
+          },
+        })),
+        ...this.offerCluster(),
+      ]);
+      if (isFinished) return entries;
+    }
+  }
+
+  /** Returns the item's new entry. */
+  private correct(item: SetupItem): Promise<ConfigEntry | undefined> {
+    const { label, entry, confirmation, target, path, valuesFile } = item;
+    const steps: (Step<ConfigEntry | undefined> | false | undefined)[] = [
+      { label: 'Back', description: toOption(item).description, choose: () => entry },
+      confirmation && confirmation !== entry && { label: 'Confirm the assumption', choose: () => confirmation },
+      target && { label: 'Choose its environment…', choose: () => this.deploy(item, findTarget(item) ?? target) },
+      valuesFile !== undefined &&
+        this.setup.charts.length > 0 && {
+          label: 'Choose its chart…',
+          choose: async () => this.deploy(item, await this.askForChart(item, valuesFile)),
+        },
+      path !== undefined && {
+        label: 'Ignore it',
+        description: 'it is not deployed, and is neither checked nor counted',
+        choose: () => ({ list: 'ignore', path }),
+      },
+      entry && { label: 'Write nothing about it', choose: () => undefined },
+    ];
+    return this.pick(
+      label,
+      steps.flatMap((step) => step || []),
+    );
+  }
+
+  private async deploy({ label, entry }: SetupItem, target: Omit<NewTarget, 'environment'>): Promise<ConfigEntry> {
+    const chosenNames = [entry, ...this.items.map((item) => item.entry)].flatMap((chosen) =>
+      chosen?.list === 'targets' ? chosen.environment : chosen?.list === 'environments' ? chosen.name : [],
+    );
+    const askForName = (): Promise<string> =>
+      this.askForName(`The name of the environment that ${label} is deployed to`);
+    const known = [...new Set([...chosenNames, ...this.setup.environmentNames])];
+    const environment = await (known.length === 0
+      ? askForName()
+      : this.pick(`Which environment is ${label} deployed to?`, [
+          ...known.map((name) => ({ label: name, choose: () => name })),
+          { label: 'Another environment…', choose: askForName },
+        ]));
+    return this.setup.createTargetEntry({ ...target, environment });
+  }
+
+  private async askForChart(item: SetupItem, valuesFile: string): Promise<Omit<NewTarget, 'environment'>> {
+    const options = this.setup.charts.map((folder) => ({ label: folder, choose: () => folder }));
+    const chart = await this.pick(`Which chart is ${item.label} deployed with?`, options);
+    const assumed = item.target?.fields.chart === chart ? item.target : undefined;
+    const name = getBaseName(chart);
+    // The charts of one environment need different release names, or their objects would have the same names.
+    const releaseName = NAMESPACE_NAME.test(name) ? name : undefined;
+    return assumed ?? { name, fields: { chart, releaseName, values: [valuesFile] } };
+  }
+
+  private offerCluster(): Step<boolean>[] {
+    const { clusterLabels } = this.setup;
+    if (!clusterLabels) return [];
+    const choose = async (): Promise<boolean> => {
+      const name = await this.askForClusterName();
+      const entry = { list: 'environments', name, labels: await this.askForLabels(name, clusterLabels) } as const;
+      this.items.push({ heading: CLUSTERS, label: name, status: 'not added', entry });
+      return false;
+    };
+    return [
+      { heading: CLUSTERS, label: 'Add a cluster…', description: 'a cluster generator has no known clusters', choose },
+    ];
+  }
+
+  private async askForClusterName(problem = ''): Promise<string> {
+    const name = await this.askForName(`${problem}The name of the cluster in Argo CD`);
+    const isTaken =
+      this.setup.configuredNames.has(name) ||
+      this.items.some(({ entry }) => entry?.list === 'environments' && entry.name === name);
+    return isTaken ? this.askForClusterName(`${name} is already listed under environments. `) : name;
+  }
+
+  private async askForLabels(name: string, selected: readonly string[], value = ''): Promise<Record<string, string>> {
+    const hint = selected.length > 0 ? ` The generators select by ${joinBriefly(selected)}.` : '';
+    const text = await this.askText(`The labels of ${name}, as key=value and separated by commas.${hint}`, value);
+    const pairs = text
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map((label) => label.split('='));
+    const isValid = (pair: string[]): pair is [string, string] => pair.length === 2 && pair[0] !== '';
+    return pairs.every(isValid) ? Object.fromEntries(pairs) : this.askForLabels(name, selected, text);
+  }
+
+  private async askForName(prompt: string): Promise<string> {
+    return normalizeEnvironmentName(await this.askText(prompt)) || this.askForName(prompt);
+  }
+
+  private async askText(prompt: string, value?: string): Promise<string> {
+    const text = await this.questioner.askText({ prompt, value });
+    if (text === undefined) throw new CancelledError();
+    return text.trim();
+  }
+
+  private async pick<T>(prompt: string, steps: readonly Step<T>[]): Promise<T> {
+    const options = steps.map(({ label, description, heading }) => ({ label, description, heading }));
+    const step = steps[(await this.questioner.pick({ prompt, options })) ?? -1];
+    if (!step) throw new CancelledError();
+    return step.choose();
+  }
+}
+
+const CLUSTERS = 'Clusters';
+
+/** Returns the chart and the files that the user has chosen for an item, if any. */
+function findTarget({ entry, target }: SetupItem): Omit<NewTarget, 'environment'> | undefined {
+  return entry?.list === 'targets' ? { name: target?.name ?? entry.name, fields: entry.fields } : undefined;
+}
