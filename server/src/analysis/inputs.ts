@@ -14,6 +14,8 @@ export interface Inputs {
   readonly repositories: readonly Repository[];
   /** The folder outside the workspace that fetched charts and bases are kept in. */
   readonly cache: string;
+  /** The environment variables of the host's process, for the templates that read them. */
+  readonly variables: Readonly<Record<string, string | undefined>>;
   /** Whether the host runs programs, or why not. */
   readonly rendering: 'on' | 'off' | 'untrusted';
   /** Whether the first scan of the folders is still running, so that it is too early to say what is deployed. */
@@ -40,7 +42,15 @@ type Updates<V> = readonly (readonly [key: string, value: V | undefined])[];
 export interface InputChange extends Partial<
   Pick<
     Inputs,
-    'roots' | 'preferences' | 'repositories' | 'cache' | 'rendering' | 'isPartlyRead' | 'isBaseline' | 'today'
+    | 'roots'
+    | 'preferences'
+    | 'repositories'
+    | 'cache'
+    | 'variables'
+    | 'rendering'
+    | 'isPartlyRead'
+    | 'isBaseline'
+    | 'today'
   >
 > {
   readonly disk?: Updates<FileContent>;
@@ -59,6 +69,7 @@ export const NO_INPUTS: Inputs = {
   preferences: {},
   repositories: [],
   cache: '\0',
+  variables: {},
   rendering: 'on',
   isPartlyRead: false,
   isBaseline: false,

@@ -18,8 +18,6 @@ export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' }
 
 /** Everything that a plan is made from. */
 export interface PlanInputs extends WorkspaceFiles {
-  /** The declarations in each file, sorted by path. */
-  readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
   /** Returns the declarations in a render's last output, or undefined if no output can affect the plan. */
   readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
   /** Returns the text of a render's last output, or else the reason why there is none. */
@@ -155,12 +153,8 @@ export class Expansion {
     const renders: Renderable[] = [];
     const readRender = (requested: Renderable): string | Gap => {
       const key = toDeployerKey(deployer, context);
-      const id = createRenderId(
-        requested.folder,
-        key,
-        'plan',
-        `${this.followedSpecs.get(key)?.length ?? 0}.${renders.length}`,
-      );
+      const position = renders.filter((earlier) => earlier.id.startsWith(`${requested.id}\0`)).length;
+      const id = createRenderId(requested.id, key, 'plan', `${this.followedSpecs.get(key)?.length ?? 0}.${position}`);
       const deployment = { ...this.toDeployment({ by, namespace: undefined }, deployer, context), discoveryOnly: true };
       const renderable = markAsSecret(requested, context);
       renders.push({ ...renderable, id, deployment, feedsPlan: true, mayFail: true });
@@ -189,7 +183,8 @@ export class Expansion {
         hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
       };
       const limitGap = this.countSource(childContext.ancestors.length);
-      if ('gap' in source) {
+      if ('claimedPaths' in source) this.claim(source.claimedPaths, context);
+      else if ('gap' in source) {
         this.gaps.push({ deployment, gap: limitGap ?? source.gap });
         this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
       } else if (limitGap) this.gaps.push({ deployment, gap: limitGap });

@@ -1,11 +1,13 @@
 // Finds the folder on disk for a repository or a chart that a deployer, such as an Argo CD Application, names.
 import { getOrCreate } from '../base/collections';
+import type { Memo } from '../base/memo';
 import { isInside, resolveFrom } from '../base/paths';
 import { removeLogin } from '../base/redact';
 import { failedGap, unfetchedGap, type Gap } from '../render/gap';
 import { compareGitUrls, FETCHED_MARK, toCanonicalUrl, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
 import type { Project } from '../targets/project';
+import type { Declaration } from './tool';
 
 /** A git checkout, or a workspace folder that is not in a checkout. */
 export interface Repository {
@@ -18,6 +20,12 @@ export interface Repository {
 export interface WorkspaceFiles {
   readonly catalog: Catalog;
   readonly locate: RemoteLocator;
+  /** The declarations in each file, sorted by path. */
+  readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
+  /** The environment variables of the host's process, which may hold credentials. */
+  readonly variables: Readonly<Record<string, string | undefined>>;
+  /** Keeps what a tool parses from one plan to the next. */
+  readonly memo: Memo;
   /** Returns the YAML and JSON files in a folder and its subfolders, sorted by path. */
   listManifestFiles(folder: string): readonly string[];
   /** Returns the other files there that the host has reported, whose text is not available. */

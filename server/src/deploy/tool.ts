@@ -93,7 +93,7 @@ export interface DeployerObject {
   readonly findStore: (reference: DeclarationReference, files?: readonly string[]) => Declaration | undefined;
   /**
    * Returns the last output of a render whose recipe has `isRawOutput`, or else the gap to report. The deployer is
-   * planned again whenever the result changes. Renders are told apart by their folder and the order of the calls.
+   * planned again whenever the result changes. Renders are told apart by their id and the order of the calls.
    */
   readonly readRender: (renderable: Renderable) => string | Gap;
 }
@@ -112,6 +112,8 @@ export type DeploySource =
   | RenderSource
   /** Plain manifests. `partialGap` says why further files cannot be read. */
   | { readonly files: readonly string[]; readonly partialGap?: Gap | undefined }
+  /** Nothing is counted from these files and folders, such as a disabled release's chart, not even by themselves. */
+  | { readonly claimedPaths: readonly string[] }
   /** The source cannot be followed. `claimedFolder` is deployed all the same, and so is not checked by itself. */
   | { readonly gap: Gap; readonly claimedFolder?: string | undefined };
 

@@ -30,6 +30,8 @@ export interface Deployment extends DeployDestination {
   readonly ownFiles: readonly string[];
   /** The parameters that were filled into the deployer's own template. */
   readonly parameters?: Variables | undefined;
+  /** For a gap, every file and folder that the source may read, if the deployer's own text does not show them. */
+  readonly namedPaths?: readonly string[];
   readonly substitution?: Substitution | undefined;
 }
 

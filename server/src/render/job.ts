@@ -21,6 +21,10 @@ export interface ProgramCommand {
   readonly args: readonly string[];
   /** The cause and the remedy to report if the program is too old to know one of the flags. */
   readonly whenTooOld?: string;
+  /** Environment variables to set for the program. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The error message is not shortened, because a deployment tool reads it. */
+  readonly keepsWholeError?: boolean;
 }
 
 export interface Step {

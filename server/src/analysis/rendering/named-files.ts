@@ -53,7 +53,7 @@ export function isNamedByUnparsedFile(context: AnalysisContext, file: string, pa
   return context.once(listPatternsInFile, file).some((pattern) => leadsTo(context, pattern, path));
 }
 
-/** Whether a tool that is not followed, such as Helmfile, names a file. */
+/** Whether a tool that is not followed, such as a template of deployers, names a file. */
 export function isNamedByOtherTool(context: AnalysisContext, path: string): boolean {
   return context.once(listPatternsOfOtherTools, undefined).some((pattern) => leadsTo(context, pattern, path));
 }
@@ -98,6 +98,10 @@ function listFoldersDeploying({ workspace }: AnalysisContext, path: string): str
 
 function listPatterns(context: AnalysisContext, { renderable, deployment, gap, isPartial }: Uncounted): PathPattern[] {
   if (renderable) return isPartial ? [] : listPatternsInSources(context, renderable);
+  if (deployment?.namedPaths)
+    return deployment.namedPaths.flatMap((text) =>
+      (['file', 'folder'] as const).map((kind) => ({ kind, text, isPerCluster: false })),
+    );
   const deployer = deployment && findDeployer(context, deployment);
   return deployer ? listPatternsOfDeployer(context, deployer, deployment.home, gap) : [];
 }

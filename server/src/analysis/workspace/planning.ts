@@ -150,6 +150,8 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     catalog,
     locate: createLocator(projects, inputs.cache),
     declarations: new Map(paths.map((path) => [path, declared.get(path) ?? []])),
+    variables: inputs.variables,
+    memo: reader.memo,
     listManifestFiles: (folder) => listPathsBelow(inputs.disk, folder),
     listOtherFiles: (folder) => listPathsBelow(inputs.digests, folder),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,

@@ -33,7 +33,7 @@ export class Indexer {
     private readonly engine: Engine,
     private readonly disk = REAL_DISK,
   ) {
-    engine.apply({ cache: this.cache });
+    engine.apply({ cache: this.cache, variables: process.env });
     this.named = new NamedInputs(disk);
     this.mirror = new DiskMirror(
       engine,

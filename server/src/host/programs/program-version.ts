@@ -1,4 +1,4 @@
-// Finds the versions of helm, kustomize and kubectl, on which a cached render depends.
+// Finds the versions of helm, helmfile, kustomize and kubectl, on which a cached render depends.
 import { getOrCreate } from '../../base/collections';
 import { findAncestor } from '../../base/paths';
 import { getStamp, REAL_DISK } from '../files/disk';
@@ -7,6 +7,8 @@ import { runProgram, type RunOptions } from './run-program';
 
 const VERSION_ARGUMENTS = new Map([
   ['helm', ['version', '--short']],
+  // `helmfile version` asks the network for a newer release.
+  ['helmfile', ['--version']],
   ['kustomize', ['version']],
   ['kubectl', ['version', '--client']],
 ]);

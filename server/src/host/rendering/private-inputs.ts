@@ -23,7 +23,7 @@ type JobInputs = Pick<RenderJob, 'folder' | 'inputs'>;
 export function redactPrivateInputs(message: string, job: JobInputs, disk: Disk): string {
   const gitIgnore = new GitIgnore(findCheckoutRoot(job.folder) ?? job.folder);
   const secrets = listDataInputs(job)
-    .filter((path) => !isIndexable(path) || gitIgnore.ignores(path))
+    .filter((path) => !(isIndexable(path) || path.endsWith('.gotmpl')) || gitIgnore.ignores(path))
     .flatMap((path) => listValues(job.inputs.get(path)?.text ?? readSmallFile(disk, path)));
   const withoutLiterals = message.replace(LITERALS, (_, rejection?: string) =>
     rejection ? `${rejection}${MASK}` : `literal sources ${MASK}: `,

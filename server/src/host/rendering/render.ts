@@ -54,7 +54,7 @@ export async function render(job: RenderJob, renderOptions: RenderOptions): Prom
     const isKeyValid = areInputsUnchanged && key !== undefined && key === computeCacheKey(job, disk);
     const { text, isCacheable } = await runInSlices(filterOutput(outcome.output, job));
     // A deployer's values are kept whole, and a git-ignored file may have put a credential under any key.
-    if (isKeyValid && isCacheable && !(mayHoldDeployer(text) && hasIgnoredInput(job, disk)))
+    if (isKeyValid && isCacheable && !((job.isRawOutput ?? mayHoldDeployer(text)) && hasIgnoredInput(job, disk)))
       void readVersions(job, options).then((versions) => {
         if (versions !== undefined) writeCached(key, { versions, output: text });
       });
@@ -94,9 +94,9 @@ async function runFirstInstalled(
   options: RunOptions,
 ): Promise<RenderOutcome> {
   const { folder } = job;
-  for (const { program, args: templates, whenTooOld } of commands) {
+  for (const { program, args: templates, whenTooOld, variables, keepsWholeError } of commands) {
     const args = templates.map((argument) => argument.replaceAll(STAGE, stagingFolder));
-    const result = await runProgram(program, args, options);
+    const result = await runProgram(program, args, { ...options, env: { ...options.env, ...variables } });
     if ('output' in result) return result;
     const { cause } = result;
     if (whenTooOld && /^Error: unknown flag: /m.test(result.message))
@@ -107,7 +107,8 @@ async function runFirstInstalled(
         ? text
         : text.replaceAll(STAGED_FOLDER.replace(STAGE, stagingFolder), folder).replaceAll(stagingFolder, '');
     if (cause === 'failed') {
-      const summary = extractCause(redactPrivateInputs(message, job, disk), folder);
+      const redacted = redactPrivateInputs(message, job, disk);
+      const summary = keepsWholeError ? redacted : extractCause(redacted, folder);
       return { failure: { cause, message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${summary}` } };
     }
     if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };

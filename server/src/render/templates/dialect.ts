@@ -1,6 +1,7 @@
 // Helm has Go's template engine and Sprig, but other tools set them up differently. This file rewrites another tool's
 // template into one that means the same to Helm. It evaluates nothing but plain references to fields.
 import { Data, isCollection } from '../data';
+import { NAME, rewriteOperands, splitTemplate } from './actions';
 
 /** How a tool's Go templates differ from those of a chart. */
 export interface TemplateDialect {
@@ -13,16 +14,6 @@ export interface TemplateDialect {
   readonly missingKey: 'invalid' | 'zero' | 'error';
 }
 
-/** Text that is copied to the output, or the content of an action with its trim markers. */
-type Part = { readonly text: string } | { readonly action: string };
-
-const LITERAL = String.raw`/\*[^]*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|${'`[^`]*`'}`;
-const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
-/** Matches a literal, a number, an operand with the fields that follow it, or a character that delimits commands. */
-const TOKEN = new RegExp(
-  String.raw`${LITERAL}|\d[\w.]*|(?<base>\$(?:[\p{L}\d_]+)?|${NAME}|\)|(?=\.[\p{L}_]))(?<fields>(?:\.${NAME})*)|[(|]`,
-  'gu',
-);
 const PLAIN_FIELD = new RegExp(String.raw`^\s*(\$|${NAME})?((?:\.${NAME})+)\s*$`, 'u');
 /** Go prints a larger number with an exponent. */
 const MAX_PLAIN_NUMBER = 999_999;
@@ -30,7 +21,7 @@ const MAX_PLAIN_NUMBER = 999_999;
 /** Fills in a template whose actions only name fields that hold a text, a boolean or a small integer. */
 export function fillPlainFields(template: string, data: unknown, dialect: TemplateDialect): string | undefined {
   let filled = '';
-  for (const part of splitTemplate(template, dialect)) {
+  for (const part of splitTemplate(template, dialect.delimiters)) {
     const text = 'text' in part ? part.text : printField(part.action, data, dialect);
     if (text === undefined) return undefined;
     filled += text;
@@ -51,52 +42,20 @@ function printField(action: string, data: unknown, { aliases }: TemplateDialect)
 
 export function toHelmTemplate(template: string, dialect: TemplateDialect): string {
   const hasOwnDelimiters = dialect.delimiters[0] !== '{{';
-  return splitTemplate(template, dialect)
+  return splitTemplate(template, dialect.delimiters)
     .map((part) => {
       if ('text' in part) return hasOwnDelimiters ? part.text.replaceAll('{', '{{"{"}}') : part.text;
-      return `{{${rewriteAction(part.action, dialect)}}}`;
+      return `{{${toHelmAction(part.action, dialect)}}}`;
     })
     .join('');
 }
 
-/** An action that is never closed gets a part that Helm rejects, as the tool would. */
-function splitTemplate(template: string, { delimiters: [open, close] }: TemplateDialect): Part[] {
-  if (!template.includes(open)) return [{ text: template }];
-  const parts: Part[] = [];
-  const literalOrEnd = new RegExp(`${LITERAL}|(${close.replace(/./g, '[$&]')})`, 'g');
-  let position = 0;
-  for (let start = template.indexOf(open); start >= 0; start = template.indexOf(open, position)) {
-    parts.push({ text: template.slice(position, start) });
-    literalOrEnd.lastIndex = start + open.length;
-    let end = literalOrEnd.exec(template);
-    while (end && end[1] === undefined) end = literalOrEnd.exec(template);
-    if (!end) return [...parts, { action: '(' }];
-    parts.push({ action: template.slice(start + open.length, end.index) });
-    position = literalOrEnd.lastIndex;
-  }
-  return [...parts, { text: template.slice(position) }];
-}
-
-function rewriteAction(action: string, { aliases, functions, missingKey }: TemplateDialect): string {
-  const trimMarker = /\s-$/.exec(action)?.[0] ?? '';
-  /** For each open parenthesis, the text that must follow the current command. */
-  const endings = [''];
-  const endCommand = (): string => endings.splice(-1, 1, '').join('');
-  const rewriteToken = (token: string, base: string | undefined, fields: string): string => {
-    if (token === '(') endings.push('');
-    if (token === '|') return endCommand() + token;
-    if (base === undefined) return token;
-    if (base === ')') return (endings.length > 1 ? (endings.pop() ?? '') : '') + token;
-    if (Object.hasOwn(functions, token)) {
-      // `name a b` becomes `list a b | include "name"`, which also takes a piped value as the last argument.
-      endings.splice(-1, 1, ` | include "${token}" `);
-      return 'list';
-    }
-    const operand = Object.hasOwn(aliases, base) ? (aliases[base] ?? base) : base;
-    return rewriteFields(operand, fields.split('.').slice(1), missingKey);
-  };
-  const body = action.slice(0, action.length - trimMarker.length).replace(TOKEN, rewriteToken);
-  return body + endCommand() + trimMarker;
+function toHelmAction(action: string, { aliases, functions, missingKey }: TemplateDialect): string {
+  return rewriteOperands(action, (base, fields) => {
+    // `name a b` becomes `list a b | include "name"`, which also takes a piped value as the last argument.
+    if (fields.length === 0 && Object.hasOwn(functions, base)) return { start: 'list', end: ` | include "${base}" ` };
+    return rewriteFields(Object.hasOwn(aliases, base) ? (aliases[base] ?? base) : base, fields, missingKey);
+  });
 }
 
 /** Makes a chain of fields treat a missing key as the `missingkey` option says. An empty `base` stands for the dot. */
