@@ -66,8 +66,10 @@ import type {
   RenderNotice,
   RenderScope,
   RightSized,
+  UnfetchedBlock,
   VerifiedFix,
 } from './results';
+import { listUnfetchedBlocks } from './unfetched/releases';
 import { listSuppressionFixes } from './suppressions/suppress';
 import { listUnlistedTargets, type UnlistedTarget } from './unlisted-targets';
 import { getRawText, listActiveRenders, listPathsBelow, listUserPaths, type Workspace } from './workspace/workspace';
@@ -195,6 +197,11 @@ export class Analysis {
   /** Returns the rendered fields that the sizes in a values file, a patch or a deployer reach. */
   listValueFlows(manifest: Manifest): Task<RenderedValueFlow[]> {
     return listValueFlows(this.context, manifest);
+  }
+
+  /** Returns the `resources` blocks in a document that are values for a chart that is not fetched. */
+  listUnfetchedBlocks(manifest: Manifest): UnfetchedBlock[] {
+    return this.context.once(listUnfetchedBlocks, manifest);
   }
 
   /** Returns the paths of the sizes in a document whose totals are incomplete, because a render is not ready. */

@@ -1,6 +1,7 @@
 // The types that the methods of `Analysis` take and return.
 import type { Subject } from '../capacity/predictions';
-import type { Origin, RenderId } from '../kubernetes/objects/origin';
+import type { FieldPath, Origin, RenderId } from '../kubernetes/objects/origin';
+import type { Requirements } from '../kubernetes/objects/pod';
 import type { Gap } from '../render/gap';
 import type { RenderFailure, RenderJob } from '../render/job';
 import type { Remote } from '../render/remotes';
@@ -90,6 +91,18 @@ export interface ValueFlow {
   readonly field: Origin;
   readonly subject: Subject;
   readonly container: string | undefined;
+}
+
+/** A `resources` block in the values of a release whose chart is not fetched. */
+export interface UnfetchedBlock {
+  /** Where one document writes the block, or one of its amounts. */
+  readonly path: FieldPath;
+  /** The kind and name of the release. */
+  readonly release: string;
+  readonly environment: string | undefined;
+  readonly gap: Gap;
+  /** The amounts that take effect, from all the values of the release. */
+  readonly resources: Requirements;
 }
 
 /** Tells the user, in one place, that something is not counted. */

@@ -3,7 +3,7 @@ import type { Memo } from '../base/memo';
 import { SharedTask, type Task } from '../base/task';
 import { isDaemonSet, type KubernetesObject, type ResourceQuota } from '../kubernetes/objects/objects';
 import type { NodeSet } from '../kubernetes/scheduling/node-set';
-import { resolveReference, type NamespaceGroup } from '../targets/namespace-group';
+import { resolveReference, updateGroup, type NamespaceGroup } from '../targets/namespace-group';
 import { getGroup, isClusterObject, listGroupsInSameNamespace, type ObjectIndex } from '../targets/object-index';
 import { getPolicyResolver } from '../targets/policy/policy-resolver';
 import { isOfType, type Target, type TargetObject } from '../targets/target-object';
@@ -40,6 +40,15 @@ export class Capacity {
   getSubjects(targetObject: TargetObject): readonly Subject[] {
     const governed = this.findGroup(targetObject);
     return governed ? predictSubjects(this.memo, governed, targetObject) : [];
+  }
+
+  /** Predicts an object that no file or output holds, in a namespace that may have no other objects. */
+  predictUnindexed(targetObject: TargetObject): readonly Subject[] {
+    const { binding, namespaceKey } = targetObject;
+    const group =
+      getGroup(this.index, binding.target.id, namespaceKey) ??
+      updateGroup(undefined, namespaceKey, { added: [targetObject], removed: [] });
+    return group ? predictSubjects(this.memo, this.withPolicy(group), targetObject) : [];
   }
 
   findSubject({ targetObject, podSet }: Contribution): Subject | undefined {

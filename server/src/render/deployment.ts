@@ -1,6 +1,7 @@
 // Describes how a render or a file reaches a cluster: through which deployer, and into which environment.
 import type { DeployDestination } from '../targets/bindings';
 import type { Address } from './address';
+import type { UnfetchedValues } from './helm/release';
 
 /** An object that deploys something, such as an Argo CD Application or a Flux HelmRelease. */
 export interface Deployer {
@@ -33,6 +34,8 @@ export interface Deployment extends DeployDestination {
   /** For a gap, every file and folder that the source may read, if the deployer's own text does not show them. */
   readonly namedPaths?: readonly string[];
   readonly substitution?: Substitution | undefined;
+  /** If the chart is not fetched, the values that it would be given. */
+  readonly unfetchedValues?: UnfetchedValues | undefined;
 }
 
 /** The variables that a deployment tool replaces in the output of a render. */

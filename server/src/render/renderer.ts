@@ -10,6 +10,7 @@ import type { Includer, RenderedSource } from '../targets/bindings';
 import type { Project } from '../targets/project';
 import type { Address, AddressLookup } from './address';
 import type { Deployment } from './deployment';
+import type { UnfetchedValues } from './helm/release';
 import type { Recipe, RenderFailure, RenderRequest } from './job';
 import type { MarkedOutput } from './markers';
 import type { Remote, RemoteLocator } from './remotes';
@@ -158,6 +159,8 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   listRemotes(renderable: Renderable<Settings>): Remote[];
   /** Returns the fields of the entry in the config's `targets` that asks for this render. */
   toTargetFields?(renderable: Renderable<Settings>, toConfigPath: (path: string) => string): TargetFields;
+  /** Returns the values of each release that a render leaves out because a chart is not fetched. */
+  listUnfetchedValues?(renderable: Renderable<Settings>, files: FileView): UnfetchedValues[];
   findValuesSources?(renderable: Renderable<Settings>): ValuesSources;
   /** Whether a source is a template. A partial object in any other source is a patch. */
   isTemplate?(renderable: Renderable<Settings>, path: string): boolean;

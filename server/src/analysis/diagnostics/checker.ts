@@ -12,6 +12,7 @@ import { withAssumption } from '../../rules/uncertainty';
 import { NOT_MEASURED } from '../../usage/recommendation';
 import type { AnalysisContext, Services } from '../context';
 import { findMeasuredUse, isMeasured } from '../measured-use';
+import { checkUnfetchedValues } from '../unfetched/findings';
 import { listTargetObjects } from '../workspace/workspace';
 
 /** A finding with its rule, before it has a range in a file or a severity. */
@@ -45,7 +46,7 @@ export function* checkManifest(
   isWanted?: RuleFilter,
 ): Task<RuleFinding[]> {
   const { memo, rules, onFailure } = context.services;
-  const findings = [...checkDocumentText(context, manifest)];
+  const findings = [...checkDocumentText(context, manifest), ...checkUnfetchedValues(context, manifest)];
   for (const targetObject of listTargetObjects(context.workspace, manifest)) {
     try {
       for (const subject of targetObject.broken ? [] : context.capacity.getSubjects(targetObject)) {

@@ -11,7 +11,13 @@ import { compileDirectoryPattern } from '../globs';
 import { toReleaseSource } from '../releases';
 import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
-import { listSources, readReleaseOptions, readSourceSettings, type SourceSettings } from './helm-source';
+import {
+  listSources,
+  readReleaseOptions,
+  readSourceSettings,
+  readUnfetchedValues,
+  type SourceSettings,
+} from './helm-source';
 
 /** Matches the name and the addresses of the cluster that Argo CD itself runs in. */
 const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
@@ -21,7 +27,7 @@ const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 /** The options of `source.kustomize` that a kustomization has under the same name. */
 const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels', 'commonAnnotations', 'patches'];
 
-type ResolvedSource = Pick<DeploySpec, 'source' | 'assumption' | 'takesFrom'>;
+type ResolvedSource = Pick<DeploySpec, 'source' | 'assumption' | 'takesFrom' | 'unfetchedValues'>;
 
 export function planApplication(application: DeployerObject): DeploySpec[] {
   const spec = application.data.get('spec');
@@ -66,7 +72,10 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   const { sources } = application;
   const path = source.string('path') ?? '.';
   const checkout = findCheckout(application, source);
-  if (isGap(checkout)) return { source: { gap: checkout } };
+  if (isGap(checkout)) {
+    const unfetchedValues = checkout.cause === 'unfetched' ? readUnfetchedValues(application, source) : undefined;
+    return { source: { gap: checkout }, unfetchedValues };
+  }
   // The URL of an OCI source names the artifact itself, and Argo CD then ignores `chart`.
   const isChart = source.string('chart') !== undefined && !splitOciUrl(source.string('repoURL') ?? '');
   const folder = sources.resolveFolder(checkout, isChart ? '.' : path);

@@ -5,7 +5,7 @@ import { redact, removeLogin } from '../../base/redact';
 import { childAddress, type Address } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
 import { failedGap, isGap, type Gap } from '../../render/gap';
-import type { Parameter, ReleaseOptions, ValuesSource } from '../../render/helm/release';
+import type { Parameter, ReleaseOptions, UnfetchedValues, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/plain-data';
 import { replaceUnknownVariables } from '../releases';
 import type { Checkout, SourceResolver } from '../sources';
@@ -102,6 +102,25 @@ export function readReleaseOptions(
       ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
       : resolved.find(({ assumption }) => assumption)?.assumption,
   };
+}
+
+/** Reads the values that are at hand while a source is not fetched: the inline ones, and the files of other sources. */
+export function readUnfetchedValues(application: DeployerObject, written: Data): UnfetchedValues | undefined {
+  const { by, sources } = application;
+  if (!written.get('helm').present) return undefined;
+  const chart = { folder: '', checkout: { root: '' } };
+  const findAddress = ({ path }: Data): Address => childAddress(childAddress(by.address, written.path), path);
+  const withFiles = (valueFiles: string[]): ReturnType<typeof readReleaseOptions> => {
+    const helm = { valueFiles, fileParameters: [], ignoreMissingValueFiles: true };
+    const settings = { data: new Data(mergeData(written.value, { helm })), takesFrom: [], findAddress };
+    return readReleaseOptions(application, { ...chart, settings });
+  };
+  const entries = written.strings('helm', 'valueFiles').filter((entry) => SOURCE_REFERENCE.test(entry));
+  const release = withFiles(entries.filter((entry) => !isGap(withFiles([entry]))));
+  if (isGap(release)) return undefined;
+  const { values, parameters } = release.options;
+  for (const source of values) if ('file' in source) sources.readValuesFile(source.file);
+  return { values, parameters };
 }
 
 /** Substitutes the variables of Argo CD's build environment. A variable whose value is not known stays as it is. */

@@ -46,7 +46,7 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
   const chart = spec.get('chartRef').present
     ? findChartByRef(object, spec.get('chartRef'))
     : findChartBySpec(object, spec.get('chart', 'spec'));
-  if (isGap(chart)) return [{ ...destination, source: { gap: chart } }];
+  if (isGap(chart) && chart.cause !== 'unfetched') return [{ ...destination, source: { gap: chart } }];
 
   const { values, parameters, takesFrom, takesSecrets, assumption } = readValuesFrom(object, spec);
   const name =
@@ -55,6 +55,10 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
     text: toYaml(spec.get('values').value ?? {}),
     address: childAddress(by.address, ['spec', 'values']),
   };
+  if (isGap(chart)) {
+    const unfetchedValues = { values: [...values, inline], parameters };
+    return [{ ...destination, source: { gap: chart }, takesFrom, assumption, unfetchedValues }];
+  }
   const options = {
     name: shortenName(replaceUnknownVariables(name)),
     values: [...chart.values, ...values, inline],

@@ -14,6 +14,7 @@ import { rankLineUses } from '../hover/policy';
 import { toPrintable } from '../markup';
 import { UNCLAIMED_REMEDY } from '../not-counted';
 import { describeEnvironments } from '../outcomes';
+import { hintUnfetchedBlocks } from '../unfetched-blocks';
 import type { FieldHint, Hint, HintPart } from './hint';
 import { addChangeToHint } from './summary';
 import { hintMeasuredUse } from './usage';
@@ -59,6 +60,7 @@ function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint
   const pendingPaths = yield* analysis.listPendingSizes(manifest);
   return hints
     .concat(yield* hintSizeFields(analysis, manifest), yield* hintMeasuredUse(analysis, manifest))
+    .concat(hintUnfetchedBlocks(analysis, manifest))
     .filter(({ after }) => !pendingPaths.some((path) => startsWith(path, after)));
 }
 

@@ -61,7 +61,7 @@ function groupByTarget(subjects: readonly Subject[]): Subject[][] {
 }
 
 /** Formats the smallest and the largest request of CPU and of memory, such as "1–8 CPU, 1Gi–4Gi". */
-function formatRanges(requests: readonly Totals[]): string {
+export function formatRanges(requests: readonly Totals[]): string {
   return COMPUTE.flatMap((resource) => {
     const totals = requests.map((amounts) => amounts.get(resource) ?? ZERO_TOTAL);
     totals.sort((left, right) => Number(left.nanos - right.nanos));

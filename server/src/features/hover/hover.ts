@@ -17,6 +17,7 @@ import { createCursor, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor
 import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
 import { code, line, strong, type Block, type Line } from '../markup';
+import { hoverUnfetchedBlock } from '../unfetched-blocks';
 import { hasPendingSize, listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
 import type { HoverAtSpan, HoverContent } from './layout';
 import { describeHeapShares, describeUnreachableSizeLimit, hoverHeapSetting } from './memory';
@@ -41,6 +42,7 @@ export function* computeHover(analysis: Analysis, path: string, position: Positi
     hoverNamespaceKey(analysis, cursor) ??
     hoverUncounted(analysis, cursor) ??
     hoverPolicy(analysis, cursor) ??
+    (focus?.outcomes.length ? undefined : hoverUnfetchedBlock(analysis, cursor)) ??
     (yield* hoverFocus(analysis, cursor, focus));
   if (!content?.blocks.length) return undefined;
   return { range: cursor.toRange(content.span), blocks: content.blocks, details: content.details ?? [] };

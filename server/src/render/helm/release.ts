@@ -64,6 +64,9 @@ export interface Release extends ReleaseOptions {
   readonly parts: readonly ChartPart[];
 }
 
+/** The values of a release whose chart is not fetched. `parts` is set if only a dependency of the chart is missing. */
+export type UnfetchedValues = ReleaseOptions & Partial<Pick<Release, 'parts'>>;
+
 export function parseParameterName(name: string): FieldPath {
   return [...name.matchAll(/\[(\d{1,4})\]|((?:\\.|[^.[\\])+)/g)].map(([, index, key = '']) =>
     index === undefined ? key.replace(/\\(.)/g, '$1') : Number(index),

@@ -24,6 +24,7 @@ export const helm: Renderer<Release, Charts> = {
     releaseName: settings.name,
     values: settings.values.flatMap((source) => ('file' in source ? toConfigPath(source.file) : [])),
   }),
+  listUnfetchedValues: ({ settings }) => [settings],
   findValuesSources(release) {
     const { files, folders } = release.sources;
     const defaults = folders.map((folder) => `${folder}/${DEFAULTS_FILE}`);

@@ -123,7 +123,8 @@ function listLeaves(node: TreeNode): TreeNode[] {
   return node.kind === 'scalar' ? [node] : [...node.entries.values()].flatMap(({ value }) => listLeaves(value));
 }
 
-function isDisabled(values: Values, { parts }: Release, path: FieldPath): boolean {
+/** Whether a path is in a part of the chart that the values switch off. */
+export function isDisabled(values: Values, { parts }: Release, path: FieldPath): boolean {
   const hasValue = (place: FieldPath, value: boolean): boolean => {
     const node = values.lookUp(place)?.node;
     const resolved = node?.kind === 'scalar' ? resolveScalar(node) : undefined;

@@ -8,6 +8,7 @@ import { hasPointerThrough } from './patches';
 import { createKustomizeRecipe } from './recipe';
 import { mayConfigurePlugin, readPluginFile } from './references';
 import { createKustomizeTracer } from './trace';
+import { listUnfetchedCharts } from './unfetched-charts';
 import { findUnusedPatches } from './unused-patches';
 
 export const kustomize: Renderer<Build, Builds> = {
@@ -21,6 +22,7 @@ export const kustomize: Renderer<Build, Builds> = {
   guessNamedPaths,
   listRemotes: ({ settings }) =>
     settings.closure.flatMap(({ imports }) => imports.flatMap(({ remote }) => remote ?? [])),
+  listUnfetchedValues: listUnfetchedCharts,
   predictNamespace({ settings: { added, closure } }, deployedTo) {
     const namespace = new Data(added?.fields).get('namespace').string() ?? closure[0]?.namespace;
     const mayNameOthers = closure.some(({ namespace, imports }) => namespace !== undefined || imports.length > 0);
