@@ -1,9 +1,7 @@
-import { watch, type FSWatcher } from 'node:fs';
 import type { Analysis } from '../analysis/analysis';
 import type { RenderScope } from '../analysis/results';
 import { isDeepEqual } from '../base/collections';
 import { isInside } from '../base/paths';
-import { tryOrUndefined } from '../host/files/disk';
 import { CommitDisk } from '../host/git/commit-disk';
 import { GitError } from '../host/git/git';
 import { findMergeBase, type MergeBase } from '../host/git/merge-base';
@@ -12,10 +10,8 @@ import { listTreeChanges } from '../host/git/tree-changes';
 import type { WorkspaceHost } from '../host/workspace-host';
 import type { BackgroundIndex } from './background-index';
 import type { BackgroundRender } from './background-render';
+import { GitWatcher } from './git-watcher';
 import type { State } from './state';
-
-/** A commit or a rebase writes many files in git's folder, so their events are collected for this long. */
-const DEBOUNCE_MS = 200;
 
 export interface CommitBaseline extends Pick<CommitDisk, 'changed' | 'unreadable'> {
   readonly analysis: Analysis;
@@ -40,8 +36,7 @@ export class BackgroundBaseline {
   private queue: Promise<void> = Promise.resolve();
   private isQueued = false;
   private pendingUpdates = 0;
-  private readonly watchers = new Map<string, FSWatcher | undefined>();
-  private debounceTimer: NodeJS.Timeout | undefined;
+  private readonly gitWatcher = new GitWatcher(() => void this.update());
   /** Whether this baseline serves the page of changes, which needs every finding traced, rather than the hints. */
   private readonly isForChangesPage: boolean;
 
@@ -126,7 +121,7 @@ export class BackgroundBaseline {
     const checkouts = this.state.listCheckouts();
     const answers = await Promise.allSettled(checkouts.map((root) => findMergeBase(root, this.revision)));
     const bases = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
-    this.watch([
+    this.gitWatcher.watch([
       ...checkouts.map(findGitFolder),
       ...bases.flatMap(({ root, revision }) => listBranchFolders(root, revision)),
     ]);
@@ -134,21 +129,5 @@ export class BackgroundBaseline {
     throw answers[0]?.status === 'rejected'
       ? answers[0].reason
       : new GitError('This workspace is in no git repository.');
-  }
-
-  /** Watches git's own folders, because a commit or a push changes no file in the workspace. */
-  private watch(folders: readonly string[]): void {
-    for (const [folder, watcher] of this.watchers) {
-      if (folders.includes(folder)) continue;
-      watcher?.close();
-      this.watchers.delete(folder);
-    }
-    const onEvent = (): void => {
-      clearTimeout(this.debounceTimer);
-      this.debounceTimer = setTimeout(() => void this.update(), DEBOUNCE_MS);
-    };
-    const startWatching = (folder: string): FSWatcher | undefined =>
-      tryOrUndefined(() => watch(folder, { persistent: false }, onEvent).on('error', onEvent));
-    for (const folder of folders) this.watchers.set(folder, this.watchers.get(folder) ?? startWatching(folder));
   }
 }

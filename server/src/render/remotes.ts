@@ -3,6 +3,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { isInside } from '../base/paths';
 import { MASK, redact, removeLogin } from '../base/redact';
+import { isPinnedPath } from '../targets/pins';
 
 export interface ChartRemote {
   readonly type: 'chart';
@@ -79,8 +80,9 @@ function hashCredentials(address: string): string {
   return `${redacted.replaceAll(MASK, '')}-${bytesToHex(sha256(utf8ToBytes(address))).slice(0, 16)}`;
 }
 
+/** Whether a path is in a fetched copy or in a pinned commit. The user can edit neither. */
 export function isFetchedPath(cache: string, path: string): boolean {
-  return isInside(path, `${cache}/${FETCHED_FOLDER}`);
+  return isInside(path, `${cache}/${FETCHED_FOLDER}`) || isPinnedPath(path);
 }
 
 /** Returns the folder of a remote that file `namedIn` refers to: its local copy in the config, or its cache folder. */

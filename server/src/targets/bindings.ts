@@ -6,6 +6,7 @@ import type { RenderId } from '../kubernetes/objects/origin';
 import { parseKubernetesVersion } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { guessRenderNamespace } from './folder-namespaces';
+import { toCurrentRevision, toWorkingTree, type Pin } from './pins';
 import { holdsFiles, type ConfiguredEnvironment, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import {
@@ -42,6 +43,8 @@ export interface DeployDestination {
   readonly skipsNonSyncHooks?: boolean | undefined;
   /** Set if the objects are only checked. `environment` must then differ from the name of every real environment. */
   readonly notDeployed?: NotDeployedReason | undefined;
+  /** The tags and commits that the files are deployed from. For an environment's next revision, those of today. */
+  readonly pins?: readonly Pin[] | undefined;
   /** Whether the render runs only to discover further deployers, so that its objects are not counted. */
   readonly discoveryOnly?: boolean;
   /** The context that the config's `paths` gives, directly or through a file that only this environment uses. */
@@ -106,12 +109,14 @@ export function bindFile(
 
 /** Returns the binding of a deployed file or render. `path` is the file, or the kustomization or Chart.yaml. */
 export function bindDeployed(
-  path: string,
+  deployedPath: string,
   source: string,
   deployment: DeployDestination,
   project: Project,
 ): TargetBinding[] {
   const { environment, home, namespace, forcesNamespace, assumption, rank, managedMetadata, pathContext } = deployment;
+  // The config describes a file of a pinned commit by its path in the working tree.
+  const path = toWorkingTree(deployedPath);
   const [fromPath, fromHome] = [findDestination(path, project), findDestination(home, project)];
   const label = relativeTo(project.root, isInside(path, project.root) ? getFolder(path) : getFolder(home));
   const { notDeployed } = deployment;
@@ -121,7 +126,11 @@ export function bindDeployed(
     matching.length === 1 ? matching : matching.filter((target) => target.environment === environment);
   // The config's `targets` take precedence over its `paths`.
   const findSetting = (key: ClusterKey, fromPaths?: string): string | undefined =>
-    configured?.[key] ?? findClusterSetting(project, environment, key) ?? fromPaths ?? fromHome[key] ?? fromPath[key];
+    configured?.[key] ??
+    findClusterSetting(project, toCurrentRevision(environment), key) ??
+    fromPaths ??
+    fromHome[key] ??
+    fromPath[key];
   return [
     applyEnvironmentEntry({
       target: { ...createEnvironmentTarget(project, configured?.environment ?? environment), notDeployed },
@@ -131,6 +140,7 @@ export function bindDeployed(
       assumption,
       rank,
       managedMetadata,
+      pins: notDeployed === 'pinned' ? undefined : deployment.pins,
       skipsNonSyncHooks: deployment.skipsNonSyncHooks,
       pathRule: fromPath.pathRule ?? fromHome.pathRule,
       context: findSetting('context', pathContext),
@@ -193,6 +203,7 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
     binding.folder === counterpart.folder &&
     binding.label === counterpart.label &&
     binding.rank === counterpart.rank &&
+    isDeepEqual(binding.pins, counterpart.pins) &&
     binding.skipsNonSyncHooks === counterpart.skipsNonSyncHooks &&
     isDeepEqual(binding.managedMetadata, counterpart.managedMetadata) &&
     binding.assumption === counterpart.assumption;
@@ -278,7 +289,8 @@ export function findEnvironmentValue(
 function applyEnvironmentEntry(binding: TargetBinding): TargetBinding {
   const { project, kind } = binding.target;
   if (project.grouping.environments.size === 0) return binding;
-  const names = kind === 'plain' ? listFolderNames(project, binding.folder) : [getEnvironmentName(binding)];
+  const names =
+    kind === 'plain' ? listFolderNames(project, binding.folder) : [toCurrentRevision(getEnvironmentName(binding))];
   return {
     ...binding,
     context: findEnvironmentValue(project, names, 'context') ?? binding.context,

@@ -2,6 +2,7 @@ import { compareText, isDeepEqual, uniqueBy } from '../base/collections';
 import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { isNamespace, type KubernetesObject, type ObjectReference } from '../kubernetes/objects/objects';
 import { getCurrentGroup } from '../manifest/kinds';
+import type { Pin } from './pins';
 import type { PathRule, Project } from './project';
 import type { SnapshotHeader } from './snapshot';
 
@@ -60,6 +61,8 @@ export interface TargetBinding {
   /** The position among the sources of one deployer. A later source replaces the objects of an earlier one. */
   readonly rank?: number | undefined;
   readonly skipsNonSyncHooks?: boolean | undefined;
+  /** The tags and commits that the objects are deployed from. */
+  readonly pins?: readonly Pin[] | undefined;
 }
 
 /** One object in one target. */

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections';
 import type { AddressLookup } from '../../render/address';
 import type { FileView, Renderable } from '../../render/renderer';
+import { isPinnedPath } from '../../targets/pins';
 import type { AnalysisContext } from '../context';
 import { getVerbatimText, isUnsaved, type Inputs } from '../inputs';
 import { findSource, listPathsBelow, type Workspace } from '../workspace/workspace';
@@ -50,7 +51,7 @@ function createView(context: AnalysisContext): FileView {
     getFile: (path) => files.get(path)?.source,
     getText: (path) => inputs.buffers.get(path)?.text ?? getText(path),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path) ?? inputs.buffers.get(path)) !== undefined,
-    needsStaging: (path) => inputs.isBaseline || isUnsaved(inputs, path),
+    needsStaging: (path) => inputs.isBaseline || isPinnedPath(path) || isUnsaved(inputs, path),
     listFiles,
   };
 }

@@ -3,6 +3,7 @@ import { getFolder, isInside, listAncestors } from '../../base/paths';
 import { isConfigFile, NO_CONFIG, readConfig, type Config } from '../../config/config';
 import { findLocalCopy, getFetchedFolder, type RemoteLocator } from '../../render/remotes';
 import type { Rule } from '../../rules/rule';
+import { toWorkingTree } from '../../targets/pins';
 import type { Project } from '../../targets/project';
 
 interface Configured {
@@ -11,7 +12,10 @@ interface Configured {
   readonly project: Project;
 }
 
-/** The projects of a workspace: its folders, and each folder that has a config file. */
+/**
+ * The projects of a workspace: its folders, and each folder that has a config file. A file of a pinned commit has the
+ * project and the config of the same path in the working tree.
+ */
 export class ProjectIndex {
   static readonly EMPTY = new ProjectIndex([]);
 
@@ -60,7 +64,7 @@ export class ProjectIndex {
   }
 
   isIgnored(path: string): boolean {
-    return !isConfigFile(path) && this.getConfig(path).ignores(path);
+    return !isConfigFile(path) && this.getConfig(path).ignores(toWorkingTree(path));
   }
 
   /** Returns the folder that an Argo CD or Flux source path is relative to, if the file is not in a git checkout. */
@@ -69,11 +73,11 @@ export class ProjectIndex {
   }
 
   private findWorkspaceFolder(path: string): Project | undefined {
-    return this.roots.find(({ root }) => isInside(path, root));
+    return this.roots.find(({ root }) => isInside(toWorkingTree(path), root));
   }
 
   private findConfigured(path: string): Configured | undefined {
-    for (const folder of this.configs.size > 0 ? listAncestors(getFolder(path)) : []) {
+    for (const folder of this.configs.size > 0 ? listAncestors(getFolder(toWorkingTree(path))) : []) {
       const configured = this.configs.get(folder);
       if (configured) return configured;
     }

@@ -16,14 +16,25 @@ const ENVIRONMENT = {
 };
 const LIMITS = { timeoutSeconds: 120, maxMegabytes: 256 };
 
-type GitOptions = Pick<RunOptions, 'input' | 'env'>;
+type GitOptions = Pick<RunOptions, 'input' | 'env' | 'encoding'>;
 
-export async function runGit(root: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<string> {
-  const result = await runProgram('git', args, { ...LIMITS, folder: root, input, env: { ...ENVIRONMENT, ...env } });
+export async function runGit(
+  root: string,
+  args: readonly string[],
+  { env, ...options }: GitOptions = {},
+): Promise<string> {
+  const result = await runProgram('git', args, {
+    ...LIMITS,
+    ...options,
+    folder: root,
+    env: { ...ENVIRONMENT, ...env },
+  });
   if ('output' in result) return result.output;
   const { cause, message } = result;
   if (/transport '\w+' not allowed|promisor/.test(message))
-    throw new GitError('This is a partial clone, which lacks the earlier files. Clone it without --filter.');
+    throw new GitError('This is a partial clone, which lacks the earlier files. Clone it without --filter.', {
+      cause: 'partial',
+    });
   const reason = /^(?:fatal|error): (.*)/m.exec(message)?.[1] ?? message.split('\n')[0] ?? '';
   throw new GitError(`${cause === 'failed' ? 'git failed: ' : ''}${reason.replace(/\.$/, '')}.`, { cause });
 }

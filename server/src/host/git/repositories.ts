@@ -23,6 +23,26 @@ export function listBranchFolders(root: string, name: string): string[] {
   return ['refs/heads', 'refs/remotes'].map((refs) => getFolder(`${findCommonGitFolder(root)}/${refs}/${name}`));
 }
 
+/** Returns the folders whose files change when a tag is created, moved or fetched, or when a commit is fetched. */
+export function listTagFolders(root: string): string[] {
+  const common = findCommonGitFolder(root);
+  const folders = [`${common}/refs/tags`];
+  for (const folder of folders)
+    for (const entry of REAL_DISK.list(folder)) if (entry.isDirectory()) folders.push(`${folder}/${entry.name}`);
+  return [findGitFolder(root), common, `${common}/reftable`, ...folders];
+}
+
+/** Whether git's files have a ref, given by its full name. */
+export function hasRef(root: string, ref: string): boolean {
+  const common = findCommonGitFolder(root);
+  const isLoose = !ref.includes('..') && REAL_DISK.stat(`${common}/${ref}`)?.isFile() === true;
+  return isLoose || readOrEmpty(`${common}/packed-refs`).includes(` ${ref}\n`);
+}
+
+export function isShallow(root: string): boolean {
+  return REAL_DISK.stat(`${findCommonGitFolder(root)}/shallow`) !== undefined;
+}
+
 /** All the worktrees of a repository have one config, and one set of branches. */
 function findCommonGitFolder(root: string): string {
   const gitFolder = findGitFolder(root);

@@ -12,6 +12,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal | undefined;
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string | undefined;
+  /** The encoding of the output. The default is UTF-8, and `latin1` keeps every byte. */
+  readonly encoding?: BufferEncoding | undefined;
   /** Receives the program's new standard error, such as a login prompt, if the program keeps running after writing it. */
   readonly onWaiting?: (errorText: string) => void;
 }
@@ -104,7 +106,7 @@ function collectResult(child: Child, program: string, options: RunOptions): Prom
       end({ cause: 'failed', message: `${child.spawnfile} could not be started in ${folder} (${code ?? message})` });
     });
     child.on('close', (status) => {
-      if (status === 0) end({ output: Buffer.concat(chunks).toString() });
+      if (status === 0) end({ output: Buffer.concat(chunks).toString(options.encoding) });
       else end({ cause: 'failed', message: errorText.trim() || `${program} exited with ${status ?? 'a signal'}` });
     });
   });
