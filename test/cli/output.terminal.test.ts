@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { pod } from '../support/manifests';
@@ -60,4 +61,23 @@ test.each([
   await once(child, 'close');
   expect(seen).toEqual(expected);
   expect(shown).not.toContain('internal error');
+});
+
+test.each([
+  ['writes what the user chose', ['web.yaml', 'apps', '2', 'prod', ''], 'environment: prod'],
+  ['writes nothing after Ctrl+D', ['2', '2', '\u0004'], undefined],
+])('init %s', async (_, answers, expected) => {
+  const root = folderWith({ 'apps/web.yaml': pod('limits: { memory: 1Gi }') });
+  const child = spawn(...throughScript('init'), { cwd: root });
+  const closed = once(child, 'close');
+  let shown = '';
+  child.stdout.on('data', (chunk) => (shown += chunk));
+  for (const answer of answers) {
+    await expect.poll(() => shown).toMatch(/(?:\[1\]|deployed to): /);
+    shown = '';
+    child.stdin.write(`${answer}\n`);
+  }
+  expect((await closed)[0]).toBe(0);
+  const config = `${root}/.kube-headroom.yaml`;
+  expect(existsSync(config) ? /environment: \w+/.exec(readFileSync(config, 'utf8'))[0] : undefined).toBe(expected);
 });

@@ -38,7 +38,15 @@ describe('init', () => {
   });
 
   test('keeps a quota in force that a plain file defines', () => {
-    const root = folderWith({ ...CHART, 'chart/values-prod.yaml': 'replicas: 3', 'quota.yaml': quota('pods: 2') });
+    const root = folderWith({
+      ...CHART,
+      'chart/templates/all.yaml': CHART['chart/templates/all.yaml'].replace(
+        'metadata:',
+        'metadata:\n  namespace: shop',
+      ),
+      'chart/values-prod.yaml': 'replicas: 3',
+      'policy/quota.yaml': quota('pods: 2', { name: 'team@shop' }),
+    });
     const listRules = () => runCheck(root).diagnostics.map(({ file, rule }) => `${file} ${rule}`);
     const before = listRules();
     expect(before).toContain('chart/values-prod.yaml quota-exceeded');
@@ -51,7 +59,9 @@ describe('init', () => {
     const root = folderWith({ 'apps/web.yaml': application(source), 'plain/web.yaml': app('web', { memory: '1Gi' }) });
     expect(cli(`${root}`, ['init', '--yes']).stdout).not.toContain('hunter2');
     expect(readConfig(root)).toEqual({ sources: [{ url: REPO, path: '.' }] });
-    expect(runCheck(root).findings).toEqual([expect.stringMatching(/^plain\/web.yaml:\d+ error request-exceeds-limit/)]);
+    expect(runCheck(root).findings).toEqual([
+      expect.stringMatching(/^plain\/web.yaml:\d+ error request-exceeds-limit/),
+    ]);
   });
 });
 
@@ -92,7 +102,10 @@ describe('Set Up Environments', () => {
   });
 
   test('lets the user give a chart to a file that nothing claims', async () => {
-    const root = folderWith({ ...CHART, 'ops/live.yaml': 'replicas: 4\nworker: { resources: { limits: { cpu: 1 } } }\nimage: a\ntag: b\n' });
+    const root = folderWith({
+      ...CHART,
+      'ops/live.yaml': 'replicas: 4\nworker: { resources: { limits: { cpu: 1 } } }\nimage: a\ntag: b\n',
+    });
     await setUp(root, ['ops/live.yaml', 'Choose its chart', 'chart', 'prod', 'Write']);
     expect(listWorkloads(root)).toEqual(['prod chart 4']);
   });
@@ -111,10 +124,15 @@ describe('the quick fix', () => {
     const uri = client.uri('chart/values-prod.yaml');
     const listFixes = async (line) => {
       const range = { start: { line, character: 0 }, end: { line, character: 0 } };
-      const actions = await client.request('textDocument/codeAction', { textDocument: { uri }, range, context: { diagnostics: [] } });
+      const actions = await client.request('textDocument/codeAction', {
+        textDocument: { uri },
+        range,
+        context: { diagnostics: [] },
+      });
       return actions.filter(({ title }) => title.startsWith('Confirm'));
     };
-    const waitForSeverity = (wanted) => client.nextDiagnostics(uri, (all) => all.some(({ severity }) => severity === wanted));
+    const waitForSeverity = (wanted) =>
+      client.nextDiagnostics(uri, (all) => all.some(({ severity }) => severity === wanted));
     const warned = waitForSeverity(2);
     await client.open(uri, files['chart/values-prod.yaml']);
     await warned;

@@ -40,7 +40,10 @@ environments:
 test.each([
   ['block style', '# Ours\nignore:\n- vendor # theirs\n\ntargets:\n- name: web-prod\n  paths: [a]\n'],
   ['flow style', '# Ours\nignore: [vendor] # theirs\ntargets:\n  - { name: web-prod, paths: [a] }'],
-  ['a BOM and CRLF', '\uFEFF# Ours\r\nignore:\r\n  - vendor # theirs\r\ntargets:\r\n  - name: web-prod\r\n    paths: [a]\r\n'],
+  [
+    'a BOM and CRLF',
+    '\uFEFF# Ours\r\nignore:\r\n  - vendor # theirs\r\ntargets:\r\n  - name: web-prod\r\n    paths: [a]\r\n',
+  ],
   ['JSON', '{\n  "ignore": ["vendor"],\n  "targets": [{ "name": "web-prod", "paths": ["a"] }]\n}\n'],
 ])('keeps all that a config in %s has, and gives a target a free name', (style, before) => {
   const { text } = add(before);
