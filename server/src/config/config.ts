@@ -16,6 +16,7 @@ import { parsePlainData } from '../syntax/plain-data';
 import type { Span } from '../syntax/tree';
 import type { Destination, Grouping } from '../targets/project';
 import { DEFAULT_MARGINS, type Margins } from '../usage/recommendation';
+import { toEnvironment, type WrittenEnvironment } from './environments';
 import { mergeInjectors, validateInjectors, type InjectorEntry } from './injectors';
 import { toWorkloadKinds, validateKinds } from './kinds';
 import { compileMatcher, normalizeEnvironmentName } from './patterns';
@@ -47,7 +48,8 @@ export interface Config extends Preferences {
 }
 
 /** The key that a reference is written under. `environment` is the name of an entry in `environments`. */
-type ReferenceKind = 'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name' | 'environment';
+type ReferenceKind =
+  'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name' | 'environment' | 'deployedBy';
 
 interface WrittenDestination {
   namespace?: string;
@@ -66,7 +68,7 @@ interface PoolEntry extends WrittenDestination {
 /** The config file as plain data, after validation against its schema. */
 interface WrittenConfig extends Preferences {
   kubernetesVersion?: string;
-  environments?: (Omit<WrittenDestination, 'namespace'> & { name: string })[];
+  environments?: WrittenEnvironment[];
   ignore?: string[];
   paths?: (WrittenDestination & { match: string; rules?: Levels; maxSeverity?: Level })[];
   targets?: (WrittenDestination & {
@@ -168,10 +170,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     grouping: {
       kubernetesVersion: parseKubernetesVersion(written.kubernetesVersion),
       environments: new Map(
-        environments.map(({ name: writtenName, context, kubernetesVersion }) => {
-          const name = normalizeEnvironmentName(writtenName);
-          return [name, { name, context, kubernetesVersion: parseKubernetesVersion(kubernetesVersion) }];
-        }),
+        environments.map((entry) => toEnvironment(entry, folder)).map((entry) => [entry.name, entry]),
       ),
       paths: paths.map(({ match, ...destination }) => ({
         patterns: [match],
@@ -240,7 +239,10 @@ function listReferences(root: Field): (readonly [ReferenceKind, Field])[] {
     ...root
       .get('environments')
       .items()
-      .flatMap((entry) => [['environment', entry.get('name')] as const, ...listUnder(entry, ['context'])]),
+      .flatMap((entry) => [
+        ['environment', entry.get('name')] as const,
+        ...listUnder(entry, ['context', 'deployedBy']),
+      ]),
     ...entries.flatMap((entry) => listUnder(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
   ];
 }

@@ -1,5 +1,6 @@
 import { DEFAULT_STARTING_VALUES } from '../rules/fix';
 import { SEVERITIES, type Rule } from '../rules/rule';
+import { CLUSTER_PROPERTIES } from './environments';
 import { INJECTORS_SCHEMA } from './injectors';
 import { KINDS_SCHEMA } from './kinds';
 import { PRICES_SCHEMA } from './prices';
@@ -52,6 +53,7 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
           ),
           context,
           kubernetesVersion: version,
+          ...CLUSTER_PROPERTIES,
         },
         ['name'],
       ),

@@ -25,7 +25,7 @@ export function findUnusedEntries(inputs: { root: string; config: Config; files:
       const message = `${value} matches no YAML or JSON file, unless one that git ignores, so it leaves nothing out. ${REMEDY}`;
       return [{ rule: unusedIgnore, span, message }];
     }
-    if ((kind === 'match' || kind === 'paths') && !matchesAny(value, checkedFiles)) {
+    if (['match', 'paths', 'deployedBy'].includes(kind) && !matchesAny(value, checkedFiles)) {
       const message = `${value} matches no YAML or JSON file, unless an ignored one, so nothing is checked as this entry says. ${REMEDY}`;
       return [{ rule: unmatchedPath, span, message }];
     }

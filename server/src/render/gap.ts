@@ -19,6 +19,8 @@ export interface Gap {
   readonly reason: string;
   /** The remote chart, repository or file that must be fetched before counting is possible. */
   readonly remote?: Remote | undefined;
+  /** Present if the clusters to deploy to are not known. It has the labels that a cluster needs to be chosen. */
+  readonly clusterLabels?: Readonly<Record<string, string>>;
 }
 
 export const NOT_RENDERED: Gap = { cause: 'pending', reason: 'it is not rendered yet' };

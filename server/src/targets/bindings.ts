@@ -7,7 +7,7 @@ import { parseKubernetesVersion } from '../kubernetes/version';
 import type { SourceFile } from '../manifest/source-file';
 import { guessRenderNamespace } from './folder-namespaces';
 import { toCurrentRevision, toWorkingTree, type Pin } from './pins';
-import { holdsFiles, type ConfiguredEnvironment, type NamedTarget, type Project } from './project';
+import { holdsFiles, type NamedTarget, type Project } from './project';
 import { isSnapshotFile, readSnapshotHeader } from './snapshot';
 import {
   isSameTarget,
@@ -280,7 +280,7 @@ export function listFolderNames({ root }: Project, folder: string): string[] {
 export function findEnvironmentValue(
   { grouping }: Project,
   names: readonly string[],
-  key: Exclude<keyof ConfiguredEnvironment, 'name'>,
+  key: ClusterKey,
 ): string | undefined {
   return names.map((name) => grouping.environments.get(name)?.[key]).find((value) => value !== undefined);
 }

@@ -38,6 +38,17 @@ export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
 /** An entry of the config's `environments`, which describes one cluster. */
 export interface ConfiguredEnvironment extends Omit<Destination, 'namespace'> {
   readonly name: string;
+  /** Absent if the entry has none of these keys. */
+  readonly cluster?: ClusterDescription | undefined;
+}
+
+/** What a deployment tool that chooses among clusters, such as Argo CD's cluster generator, knows about one. */
+export interface ClusterDescription {
+  readonly server: string | undefined;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly annotations: Readonly<Record<string, string>>;
+  /** Matches the files that may choose this cluster. Undefined if any may. */
+  readonly isDeployedBy: ((path: string) => boolean) | undefined;
 }
 
 export interface NodePool {

@@ -1,0 +1,39 @@
+// The config's `environments`, each of which describes one cluster.
+import { parseKubernetesVersion } from '../kubernetes/version';
+import type { ConfiguredEnvironment } from '../targets/project';
+import { compileMatcher, normalizeEnvironmentName } from './patterns';
+import { list, mapOf, text, type Schema } from './schema-parts';
+
+export interface WrittenEnvironment {
+  name: string;
+  context?: string;
+  kubernetesVersion?: string;
+  server?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  deployedBy?: string[];
+}
+
+const SCALAR: Schema = { type: ['string', 'number', 'boolean'] };
+
+export const CLUSTER_PROPERTIES: Record<string, Schema> = {
+  server: text("The URL of the cluster's API server, as Argo CD's Applications name it."),
+  labels: mapOf("The labels of the cluster's Secret in Argo CD, which cluster generators select.", SCALAR),
+  annotations: mapOf("The annotations of the cluster's Secret in Argo CD, which templates may use.", SCALAR),
+  deployedBy: list(
+    'The files and overlays whose ApplicationSets see this cluster. Needed only if the repository has alternatives.',
+    text('A folder, a file or a glob, relative to this file.'),
+  ),
+};
+
+export function toEnvironment(written: WrittenEnvironment, folder: string): ConfiguredEnvironment {
+  const { name, context, kubernetesVersion, server, labels, annotations, deployedBy } = written;
+  const isDeployedBy = deployedBy && compileMatcher(folder, deployedBy);
+  const isDescribed = (server ?? labels ?? annotations ?? deployedBy) !== undefined;
+  return {
+    name: normalizeEnvironmentName(name),
+    context,
+    kubernetesVersion: parseKubernetesVersion(kubernetesVersion),
+    cluster: isDescribed ? { server, labels: labels ?? {}, annotations: annotations ?? {}, isDeployedBy } : undefined,
+  };
+}
