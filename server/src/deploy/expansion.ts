@@ -63,6 +63,8 @@ export class Expansion {
   /** The deployments of each file that is applied without rendering. */
   readonly placements = new Map<string, Deployment[]>();
   readonly gaps: PlanGap[] = [];
+  /** The deployers with a source that could not be followed, each with one of its gaps. */
+  readonly unfollowed = new Map<Declaration, PlanGap>();
   /** For each deployed (claimed) file or folder, the folders of the top-level deployers that lead to it. */
   readonly claims = new Map<string, Set<string>>();
   /** For each file or folder whose objects were added through a deployer, the top-level deployers that lead to it. */
@@ -186,6 +188,7 @@ export class Expansion {
       if ('claimedPaths' in source) this.claim(source.claimedPaths, context);
       else if ('gap' in source) {
         this.gaps.push({ deployment, gap: limitGap ?? source.gap });
+        this.unfollowed.set(deployer, { deployment, gap: source.gap });
         this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
       } else if (limitGap) this.gaps.push({ deployment, gap: limitGap });
       else if ('files' in source) {

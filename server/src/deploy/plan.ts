@@ -1,5 +1,6 @@
 // Decides what is deployed where. Deployers, such as Argo CD Applications, are followed first. A chart or a
 // kustomization that none of them deploys is rendered by itself.
+import { groupBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { Deployment } from '../render/deployment';
 import { helm } from '../render/helm/renderer';
@@ -8,10 +9,11 @@ import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
 import { isDeployer, isParsable } from './declarations';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
-import { guessReleases } from './releases';
 import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
+import { guessReleases } from './values/guess';
+import { matchFilesInUse } from './values/in-use';
 
 export interface Plan {
   readonly renderables: readonly Renderable[];
@@ -27,6 +29,10 @@ export interface Plan {
   readonly readsStores: boolean;
   /** The plan may change when any file is created or deleted. */
   readonly listsFolders: boolean;
+  /** The plan may change with the keys of any file that may be values, and with those of the charts too. */
+  readonly readsKeys: 'none' | 'files' | 'files and charts';
+  /** The folders of the charts whose keys fit each file that no deployer uses, even if no release is guessed from it. */
+  readonly fittingCharts: Readonly<Record<string, readonly string[]>>;
   /** The remotes that deployers take from the cache. */
   readonly remotes: readonly Remote[];
   readonly assumedSources: readonly AssumedSource[];
@@ -45,6 +51,8 @@ export const EMPTY_PLAN: Plan = {
   hasDeployers: false,
   readsStores: false,
   listsFolders: false,
+  readsKeys: 'none',
+  fittingCharts: {},
   remotes: [],
   assumedSources: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
@@ -52,9 +60,7 @@ export const EMPTY_PLAN: Plan = {
 };
 
 export function* createPlan(inputs: PlanInputs): Task<Plan> {
-  const standalone = listStandaloneRenders(inputs);
-  const candidates = yield* findRootCandidates(standalone, inputs);
-  const { expansion, roots } = yield* expandRoots(candidates, inputs);
+  const { standalone, candidates, expansion, roots, readsKeys, fittingCharts } = yield* followAndGuess(inputs);
   const { sources } = expansion;
   const names = nameEnvironments(roots, inputs);
   const getName = (environment: string): string => names.get(environment)?.name ?? environment;
@@ -81,6 +87,8 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     hasDeployers: roots.length > 0,
     readsStores: expansion.readsStores,
     listsFolders: roots.length > 0 || standalone.some(({ renderer }) => renderer === helm),
+    readsKeys,
+    fittingCharts,
     remotes: [...sources.remotes.values()],
     assumedSources: [...sources.assumed.values()],
     reads: {
@@ -101,9 +109,44 @@ export function listRemotesInUse({ remotes, renderables }: Plan): Remote[] {
   return [...remotes, ...renderables.flatMap((renderable) => renderable.renderer.listRemotes(renderable))];
 }
 
+interface Followed {
+  readonly standalone: readonly Renderable[];
+  readonly candidates: readonly DeployRoot[];
+  readonly roots: readonly DeployRoot[];
+  readonly expansion: Expansion;
+}
+
+/** Follows the deployers, and then matches the files that they leave to charts. Those releases may hold deployers too. */
+function* followAndGuess(inputs: PlanInputs): Task<Followed & Pick<Plan, 'readsKeys' | 'fittingCharts'>> {
+  function* follow(guessed: readonly Renderable[]): Task<Followed> {
+    const standalone = listStandaloneRenders(inputs, guessed);
+    const candidates = yield* findRootCandidates(standalone, inputs);
+    return { standalone, candidates, ...(yield* expandRoots(candidates, inputs)) };
+  }
+  const first = yield* follow((yield* guessReleases(inputs)).releases);
+  if (first.standalone.every(({ renderer, folder }) => renderer !== helm || first.expansion.claims.has(folder)))
+    return { ...first, readsKeys: 'none', fittingCharts: {} };
+  const isUsed = matchFilesInUse(first.expansion, inputs);
+  const { releases, fittingCharts, readsCharts } = yield* guessReleases(inputs, (path) => !isUsed(path));
+  const second = fittingCharts.size > 0 ? yield* follow(releases) : first;
+  const isUsedNow = second === first ? isUsed : matchFilesInUse(second.expansion, inputs);
+  const rootIds = new Set(second.roots.map(({ renderable }) => renderable?.id));
+  const isWithdrawn = ({ id, deployment }: Renderable): boolean => {
+    const file = deployment?.guessedFrom ?? '';
+    return fittingCharts.has(file) && isUsedNow(file) && !rootIds.has(id);
+  };
+  return {
+    ...second,
+    standalone: second.standalone.filter((renderable) => !isWithdrawn(renderable)),
+    readsKeys: readsCharts ? 'files and charts' : 'files',
+    fittingCharts: Object.fromEntries(fittingCharts),
+  };
+}
+
 /** Returns what would be rendered if no deployer were followed. */
-function listStandaloneRenders(inputs: PlanInputs): Renderable[] {
+function listStandaloneRenders(inputs: PlanInputs, guessed: readonly Renderable[]): Renderable[] {
   const { catalog, declarations } = inputs;
+  const guessesByChart = groupBy(guessed, ({ folder }) => folder);
   return catalog.renderables
     .filter(({ file }) => inputs.isUserFile(file))
     .flatMap((renderable): Renderable[] => {
@@ -113,8 +156,10 @@ function listStandaloneRenders(inputs: PlanInputs): Renderable[] {
         const options = objects.find(({ role, tool }) => role !== 'store' && tool.buildOptions)?.tool.buildOptions;
         return [options ? catalog.get(kustomize).build(folder, options) : renderable];
       }
-      const guesses = renderer === helm && !configured ? guessReleases(renderable, inputs) : [];
-      return [guesses.length > 0 ? { ...renderable, mayFail: true } : renderable, ...guesses];
+      const guesses = renderer === helm ? (guessesByChart.get(folder) ?? []) : [];
+      // A chart that the config lists has a renderable for each of its targets.
+      if (renderer === helm) guessesByChart.delete(folder);
+      return [guesses.length > 0 && !configured ? { ...renderable, mayFail: true } : renderable, ...guesses];
     });
 }
 

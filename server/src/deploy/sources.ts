@@ -16,6 +16,9 @@ export interface Repository {
   readonly urls: readonly string[];
 }
 
+/** Returns what a function makes of a file's text, which may be a template's. The result is kept until the text changes. */
+export type TextDeriver = <T>(derive: (file: { text: string }) => T, path: string) => T | undefined;
+
 /** The files of the workspace and of fetched copies, as deployment tools see them. */
 export interface WorkspaceFiles {
   readonly catalog: Catalog;
@@ -32,6 +35,7 @@ export interface WorkspaceFiles {
   listOtherFiles(folder: string): readonly string[];
   exists(path: string): boolean;
   readText(path: string): string | undefined;
+  readonly deriveFromText: TextDeriver;
   /** Whether a file is neither ignored by the config nor part of a fetched copy. */
   isUserFile(path: string): boolean;
   isInWorkspace(path: string): boolean;

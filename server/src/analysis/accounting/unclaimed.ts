@@ -1,7 +1,7 @@
 // Finds unclaimed sizes: requests, limits and replica counts that no known tool deploys, as in an unrecognised layout.
 import { relativeTo } from '../../base/paths';
 import { isHeadroomFile } from '../../config/project-files';
-import { plural } from '../../kubernetes/formatting';
+import { joinBriefly, plural } from '../../kubernetes/formatting';
 import type { Manifest } from '../../manifest/manifest';
 import { isForeignPath } from '../../manifest/sizes/formats';
 import {
@@ -63,9 +63,17 @@ export function describeUnclaimedFile(context: AnalysisContext, path: string): N
   return first ? [describeUnclaimed(context, first, `its ${plural(locations.length, 'size')}`)] : [];
 }
 
+/** Returns a clause that names the charts which a file could belong to, or nothing if its keys fit none. */
+function describeFittingCharts({ layout, projects }: Workspace, path: string): string {
+  const { root } = projects.getProject(path);
+  const charts = layout.plan.fittingCharts[path]?.map((folder) => relativeTo(root, folder));
+  if (!charts) return '';
+  return `, although the keys fit the ${charts.length > 1 ? 'charts' : 'chart'} in ${joinBriefly(charts.sort())}`;
+}
+
 export function describeUnclaimed({ workspace }: AnalysisContext, location: Location, sizes: string): NotCounted {
   const name = relativeTo(workspace.projects.getProject(location.file).root, location.file);
-  const reason = `no known workload uses ${sizes}`;
+  const reason = `no known workload uses ${sizes}${describeFittingCharts(workspace, location.file)}`;
   return { location, kind: 'File', name, environment: undefined, namespace: undefined, cause: 'unclaimed', reason };
 }
 
@@ -95,7 +103,9 @@ function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize
 
 /** Returns the sizes of one document, without those that are likely to be settings of another program. */
 function selectPodSizes(context: AnalysisContext, path: string, sizes: readonly WrittenSize[]): readonly WrittenSize[] {
-  const isValuesFile = VALUES_FILE.test(path.slice(context.workspace.projects.getProject(path).root.length));
+  const { projects, layout } = context.workspace;
+  const isValuesFile =
+    VALUES_FILE.test(path.slice(projects.getProject(path).root.length)) || path in layout.plan.fittingCharts;
   if (isValuesFile || sizes.some(({ isKubernetesShaped }) => isKubernetesShaped)) return sizes;
   return sizes.filter(({ keys }) => context.once(listReplicaKeys, undefined).has(keys.join('.')));
 }

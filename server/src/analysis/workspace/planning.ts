@@ -6,9 +6,10 @@ import type { Task } from '../../base/task';
 import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declarations';
 import type { PlanInputs } from '../../deploy/expansion';
 import { createPlan, type Plan } from '../../deploy/plan';
-import type { Repository } from '../../deploy/sources';
+import type { Repository, TextDeriver } from '../../deploy/sources';
 import type { Declaration } from '../../deploy/tool';
 import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
+import { changesGuesses } from '../../deploy/values/guess';
 import type { Deployment } from '../../render/deployment';
 import { NOT_RENDERED } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
@@ -17,7 +18,7 @@ import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { Catalog } from '../../render/renderers';
 import { findConfiguredEnvironment } from '../../targets/bindings';
 import type { PathRule } from '../../targets/project';
-import { isUnsaved, type Inputs } from '../inputs';
+import { getVerbatimText, isUnsaved, type Inputs } from '../inputs';
 import { createLocator, type ProjectIndex } from './project-index';
 import type { ParsedFile, WorkspaceReader } from './reader';
 import { listPathsBelow, type Workspace } from './workspace';
@@ -64,7 +65,7 @@ export function updateDeclarations(
 /** Whether anything that the last plan was made from has changed, other than the catalog. */
 export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: readonly string[]): boolean {
   const { inputs, declared, reader } = basis;
-  const { plan } = previous.layout;
+  const { plan, catalog } = previous.layout;
   const before = previous.inputs;
   const hasRelevantDeclaration = (path: string): boolean =>
     [declared, previous.declared].some((byFile) =>
@@ -74,6 +75,12 @@ export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: re
     (inputs.disk.get(path) === undefined) !== (before.disk.get(path) === undefined);
   const affectsTool = (path: string): boolean =>
     DEPLOYMENT_TOOLS.some((tool) => tool.affectsPlan?.(path, getText(before, path), getText(inputs, path)));
+  const derivers = [
+    createTextDeriver(before, catalog, reader.memo),
+    createTextDeriver(inputs, catalog, reader.memo),
+  ] as const;
+  const changesKeys = (path: string): boolean =>
+    changesGuesses(path, derivers, { catalog, readsCharts: plan.readsKeys === 'files and charts' });
   const hasRelevantOutput = (id: string): boolean =>
     [inputs, before].some(
       ({ renders }) => renders.get(id)?.job.isRawOutput ?? canAffectPlan(renders.get(id), reader.memo),
@@ -82,6 +89,7 @@ export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: re
     declared.changedSince(previous.declared).some(hasRelevantDeclaration) ||
     edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
     (plan.hasDeployers && [...edited, ...inputs.digests.changedSince(before.digests)].some(affectsTool)) ||
+    (plan.readsKeys !== 'none' && [...edited, ...inputs.digests.changedSince(before.digests)].some(changesKeys)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
     inputs.renders.changedSince(before.renders).some(hasRelevantOutput)
   );
@@ -134,6 +142,13 @@ function getText({ buffers, disk }: Inputs, path: string): string | undefined {
   return typeof content === 'string' ? content : undefined;
 }
 
+function createTextDeriver(inputs: Inputs, catalog: Catalog, memo: Memo): TextDeriver {
+  return (derive, path) => {
+    const text = getText(inputs, path) ?? getVerbatimText(inputs, path);
+    return text === undefined ? undefined : memo.get(memo.slot(catalog, path), derive, { text });
+  };
+}
+
 function canAffectPlan(result: RenderResult | undefined, memo: Memo): boolean {
   return result !== undefined && !result.job.markers && memo.once(mayHoldDeclarations, result);
 }
@@ -156,6 +171,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
     listOtherFiles: (folder) => listPathsBelow(inputs.digests, folder),
     exists: (path) => (inputs.disk.get(path) ?? inputs.digests.get(path)) !== undefined,
     readText: (path) => reader.getText(path),
+    deriveFromText: createTextDeriver(inputs, catalog, reader.memo),
     isUserFile: (path) => !isFetchedPath(inputs.cache, path) && !projects.isIgnored(path),
     isInWorkspace: (path) => !isFetchedPath(inputs.cache, path) && isInsideAny(path, inputs.roots),
     findProject: (path) => projects.getProject(path),
