@@ -3,6 +3,7 @@ import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { Address } from '../address';
 import type { PatchOptions } from '../kustomize/build';
 import type { Remote } from '../remotes';
+import type { SourceMap } from './source-map';
 
 export const CHART_FILE = 'Chart.yaml';
 export const DEFAULTS_FILE = 'values.yaml';
@@ -28,6 +29,7 @@ export interface ChartPart {
 export interface InlineValues {
   readonly text: string;
   readonly address: Address | undefined;
+  readonly sourceMap?: SourceMap | undefined;
 }
 
 export type ValuesSource = { readonly file: string; readonly isOptional?: boolean } | InlineValues;
@@ -39,6 +41,7 @@ export interface Parameter {
   readonly name: string;
   readonly value: string;
   readonly address: Address | undefined;
+  readonly sourceMap?: SourceMap | undefined;
 }
 
 /** The flags in the order in which Helm applies them, whatever their order on the command line. */

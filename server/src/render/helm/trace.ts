@@ -157,6 +157,10 @@ function traceInLayer(values: Values, layer: ValuesLayer, path: FieldPath, isAbs
   const overrides = places.slice(0, position).filter((place) => place !== undefined);
   const settable = places.filter((place) => place !== undefined);
   if (!origin) return undefined;
-  const trace = { ...exactTrace(origin, position), overrides, suppliers: isAbsent ? settable : [] };
+  const trace = {
+    ...exactTrace(origin, position),
+    overrides,
+    suppliers: isAbsent ? settable : values.listOperands(path),
+  };
   return settable.length > 0 ? { ...trace, places: settable } : trace;
 }

@@ -11,7 +11,7 @@ import { listPostRenderPatches } from '../kustomize/patches';
 import { findUnusedPostRenderers } from '../kustomize/unused-patches';
 import { getSizeKind, isReplicaKey, listUsedMarkers, type SizeField } from '../markers';
 import type { FileView, Renderable, RunView } from '../renderer';
-import { getSoleItem, type Tracer } from '../trace';
+import { findNode, getSoleItem, type Tracer } from '../trace';
 import type { UnusedValue, ValueReferences } from '../unused-value';
 import { nameInlineFile, toStagedValuesPath } from './recipe';
 import { ReleaseTemplates } from './references';
@@ -89,9 +89,18 @@ function findUnread(
     return BLOCK_KEY.test(key) ? [[...path, 'requests', 'cpu']] : isReplicaKey(key) ? [path] : [];
   });
   const unread = unused
-    .filter(({ node }) => !listLeaves(node).some((leaf) => usedLeaves.has(leaf)))
+    .filter(
+      (setting) => writesOwnKey(values, setting) && !listLeaves(setting.node).some((leaf) => usedLeaves.has(leaf)),
+    )
     .map((setting) => describeUnread(setting, [...reached, ...referenced]));
   return { unread, hasSuspects: true };
+}
+
+/** Where a template copies a value, the setting belongs to whichever of the two layers has its key in the text. */
+function writesOwnKey(values: Values, { layer, path, origin }: Setting): boolean {
+  const inTemplate = layer.copiedBy && values.findPlace(layer.copiedBy, path);
+  if (inTemplate && findNode(inTemplate)) return false;
+  return findNode(origin) !== undefined || !values.listWritten(path).some((value) => value.layer.copiedBy === layer);
 }
 
 function listSettings(values: Values, layer: ValuesLayer): Setting[] {

@@ -18,6 +18,7 @@ import {
   type Parameter,
   type Release,
 } from './release';
+import { ResolvedSourceMap, type PassedValue } from './source-map';
 
 /** One source of values: a document of a values file, inline values, or a parameter. */
 export interface ValuesLayer {
@@ -28,6 +29,10 @@ export interface ValuesLayer {
   /** The place where `root` is written, if that is in the workspace. */
   readonly origin: Origin | undefined;
   readonly kind: 'parameter' | 'given' | 'defaults';
+  /** Present if a template produced `root`. */
+  readonly sourceMap?: ResolvedSourceMap | undefined;
+  /** The layer whose template copies this one. The copy stands above that layer, so that it is the one to be edited. */
+  readonly copiedBy?: ValuesLayer | undefined;
 }
 
 export interface WrittenValue {
@@ -81,20 +86,49 @@ export class Values {
   }
 
   /** Returns the place where a layer sets a path, or would set it. */
-  findPlace({ origin, mount, kind }: ValuesLayer, path: FieldPath): Origin | undefined {
+  findPlace({ origin, mount, kind, sourceMap }: ValuesLayer, path: FieldPath): Origin | undefined {
     const isReached = startsWith(path, mount) && (kind !== 'parameter' || path.length === mount.length);
-    return origin && isReached ? childOrigin(origin, ...path.slice(mount.length)) : undefined;
+    if (!isReached) return undefined;
+    const rest = path.slice(mount.length);
+    return sourceMap ? sourceMap.findPlace(origin, rest) : origin && childOrigin(origin, ...rest);
+  }
+
+  /** Lists the values from which a template computes the value at a path. */
+  listOperands(path: FieldPath): Origin[] {
+    return this.listWritten(path).flatMap(
+      ({ layer: { sourceMap, mount } }) => sourceMap?.listOperands(path.slice(mount.length)) ?? [],
+    );
   }
 }
 
-function parseInline(source: InlineValues | Parameter): Pick<ValuesLayer, 'root' | 'text'> {
+type InlineSource = InlineValues | Parameter | PassedValue;
+
+function parseInline(source: InlineSource): Pick<ValuesLayer, 'root' | 'text'> {
   const text = 'text' in source ? source.text : source.value;
-  return { root: parse(text).root, text };
+  return { root: text === undefined ? undefined : parse(text).root, text: text ?? '' };
+}
+
+/** Returns the layer of inline values or of a parameter, followed by the layers of what its template copies. */
+function readInline(
+  source: InlineSource,
+  position: Pick<ValuesLayer, 'mount' | 'kind' | 'copiedBy'>,
+  run: Pick<RunView, 'memo'> & Partial<RunView>,
+): ValuesLayer[] {
+  const [{ address, sourceMap }, { memo, resolveAddress }] = [source, run];
+  const layer = { ...memo.once(parseInline, source), ...position, origin: address && resolveAddress?.(address) };
+  if (!sourceMap || !resolveAddress) return [layer];
+  const mapped = { ...layer, sourceMap: new ResolvedSourceMap(sourceMap, resolveAddress) };
+  const copies = sourceMap.passed.flatMap((passed) => {
+    const copy = getNode(layer.root, passed.mount);
+    const kind = copy?.kind === 'scalar' && !isNull(copy) ? 'parameter' : 'given';
+    return readInline(passed, { mount: [...position.mount, ...passed.mount], kind, copiedBy: mapped }, run);
+  });
+  return [mapped, ...copies];
 }
 
 /** Without `resolveAddress`, inline values and parameters have no origin. */
 export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 'memo'> & Partial<RunView>): Values {
-  const { getFile, resolveAddress, memo } = sources;
+  const { getFile, memo } = sources;
   const readFile = (path: string, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer[] => {
     const manifests = getFile(path)?.manifests.map(({ manifest }) => manifest) ?? [];
     // Helm merges the documents of one file in the same way as separate files.
@@ -109,15 +143,9 @@ export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 
     }));
     return kind === 'defaults' ? layers.reverse() : layers;
   };
-  const readInline = (source: InlineValues | Parameter, mount: FieldPath, kind: ValuesLayer['kind']): ValuesLayer => ({
-    ...memo.once(parseInline, source),
-    mount,
-    kind,
-    origin: source.address && resolveAddress?.(source.address),
-  });
   const defaults = `${release.parts[0]?.folder ?? ''}/${DEFAULTS_FILE}`;
   const givenLayers = release.values.flatMap((source, index): ValuesLayer[] => {
-    if (!('file' in source)) return [readInline(source, [], 'given')];
+    if (!('file' in source)) return readInline(source, { mount: [], kind: 'given' }, sources);
     // Listing the chart's own values.yaml first changes nothing, since `chartDefaults` has it anyway.
     const isDefaults = source.file === defaults;
     return isDefaults && index === 0 && !release.dropsDefaults
@@ -126,7 +154,9 @@ export function readValues(release: Release, sources: Pick<RunView, 'getFile' | 
   });
   const parameters = PARAMETER_FLAGS.flatMap((flag) =>
     release.parameters.filter((parameter) => parameter.flag === flag),
-  ).map((parameter) => readInline(parameter, parseParameterName(parameter.name), 'parameter'));
+  ).flatMap((parameter) =>
+    readInline(parameter, { mount: parseParameterName(parameter.name), kind: 'parameter' }, sources),
+  );
   const chartDefaults = release.parts
     .slice(release.dropsDefaults ? 1 : 0)
     .flatMap(({ folder, keys }) =>
