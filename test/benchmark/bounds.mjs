@@ -1,8 +1,10 @@
 // The measures of what a user waits for. Each is compared with another program, or with another run.
 import { join } from 'node:path';
 import { appOfAppsFiles, RELEASES_PER_FILE, VALUES_PATH } from './inputs/app-of-apps.mjs';
+import { HELMFILE_ENVIRONMENTS, helmfileFiles } from './inputs/helmfile.mjs';
 import { ENVIRONMENTS, releaseFiles } from './inputs/releases.mjs';
 import { deployment } from './inputs/repositories.mjs';
+import { checkHelmfile } from './measure/checking-helmfile.mjs';
 import { checkReleases } from './measure/checking-releases.mjs';
 import { runCheck } from './measure/command.mjs';
 import { editLargeFile, timeFirstHints, timeStart } from './measure/editing.mjs';
@@ -36,6 +38,16 @@ export const BOUNDS = {
     const { first, second, helmAlone } = await checkReleases(writeFolder('releases', releaseFiles(CHARTS)), CHARTS);
     const releases = CHARTS * ENVIRONMENTS.length;
     atMost(`A cold \`check\` of ${releases} releases, against the same helm commands`, first, helmAlone, 1.4);
+    atMost('The same `check` again, against the first', second, first, 0.25);
+  },
+
+  async 'check-helmfile'() {
+    const { first, second, programsAlone } = await checkHelmfile(
+      writeFolder('helmfile', helmfileFiles(CHARTS)),
+      CHARTS,
+    );
+    const measure = `A cold \`check\` of a Helmfile's ${CHARTS * HELMFILE_ENVIRONMENTS.length} releases`;
+    atMost(`${measure}, against its helmfile and helm commands`, first, programsAlone, 1.4);
     atMost('The same `check` again, against the first', second, first, 0.25);
   },
 

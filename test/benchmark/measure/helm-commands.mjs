@@ -29,18 +29,20 @@ export function helmRecorder() {
 
 export const rendersAmong = (commands) => commands.filter(([verb]) => verb === 'template');
 
+export const runHelm = (commands) => runCommands(realHelm(), commands);
+
 /** Runs the commands two at a time, and returns the elapsed time. xargs starts a program at less cost than Node, which would flatter the comparison. */
-export function runHelm(commands) {
+export function runCommands(program, commands) {
   const input = commands.map((args) => `${args.map((one) => one.replace(/[\s'"\\]/g, '\\$&')).join(' ')}\n`).join('');
   const start = performance.now();
-  const { status, error, stderr } = spawnSync('xargs', ['-L', '1', '-P', '2', realHelm()], {
+  const { status, error, stderr } = spawnSync('xargs', ['-L', '1', '-P', '2', program], {
     input,
     stdio: ['pipe', 'ignore', 'pipe'],
     timeout: options.timeoutSeconds * 1000,
   });
   const time = performance.now() - start;
-  assert(error?.code !== 'ETIMEDOUT', `helm alone is not done after ${options.timeoutSeconds} s`);
+  assert(error?.code !== 'ETIMEDOUT', `${program} alone is not done after ${options.timeoutSeconds} s`);
   if (error) throw error;
-  assert(status === 0, `helm alone failed: ${stderr}`);
+  assert(status === 0, `${program} alone failed: ${stderr}`);
   return time;
 }
