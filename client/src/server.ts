@@ -6,6 +6,12 @@ import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestio
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** Unless a Helmfile reads such a file, the server only marks its requests, limits and replica counts as not counted. */
 const TEMPLATES_AND_CODE = '**/*.{jsonnet,libsonnet,cue,gotmpl,j2,jinja,jinja2,tpl,tmpl}';
+/** The files that may hold the parameters of an OpenShift Template. */
+const PARAMETER_FILES = [
+  { pattern: '**/*.{param,params,parameters,env,properties}' },
+  { pattern: '**/.env.*' },
+  { pattern: '**/{params,parameters}/**', language: 'plaintext' },
+];
 /** `git:` is left out, because the old versions in a diff editor should get no findings. */
 const SCHEMES = ['file', 'untitled', 'vscode-vfs'];
 
@@ -16,6 +22,8 @@ export function isServed(document: vscode.TextDocument): boolean {
     YAML_LANGUAGES.includes(document.languageId) ||
     // VS Code has no language for Go templates, and extensions give them different ones.
     document.uri.path.endsWith('.gotmpl') ||
+    (vscode.languages.match(PARAMETER_FILES, document) > 0 &&
+      /^(?:export )?\w*(?:CPU|MEMORY|REPLICA)\w*=/m.test(document.getText())) ||
     (document.languageId === 'json' && document.getText().includes('"apiVersion"'))
   );
 }
@@ -40,6 +48,7 @@ export class Server {
         documentSelector: SCHEMES.flatMap((scheme) => [
           ...[...YAML_LANGUAGES, 'json'].map((language) => ({ language, scheme })),
           { pattern: TEMPLATES_AND_CODE, scheme },
+          ...PARAMETER_FILES.map((filter) => ({ ...filter, scheme })),
         ]),
         initializationOptions: (): InitializationOptions => ({
           trusted: vscode.workspace.isTrusted,

@@ -43,11 +43,14 @@ export function printDiff(session: Session, options: FixOptions): void {
   const files = dropLinkedDuplicates(computeFixedFiles(session, options));
   for (const { path, before, after } of files) {
     const name = session.toDisplayName(path);
-    writePatch((context) =>
-      createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
-        context,
-        headerOptions: FILE_HEADERS_ONLY,
-      }),
+    const isParameterFile = session.analysis.fileAt(path)?.options.role === 'parameters';
+    writePatch(
+      (context) =>
+        createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
+          context,
+          headerOptions: FILE_HEADERS_ONLY,
+        }),
+      isParameterFile,
     );
   }
   if (files.some(({ guessed }) => guessed > 0)) printError(`this would fix ${summarizeFixes(files)}`);

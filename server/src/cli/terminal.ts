@@ -2,6 +2,7 @@
 import { createInterface } from 'node:readline';
 import { redact, redactTokens } from '../base/redact';
 import { toPrintable } from '../features/markup';
+import { mayHoldCredential } from '../render/confidential-text';
 
 /** Progress appears only after this time, so that a quick run shows none. */
 const QUIET_MS = 500;
@@ -21,10 +22,12 @@ export function writeOutput(text: string): void {
  * Prints a patch. A piped patch must apply byte for byte, so it cannot be redacted. It gets fewer lines of context
  * instead, if that leaves a credential out. A terminal gets the patch without credentials and without escape codes.
  */
-export function writePatch(createPatch: (contextLines: number) => string): void {
-  let patch = createPatch(DEFAULT_CONTEXT_LINES);
+export function writePatch(createPatch: (contextLines: number) => string, isParameterFile: boolean): void {
+  let patch = createPatch(isParameterFile ? 1 : DEFAULT_CONTEXT_LINES);
   // git apply rejects a patch that has no context.
   for (let lines = DEFAULT_CONTEXT_LINES - 1; lines > 0 && redact(patch) !== patch; lines--) patch = createPatch(lines);
+  // A parameter file has passwords right beside its sizes, and withholding them is worth a flag to git apply.
+  if (isParameterFile && mayHoldCredential(patch)) patch = createPatch(0);
   process.stdout.write(process.stdout.isTTY ? redact(patch).replace(CONTROLS_EXCEPT_TAB_AND_NEWLINE, '') : patch);
 }
 

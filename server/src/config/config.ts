@@ -43,13 +43,23 @@ export interface Config extends Preferences {
   readonly severities: readonly PathSeverities[];
   readonly errors: readonly { span: Span; message: string }[];
   readonly unitTypos: readonly { span: Span; message: string }[];
-  /** The paths, contexts and names to check against the workspace. A chart or a values file is an absolute path. */
+  /** The paths, contexts and names to check against the workspace. A file or a chart is an absolute path. */
   readonly references: readonly { kind: ReferenceKind; value: string; span: Span }[];
 }
 
 /** The key that a reference is written under. `environment` is the name of an entry in `environments`. */
 type ReferenceKind =
-  'ignore' | 'match' | 'context' | 'paths' | 'chart' | 'values' | 'name' | 'environment' | 'deployedBy';
+  | 'ignore'
+  | 'match'
+  | 'context'
+  | 'paths'
+  | 'chart'
+  | 'values'
+  | 'template'
+  | 'parameters'
+  | 'name'
+  | 'environment'
+  | 'deployedBy';
 
 interface WrittenDestination {
   namespace?: string;
@@ -79,6 +89,8 @@ interface WrittenConfig extends Preferences {
     environment?: string;
     releaseName?: string;
     set?: object;
+    template?: string;
+    parameters?: string[];
     assumePolicy?: boolean;
   })[];
   sources?: { url: string; path: string }[];
@@ -191,6 +203,8 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
           matches: compileMatcher(folder, globs),
           chart: chart && resolvePath(chart),
           valuesFiles: values.map(resolvePath),
+          template: destination.template && resolvePath(destination.template),
+          parameterFiles: (destination.parameters ?? []).map(resolvePath),
         }),
       ),
       injectors: mergeInjectors(injectors),
@@ -211,7 +225,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
     references: listReferences(field).flatMap(([kind, reference]) => {
       const value = reference.string();
       if (value === undefined) return [];
-      const isPath = kind === 'chart' || kind === 'values';
+      const isPath = ['chart', 'values', 'template', 'parameters'].includes(kind);
       return [{ kind, span: locate({ root, text }, reference.path), value: isPath ? resolvePath(value) : value }];
     }),
     unitTypos: findUnitTypos(field).map(({ path, message }) => ({ span: locate({ root, text }, path), message })),
@@ -243,7 +257,9 @@ function listReferences(root: Field): (readonly [ReferenceKind, Field])[] {
         ['environment', entry.get('name')] as const,
         ...listUnder(entry, ['context', 'deployedBy']),
       ]),
-    ...entries.flatMap((entry) => listUnder(entry, ['match', 'context', 'paths', 'chart', 'values', 'name'])),
+    ...entries.flatMap((entry) =>
+      listUnder(entry, ['match', 'context', 'paths', 'chart', 'values', 'template', 'parameters', 'name']),
+    ),
   ];
 }
 
@@ -266,8 +282,10 @@ function* validateBeyondSchema(root: Field): Generator<ConfigError> {
     if (targetNames.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
     else if (!hasChart && chartOnlyKey)
       yield { path: name.path, message: `A target with ${chartOnlyKey} needs a chart.` };
-    else if (!['chart', 'paths', 'context'].some((key) => target.get(key).present))
-      yield { path: name.path, message: 'A target needs paths, a chart or a context.' };
+    else if (target.get('parameters').present && !target.get('template').present)
+      yield { path: name.path, message: 'A target with parameters needs a template.' };
+    else if (!['chart', 'template', 'paths', 'context'].some((key) => target.get(key).present))
+      yield { path: name.path, message: 'A target needs paths, a chart, a template or a context.' };
     targetNames.add(name.string());
   }
   const allocatableFields = root

@@ -84,7 +84,7 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
       ),
     ),
     targets: list(
-      "Sets of files that are applied together, or a chart with its values. With only a context, an environment's cluster.",
+      "Sets of files that are applied together, a chart with its values, or a Template with its parameters. With only a context, an environment's cluster.",
       record(
         {
           name: text('Shown in findings and reports.'),
@@ -100,6 +100,8 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
             description:
               'Values for the chart, over those of the files. A key may be a path such as resources.requests.cpu.',
           },
+          template: text('The file of an OpenShift Template.'),
+          parameters: list('Parameter files for the Template. Later ones win.', text('A file, relative to this one.')),
           assumePolicy: flag(
             'The quotas and LimitRanges in plain files outside the environment are assumed to apply to it.',
           ),

@@ -20,6 +20,7 @@ export class Layout implements FileNeighborhood {
   /** The renders by each file that their generated kustomization lists. */
   private readonly byGeneratedResource: ReadonlyMap<string, Renderable[]>;
   private readonly valuesFiles: ReadonlySet<string>;
+  readonly parameterFiles: ReadonlySet<string>;
   private readonly deployedFolders: ReadonlyMap<string, readonly DeployedFolder[]>;
   private readonly downstream = new Map<string, Renderable[]>();
 
@@ -39,10 +40,12 @@ export class Layout implements FileNeighborhood {
       ...renderables.flatMap((render) => render.renderer.findValuesSources?.(render).files ?? []),
       ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.getRole(path)),
     ]);
+    this.parameterFiles = new Set(plan.templates.parameterFiles);
     this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
   }
 
   getRole(path: string): FileRole {
+    if (this.parameterFiles.has(path)) return 'parameters';
     const role = this.catalog.getRole(path);
     if (this.valuesFiles.has(path) && role !== 'fragment' && role !== 'base') return 'values';
     if (this.byGeneratedResource.has(path) && this.findRewriteNotice(getFolder(path)) !== undefined) return 'base';

@@ -9,6 +9,7 @@ import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
 import { isDeployer, isParsable } from './declarations';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
+import { NO_TEMPLATES, planTemplates, type TemplatePlan } from './openshift-templates';
 import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
@@ -40,6 +41,7 @@ export interface Plan {
   readonly reads: RenderInputs;
   /** The files among `reads` that hold values. */
   readonly valuesFiles: readonly string[];
+  readonly templates: Omit<TemplatePlan, 'renderables'>;
 }
 
 export const EMPTY_PLAN: Plan = {
@@ -57,6 +59,7 @@ export const EMPTY_PLAN: Plan = {
   assumedSources: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
   valuesFiles: [],
+  templates: NO_TEMPLATES,
 };
 
 export function* createPlan(inputs: PlanInputs): Task<Plan> {
@@ -68,10 +71,11 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     ...deployment,
     environment: getName(deployment.environment),
   });
+  const renders = [...selectUndeployed(standalone, candidates, roots, expansion), ...expansion.renderables];
+  const { renderables: processed, ...templates } = planTemplates(inputs, renders, expansion.placements);
   return {
-    renderables: [...selectUndeployed(standalone, candidates, roots, expansion), ...expansion.renderables].map(
-      (renderable) =>
-        renderable.deployment ? { ...renderable, deployment: withName(renderable.deployment) } : renderable,
+    renderables: [...renders, ...processed].map((renderable) =>
+      renderable.deployment ? { ...renderable, deployment: withName(renderable.deployment) } : renderable,
     ),
     placements: new Map([...expansion.placements].map(([file, deployments]) => [file, deployments.map(withName)])),
     gaps: [
@@ -96,12 +100,17 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
       data: { files: [...sources.remotes.keys()], folders: [] },
     },
     valuesFiles: [...sources.valuesFiles],
+    templates,
   };
 }
 
 /** Returns the paths that the host must read for the deployers and the guessed releases of a plan. */
-export function listPlanInputPaths({ reads, renderables }: Plan): RenderInputs[] {
-  return [reads, ...renderables.filter(({ deployment }) => deployment)];
+export function listPlanInputPaths({ reads, renderables, templates }: Plan): RenderInputs[] {
+  return [
+    reads,
+    { sources: { files: templates.reads, folders: [] }, data: NO_PATHS },
+    ...renderables.filter(({ deployment }) => deployment),
+  ];
 }
 
 /** Returns every remote that the plan's deployers and renders take from the cache, whether or not it is fetched. */

@@ -2,6 +2,7 @@ import { collectInjectorKeys, INJECTORS } from '../kubernetes/estimates/injector
 import { getOperator, type KubernetesObject } from '../kubernetes/objects/objects';
 import type { SourceDocument } from '../kubernetes/objects/origin';
 import { isEmptyBlock } from '../kubernetes/objects/pod';
+import { parseParameterFile } from '../syntax/parameter-file';
 import { findCommentsStartingWith } from '../syntax/parse/comments';
 import { parse, type ParsedDocument } from '../syntax/parse/parse';
 import { detach } from '../syntax/scan/split';
@@ -18,6 +19,7 @@ import {
   type Manifest,
   type ResourcesBlock,
 } from './manifest';
+import { isOpenShiftTemplate } from './openshift';
 import { isBelow } from './operators/definition';
 import { findDefinition, listDefinedPaths } from './operators/read';
 import { hasDeployerHeader, isWorthParsing, looksLikeObject } from './prefilter';
@@ -38,7 +40,8 @@ export function decode(
   inspect?: (parsed: ParsedDocument, read: ReadonlySet<Entry>) => void,
 ): Manifest | undefined {
   const { role, injectors = INJECTORS } = options;
-  if (!list && !isWorthParsing(chunk, role)) return undefined;
+  const isParameterFile = role === 'parameters';
+  if (!list && !isParameterFile && !isWorthParsing(chunk, role)) return undefined;
   const text = detach(chunk);
   const { parsed, opensEmbedded } = parseForRole(text, options);
   const identity = { file, render };
@@ -51,14 +54,15 @@ export function decode(
   if (isCrd(type?.kind) || (expectsObjects(role) && !isKubernetes)) return undefined;
 
   const documentClass = classify(text, parsed, root, type, role);
-  const isValues = documentClass === 'values';
-  const certainty = documentClass === 'object' && !parsed.syntaxError ? 'whole' : 'loose';
+  const isValues = documentClass === 'values' || isParameterFile;
+  const certainty = documentClass === 'object' && !isValues && !parsed.syntaxError ? 'whole' : 'loose';
   notes.wordsAreUnknown = role === 'base';
   if (injectors !== INJECTORS) notes.injectorKeys = collectInjectorKeys(injectors);
   const { objects, parts } = readObjects(root, isValues ? undefined : type, certainty, options);
   inspect?.(parsed, notes.read);
-  // Fragments keep their whole tree, since a rendered value may be traced to any of their fields.
-  if (parsed.root && certainty === 'whole' && !opensEmbedded) prune(parsed.root, notes.read);
+  // Fragments and Templates keep their whole tree, since a rendered value may be traced to any of their fields.
+  if (parsed.root && certainty === 'whole' && !opensEmbedded && !objects.some(isOpenShiftTemplate))
+    prune(parsed.root, notes.read);
 
   const { values, blocks, fieldErrors, overridden, ignoreAnnotations } = notes;
   const { root: tree, directives, syntaxError } = parsed;
@@ -71,6 +75,7 @@ export function decode(
     list,
     root: tree,
     opensEmbedded,
+    isParameterFile,
     directives,
     syntaxError: isReported ? syntaxError : undefined,
     valuesSyntaxError: isReported || isTemplate ? undefined : syntaxError,
@@ -86,6 +91,7 @@ export function decode(
 }
 
 function parseForRole(text: string, options: DecodeOptions): { parsed: ParsedDocument; opensEmbedded: boolean } {
+  if (options.role === 'parameters') return { parsed: parseParameterFile(text), opensEmbedded: false };
   if (!expectsObjects(options.role) || hasDeployerHeader(text, options.deployers))
     return { parsed: parse(text, true), opensEmbedded: true };
   const parsed = parse(text);
@@ -141,9 +147,7 @@ function readWithFragments(
     isModelled(type, []);
   if (hasFixedSchema || POLICY_ENGINE_VERSION.test(`${type?.group ?? ''}/`)) return { object, nested: [] };
   // The objects in an OpenShift Template reach Kubernetes as they are written.
-  const isTemplate =
-    certainty === 'whole' && type?.kind === 'Template' && ['template.openshift.io', ''].includes(type.group);
-  notes.certainty = isTemplate ? 'literal' : 'loose';
+  notes.certainty = certainty === 'whole' && isOpenShiftTemplate(type) ? 'literal' : 'loose';
   const blocksBefore = notes.blocks.length;
   const nested = readFragments(field, options);
   return { object: object && withUncountedBlock(object, field, notes.blocks.slice(blocksBefore), options), nested };

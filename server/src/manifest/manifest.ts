@@ -14,9 +14,10 @@ import type { WorkloadKind } from './kinds';
  * - `base`: likewise, but a Kustomize overlay may replace any value;
  * - `unlisted`: it is near a kustomization that does not list it, so it may be a disabled patch;
  * - `values`: as Helm values, unless it turns out to be a complete object;
- * - `fragment`: as a patch, template or values file, which is incomplete.
+ * - `fragment`: as a patch, template or values file, which is incomplete;
+ * - `parameters`: as the KEY=value lines of an OpenShift Template's parameter file.
  */
-export type FileRole = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment';
+export type FileRole = 'manifest' | 'base' | 'unlisted' | 'values' | 'fragment' | 'parameters';
 
 export function isPlainRole(role: FileRole): boolean {
   return role === 'manifest' || role === 'unlisted';
@@ -24,7 +25,7 @@ export function isPlainRole(role: FileRole): boolean {
 
 /** Whether documents that are not Kubernetes objects are ignored in a file with this role. */
 export function expectsObjects(role: FileRole): boolean {
-  return role !== 'values' && role !== 'fragment';
+  return role !== 'values' && role !== 'fragment' && role !== 'parameters';
 }
 
 export interface DecodeOptions {
@@ -130,6 +131,8 @@ export interface Manifest extends SourceDocument {
   readonly root: TreeNode | undefined;
   /** Inline patches and values were parsed as part of the tree. */
   readonly opensEmbedded: boolean;
+  /** The text is KEY=value lines and not YAML. */
+  readonly isParameterFile: boolean;
   /** The lines that hold only template actions, such as `{{- if }}`, which may add or remove whole fields. */
   readonly directives: readonly Span[];
   readonly syntaxError: YamlError | undefined;

@@ -68,7 +68,8 @@ export function* readSourceFile(
   const reusable = versions.flatMap(({ manifests }) => manifests.map(({ manifest }) => manifest));
   const file = { name, text, options, earlier: new EarlierDocuments(reusable) };
   const manifests: Unnumbered[] = [];
-  for (const document of isBulkData(text, options.role) ? [] : splitDocuments(text)) {
+  const documents = options.role === 'parameters' ? [{ start: 0, end: text.length }] : splitDocuments(text);
+  for (const document of isBulkData(text, options.role) ? [] : documents) {
     // A rendered List is not split, since the comment at its top names the template that produced it.
     const list = name.render === undefined ? splitList(text.slice(document.start, document.end)) : undefined;
     const items = list && (yield* readItems(file, list, document.start));

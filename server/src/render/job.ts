@@ -40,6 +40,8 @@ export type StagedFile = { readonly path: string } & ({ readonly from: string } 
 /** The commands that make one render. They only read the user's files, and anything that must differ is staged. */
 export interface Recipe {
   readonly steps: readonly Step[];
+  /** The output, if the renderer has computed it without a program. There are no steps then, and nothing is cached. */
+  readonly output?: string;
   /** A later file replaces an earlier file with the same path. */
   readonly stage: readonly StagedFile[];
   /** Programs that the commands start themselves. */

@@ -5,11 +5,12 @@ import type { FileRole, Manifest } from '../manifest/manifest';
 import type { Includer } from '../targets/bindings';
 import { helm } from './helm/renderer';
 import { kustomize } from './kustomize/renderer';
+import { openshift } from './openshift/renderer';
 import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
 import type { FileLookup } from './trace';
 
 /** Where two renderers know the same file, the earlier row decides its role. */
-export const RENDERERS: readonly Renderer[] = [kustomize, helm];
+export const RENDERERS: readonly Renderer[] = [kustomize, helm, openshift];
 
 /** What a renderer has read from one file. */
 export interface FileSummary {

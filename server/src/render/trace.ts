@@ -22,6 +22,8 @@ export interface Trace {
   readonly suppliers: readonly Origin[];
   /** Every place that sets the field or could set it, including those that are overridden. */
   readonly places: readonly Origin[];
+  /** The trace of the field's key, if `origin` supplies only the value. A field is renamed or removed there. */
+  readonly keyTrace?: Trace;
 }
 
 /** Returns the trace of a field whose own source was not found. */

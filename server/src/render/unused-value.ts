@@ -8,6 +8,8 @@ export type UnusedValue = { readonly origin: Origin } & (
       /** `written` is the path in the values, and `meant` is the most similar path that the chart reads. */
       readonly written: FieldPath;
       readonly meant: FieldPath | undefined;
+      /** The noun for what is given the value. The default is a chart. */
+      readonly reader?: string;
     }
   /** Helm cannot parse the values. `line` counts from the start of the values. */
   | { readonly kind: 'unparsed'; readonly line: number; readonly reason: string }

@@ -18,6 +18,9 @@ export interface NamedTarget extends PathRule {
   readonly name: string;
   readonly chart: string | undefined;
   readonly valuesFiles: readonly string[];
+  /** The file of an OpenShift Template. */
+  readonly template: string | undefined;
+  readonly parameterFiles: readonly string[];
   readonly environment: string;
   readonly releaseName: string | undefined;
   /** Helm values that override the values files, as plain data. */
@@ -30,9 +33,9 @@ export interface NamedTarget extends PathRule {
   readonly position: number;
 }
 
-/** Whether an entry selects files or a chart. Any other entry only describes its environment's cluster. */
-export function holdsFiles({ patterns, chart }: NamedTarget): boolean {
-  return patterns.length > 0 || chart !== undefined;
+/** Whether an entry selects files, a chart or a Template. Any other entry only describes its environment's cluster. */
+export function holdsFiles({ patterns, chart, template }: NamedTarget): boolean {
+  return patterns.length > 0 || (chart ?? template) !== undefined;
 }
 
 /** An entry of the config's `environments`, which describes one cluster. */

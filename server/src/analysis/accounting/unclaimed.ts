@@ -3,6 +3,7 @@ import { relativeTo } from '../../base/paths';
 import { isHeadroomFile } from '../../config/project-files';
 import { joinBriefly, plural } from '../../kubernetes/formatting';
 import type { Manifest } from '../../manifest/manifest';
+import { hasParameterExtension, isKeyValueFile } from '../../manifest/openshift';
 import { isForeignPath } from '../../manifest/sizes/formats';
 import {
   findSizes,
@@ -129,9 +130,11 @@ function listReplicaKeys({ workspace: { layout, files } }: AnalysisContext): Set
 }
 
 /** Returns the text to search for sizes, unless the file is absent, ignored, fetched or in a foreign format. */
-export function getSearchedText({ inputs, projects, files }: Workspace, path: string): string | undefined {
+export function getSearchedText({ inputs, projects, files, layout }: Workspace, path: string): string | undefined {
   if (isHeadroomFile(path) || isForeignPath(path) || isFetchedPath(inputs.cache, path) || projects.isIgnored(path))
     return undefined;
+  // A .env or .properties file that no Template takes configures some other program.
+  if (isKeyValueFile(path) && !hasParameterExtension(path) && !layout.parameterFiles.has(path)) return undefined;
   const text = files.get(path)?.source.text ?? '';
   return text === '' && !inputs.buffers.get(path)
     ? (inputs.searchedTexts.get(path) ?? getVerbatimText(inputs, path))

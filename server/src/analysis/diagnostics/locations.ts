@@ -24,7 +24,7 @@ export interface SourceLocation {
 
 /** Finds an origin in the user's files, tracing it to its source if it is in rendered output. */
 export function findSourceLocation(context: AnalysisContext, place: FindingPlace): SourceLocation | undefined {
-  const traced = traceOrigin(context, place.origin);
+  const traced = traceOrigin(context, place);
   const source = traced && context.workspace.files.get(traced.origin.document.file)?.source;
   const placed = traced && source?.findManifest(traced.origin.document);
   if (!source || !placed) return undefined;
@@ -45,10 +45,14 @@ export function toFileLocation({ source, span }: SourceLocation): Location {
   return { file: source.path, range: source.lines.toRange(span) };
 }
 
-function traceOrigin(context: AnalysisContext, origin: Origin): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
+function traceOrigin(
+  context: AnalysisContext,
+  { origin, onKey }: FindingPlace,
+): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
   const { document, path } = origin;
   if (document.render === undefined) return { origin, exact: true, layer: 0 };
   const render = context.workspace.renders.get(document.render);
   const rendered = render?.output?.source.findManifest(document)?.manifest;
-  return rendered && getTracer(context, render)(rendered, path);
+  const trace = rendered && getTracer(context, render)(rendered, path);
+  return onKey ? (trace?.keyTrace ?? trace) : trace;
 }

@@ -132,6 +132,9 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
       const message =
         'This values file does not exist, so the target cannot be rendered. Correct its path or remove it.';
       yield { rule: rules.unmatchedPath, span, message };
+    } else if ((kind === 'template' || kind === 'parameters') && isAbsent(value) && !inputs.isPartlyRead) {
+      const message = 'This file does not exist, so the target cannot be processed. Correct its path or remove it.';
+      yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(getUsageFilePath(root, value))) {
       const message = `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`;
       yield { rule: rules.missingSnapshot, span, message };

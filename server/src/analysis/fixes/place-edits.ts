@@ -43,7 +43,8 @@ function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const document = findManifest(workspace, edit.document)?.manifest;
   if (!render || !document) return (yield* getSharingCheck(edit.policy).allowsFile(request)) ? [edit] : undefined;
   const field = { render, document, path: edit.path };
-  const trace = getTracer(context, render)(document, edit.path);
+  const valueTrace = getTracer(context, render)(document, edit.path);
+  const trace = edit.kind === 'set' ? valueTrace : (valueTrace?.keyTrace ?? valueTrace);
   // A stale render may show values that its sources no longer have.
   if (!trace?.exact || render.isStale || feedsHeapAndSize(getTracer(context, render), field, trace)) return undefined;
   return yield* placeAtBestSite(request, field, trace);

@@ -66,6 +66,7 @@ function indexFields(
   return groupByEach(fields, ({ document, path }) => {
     const trace = getTracer(context, render)(document, path);
     const sources = trace ? [...(trace.exact ? [trace.origin] : []), ...trace.overrides, ...trace.suppliers] : [];
+    if (trace?.keyTrace) sources.push(trace.keyTrace.origin);
     return sources.map((source) => getPlaceKey(context, source));
   });
 }

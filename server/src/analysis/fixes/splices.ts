@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/collections';
+import { spliceManifest } from '../../manifest/openshift';
 import type { ManifestInFile, SourceFile } from '../../manifest/source-file';
 import type { Edit } from '../../rules/fix';
 import { diffAsSplice, type Splice } from '../../syntax/edit/changes';
-import { splice } from '../../syntax/edit/splice';
 import { matchAt } from '../../syntax/scan/offsets';
 import { isSnapshotFile } from '../../targets/snapshot';
 import type { Splices } from '../results';
@@ -19,8 +19,7 @@ export function spliceDocuments(workspace: Workspace, edits: readonly Edit[]): S
   for (const [document, changes] of groupBy(edits, (edit) => edit.document)) {
     const placed = findManifest(workspace, document);
     if (!placed || isSnapshotFile(document.file)) return undefined;
-    const { text, opensEmbedded } = placed.manifest;
-    const splices = splice(text, changes, opensEmbedded);
+    const splices = spliceManifest(placed.manifest, changes);
     if (!splices?.length) return undefined;
     documents.push({ ...placed, splices });
   }

@@ -156,7 +156,8 @@ function readsHalfTyped(context: AnalysisContext, renderable: Renderable, job: J
   return [...job.inputs.keys()].some(
     (path) =>
       isUnsaved(context.workspace.inputs, path) &&
-      !path.includes('/templates/') &&
+      // An OpenShift Template is plain YAML, unlike the files in a chart's folder of the same name.
+      (path === renderable.file || !path.includes('/templates/')) &&
       !isIgnored?.(path) &&
       context.once(isHalfTyped, path),
   );

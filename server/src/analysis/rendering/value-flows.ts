@@ -34,8 +34,8 @@ interface TracedField extends SizingField, Pick<ValueFlow, 'place'> {
 }
 
 /** Whether a document has sizes but no complete workload, so that their effect shows only in rendered output. */
-export function suppliesSizes({ objects, root }: Manifest): boolean {
-  return objects.every(({ type }) => type === 'other') && findSizeFields(root, 1).length > 0;
+export function suppliesSizes({ objects, root, isParameterFile }: Manifest): boolean {
+  return isParameterFile || (objects.every(({ type }) => type === 'other') && findSizeFields(root, 1).length > 0);
 }
 
 export function listValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {

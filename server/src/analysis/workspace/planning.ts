@@ -10,6 +10,7 @@ import type { Repository, TextDeriver } from '../../deploy/sources';
 import type { Declaration } from '../../deploy/tool';
 import { DEPLOYMENT_TOOLS } from '../../deploy/tools';
 import { changesGuesses } from '../../deploy/values/guess';
+import { mayBeParameterFile } from '../../manifest/openshift';
 import type { Deployment } from '../../render/deployment';
 import { NOT_RENDERED } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
@@ -85,7 +86,9 @@ export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: re
     [inputs, before].some(
       ({ renders }) => renders.get(id)?.job.isRawOutput ?? canAffectPlan(renders.get(id), reader.memo),
     );
+  const mayHoldParameters = (path: string): boolean => mayBeParameterFile(path) || plan.templates.reads.includes(path);
   return (
+    (plan.templates.isActive && [...edited, ...inputs.digests.changedSince(before.digests)].some(mayHoldParameters)) ||
     declared.changedSince(previous.declared).some(hasRelevantDeclaration) ||
     edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
     (plan.hasDeployers && [...edited, ...inputs.digests.changedSince(before.digests)].some(affectsTool)) ||

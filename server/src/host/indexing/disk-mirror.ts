@@ -6,8 +6,8 @@ import type { Task } from '../../base/task';
 import { getStamp, tryOrUndefined, type Disk, type FileStats } from '../files/disk';
 import { isConfigOrEntryFile, readContent, readSearchedText, type ContentReader } from '../files/workspace-files';
 
-/** What the engine needs of a file: the text if it may be a manifest, the text in any case, or only a digest. */
-export type FileNeed = 'text' | 'any text' | 'digest';
+/** What the engine needs of a file: the text if it may be a manifest, the text in any case, a digest, or its name. */
+export type FileNeed = 'text' | 'any text' | 'digest' | 'name';
 export type OnScanProgress = (done: number, total: number) => void;
 
 export interface FileRequest {
@@ -104,6 +104,7 @@ export class DiskMirror {
       return undefined;
     // A folder has no content, but its link matters, because Kustomize resolves `..` from the real path.
     if (!stats || stamp === undefined) return { link };
+    if (request.need === 'name') return { digest: stamp, link };
     // A JSON file that turns out not to be a manifest is then searched for sizes, without being read again.
     let text: string | undefined;
     const reader: ContentReader = {

@@ -1,6 +1,7 @@
 import { getFolder, isBelowAny, isInside, listAncestors } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isHeadroomFile } from '../../config/project-files';
+import { mayBeParameterFile } from '../../manifest/openshift';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { REAL_DISK } from '../files/disk';
 import { isIndexable, isInSkippedFolder, listFilesBelow } from '../files/workspace-files';
@@ -70,5 +71,5 @@ export class FileListing {
 }
 
 function isWorthListing(path: string): boolean {
-  return isIndexable(path) || isTemplateOrCode(path);
+  return isIndexable(path) || isTemplateOrCode(path) || mayBeParameterFile(path);
 }

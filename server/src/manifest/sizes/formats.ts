@@ -3,6 +3,7 @@
 import type { Dialect } from '../../syntax/scan/loose-entries';
 import { scanTopLevel } from '../../syntax/scan/top-level';
 import { isCrd } from '../classify';
+import { isKeyValueFile } from '../openshift';
 
 const CODE_FILE = /\.(?:jsonnet|libsonnet|cue)$/i;
 const TEMPLATE_FILE = /\.(?:gotmpl|j2|jinja2?|tpl|tmpl|ya?ml\.(?:erb|template|envsubst|in))$/i;
@@ -44,7 +45,8 @@ export function isTemplateOrCode(path: string): boolean {
   return CODE_FILE.test(path) || TEMPLATE_FILE.test(path);
 }
 
-export function detectDialect(path: string): Dialect {
+export function detectDialect(path: string): Dialect | 'parameters' {
+  if (isKeyValueFile(path)) return 'parameters';
   return CODE_FILE.test(path) ? 'code' : 'template';
 }
 

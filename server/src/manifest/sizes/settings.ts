@@ -1,4 +1,5 @@
 // Lists the values in a document of any layout, each with the keys that lead to it.
+import { parseParameterFile } from '../../syntax/parameter-file';
 import { parse } from '../../syntax/parse/parse';
 import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries';
 import { getScalarText, type Key, type Span, type TreeNode } from '../../syntax/tree';
@@ -20,8 +21,14 @@ const MAX_VISITS = 200_000;
 const EMBEDDED_DOCUMENT = /:[^]*\n|^\s*[{[][^]*":/;
 
 /** Returns every scalar of a document. A string that holds a document is searched too, if `mayMatter` accepts it. */
-export function listSettings(document: string, dialect: Dialect, mayMatter: (text: string) => boolean): Setting[] {
-  const parsed = dialect === 'code' ? undefined : parse(document, true);
+export function listSettings(
+  document: string,
+  format: Dialect | 'parameters',
+  mayMatter: (text: string) => boolean,
+): Setting[] {
+  const dialect = format === 'code' ? format : 'template';
+  const parsed =
+    format === 'parameters' ? parseParameterFile(document) : format === 'code' ? undefined : parse(document, true);
   if (!parsed?.root || parsed.syntaxError || parsed.directives.length > 0) return scanSettings(document, dialect);
   const settings: Setting[] = [];
   let visits = 0;

@@ -130,7 +130,7 @@ export function isPlaceholder({ value }: WrittenSize): boolean {
   return /\{\{|\$[{(\w]/.test(value);
 }
 
-function findShape({ keys, value }: Setting, dialect: Dialect): Shape | undefined {
+function findShape({ keys, value }: Setting, dialect: Dialect | 'parameters'): Shape | undefined {
   const words = keys.slice(-3).join(' ');
   if (!SIZE_WORD.test(words)) return undefined;
   const name = words

@@ -10,7 +10,7 @@ import type { Rule } from '../rule';
 export const unusedValues: Rule = {
   id: 'unused-values',
   severity: 'warning',
-  summary: "A resources block or a size in a chart's values reaches no object.",
+  summary: "A resources block or a size in a chart's values, or in a Template's parameters, reaches no object.",
   reason:
     "Helm accepts any key, and a chart reads only its own. The pods keep the chart's defaults, or have none. A block for a part that is switched off is not reported. A null that fails to remove a subchart's value is.",
   awaitsIndex: true,
@@ -24,12 +24,12 @@ export const unusedValues: Rule = {
       };
     }
     if (unused.kind !== 'unread') return undefined;
-    const { origin, written, meant } = unused;
+    const { origin, written, meant, reader = 'chart' } = unused;
     const advice = meant ? ` Did you mean ${meant.join('.')}?` : '';
     return {
       origin,
       onKey: true,
-      message: `${written.join('.')} reaches no object, because the chart does not read it.${advice}`,
+      message: `${written.join('.')} reaches no object, because the ${reader} does not read it.${advice}`,
       fixes: () => (meant ? proposeRelocation(manifest, origin, written, meant) : []),
     };
   },
