@@ -1,6 +1,7 @@
 import { areSameInputs } from '../base/memo';
 import { PersistentMap } from '../base/persistent-map';
 import type { Preferences } from '../config/config';
+import { NO_REVISIONS, type Revisions } from '../deploy/revisions';
 import type { Repository } from '../deploy/sources';
 import { endsLookLikeManifest, SMALL_TEXT } from '../manifest/prefilter';
 import type { RenderResult } from '../render/job';
@@ -12,6 +13,7 @@ export interface Inputs {
   readonly preferences: Preferences;
   /** The git checkouts that the workspace folders are in. */
   readonly repositories: readonly Repository[];
+  readonly revisions: Revisions;
   /** The folder outside the workspace that fetched charts and bases are kept in. */
   readonly cache: string;
   /** The environment variables of the host's process, for the templates that read them. */
@@ -45,6 +47,7 @@ export interface InputChange extends Partial<
     | 'roots'
     | 'preferences'
     | 'repositories'
+    | 'revisions'
     | 'cache'
     | 'variables'
     | 'rendering'
@@ -68,6 +71,7 @@ export const NO_INPUTS: Inputs = {
   roots: [],
   preferences: {},
   repositories: [],
+  revisions: NO_REVISIONS,
   cache: '\0',
   variables: {},
   rendering: 'on',

@@ -1,7 +1,9 @@
 // Continues a trace that ends where the user cannot edit: in a rendered deployer, at a variable, or in a fetched file.
+import { isInside } from '../base/paths';
 import { childOrigin, type Origin, type RenderId } from '../kubernetes/objects/origin';
 import type { Manifest } from '../manifest/manifest';
 import type { AddressLookup } from './address';
+import type { Deployment } from './deployment';
 import type { Renderable } from './renderer';
 import { exactTrace, findNode, inexactTrace, type Trace, type Tracer } from './trace';
 
@@ -31,6 +33,15 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
     const origin = address && upstream.resolveAddress(address);
     return origin ? { ...trace, origin, layer: -1, places: [origin, ...trace.places] } : { ...trace, exact: false };
   };
+  /** A pinned file is represented by its pin, and so is a deployer that is written in one. */
+  const traceToDeployer = (found: Trace | undefined): Trace | undefined => {
+    const isPinned = !!deployment?.pins?.length && deployment.notDeployed !== 'pinned';
+    const pin = findEditablePin(deployment, found?.origin.document.file, upstream);
+    if (!pin || (!isPinned && deployer && isEditable(deployer, upstream)))
+      return deployer && inexactTrace(childOrigin(deployer, 'metadata', 'name'));
+    const { origin } = followVariable(exactTrace(pin, 0));
+    return inexactTrace(isEditable(origin, upstream) ? origin : pin);
+  };
   return (rendered, path) => {
     const found = direct(rendered, path);
     const editable = moveToEditableFile(
@@ -40,18 +51,33 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
     // A deployer identifies an object better than a Chart.yaml or a kustomization does.
     const isVague =
       !editable || (!editable.exact && editable.origin.document.file === file && !editable.origin.document.render);
-    const trace = isVague && deployer ? inexactTrace(childOrigin(deployer, 'metadata', 'name')) : editable;
+    const trace = (isVague ? traceToDeployer(found) : undefined) ?? editable;
     return trace && followParents(trace, upstream);
   };
 }
 
+/** Returns the field of the pin that supplies a file, or else of the nearest pin. Pins in pinned files do not count. */
+export function findEditablePin(
+  deployment: Deployment | undefined,
+  file: string | undefined,
+  upstream: Omit<Upstream, 'getTracer'>,
+): Origin | undefined {
+  const pins = deployment?.writtenPins?.filter(({ address }) => isEditable({ document: address }, upstream)) ?? [];
+  const pin = pins.find(({ folder }) => folder && file && isInside(file, folder)) ?? pins[0];
+  return pin && upstream.resolveAddress(pin.address);
+}
+
+function isEditable({ document }: Pick<Origin, 'document'>, { isFetched }: Pick<Upstream, 'isFetched'>): boolean {
+  return document.render !== undefined || !isFetched(document.file);
+}
+
 /** Moves a trace that ends in a fetched chart to the least specific of the user's files that can override the value. */
-function moveToEditableFile(trace: Trace | undefined, { isFetched }: Upstream): Trace | undefined {
-  const isEditable = ({ document }: Origin): boolean => document.render !== undefined || !isFetched(document.file);
-  if (!trace || isEditable(trace.origin)) return trace;
-  const overrides = trace.overrides.filter(isEditable);
+function moveToEditableFile(trace: Trace | undefined, upstream: Upstream): Trace | undefined {
+  if (!trace || isEditable(trace.origin, upstream)) return trace;
+  const keepEditable = (places: readonly Origin[]): Origin[] => places.filter((place) => isEditable(place, upstream));
+  const overrides = keepEditable(trace.overrides);
   const origin = overrides.pop();
-  return origin && { ...trace, origin, overrides, suppliers: trace.suppliers.filter(isEditable) };
+  return origin && { ...trace, origin, overrides, suppliers: keepEditable(trace.suppliers) };
 }
 
 /** Continues a trace through the renders that produced its deployer. */

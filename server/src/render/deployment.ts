@@ -1,5 +1,6 @@
 // Describes how a render or a file reaches a cluster: through which deployer, and into which environment.
 import type { DeployDestination } from '../targets/bindings';
+import type { Pin } from '../targets/pins';
 import type { Address } from './address';
 import type { UnfetchedValues } from './helm/release';
 
@@ -20,6 +21,11 @@ export interface Variable {
 
 export type Variables = Readonly<Record<string, Variable>>;
 
+/** A pin, with the field that names it. */
+export interface WrittenPin extends Pin {
+  readonly address: Address;
+}
+
 export interface Deployment extends DeployDestination {
   /** Absent if the environment is only guessed from the name of a file or a folder. */
   readonly by?: Deployer | undefined;
@@ -27,6 +33,8 @@ export interface Deployment extends DeployDestination {
   readonly guessedFrom?: string;
   /** The other documents from which the deployer takes values. */
   readonly takesFrom?: readonly Address[];
+  /** The pins that lead here, nearest first. A finding in a pinned file is shown on one of them. */
+  readonly writtenPins?: readonly WrittenPin[] | undefined;
   /** The deployers' files that belong to this environment alone, and so are the best place for a fix. */
   readonly ownFiles: readonly string[];
   /** The parameters that were filled into the deployer's own template. */

@@ -199,6 +199,7 @@ export function getHomeFile({ deployment, file }: Renderable): string {
 export function listConfiguringDocuments({ deployment, configured }: Renderable): Address[] {
   return [
     ...(deployment?.by ? [deployment.by.address, ...(deployment.takesFrom ?? [])] : []),
+    ...(deployment?.writtenPins ?? []).map(({ address }) => address),
     ...(configured?.set ? [{ file: configured.file, index: 0, path: [] }] : []),
   ];
 }

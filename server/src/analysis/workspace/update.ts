@@ -69,7 +69,10 @@ export function* updateWorkspace(
   let plan = inputs.isPartlyRead ? EMPTY_PLAN : layout.plan;
   if (
     !inputs.isPartlyRead &&
-    (previous.inputs.isPartlyRead || isRestructured || isPlanOutdated(previous, basis, edited))
+    (previous.inputs.isPartlyRead ||
+      isRestructured ||
+      inputs.revisions !== previous.inputs.revisions ||
+      isPlanOutdated(previous, basis, edited))
   )
     plan = yield* updatePlan(plan, layout.catalog, basis);
   if (plan !== layout.plan) {

@@ -102,6 +102,14 @@ export class Indexer {
     return ((isChanged || mayNameOthers || inFolders.length > 0) && (yield* this.readReferencedFiles())) || isChanged;
   }
 
+  /** Reads the needed files again in folders whose files have arrived without a file event. */
+  *rereadFolders(folders: readonly string[]): Task {
+    const arrived = new Set(folders);
+    this.named.invalidateFolders(folders);
+    yield* this.mirror.sync(this.mirror.paths().filter((path) => isBelowAny(path, arrived)));
+    yield* this.readReferencedFiles();
+  }
+
   /** Reads the files that kustomizations, charts and deployers name, recursively. Returns whether anything changed. */
   *readReferencedFiles(): Task<boolean> {
     for (let isChanged = false; ; isChanged = true) {

@@ -4,6 +4,7 @@ import { mayHoldDeployer } from '../../deploy/declarations';
 import { filterOutput } from '../../deploy/output-filter';
 import { STAGE, STAGED_FOLDER, type ProgramCommand, type RenderJob, type RenderOutcome } from '../../render/job';
 import { isFetchedPath } from '../../render/remotes';
+import { toWorkingTree } from '../../targets/pins';
 import { getCacheFolder, getStamp, REAL_DISK, type Disk } from '../files/disk';
 import { runInSlices } from '../pace';
 import { resolveKubeconfig } from '../programs/find-program';
@@ -108,7 +109,7 @@ async function runFirstInstalled(
         : text.replaceAll(STAGED_FOLDER.replace(STAGE, stagingFolder), folder).replaceAll(stagingFolder, '');
     if (cause === 'failed') {
       const redacted = redactPrivateInputs(message, job, disk);
-      const summary = keepsWholeError ? redacted : extractCause(redacted, folder);
+      const summary = keepsWholeError ? redacted : toWorkingTree(extractCause(redacted, folder));
       return { failure: { cause, message: `${program === 'kubectl' ? 'kustomize' : program} failed: ${summary}` } };
     }
     if (cause !== 'missing') return { failure: { cause: cause === 'timeout' ? cause : 'failed', message } };
