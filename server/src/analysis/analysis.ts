@@ -6,6 +6,7 @@ import type { TargetEntry } from '../config/add-entries';
 import type { Config } from '../config/config';
 import type { Prices } from '../config/prices';
 import { listPlanInputPaths, listRemotesInUse } from '../deploy/plan';
+import type { RevisionQuery } from '../deploy/revisions';
 import type { KubernetesObject, PodSet, ResourceQuota } from '../kubernetes/objects/objects';
 import type { FieldPath, Origin } from '../kubernetes/objects/origin';
 import { computeNodeFit, type NodeFit } from '../kubernetes/scheduling/placement';
@@ -381,6 +382,11 @@ export class Analysis {
   /** Returns every remote that is taken from the cache, whether or not it has been fetched. */
   listRemotesInUse(): Remote[] {
     return listRemotesInUse(this.workspace.layout.plan);
+  }
+
+  /** Returns the revisions that the host must ask git about. */
+  listRevisionQueries(): readonly RevisionQuery[] {
+    return this.workspace.layout.plan.revisionQueries;
   }
 
   /** Whether a path is in a fetched copy. */

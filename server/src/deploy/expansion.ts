@@ -6,7 +6,9 @@ import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
+import { toCurrentRevision } from '../targets/pins';
 import { isDeployer, isParsable } from './declarations';
+import { applyPins, holdsPin, isNextRevision, listSourcePaths, planNextRevision } from './pinned-deployments';
 import { SourceResolver, type WorkspaceFiles } from './sources';
 import { readData, type Declaration, type DeclarationReference, type DeploySpec, type RenderSource } from './tool';
 
@@ -47,6 +49,8 @@ interface DeployContext extends Deployment {
 interface QueuedDeployer {
   readonly deployer: Declaration;
   readonly context: DeployContext;
+  /** The deployer has been followed at its pins, and is now followed in the working tree. */
+  readonly isRepeated?: boolean;
 }
 
 interface PlannedDeployer {
@@ -72,6 +76,8 @@ export class Expansion {
   /** True once a deployer has looked up a ConfigMap or a Secret. */
   readsStores = false;
   private readonly queue: QueuedDeployer[] = [];
+  /** The pinned deployers, which are followed again once `queue` is empty. */
+  private readonly repeated: QueuedDeployer[] = [];
   /** The deployed sources (repositories) and stores (ConfigMaps and Secrets), by environment, kind and name. */
   private readonly deployed = new Map<string, Declaration[]>();
   /** Each distinct `spec` field (or whole text, if it cannot be read) with which a deployer has been followed. */
@@ -96,7 +102,20 @@ export class Expansion {
         : (written.namespace ?? context.namespace);
       const declaration = { ...written, namespace };
       if (isDeployer(declaration)) this.queue.push({ deployer: declaration, context });
-      else getOrCreate(this.deployed, toObjectKey(context, declaration), () => []).push(declaration);
+      else {
+        const sameName = getOrCreate(this.deployed, toObjectKey(context, declaration), () => []);
+        // A source that deploys itself from a tag keeps the pin that it has now, and not the older one in that tag.
+        if (!sameName.some((source) => holdsPin(source.address, context) && matchesReference(source, declaration)))
+          sameName.push(declaration);
+      }
+    }
+  }
+
+  *run(): Task {
+    yield* this.followQueued();
+    for (const pinned of this.repeated.splice(0)) {
+      this.queue.push(pinned);
+      yield* this.followQueued();
     }
   }
 
@@ -105,7 +124,7 @@ export class Expansion {
    * another deployer may deploy that object. If a round makes no progress, the waiting deployers are followed anyway.
    * Those that deploy folders go first, because a folder may contain the objects that the others need.
    */
-  *run(): Task {
+  private *followQueued(): Task {
     for (let isStalled = false; this.queue.length > 0;) {
       const round = this.queue.splice(0);
       const hasFolderDeployer = round.some(({ deployer }) => deployer.deploysFolders);
@@ -136,7 +155,9 @@ export class Expansion {
     }
     let lacksObject = false;
     const findDeployed = (reference: DeclarationReference): Declaration | undefined =>
-      this.deployed.get(toObjectKey(context, reference))?.findLast((object) => matchesReference(object, reference));
+      [...new Set([toCurrentRevision(context.environment), context.environment])]
+        .flatMap((environment) => this.deployed.get(toObjectKey({ environment }, reference)) ?? [])
+        .findLast((object) => matchesReference(object, reference));
     // A repository is usually the same in every cluster, so one that is not deployed is taken from any file.
     const findSource = (reference: DeclarationReference, isOptional = false): Declaration | undefined => {
       const found = findDeployed(reference);
@@ -163,11 +184,22 @@ export class Expansion {
       return this.inputs.readRawOutput({ ...renderable, id });
     };
     const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
-    const specs = tool.plan({ ...object, readRender, sources: this.sources });
+    const { sources } = this;
+    const [planned, pins] = sources.pins.collect(
+      () => tool.plan({ ...object, readRender, sources }),
+      isNextRevision(context),
+    );
+    const specs =
+      pins.length === 0
+        ? planned
+        : planned.map((spec) => ({ ...spec, writtenPins: [...(spec.writtenPins ?? []), ...pins] }));
     return { specs, renders, lacksObject };
   }
 
-  private *followDeployer({ deployer, context }: QueuedDeployer, { specs, renders }: PlannedDeployer): Task {
+  private *followDeployer(
+    { deployer, context, isRepeated }: QueuedDeployer,
+    { specs, renders }: PlannedDeployer,
+  ): Task {
     const key = toDeployerKey(deployer, context);
     const followedSpecs = getOrCreate(this.followedSpecs, key, () => []);
     const ownSpec = deployer.manifest && isParsable(deployer) ? readData(deployer).get('spec').value : deployer.text;
@@ -175,8 +207,17 @@ export class Expansion {
     if (context.ancestors.includes(key) || followedSpecs.some((seen) => isDeepEqual(seen, ownSpec))) return;
     followedSpecs.push(ownSpec);
     this.renderables.push(...renders);
+    const pins = specs.flatMap(({ writtenPins = [] }) => writtenPins);
+    if (pins.length > 0)
+      this.repeated.push({
+        deployer,
+        context: { ...context, ...planNextRevision(context.environment, pins) },
+        isRepeated: true,
+      });
     for (const { source, ...spec } of specs) {
-      const deployment = this.toDeployment(spec, deployer, context);
+      // The working tree's files are not checked again if something else deploys them all.
+      if (isRepeated && listSourcePaths(source).every((path) => this.claims.has(path))) continue;
+      const deployment = applyPins(this.toDeployment(spec, deployer, context), source, context, this.inputs);
       const childContext: DeployContext = {
         ...deployment,
         rootFolder: context.rootFolder,
@@ -187,12 +228,13 @@ export class Expansion {
       const limitGap = this.countSource(childContext.ancestors.length);
       if ('claimedPaths' in source) this.claim(source.claimedPaths, context);
       else if ('gap' in source) {
-        this.gaps.push({ deployment, gap: limitGap ?? source.gap });
+        if (!isNextRevision(context)) this.gaps.push({ deployment, gap: limitGap ?? source.gap });
         this.unfollowed.set(deployer, { deployment, gap: source.gap });
         this.claim(source.claimedFolder === undefined ? [] : [source.claimedFolder], context);
       } else if (limitGap) this.gaps.push({ deployment, gap: limitGap });
       else if ('files' in source) {
-        if (source.partialGap) this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
+        if (source.partialGap && !isNextRevision(context))
+          this.gaps.push({ deployment, gap: source.partialGap, isPartial: true });
         this.addFiles(source.files, deployment, childContext);
       } else yield* this.addRender(source, deployment, childContext);
     }
@@ -243,7 +285,10 @@ export class Expansion {
     this.renderCounts.set(deployerKey, position + 1);
     const ownFiles = [...base.ownFiles.filter((path) => this.inputs.isUserFile(path)), ...deployment.ownFiles];
     const renderable = { ...base, id: createRenderId(folder, deployerKey, String(position)), deployment, ownFiles };
-    this.renderables.push(renderable);
+    // A pinned deployer may name a values file that the working tree no longer has.
+    this.renderables.push(
+      source.lacksValues && isNextRevision(deployment) ? { ...renderable, mayFail: true } : renderable,
+    );
     // A template that is rendered without one of its values can produce a deployer whose values file does not exist,
     // such as values-.yaml. The chart is then left unclaimed, so that it is still checked as a standalone chart.
     const isIncompleteDeployer = source.lacksValues && deployment.by?.address.render !== undefined;
@@ -267,7 +312,10 @@ function toDeployerKey({ kind, namespace, name }: Declaration, { environment }: 
   return [environment, kind, namespace, name].join('\0');
 }
 
-function toObjectKey({ environment }: DeployContext, { kind, name }: DeclarationReference): string {
+function toObjectKey(
+  { environment }: Pick<DeployContext, 'environment'>,
+  { kind, name }: DeclarationReference,
+): string {
   return [environment, kind, name].join('\0');
 }
 

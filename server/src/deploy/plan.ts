@@ -7,9 +7,12 @@ import { helm } from '../render/helm/renderer';
 import { kustomize } from '../render/kustomize/renderer';
 import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
+import { toCurrentRevision, toNextRevision } from '../targets/pins';
 import { isDeployer, isParsable } from './declarations';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
 import { NO_TEMPLATES, planTemplates, type TemplatePlan } from './openshift-templates';
+import { isNextRevision } from './pinned-deployments';
+import type { RevisionQuery } from './revisions';
 import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
@@ -37,6 +40,8 @@ export interface Plan {
   /** The remotes that deployers take from the cache. */
   readonly remotes: readonly Remote[];
   readonly assumedSources: readonly AssumedSource[];
+  /** The revisions that deployers name in this repository, and that may be tags or commits. */
+  readonly revisionQueries: readonly RevisionQuery[];
   /** The paths that planning has read or looked for, beyond the inputs of `renderables`. */
   readonly reads: RenderInputs;
   /** The files among `reads` that hold values. */
@@ -57,6 +62,7 @@ export const EMPTY_PLAN: Plan = {
   fittingCharts: {},
   remotes: [],
   assumedSources: [],
+  revisionQueries: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
   valuesFiles: [],
   templates: NO_TEMPLATES,
@@ -69,7 +75,9 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
   const getName = (environment: string): string => names.get(environment)?.name ?? environment;
   const withName = (deployment: Deployment): Deployment => ({
     ...deployment,
-    environment: getName(deployment.environment),
+    environment: isNextRevision(deployment)
+      ? toNextRevision(getName(toCurrentRevision(deployment.environment)))
+      : getName(deployment.environment),
   });
   const renders = [...selectUndeployed(standalone, candidates, roots, expansion), ...expansion.renderables];
   const { renderables: processed, ...templates } = planTemplates(inputs, renders, expansion.placements);
@@ -94,6 +102,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     readsKeys,
     fittingCharts,
     remotes: [...sources.remotes.values()],
+    revisionQueries: [...sources.pins.queries.values()],
     assumedSources: [...sources.assumed.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },

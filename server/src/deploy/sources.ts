@@ -7,6 +7,8 @@ import { failedGap, unfetchedGap, type Gap } from '../render/gap';
 import { compareGitUrls, FETCHED_MARK, toCanonicalUrl, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
 import type { Project } from '../targets/project';
+import { PinResolver } from './pin-resolver';
+import type { Revision, Revisions } from './revisions';
 import type { Declaration } from './tool';
 
 /** A git checkout, or a workspace folder that is not in a checkout. */
@@ -23,6 +25,7 @@ export type TextDeriver = <T>(derive: (file: { text: string }) => T, path: strin
 export interface WorkspaceFiles {
   readonly catalog: Catalog;
   readonly locate: RemoteLocator;
+  readonly revisions: Revisions;
   /** The declarations in each file, sorted by path. */
   readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
   /** The environment variables of the host's process, which may hold credentials. */
@@ -76,14 +79,38 @@ export class SourceResolver {
   /** The assumed sources, by project, folder and URL. */
   readonly assumed = new Map<string, AssumedSource>();
 
-  constructor(readonly workspace: WorkspaceFiles) {}
+  readonly pins: PinResolver;
+
+  constructor(readonly workspace: WorkspaceFiles) {
+    this.pins = new PinResolver(workspace.revisions);
+  }
+
+  /** Finds a repository at a revision. `path` is the folder in it that the deployer is going to read. */
+  findGitRepository(url: string, revision: Revision, home: string, path = ''): Checkout | Gap {
+    const remote = toGitRemote(url, revision);
+    const local = this.findMapped(remote, home) ?? this.findOwnRepository(url, home, path);
+    if (!local) return this.findFetchedCopy(remote, home);
+    // The config may map a URL to a copy of another repository, which stands for every revision.
+    return local.root === this.workspace.findRepository(home).root
+      ? this.checkOut(local, url, revision, home, path)
+      : local;
+  }
+
+  /** Returns the files of this repository at a revision. */
+  checkOut(
+    workingTree: Checkout,
+    url: string | undefined,
+    revision: Revision,
+    home: string,
+    path: string,
+  ): Checkout | Gap {
+    const findFetchedCopy = url ? () => this.findFetchedCopy(toGitRemote(url, revision), home) : undefined;
+    return this.pins.checkOut(workingTree, { revision, path, findFetchedCopy });
+  }
 
   /** A workspace without a git remote is assumed to be the repository if it has `expectedPath`. */
-  findGitRepository(url: string, version: string, home: string, expectedPath = ''): Checkout | Gap {
-    const remote: Remote = { type: 'git', url, version: version === 'HEAD' ? '' : version };
+  private findOwnRepository(url: string, home: string, expectedPath: string): Checkout | undefined {
     const { root, urls } = this.workspace.findRepository(home);
-    const mapped = this.findMapped(remote, home);
-    if (mapped) return mapped;
     const urlComparisons = urls.map((localUrl) => compareGitUrls(localUrl, url));
     if (urlComparisons.includes('same')) return { root };
     if (urlComparisons.includes('likely'))
@@ -91,7 +118,7 @@ export class SourceResolver {
     const path = resolveFrom(root, `./${expectedPath}`);
     if (urls.length === 0 && (this.workspace.exists(path) || this.workspace.listManifestFiles(path).length > 0))
       return this.assume(url, root, home, 'this repository, which has no git remote');
-    return this.findFetchedCopy(remote, home);
+    return undefined;
   }
 
   /** Records that a URL is assumed to be a folder. `description` completes the sentence "This assumes that URL is". */
@@ -154,4 +181,8 @@ export class SourceResolver {
     this.remotes.set(mark, remote);
     return this.workspace.exists(mark) ? { root: folder } : unfetchedGap(remote);
   }
+}
+
+function toGitRemote(url: string, { name }: Revision): Remote {
+  return { type: 'git', url, version: name === 'HEAD' ? '' : name };
 }

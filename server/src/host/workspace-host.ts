@@ -5,8 +5,8 @@ import { Engine } from '../analysis/engine';
 import type { RenderScope } from '../analysis/results';
 import type { Task } from '../base/task';
 import type { RenderFailure, RenderJob } from '../render/job';
-import { REAL_DISK, type Disk } from './files/disk';
 import type { CommitDisk } from './git/commit-disk';
+import { PinReader } from './git/pin-reader';
 import type { OnScanProgress } from './indexing/disk-mirror';
 import { Indexer } from './indexing/indexer';
 import { runInSlices } from './pace';
@@ -15,6 +15,8 @@ import { RenderQueue, type HostEvents, type RenderSettings } from './rendering/r
 export interface HostOptions extends RenderSettings {
   /** Returns the files that the renders are for, or undefined while nothing is to be rendered. */
   readonly getScope: (analysis: Analysis) => RenderScope | undefined;
+  /** Git runs only in a trusted workspace, which is the default. */
+  readonly isTrusted?: () => boolean;
 }
 
 /** What a baseline takes from the host that it is forked from. */
@@ -22,7 +24,7 @@ interface Fork {
   readonly workingTreeEngine: Engine;
   readonly engine: Engine;
   readonly indexer: Indexer;
-  readonly disk: Disk;
+  readonly pins: PinReader;
 }
 
 /** Keeps one engine supplied with the files on disk and with the output of every render that is due. */
@@ -34,6 +36,7 @@ export class WorkspaceHost {
   isIndexing = false;
   /** For questions only. A task of the indexer must go through `index`. */
   readonly indexer: Indexer;
+  private readonly pins: PinReader;
   private readonly queue: RenderQueue;
   private lastIndexTask: Promise<unknown> = Promise.resolve();
   private renderCalls = 0;
@@ -44,9 +47,10 @@ export class WorkspaceHost {
     private readonly fork?: Fork,
   ) {
     this.engine = fork?.engine ?? new Engine(options.onFailure);
-    this.indexer = fork?.indexer ?? new Indexer(this.engine);
+    this.pins = fork?.pins ?? new PinReader(() => options.isTrusted?.() ?? true);
+    this.indexer = fork?.indexer ?? new Indexer(this.engine, this.pins.disk);
     const listNextJobs = (): Promise<RenderJob[]> => (this.isPaused ? Promise.resolve([]) : this.listDueJobs([]));
-    this.queue = new RenderQueue(this.engine, fork?.disk ?? REAL_DISK, this.events, { ...options, listNextJobs });
+    this.queue = new RenderQueue(this.engine, this.pins.disk, this.events, { ...options, listNextJobs });
   }
 
   analysis(): Promise<Analysis> {
@@ -63,6 +67,7 @@ export class WorkspaceHost {
   /** Reads the workspace folders from scratch. */
   async scan(onProgress: OnScanProgress): Promise<void> {
     const { roots } = this;
+    this.pins.isOutdated = true;
     try {
       await this.index((indexer) => indexer.scan(roots, onProgress));
     } finally {
@@ -71,13 +76,30 @@ export class WorkspaceHost {
     }
   }
 
-  /** Runs a task of the indexer after the earlier ones have ended, because they must not overlap. */
+  /** Runs a task of the indexer after the earlier ones have ended, because they must not overlap. Then reads what is pinned. */
   index<T>(createTask: (indexer: Indexer) => Task<T>): Promise<T> {
     const result = this.lastIndexTask
-      .then(() => runInSlices(createTask(this.indexer)))
+      .then(async () => {
+        const answer = await runInSlices(createTask(this.indexer));
+        if (await this.pins.update(this.engine, this.indexer)) this.events.emit('loaded');
+        return answer;
+      })
       .finally(() => this.events.emit('indexed'));
     this.lastIndexTask = result.catch(() => undefined);
     return result;
+  }
+
+  /** Returns the checkouts whose tags and commits the plan depends on. */
+  listPinnedCheckouts(): string[] {
+    return [...new Set(this.pins.queries.map(({ root }) => root))];
+  }
+
+  /** Asks git again about the pinned revisions, since a tag may have changed. Returns whether any answer differs. */
+  async rereadPins(): Promise<boolean> {
+    const before = this.pins.revisions;
+    this.pins.isOutdated = true;
+    await this.index((indexer) => indexer.readReferencedFiles());
+    return this.pins.revisions !== before;
   }
 
   /** Renders until nothing is due, and cancels outdated jobs. Jobs that failed for one of `causesToRetry` run again. */
@@ -96,23 +118,29 @@ export class WorkspaceHost {
   }
 
   /** Returns a host for the workspace as it was at a commit. The new host reads and renders only what differs. */
-  forkBaseline(disk: CommitDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
-    const { engine: live, options } = this;
-    return this.index(function* (liveIndexer) {
+  async forkBaseline(disk: CommitDisk, getScope: HostOptions['getScope']): Promise<WorkspaceHost> {
+    const { engine: live, options, pins: livePins } = this;
+    const baseline = await this.index(function* (liveIndexer) {
       const engine = yield* live.forkForBaseline();
-      const indexer = liveIndexer.fork(engine, disk);
+      const pins = livePins.fork(disk);
+      const indexer = liveIndexer.fork(engine, pins.disk);
       yield* indexer.update(new Map([...disk.changed].map((path) => [path, 'replaced'])));
-      // An unsaved kustomization may refer to other files than the committed one, so those are read now.
-      yield* indexer.readReferencedFiles();
-      return new WorkspaceHost({ ...options, getScope }, { workingTreeEngine: live, engine, indexer, disk });
+      return new WorkspaceHost({ ...options, getScope }, { workingTreeEngine: live, engine, indexer, pins });
     });
+    // An unsaved kustomization may refer to other files than the committed one, so those are read now.
+    await baseline.index((indexer) => indexer.readReferencedFiles());
+    return baseline;
   }
 
   private async listDueJobs(causesToRetry: readonly RenderFailure['cause'][]): Promise<RenderJob[]> {
     // Until all kustomizations are known, a base would be mistaken for a top-level overlay.
     if (this.isIndexing) return [];
     // A deployer, such as an Argo CD Application, that was just edited or rendered may refer to unread files.
-    if ((await this.analysis()).listDeploymentInputs() !== this.indexer.lastReadInputs)
+    const planned = await this.analysis();
+    if (
+      planned.listDeploymentInputs() !== this.indexer.lastReadInputs ||
+      this.pins.isBehind(planned.listRevisionQueries())
+    )
       await this.index((indexer) => indexer.readReferencedFiles());
     const analysis = await this.analysis();
     const scope = this.options.getScope(analysis);

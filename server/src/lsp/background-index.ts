@@ -9,7 +9,9 @@ import { isDeepEqual } from '../base/collections';
 import { getFolder, isInside } from '../base/paths';
 import { REAL_DISK } from '../host/files/disk';
 import { isInSkippedFolder } from '../host/files/workspace-files';
+import { listTagFolders } from '../host/git/repositories';
 import type { DiskEvent } from '../host/indexing/indexer';
+import { GitWatcher } from './git-watcher';
 import { WorkProgress } from './progress';
 import type { State } from './state';
 import { decodeUri } from './uris';
@@ -24,6 +26,7 @@ export class BackgroundIndex {
   private debounceTimer: NodeJS.Timeout | undefined;
   /** The folders outside the workspace that the client has been asked to watch. */
   private outside: { readonly folders: readonly string[]; readonly registration: Promise<Disposable> } | undefined;
+  private readonly tagWatcher = new GitWatcher(() => void this.enqueue(() => this.state.host.rereadPins()));
   private isScanQueued = false;
   private isFollowingQueued = false;
 
@@ -32,6 +35,9 @@ export class BackgroundIndex {
     private readonly onIndexed: () => void,
   ) {
     state.host.events.on('indexed', this.watchOutside.bind(this));
+    state.host.events.on('indexed', () => {
+      this.tagWatcher.watch(state.host.listPinnedCheckouts().flatMap(listTagFolders));
+    });
   }
 
   whenIdle(): Promise<void> {

@@ -36,6 +36,7 @@ type Handler<M extends keyof Requests> = (params: Requests[M][0], token: Cancell
 export class State {
   readonly host: WorkspaceHost = new WorkspaceHost({
     getScope: (analysis) => this.getRenderScope(analysis),
+    isTrusted: () => this.trusted,
     getTimeoutSeconds: () => this.settings.timeoutSeconds,
     getUserFolder: ({ folder }) => this.roots.find((root) => isInside(folder, root)) ?? this.roots[0] ?? folder,
     onFailure: this.logFailure.bind(this),

@@ -35,9 +35,14 @@ export function toWorkingTree(text: string): string {
   return text.includes(MARK) ? text.replace(new RegExp(COMMIT_SUFFIX, 'g'), '') : text;
 }
 
-/** Returns the names of some pins for a message, or undefined if there are none. */
-export function formatPins(pins: readonly Pin[] = []): string | undefined {
-  return pins.length > 0 ? [...new Set(pins.map(({ name }) => name))].join(' + ') : undefined;
+/** Returns the names of some pins for a message. */
+export function formatPins(pins: readonly Pin[]): string {
+  return [...new Set(pins.map(({ name }) => name))].join(' + ');
+}
+
+/** Returns a text such as "prod at v1.2.0", or the name alone if there are no pins. */
+export function appendPins(name: string, pins: readonly Pin[] = []): string {
+  return pins.length > 0 ? `${name} at ${formatPins(pins)}` : name;
 }
 
 /** Names the target that checks the working tree's version of what an environment deploys from a pin. */

@@ -13,7 +13,7 @@ import type { AnalysisContext } from '../context';
 import { applyLinterExemptions, findSuppressingAnnotations } from '../suppressions/directives';
 import { areAllActive, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
 import { checkDocumentText, checkManifest, type RuleFinding } from './checker';
-import { findSourceLocation, type SourceLocation } from './locations';
+import { findPin, findSourceLocation, type SourceLocation } from './locations';
 import { applyAssumption, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
 import { findUnusedValuesInFile, findValuesSyntaxError } from './unused-value-findings';
 
@@ -25,6 +25,8 @@ export interface LocatedFinding extends RuleFinding {
   readonly about?: KubernetesObject | undefined;
   /** The name of the target in which the finding applies. Undefined for plain files. */
   readonly target?: string | undefined;
+  /** The tags and commits from which that target deploys the object. */
+  readonly pins?: TargetBinding['pins'];
   /** The finding is in the unrendered text of a file that a kustomization lists, so an overlay may change the value. */
   readonly beforeOverlays: boolean;
 }
@@ -46,7 +48,7 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
   const { layout } = context.workspace;
   const { memo } = context.services;
   const { path, options } = source;
-  const located: LocatedFinding[] = [];
+  const located = [...((yield* context.onceInSteps(locatePinnedFindings, undefined)).get(path) ?? [])];
   for (const render of listActiveRenders(context.workspace, path))
     for (const found of (yield* getTracedFindings(context, render)).byFile.get(path) ?? []) located.push(found);
   const isListed = layout.findIncluders(path).length > 0;
@@ -115,6 +117,7 @@ function attachLocation(
     beforeOverlays,
     about,
     target,
+    pins: details.pins,
   };
 }
 
@@ -166,7 +169,7 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       if (!location) continue;
       const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);
       const target = binding && describeTarget(binding.target);
-      located.push(attachLocation(found, location, { rendered: true, about, target }));
+      located.push(attachLocation(found, location, { rendered: true, about, target, pins: binding?.pins }));
     }
   }
   return {
@@ -177,6 +180,28 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
         .map(({ rule }) => rule.id),
     ),
   };
+}
+
+/** Returns the findings in the plain files of pinned commits, by the file that holds their pin. */
+function* locatePinnedFindings(context: AnalysisContext): Task<Map<string, LocatedFinding[]>> {
+  const { layout, files } = context.workspace;
+  const located: LocatedFinding[] = [];
+  for (const [path, deployments] of layout.plan.revisionQueries.length > 0 ? layout.plan.placements : []) {
+    const file = files.get(path);
+    for (const [index, binding] of file?.bindings.entries() ?? []) {
+      const pin = binding.pins?.length ? findPin(context, path, deployments[index]) : undefined;
+      const location = pin && findSourceLocation(context, { origin: pin });
+      if (!location) continue;
+      for (const manifest of listManifests(file))
+        for (const found of yield* checkManifest(context, manifest)) {
+          if (found.subject && found.subject.targetObject.binding !== binding) continue;
+          const about = findObjectAt(manifest, found.finding.origin.path);
+          const details = { rendered: true, about, target: describeTarget(binding.target), pins: binding.pins };
+          located.push(attachLocation(applyUncertainty(found, binding), { ...location, exact: false }, details));
+        }
+    }
+  }
+  return groupBy(located, ({ location }) => location.source.path);
 }
 
 /** Locates a finding at whichever of its causes is in the most specific file, preferring the first on a tie. */

@@ -2,10 +2,13 @@ import type { Origin } from '../../kubernetes/objects/origin';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
+import { findEditablePin } from '../../render/chained-trace';
+import { isFetchedPath } from '../../render/remotes';
 import type { Trace } from '../../render/trace';
 import type { FindingPlace } from '../../rules/rule';
 import type { Span } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
+import { createAddressLookup } from '../rendering/file-view';
 import { getTracer } from '../rendering/tracing';
 import type { Location } from '../results';
 
@@ -45,12 +48,27 @@ export function toFileLocation({ source, span }: SourceLocation): Location {
   return { file: source.path, range: source.lines.toRange(span) };
 }
 
+/** Returns the field of the pin from which a file is applied, in one of its deployments or else in the first. */
+export function findPin(
+  { workspace }: AnalysisContext,
+  file: string,
+  deployment = workspace.layout.getPlacements(file)[0],
+): Origin | undefined {
+  const isFetched = (path: string): boolean => isFetchedPath(workspace.inputs.cache, path);
+  return findEditablePin(deployment, file, { isFetched, resolveAddress: createAddressLookup(workspace) });
+}
+
 function traceOrigin(
   context: AnalysisContext,
   { origin, onKey }: FindingPlace,
 ): Pick<Trace, 'origin' | 'exact' | 'layer'> | undefined {
   const { document, path } = origin;
-  if (document.render === undefined) return { origin, exact: true, layer: 0 };
+  if (document.render === undefined) {
+    // A file that is applied from a pinned commit is represented by its pin.
+    const pin = isFetchedPath(context.workspace.inputs.cache, document.file) && findPin(context, document.file);
+    const trace = pin && traceOrigin(context, { origin: pin });
+    return trace ? { origin: trace.origin, exact: false, layer: Infinity } : { origin, exact: true, layer: 0 };
+  }
   const render = context.workspace.renders.get(document.render);
   const rendered = render?.output?.source.findManifest(document)?.manifest;
   const trace = rendered && getTracer(context, render)(rendered, path);

@@ -1,6 +1,7 @@
 // Completes a rule's message with the object's name, its assumption and its targets, and shortens it.
 import { joinBriefly } from '../../kubernetes/formatting';
 import { formatTitle } from '../../kubernetes/objects/objects';
+import { appendPins } from '../../targets/pins';
 import type { LocatedFinding } from './located-findings';
 
 const LONGEST_WORD = 120;
@@ -11,12 +12,12 @@ export function formatMessage({ finding, about }: LocatedFinding, omitsAssumptio
   return `${about ? `${formatTitle(about)}: ` : ''}${finding.message}${assumption}`;
 }
 
-/** Returns the end of a message that says where the finding holds, such as " (in dev and prod)". */
+/** Returns the end of a message that says where the finding holds, such as " (in dev and prod at v1.2.0)". */
 export function formatTargetSuffix({ beforeOverlays }: LocatedFinding, alike: readonly LocatedFinding[]): string {
   if (beforeOverlays) return ' (before overlays)';
   return alike.every(({ target }) => target === undefined)
     ? ''
-    : formatTargets(alike.flatMap(({ target }) => target ?? []));
+    : formatTargets(alike.flatMap(({ target, pins }) => (target === undefined ? [] : appendPins(target, pins))));
 }
 
 export function formatTargets(names: readonly string[]): string {

@@ -3,6 +3,7 @@ import type { Task } from '../../base/task';
 import { getContainers } from '../../kubernetes/objects/objects';
 import { isSameOrigin, parentOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
+import { isFetchedPath } from '../../render/remotes';
 import { findObjectAt, isSameLiteral, type Trace, type Tracer } from '../../render/trace';
 import { set, type Edit, type Fix } from '../../rules/fix';
 import { haveOverlap } from '../../syntax/edit/changes';
@@ -32,7 +33,13 @@ export function* placeEdits(context: AnalysisContext, fix: Fix, purpose: FixPurp
     else return { obstacle };
   }
   const patchEdits = unplacedEdits.length > 0 ? placeInNewPatch(context, unplacedEdits) : [];
-  return patchEdits ? [...placedEdits, ...patchEdits] : { obstacle };
+  if (!patchEdits) return { obstacle };
+  const allEdits = [...placedEdits, ...patchEdits];
+  const isReadOnly = ({ document }: Edit): boolean =>
+    document.render === undefined && isFetchedPath(context.workspace.inputs.cache, document.file);
+  return allEdits.some(isReadOnly)
+    ? { obstacle: 'the value is set in a pinned revision or in a fetched copy' }
+    : allEdits;
 }
 
 /** Returns the edit of a source and its effect on every render, or undefined if no place is certain and allowed. */

@@ -167,6 +167,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
   return {
     catalog,
     locate: createLocator(projects, inputs.cache),
+    revisions: inputs.revisions,
     declarations: new Map(paths.map((path) => [path, declared.get(path) ?? []])),
     variables: inputs.variables,
     memo: reader.memo,

@@ -14,6 +14,7 @@ import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
 import {
   listSources,
   readReleaseOptions,
+  readRevision,
   readSourceSettings,
   readUnfetchedValues,
   type SourceSettings,
@@ -32,14 +33,18 @@ type ResolvedSource = Pick<DeploySpec, 'source' | 'assumption' | 'takesFrom' | '
 export function planApplication(application: DeployerObject): DeploySpec[] {
   const spec = application.data.get('spec');
   const sources = listSources(application.data);
-  return sources.filter(deploysSomething).map((source, position) => ({
-    by: application.by,
-    skipsNonSyncHooks: true,
-    rank: sources.length > 1 ? position : undefined,
-    ...readDestination(spec),
-    managedMetadata: readManagedMetadata(spec.get('syncPolicy')),
-    ...resolveSource(application, source),
-  }));
+  return sources.filter(deploysSomething).map((source, position) => {
+    const [resolved, writtenPins] = application.sources.pins.collect(() => resolveSource(application, source));
+    return {
+      by: application.by,
+      skipsNonSyncHooks: true,
+      rank: sources.length > 1 ? position : undefined,
+      ...readDestination(spec),
+      managedMetadata: readManagedMetadata(spec.get('syncPolicy')),
+      ...resolved,
+      writtenPins,
+    };
+  });
 }
 
 /** A source with only a `ref` supplies files to other sources, and a source without any location is part of a patch. */
@@ -109,11 +114,11 @@ function hasOptions(options: Data): boolean {
   return options.leaves().some(([, option]) => option.value !== false && isSet(option));
 }
 
-function findCheckout({ home, sources }: DeployerObject, source: Data): Checkout | Gap {
+function findCheckout({ by, home, sources }: DeployerObject, source: Data): Checkout | Gap {
   const [url = '', version = '', name, path] = source.stringsAt('repoURL', 'targetRevision', 'chart', 'path');
   const artifact = splitOciUrl(url);
   if (artifact) return sources.findChart({ type: 'chart', ...artifact, version, isTag: OCI_TAG.test(version) }, home);
-  if (name === undefined) return sources.findGitRepository(url, version, home, path);
+  if (name === undefined) return sources.findGitRepository(url, readRevision(by, source), home, path);
   // A repository without a scheme is an OCI registry.
   return sources.findChart({ type: 'chart', url: url.includes('://') ? url : `oci://${url}`, name, version }, home);
 }

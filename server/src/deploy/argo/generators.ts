@@ -8,6 +8,7 @@ import { compileGoPathPattern, compilePathspec } from '../globs';
 import type { Checkout, SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
 import { isJsonnet } from './application';
+import { readRevision } from './helm-source';
 import { fillTemplate, normalizeName, usesGoTemplate } from './set-template';
 
 export const MAX_APPLICATIONS = 2000;
@@ -67,8 +68,9 @@ function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
   const magicPathspec =
     listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
   if (magicPathspec) return unsupportedGap(`its generator's path ${magicPathspec} uses pathspec magic`);
-  const [url = '', version = '', prefix] = git.stringsAt('repoURL', 'revision', 'pathParamPrefix');
-  const checkout = sources.findGitRepository(url, version, home, included.map(getLiteralFolder)[0]);
+  const [url = '', prefix] = git.stringsAt('repoURL', 'pathParamPrefix');
+  const revision = readRevision(set.by, git, 'revision');
+  const checkout = sources.findGitRepository(url, revision, home, included.map(getLiteralFolder)[0]);
   if (isGap(checkout)) return checkout;
   const rows: Variables[] = [];
   for (const path of listMatchingPaths(rules, listsFiles, checkout, sources)) {

@@ -7,7 +7,9 @@ import { Data, mergeData } from '../../render/data';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import type { Parameter, ReleaseOptions, UnfetchedValues, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/plain-data';
+import { isPinnedPath } from '../../targets/pins';
 import { replaceUnknownVariables } from '../releases';
+import type { Revision } from '../revisions';
 import type { Checkout, SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
 
@@ -42,6 +44,11 @@ export function listSources(application: Data): Data[] {
   const spec = application.get('spec');
   const single = [spec.get('sourceHydrator', 'drySource'), spec.get('source')].filter(({ present }) => present);
   return spec.items('sources').length > 0 ? spec.items('sources') : single.slice(0, 1);
+}
+
+/** Reads the revision of a source or of a git generator. */
+export function readRevision({ address }: DeployerObject['by'], holder: Data, key = 'targetRevision'): Revision {
+  return { name: holder.string(key) ?? '', kind: 'any', address: childAddress(address, holder.get(key).path) };
 }
 
 export function readSourceSettings({ by, sources }: DeployerObject, written: Data, folder: string): SourceSettings {
@@ -92,7 +99,7 @@ export function readReleaseOptions(
     'namespace',
     'kubeVersion',
   );
-  const values = [...files, ...readInlineValues(settings, files.length > 0)];
+  const values = [...files, ...readInlineValues(settings, files.length > 0 || isPinnedPath(chart.folder))];
   const apiVersions = helm.strings('apiVersions');
   // A values file cannot be read if it is a URL, or if its path still has a template action or a variable.
   const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
@@ -152,11 +159,11 @@ function resolveEntry(application: DeployerObject, entry: string, chart: ChartSo
   return typeof file === 'string' ? { entry, file, assumption: checkout.assumption } : file;
 }
 
-function findCheckoutByRef({ data, home, sources }: DeployerObject, ref: string, path: string): Checkout | Gap {
+function findCheckoutByRef({ by, data, home, sources }: DeployerObject, ref: string, path: string): Checkout | Gap {
   const source = listSources(data).find((candidate) => candidate.string('ref') === ref);
   if (!source) return failedGap(`none of its sources has ref: ${ref}`);
-  const [url = '', version = ''] = source.stringsAt('repoURL', 'targetRevision');
-  return sources.findGitRepository(url, version, home, getFolder(path.replace(/[*?[].*/, '')));
+  const url = source.string('repoURL') ?? '';
+  return sources.findGitRepository(url, readRevision(by, source), home, getFolder(path.replace(/[*?[].*/, '')));
 }
 
 /** Expands the patterns. A pattern skips any file that has its own entry, or that an earlier pattern has matched. */
@@ -183,9 +190,9 @@ function listMatchingFiles(pattern: string, sources: SourceResolver): string[] {
 }
 
 /** `valuesObject` replaces `values` entirely. A source without any values gets an empty one, as a place for fixes. */
-function readInlineValues(settings: SourceSettings, hasFiles: boolean): ValuesSource[] {
+function readInlineValues(settings: SourceSettings, needsNoPlace: boolean): ValuesSource[] {
   const [object, text] = [settings.data.get('helm', 'valuesObject'), settings.data.get('helm', 'values')];
-  if (hasFiles && !object.present && !text.present) return [];
+  if (needsNoPlace && !object.present && !text.present) return [];
   const inline = !object.present && text.present ? text : object;
   const data = inline.present && inline.value !== '' ? inline.value : {};
   return [{ text: inline.string() ?? toYaml(data), address: settings.findAddress(inline) }];

@@ -9,6 +9,7 @@ import { CHART_FILE, parseParameterName, type Parameter, type ValuesSource } fro
 import { helm } from '../../render/helm/renderer';
 import { DIGEST, splitOciUrl } from '../../render/remotes';
 import { toYaml } from '../../syntax/plain-data';
+import { isPinnedPath } from '../../targets/pins';
 import { MAX_RELEASE_NAME, replaceUnknownVariables, toReleaseSource } from '../releases';
 import { readData, type DeployerObject, type DeploySpec } from '../tool';
 import { readPatchOptions } from './kustomization';
@@ -59,9 +60,11 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
     const unfetchedValues = { values: [...values, inline], parameters };
     return [{ ...destination, source: { gap: chart }, takesFrom, assumption, unfetchedValues }];
   }
+  // Empty values are only a place for findings and fixes. For a pinned chart, that place is the pin.
+  const hasInline = spec.get('values').present || !isPinnedPath(chart.folder);
   const options = {
     name: shortenName(replaceUnknownVariables(name)),
-    values: [...chart.values, ...values, inline],
+    values: [...chart.values, ...values, ...(hasInline ? [inline] : [])],
     parameters,
     takesSecrets,
     dropsDefaults: chart.values.length > 0,

@@ -60,11 +60,12 @@ function resolveSource(object: DeployerObject, folder: string, artifact: Artifac
   const { workspace } = object.sources;
   const builds = workspace.catalog.get(kustomize);
   const spec = object.data.get('spec');
+  const toFolder = (entry: string): string => object.sources.requestFolder(resolveFrom(folder, entry));
   const components = spec
     .strings('components')
-    .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || builds.has(resolveFrom(folder, entry)));
+    .filter((entry) => !spec.get('ignoreMissingComponents').isTrue || builds.has(toFolder(entry)));
   const added = readPatchOptions(object, spec, components.length > 0 ? { components } : {});
-  const options = { added, components: components.map((entry) => resolveFrom(folder, entry)), ...BUILD_OPTIONS };
+  const options = { added, components: components.map(toFolder), ...BUILD_OPTIONS };
   if (hasKustomization(folder, artifact, workspace)) return { renderable: builds.build(folder, options) };
 
   if (artifact.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))

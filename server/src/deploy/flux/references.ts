@@ -4,6 +4,7 @@ import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
+import type { Revision } from '../revisions';
 import type { Checkout, SourceResolver } from '../sources';
 import { readData, type Declaration, type DeployerObject } from '../tool';
 import { createArtifactFilter, type Artifact } from './source-ignore';
@@ -12,6 +13,9 @@ import { createArtifactFilter, type Artifact } from './source-ignore';
 const ENCRYPTED = 'ENC[';
 /** `flux bootstrap` gives this name to the repository that it runs from, and to the folder of its own manifests. */
 export const BOOTSTRAP_NAME = 'flux-system';
+
+/** The keys of a source's `ref`, in their order of precedence. */
+const REF_KINDS = { commit: 'commit', name: 'any', semver: 'range', tag: 'tag', branch: 'branch' } as const;
 
 /** The entries of a ConfigMap or a Secret. */
 export interface StoreContents {
@@ -33,21 +37,32 @@ export function findArtifact(object: DeployerObject, reference: Data, path: stri
     const [kind = 'GitRepository', namespace = object.namespace] = reference.stringsAt('kind', 'namespace');
     const bootstrap = object.findSource({ kind, name: BOOTSTRAP_NAME, namespace }, true);
     const { root } = sources.workspace.findRepository(home);
-    return toArtifact({ root }, bootstrap && readData(bootstrap).get('spec'), sources);
+    const spec = bootstrap && readData(bootstrap).get('spec');
+    const checkout =
+      bootstrap?.kind === 'GitRepository'
+        ? sources.checkOut({ root }, spec?.string('url'), readRevision(bootstrap), home, path)
+        : { root };
+    return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
   }
   const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
   const spec = readData(source).get('spec');
   if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path);
   const url = spec.string('url') ?? '';
-  const version = spec.get('ref').stringsAt('commit', 'name', 'semver', 'tag', 'branch').find(Boolean) ?? '';
+  const revision = readRevision(source);
   if (source.kind !== 'GitRepository')
     return (
-      sources.findMapped({ type: 'git', url, version }, home) ??
+      sources.findMapped({ type: 'git', url, version: revision.name }, home) ??
       unsupportedGap(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
     );
-  const checkout = sources.findGitRepository(url, version, home, path);
+  const checkout = sources.findGitRepository(url, revision, home, path);
   return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
+}
+
+function readRevision(source: Declaration): Revision {
+  const ref = readData(source).get('spec', 'ref');
+  const [key, kind] = Object.entries(REF_KINDS).find(([candidate]) => ref.string(candidate)) ?? ['branch', 'branch'];
+  return { name: ref.string(key) ?? '', kind, address: childAddress(source.address, ref.get(key).path) };
 }
 
 /** `spec` is that of the GitRepository, if it is known. */
