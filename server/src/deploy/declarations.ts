@@ -14,7 +14,9 @@ const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
 
 export const DEPLOYER_TYPES: DeployerTypes = {
   types: DEPLOYMENT_TOOLS.flatMap(({ kinds }) =>
-    kinds.flatMap(({ role, group, kind }) => (role === 'deployer' && kind ? { group, kind } : [])),
+    kinds.flatMap(({ role, group, kind, holdsValues }) =>
+      (role === 'deployer' || holdsValues) && kind ? { group, kind } : [],
+    ),
   ),
   valueHolders: DEPLOYMENT_TOOLS.flatMap(({ valueHolders }) => valueHolders ?? []),
 };

@@ -56,6 +56,8 @@ export interface DeclaredKind extends DeclarationTraits {
   readonly group: string;
   /** Absent for every kind of the group. */
   readonly kind?: string;
+  /** Findings may be traced to any field of the object, as to those of a deployer. */
+  readonly holdsValues?: boolean;
 }
 
 /** An object or a file that a tool reads. */
@@ -64,6 +66,8 @@ export interface DeclaredObject extends Deployer, DeclarationTraits {
   /** Absent where the declaration is a whole file, rather than a Kubernetes object. */
   readonly manifest?: Manifest;
   readonly isNonSyncHook?: boolean | undefined;
+  /** The fields of an object that a controller makes from what is written at `address`. */
+  readonly generated?: unknown;
 }
 
 export interface Declaration extends DeclaredObject {
@@ -75,8 +79,8 @@ export interface Declaration extends DeclaredObject {
 }
 
 /** Returns all fields of a declared object, with paths that start at the object. */
-export function readData({ parse, address }: Declaration): Data {
-  return new Data(parse().get(...address.path).value);
+export function readData({ parse, address, generated }: Declaration): Data {
+  return new Data(generated ?? parse().get(...address.path).value);
 }
 
 /** A deployer, such as an Argo CD Application, in one environment, with access to the other objects there. */
@@ -106,6 +110,8 @@ export interface DeploySpec extends Omit<Deployment, 'environment' | 'home' | 'o
   /** Undefined for the cluster that the deployer itself is in, and null if the cluster is not known. */
   readonly cluster?: string | null | undefined;
   readonly source: DeploySource;
+  /** The folder from which the whole cluster is synced. It represents the cluster, wherever the deployer is written. */
+  readonly clusterFolder?: string | undefined;
 }
 
 export type DeploySource =

@@ -84,6 +84,16 @@ export interface Discovery {
   findReference?(template: Manifest, offset: number, getFile: FileLookup): ResolvedReference | undefined;
 }
 
+/** The discovery of a renderer that is used only when a deployment tool asks for it. */
+export const NO_DISCOVERY: Discovery = {
+  renderables: [],
+  getRole: () => undefined,
+  isSource: () => false,
+  ownsFolder: () => false,
+  listFoldersReading: () => [],
+  listNamedInputs: () => undefined,
+};
+
 /** The sources of a render that hold values for templates, as opposed to objects or patches. */
 export interface ValuesSources {
   readonly files: readonly string[];

@@ -41,6 +41,12 @@ function selectKubernetesTags(tags: Tags): Tags {
   });
 }
 
+/** Serialises data with the order and the indentation that sigs.k8s.io/yaml gives it. */
+export function toGoYaml(value: unknown): string {
+  const document = new Document(value, { version: '1.1', aliasDuplicateObjects: false, sortMapEntries: true });
+  return document.toString({ lineWidth: 0, indentSeq: false, singleQuote: true });
+}
+
 /**
  * Serialises data for a file that the product writes whole. Strings that kubectl would read as another type are quoted.
  * A map nested in `flowDepth` other maps is written on one line.

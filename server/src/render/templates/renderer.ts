@@ -4,7 +4,7 @@ import { parsePlainData } from '../../syntax/plain-data';
 import { mayHoldCredential } from '../confidential-text';
 import { Data } from '../data';
 import { STAGE, type Recipe } from '../job';
-import { createRenderId, NO_PATHS, type Renderable, type Renderer } from '../renderer';
+import { createRenderId, NO_DISCOVERY, NO_PATHS, type Renderable, type Renderer } from '../renderer';
 import { toHelmTemplate, type TemplateDialect } from './dialect';
 
 export interface TemplateCall {
@@ -49,14 +49,7 @@ const goTemplates: Renderer<Evaluation> = {
   entryFileNames: [],
   requiresMarkers: false,
   summarizeFile: () => undefined,
-  discover: () => ({
-    renderables: [],
-    getRole: () => undefined,
-    isSource: () => false,
-    ownsFolder: () => false,
-    listFoldersReading: () => [],
-    listNamedInputs: () => undefined,
-  }),
+  discover: () => NO_DISCOVERY,
   listRemotes: () => [],
   createRecipe,
   createTracer: () => () => undefined,

@@ -19,6 +19,8 @@ const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
 };
 /** The keys whose literal block scalars hold YAML of their own: inline patches and Helm values. */
 const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
+/** The key whose literal block scalar is a template of several objects. It is read as a list of its documents. */
+const TEMPLATE_KEY = 'resourcesTemplate';
 
 type EntryHead = Pick<Entry, 'key' | 'start' | 'end' | 'overrides'>;
 
@@ -34,7 +36,7 @@ export class TreeBuilder {
     private readonly source: string,
     /** The offset in `source` at which the parsed text starts. */
     private readonly base: number,
-    private readonly parseEmbedded?: (content: Span) => TreeNode | undefined,
+    private readonly parseEmbedded?: (content: Span, isTemplate: boolean) => TreeNode | undefined,
   ) {}
 
   build(node: ParsedNode, depth = 0, parentKey: Key = ''): TreeNode {
@@ -80,10 +82,13 @@ export class TreeBuilder {
   }
 
   private buildEmbedded(node: Scalar.Parsed, { start, end }: Span, parentKey: Key): TreeNode | undefined {
-    if (!this.parseEmbedded || node.type !== 'BLOCK_LITERAL' || !EMBEDDING_KEY.test(String(parentKey)))
+    const isTemplate = parentKey === TEMPLATE_KEY;
+    if (!this.parseEmbedded || node.type !== 'BLOCK_LITERAL' || !(isTemplate || EMBEDDING_KEY.test(String(parentKey))))
       return undefined;
     const contentStart = this.source.indexOf('\n', start) + 1;
-    return contentStart > 0 && contentStart < end ? this.parseEmbedded({ start: contentStart, end }) : undefined;
+    return contentStart > 0 && contentStart < end
+      ? this.parseEmbedded({ start: contentStart, end }, isTemplate)
+      : undefined;
   }
 
   private buildList(node: YAMLSeq.Parsed, span: Span, depth: number, parentKey: Key): CollectionNode {

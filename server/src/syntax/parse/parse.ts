@@ -1,11 +1,11 @@
 import { lineEnd, lineStart } from '../lines';
-import type { Span, TreeNode, YamlError } from '../tree';
+import type { Entry, Key, Span, TreeNode, YamlError } from '../tree';
 import { exposeBranches, isUntyped } from './branches';
 import { TreeBuilder } from './build-tree';
 import { compose, type TokenBudget } from './compose';
 import { parseJson } from './json';
 import { LimitReached, MAX_DOCUMENT_SIZE, MAX_TOKENS, tryWithinLimits } from './limits';
-import { FILLER, joinContinuationLines, maskPlaceholders } from './placeholders';
+import { blankDirectives, FILLER, joinContinuationLines, maskPlaceholders } from './placeholders';
 import { findKubectlError, getWordSpan, toYamlError } from './syntax-errors';
 
 export interface ParsedDocument {
@@ -65,19 +65,40 @@ function attemptParse(
 ): Omit<ParsedDocument, 'directives'> {
   const { contents, error, comments } = compose(masked, budget);
   const embeddedComments: (readonly Span[])[] = [];
-  const parseEmbedded = ({ start, end }: Span): TreeNode | undefined => {
-    const inner = tryWithinLimits(() =>
-      attemptParse(source, masked.slice(start - base, end - base), start, false, budget),
-    );
+  const parseInner = (text: string, start: number): TreeNode | undefined => {
+    const inner = tryWithinLimits(() => attemptParse(source, text, start, false, budget));
     if (!inner || inner.syntaxError || inner.root?.kind === 'scalar') return undefined;
     embeddedComments.push(inner.comments);
     return inner.root;
+  };
+  const parseEmbedded = ({ start, end }: Span, isTemplate: boolean): TreeNode | undefined => {
+    const text = masked.slice(start - base, end - base);
+    return isTemplate ? parseDocumentList(blankDirectives(text), start, parseInner) : parseInner(text, start);
   };
   const builder = new TreeBuilder(source, base, opensEmbedded ? parseEmbedded : undefined);
   const root = contents ? builder.build(contents) : undefined;
   const syntaxError = error ? toYamlError(error, masked) : builder.syntaxError;
   const outerComments = comments.map(({ start, end }) => ({ start: start + base, end: end + base }));
   return { root, syntaxError, comments: mergeSpans([outerComments, ...embeddedComments]) };
+}
+
+/** Parses the indented documents of a block scalar as the items of a list. A document that does not parse is left out. */
+function parseDocumentList(
+  text: string,
+  base: number,
+  parseInner: (document: string, start: number) => TreeNode | undefined,
+): TreeNode | undefined {
+  const separator = new RegExp(`(^${/^ *(?=\S)/m.exec(text)?.[0] ?? ''}---.*)`, 'm');
+  const entries = new Map<Key, Entry>();
+  let start = base;
+  for (const [index, part] of text.split(separator).entries()) {
+    const value = index % 2 === 0 ? parseInner(part, start) : undefined;
+    const item = { key: entries.size, alias: undefined, merged: false, overrides: undefined };
+    if (value) entries.set(item.key, { ...item, value, start: value.start, end: value.start });
+    start += part.length;
+  }
+  const last = entries.get(entries.size - 1);
+  return last && { kind: 'list', flow: false, start: base, end: last.value.end, entries, last };
 }
 
 function mergeSpans(lists: readonly (readonly Span[])[]): Span[] {

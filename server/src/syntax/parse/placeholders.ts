@@ -12,9 +12,13 @@ export const FILLER = '\uE000';
 // same line. Every repetition is bounded, so that a megabyte of unclosed braces takes linear time.
 const PLACEHOLDER =
   /\$?\{\{(?:(?:(?!\{\{).){0,4000}?\}\}|(?<!#.{0,300})(?:(?!\{\{)[^]){0,4000}?\}\})|\$\{\w+:?[=-][^{}\n]{0,200}\}|\{%(?:(?!\{%).){0,500}?%\}|<%(?:(?!<%).){0,500}?%>|\$\{[^\s{}"',]{1,200}\}/g;
+/** Matches an action of a ResourceSet's template, but neither a merge key nor a shell's here document and redirection. */
+const ANGLED_ACTION =
+  /<<-?(?: +(?:[$.("]|\/\*|(?:if|else|end|range|with)\b)|(?=[^<>\n]{0,300}\binputs\b))[^<>\n]{0,1000}>>/g;
 /** Matches a placeholder around a line break, brace or quote, whose ends may be unrelated text in different strings. */
 const AMBIGUOUS = /^\$?\{\{[^]*[\n{]|^[{<]%.*["']/;
 const SHELL_VARIABLE = /\$\([\w.-]+\)|^\$[A-Za-z_]\w*$/;
+const ALONE_ON_LINE = new RegExp(`^[ \\t]*${FILLER}[ \\t${FILLER}]*(?:#.*)?$`, 'gm');
 
 export interface MaskedText {
   /** The source with its placeholders overwritten by text that YAML can read. Offsets are unchanged. */
@@ -24,10 +28,9 @@ export interface MaskedText {
 }
 
 export function maskPlaceholders(source: string): MaskedText {
-  if (!/\{\{|\{%|<%|\$\{/.test(source)) return { text: source, directives: [] };
+  if (!/\{\{|\{%|<%|\$\{|>>/.test(source)) return { text: source, directives: [] };
   const filled = fillPlaceholders(source);
-  const aloneOnLine = new RegExp(`^[ \\t]*${FILLER}[ \\t${FILLER}]*(?:#.*)?$`, 'gm');
-  const candidates = [...filled.matchAll(aloneOnLine)].map(({ index }) => filled.indexOf(FILLER, index));
+  const candidates = [...filled.matchAll(ALONE_ON_LINE)].map(({ index }) => filled.indexOf(FILLER, index));
   if (candidates.length === 0) return { text: filled, directives: [] };
 
   const regions = scanRegions(filled).filter(
@@ -57,7 +60,7 @@ function isFoldedScalar({ start, end }: Span, source: string, filled: string): b
 function fillPlaceholders(source: string): string {
   const ambiguousSpans: Span[] = [];
   const fill = (match: string): string => FILLER.repeat(match.length);
-  const text = source.replace(PLACEHOLDER, (match: string, start: number) => {
+  const text = source.replace(ANGLED_ACTION, fill).replace(PLACEHOLDER, (match: string, start: number) => {
     if (!AMBIGUOUS.test(match)) return fill(match);
     ambiguousSpans.push({ start, end: start + match.length });
     // An ambiguous match is left for later, but the placeholders inside it are filled now.
@@ -86,12 +89,17 @@ export function listActions(text: string): string[] {
   return text.match(PLACEHOLDER) ?? [];
 }
 
+/** Blanks the lines of a masked text that hold nothing but placeholders. */
+export function blankDirectives(masked: string): string {
+  return masked.replace(ALONE_ON_LINE, (line) => ' '.repeat(line.length));
+}
+
 export function hasPlaceholder(maskedScalar: string): boolean {
   return maskedScalar.includes(FILLER) || (maskedScalar.includes('$') && SHELL_VARIABLE.test(maskedScalar));
 }
 
 export function isPlaceholderKey(key: string): boolean {
-  return /\{\{|\$[{(]|\{%|<%/.test(key);
+  return /\{\{|\$[{(]|\{%|<%|<<.+>>/.test(key);
 }
 
 /**
