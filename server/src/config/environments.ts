@@ -8,6 +8,7 @@ export interface WrittenEnvironment {
   name: string;
   context?: string;
   kubernetesVersion?: string;
+  deployed?: boolean;
   server?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
@@ -34,6 +35,7 @@ export function toEnvironment(written: WrittenEnvironment, folder: string): Conf
     name: normalizeEnvironmentName(name),
     context,
     kubernetesVersion: parseKubernetesVersion(kubernetesVersion),
+    ...(written.deployed !== undefined && { deployed: written.deployed }),
     cluster: isDescribed ? { server, labels: labels ?? {}, annotations: annotations ?? {}, isDeployedBy } : undefined,
   };
 }

@@ -53,6 +53,7 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
           ),
           context,
           kubernetesVersion: version,
+          deployed: flag('With false, the objects are only checked, and add to no total.'),
           ...CLUSTER_PROPERTIES,
         },
         ['name'],

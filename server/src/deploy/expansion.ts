@@ -16,10 +16,16 @@ const MAX_DEPTH = 10;
 const MAX_SOURCES = 20_000;
 /** The environment of a deployment whose cluster is not known. */
 export const UNKNOWN_ENVIRONMENT = '';
+/** Separates the folder of a deployer that is only checked from the cluster that it names, until both are named. */
+export const SCOPE_SEPARATOR = '\x01';
 export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' };
 
 /** Everything that a plan is made from. */
 export interface PlanInputs extends WorkspaceFiles {
+  /** The folders of examples and test fixtures, sorted. */
+  readonly exampleFolders: readonly string[];
+  /** Returns the folder of examples or test fixtures that a file or a folder is in, if any. */
+  findExampleFolder(path: string): string | undefined;
   /** Returns the declarations in a render's last output, or undefined if no output can affect the plan. */
   readOutput(renderable: Renderable): Task<readonly Declaration[] | undefined>;
   /** Returns the text of a render's last output, or else the reason why there is none. */
@@ -38,6 +44,8 @@ export interface PlanGap {
 interface DeployContext extends Deployment {
   /** The folder of the top-level deployer, which no other deployer deploys. */
   readonly rootFolder: string;
+  /** If the top-level deployer is only checked, a folder that keeps its clusters apart from the real ones. */
+  readonly scope?: string | undefined;
   /** The keys of the deployers that lead here, outermost first. */
   readonly ancestors: readonly string[];
   /** The address of the first of `ancestors`. */
@@ -71,6 +79,8 @@ export class Expansion {
   readonly unfollowed = new Map<Declaration, PlanGap>();
   /** For each deployed (claimed) file or folder, the folders of the top-level deployers that lead to it. */
   readonly claims = new Map<string, Set<string>>();
+  /** The claimed files and folders, without those that only an example or a stray deployer leads to. */
+  readonly deployedPaths = new Set<string>();
   /** For each file or folder whose objects were added through a deployer, the top-level deployers that lead to it. */
   readonly rootDeployers = new Map<string, Set<Address | undefined>>();
   /** True once a deployer has looked up a ConfigMap or a Secret. */
@@ -221,6 +231,7 @@ export class Expansion {
       const childContext: DeployContext = {
         ...deployment,
         rootFolder: context.rootFolder,
+        scope: context.scope,
         ancestors: [...context.ancestors, key],
         rootDeployer: context.rootDeployer ?? deployer.address,
         hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
@@ -247,7 +258,8 @@ export class Expansion {
     const unrenderedValueFiles = takesFrom.flatMap(({ render, file }) => (render ? [] : file));
     return {
       ...settings,
-      environment: cluster === null ? UNKNOWN_ENVIRONMENT : (cluster ?? context.environment),
+      environment: toEnvironment(cluster, context),
+      notDeployed: context.notDeployed ?? spec.notDeployed,
       home: isInUserFile ? address.file : context.home,
       assumption: spec.assumption ?? context.assumption,
       takesFrom: [...takesFrom, ...parameterAddresses],
@@ -303,9 +315,15 @@ export class Expansion {
     for (const path of paths) getOrCreate(this.rootDeployers, path, () => new Set()).add(rootDeployer);
   }
 
-  private claim(paths: readonly string[], { rootFolder }: DeployContext): void {
+  private claim(paths: readonly string[], { rootFolder, scope }: DeployContext): void {
     for (const path of paths) getOrCreate(this.claims, path, () => new Set()).add(rootFolder);
+    if (scope === undefined) for (const path of paths) this.deployedPaths.add(path);
   }
+}
+
+function toEnvironment(cluster: DeploySpec['cluster'], { environment, scope }: DeployContext): string {
+  if (scope === undefined) return cluster === null ? UNKNOWN_ENVIRONMENT : (cluster ?? environment);
+  return cluster ? scope + SCOPE_SEPARATOR + cluster : environment;
 }
 
 function toDeployerKey({ kind, namespace, name }: Declaration, { environment }: DeployContext): string {

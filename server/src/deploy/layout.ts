@@ -7,6 +7,9 @@ import type { Build } from '../render/kustomize/build';
 import { listConfiguringDocuments, type Renderable, type RenderInputs } from '../render/renderer';
 import type { Catalog } from '../render/renderers';
 import type { FileNeighborhood, Includer } from '../targets/bindings';
+import type { Project } from '../targets/project';
+import type { NotDeployedReason } from '../targets/target-object';
+import { findExampleFolder } from './examples';
 import type { Plan } from './plan';
 import type { DeployedFolder } from './tool';
 
@@ -22,6 +25,9 @@ export class Layout implements FileNeighborhood {
   private readonly valuesFiles: ReadonlySet<string>;
   readonly parameterFiles: ReadonlySet<string>;
   private readonly deployedFolders: ReadonlyMap<string, readonly DeployedFolder[]>;
+  private readonly byFolder: ReadonlyMap<string, readonly Renderable[]>;
+  private readonly exampleFolders: ReadonlySet<string>;
+  private readonly appliedFolders: ReadonlySet<string>;
   private readonly downstream = new Map<string, Renderable[]>();
 
   constructor(
@@ -41,6 +47,9 @@ export class Layout implements FileNeighborhood {
       ...plan.valuesFiles.filter((path) => !plan.placements.has(path) && !catalog.getRole(path)),
     ]);
     this.parameterFiles = new Set(plan.templates.parameterFiles);
+    this.byFolder = groupBy(renderables, ({ folder }) => folder);
+    this.exampleFolders = new Set(plan.exampleFolders);
+    this.appliedFolders = new Set(plan.appliedFolders);
     this.deployedFolders = groupBy(plan.deployedFolders, ({ folder }) => folder);
   }
 
@@ -67,6 +76,15 @@ export class Layout implements FileNeighborhood {
     const forcing = this.listDeployedFolders(folder).filter(({ namespace }) => namespace !== undefined);
     const nearest = forcing.filter((entry) => entry.folder === forcing[0]?.folder).map(({ namespace }) => namespace);
     return new Set(nearest).size === 1 ? nearest[0] : undefined;
+  }
+
+  findNotDeployed(kind: 'plain' | 'listed', folder: string, { root }: Project): NotDeployedReason | undefined {
+    const builds = kind === 'listed' ? (this.byFolder.get(folder) ?? []) : [];
+    const reasons = builds.map(({ notDeployed, deployment }) => notDeployed ?? deployment?.notDeployed);
+    if (reasons.length > 0) return reasons.every(Boolean) ? reasons[0] : undefined;
+    if (findExampleFolder(folder, root, this.exampleFolders) !== undefined) return 'example';
+    if (kind === 'listed') return 'base';
+    return this.plan.describedProjects.includes(root) && !this.appliedFolders.has(folder) ? 'unreached' : undefined;
   }
 
   /** If a deployer may change the sizes in a folder's files, returns the sentence that says so. */

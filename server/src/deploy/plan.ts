@@ -1,19 +1,22 @@
 // Decides what is deployed where. Deployers, such as Argo CD Applications, are followed first. A chart or a
 // kustomization that none of them deploys is rendered by itself.
 import { groupBy } from '../base/collections';
+import { uniqueBy } from '../base/collections';
+import { getFolder } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Deployment } from '../render/deployment';
 import { helm } from '../render/helm/renderer';
 import { kustomize } from '../render/kustomize/renderer';
 import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
-import { toCurrentRevision, toNextRevision } from '../targets/pins';
+import type { NotDeployedReason } from '../targets/target-object';
 import { isDeployer, isParsable } from './declarations';
+import { EnvironmentNames } from './environment-names';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
+import { classifyStandalone, listDescribedProjects, markNotDeployed } from './not-deployed';
 import { NO_TEMPLATES, planTemplates, type TemplatePlan } from './openshift-templates';
-import { isNextRevision } from './pinned-deployments';
 import type { RevisionQuery } from './revisions';
-import { expandRoots, findRootCandidates, nameEnvironments, type DeployRoot } from './roots';
+import { expandRoots, findRootCandidates, type DeployRoot } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
 import { guessReleases } from './values/guess';
@@ -28,6 +31,12 @@ export interface Plan {
   readonly deployedFolders: readonly DeployedFolder[];
   /** The folder of each environment that is named after the folder of its deployers. */
   readonly environmentFolders: Readonly<Record<string, string>>;
+  /** The folders of examples and test fixtures. */
+  readonly exampleFolders: readonly string[];
+  /** The roots of the projects in which deployers say what is deployed. */
+  readonly describedProjects: readonly string[];
+  /** The folders of the top-level deployers that are plain files. Other files there are applied with them. */
+  readonly appliedFolders: readonly string[];
   readonly hasDeployers: boolean;
   /** The plan may change with a ConfigMap or a Secret. */
   readonly readsStores: boolean;
@@ -55,6 +64,9 @@ export const EMPTY_PLAN: Plan = {
   gaps: [],
   deployedFolders: [],
   environmentFolders: {},
+  exampleFolders: [],
+  describedProjects: [],
+  appliedFolders: [],
   hasDeployers: false,
   readsStores: false,
   listsFolders: false,
@@ -71,21 +83,18 @@ export const EMPTY_PLAN: Plan = {
 export function* createPlan(inputs: PlanInputs): Task<Plan> {
   const { standalone, candidates, expansion, roots, readsKeys, fittingCharts } = yield* followAndGuess(inputs);
   const { sources } = expansion;
-  const names = nameEnvironments(roots, inputs);
-  const getName = (environment: string): string => names.get(environment)?.name ?? environment;
-  const withName = (deployment: Deployment): Deployment => ({
-    ...deployment,
-    environment: isNextRevision(deployment)
-      ? toNextRevision(getName(toCurrentRevision(deployment.environment)))
-      : getName(deployment.environment),
-  });
-  const renders = [...selectUndeployed(standalone, candidates, roots, expansion), ...expansion.renderables];
+  const describedProjects = listDescribedProjects(expansion, inputs);
+  const classify = classifyStandalone(standalone, describedProjects, inputs);
+  const names = new EnvironmentNames(roots, listDeployments(expansion), inputs);
+  const withName = (deployment: Deployment): Deployment => names.apply(deployment);
+  const renders = [...selectUndeployed(standalone, candidates, roots, expansion, classify), ...expansion.renderables];
   const { renderables: processed, ...templates } = planTemplates(inputs, renders, expansion.placements);
   return {
-    renderables: [...renders, ...processed].map((renderable) =>
-      renderable.deployment ? { ...renderable, deployment: withName(renderable.deployment) } : renderable,
+    renderables: [...renders, ...processed.map((template) => markNotDeployed(template, classify(template)))].map(
+      (renderable) =>
+        renderable.deployment ? { ...renderable, deployment: withName(renderable.deployment) } : renderable,
     ),
-    placements: new Map([...expansion.placements].map(([file, deployments]) => [file, deployments.map(withName)])),
+    placements: namePlacements(expansion, names, inputs),
     gaps: [
       ...expansion.gaps.map((gap) => ({ ...gap, deployment: withName(gap.deployment) })),
       ...listUnreachedUnparsable(expansion.gaps, inputs),
@@ -93,9 +102,14 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     deployedFolders: [...inputs.declarations]
       .flatMap(([file, declarations]) => (inputs.isUserFile(file) ? declarations.filter(isDeployer) : []))
       .flatMap((deployer) => deployer.tool.describeFolder?.(deployer, inputs) ?? []),
-    environmentFolders: Object.fromEntries(
-      roots.flatMap(({ environment }) => names.get(environment) ?? []).map(({ name, folder }) => [name, folder]),
-    ),
+    environmentFolders: Object.fromEntries(names.folders),
+    exampleFolders: inputs.exampleFolders,
+    describedProjects,
+    appliedFolders: [
+      ...new Set(
+        roots.flatMap(({ renderable, notDeployed, path }) => ((renderable ?? notDeployed) ? [] : getFolder(path))),
+      ),
+    ],
     hasDeployers: roots.length > 0,
     readsStores: expansion.readsStores,
     listsFolders: roots.length > 0 || standalone.some(({ renderer }) => renderer === helm),
@@ -161,6 +175,29 @@ function* followAndGuess(inputs: PlanInputs): Task<Followed & Pick<Plan, 'readsK
   };
 }
 
+function listDeployments({ renderables, placements, gaps }: Expansion): Deployment[] {
+  return [
+    ...[...renderables, ...gaps].flatMap(({ deployment }) => deployment ?? []),
+    ...[...placements.values()].flat(),
+  ];
+}
+
+/** Several folders of deployers may be one environment, which then applies a file only once. */
+function namePlacements({ placements }: Expansion, names: EnvironmentNames, inputs: PlanInputs): Plan['placements'] {
+  const named = [...placements].map(([file, deployments]): [string, Deployment[]] => {
+    // An example that refers to a real file does not make that file an example.
+    const isRealFile = inputs.isInWorkspace(file) && inputs.findExampleFolder(file) === undefined;
+    const kept = deployments
+      .map((deployment) => names.apply(deployment))
+      .filter(({ notDeployed }) => !isRealFile || notDeployed !== 'example');
+    return [
+      file,
+      uniqueBy(kept, ({ environment, namespace, notDeployed }) => [environment, namespace, notDeployed].join('\0')),
+    ];
+  });
+  return new Map(named.filter(([, deployments]) => deployments.length > 0));
+}
+
 /** Returns what would be rendered if no deployer were followed. */
 function listStandaloneRenders(inputs: PlanInputs, guessed: readonly Renderable[]): Renderable[] {
   const { catalog, declarations } = inputs;
@@ -186,25 +223,35 @@ function selectUndeployed(
   standalone: readonly Renderable[],
   candidates: readonly DeployRoot[],
   roots: readonly DeployRoot[],
-  { claims }: Expansion,
+  { claims, deployedPaths }: Expansion,
+  classify: (renderable: Renderable) => NotDeployedReason | undefined,
 ): Renderable[] {
   const rootsById = new Map(roots.map((root) => [root.renderable?.id, root]));
   const foldersWithEnvironments = new Set(
-    candidates.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])),
+    candidates.flatMap(({ renderable, path, notDeployed }) => (renderable?.deployment && !notDeployed ? path : [])),
   );
   // A kustomization can render a chart, through `helmCharts`.
   const inflatedCharts = new Set(
-    standalone.flatMap(({ renderer, sources }) => (renderer === helm ? [] : sources.folders)),
+    standalone.flatMap((build) =>
+      build.renderer === helm || classify(build) === 'example' ? [] : build.sources.folders,
+    ),
   );
   return standalone.flatMap((renderable): Renderable[] => {
     const { id, folder, file, ownFiles, configured, deployment } = renderable;
     const root = rootsById.get(id);
-    const isDeployed = claims.has(folder) || (renderable.renderer === helm && inflatedCharts.has(folder));
+    const notDeployed = root ? root.notDeployed : classify(renderable);
+    // An example or a stray deployer replaces only a render that is no environment either.
+    const isClaimed = notDeployed && notDeployed !== 'defaults' ? claims.has(folder) : deployedPaths.has(folder);
+    const isDeployed = isClaimed || (renderable.renderer === helm && inflatedCharts.has(folder));
     if (configured) return [renderable];
-    if (!root) return isDeployed || (foldersWithEnvironments.has(folder) && !deployment) ? [] : [renderable];
-    const defaults = { environment: root.environment, home: file, namespace: undefined, ownFiles };
+    if (!root) {
+      if (isDeployed || (foldersWithEnvironments.has(folder) && !deployment)) return [];
+      return [markNotDeployed(renderable, notDeployed)];
+    }
+    const defaults = { home: file, namespace: undefined, ownFiles };
     // A root that deploys itself is still rendered, to discover that, but its objects must count only once.
-    return [{ ...renderable, deployment: { ...defaults, ...deployment, discoveryOnly: isDeployed } }];
+    const role = { environment: root.environment, notDeployed, discoveryOnly: isDeployed };
+    return [{ ...renderable, deployment: { ...defaults, ...deployment, ...role } }];
   });
 }
 

@@ -1,12 +1,13 @@
 // Planning starts at the roots: the files and renders that hold deployers, such as Argo CD Applications, and that
 // no other deployer deploys.
 import { compareText, groupBy } from '../base/collections';
-import { getBaseName, getFolder, relativeTo } from '../base/paths';
+import { getBaseName, getFolder } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Renderable } from '../render/renderer';
 import { findConfiguredEnvironment } from '../targets/bindings';
 import { isDeployer } from './declarations';
-import { Expansion, type PlanInputs } from './expansion';
+import { Expansion, SCOPE_SEPARATOR, type PlanInputs } from './expansion';
+import { findStrayRoots } from './not-deployed';
 import type { Declaration } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';
 
@@ -19,10 +20,14 @@ export interface DeployRoot {
   readonly renderable?: Renderable;
   /** The name that the config or a values file gives the environment, or else a placeholder with `folder`. */
   readonly environment: string;
+  /** The config's `targets` list the root. */
+  readonly isConfigured: boolean;
+  /** Set if the root is followed only to check what it leads to. */
+  readonly notDeployed: 'example' | 'unreached' | undefined;
 }
 
 /** Starts the placeholder of an environment that is named after its folder. The name depends on all the other roots. */
-const UNNAMED = '\0';
+export const UNNAMED = '\0';
 
 /** Returns the files and the renders that hold deployers, outermost first. Some may be deployed by others. */
 export function* findRootCandidates(standalone: readonly Renderable[], inputs: PlanInputs): Task<DeployRoot[]> {
@@ -38,13 +43,22 @@ export function* expandRoots(
   inputs: PlanInputs,
 ): Task<{ expansion: Expansion; roots: DeployRoot[] }> {
   const expansion = new Expansion(inputs);
+  // The roots that are only checked come last, and take nothing away from the real ones.
+  const real = candidates.filter(({ notDeployed }) => !notDeployed);
+  const realFolders = new Set(real.map(({ folder }) => folder));
+  const groups = [real, candidates.filter(({ notDeployed }) => notDeployed)].flatMap((tier) => [
+    ...groupBy(tier, ({ folder }) => folder).values(),
+  ]);
   // A candidate counts as deployed if a root in another folder leads to it, unless the config names it.
-  const isDeployed = ({ path, folder, renderable }: DeployRoot): boolean =>
-    !renderable?.configured && [...(expansion.claims.get(path) ?? [])].some((rootFolder) => rootFolder !== folder);
+  const isDeployed = ({ path, folder, renderable, notDeployed }: DeployRoot): boolean =>
+    !renderable?.configured &&
+    [...(expansion.claims.get(path) ?? [])].some(
+      (rootFolder) => rootFolder !== folder && (notDeployed !== undefined || realFolders.has(rootFolder)),
+    );
   const roots: DeployRoot[] = [];
-  for (const inFolder of groupBy(candidates, ({ folder }) => folder).values()) {
+  for (const inFolder of groups) {
     for (const root of inFolder.filter((candidate) => !isDeployed(candidate))) {
-      const { path, folder, declarations, renderable, environment } = root;
+      const { path, folder, declarations, renderable, environment, notDeployed } = root;
       const { assumption, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
       const [home, ownFiles] = [renderable?.file ?? path, renderable?.ownFiles ?? []];
       expansion.add(declarations, {
@@ -53,6 +67,8 @@ export function* expandRoots(
         ownFiles,
         assumption,
         namespace,
+        notDeployed,
+        scope: notDeployed && (inputs.findExampleFolder(renderable?.deployment?.guessedFrom ?? path) ?? folder),
         rootFolder: folder,
         ancestors: [],
       });
@@ -68,31 +84,26 @@ export function* expandRoots(
     return dropped.has(root) ? [] : root;
   });
   const isSettled = dropped.size === 0 && remaining.every((root, index) => root === candidates[index]);
-  return isSettled ? { expansion, roots } : yield* expandRoots(remaining, inputs);
+  if (!isSettled) return yield* expandRoots(remaining, inputs);
+  const strays = new Set(findStrayRoots(roots, expansion, inputs));
+  return strays.size === 0
+    ? { expansion, roots }
+    : yield* expandRoots(markStrays(candidates, strays, expansion), inputs);
 }
 
-/** Returns the final name and the folder for each placeholder of an environment. */
-export function nameEnvironments(
-  roots: readonly DeployRoot[],
-  inputs: PlanInputs,
-): Map<string, { name: string; folder: string }> {
-  const folders = [...groupBy(roots, ({ folder }) => folder)].map(([folder, inFolder]) => ({
-    folder,
-    priority: inFolder
-      .flatMap(({ declarations }) => declarations)
-      .reduce((highest, { namingPriority = 0 }) => Math.max(highest, namingPriority), 0),
-  }));
-  const byLastSegment = groupBy(folders, ({ folder }) => getBaseName(folder));
-  return new Map(
-    folders.map(({ folder, priority }) => {
-      const shortName = getBaseName(folder);
-      const isTaken = byLastSegment
-        .get(shortName)
-        ?.some((candidate) => candidate.folder !== folder && candidate.priority >= priority);
-      const path = relativeTo(inputs.findProject(`${folder}/`).root, folder);
-      return [UNNAMED + folder, { folder, name: path === '.' || (priority > 0 && !isTaken) ? shortName : path }];
-    }),
-  );
+/** Marks the stray roots, and the candidates that only they lead to, as not deployed. */
+function markStrays(
+  candidates: readonly DeployRoot[],
+  strays: ReadonlySet<DeployRoot>,
+  { claims }: Expansion,
+): DeployRoot[] {
+  const strayFolders = new Set([...strays].map(({ folder }) => folder));
+  return candidates.map((root) => {
+    const claimedFrom = [...(claims.get(root.path) ?? [])];
+    const isReachedByStrays = claimedFrom.length > 0 && claimedFrom.every((folder) => strayFolders.has(folder));
+    const isStray = strays.has(root) || (isReachedByStrays && !root.isConfigured);
+    return isStray ? { ...root, notDeployed: root.notDeployed ?? 'unreached' } : root;
+  });
 }
 
 function* findRenderedCandidates(standalone: readonly Renderable[], inputs: PlanInputs): Task<DeployRoot[]> {
@@ -104,7 +115,7 @@ function* findRenderedCandidates(standalone: readonly Renderable[], inputs: Plan
   }
   // If an app of apps has a values file for each environment, its default values alone describe no cluster.
   const foldersWithEnvironments = new Set(
-    roots.flatMap(({ renderable, path }) => (renderable?.deployment ? path : [])),
+    roots.flatMap(({ renderable, path, notDeployed }) => (renderable?.deployment && !notDeployed ? path : [])),
   );
   return roots.filter(({ renderable, path }) => renderable?.deployment ?? !foldersWithEnvironments.has(path));
 }
@@ -123,16 +134,21 @@ function findWrittenCandidates(inputs: PlanInputs): DeployRoot[] {
   });
 }
 
-function createRoot(root: Omit<DeployRoot, 'environment'>, inputs: PlanInputs): DeployRoot {
+function createRoot(
+  root: Pick<DeployRoot, 'path' | 'folder' | 'declarations' | 'renderable'>,
+  inputs: PlanInputs,
+): DeployRoot {
   const { path, renderable } = root;
   const isBootstrap = DEPLOYMENT_TOOLS.some(({ bootstrapFolder }) => bootstrapFolder === getBaseName(root.folder));
   const folder = isBootstrap ? getFolder(root.folder) : root.folder;
   const file = renderable?.file ?? path;
-  const environment =
-    renderable?.deployment?.environment ??
-    findConfiguredEnvironment(file, inputs.findProject(file), renderable?.configured) ??
-    UNNAMED + folder;
-  return { ...root, folder, environment };
+  const configured = findConfiguredEnvironment(file, inputs.findProject(file), renderable?.configured);
+  const { environment = configured ?? UNNAMED + folder, guessedFrom } = renderable?.deployment ?? {};
+  const isConfigured = configured !== undefined;
+  if (isConfigured || inputs.findExampleFolder(guessedFrom ?? file) === undefined)
+    return { ...root, folder, environment, isConfigured, notDeployed: undefined };
+  const scoped = guessedFrom === undefined ? environment : getFolder(guessedFrom) + SCOPE_SEPARATOR + environment;
+  return { ...root, folder, environment: scoped, isConfigured, notDeployed: 'example' };
 }
 
 /**

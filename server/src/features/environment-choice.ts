@@ -2,6 +2,7 @@
 import type { Environment } from '../analysis/analysis';
 import { getBaseName, isInside, relativeTo } from '../base/paths';
 import { compileMatcher, normalizeEnvironmentName } from '../config/patterns';
+import { listStages } from '../deploy/folder-words';
 import { joinBriefly } from '../kubernetes/formatting';
 import { RENDERERS } from '../render/renderers';
 import { getSoleItem } from '../render/trace';
@@ -19,14 +20,6 @@ export type ResolvedAnswer =
   | { readonly environment: Environment }
   | { readonly match: string; readonly files: readonly string[]; readonly environments: readonly string[] }
   | { readonly obstacle: string };
-
-/** Words for the stages of a release. Two names with different stages are not the same cluster. */
-const STAGES = [
-  /^(?:prod|production|prd|live)$/,
-  /^(?:staging|stage|stg|preprod|nonprod)$/,
-  /^(?:dev|development)$/,
-  /^(?:test|qa|uat)$/,
-];
 
 /** Keeps the environments that have files in a folder, and drops the plain folders above it. */
 export function filterByFolder(environments: readonly Environment[], root: string, folder: string): Environment[] {
@@ -74,12 +67,6 @@ export function listChoices(
 function haveDifferentStages(left: string, right: string): boolean {
   const [leftStages, rightStages] = [listStages(left), listStages(right)];
   return leftStages.length > 0 && rightStages.length > 0 && !leftStages.some((stage) => rightStages.includes(stage));
-}
-
-function listStages(name: string): RegExp[] {
-  const normalized = name.toLowerCase().replace(/\b(pre|non)-/g, '$1');
-  const words = normalized.split(/[^a-z]+/);
-  return STAGES.filter((stage) => words.some((word) => stage.test(word)));
 }
 
 /** `answer` is the name of an environment, or a file, a folder or a glob that is relative to `root`. */

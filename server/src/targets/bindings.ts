@@ -56,6 +56,8 @@ export interface FileNeighborhood {
   findIncluders(path: string): readonly Includer[];
   /** Returns the namespace that a deployment tool gives the files of a folder. */
   findDeployedNamespace(folder: string): string | undefined;
+  /** Says why the plain files of a folder, or the files that its kustomization lists, are no environment. */
+  findNotDeployed(kind: 'plain' | 'listed', folder: string, project: Project): NotDeployedReason | undefined;
 }
 
 /** The facts about a render that decide its targets. */
@@ -72,8 +74,9 @@ export interface RenderedSource extends Pick<DeployDestination, 'pathContext'> {
   readonly keepsNamespaces: boolean;
 }
 
-export function getPlainTargetId({ root }: Project): string {
-  return `${root}\0plain\0`;
+/** The plain files among the examples are a target of their own, so that they never add to a real total. */
+export function getPlainTargetId({ root }: Project, isExample = false): string {
+  return `${root}\0plain\0${isExample ? 'example' : ''}`;
 }
 
 /** Binds a file that no deployer applies: a snapshot, a plain file, or a file that kustomizations list. */
@@ -92,14 +95,17 @@ export function bindFile(
   }
   const kustomizations = neighborhood.findIncluders(path);
   if (kustomizations.length === 0) {
-    const target = createTarget(project, 'plain', '', project.root);
+    const target = createPlainTarget(project, neighborhood.findNotDeployed('plain', folder, project));
     const forcedNamespace = neighborhood.findDeployedNamespace(folder);
     return applyConfig(path, { target, source: path, folder, forcedNamespace, guessedNamespace });
   }
   return kustomizations.map(({ file, folder: listedIn, namespace }) =>
     applyEnvironmentEntry({
       ...findDestination(file, project),
-      target: createTarget(project, 'listed', listedIn, listedIn),
+      target: {
+        ...createTarget(project, 'listed', listedIn, listedIn),
+        notDeployed: neighborhood.findNotDeployed('listed', listedIn, project),
+      },
       source: path,
       folder: listedIn,
       forcedNamespace: neighborhood.findDeployedNamespace(listedIn) ?? namespace,
@@ -214,6 +220,11 @@ function createTarget(project: Project, kind: Target['kind'], key: string, folde
   return { id: `${project.root}\0${kind}\0${key}`, kind, project, folder, name };
 }
 
+function createPlainTarget(project: Project, notDeployed: NotDeployedReason | undefined): Target {
+  const id = getPlainTargetId(project, notDeployed === 'example');
+  return { id, kind: 'plain', project, folder: project.root, name: undefined, notDeployed };
+}
+
 export function createEnvironmentTarget(project: Project, name: string): Target {
   const isConfigured = project.grouping.targets.some(
     (target) => target.environment === name && holdsFiles(target) && !target.assumesPolicy,
@@ -285,14 +296,32 @@ export function findEnvironmentValue(
   return names.map((name) => grouping.environments.get(name)?.[key]).find((value) => value !== undefined);
 }
 
+/** Returns why a target is not deployed, after the config has had its say. `names` has the nearest name first. */
+function overruleReason({ target, context }: TargetBinding, names: readonly string[]): NotDeployedReason | undefined {
+  const { project, notDeployed } = target;
+  if (notDeployed === 'pinned') return notDeployed;
+  const entry = names.map((name) => project.grouping.environments.get(name)).find(Boolean);
+  if (entry?.deployed === false) return 'configured';
+  // An entry for a folder further up, such as the project's root, does not mean the examples in it.
+  if (entry && (entry.name === names[0] || entry.deployed)) return undefined;
+  // A folder that has been given a kubectl context goes to that cluster. A catch-all pattern names no folder.
+  const isMapped =
+    context !== undefined &&
+    project.grouping.paths.some((rule) => rule.context === context && !rule.patterns[0]?.startsWith('*'));
+  return notDeployed === 'unreached' && (isMapped || (entry && entry.name !== '.')) ? undefined : notDeployed;
+}
+
 /** Applies the config's `environments`, which takes precedence over `targets` and `paths`. */
 function applyEnvironmentEntry(binding: TargetBinding): TargetBinding {
-  const { project, kind } = binding.target;
-  if (project.grouping.environments.size === 0) return binding;
+  const { project, kind, notDeployed } = binding.target;
+  if (project.grouping.environments.size === 0 && binding.context === undefined) return binding;
   const names =
     kind === 'plain' ? listFolderNames(project, binding.folder) : [toCurrentRevision(getEnvironmentName(binding))];
+  const reason = overruleReason(binding, names);
+  const target = kind === 'plain' ? createPlainTarget(project, reason) : { ...binding.target, notDeployed: reason };
   return {
     ...binding,
+    target: reason === notDeployed ? binding.target : target,
     context: findEnvironmentValue(project, names, 'context') ?? binding.context,
     kubernetesVersion: findEnvironmentValue(project, names, 'kubernetesVersion') ?? binding.kubernetesVersion,
   };

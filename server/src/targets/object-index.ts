@@ -95,8 +95,8 @@ export function listGroupsInSameNamespace({ namespaces }: ObjectIndex, group: Na
 }
 
 /** Nodes and classes in unrendered files serve the whole project. Others serve only their own target. */
-function getClusterObjectsKey({ id, kind, project }: Target): string {
-  return kind === 'plain' || kind === 'listed' ? getPlainTargetId(project) : id;
+function getClusterObjectsKey({ id, kind, project, notDeployed }: Target): string {
+  return kind === 'plain' || kind === 'listed' ? getPlainTargetId(project, notDeployed === 'example') : id;
 }
 
 export function isClusterObject({ type }: KubernetesObject): boolean {

@@ -41,6 +41,8 @@ export function holdsFiles({ patterns, chart, template }: NamedTarget): boolean 
 /** An entry of the config's `environments`, which describes one cluster. */
 export interface ConfiguredEnvironment extends Omit<Destination, 'namespace'> {
   readonly name: string;
+  /** False if the objects are only checked, and add to no total. */
+  readonly deployed?: boolean;
   /** Absent if the entry has none of these keys. */
   readonly cluster?: ClusterDescription | undefined;
 }

@@ -4,6 +4,7 @@ import type { Memo } from '../../base/memo';
 import { isInside, isInsideAny, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declarations';
+import { findExampleFolder, listExampleFolders, mayAffectExampleFolders } from '../../deploy/examples';
 import type { PlanInputs } from '../../deploy/expansion';
 import { createPlan, type Plan } from '../../deploy/plan';
 import type { Repository, TextDeriver } from '../../deploy/sources';
@@ -90,7 +91,8 @@ export function isPlanOutdated(previous: Workspace, basis: PlanBasis, edited: re
   return (
     (plan.templates.isActive && [...edited, ...inputs.digests.changedSince(before.digests)].some(mayHoldParameters)) ||
     declared.changedSince(previous.declared).some(hasRelevantDeclaration) ||
-    edited.some((path) => (plan.listsFolders && isCreatedOrDeleted(path)) || plan.reads.sources.files.includes(path)) ||
+    edited.some((path) => isCreatedOrDeleted(path) && (plan.listsFolders || mayAffectExampleFolders(path))) ||
+    edited.some((path) => plan.reads.sources.files.includes(path)) ||
     (plan.hasDeployers && [...edited, ...inputs.digests.changedSince(before.digests)].some(affectsTool)) ||
     (plan.readsKeys !== 'none' && [...edited, ...inputs.digests.changedSince(before.digests)].some(changesKeys)) ||
     plan.reads.data.files.some((path) => inputs.digests.get(path) !== before.digests.get(path)) ||
@@ -164,8 +166,16 @@ function mayHoldDeclarations({ job, outcome }: RenderResult): boolean {
 function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
   const { inputs, projects, declared, reader } = basis;
   const paths = declared.keys().sort(compareText);
+  const findRoot = (path: string): string => projects.getProject(path).root;
+  const exampleFolders = listExampleFolders(
+    inputs.disk.keys().filter((path) => !isFetchedPath(inputs.cache, path)),
+    findRoot,
+  );
+  const examples = new Set(exampleFolders);
   return {
     catalog,
+    exampleFolders,
+    findExampleFolder: (path) => findExampleFolder(path, findRoot(path), examples),
     locate: createLocator(projects, inputs.cache),
     revisions: inputs.revisions,
     declarations: new Map(paths.map((path) => [path, declared.get(path) ?? []])),
@@ -233,7 +243,7 @@ function* listParts({ renderables, placements }: Plan, projects: ProjectIndex): 
   for (const renderable of renderables) {
     const { id, file, configured, deployment, mayFail } = renderable;
     const environment = findConfiguredEnvironment(file, projects.getProject(getHomeFile(renderable)), configured);
-    if (!mayFail && !deployment?.discoveryOnly)
+    if (!mayFail && !deployment?.discoveryOnly && deployment?.notDeployed !== 'example')
       yield describe(renderable, getHomeFile(renderable), file, environment ?? deployment?.environment ?? id);
   }
   for (const [file, deployments] of placements)

@@ -53,7 +53,11 @@ export function getPolicyResolver(
   index: ObjectIndex,
   { target, key, slot, policy, namespaces }: NamespaceGroup,
 ): PolicyResolver {
-  const plainId = getPlainTargetId(target.project);
+  // An example sees the plain files among the examples, or else the real ones. A real target sees only the real ones.
+  const nearId = getPlainTargetId(target.project, target.notDeployed === 'example');
+  const realId = getPlainTargetId(target.project);
+  const findInPlain = <T>(get: (id: string) => readonly T[]): readonly T[] =>
+    get(get(nearId).length > 0 ? nearId : realId);
   const isPlain = target.kind === 'plain';
   // A target with no policy of its own gets that of the plain files, unless it is configured or a snapshot.
   const usesOwnPolicy = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
@@ -65,10 +69,10 @@ export function getPolicyResolver(
     target,
     slot,
     inTarget: usesOwnPolicy ? policy : NO_OBJECTS,
-    plain: usesOwnPolicy ? NO_OBJECTS : getPolicy(plainId),
-    unplacedRanges: (isPlain ? index.unplacedRanges.get(plainId) : undefined) ?? NO_OBJECTS,
-    namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : getNamespaces(plainId),
-    writtenClusterObjects: getClusterObjects(plainId),
+    plain: usesOwnPolicy ? NO_OBJECTS : findInPlain(getPolicy),
+    unplacedRanges: isPlain ? findInPlain((id) => index.unplacedRanges.get(id) ?? NO_OBJECTS) : NO_OBJECTS,
+    namespaces: namespaces.length > 0 || target.kind === 'configured' ? namespaces : findInPlain(getNamespaces),
+    writtenClusterObjects: findInPlain(getClusterObjects),
     targetClusterObjects: isPlain ? NO_OBJECTS : getClusterObjects(target.id),
     snapshots,
     importedPolicy: snapshots.map(({ id }) => getPolicy(id)),
