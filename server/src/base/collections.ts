@@ -49,6 +49,17 @@ export function takeSorted<T>(items: readonly T[], count: number, compare: (left
   return leading;
 }
 
+/** Counts, by binary search, the items at the start of a sorted list that pass a test. */
+export function countLeading<T>(sorted: readonly T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(sorted[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 export function startsWith<T>(items: readonly T[], prefix: readonly T[]): boolean {
   return prefix.every((item, index) => items[index] === item);
 }

@@ -218,7 +218,7 @@ export function listConfiguringDocuments({ deployment, configured }: Renderable)
 export function serializeSettings(renderable: Renderable): string {
   // The location of a value does not affect the output, and the kustomizations in `closure` are compared as files.
   const omitIrrelevant = (key: string, value: unknown): unknown =>
-    (key === 'address' && typeof value === 'object') || key === 'closure' ? undefined : value;
+    (key === 'address' && typeof value === 'object') || key === 'sourceMap' || key === 'closure' ? undefined : value;
   const { settings, deployment, configured } = renderable;
   return JSON.stringify([settings, deployment?.namespace, configured?.namespace], omitIrrelevant);
 }

@@ -1,3 +1,4 @@
+import { countLeading } from '../base/collections';
 import type { Span } from './tree';
 
 export interface Position {
@@ -19,12 +20,7 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    let line = 0;
-    for (let after = this.starts.length; after - line > 1;) {
-      const middle = (line + after) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) line = middle;
-      else after = middle;
-    }
+    const line = Math.max(0, countLeading(this.starts, (start) => start <= offset) - 1);
     return { line, character: offset - (this.starts[line] ?? 0) };
   }
 

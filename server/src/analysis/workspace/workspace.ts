@@ -1,3 +1,4 @@
+import { countLeading } from '../../base/collections';
 import { PersistentMap } from '../../base/persistent-map';
 import { Layout } from '../../deploy/layout';
 import { EMPTY_PLAN } from '../../deploy/plan';
@@ -121,15 +122,7 @@ export function areAllActive({ renders }: Workspace, renderables: readonly Rende
 /** Lists the keys of a map that are paths inside a folder, at any depth, in order. */
 export function listPathsBelow(files: PersistentMap<unknown>, folder: string): string[] {
   const sorted = files.sortedKeys();
-  const findFirstIndex = (start: string): number => {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((sorted[middle] ?? '') < start) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+  const findFirstIndex = (start: string): number => countLeading(sorted, (path) => path < start);
   // "0" is the character that follows "/".
   return sorted.slice(findFirstIndex(`${folder}/`), findFirstIndex(`${folder}0`));
 }
