@@ -7,6 +7,7 @@ import { findCommentedOutKeys, parseParameterFile } from '../syntax/parameter-fi
 import type { TreeNode } from '../syntax/tree';
 import {
   findAlias,
+  isInStem,
   isSampleOrPrivate,
   listTemplateAliases,
   parseFileName,
@@ -110,8 +111,13 @@ function selectTemplates(
     getBaseName(path).startsWith('.env') && !sharing.some(({ file }) => isInside(path, getFolder(file)));
   const hasEnoughKeys = declaredCount > 0 && declaredCount >= keys.length * (isDistantDotenv ? 1 : 0.5);
 
-  const named = (hasParameterExtension(path) ? nearby : hasEnoughKeys ? sharing : []).filter(measureAlias);
-  if (named.length > 0) return selectBest(selectBest(named, measureAlias), countKeys).map(toMatch);
+  // web.prod.param is for web.yaml even if every key in it is misspelt.
+  const isInFileName = ({ aliases }: NearbyTemplate): boolean => aliases.some((alias) => isInStem(path, alias));
+  const named = [
+    ...(hasEnoughKeys ? sharing.filter(measureAlias) : []),
+    ...(hasParameterExtension(path) ? nearby.filter(isInFileName) : []),
+  ];
+  if (named.length > 0) return selectBest(selectBest([...new Set(named)], measureAlias), countKeys).map(toMatch);
   if (!hasEnoughKeys) return [];
   // prod.env is for every Template, whereas frontend-prod.env is for the one that fits it best.
   const best = selectBest(sharing, countKeys);

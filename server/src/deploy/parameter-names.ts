@@ -36,8 +36,7 @@ export function listTemplateAliases(file: string, objectNames: readonly string[]
 /** Returns the longest of `aliases` that is in the name of a file, or is the name of its own folder. */
 export function findAlias(path: string, template: string, aliases: readonly string[]): string | undefined {
   const folder = isInside(template, getFolder(path)) ? '' : getBaseName(getFolder(path));
-  const isIn = (alias: string): boolean => findWords(getStem(path), alias) >= 0;
-  const named = aliases.filter((alias) => isIn(alias) || (alias === folder && !GENERIC.test(alias)));
+  const named = aliases.filter((alias) => isInStem(path, alias) || (alias === folder && !GENERIC.test(alias)));
   return named.sort((left, right) => right.length - left.length)[0];
 }
 
@@ -72,6 +71,10 @@ export function parseFileName(
   const [environment = ''] = segments.splice(segments.findLastIndex(isUsual), 1);
   const instance = segments.join('.');
   return { environment: isSpecific(environment) ? environment : undefined, instance, isUsual: isUsual(environment) };
+}
+
+export function isInStem(path: string, alias: string): boolean {
+  return findWords(getStem(path), alias) >= 0;
 }
 
 export function getStem(path: string): string {

@@ -4,6 +4,7 @@ import type { RenderId } from '../kubernetes/objects/origin';
 import type { DecodeOptions } from '../manifest/manifest';
 import type { Gap } from './gap';
 import type { Markers } from './markers';
+import type { SchemaViolation } from './schema-violation';
 
 /** The placeholder for the staging folder, a temporary folder for the files that must differ from those on disk. */
 export const STAGE = '\0';
@@ -15,6 +16,9 @@ export const STAGED_FOLDER = `${STAGE}/.chart`;
 export function toStagedPath(path: string): string {
   return `${STAGE}/${path.replace(/^\/+|:/g, '')}`;
 }
+
+/** Helm has this flag since 3.16. */
+export const SKIP_SCHEMA_FLAG = '--skip-schema-validation';
 
 export interface ProgramCommand {
   readonly program: string;
@@ -48,6 +52,8 @@ export interface Recipe {
   readonly helpers?: readonly string[];
   /** The reasons why parts of the input are left out. If there are no steps, nothing is rendered at all. */
   readonly gaps: readonly Gap[];
+  /** The first step is `helm template` on a chart that may have a values.schema.json, which the host makes safe to check. */
+  readonly checksSchema?: boolean;
   /** Present only for a marked run. */
   readonly markers?: Markers | undefined;
   /** The Secrets in the output must be kept, because a deployer may take values from them. */
@@ -93,7 +99,10 @@ export interface RenderFailure {
   readonly message: string;
 }
 
-export type RenderOutcome = { readonly output: string } | { readonly failure: RenderFailure };
+export type RenderOutcome = ({ readonly output: string } | { readonly failure: RenderFailure }) & {
+  /** Present if Helm has rejected the values because of a schema. Any output comes from a run without the check. */
+  readonly violations?: readonly SchemaViolation[] | undefined;
+};
 
 export interface RenderResult {
   readonly job: RenderJob;

@@ -14,6 +14,7 @@ import type { UnfetchedValues } from './helm/release';
 import type { Recipe, RenderFailure, RenderRequest } from './job';
 import type { MarkedOutput } from './markers';
 import type { Remote, RemoteLocator } from './remotes';
+import type { RejectedValue, SchemaViolation } from './schema-violation';
 import type { FileLookup, Tracer } from './trace';
 import type { ValueReferences } from './unused-value';
 
@@ -184,6 +185,12 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
   createRecipe(renderable: Renderable<Settings>, files: FileView, request: RenderRequest): Recipe;
   createTracer(renderable: Renderable<Settings>, run: RunView): Tracer;
   findUnusedValues(renderable: Renderable<Settings>, run: RunView, trace: Tracer, files: FileView): ValueReferences;
+  /** Finds where the values that a run has rejected are written. */
+  locateViolations?(
+    renderable: Renderable<Settings>,
+    violations: readonly SchemaViolation[],
+    sources: Pick<RunView, 'getFile' | 'memo' | 'resolveAddress'>,
+  ): RejectedValue[];
   /** Predicts the namespace of the output without rendering it. Returns undefined if there may be several. */
   predictNamespace?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** Creates patches that change this render alone, for fields that none of `ownFiles` has a place for. */

@@ -2,6 +2,7 @@ import { autoscalerConflict } from './autoscaling/autoscaler-conflict';
 import { hpaMissingRequest } from './autoscaling/hpa-missing-request';
 import { vpaBounds } from './autoscaling/vpa-bounds';
 import { patchMisses } from './deployment/patch-misses';
+import { schemaViolation } from './deployment/schema-violation';
 import { unusedValues } from './deployment/unused-values';
 import { analysisLimit } from './document/analysis-limit';
 import { invalidCount, misspeltKind } from './document/invalid-fields';
@@ -73,6 +74,7 @@ export const RULES: readonly Rule[] = [
   tinyMemoryLimit,
   unusedValues,
   patchMisses,
+  schemaViolation,
   missingRequest,
   missingMemoryLimit,
   missingCpuLimit,

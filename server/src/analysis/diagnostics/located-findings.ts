@@ -15,6 +15,7 @@ import { areAllActive, listActiveRenders, listManifests, type Render } from '../
 import { checkDocumentText, checkManifest, type RuleFinding } from './checker';
 import { findPin, findSourceLocation, type SourceLocation } from './locations';
 import { applyAssumption, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
+import { listSchemaFindings } from './schema-findings';
 import { findUnusedValuesInFile, findValuesSyntaxError } from './unused-value-findings';
 
 export interface LocatedFinding extends RuleFinding {
@@ -49,6 +50,8 @@ export function* listLocatedFindings(context: AnalysisContext, source: SourceFil
   const { memo } = context.services;
   const { path, options } = source;
   const located = [...((yield* context.onceInSteps(locatePinnedFindings, undefined)).get(path) ?? [])];
+  for (const found of listSchemaFindings(context, path))
+    located.push(attachLocation(found, found.location, { rendered: true, target: found.target }));
   for (const render of listActiveRenders(context.workspace, path))
     for (const found of (yield* getTracedFindings(context, render)).byFile.get(path) ?? []) located.push(found);
   const isListed = layout.findIncluders(path).length > 0;

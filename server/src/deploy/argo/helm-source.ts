@@ -101,10 +101,19 @@ export function readReleaseOptions(
   );
   const values = [...files, ...readInlineValues(settings, files.length > 0 || isPinnedPath(chart.folder))];
   const apiVersions = helm.strings('apiVersions');
+  const skipsSchema = helm.get('skipSchemaValidation').isTrue;
   // A values file cannot be read if it is a URL, or if its path still has a template action or a variable.
   const unreadable = entries.find((entry) => /:\/\/|\{\{|\$\{|\$ARGOCD_/.test(entry));
   return {
-    options: { name: replaceUnknownVariables(name), values, parameters, namespace, kubeVersion, apiVersions },
+    options: {
+      name: replaceUnknownVariables(name),
+      values,
+      parameters,
+      namespace,
+      kubeVersion,
+      apiVersions,
+      skipsSchema,
+    },
     assumption: unreadable
       ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
       : resolved.find(({ assumption }) => assumption)?.assumption,

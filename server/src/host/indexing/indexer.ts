@@ -3,10 +3,11 @@ import { isDeepEqual } from '../../base/collections';
 import { getBaseName, getFolder, isBelowAny, isInside, isInsideAny } from '../../base/paths';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Repository } from '../../deploy/sources';
+import { hasParameterExtension } from '../../manifest/openshift';
 import { isTemplateOrCode } from '../../manifest/sizes/formats';
 import { FETCHED_MARK, isFetchedPath } from '../../render/remotes';
 import { getCacheFolder, REAL_DISK, type Disk } from '../files/disk';
-import { isInSkippedFolder, listSettingsFiles } from '../files/workspace-files';
+import { isIndexable, isInSkippedFolder, listSettingsFiles } from '../files/workspace-files';
 import { listRepositories } from '../git/repositories';
 import { DiskMirror, type FileRequest, type OnScanProgress } from './disk-mirror';
 import { GIT_IGNORE_FILE } from './git-ignore';
@@ -168,6 +169,9 @@ export class Indexer {
     // A template or a code file needs only a digest, unless an entry file or the user asks for its text.
     if (isListed && isTemplateOrCode(path) && named !== 'text' && !this.included.has(path))
       return { need: 'digest', isListed };
+    // A file such as .env is listed in case it lies near an OpenShift Template, and is not read unless something names it.
+    if (isListed && !isIndexable(path) && !hasParameterExtension(path) && !isTemplateOrCode(path))
+      return { need: this.included.has(path) ? 'text' : (named ?? 'name'), isListed };
     // A named JSON file that is not a manifest may hold values, or the parameters of an ApplicationSet.
     const need =
       named === 'text' && path.endsWith('.json') ? 'any text' : isListed || this.included.has(path) ? 'text' : named;

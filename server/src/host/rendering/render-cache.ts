@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import { FILTER_VERSION } from '../../deploy/output-filter';
-import type { RenderJob } from '../../render/job';
+import type { RenderJob, RenderOutcome } from '../../render/job';
 import { getCacheFolder, getStamp, REAL_DISK, tryOrUndefined, type Disk } from '../files/disk';
 
 export const MOST_CACHED_MEGABYTES = 256;
@@ -16,6 +16,7 @@ export interface CachedRun {
   /** The versions of the programs that produced the output. */
   readonly versions: string;
   readonly output: string;
+  readonly violations?: RenderOutcome['violations'];
 }
 
 const fileHashes = new Map<string, { stamp: string; hash: string }>();

@@ -13,6 +13,8 @@ import { readProgramVersions } from '../programs/program-version';
 import { runProgram, type RunOptions } from '../programs/run-program';
 import { hasIgnoredInput, redactPrivateInputs } from './private-inputs';
 import { computeCacheKey, readCached, writeCached } from './render-cache';
+import { runWithSchemaCheck } from './schema-check';
+import { parseSchemaErrors } from './schema-errors';
 import { createTempFolder, removeTempFolderLater, writeStagedFiles } from './stage';
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -35,6 +37,7 @@ export interface RenderOptions {
 /** Runs a job, unless its output is cached. The job is repeated if an input is written while it runs. */
 export async function render(job: RenderJob, renderOptions: RenderOptions): Promise<RenderOutcome> {
   const { timeoutSeconds, signal, userFolder, disk } = renderOptions;
+  if (job.output !== undefined) return { output: (await runInSlices(filterOutput(job.output, job))).text };
   if (job.steps.length === 0) return { failure: { cause: 'failed', message: job.gaps[0]?.reason ?? '' } };
   const env = { ...GO_VARIABLES, ...OFFLINE_VARIABLES, KUBECONFIG: resolveKubeconfig(userFolder) };
   // A fetched copy must not choose which version a shim runs, and an earlier commit's folder may be gone.
@@ -45,21 +48,23 @@ export async function render(job: RenderJob, renderOptions: RenderOptions): Prom
   for (let attempt = 1; ; attempt++) {
     const key = computeCacheKey(job, disk);
     const cached = key === undefined ? undefined : readCached(key);
-    if (cached && cached.versions === (await readVersions(job, options))) return { output: cached.output };
+    if (cached && cached.versions === (await readVersions(job, options)))
+      return { output: cached.output, violations: cached.violations };
     const before = readStamps();
-    const outcome = await runSteps(job, disk, options);
+    const outcome = await runWithSchemaCheck(job, disk, (version) => runSteps(version, disk, options));
     const areInputsUnchanged = readStamps() === before;
     const hasTimedOut = 'failure' in outcome && outcome.failure.cause === 'timeout';
     if (attempt < MAX_ATTEMPTS && !hasTimedOut && !signal.aborted && !areInputsUnchanged) continue;
     if ('failure' in outcome) return outcome;
+    const { violations } = outcome;
     const isKeyValid = areInputsUnchanged && key !== undefined && key === computeCacheKey(job, disk);
     const { text, isCacheable } = await runInSlices(filterOutput(outcome.output, job));
     // A deployer's values are kept whole, and a git-ignored file may have put a credential under any key.
     if (isKeyValid && isCacheable && !((job.isRawOutput ?? mayHoldDeployer(text)) && hasIgnoredInput(job, disk)))
       void readVersions(job, options).then((versions) => {
-        if (versions !== undefined) writeCached(key, { versions, output: text });
+        if (versions !== undefined) writeCached(key, { versions, output: text, violations });
       });
-    return { output: text };
+    return { output: text, violations };
   }
 }
 
@@ -100,6 +105,8 @@ async function runFirstInstalled(
     const result = await runProgram(program, args, { ...options, env: { ...options.env, ...variables } });
     if ('output' in result) return result;
     const { cause } = result;
+    const violations = job.checksSchema && cause === 'failed' ? parseSchemaErrors(result.message) : undefined;
+    if (violations) return { failure: { cause: 'failed', message: 'a schema rejects the values' }, violations };
     if (whenTooOld && /^Error: unknown flag: /m.test(result.message))
       return { failure: { cause: 'missing', message: whenTooOld } };
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);

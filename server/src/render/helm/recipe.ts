@@ -3,14 +3,22 @@ import { getBaseName, getFolder, getRoot, relativeTo, resolveFrom } from '../../
 import { isBefore, TESTED_VERSION } from '../../kubernetes/version';
 import { toYaml } from '../../syntax/plain-data';
 import { failedGap, unfetchedGap, type Gap } from '../gap';
-import { STAGE, STAGED_FOLDER, toStagedPath, type Recipe, type RenderRequest, type StagedFile } from '../job';
+import {
+  SKIP_SCHEMA_FLAG,
+  STAGE,
+  STAGED_FOLDER,
+  toStagedPath,
+  type Recipe,
+  type RenderRequest,
+  type StagedFile,
+} from '../job';
 import { buildCommands } from '../kustomize/build';
 import type { FileView, Renderable } from '../renderer';
 import { DEFAULTS_FILE, type ChartPart, type Release } from './release';
 import { markRelease } from './values';
 
 const NEEDS_NEWER_HELM =
-  'a chart with a values.schema.json or a packaged dependency needs Helm 3.16 or later, so upgrade the helm on PATH';
+  'rendering a chart without checking its values.schema.json needs Helm 3.16 or later, so upgrade the helm on PATH';
 
 export function nameInlineFile(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
@@ -46,6 +54,8 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
   const mayHaveSchema = renderable.sources.folders.some((chartFolder) =>
     files.listFiles(chartFolder).some((path) => /\/values\.schema\.json$|\.tgz$/.test(path)),
   );
+  // A schema could reject the markers, and has no effect on the output.
+  const checksSchema = mayHaveSchema && !isMarked && release.skipsSchema !== true;
   const args = [
     'template',
     chart,
@@ -54,8 +64,7 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
     // Without this flag, Helm would use the namespace of the user's current context.
     `--namespace=${release.namespace ?? namespace ?? 'default'}`,
     ...(release.name === undefined ? [] : [`--name-template=${release.name.replace(/[{}]/g, '')}`]),
-    // A schema may refer to others on the network, and does not affect the output. Helm has this flag since 3.16.
-    ...(mayHaveSchema ? ['--skip-schema-validation'] : []),
+    ...(mayHaveSchema && !checksSchema ? [SKIP_SCHEMA_FLAG] : []),
     // Helm reads this flag as CSV.
     ...valuesFiles.map((path) => `--values=${/[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path}`),
     ...release.parameters.map(
@@ -72,7 +81,7 @@ export function createHelmRecipe(renderable: Renderable<Release>, files: FileVie
       { commands: buildCommands(workDir, []) },
     ];
   }
-  return { steps, stage, gaps, markers: marked?.markers, takesSecrets: release.takesSecrets };
+  return { steps, stage, gaps, checksSchema, markers: marked?.markers, takesSecrets: release.takesSecrets };
 }
 
 /** Matches the values files of other environments, which are in the chart's folder too. */

@@ -55,6 +55,8 @@ export interface ReleaseOptions {
   /** The chart's own values.yaml applies only if `values` lists it. */
   readonly dropsDefaults?: boolean;
   readonly takesSecrets?: boolean;
+  /** The deployer tells Helm not to check the values against values.schema.json. */
+  readonly skipsSchema?: boolean;
   /** The namespace that templates see, if it differs from the namespace that the objects go to. */
   readonly namespace?: string | undefined;
   readonly kubeVersion?: string | undefined;

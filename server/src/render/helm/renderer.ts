@@ -2,6 +2,7 @@ import { listConfiguringDocuments, type Renderer } from '../renderer';
 import { CHART_FILE_NAMES, Charts, readChartFile } from './charts';
 import { createHelmRecipe, matchOtherValuesFiles } from './recipe';
 import { appendsUnitSuffix } from './references';
+import { locateViolations } from './rejected-values';
 import { DEFAULTS_FILE, type Release } from './release';
 import { createHelmTracer } from './trace';
 import { findUnusedValues } from './unused-values';
@@ -38,5 +39,6 @@ export const helm: Renderer<Release, Charts> = {
   createRecipe: createHelmRecipe,
   createTracer: createHelmTracer,
   findUnusedValues,
+  locateViolations,
   appendsUnitSuffix,
 };
