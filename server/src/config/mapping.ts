@@ -88,12 +88,17 @@ export function setEnvironmentContext(
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
   const expected = new Map(grouping.environments).set(environment, {
+    kubernetesVersion: undefined,
+    ...entry,
     name: environment,
     context,
-    kubernetesVersion: entry?.kubernetesVersion,
   });
+  const toComparable = (entries: typeof grouping.environments): unknown => JSON.parse(JSON.stringify([...entries]));
   const editedConfig = readConfig(file, editedText, rules);
-  if (editedConfig.errors.length > 0 || !isDeepEqual([...editedConfig.grouping.environments], [...expected]))
+  if (
+    editedConfig.errors.length > 0 ||
+    !isDeepEqual(toComparable(editedConfig.grouping.environments), toComparable(expected))
+  )
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };

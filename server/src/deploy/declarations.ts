@@ -63,6 +63,11 @@ export function mayHoldDeployer(text: string): boolean {
   return listDeployerKinds(text).length > 0;
 }
 
+/** Searches a text, which may be a template, for a deployer or for a setting of any tool. */
+export function mayChangePlan(text: string): boolean {
+  return mayHoldDeployer(text) || DEPLOYMENT_TOOLS.some((tool) => tool.mayHoldSettings?.(text));
+}
+
 /** Whether a file deploys things that the plan cannot include: it is a Helmfile, or a template of deployers. */
 export function deploysByOtherTool(path: string, text: string): boolean {
   return HELMFILE.test(path) || (isTemplateOrCode(path) && mayHoldDeployer(text));

@@ -3,11 +3,13 @@ import { getOrCreate, groupBy, groupByEach } from '../base/collections';
 import { findCommonFolder, getBaseName, getFolder, relativeTo } from '../base/paths';
 import type { Deployment } from '../render/deployment';
 import { toCanonicalUrl } from '../render/remotes';
+import { getSoleItem } from '../render/trace';
 import { toCurrentRevision, toNextRevision } from '../targets/pins';
 import type { Project } from '../targets/project';
 import { isDeployer } from './declarations';
 import { SCOPE_SEPARATOR, type PlanInputs } from './expansion';
 import { holdsApplications, holdsClusters, isClusterName, isGeneralName } from './folder-words';
+import type { PassRecord } from './pass-record';
 import { isNextRevision } from './pinned-deployments';
 import { UNNAMED, type DeployRoot } from './roots';
 import type { Declaration } from './tool';
@@ -41,6 +43,7 @@ export class EnvironmentNames {
   constructor(
     roots: readonly DeployRoot[],
     deployments: readonly Deployment[],
+    ownClusters: PassRecord['ownClusters'],
     private readonly inputs: PlanInputs,
   ) {
     const rootFolders = listRootFolders(roots, inputs);
@@ -54,7 +57,7 @@ export class EnvironmentNames {
       const { folder, path, project, isDeployed } = rootFolder;
       // The config may name an environment by its folder, and then has the last word.
       const configured = [this.shortNames.get(UNNAMED + folder), path].find((name) => this.isConfigured(name, project));
-      const name = isDeployed ? configured : path;
+      const name = isDeployed ? (configured ?? getSoleItem([...(ownClusters.get(UNNAMED + folder) ?? [])])) : path;
       if (name !== undefined) this.setName(rootFolder, name);
       return name === undefined;
     });

@@ -8,6 +8,7 @@ import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
 import { toCurrentRevision } from '../targets/pins';
 import { isDeployer, isParsable } from './declarations';
+import { PassRecord, type EarlierPasses } from './pass-record';
 import { applyPins, holdsPin, isNextRevision, listSourcePaths, planNextRevision } from './pinned-deployments';
 import { SourceResolver, type WorkspaceFiles } from './sources';
 import { readData, type Declaration, type DeclarationReference, type DeploySpec, type RenderSource } from './tool';
@@ -21,7 +22,7 @@ export const SCOPE_SEPARATOR = '\x01';
 export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' };
 
 /** Everything that a plan is made from. */
-export interface PlanInputs extends WorkspaceFiles {
+export interface PlanInputs extends WorkspaceFiles, EarlierPasses {
   /** The folders of examples and test fixtures, sorted. */
   readonly exampleFolders: readonly string[];
   /** Returns the folder of examples or test fixtures that a file or a folder is in, if any. */
@@ -71,6 +72,7 @@ interface PlannedDeployer {
 
 export class Expansion {
   readonly sources: SourceResolver;
+  readonly record: PassRecord;
   readonly renderables: Renderable[] = [];
   /** The deployments of each file that is applied without rendering. */
   readonly placements = new Map<string, Deployment[]>();
@@ -100,6 +102,7 @@ export class Expansion {
 
   constructor(private readonly inputs: PlanInputs) {
     this.sources = new SourceResolver(inputs);
+    this.record = new PassRecord(inputs);
     this.sourcesInFiles = [...inputs.declarations.values()].flat().filter(({ role }) => role === 'source');
   }
 
@@ -111,6 +114,8 @@ export class Expansion {
         ? (context.namespace ?? written.namespace)
         : (written.namespace ?? context.namespace);
       const declaration = { ...written, namespace };
+      this.record.addDeclaration(declaration, context);
+      if (declaration.role === 'setting') continue;
       if (isDeployer(declaration)) this.queue.push({ deployer: declaration, context });
       else {
         const sameName = getOrCreate(this.deployed, toObjectKey(context, declaration), () => []);
@@ -196,7 +201,7 @@ export class Expansion {
     const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
     const { sources } = this;
     const [planned, pins] = sources.pins.collect(
-      () => tool.plan({ ...object, readRender, sources }),
+      () => tool.plan({ ...object, ...this.record.describePlace(deployer, context), readRender, sources }),
       isNextRevision(context),
     );
     const specs =
@@ -224,7 +229,7 @@ export class Expansion {
         context: { ...context, ...planNextRevision(context.environment, pins) },
         isRepeated: true,
       });
-    for (const { source, ...spec } of specs) {
+    for (const { source, ...spec } of specs.flatMap((planned) => this.record.admit(planned, context))) {
       // The working tree's files are not checked again if something else deploys them all.
       if (isRepeated && listSourcePaths(source).every((path) => this.claims.has(path))) continue;
       const deployment = applyPins(this.toDeployment(spec, deployer, context), source, context, this.inputs);

@@ -32,7 +32,7 @@ interface OutputFilter extends Pick<AllowList, 'keepsField'> {
 }
 
 /** Part of the cache key. Raise it whenever the filter starts to keep something that it used to remove. */
-export const FILTER_VERSION = 2;
+export const FILTER_VERSION = 3;
 
 const NAME = { file: '' };
 const HELM_ANNOTATION = /^helm\.sh\//;
@@ -63,8 +63,9 @@ function filterDocument(text: string, { job, isReadByTool, keepsField }: OutputF
   });
   if (!manifest) return { text: '', isCacheable: true };
   const declarations = listDeclarations(new SourceFile(NAME, text, job.decoding, [{ manifest, offset: 0 }]));
-  // Any deployer of the tool may take values from a ConfigMap or a Secret in this output.
-  if (isReadByTool && declarations.some(({ role }) => role === 'store')) return { text, isCacheable: false };
+  // Any deployer of the tool may take values from a ConfigMap or a Secret in this output. A setting may be a Secret too.
+  if (declarations.some(({ role }) => role === 'setting' || (isReadByTool && role === 'store')))
+    return { text, isCacheable: false };
   // Any other document with a deployer or a source is kept whole too. A List may hold confidential objects beside it.
   if (declarations.some(({ role }) => role !== 'store'))
     return { text, isCacheable: manifest.objects.length === 1 && !mayHoldCredential(text) };

@@ -10,13 +10,15 @@ import { kustomize } from '../render/kustomize/renderer';
 import type { Remote } from '../render/remotes';
 import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer';
 import type { NotDeployedReason } from '../targets/target-object';
+import type { AssumedRoots } from './alternatives';
 import { isDeployer, isParsable } from './declarations';
 import { EnvironmentNames } from './environment-names';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
 import { classifyStandalone, listDescribedProjects, markNotDeployed } from './not-deployed';
 import { NO_TEMPLATES, planTemplates, type TemplatePlan } from './openshift-templates';
+import { expandInPasses, listWrittenSettings, type FinalPass } from './passes';
 import type { RevisionQuery } from './revisions';
-import { expandRoots, findRootCandidates, type DeployRoot } from './roots';
+import { findRootCandidates, type DeployRoot } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
 import { guessReleases } from './values/guess';
@@ -49,6 +51,7 @@ export interface Plan {
   /** The remotes that deployers take from the cache. */
   readonly remotes: readonly Remote[];
   readonly assumedSources: readonly AssumedSource[];
+  readonly assumedRoots: readonly AssumedRoots[];
   /** The revisions that deployers name in this repository, and that may be tags or commits. */
   readonly revisionQueries: readonly RevisionQuery[];
   /** The paths that planning has read or looked for, beyond the inputs of `renderables`. */
@@ -74,6 +77,7 @@ export const EMPTY_PLAN: Plan = {
   fittingCharts: {},
   remotes: [],
   assumedSources: [],
+  assumedRoots: [],
   revisionQueries: [],
   reads: { sources: NO_PATHS, data: NO_PATHS },
   valuesFiles: [],
@@ -81,11 +85,12 @@ export const EMPTY_PLAN: Plan = {
 };
 
 export function* createPlan(inputs: PlanInputs): Task<Plan> {
-  const { standalone, candidates, expansion, roots, readsKeys, fittingCharts } = yield* followAndGuess(inputs);
+  const { standalone, candidates, expansion, roots, assumedRoots, readsKeys, fittingCharts } =
+    yield* followAndGuess(inputs);
   const { sources } = expansion;
   const describedProjects = listDescribedProjects(expansion, inputs);
   const classify = classifyStandalone(standalone, describedProjects, inputs);
-  const names = new EnvironmentNames(roots, listDeployments(expansion), inputs);
+  const names = new EnvironmentNames(roots, listDeployments(expansion), expansion.record.ownClusters, inputs);
   const withName = (deployment: Deployment): Deployment => names.apply(deployment);
   const renders = [...selectUndeployed(standalone, candidates, roots, expansion, classify), ...expansion.renderables];
   const { renderables: processed, ...templates } = planTemplates(inputs, renders, expansion.placements);
@@ -117,6 +122,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     fittingCharts,
     remotes: [...sources.remotes.values()],
     revisionQueries: [...sources.pins.queries.values()],
+    assumedRoots: assumedRoots.filter(({ sentence }) => sentence),
     assumedSources: [...sources.assumed.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },
@@ -141,11 +147,9 @@ export function listRemotesInUse({ remotes, renderables }: Plan): Remote[] {
   return [...remotes, ...renderables.flatMap((renderable) => renderable.renderer.listRemotes(renderable))];
 }
 
-interface Followed {
+interface Followed extends FinalPass {
   readonly standalone: readonly Renderable[];
   readonly candidates: readonly DeployRoot[];
-  readonly roots: readonly DeployRoot[];
-  readonly expansion: Expansion;
 }
 
 /** Follows the deployers, and then matches the files that they leave to charts. Those releases may hold deployers too. */
@@ -153,7 +157,7 @@ function* followAndGuess(inputs: PlanInputs): Task<Followed & Pick<Plan, 'readsK
   function* follow(guessed: readonly Renderable[]): Task<Followed> {
     const standalone = listStandaloneRenders(inputs, guessed);
     const candidates = yield* findRootCandidates(standalone, inputs);
-    return { standalone, candidates, ...(yield* expandRoots(candidates, inputs)) };
+    return { standalone, candidates, ...(yield* expandInPasses(standalone, candidates, inputs)) };
   }
   const first = yield* follow((yield* guessReleases(inputs)).releases);
   if (first.standalone.every(({ renderer, folder }) => renderer !== helm || first.expansion.claims.has(folder)))
@@ -201,6 +205,7 @@ function namePlacements({ placements }: Expansion, names: EnvironmentNames, inpu
 /** Returns what would be rendered if no deployer were followed. */
 function listStandaloneRenders(inputs: PlanInputs, guessed: readonly Renderable[]): Renderable[] {
   const { catalog, declarations } = inputs;
+  const installed = listWrittenSettings(inputs).filter(({ declaration }) => declaration.buildOptions);
   const guessesByChart = groupBy(guessed, ({ folder }) => folder);
   return catalog.renderables
     .filter(({ file }) => inputs.isUserFile(file))
@@ -208,7 +213,10 @@ function listStandaloneRenders(inputs: PlanInputs, guessed: readonly Renderable[
       const { renderer, folder, sources, configured } = renderable;
       if (renderer === kustomize) {
         const objects = sources.files.flatMap((file) => declarations.get(file) ?? []);
-        const options = objects.find(({ role, tool }) => role !== 'store' && tool.buildOptions)?.tool.buildOptions;
+        const { root } = inputs.findProject(renderable.file);
+        const options =
+          objects.find(({ role, tool }) => role !== 'store' && tool.buildOptions)?.tool.buildOptions ??
+          installed.find(({ home }) => inputs.findProject(home).root === root)?.declaration.buildOptions;
         return [options ? catalog.get(kustomize).build(folder, options) : renderable];
       }
       const guesses = renderer === helm ? (guessesByChart.get(folder) ?? []) : [];

@@ -29,6 +29,8 @@ export interface DeploymentTool {
   affectsPlan?(path: string, oldText: string | undefined, newText: string | undefined): boolean;
   /** Whether the tool may read the labels, ConfigMaps, Secrets and variables in an output that has deployers. */
   mayReadOutput?(output: string): boolean;
+  /** Searches a text, which may be a template, for a setting that `findDeclarations` would return. */
+  mayHoldSettings?(text: string): boolean;
   /** Matches the `group/kind` of the objects whose `resources` blocks are values or patches, and are not pods. */
   readonly valueHolders?: RegExp;
   /** Maps a deployer's key to another key under which the same values can be written. */
@@ -44,8 +46,8 @@ export interface DeploymentTool {
 }
 
 interface DeclarationTraits {
-  /** A source is a repository that a deployer refers to, and a store is a ConfigMap or a Secret. */
-  readonly role: 'deployer' | 'source' | 'store';
+  /** A source is a repository that a deployer refers to, a store is a ConfigMap or a Secret, and a setting configures the tool. */
+  readonly role: 'deployer' | 'source' | 'store' | 'setting';
   /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
   readonly deploysFolders?: boolean | undefined;
   /** Where the folders of two environments have the same last segment, the higher priority gets it as its name. */
@@ -66,6 +68,8 @@ export interface DeclaredObject extends Deployer, DeclarationTraits {
   /** Absent where the declaration is a whole file, rather than a Kubernetes object. */
   readonly manifest?: Manifest;
   readonly isNonSyncHook?: boolean | undefined;
+  /** For a setting, how the tool builds every kustomization. */
+  readonly buildOptions?: BuildOptions;
   /** The fields of an object that a controller makes from what is written at `address`. */
   readonly generated?: unknown;
 }
@@ -76,6 +80,12 @@ export interface Declaration extends DeclaredObject {
   readonly text: string;
   /** Parses all of `text`. The decoded manifest has only the fields that concern resources. */
   readonly parse: () => Data;
+}
+
+export interface Setting {
+  readonly declaration: Declaration;
+  /** The deployer's root deploys its `own` settings, and is taken to have the `shared` ones. The others are `foreign`. */
+  readonly reach: 'own' | 'shared' | 'foreign';
 }
 
 /** Returns all fields of a declared object, with paths that start at the object. */
@@ -90,6 +100,10 @@ export interface DeployerObject {
   /** The workspace file that holds the deployer, or that leads to the render which produces it. */
   readonly home: string;
   readonly sources: SourceResolver;
+  /** The tool's settings in the deployer's project. */
+  readonly settings: readonly Setting[];
+  /** The cluster that the deployer is in has been named by the config or by another deployer. */
+  readonly isClusterNamed: boolean;
   readonly namespace: string | undefined;
   /** Unless the source is optional, planning waits for other deployers to supply a source that is not yet deployed. */
   readonly findSource: (reference: DeclarationReference, isOptional?: boolean) => Declaration | undefined;

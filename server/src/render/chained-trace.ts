@@ -4,8 +4,9 @@ import { childOrigin, type Origin, type RenderId } from '../kubernetes/objects/o
 import type { Manifest } from '../manifest/manifest';
 import type { AddressLookup } from './address';
 import type { Deployment } from './deployment';
+import { createVariableTracer } from './parameter-trace';
 import type { Renderable } from './renderer';
-import { exactTrace, findNode, inexactTrace, type Trace, type Tracer } from './trace';
+import { exactTrace, inexactTrace, type Trace, type Tracer } from './trace';
 
 export interface Upstream {
   readonly resolveAddress: AddressLookup;
@@ -14,8 +15,6 @@ export interface Upstream {
   readonly isFetched: (path: string) => boolean;
 }
 
-/** Matches a value that is nothing but one variable: `${name}`, `${name:=default}` or `{{ .name }}`. */
-const LONE_VARIABLE = /^\$\{(\w+)(?::?[=-][^}]*)?\}$|^\{\{-?\s*\.?([\w.]+)\s*-?\}\}$/;
 /** Scales the layers of a parent render so that they all fall between two layers of its child. */
 const PARENT_LAYER = 1e-3;
 
@@ -24,15 +23,7 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
   if (!deployment?.by && !upstream.isFetched(file))
     return (rendered, path) => moveToEditableFile(direct(rendered, path), upstream) ?? direct(rendered, path);
   const deployer = deployment?.by && upstream.resolveAddress(deployment.by.address);
-  const variables = { ...deployment?.parameters, ...deployment?.substitution?.variables };
-  const followVariable = (trace: Trace): Trace => {
-    const node = findNode(trace.origin);
-    if (node?.kind !== 'scalar' || !node.placeholder || trace.origin.path.at(-1) === 'name') return trace;
-    const [, shellName, templateName] = LONE_VARIABLE.exec(node.text) ?? [];
-    const address = variables[shellName ?? templateName ?? '']?.address;
-    const origin = address && upstream.resolveAddress(address);
-    return origin ? { ...trace, origin, layer: -1, places: [origin, ...trace.places] } : { ...trace, exact: false };
-  };
+  const followVariable = createVariableTracer(deployment, upstream.resolveAddress);
   /** A pinned file is represented by its pin, and so is a deployer that is written in one. */
   const traceToDeployer = (found: Trace | undefined): Trace | undefined => {
     const isPinned = !!deployment?.pins?.length && deployment.notDeployed !== 'pinned';
@@ -45,7 +36,7 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
   return (rendered, path) => {
     const found = direct(rendered, path);
     const editable = moveToEditableFile(
-      found?.exact && Object.keys(variables).length > 0 ? followVariable(found) : found,
+      found?.exact ? followVariable(found, { document: rendered, path }) : found,
       upstream,
     );
     // A deployer identifies an object better than a Chart.yaml or a kustomization does.

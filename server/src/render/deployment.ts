@@ -1,4 +1,5 @@
 // Describes how a render or a file reaches a cluster: through which deployer, and into which environment.
+import type { FieldPath } from '../kubernetes/objects/origin';
 import type { DeployDestination } from '../targets/bindings';
 import type { Pin } from '../targets/pins';
 import type { Address } from './address';
@@ -15,8 +16,6 @@ export interface Deployer {
 export interface Variable {
   readonly value: string;
   readonly address: Address | undefined;
-  /** The value is the number 0 or `false`, which a Go template treats as empty. The strings "0" and "false" are not. */
-  readonly isZeroValue?: boolean;
 }
 
 export type Variables = Readonly<Record<string, Variable>>;
@@ -39,11 +38,25 @@ export interface Deployment extends DeployDestination {
   readonly ownFiles: readonly string[];
   /** The parameters that were filled into the deployer's own template. */
   readonly parameters?: Variables | undefined;
+  readonly templatePatch?: TemplatePatch | undefined;
+  /**
+   * Set if the deployer does not name its cluster, but has `selected` it among the known ones, or deploys to its `own`,
+   * whose name is known. Where several roots are alternatives, such a cluster belongs to only one of them.
+   */
+  readonly clusterChoice?: 'selected' | 'own' | undefined;
   /** For a gap, every file and folder that the source may read, if the deployer's own text does not show them. */
   readonly namedPaths?: readonly string[];
   readonly substitution?: Substitution | undefined;
   /** If the chart is not fetched, the values that it would be given. */
   readonly unfetchedValues?: UnfetchedValues | undefined;
+}
+
+/** A template whose output is merged into the deployer's own template. */
+export interface TemplatePatch {
+  readonly address: Address;
+  readonly text: string;
+  /** The fields of the deployer's document that the output replaces. */
+  readonly paths: readonly FieldPath[];
 }
 
 /** The variables that a deployment tool replaces in the output of a render. */
@@ -54,4 +67,14 @@ export interface Substitution {
   readonly hasSecrets: boolean;
   /** Returns the output as it reaches the cluster. */
   readonly apply: (output: string, substitution: Substitution) => string;
+}
+
+const LONE_VARIABLE =
+  /^\$\{(\w+)(?::?[=-][^}]*)?\}$|^\{\{-?\s*\$?\.?([\w./-]*\w)\s*(?:\|\s*(?:quote|toString|default [^|{}]+?)\s*)*-?\}\}$/;
+const LONE_LOOKUP = /^\{\{-?\s*index \$?\.([\w.]+) +"([^"]+)"\s*-?\}\}$/;
+
+/** Returns the name of the variable that a text consists of: `${name}`, `{{ .name | quote }}` or `{{ index .map "key" }}`. */
+export function findLoneVariable(text: string): string | undefined {
+  const [, shellName, templateName] = LONE_VARIABLE.exec(text) ?? [];
+  return shellName ?? templateName ?? LONE_LOOKUP.exec(text)?.slice(1).join('.');
 }

@@ -1,7 +1,7 @@
 // Decides the order in which a plan is rendered. The order never decides what is left out.
 import { getOrCreate } from '../../base/collections';
 import { isInside } from '../../base/paths';
-import { mayHoldDeployer } from '../../deploy/declarations';
+import { mayChangePlan } from '../../deploy/declarations';
 import type { Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
 import { getSavedFiles, type SavedFiles } from './file-view';
@@ -94,6 +94,6 @@ function createSearch({ view }: SavedFiles): SearchInputs['search'] {
   return (path) =>
     getOrCreate(byPath, path, () => {
       const text = view.getText(path) ?? '';
-      return { deployers: mayHoldDeployer(text), policy: POLICY_KIND.test(text) };
+      return { deployers: mayChangePlan(text), policy: POLICY_KIND.test(text) };
     });
 }

@@ -3,7 +3,7 @@ import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../
 import type { Memo } from '../../base/memo';
 import { isInside, isInsideAny, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { listDeclarations, mayHoldDeployer, toUnparsedFile } from '../../deploy/declarations';
+import { listDeclarations, mayChangePlan, toUnparsedFile } from '../../deploy/declarations';
 import { findExampleFolder, listExampleFolders, mayAffectExampleFolders } from '../../deploy/examples';
 import type { PlanInputs } from '../../deploy/expansion';
 import { createPlan, type Plan } from '../../deploy/plan';
@@ -160,7 +160,7 @@ function canAffectPlan(result: RenderResult | undefined, memo: Memo): boolean {
 
 /** A job keeps its Secrets when its output may supply a source or values to a deployer in another render. */
 function mayHoldDeclarations({ job, outcome }: RenderResult): boolean {
-  return 'output' in outcome && (job.secrets === 'needed' || mayHoldDeployer(outcome.output));
+  return 'output' in outcome && (job.secrets === 'needed' || mayChangePlan(outcome.output));
 }
 
 function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {

@@ -2,74 +2,130 @@
 import { uniqueBy } from '../../base/collections';
 import { childAddress } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
-import type { Variables } from '../../render/deployment';
-import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
-import { parsePlainData } from '../../syntax/plain-data';
+import { failedGap, isGap, type Gap } from '../../render/gap';
+import { planWithTemplates, type Evaluate } from '../templates';
 import type { DeployerObject, DeploySpec } from '../tool';
-import { planApplication, readDestination } from './application';
-import { MAX_APPLICATIONS, runGenerator, TOO_MANY } from './generators';
-import { fillTemplate, usesGoTemplate } from './set-template';
+import { planApplication } from './application';
+import { listClusters, resolveCluster, type Cluster } from './clusters';
+import { readDialect } from './dialect';
+import { describeMissing, MAX_APPLICATIONS, runGenerator, TOO_MANY, type GeneratorContext } from './generators';
+import { fillTemplate, isUnresolved, NO_PARAMETERS, type Filled, type Parameters } from './parameters';
 
-/** Only these fields of a template decide what is deployed where. The others may use any template functions. */
+type SetContext = Pick<GeneratorContext, 'set' | 'evaluate' | 'clusters'>;
+
+/** Only these fields of a template, and its name, decide what is deployed where. The others are not evaluated. */
 const RELEVANT_FIELDS = ['source', 'sources', 'sourceHydrator', 'destination'];
-const RELEVANT_KEY = new RegExp(`\\b(?:${RELEVANT_FIELDS.join('|')})["']?\\s*:`);
+/** Matches a `templatePatch` that names one of those fields, or that may print one from its parameters. */
+const RELEVANT_PATCH = new RegExp(`\\b(?:(?:${RELEVANT_FIELDS.join('|')})["']?\\s*:|to(?:Yaml|Json)\\b)`);
+/** A cluster generator gives labels and annotations as maps of strings, in which a missing key is an empty string. */
+const METADATA_LOOKUP = /\bindex \$?\.metadata\.(?:labels|annotations) +"[^"]*"/g;
 
 export function planApplicationSet(set: DeployerObject): DeploySpec[] {
   const spec = set.data.get('spec');
-  const groups = spec
-    .items('generators')
-    .map((generator) => ({ template: mergeTemplates(spec, generator), rows: runGenerator(generator, set) }));
-  if (groups.reduce((sum, { rows }) => sum + (isGap(rows) ? 0 : rows.length), 0) > MAX_APPLICATIONS)
-    return [createGapSpec(set, spec.get('template'), TOO_MANY)];
+  const clusters = listClusters(set);
+  if (!spec.get('goTemplate').isTrue) return planGenerators({ set, clusters, evaluate: undefined });
+  return planWithTemplates(set, readDialect(spec), (evaluateAsWritten) => {
+    const evaluate: Evaluate = (template, data) =>
+      evaluateAsWritten(template.replace(METADATA_LOOKUP, '(default "" ($&))'), data);
+    return planGenerators({ set, clusters, evaluate });
+  });
+}
+
+function planGenerators(context: SetContext): DeploySpec[] {
+  const spec = context.set.data.get('spec');
+  const groups = spec.items('generators').map((generator) => {
+    const gaps: Gap[] = [];
+    const rows = runGenerator(generator, { ...context, outer: NO_PARAMETERS, onIncomplete: (gap) => gaps.push(gap) });
+    const template = mergeTemplates(spec, generator);
+    return isGap(rows) ? { template, rows: [], gaps: [gaps[0] ?? rows] } : { template, rows, gaps };
+  });
+  if (groups.reduce((sum, { rows }) => sum + rows.length, 0) > MAX_APPLICATIONS)
+    return [createGapSpec(context, spec.get('template'), TOO_MANY)];
   let applicationCount = 0;
-  return groups.flatMap(({ template, rows }) =>
-    isGap(rows)
-      ? createGapSpec(set, template, rows)
-      : rows.flatMap((row) => planGenerated(set, template, row, ++applicationCount)),
-  );
+  const specs = groups.flatMap(({ template, rows, gaps }) => {
+    // Without its clusters, a template often does not fit the one that Argo CD runs in. The first gap says enough.
+    const isReported = ({ source }: DeploySpec): boolean =>
+      gaps.length === 0 || !('gap' in source) || !['unsupported', 'failed'].includes(source.gap.cause);
+    return [
+      ...gaps.map((gap) => createGapSpec(context, template, gap)),
+      ...rows.flatMap((row) => planGenerated(context, template, row, ++applicationCount)).filter(isReported),
+    ];
+  });
+  const toKey = (planned: DeploySpec): unknown =>
+    planned.by === context.set.by ? JSON.stringify([planned.cluster, planned.namespace, planned.source]) : planned;
+  return uniqueBy(specs, toKey);
 }
 
 /** Plans the Application that one set of parameters generates. `position` counts the set's Applications from 1. */
-function planGenerated(set: DeployerObject, template: Data, parameters: Variables, position: number): DeploySpec[] {
-  const isGo = usesGoTemplate(set.data);
-  const unknownActions: string[] = [];
-  const fill = (value: unknown): unknown =>
-    fillTemplate(value, parameters, isGo, (action) => unknownActions.push(action));
-  const patch = set.data.string('spec', 'templatePatch') ?? '';
-  const patchData = RELEVANT_KEY.test(patch) ? parsePlainData(fill(patch) as string) : {};
-  const fields = RELEVANT_FIELDS.map((key) => [key, fill(template.get('spec', key).value)] as const);
-  // The project matters only where a source uses its name, so an action that cannot be evaluated is tolerated there.
-  const project = fillTemplate(template.get('spec', 'project').value, parameters, isGo);
-  const data = new Data(mergeData({ spec: { ...Object.fromEntries(fields), project } }, patchData ?? {}));
-  if (unknownActions[0] !== undefined)
-    return [
-      createGapSpec(set, data, unsupportedGap(`its template has ${unknownActions[0]}, which is no plain parameter`)),
-    ];
-  if (patchData === undefined) return [createGapSpec(set, data, failedGap('its templatePatch is not valid YAML'))];
+function planGenerated(context: SetContext, template: Data, parameters: Parameters, position: number): DeploySpec[] {
+  const { set, evaluate, clusters } = context;
+  const fill = (value: unknown): Filled => fillTemplate(new Data(value), parameters, evaluate);
+  const patchText = set.data.string('spec', 'templatePatch') ?? '';
+  const fields = fill(Object.fromEntries(RELEVANT_FIELDS.map((key) => [key, template.get('spec', key).value])));
+  const name = fill(template.string('metadata', 'name') ?? set.by.name);
+  // The project matters only where a source uses its name.
+  const project = fill(template.get('spec', 'project').value).value.value;
+  const patch = fill(RELEVANT_PATCH.test(patchText) ? patchText : '');
+  const patchData = Data.parse(patch.gap ? '' : patch.value.string());
+  const filled = { metadata: { name: name.value.value }, spec: { ...(fields.value.value as object), project } };
+  const data = new Data(mergeData(filled, patchData.value ?? {}));
 
-  const name = fillTemplate(template.string('metadata', 'name') ?? set.by.name, parameters, isGo) as string;
+  const missing = [...fields.missing, ...patch.missing];
+  // A Go template prints "<no value>", which Argo CD deploys if it is only a value for Helm.
+  const gap =
+    fields.gap ??
+    patch.gap ??
+    name.gap ??
+    (!evaluate || hasUnresolvedLocation(data.get('spec')) ? describeMissing(missing) : undefined) ??
+    (patchData.value === undefined ? failedGap('its templatePatch is not valid YAML') : undefined);
+  if (gap) return [createGapSpec(context, data, gap, parameters.cluster)];
+
+  const filledName = data.string('metadata', 'name') ?? set.by.name;
   const by = {
     kind: 'Application',
-    // If the name cannot be evaluated, a number keeps the releases apart.
-    name: name.includes('{{') ? `${set.by.name}-${position}` : name,
+    // If the name lacks a parameter, a number keeps the releases apart.
+    name: isUnresolved(filledName) ? `${set.by.name}-${position}` : filledName,
     address: childAddress(set.by.address, ['spec', 'template']),
   };
-  const addresses = Object.values(parameters).flatMap(({ address }) => address ?? []);
+  const { variables, cluster } = parameters;
+  const addresses = Object.values(variables).flatMap(({ address }) => address ?? []);
   const generatorFiles = uniqueBy(addresses, ({ file }) => file);
-  return planApplication({ ...set, by, data }).map(({ takesFrom = [], ...spec }) => ({
+  const templatePatch = patchData.present
+    ? {
+        address: childAddress(set.by.address, ['spec', 'templatePatch']),
+        text: patchText,
+        paths: patchData.leaves().map(([keys]) => [...by.address.path, ...keys]),
+      }
+    : undefined;
+  const assumption = missing[0] ? `Assumes that ${missing[0].action} has no value.` : cluster?.assumption;
+  return planApplication({ ...set, by, data }, clusters, cluster).map(({ takesFrom = [], ...spec }) => ({
     ...spec,
-    parameters,
+    assumption: spec.assumption ?? assumption,
+    parameters: variables,
+    templatePatch,
     takesFrom: [...takesFrom, ...generatorFiles],
   }));
 }
 
+/** Whether the repository, the path or the destination of an Application lacks a parameter. */
+function hasUnresolvedLocation(spec: Data): boolean {
+  const maps = [
+    spec.get('destination'),
+    spec.get('source'),
+    spec.get('sourceHydrator', 'drySource'),
+    ...spec.items('sources'),
+  ];
+  return maps.some((map) => map.entries().some(([, member]) => isUnresolved(member.string() ?? '')));
+}
+
 /** Returns a spec that says why the set cannot be followed (a gap), with as much of its destination as is known. */
-function createGapSpec({ by }: DeployerObject, template: Data, gap: Gap): DeploySpec {
-  const { cluster, namespace } = readDestination(template.get('spec'));
+function createGapSpec({ set, clusters }: SetContext, template: Data, gap: Gap, selected?: Cluster): DeploySpec {
+  const destination = template.get('spec', 'destination');
+  const [name, server, namespace] = destination.stringsAt('name', 'server', 'namespace');
   return {
-    by,
-    cluster: cluster?.includes('{{') ? null : cluster,
-    namespace: namespace?.includes('{{') ? undefined : namespace,
+    by: set.by,
+    ...(isUnresolved(name ?? server ?? '') ? { cluster: null } : resolveCluster(destination, set, clusters, selected)),
+    namespace: isUnresolved(namespace ?? '') ? undefined : namespace,
     source: { gap },
   };
 }

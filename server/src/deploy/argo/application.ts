@@ -1,6 +1,5 @@
 // Works out what an Argo CD Application deploys.
 import { relativeTo, resolveFrom } from '../../base/paths';
-import { removeLogin } from '../../base/redact';
 import type { Data } from '../../render/data';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { helm } from '../../render/helm/renderer';
@@ -11,6 +10,7 @@ import { compileDirectoryPattern } from '../globs';
 import { toReleaseSource } from '../releases';
 import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
+import { resolveCluster, type Cluster } from './clusters';
 import {
   listSources,
   readReleaseOptions,
@@ -20,8 +20,6 @@ import {
   type SourceSettings,
 } from './helm-source';
 
-/** Matches the name and the addresses of the cluster that Argo CD itself runs in. */
-const IN_CLUSTER = /^(?:in-cluster|kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?)$/;
 /** Matches a `targetRevision` that is a tag, rather than a digest or a range such as `1.x` or `^1.2`. */
 const OCI_TAG = /^(?!(?:.*\.)?[xX](?:\.|$))\w[\w.+-]*$/;
 const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
@@ -30,7 +28,12 @@ const KUSTOMIZE_FIELDS = ['namespace', 'namePrefix', 'nameSuffix', 'commonLabels
 
 type ResolvedSource = Pick<DeploySpec, 'source' | 'assumption' | 'takesFrom' | 'unfetchedValues'>;
 
-export function planApplication(application: DeployerObject): DeploySpec[] {
+/** `selected` is the cluster that a generator has chosen for the Application. */
+export function planApplication(
+  application: DeployerObject,
+  clusters: readonly Cluster[],
+  selected?: Cluster,
+): DeploySpec[] {
   const spec = application.data.get('spec');
   const sources = listSources(application.data);
   return sources.filter(deploysSomething).map((source, position) => {
@@ -39,7 +42,8 @@ export function planApplication(application: DeployerObject): DeploySpec[] {
       by: application.by,
       skipsNonSyncHooks: true,
       rank: sources.length > 1 ? position : undefined,
-      ...readDestination(spec),
+      ...resolveCluster(spec.get('destination'), application, clusters, selected),
+      namespace: spec.string('destination', 'namespace'),
       managedMetadata: readManagedMetadata(spec.get('syncPolicy')),
       ...resolved,
       writtenPins,
@@ -51,17 +55,6 @@ export function planApplication(application: DeployerObject): DeploySpec[] {
 function deploysSomething(source: Data): boolean {
   const has = (key: string): boolean => source.string(key) !== undefined;
   return has('path') || has('chart') || (has('repoURL') && !has('ref'));
-}
-
-export function readDestination(spec: Data): Pick<DeploySpec, 'cluster' | 'namespace'> {
-  const server = spec.string('destination', 'server');
-  const address = server && removeLogin(server).replace(/\?.*/, '');
-  // One host may serve several clusters, each on its own port or path.
-  const cluster = spec.string('destination', 'name') ?? address?.replace(/^\w+:\/\/|:(?:443|6443)(?=\/|$)|\/+$/g, '');
-  return {
-    cluster: cluster === undefined || IN_CLUSTER.test(cluster) ? undefined : cluster,
-    namespace: spec.string('destination', 'namespace'),
-  };
 }
 
 /** Argo CD labels only a namespace that it is told to create. */
@@ -99,7 +92,10 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
     return { ...common, source: resolveDirectory(settings.data.get('directory'), folder, path, sources.workspace) };
   if (type === 'kustomize') {
     if (!builds.has(folder)) return fail(failedGap(`its path ${path} holds no kustomization`));
-    return { ...common, source: { renderable: builds.build(folder, readBuildOptions(settings, folder, sources)) } };
+    const installed = application.settings.find(({ declaration }) => declaration.buildOptions)?.declaration
+      .buildOptions;
+    const options = { ...installed, ...readBuildOptions(settings, folder, sources) };
+    return { ...common, source: { renderable: builds.build(folder, options) } };
   }
   if (!charts.has(folder)) return fail(failedGap(`its path ${path} holds no chart`));
   const release = readReleaseOptions(application, { settings, folder, checkout });

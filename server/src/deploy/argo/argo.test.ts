@@ -204,15 +204,11 @@ describe('an ApplicationSet', () => {
     ]);
   });
 
-  test('generates from the files in git, with Go templates', () => {
-    const names = {
-      name: '{{ .path.basename | upper }}',
-      cluster: '{{ .region | default .cluster.name }}',
-      more: 'goTemplate: true',
-    };
+  test('generates from the files in git, and needs no helm for Go templates of plain fields', () => {
+    const names = { name: '{{ .path.basename }}', cluster: '{{ $.cluster.name }}', more: 'goTemplate: true' };
     expect(planSet(git('files', '/config.yaml'), names)).toEqual([
-      'Application web-DEV in small',
-      'Application web-PROD in large',
+      'Application web-dev in small',
+      'Application web-prod in large',
     ]);
   });
 
@@ -231,17 +227,17 @@ describe('an ApplicationSet', () => {
     expect(planSet(list, { more })).toEqual(['Application web-dev in patched-dev']);
   });
 
-  test.each(['clusters', 'merge', 'scmProvider', 'pullRequest', 'clusterDecisionResource', 'plugin'])(
+  test.each(['scmProvider', 'pullRequest', 'clusterDecisionResource', 'plugin'])(
     'has a gap for a %s generator',
     (type) => {
       expect(planSet(`${type}: {}`)).toEqual([`its ${type} generator is not followed`]);
     },
   );
 
-  test('has a gap for an action that it cannot evaluate, and for a matrix of one generator', () => {
-    expect(
-      planSet('list: { elements: [{ env: dev }] }', { cluster: '{{ sha1sum .env }}', more: 'goTemplate: true' }),
-    ).toEqual(['its template has {{ sha1sum .env }}, which is no plain parameter']);
+  test('has a gap for a parameter that does not exist, and for a matrix of one generator', () => {
+    expect(planSet(LIST, { cluster: '{{region}}' })).toEqual([
+      'its template has {{region}}, for which no generator gives a value',
+    ]);
     expect(planSet(`matrix: { generators: [{ ${LIST} }] }`)).toEqual(['its matrix needs two generators']);
   });
 });

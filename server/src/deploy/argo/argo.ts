@@ -12,7 +12,9 @@ import {
 import type { DeploymentTool } from '../tool';
 import { hasSkipMarker, isJsonnet, planApplication } from './application';
 import { planApplicationSet } from './application-set';
-import { listRulePaths } from './generators';
+import { listClusters } from './clusters';
+import { listRulePaths } from './git-generator';
+import { findSettings, mayHoldSettings } from './settings';
 
 const SOURCE_KEY = /^(?:repoURL|targetRevision|revision|chart|path|generators)$/;
 /** Below these keys, a name such as `path` does not select the source. */
@@ -28,7 +30,12 @@ export const argo: DeploymentTool = {
     { group: 'argoproj.io', kind: 'Application', role: 'deployer', deploysFolders: true },
     { group: 'argoproj.io', kind: 'ApplicationSet', role: 'deployer', deploysFolders: true },
   ],
-  plan: (deployer) => (deployer.by.kind === 'Application' ? planApplication : planApplicationSet)(deployer),
+  findDeclarations: findSettings,
+  mayHoldSettings,
+  plan: (deployer) =>
+    deployer.by.kind === 'Application'
+      ? planApplication(deployer, listClusters(deployer))
+      : planApplicationSet(deployer),
   listPaths,
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
   affectsPlan: (path, oldText, newText) => isJsonnet(path) || hasSkipMarker(oldText) !== hasSkipMarker(newText),

@@ -1,15 +1,25 @@
 // Runs the generators of an ApplicationSet. Each returns one set of parameters for every Application to generate.
-import { getBaseName, getFolder, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
+import { joinWords } from '../../kubernetes/formatting';
+import type { FieldPath } from '../../kubernetes/objects/origin';
 import { childAddress, type Address } from '../../render/address';
-import { Data } from '../../render/data';
-import type { Variable, Variables } from '../../render/deployment';
+import { Data, isMap } from '../../render/data';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
-import { compileGoPathPattern, compilePathspec } from '../globs';
-import type { Checkout, SourceResolver } from '../sources';
+import { matchesSelector } from '../selectors';
+import type { Evaluate } from '../templates';
 import type { DeployerObject } from '../tool';
-import { isJsonnet } from './application';
-import { readRevision } from './helm-source';
-import { fillTemplate, normalizeName, usesGoTemplate } from './set-template';
+import { selectClusters } from './cluster-generator';
+import type { Cluster } from './clusters';
+import { runGitGenerator } from './git-generator';
+import {
+  fillTemplate,
+  locateWritten,
+  mergeParameters,
+  NO_PARAMETERS,
+  replaceParameters,
+  toParameters,
+  type Filled,
+  type Parameters,
+} from './parameters';
 
 export const MAX_APPLICATIONS = 2000;
 export const TOO_MANY: Gap = {
@@ -17,160 +27,146 @@ export const TOO_MANY: Gap = {
   reason: `it generates more than ${MAX_APPLICATIONS} Applications, which is the limit`,
 };
 
-const GENERATORS = new Map([
-  ['list', runListGenerator],
-  ['git', runGitGenerator],
-  ['matrix', runMatrixGenerator],
+export interface GeneratorContext {
+  readonly set: DeployerObject;
+  /** Absent if the set uses the old template syntax. */
+  readonly evaluate: Evaluate | undefined;
+  readonly clusters: readonly Cluster[];
+  /** The parameters of the first generator of each enclosing matrix. */
+  readonly outer: Parameters;
+  /** Reports that the generator gives more sets of parameters than it returns. */
+  readonly onIncomplete: (gap: Gap) => void;
+}
+
+type Rows = readonly Parameters[] | Gap;
+
+const GENERATORS = new Map<string, (settings: Data, context: GeneratorContext) => Rows>([
+  ['list', runList],
+  ['git', runGit],
+  ['clusters', runClusters],
+  ['matrix', runMatrix],
+  ['merge', runMerge],
 ]);
 
-export function runGenerator(generator: Data, set: DeployerObject): Variables[] | Gap {
+export function runGenerator(generator: Data, context: GeneratorContext): Rows {
   const [type = 'empty', settings = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
-  const rows = GENERATORS.get(type)?.(settings, set) ?? unsupportedGap(`its ${type} generator is not followed`);
+  const selector = interpolate(generator.get('selector'), context);
+  const rows = GENERATORS.get(type)?.(settings, context) ?? unsupportedGap(`its ${type} generator is not followed`);
   if (isGap(rows)) return rows;
-  return rows.length > MAX_APPLICATIONS ? TOO_MANY : rows.filter((row) => isSelected(generator.get('selector'), row));
+  if (rows.length > MAX_APPLICATIONS) return TOO_MANY;
+  return selector.gap ?? rows.filter((row) => matchesSelector(selector.value, (key) => row.variables[key]?.value));
 }
 
-/** Returns the patterns that the `directories` or the `files` of a git generator include, or else exclude. */
-export function listRulePaths(rules: readonly Data[], isExcluded = false): string[] {
-  return rules.flatMap((rule) => (rule.get('exclude').isTrue === isExcluded ? (rule.string('path') ?? []) : []));
+export function describeMissing(missing: Filled['missing']): Gap | undefined {
+  const actions = [...new Set(missing.map(({ action }) => action))];
+  return actions.length > 0
+    ? unsupportedGap(`its template has ${joinWords(actions)}, for which no generator gives a value`)
+    : undefined;
 }
 
-function runListGenerator(list: Data, { by }: DeployerObject): Variables[] | Gap {
-  const text = list.string('elementsYaml');
-  if (text?.includes('{{')) return unsupportedGap('its elementsYaml is made by a template');
-  const parsedElements = Data.parse(text).items();
+/** Fills the parameters of a matrix's first generator into its second. `values` are filled in later. */
+function interpolate(settings: Data, { outer, evaluate }: GeneratorContext): Filled {
+  if (outer === NO_PARAMETERS || !isMap(settings.value)) return { value: settings, gap: undefined, missing: [] };
+  return fillTemplate(new Data({ ...settings.value, values: null, template: null }, settings.path), outer, evaluate);
+}
+
+function locate({ set }: GeneratorContext, path: FieldPath, parameters: Parameters): Address | undefined {
+  return locateWritten(set.data.get(...path), childAddress(set.by.address, path), parameters);
+}
+
+/** Joins the results of several runs. Every run has been made, so that helm gets all their templates at once. */
+function joinRows(results: readonly Rows[]): Rows {
+  return results.find(isGap) ?? results.flatMap((rows) => (isGap(rows) ? [] : rows));
+}
+
+function runList(written: Data, context: GeneratorContext): Rows {
+  const { value: list, gap } = interpolate(written, context);
+  if (gap) return gap;
+  const parsed = Data.parse(list.string('elementsYaml'));
+  if (parsed.value === undefined) return failedGap('its elementsYaml is not valid YAML');
+  const textAddress = locate(context, list.get('elementsYaml').path, NO_PARAMETERS);
   return [
-    ...list.items('elements').map((element) => flattenParameters(element, by.address)),
-    ...parsedElements.map((element) => flattenParameters(element, undefined)),
+    ...list.items('elements').map((element) => toParameters(element, (path) => locate(context, path, context.outer))),
+    ...parsed.items().map((element) => toParameters(element, (path) => textAddress && childAddress(textAddress, path))),
   ];
 }
 
-function runMatrixGenerator(matrix: Data, set: DeployerObject): Variables[] | Gap {
-  const [first, second, third] = matrix.items('generators');
-  if (!first || !second || third) return failedGap('its matrix needs two generators');
-  const rows = runGenerator(first, set);
-  if (isGap(rows)) return rows;
-  const combined: Variables[] = [];
-  for (const row of rows) {
-    const columns = runGenerator(new Data(fillTemplate(second.value, row, usesGoTemplate(set.data)), second.path), set);
-    if (isGap(columns)) return columns;
-    for (const column of columns) combined.push({ ...column, ...row });
-    if (combined.length > MAX_APPLICATIONS) return TOO_MANY;
-  }
-  return combined;
+function runGit(written: Data, context: GeneratorContext): Rows {
+  const { value, gap, missing } = interpolate(written, context);
+  const rows = gap ?? describeMissing(missing) ?? runGitGenerator(value, context.set, context.evaluate !== undefined);
+  return isGap(rows) ? rows : addValues(rows, written.get('values'), context);
 }
 
-function runGitGenerator(git: Data, set: DeployerObject): Variables[] | Gap {
-  const { home, sources } = set;
-  const listsFiles = git.items('directories').length === 0;
-  const rules = git.items(listsFiles ? 'files' : 'directories');
-  const included = listRulePaths(rules);
-  const magicPathspec =
-    listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
-  if (magicPathspec) return unsupportedGap(`its generator's path ${magicPathspec} uses pathspec magic`);
-  const [url = '', prefix] = git.stringsAt('repoURL', 'pathParamPrefix');
-  const revision = readRevision(set.by, git, 'revision');
-  const checkout = sources.findGitRepository(url, revision, home, included.map(getLiteralFolder)[0]);
-  if (isGap(checkout)) return checkout;
-  const rows: Variables[] = [];
-  for (const path of listMatchingPaths(rules, listsFiles, checkout, sources)) {
-    const file = `${checkout.root}/${path}`;
-    const content = listsFiles ? Data.parse(sources.readValuesFile(file)) : new Data({});
-    if (content.value === undefined) return failedGap(`its generator's file ${path} is not valid YAML or JSON`);
-    const pathParameters = createPathParameters(path, listsFiles, prefix?.concat('.') ?? '');
-    for (const element of Array.isArray(content.value) ? content.items() : [content]) {
-      const parameters = { ...flattenParameters(element, { file, index: 0, path: [] }), ...pathParameters };
-      rows.push({ ...parameters, ...readExtraValues(git, parameters, set) });
-    }
-  }
-  return rows;
+function runClusters(written: Data, context: GeneratorContext): Rows {
+  const { value: settings, gap } = interpolate(written, context);
+  if (gap) return gap;
+  const selected = selectClusters(settings.get('selector'), context.clusters);
+  if (selected.gap) context.onIncomplete(selected.gap);
+  const rows = addValues(selected.rows, written.get('values'), context);
+  if (isGap(rows) || !settings.get('flatList').isTrue) return rows;
+  return [toParameters(new Data({ clusters: rows.map(({ data }) => data) }))];
 }
 
-/** Reads the `values` of a git generator, which may use its other parameters. */
-function readExtraValues(git: Data, parameters: Variables, { by, data }: DeployerObject): Variables {
-  return Object.fromEntries(
-    git.entries('values').map(([name, member]) => {
-      const written = member.string() ?? '';
-      const value = fillTemplate(written, parameters, usesGoTemplate(data)) as string;
-      // A value that is made from other parameters gets no address, since a fix cannot be written there.
-      return [
-        `values.${name}`,
-        { value, address: value === written ? childAddress(by.address, member.path) : undefined },
-      ];
+/** Adds a generator's `values`, which may use its other parameters and those of an enclosing matrix. */
+function addValues(rows: readonly Parameters[], written: Data, context: GeneratorContext): Rows {
+  if (written.entries().length === 0) return rows;
+  // Argo CD takes only strings here.
+  const texts = Object.fromEntries(written.entries().map(([name, member]) => [name, member.string() ?? '']));
+  return joinRows(
+    rows.map((row) => {
+      const known = mergeParameters(row, context.outer);
+      const { value, gap } = fillTemplate(
+        new Data({ values: texts }, written.path.slice(0, -1)),
+        known,
+        context.evaluate,
+      );
+      return (
+        gap ?? [
+          replaceParameters(
+            row,
+            toParameters(value, (path) => locate(context, path, known)),
+          ),
+        ]
+      );
     }),
   );
 }
 
-/** Returns the deepest folder that holds everything that a pattern can match. */
-function getLiteralFolder(pattern: string): string {
-  return getFolder(pattern.replace(/[*?[\\].*/, ''));
+function runMatrix(matrix: Data, context: GeneratorContext): Rows {
+  const [first, second, third] = matrix.items('generators');
+  if (!first || !second || third) return failedGap('its matrix needs two generators');
+  const rows = runGenerator(first, context);
+  if (isGap(rows)) return rows;
+  const results: Rows[] = [];
+  let count = 0;
+  for (const row of rows) {
+    const columns = runGenerator(second, { ...context, outer: mergeParameters(row, context.outer) });
+    results.push(isGap(columns) ? columns : columns.map((column) => mergeParameters(column, row)));
+    if (!isGap(columns) && (count += columns.length) > MAX_APPLICATIONS) return TOO_MANY;
+  }
+  return joinRows(results);
 }
 
-/** Returns the matching files or folders, sorted and relative to the root. An exclusion wins wherever it is listed. */
-function listMatchingPaths(rules: Data[], listsFiles: boolean, checkout: Checkout, sources: SourceResolver): string[] {
-  const { workspace } = sources;
-  const listJsonnet = (folder: string): string[] =>
-    listsFiles ? [] : workspace.listOtherFiles(folder).filter(isJsonnet);
-  const files = listRulePaths(rules)
-    .map((pattern) => sources.resolveFolder(checkout, getLiteralFolder(pattern)))
-    .filter((folder) => typeof folder === 'string')
-    .flatMap((folder) => [...workspace.listManifestFiles(folder), ...listJsonnet(folder)])
-    .map((file) => relativeTo(checkout.root, file));
-  const compile = listsFiles ? (pattern: string) => compilePathspec(normalizePathspec(pattern)) : compileGoPathPattern;
-  const [included, excluded] = [listRulePaths(rules).map(compile), listRulePaths(rules, true).map(compile)];
-  const listVisibleFolders = (file: string): string[] =>
-    [...listAncestors(getFolder(file))].filter((folder) => !/^$|(?:^|\/)\./.test(folder));
-  return [...new Set(listsFiles ? files : files.flatMap(listVisibleFolders))]
-    .filter((path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path)))
-    .sort();
-}
-
-/** Git resolves `.`, `..` and repeated slashes, and keeps a slash at the end. */
-function normalizePathspec(pathspec: string): string {
-  return `${resolveFrom('', pathspec)}${pathspec.endsWith('/') ? '/' : ''}`.slice(1);
-}
-
-/** Returns the parameters that describe a path, under their names in both template syntaxes. */
-function createPathParameters(path: string, isFile: boolean, prefix: string): Variables {
-  const folder = isFile ? getFolder(path) || '.' : path;
-  const entries: [string, string][] = [
-    ['path', folder],
-    ['path.path', folder],
-    ['path.basename', getBaseName(folder)],
-    ['path.basenameNormalized', normalizeName(getBaseName(folder))],
-    ['path.filename', getBaseName(path)],
-    ['path.filenameNormalized', normalizeName(getBaseName(path))],
-    ...folder.split('/').flatMap((step, index): [string, string][] => [
-      [`path[${index}]`, step],
-      [`path.segments.${index}`, step],
-    ]),
-  ];
-  return Object.fromEntries(entries.map(([name, value]) => [prefix + name, { value, address: undefined }]));
-}
-
-/** Returns each scalar of an element as a parameter, with nested keys joined by dots. */
-function flattenParameters(element: Data, address: Address | undefined): Variables {
-  const flatten = (data: Data, name: string): [string, Variable][] => {
-    const members = [...data.entries(), ...data.items().map((item, index) => [index, item] as const)];
-    if (typeof data.value === 'object')
-      return members.flatMap(([key, member]) => flatten(member, name ? `${name}.${key}` : `${key}`));
-    const isZeroValue = data.value === 0 || data.value === false;
-    return [[name, { value: data.string() ?? '', address: address && childAddress(address, data.path), isZeroValue }]];
-  };
-  return Object.fromEntries(flatten(element, ''));
-}
-
-/** Applies a generator's label selector to one set of parameters. */
-function isSelected(selector: Data, parameters: Variables): boolean {
-  const isSatisfied = (term: Data): boolean => {
-    const [key = '', operator = ''] = term.stringsAt('key', 'operator');
-    const value = parameters[key]?.value;
-    const matches = value !== undefined && (operator.includes('Exist') || term.strings('values').includes(value));
-    // `NotIn` and `DoesNotExist` are the negations of `In` and `Exists`.
-    return matches !== operator.includes('Not');
-  };
-  return (
-    selector.entries('matchLabels').every(([name, expected]) => parameters[name]?.value === expected.string()) &&
-    selector.items('matchExpressions').every(isSatisfied)
-  );
+/** The first generator decides which Applications exist, and the others override those that have the same keys. */
+function runMerge(merge: Data, context: GeneratorContext): Rows {
+  const mergeKeys = merge.strings('mergeKeys');
+  const generators = merge.items('generators');
+  if (generators.length < 2 || mergeKeys.length === 0)
+    return failedGap('its merge needs two generators and a merge key');
+  // A Go template's parameters are nested, and Argo CD looks for a key only at their top level.
+  const toKey = ({ data, variables }: Parameters): string =>
+    JSON.stringify(mergeKeys.map((key) => (context.evaluate ? data[key] : variables[key]?.value)));
+  // It is usual for an override to select no cluster, unless none is known at all.
+  const ofOverride = context.clusters.length > 0 ? { ...context, onIncomplete: () => undefined } : context;
+  const results = generators.map((generator, index) => runGenerator(generator, index === 0 ? context : ofOverride));
+  let merged: Map<string, Parameters> | undefined;
+  for (const rows of results) {
+    if (isGap(rows)) return rows;
+    const byKey = new Map(rows.map((row) => [toKey(row), row]));
+    if (byKey.size < rows.length)
+      return failedGap(`a generator of its merge gives the same ${joinWords(mergeKeys)} twice, which Argo CD rejects`);
+    for (const [key, row] of merged ?? []) merged?.set(key, mergeParameters(row, byKey.get(key) ?? NO_PARAMETERS));
+    merged ??= byKey;
+  }
+  return [...(merged?.values() ?? [])];
 }

@@ -1,0 +1,62 @@
+// The cluster generator of an ApplicationSet, which gives a set of parameters for each cluster that it selects.
+import { childAddress } from '../../render/address';
+import { Data } from '../../render/data';
+import { unsupportedGap, type Gap } from '../../render/gap';
+import { matchesSelector } from '../selectors';
+import { IN_CLUSTER_SERVER, isInCluster, type Cluster } from './clusters';
+import { normalizeName } from './dialect';
+import { toParameters, type Parameters } from './parameters';
+import { TYPE_LABEL } from './settings';
+
+export interface SelectedClusters {
+  readonly rows: readonly Parameters[];
+  /** Says what to add, if the generator very likely selects clusters that are not known. */
+  readonly gap: Gap | undefined;
+}
+
+/** Argo CD has no Secret for its own cluster, unless someone creates one. */
+const DEFAULT_CLUSTER = { name: 'in-cluster', nameNormalized: 'in-cluster', server: IN_CLUSTER_SERVER, project: '' };
+
+export function selectClusters(selector: Data, clusters: readonly Cluster[]): SelectedClusters {
+  const visible = clusters.filter(({ reach }) => reach !== 'foreign');
+  const selected = visible.filter(({ labels }) => matchesSelector(selector, (key) => labels[key]));
+  const hasSelector = selector.entries('matchLabels').length + selector.items('matchExpressions').length > 0;
+  const addsDefault = !hasSelector && !selected.some(isInCluster);
+  const needed = listNeededLabels(selector);
+  // Clusters are often registered with the command line, so the Secrets in a repository need not be all of them.
+  const hasUnknownLabel = Object.keys(needed).some((key) => !visible.some(({ labels }) => Object.hasOwn(labels, key)));
+  const isListed = clusters.some(({ isLabelled }) => isLabelled);
+  return {
+    rows: [...selected.map(toClusterParameters), ...(addsDefault ? [toParameters(new Data(DEFAULT_CLUSTER))] : [])],
+    gap: !isListed && (visible.length === 0 || hasUnknownLabel) ? describeUnknownClusters(needed) : undefined,
+  };
+}
+
+function toClusterParameters(cluster: Cluster): Parameters {
+  const { name, server, project, labels, annotations, address } = cluster;
+  const metadata = { labels, ...(Object.keys(annotations).length > 0 && { annotations }) };
+  const parameters = toParameters(
+    new Data({ name, nameNormalized: normalizeName(name), server, project, metadata }),
+    ([key, ...path]) => (key === 'metadata' && address ? childAddress(address, path) : undefined),
+  );
+  return { ...parameters, cluster };
+}
+
+/** Returns labels that satisfy a selector, as far as it asks for any. */
+function listNeededLabels(selector: Data): Record<string, string> {
+  const labels = [
+    ...selector.entries('matchLabels').map(([key, value]) => [key, value.string() ?? ''] as const),
+    ...selector
+      .items('matchExpressions')
+      .filter((term) => !term.string('operator')?.includes('Not'))
+      .map((term) => [term.string('key') ?? '', term.string('values', 0) ?? 'true'] as const),
+  ];
+  return Object.fromEntries(labels.filter(([key]) => key !== TYPE_LABEL));
+}
+
+function describeUnknownClusters(clusterLabels: Record<string, string>): Gap {
+  const labels = Object.entries(clusterLabels).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  const entry = `{ name: NAME, ${labels.length > 0 ? `labels: { ${labels.join(', ')} }` : 'server: URL'} }`;
+  const remedy = `List each under environments in .kube-headroom.yaml, as ${entry}`;
+  return { ...unsupportedGap(`its clusters generator selects clusters that are not known. ${remedy}`), clusterLabels };
+}
