@@ -1,24 +1,28 @@
 // Flux as a deployment tool.
 import { resolveFrom } from '../../base/paths';
-import type { SourceFile } from '../../manifest/source-file';
-import { Data } from '../../render/data';
+import type { Data } from '../../render/data';
 import type { Gap } from '../../render/gap';
-import { createPattern, type PathPattern, type RepositoryLookup } from '../path-patterns';
+import { createPattern, listPathsInText, type PathPattern, type RepositoryLookup } from '../path-patterns';
 import type { WorkspaceFiles } from '../sources';
 import {
   readData,
   type Declaration,
-  type DeclaredObject,
   type DeployedFolder,
+  type DeployerObject,
   type DeploymentTool,
+  type DeploySpec,
   type StoreReference,
 } from '../tool';
+import { listGeneratedArtifacts } from './generated-artifacts';
 import { DEFAULT_VALUES_KEY, planHelmRelease } from './helm-release';
+import { OPERATOR_GROUP, PROVIDER_KIND } from './input-sets';
+import { listSyncSources, planSync } from './instance';
 import { BUILD_OPTIONS, planKustomization } from './kustomization';
 import { BOOTSTRAP_NAME } from './references';
+import { joinTemplates, planResourceSet } from './resource-set';
 
 const TOOLKIT = 'toolkit.fluxcd.io';
-const SOURCE_KEY = /^(?:chart|version|path|sourceRef|chartRef)$/;
+const SOURCE_KEY = /^(?:chart|version|path|sourceRef|chartRef|sync|inputsFrom)$/;
 /** Below these keys, a name such as `path` does not select the source. */
 const OTHER_SECTION = /^(?:metadata|status|values|patches|postRenderers|postBuild|driftDetection)$/;
 /** A patch with one of these words may change a size. */
@@ -29,45 +33,39 @@ export const flux: DeploymentTool = {
     { group: `kustomize.${TOOLKIT}`, kind: 'Kustomization', role: 'deployer', deploysFolders: true, namingPriority: 2 },
     { group: `helm.${TOOLKIT}`, kind: 'HelmRelease', role: 'deployer', namingPriority: 1 },
     { group: `source.${TOOLKIT}`, role: 'source' },
+    { group: OPERATOR_GROUP, kind: 'FluxInstance', role: 'deployer', deploysFolders: true, namingPriority: 2 },
+    { group: OPERATOR_GROUP, kind: 'ResourceSet', role: 'deployer', deploysFolders: true, namingPriority: 1 },
+    { group: OPERATOR_GROUP, kind: PROVIDER_KIND, role: 'source', holdsValues: true },
     { group: '', kind: 'ConfigMap', role: 'store' },
     { group: '', kind: 'Secret', role: 'store' },
   ],
-  findDeclarations: listGeneratedArtifacts,
-  plan: (deployer) => (deployer.by.kind === 'HelmRelease' ? planHelmRelease(deployer) : [planKustomization(deployer)]),
+  findDeclarations: (file) => [...listGeneratedArtifacts(file), ...listSyncSources(file)],
+  plan,
   listPaths,
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),
   listStoreReferences,
   describeFolder,
-  mayReadOutput: (output) => output.includes(`${TOOLKIT}/`),
-  valueHolders: /fluxcd\.io\//,
-  annotations: /^[\w.-]*fluxcd\.io\//,
+  mayReadOutput: (output) => [TOOLKIT, OPERATOR_GROUP].some((group) => output.includes(`${group}/`)),
+  valueHolders: /fluxcd\.(?:controlplane\.)?io\//,
+  annotations: /^[\w.-]*fluxcd\.(?:controlplane\.)?io\//,
   bootstrapFolder: BOOTSTRAP_NAME,
   buildOptions: BUILD_OPTIONS,
 };
 
-/** Each artifact of an ArtifactGenerator becomes an ExternalArtifact in the cluster, which deployers refer to. */
-function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
-  return file.manifests.flatMap(({ manifest, index }) =>
-    manifest.objects.flatMap(({ group, kind, namespace, origin: { path } }) => {
-      if (group !== 'source.extensions.fluxcd.io' || kind !== 'ArtifactGenerator') return [];
-      const artifacts = Data.parse(manifest.text).items(...path, 'spec', 'artifacts');
-      return artifacts.map((artifact): DeclaredObject => ({
-        role: 'source',
-        kind: 'ExternalArtifact',
-        name: artifact.string('name') ?? '',
-        namespace: namespace?.value,
-        address: { ...file.name, index, path },
-        manifest,
-      }));
-    }),
-  );
+function plan(deployer: DeployerObject): DeploySpec[] {
+  const { kind } = deployer.by;
+  if (kind === 'ResourceSet') return planResourceSet(deployer);
+  if (kind === 'FluxInstance') return planSync(deployer, deployer.data.get('spec'));
+  return kind === 'HelmRelease' ? planHelmRelease(deployer) : [planKustomization(deployer)];
 }
 
 function listPaths(deployer: Data, findRepository: RepositoryLookup, gap?: Gap): PathPattern[] {
   // A deployer has one source. If that is a remote one, the deployer names nothing in this repository.
   const root = gap?.remote ? undefined : findRepository(undefined);
-  if (deployer.string('kind') === 'Kustomization')
-    return createPattern('tree', root, deployer.string('spec', 'path') ?? '.');
+  const kind = deployer.string('kind');
+  if (kind === 'ResourceSet') return listPathsInText(joinTemplates(deployer), root);
+  if (kind === 'FluxInstance') return createPattern('tree', root, deployer.string('spec', 'sync', 'path'));
+  if (kind === 'Kustomization') return createPattern('tree', root, deployer.string('spec', 'path') ?? '.');
   const chart = deployer.get('spec', 'chart', 'spec');
   return [
     ...createPattern('folder', root, chart.string('chart')),

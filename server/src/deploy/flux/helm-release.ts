@@ -12,6 +12,7 @@ import { toYaml } from '../../syntax/plain-data';
 import { isPinnedPath } from '../../targets/pins';
 import { MAX_RELEASE_NAME, replaceUnknownVariables, toReleaseSource } from '../releases';
 import { readData, type DeployerObject, type DeploySpec } from '../tool';
+import { INSTANCE_CHART, planUnfetchedSync } from './instance';
 import { readPatchOptions } from './kustomization';
 import { findArtifact, findReferencedSource, readCluster, readStore } from './references';
 import { findExcludedInput, type Artifact } from './source-ignore';
@@ -23,6 +24,8 @@ interface FoundChart extends Pick<Artifact, 'assumption'> {
   readonly folder: string;
   /** The `valuesFiles` of the HelmChart, which replace the chart's default values. */
   readonly values: readonly ValuesSource[];
+  /** The files that are merged into the default values. */
+  readonly merged: readonly ValuesSource[];
 }
 
 /** The values that `valuesFrom` supplies. */
@@ -58,13 +61,17 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
   };
   if (isGap(chart)) {
     const unfetchedValues = { values: [...values, inline], parameters };
-    return [{ ...destination, source: { gap: chart }, takesFrom, assumption, unfetchedValues }];
+    const isInstance = chart.remote?.type === 'chart' && chart.remote.name === INSTANCE_CHART;
+    const synced = isInstance
+      ? planUnfetchedSync({ ...object, namespace: destination.namespace }, unfetchedValues)
+      : [];
+    return [{ ...destination, source: { gap: chart }, takesFrom, assumption, unfetchedValues }, ...synced];
   }
   // Empty values are only a place for findings and fixes. For a pinned chart, that place is the pin.
   const hasInline = spec.get('values').present || !isPinnedPath(chart.folder);
   const options = {
     name: shortenName(replaceUnknownVariables(name)),
-    values: [...chart.values, ...values, ...(hasInline ? [inline] : [])],
+    values: [...chart.merged, ...chart.values, ...values, ...(hasInline ? [inline] : [])],
     parameters,
     takesSecrets,
     dropsDefaults: chart.values.length > 0,
@@ -80,8 +87,10 @@ function shortenName(name: string): string {
   return `${name.slice(0, 40)}-${bytesToHex(sha256(utf8ToBytes(name))).slice(0, 12)}`;
 }
 
-/** A `chartRef` names a HelmChart or an OCIRepository. */
+/** A `chartRef` names a HelmChart, an OCIRepository or an ExternalArtifact. */
 function findChartByRef(object: DeployerObject, reference: Data): FoundChart | Gap {
+  if (reference.string('kind') === 'ExternalArtifact')
+    return resolveChart(object, findArtifact(object, reference, undefined), '.', new Data({}));
   const source = findReferencedSource(object, reference);
   if (isGap(source)) return source;
   const spec = readData(source).get('spec');
@@ -132,7 +141,8 @@ function resolveChart(
   if (gap) return gap;
   if (!sources.workspace.catalog.get(helm).has(folder)) return failedGap('its source has no chart in that place');
   const values = files.filter((file) => !artifact.isExcluded?.(file)).map((file) => ({ file, isOptional }));
-  return { folder, values, assumption: artifact.assumption };
+  const merged = (artifact.mergedValues ?? []).map((file) => ({ file }));
+  return { folder, values, merged, assumption: artifact.assumption };
 }
 
 function readValuesFrom(object: DeployerObject, spec: Data): StoredValues {

@@ -1,5 +1,5 @@
 // Resolves the references of a Flux deployer: its source, and the ConfigMaps and Secrets that hold its values.
-import { isInside, resolveFrom } from '../../base/paths';
+import { resolveFrom } from '../../base/paths';
 import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
@@ -7,6 +7,9 @@ import { isGap, unsupportedGap, type Gap } from '../../render/gap';
 import type { Revision } from '../revisions';
 import type { Checkout, SourceResolver } from '../sources';
 import { readData, type Declaration, type DeployerObject } from '../tool';
+import { findArtifactRoot } from './artifact-root';
+import { findArtifactOrigin, findTemplatedArtifact } from './generated-artifacts';
+import { OPERATOR_GROUP } from './input-sets';
 import { createArtifactFilter, type Artifact } from './source-ignore';
 
 /** SOPS leaves the keys of a Secret readable, and starts each encrypted value with this text. */
@@ -27,70 +30,64 @@ export interface StoreContents {
 export function findReferencedSource(object: DeployerObject, reference: Data): Declaration | Gap {
   const [kind = '', name = '', namespace = object.namespace] = reference.stringsAt('kind', 'name', 'namespace');
   const found = object.findSource({ kind, name, namespace });
-  return found ?? unsupportedGap(`its source, ${kind} ${name}, is not in view`);
+  return found ?? describeMissingSource(kind, name);
 }
 
-/** Finds the files of a GitRepository, an OCIRepository or a Bucket. `path` is a path that it is expected to have. */
-export function findArtifact(object: DeployerObject, reference: Data, path: string): Artifact | Gap {
+/** Finds the files of a source. `path` is a path that it is expected to have, and is absent for a whole chart. */
+export function findArtifact(object: DeployerObject, reference: Data, path: string | undefined): Artifact | Gap {
   const { home, sources } = object;
-  if (!reference.present || reference.string('name') === BOOTSTRAP_NAME) {
-    const [kind = 'GitRepository', namespace = object.namespace] = reference.stringsAt('kind', 'namespace');
-    const bootstrap = object.findSource({ kind, name: BOOTSTRAP_NAME, namespace }, true);
-    const { root } = sources.workspace.findRepository(home);
-    const spec = bootstrap && readData(bootstrap).get('spec');
+  const [kind = 'GitRepository', name = BOOTSTRAP_NAME] = reference.stringsAt('kind', 'name');
+  const namespace = reference.string('namespace') ?? object.namespace;
+  const isNamedBootstrap = name === BOOTSTRAP_NAME;
+  const source =
+    object.findSource({ kind, name, namespace }, isNamedBootstrap) ??
+    (kind === 'ExternalArtifact' ? findTemplatedArtifact(object, name) : undefined);
+  const spec = source && readData(source).get('spec');
+  if (source?.kind === 'ExternalArtifact' && spec?.get('artifacts').present)
+    return findArtifactOrigin(source, name, path, (origin, originPath) => findArtifact(object, origin, originPath));
+  const isSync = source?.generated !== undefined;
+  const isBootstrap = isNamedBootstrap || isSync;
+  if (kind !== 'GitRepository') {
+    const bucket = spec?.get('endpoint').present ? spec.stringsAt('endpoint', 'bucketName').join('/') : undefined;
+    const url = spec?.string('url') ?? bucket;
     const checkout =
-      bootstrap?.kind === 'GitRepository'
-        ? sources.checkOut({ root }, spec?.string('url'), readRevision(bootstrap), home, path)
-        : { root };
-    return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
+      (url === undefined ? undefined : sources.findMapped({ type: 'git', url, version: '' }, home)) ??
+      (path === undefined ? undefined : findArtifactRoot(object, { kind, name, url, isBootstrap }, path)) ??
+      (isBootstrap ? { root: sources.workspace.findRepository(home).root } : undefined);
+    if (checkout) return toArtifact(checkout, spec, sources, kind);
+    const reason = `its files are in ${kind} ${name}, which only sources in the config can supply`;
+    return source ? unsupportedGap(reason) : describeMissingSource(kind, name);
   }
-  const source = findReferencedSource(object, reference);
-  if (isGap(source)) return source;
-  const spec = readData(source).get('spec');
-  if (source.kind === 'ExternalArtifact') return findArtifactOrigin(object, source.name, spec, path);
-  const url = spec.string('url') ?? '';
-  const revision = readRevision(source);
-  if (source.kind !== 'GitRepository')
-    return (
-      sources.findMapped({ type: 'git', url, version: revision.name }, home) ??
-      unsupportedGap(`its files are in ${source.kind} ${source.name}, which only sources in the config can supply`)
-    );
-  const checkout = sources.findGitRepository(url, revision, home, path);
-  return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources);
+  const { root } = sources.workspace.findRepository(home);
+  if (!source) return isBootstrap ? toArtifact({ root }, spec, sources, kind) : describeMissingSource(kind, name);
+  const [url, revision] = [spec?.string('url'), readRevision(source)];
+  // Unlike the manifests of `flux bootstrap`, a FluxInstance may be kept in another repository than the one it syncs.
+  const isElsewhere = isSync && sources.workspace.listManifestFiles(resolveFrom(root, `./${path ?? ''}`)).length === 0;
+  const checkout =
+    isNamedBootstrap && !isElsewhere
+      ? sources.checkOut({ root }, url, revision, home, path ?? '.')
+      : sources.findGitRepository(url ?? '', revision, home, path);
+  return isGap(checkout) ? checkout : toArtifact(checkout, spec, sources, kind);
+}
+
+function describeMissingSource(kind: string, name: string): Gap {
+  return unsupportedGap(`its source, ${kind} ${name}, is not in view`);
 }
 
 function readRevision(source: Declaration): Revision {
   const ref = readData(source).get('spec', 'ref');
   const [key, kind] = Object.entries(REF_KINDS).find(([candidate]) => ref.string(candidate)) ?? ['branch', 'branch'];
-  return { name: ref.string(key) ?? '', kind, address: childAddress(source.address, ref.get(key).path) };
+  // The source of a FluxInstance is written as its `sync`, whose `ref` is a single name.
+  const path = source.generated === undefined ? ref.get(key).path : ['ref'];
+  return { name: ref.string(key) ?? '', kind, address: childAddress(source.address, path) };
 }
 
-/** `spec` is that of the GitRepository, if it is known. */
-function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceResolver): Artifact {
+/** `spec` is that of the source, if it is known. */
+function toArtifact(checkout: Checkout, spec: Data | undefined, sources: SourceResolver, kind: string): Artifact {
   const includedFolders = (spec?.items('include') ?? [])
     .map((include) => include.string('toPath') ?? include.string('repository', 'name') ?? '')
     .map((path) => resolveFrom(checkout.root, `./${path}`));
-  return { ...checkout, isExcluded: createArtifactFilter(checkout.root, spec, sources), includedFolders };
-}
-
-/** Finds where an ArtifactGenerator copies `path` of the artifact `name` from, if that is one whole folder. */
-function findArtifactOrigin(object: DeployerObject, name: string, generator: Data, path: string): Artifact | Gap {
-  const artifact = generator.items('artifacts').find((item) => item.string('name') === name);
-  const target = resolveFrom('', path);
-  const [copy, secondCopy] = (artifact?.items('copy') ?? [])
-    .map((item) => ({
-      from: item.string('from'),
-      to: resolveFrom('', item.string('to')?.replace('@artifact', '') ?? ''),
-    }))
-    .filter(({ to }) => isInside(target, to) || isInside(to, target));
-  // Only a copy of a whole folder, written `@alias/folder/**`, can be followed.
-  const [, alias, folder = ''] = /^@([^/]+)((?:\/[^/*]+)*)\/\*\*$/.exec(copy?.from ?? '') ?? [];
-  const origin = generator.items('sources').find((source) => source.string('alias') === alias);
-  if (!copy || secondCopy || !origin || !isInside(target, copy.to) || origin.string('kind') === 'ExternalArtifact')
-    return unsupportedGap(`its files are put together by the ArtifactGenerator of ${name}`);
-  const originPath = folder + target.slice(copy.to.length);
-  const checkout = findArtifact(object, origin, originPath);
-  return isGap(checkout) ? checkout : { ...checkout, path: originPath };
+  return { ...checkout, isExcluded: createArtifactFilter(checkout.root, kind, spec, sources), includedFolders };
 }
 
 /** Reads the ConfigMap or the Secret that a reference names, or returns undefined if it is not found. */
@@ -100,7 +97,11 @@ export function readStore(
   files?: readonly string[],
 ): StoreContents | undefined {
   const [kind = '', name = ''] = reference.stringsAt('kind', 'name');
-  const store = object.findStore({ kind, name, namespace: object.namespace }, files);
+  const named = object.findStore({ kind, name, namespace: object.namespace }, files);
+  // The Flux Operator fills a ResourceSet's ConfigMap or Secret with the data of the one that this annotation names.
+  const original = named && readData(named).string('metadata', 'annotations', `${OPERATOR_GROUP}/copyFrom`);
+  const [namespace, originalName] = original?.split('/') ?? [];
+  const store = originalName === undefined ? named : object.findStore({ kind, name: originalName, namespace });
   if (!store) return undefined;
   const data = readData(store);
   const entries = new Map<string, Variable | undefined>();

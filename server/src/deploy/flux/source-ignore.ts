@@ -19,6 +19,8 @@ export interface Artifact extends Checkout {
   readonly isExcluded?: GlobMatcher;
   /** The folders that Flux fills from other repositories. */
   readonly includedFolders?: readonly string[];
+  /** The files that an ArtifactGenerator merges into the values.yaml of the chart. */
+  readonly mergedValues?: readonly string[];
 }
 
 interface IgnoreRule {
@@ -28,10 +30,17 @@ interface IgnoreRule {
 }
 
 /** Returns a test for whether a file is missing from the artifact. `spec` is that of the source, if it is known. */
-export function createArtifactFilter(root: string, spec: Data | undefined, sources: SourceResolver): GlobMatcher {
+export function createArtifactFilter(
+  root: string,
+  kind: string,
+  spec: Data | undefined,
+  sources: SourceResolver,
+): GlobMatcher {
   const sourceRules = parseRules(spec?.string('ignore') ?? '', root);
   const sparseFolders = (spec?.strings('sparseCheckout') ?? []).map((path) => resolveFrom(root, `./${path}`));
-  const defaults = parseRules(DEFAULT_RULES.join('\n'), root);
+  // A bucket has no default rules, and only the .sourceignore at its root is read.
+  const isBucket = kind === 'Bucket';
+  const defaults = isBucket ? [] : parseRules(DEFAULT_RULES.join('\n'), root);
   const rulesByFolder = new Map<string, IgnoreRule[]>();
   const readRules = (folder: string): IgnoreRule[] =>
     getOrCreate(rulesByFolder, folder, () => parseRules(sources.readFile(`${folder}/.sourceignore`) ?? '', folder));
@@ -39,7 +48,7 @@ export function createArtifactFilter(root: string, spec: Data | undefined, sourc
     if (!isInside(file, root)) return false;
     if (sparseFolders.length > 0 && !isInsideAny(file, sparseFolders)) return true;
     const folders = [...listAncestors(getFolder(file))].filter((folder) => isInside(folder, root)).reverse();
-    const rules = [...folders.flatMap(readRules), ...sourceRules];
+    const rules = [...(isBucket ? [root] : folders).flatMap(readRules), ...sourceRules];
     // The last rule that matches decides, and excludes the file unless it is negated.
     return (rules.length > 0 ? rules : defaults).findLast(({ matches }) => matches(file))?.isNegated === false;
   };
