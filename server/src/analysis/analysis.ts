@@ -22,7 +22,7 @@ import type { FindingPlace, Level, Rule } from '../rules/rule';
 import { getNode } from '../syntax/tree';
 import type { Target, TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/recommendation';
-import { locateUnclaimedSizes } from './accounting/unclaimed';
+import { countSizes, listSizeStates } from './accounting/size-states';
 import { createTargetEntry, listAssumptions, type Assumption, type NewTarget } from './assumptions';
 import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compareWorkspaces } from './changes/compare';
@@ -47,7 +47,7 @@ import { listDueJobs } from './rendering/due';
 import { findUnknownKindGap, listNotCounted, listRenderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { listIncompleteSizes } from './rendering/pending-sizes';
-import { isPlanPending, listAffectedRenders } from './rendering/planned-renders';
+import { listAffectedRenders } from './rendering/planned-renders';
 import { listValueFlows, type RenderedValueFlow } from './rendering/value-flows';
 import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport, buildWorkspaceReport } from './report/build';
@@ -62,11 +62,13 @@ import type {
   DueOptions,
   FixFilter,
   FixOrObstacle,
+  LocatedSizeState,
   Location,
   NotCounted,
   RenderNotice,
   RenderScope,
   RightSized,
+  SizeCounts,
   UnfetchedBlock,
   VerifiedFix,
 } from './results';
@@ -361,11 +363,15 @@ export class Analysis {
     return [...listNotCounted(this.context, paths).keys()];
   }
 
-  /** Locates the sizes in a file that nothing deploys. There are none until the whole plan is known. */
-  locateUnclaimedSizes(path: string): Location[] {
-    const { disk, digests } = this.workspace.inputs;
-    const isKnown = (disk.get(path) ?? digests.get(path)) !== undefined && !isPlanPending(this.context);
-    return isKnown ? locateUnclaimedSizes(this.context, path) : [];
+  /** Returns the state of each size in a file. A file that has never been saved has none. */
+  *listSizeStates(path: string): Task<LocatedSizeState[]> {
+    const { disk, digests, searchedTexts } = this.workspace.inputs;
+    const isSaved = [disk, digests, searchedTexts].some((texts) => texts.get(path) !== undefined);
+    return isSaved ? yield* listSizeStates(this.context, path) : [];
+  }
+
+  countSizes(paths: readonly string[]): Task<SizeCounts> {
+    return countSizes(this.context, paths);
   }
 
   /** Whether the totals of an object's namespace, in a target, hold all that is deployed there. */

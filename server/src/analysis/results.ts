@@ -124,6 +124,19 @@ export interface NotCounted extends Gap {
   readonly namespace: string | undefined;
 }
 
+/** `unread` also covers a size whose part of a chart is switched off. */
+export type UnusedCause = 'overridden' | 'unread' | 'not-deployed';
+
+/** A size is counted if it reaches a workload or a policy in some environment. */
+export type SizeState =
+  | { readonly state: 'counted' }
+  | { readonly state: 'unused'; readonly cause: UnusedCause }
+  | { readonly state: 'notCounted'; readonly gap: Gap };
+
+export type LocatedSizeState = SizeState & { readonly location: Location };
+
+export type SizeCounts = Readonly<Record<SizeState['state'], number>>;
+
 /** The files that renders are made for. The whole plan is rendered in any case, so this decides order and tracing. */
 export interface RenderScope {
   /** The files whose findings must be traced to their source. */
@@ -132,6 +145,8 @@ export interface RenderScope {
   readonly open: readonly string[];
   /** The parts of the open files that are on screen. The renders that their sizes reach come first of all. */
   readonly visible?: readonly Location[];
+  /** Every size in the workspace must be traced, to count those that are used. */
+  readonly countsSizes?: boolean;
 }
 
 export interface DueOptions {

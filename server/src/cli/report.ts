@@ -1,3 +1,4 @@
+import type { SizeCounts } from '../analysis/results';
 import { finish } from '../base/task';
 import { toMarkdown, toPlainText } from '../features/markup';
 import { printSuggestedQuotas } from '../features/report/suggested-quota';
@@ -31,10 +32,12 @@ export async function runReport(paths: readonly string[], options: ReportCommand
     );
     return 2;
   }
+  const countSizes = (): SizeCounts => finish(analysis.countSizes(files));
   if (suggestQuota) suggestQuotas(session, options);
-  else if (format === 'json') writeOutput(stringifyJson(reportToJson(model, session.toDisplayName)));
+  else if (format === 'json')
+    writeOutput(stringifyJson({ ...reportToJson(model, session.toDisplayName), sizes: countSizes() }));
   else {
-    const blocks = reportToBlocks(model);
+    const blocks = reportToBlocks(model, countSizes());
     const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
     writeOutput(`${text}\n`);
   }

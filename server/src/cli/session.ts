@@ -173,7 +173,7 @@ export class Session {
   /** The scope does not depend on which files are named, so neither do the findings and the fixes in a file. */
   private getScope(analysis: Analysis, open: readonly string[] = []): RenderScope {
     const tracesFindings = this.selection.name === 'check' || this.selection.name === 'diff';
-    return { traced: tracesFindings ? analysis.paths() : [], open };
+    return { traced: tracesFindings ? analysis.paths() : [], open, countsSizes: this.selection.name === 'report' };
   }
 }
 

@@ -1,7 +1,8 @@
 // Describes gaps: the workloads and files that could not be counted, each with its cause.
-import type { Location, NotCounted } from '../analysis/results';
+import type { Location, NotCounted, SizeCounts } from '../analysis/results';
 import { groupBy, uniqueBy } from '../base/collections';
 import { plural } from '../kubernetes/formatting';
+import type { Gap } from '../render/gap';
 import { getSoleItem } from '../render/trace';
 import { appendNotes } from './figures';
 
@@ -47,6 +48,36 @@ export function summarizeNotCounted(gaps: readonly NotCounted[], where: 'command
       return appendNotes(`${count} ${phrase}`, [{ command, editor }[where]]);
     });
   return clauses.length > 0 ? `Not counted: ${clauses.join('; ')}.` : undefined;
+}
+
+/** The remedy for one size, by cause. */
+const SIZE_REMEDIES: Record<Gap['cause'], string> = {
+  unfetched: 'Run Fetch Remote Charts and Bases to count it.',
+  missing: 'Install the program, and save a file to render again.',
+  untrusted: 'Trust the workspace to count it.',
+  off: 'Turn on kubeHeadroom.render.enabled to count it.',
+  pending: 'Run Check Whole Workspace to count it.',
+  failed: 'Correct that error to count it.',
+  timeout: 'Raise kubeHeadroom.timeoutSeconds to count it.',
+  unsupported: 'Describe what is deployed under targets in .kube-headroom.yaml to count it.',
+  'unknown-kind': 'Describe the kind under kinds in .kube-headroom.yaml to count it.',
+  unclaimed: UNCLAIMED_REMEDY,
+  limit: 'Reduce what is deployed, or check a part of it by itself.',
+  syntax: 'Correct the YAML to count it.',
+};
+
+/** Returns the cause and the remedy for one size that is not counted. */
+export function explainUncountedSize({ cause, reason }: Gap): string {
+  // Some reasons end with their own remedy.
+  const remedy = reason.includes('.kube-headroom.yaml') ? '' : ` ${SIZE_REMEDIES[cause]}`;
+  return `This size is in no total, and is not checked against quotas: ${reason.replace(/\.$/, '')}.${remedy}`;
+}
+
+/** Returns the counts in one line, or undefined if every size is counted. */
+export function summarizeSizes({ counted, unused, notCounted }: SizeCounts): string | undefined {
+  return unused + notCounted > 0
+    ? `Sizes: ${counted} counted, ${unused} unused, ${notCounted} not counted.`
+    : undefined;
 }
 
 /** Returns a noun such as "chart" for gaps of one kind. A kind of several words, like HelmRelease, keeps its case. */

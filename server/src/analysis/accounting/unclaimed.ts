@@ -26,7 +26,7 @@ import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './clai
 const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
 
 /** Returns the sizes in a file that nothing is known to deploy, unless something uncounted may read the file. */
-export function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
+function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {
   const sizes = findUnclaimedSizes(context, path);
   return sizes.length === 0 || mayBeRead(context, path) ? [] : sizes.map((size) => locateInFile(context, path, size));
 }
@@ -90,7 +90,8 @@ function indexUnclaimedSizes(context: AnalysisContext): Record<'keyPaths' | 'var
   return { keyPaths, variables: new Set(sizes.flatMap(listVariables)) };
 }
 
-function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize[] {
+/** Returns the sizes in those documents of a file that no known tool reads. */
+export function findUnclaimedSizes(context: AnalysisContext, path: string): WrittenSize[] {
   const { workspace, services } = context;
   const text = workspace.inputs.isPartlyRead ? undefined : getSearchedText(workspace, path);
   if (!text || isRenderSource(context, path)) return [];

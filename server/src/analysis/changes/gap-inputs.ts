@@ -13,14 +13,17 @@ import type { Location, NotCounted } from '../results';
 import { findManifest } from '../workspace/workspace';
 import type { PlacedSize } from './written-size-changes';
 
-/** A gap as it is on one side of a comparison: in the baseline or in the workspace. */
-export interface GapVersion extends GapSubject {
+interface GapInContext extends GapSubject {
   readonly context: AnalysisContext;
+}
+
+/** A gap as it is on one side of a comparison: in the baseline or in the workspace. */
+export interface GapVersion extends GapInContext {
   readonly gap: NotCounted;
 }
 
 /** Returns the custom resource or deployer (a HelmRelease, say), then the ConfigMaps and Secrets with its values. */
-export function listDocuments(version: GapVersion): Manifest[] {
+export function listDocuments(version: GapInContext): Manifest[] {
   const { context, uncounted, document } = version;
   const deployer = uncounted?.deployment?.by;
   const mainDocument = (document ??
@@ -73,11 +76,11 @@ export function describeSource(version: GapVersion): string {
   return JSON.stringify([version.gap.remote, settings.sort()]);
 }
 
-function listStoreReferences(version: GapVersion): StoreReference[] {
+function listStoreReferences(version: GapInContext): StoreReference[] {
   const deployer = findVersionDeployer(version);
   return deployer?.tool.listStoreReferences?.(deployer) ?? [];
 }
 
-function findVersionDeployer({ context, uncounted }: GapVersion): Declaration | undefined {
+function findVersionDeployer({ context, uncounted }: GapInContext): Declaration | undefined {
   return uncounted?.deployment && findDeployer(context, uncounted.deployment);
 }

@@ -9,6 +9,7 @@ import { toUnmarkedId } from '../../render/markers';
 import { getHomeFile, listConfiguringDocuments, type Renderable } from '../../render/renderer';
 import { parse } from '../../syntax/parse/parse';
 import { splitDocuments } from '../../syntax/scan/split';
+import { listRendersWithUntracedSizes } from '../accounting/reached-sizes';
 import type { AnalysisContext } from '../context';
 import { getRuleLevel } from '../diagnostics/diagnose';
 import { getTracedFindings } from '../diagnostics/located-findings';
@@ -37,7 +38,7 @@ export function* listDueJobs(context: AnalysisContext, scope: RenderScope, optio
 
 function* findNextJobs(
   context: AnalysisContext,
-  { traced, open, visible = [] }: RenderScope,
+  { traced, open, visible = [], countsSizes = false }: RenderScope,
   { retried = [] }: DueOptions,
 ): Task<RenderJob[]> {
   const { renderables } = context.workspace.layout.plan;
@@ -62,7 +63,9 @@ function* findNextJobs(
     if (due.length > 0) return due;
   }
   const otherJobs = yield* createDueJobs(context, [...listRendersInEnvironments(context, open), ...renderables]);
-  return yield* addMarkedJobs(otherJobs, listTracedRenders(context, traced));
+  const jobs = yield* addMarkedJobs(otherJobs, listTracedRenders(context, traced));
+  if (!countsSizes || jobs.length > 0) return jobs;
+  return yield* createDueJobs(context, yield* listRendersWithUntracedSizes(context), { isMarked: true });
 }
 
 /** Returns the next jobs for the hints on screen. A render and its marked run are independent, and start together. */

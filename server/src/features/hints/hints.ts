@@ -1,6 +1,6 @@
 // Inlay hints. Each hint comes in several wordings, and this file picks those that fit on the line.
 import type { Analysis } from '../../analysis/analysis';
-import { groupBy, startsWith, uniqueBy } from '../../base/collections';
+import { groupBy, startsWith } from '../../base/collections';
 import type { Task } from '../../base/task';
 import type { ResourceQuota } from '../../kubernetes/objects/objects';
 import type { FieldPath } from '../../kubernetes/objects/origin';
@@ -12,10 +12,11 @@ import { getNode } from '../../syntax/tree';
 import { describeQuotaUse, formatPercent } from '../figures';
 import { rankLineUses } from '../hover/policy';
 import { toPrintable } from '../markup';
-import { UNCLAIMED_REMEDY } from '../not-counted';
+import { explainUncountedSize } from '../not-counted';
 import { describeEnvironments } from '../outcomes';
 import { hintUnfetchedBlocks } from '../unfetched-blocks';
 import type { FieldHint, Hint, HintPart } from './hint';
+import { hintSizeStates } from './sizes';
 import { addChangeToHint } from './summary';
 import { hintMeasuredUse } from './usage';
 import { hintPodSet, hintSizeFields } from './workload';
@@ -41,9 +42,14 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
       placedHints.push({ ...hint, position: source.lines.positionAt(end), wordings });
     }
   }
-  const byLine = groupBy(placedHints, ({ position }) => position.line);
-  const unclaimed = hintUnclaimedSizes(analysis, path, range).filter(({ position }) => !byLine.has(position.line));
-  return [...[...byLine.values()].flatMap(fitOnLine), ...unclaimed];
+  const byLine: Map<number, PlacedHint[]> = groupBy(placedHints, ({ position }) => position.line);
+  for (const { position, word, tooltip } of yield* hintSizeStates(analysis, path, range)) {
+    const onLine = byLine.get(position.line) ?? [];
+    const hint = { position, tooltip, wordings: [[{ text: `(${word})` }]] };
+    const isSaid = onLine.some(({ wordings }) => wordings.at(-1)?.some(({ text }) => text.includes(word)));
+    if (!isSaid) byLine.set(position.line, [...onLine, hint]);
+  }
+  return [...byLine.values()].flatMap(fitOnLine);
 }
 
 function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint[]> {
@@ -53,8 +59,13 @@ function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint
     if (object.type === 'quota') hints.push(...(yield* hintQuota(analysis, manifest, object)));
     if (object.type === 'workload')
       hints.push(...object.podSets.flatMap((podSet) => hintPodSet(analysis, manifest, object, podSet)));
-    if (object.type !== 'quota' && object.uncountedBlock && manifest.objects.includes(object))
-      hints.push({ after: object.uncountedBlock.path, wordings: ['(not counted)'] });
+    const gap = object.type !== 'quota' && manifest.objects.includes(object) && analysis.findGap(object);
+    if (gap && object.uncountedBlock)
+      hints.push({
+        after: object.uncountedBlock.path,
+        wordings: ['(not counted)'],
+        tooltip: explainUncountedSize(gap),
+      });
   }
   // Drop the hint of a value while a release that uses it is not rendered yet, because its total would be too small.
   const pendingPaths = yield* analysis.listPendingSizes(manifest);
@@ -106,16 +117,4 @@ function* hintQuota(analysis: Analysis, manifest: Manifest, quota: ResourceQuota
     const where = describeEnvironments([use.target]);
     return [{ after: origin.path, wordings: [...texts.map((text) => text + where), ...texts] }];
   });
-}
-
-const UNCLAIMED_TOOLTIP = `No known workload uses this size, so it is in no total and is not checked against quotas. ${UNCLAIMED_REMEDY}`;
-
-/** Marks the requests, limits and counts in a file that nothing is known to deploy, with one hint per line. */
-function hintUnclaimedSizes(analysis: Analysis, path: string, { start, end }: Range): Hint[] {
-  const positions = analysis.locateUnclaimedSizes(path).map(({ range }) => range.end);
-  const visible = positions.filter(({ line }) => start.line <= line && line <= end.line);
-  // The last position on each line is kept.
-  return uniqueBy(visible.toReversed(), ({ line }) => line)
-    .toReversed()
-    .map((position) => ({ position, parts: [{ text: '(not counted)' }], tooltip: UNCLAIMED_TOOLTIP }));
 }

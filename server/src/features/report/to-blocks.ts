@@ -1,6 +1,7 @@
 import type { ReportModel } from '../../analysis/report-model';
+import type { SizeCounts } from '../../analysis/results';
 import { buildTextTable, strong, words, type Block } from '../markup';
-import { summarizeNotCounted } from '../not-counted';
+import { summarizeNotCounted, summarizeSizes } from '../not-counted';
 import { splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
@@ -8,14 +9,14 @@ import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView
 const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
 
 /** Lays out the report as blocks, which are then printed as text or Markdown. */
-export function reportToBlocks(model: ReportModel): Block[] {
+export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] {
   const sections = splitIntoSections(model);
   const overview = buildOverview(model, sections);
-  const summary = summarizeNotCounted(model.notCounted, 'command');
+  const summaries = [summarizeNotCounted(model.notCounted, 'command'), sizes && summarizeSizes(sizes)];
   return [
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
     ...(sections.length > 0 ? [buildOverviewTable(overview), [overview.costNote]] : []),
-    ...(summary ? [[summary]] : []),
+    ...summaries.flatMap((summary) => (summary ? [[summary]] : [])),
     ...(overview.measured ? buildMeasuredBlocks(overview.measured) : []),
     ...sections.flatMap((section) => buildTargetBlocks(section.entry.target.title, buildTargetView(section, model))),
   ];

@@ -1,6 +1,6 @@
 // Lists the values in a document of any layout, each with the keys that lead to it.
 import { parseParameterFile } from '../../syntax/parameter-file';
-import { parse } from '../../syntax/parse/parse';
+import { parse, type ParsedDocument } from '../../syntax/parse/parse';
 import { scanLooseEntries, type Dialect } from '../../syntax/scan/loose-entries';
 import { getScalarText, type Key, type Span, type TreeNode } from '../../syntax/tree';
 
@@ -14,6 +14,8 @@ export interface Setting extends Span {
   readonly path: readonly Key[] | undefined;
 }
 
+export type Parsed = Pick<ParsedDocument, 'root' | 'syntaxError' | 'directives'>;
+
 /** The keys that identify an item of a list. */
 const LABELS = ['name', 'path', 'key'];
 /** Aliases can expand a tree exponentially. */
@@ -25,10 +27,12 @@ export function listSettings(
   document: string,
   format: Dialect | 'parameters',
   mayMatter: (text: string) => boolean,
+  alreadyParsed?: Parsed,
 ): Setting[] {
   const dialect = format === 'code' ? format : 'template';
   const parsed =
-    format === 'parameters' ? parseParameterFile(document) : format === 'code' ? undefined : parse(document, true);
+    alreadyParsed ??
+    (format === 'parameters' ? parseParameterFile(document) : format === 'code' ? undefined : parse(document, true));
   if (!parsed?.root || parsed.syntaxError || parsed.directives.length > 0) return scanSettings(document, dialect);
   const settings: Setting[] = [];
   let visits = 0;

@@ -4,7 +4,7 @@ import type { Dialect } from '../../syntax/scan/loose-entries';
 import { splitDocuments } from '../../syntax/scan/split';
 import type { Span } from '../../syntax/tree';
 import { detectDialect, findSizeFilter } from './formats';
-import { listSettings, type Setting } from './settings';
+import { listSettings, type Parsed, type Setting } from './settings';
 
 export interface WrittenSize extends Setting {
   /** False for a setting such as `replicas: 3`, which other programs use too. */
@@ -20,6 +20,8 @@ export interface SizeSearch {
   readonly isWanted?: (span: Span) => boolean;
   /** A number under one of these keys is a size too. */
   readonly variables?: ReadonlySet<string>;
+  /** The tree of the text, if that is a single document which has been parsed already. */
+  readonly parsed?: Parsed | undefined;
 }
 
 /** The sizes of one document. Their offsets count from the start of the file. */
@@ -81,16 +83,16 @@ export function mayHoldSizes(text: string): boolean {
 }
 
 export function findSizes(path: string, text: string, search: SizeSearch = {}): SizedDocument[] {
-  const { isWanted = (): boolean => true, variables = new Set() } = search;
+  const { isWanted = (): boolean => true, variables = new Set(), parsed } = search;
   const dialect = detectDialect(path);
   const mayMatter = (part: string): boolean =>
     SIZE_WORD.test(part) || [...variables].some((name) => part.includes(name));
-  const documents = dialect === 'code' ? [{ start: 0, end: text.length }] : [...splitDocuments(text)];
+  const documents = dialect === 'code' || parsed ? [{ start: 0, end: text.length }] : [...splitDocuments(text)];
   return documents.filter(isWanted).flatMap(({ start, end }) => {
     const document = text.slice(start, end);
     const maySetSize = mayMatter(document) ? findSizeFilter(document) : undefined;
     if (!maySetSize) return [];
-    const settings = listSettings(document, dialect, mayMatter);
+    const settings = listSettings(document, dialect, mayMatter, parsed);
     const [kind = '', name = ''] = ['kind', 'metadata.name'].map(
       (wanted) => settings.find(({ keys }) => keys.join('.') === wanted)?.value,
     );
@@ -113,7 +115,7 @@ export function findSizes(path: string, text: string, search: SizeSearch = {}): 
 }
 
 /** Returns a text that is equal for two spellings of one quantity. */
-export function normalizeValue({ value }: WrittenSize): string {
+export function normalizeValue({ value }: Pick<WrittenSize, 'value'>): string {
   return tryParseQuantity(value)?.nanos.toString() ?? value.replace(/\s+/g, '');
 }
 

@@ -1,0 +1,46 @@
+// Marks each line with a size that is unused or not counted, and gives the cause and the remedy in the tooltip.
+import type { Analysis } from '../../analysis/analysis';
+import type { LocatedSizeState, UnusedCause } from '../../analysis/results';
+import { groupBy } from '../../base/collections';
+import type { Task } from '../../base/task';
+import type { Position, Range } from '../../syntax/lines';
+import { explainUncountedSize } from '../not-counted';
+
+interface StateHint {
+  readonly position: Position;
+  /** The state, such as `not counted`. */
+  readonly word: string;
+  readonly tooltip: string;
+}
+
+const UNUSED: Record<UnusedCause, [word: string, tooltip: string]> = {
+  overridden: [
+    'overridden',
+    'Another file overrides this size wherever it is deployed. Change the size in that file instead.',
+  ],
+  unread: [
+    'unused',
+    'This size reaches no workload, volume or policy: its part is switched off, or nothing reads its key. Switch the part on, correct the key, or remove the size.',
+  ],
+  'not-deployed': [
+    'not deployed',
+    'This size is checked, but no environment is known to use it, so it is in no total. If it is deployed, list it under targets in .kube-headroom.yaml.',
+  ],
+};
+
+/** Returns at most one hint for each line. A size whose render is still to come gets none. */
+export function* hintSizeStates(analysis: Analysis, path: string, { start, end }: Range): Task<StateHint[]> {
+  const getLine = ({ location }: LocatedSizeState): number => location.range.end.line;
+  const sizes = (yield* analysis.listSizeStates(path)).filter(
+    (size) => start.line <= getLine(size) && getLine(size) <= end.line,
+  );
+  return [...groupBy(sizes, getLine).values()].flatMap((onLine) => {
+    // A flow map has several sizes on a line, and the hint follows the last one that it is about.
+    const size =
+      onLine.findLast(({ state }) => state === 'notCounted') ?? onLine.findLast(({ state }) => state === 'unused');
+    if (!size || size.state === 'counted' || (size.state === 'notCounted' && size.gap.cause === 'pending')) return [];
+    const [word, tooltip] =
+      size.state === 'unused' ? UNUSED[size.cause] : ['not counted', explainUncountedSize(size.gap)];
+    return { position: size.location.range.end, word, tooltip };
+  });
+}
