@@ -75,7 +75,9 @@ test.each([
   expect(fixture.findings()).toHaveLength(1);
   expect(fixture.hover('512m', name)).toContain('0.512 bytes');
   expect(fixture.apply('Change to 512Mi', name)[name]).toBe(files[name].replace('512m', '512Mi'));
-  const notCounted = { 'a values file': 2, 'an OpenShift Template': 5, 'an unknown custom resource': 4 }[title];
+  const notCounted = { 'a values file': 2, 'a HelmRelease': 4, 'an Application': 8, 'an unknown custom resource': 4 }[
+    title
+  ];
   expect(fixture.hints(name)).toEqual(notCounted ? [`${notCounted}: (not counted)`] : []);
 });
 
