@@ -48,6 +48,8 @@ import { findUnknownKindGap, listNotCounted, listRenderNotices } from './renderi
 import { isComplete } from './rendering/not-counted';
 import { listIncompleteSizes } from './rendering/pending-sizes';
 import { listAffectedRenders } from './rendering/planned-renders';
+import { listPinnedEnvironments, type PinnedEnvironment } from './rendering/pinned-files';
+import { isPlanPending, listAffectedRenders } from './rendering/planned-renders';
 import { listValueFlows, type RenderedValueFlow } from './rendering/value-flows';
 import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
 import { buildReport, buildWorkspaceReport } from './report/build';
@@ -388,6 +390,11 @@ export class Analysis {
   /** Returns every remote that is taken from the cache, whether or not it has been fetched. */
   listRemotesInUse(): Remote[] {
     return listRemotesInUse(this.workspace.layout.plan);
+  }
+
+  /** Returns the environments that deploy a file from a tag or a commit, and so do not get an edit to it. */
+  listPinnedEnvironments(path: string): PinnedEnvironment[] {
+    return listPinnedEnvironments(this.context, path);
   }
 
   /** Returns the revisions that the host must ask git about. */

@@ -1,6 +1,7 @@
 // The differences between a baseline and the workspace, as plain data. Every output format is printed from this model.
 import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total } from '../kubernetes/objects/amount';
+import type { Pin } from '../targets/pins';
 import type { Billed, ReportTarget, Sum, WorkloadEntry } from './report-model';
 import type { Diagnostic, Location, NotCounted } from './results';
 
@@ -24,6 +25,14 @@ export interface ChangeModel {
   readonly notCompared: readonly NotCompared[];
   /** The workloads, charts and files that could not be counted on either side, and that the change does not touch. */
   readonly notCounted: readonly NotCounted[];
+  readonly movedPins: readonly MovedPin[];
+  /** The changed files that an environment deploys from a tag or a commit, so that the change does not reach it. */
+  readonly heldByPins: readonly { environment: string; pins: readonly Pin[]; files: readonly string[] }[];
+}
+
+/** The tags and commits of one deployer on each side. A side without any deploys the working tree. */
+export interface MovedPin extends Readonly<Record<'before' | 'after', readonly Pin[]>> {
+  readonly environment: string;
 }
 
 /** An item in the baseline (`before`) and in the workspace (`after`). It is undefined where it does not exist. */

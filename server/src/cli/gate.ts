@@ -8,6 +8,7 @@ import { listAllNotCompared, listNewOrWorse } from '../features/changes/headline
 import { describeNotCompared } from '../features/changes/not-compared-lines';
 import { toPlainText } from '../features/markup';
 import { summarizeNotCounted } from '../features/not-counted';
+import { describePinChanges } from '../features/pins';
 import { analysisLimit } from '../rules/document/analysis-limit';
 import { renderFailed } from '../rules/engine-rules';
 import type { GateOptions } from './arguments';
@@ -68,7 +69,7 @@ export interface NarrowedChange {
   /** The findings that are new or worse. */
   readonly diagnostics: readonly Diagnostic[];
   readonly incomplete: Incomplete<NotCompared>;
-  /** One line for each target, and each request, limit or replica count, that could not be compared. */
+  /** One line for each target, and each request, limit or replica count, that could not be compared, and for each pin. */
   readonly notes: readonly string[];
 }
 
@@ -98,6 +99,9 @@ export function narrowChangeToNamedFiles(
   return {
     diagnostics: [...broken, ...namedFileDiagnostics.filter((diagnostic) => changed.has(diagnostic))],
     incomplete,
-    notes: describeNotCompared(incomplete.blocking, presentation).map((note) => toPlainText([note])),
+    notes: [
+      ...describeNotCompared(incomplete.blocking, presentation).map((note) => toPlainText([note])),
+      ...describePinChanges(model, session.toDisplayName),
+    ],
   };
 }

@@ -5,8 +5,8 @@ import { unsupportedGap, type Gap } from '../render/gap';
 import { getCommitFolder } from '../targets/pins';
 import {
   describeUnresolved,
+  isFetchable,
   isKnownBranch,
-  isRange,
   looksLikePin,
   toQueryKey,
   type Revision,
@@ -64,9 +64,9 @@ export class PinResolver {
     return this.checkOutFetched(request, describeUnresolved(revision, answer));
   }
 
-  /** A revision that git cannot supply may have been fetched into the cache, unless it is a range. */
+  /** A revision that git cannot supply may have been fetched into the cache. */
   private checkOutFetched({ revision, findFetchedCopy }: PinRequest, gap: Gap): Checkout | Gap {
-    const copy = gap.cause === 'unsupported' && !isRange(revision) ? findFetchedCopy?.() : undefined;
+    const copy = gap.cause === 'unsupported' && isFetchable(revision) ? findFetchedCopy?.() : undefined;
     const folder = copy && 'root' in copy ? copy.root : undefined;
     this.found.push({ name: revision.name, commit: undefined, folder, address: revision.address });
     return copy && 'cause' in copy ? { ...copy, reason: gap.reason } : (copy ?? gap);

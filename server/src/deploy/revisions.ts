@@ -35,7 +35,9 @@ export const NO_REVISIONS: Revisions = { answers: new Map(), unreadable: new Map
 
 export const COMMIT_ID = /^[\da-f]{7,64}$/i;
 /** Matches a range of versions. Only the form `1.x` is also a valid name for a branch. */
-export const RANGE = /[\s*^~<>|]|^!?=|^v?\d+(?:\.\d+)?\.[xX]/;
+const RANGE = /^(?!.*[{$])(?:.*[\s*^~<>|]|!?=|v?\d+(?:\.\d+)?\.[xX])/;
+/** Matches a variable or a template action whose value is not known. */
+const PLACEHOLDER = /\$\{|\{\{/;
 /** Git need not be asked about these names, so most repositories never start it. */
 const KNOWN_BRANCH = /^(?:|HEAD|main|master|refs\/(?!tags\/).*)$/;
 const VERSION = /^v?\d+(?:\.\d+)*$|(?:^|[/@_-])v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
@@ -57,6 +59,11 @@ export function looksLikePin({ name, kind }: Revision): boolean {
   return RANGE.test(name) || (VERSION.test(name) && !VERSION_BRANCH.test(name));
 }
 
+/** Whether a name stands for one revision, which a fetch could bring. */
+export function isFetchable(revision: Revision): boolean {
+  return !isRange(revision) && !PLACEHOLDER.test(revision.name);
+}
+
 export function isRange({ name, kind }: Pick<Revision, 'name' | 'kind'>): boolean {
   return kind === 'range' || (kind === 'any' && RANGE.test(name));
 }
@@ -64,6 +71,8 @@ export function isRange({ name, kind }: Pick<Revision, 'name' | 'kind'>): boolea
 /** Says why a pin was not resolved, and what the user can do. The answer is undefined until git has been asked. */
 export function describeUnresolved(revision: Revision, answer: RevisionAnswer | undefined): Gap {
   if (!answer || answer.type === 'unknown') return answer?.gap ?? PENDING;
+  if (PLACEHOLDER.test(revision.name))
+    return unsupportedGap(`it is pinned to ${revision.name}, whose value is not known`);
   const problem = isRange(revision) ? 'which matches no tag in this clone' : 'which this clone lacks';
   const remedy = COMMIT_ID.test(revision.name) ? 'git fetch, with --unshallow in a shallow clone' : 'git fetch --tags';
   return unsupportedGap(

@@ -14,6 +14,8 @@ export interface Trace {
   readonly origin: Origin;
   /** False if `origin` is only the source of the enclosing object, and so is no place for a fix. */
   readonly exact: boolean;
+  /** If `origin` is a pin, the place in the pinned revision that it represents. */
+  readonly pinned?: Origin | undefined;
   /** The rank of the source file. An overlay's patch or a release's values have a lower rank than a base or a chart. */
   readonly layer: number;
   /** The places where a more specific file could set the field instead, most specific first. */

@@ -27,6 +27,7 @@ import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
+import { comparePins } from './pin-changes';
 import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
 import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
@@ -88,7 +89,12 @@ export function* compareWorkspaces(
   const isAffected = (gap: NotCounted): boolean => environments.length > 0 && lacksProgram(gap);
   for (const gap of gaps.untouched.filter(isAffected))
     elsewhere.notCompared.push({ ...gap, side: 'both', sizes: [], isBlocking: true });
-  return { environments, ...elsewhere, notCounted: gaps.untouched.filter((gap) => !isAffected(gap)) };
+  return {
+    environments,
+    ...elsewhere,
+    ...comparePins(counterparts, changed),
+    notCounted: gaps.untouched.filter((gap) => !isAffected(gap)),
+  };
 }
 
 class NamespaceGroups {

@@ -42,6 +42,9 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
   if (!uncounted) return !document && gap.location.file === path;
   const { renderable, deployment } = uncounted;
   if (renderable) return isReadByRender(context, renderable, path);
+  // The paths that a pinned deployer names are those of its revision. Only its values may be in the working tree.
+  if (deployment?.pins?.length && gap.cause === 'unfetched')
+    return deployment.unfetchedValues?.values.some((source) => 'file' in source && source.file === path) ?? false;
   return isNamedBy(context, uncounted, path) || (gap.cause === 'syntax' && deployment?.home === path);
 }
 
@@ -73,7 +76,9 @@ export function describeSource(version: GapVersion): string {
   const settings = listSettings(deployer?.text ?? '', 'template', () => false)
     .filter(({ keys }) => deployer?.tool.isSourceField(keys))
     .map(({ keys, value }) => `${keys.join('.')}=${value}`);
-  return JSON.stringify([version.gap.remote, settings.sort()]);
+  // A pin may be written in another object, such as a Flux GitRepository.
+  const missingPins = version.uncounted?.deployment?.pins?.filter(({ folder }) => folder === undefined) ?? [];
+  return JSON.stringify([version.gap.remote, settings.sort(), missingPins]);
 }
 
 function listStoreReferences(version: GapInContext): StoreReference[] {

@@ -16,7 +16,7 @@ import { findSuppressingAnnotations } from '../suppressions/directives';
 import { Suppressions } from '../suppressions/suppressions';
 import { areAllActive, listActiveRenders, type Workspace } from '../workspace/workspace';
 import { getFieldSpan, listAnnotatedRules, listLocatedFindings, type LocatedFinding } from './located-findings';
-import { findLocation } from './locations';
+import { describePinnedPlace, findSourceLocation, toFileLocation } from './locations';
 import { listNotices } from './notices';
 import { clipMessage, formatMessage, formatTargetSuffix } from './wording';
 
@@ -172,11 +172,19 @@ function groupByWording(findings: Findings): (readonly [LocatedFinding, ...Locat
   return [...groupBy(findings, (found) => formatMessage(found, isAboutDeployment(found))).values()];
 }
 
-function locateRelated(context: AnalysisContext, { finding }: LocatedFinding): Diagnostic['related'] {
-  return (finding.related ?? []).flatMap((information) => {
-    const location = findLocation(context, information);
-    return location ? [{ ...location, message: clipMessage(information.message) }] : [];
+/** A place in a pinned revision is shown on its pin, so the message says which file and line are meant. */
+function locateRelated(context: AnalysisContext, { finding, location }: LocatedFinding): Diagnostic['related'] {
+  const ownPlace = describePinnedPlace(context, location);
+  const related = (finding.related ?? []).flatMap((information) => {
+    const found = findSourceLocation(context, information);
+    const place = found && describePinnedPlace(context, found);
+    const message = place ? `In ${place} of this revision: ${information.message}` : information.message;
+    return found ? [{ ...toFileLocation(found), message: clipMessage(message) }] : [];
   });
+  const own = ownPlace
+    ? [{ ...toFileLocation(location), message: `The finding is in ${ownPlace} of this revision.` }]
+    : [];
+  return [...own, ...related];
 }
 
 /** Lowers a rule's level for one finding: advice is information, and an uncertain error is a warning. */

@@ -200,7 +200,13 @@ function* locatePinnedFindings(context: AnalysisContext): Task<Map<string, Locat
           if (found.subject && found.subject.targetObject.binding !== binding) continue;
           const about = findObjectAt(manifest, found.finding.origin.path);
           const details = { rendered: true, about, target: describeTarget(binding.target), pins: binding.pins };
-          located.push(attachLocation(applyUncertainty(found, binding), { ...location, exact: false }, details));
+          located.push(
+            attachLocation(
+              applyUncertainty(found, binding),
+              { ...location, exact: false, pinned: found.finding.origin },
+              details,
+            ),
+          );
         }
     }
   }

@@ -22,6 +22,7 @@ import { explainCost } from '../cost';
 import { appendNotes, computePercent, formatAmounts, formatPercent, formatTotal } from '../figures';
 import { buildList, line, strong, words, type Block, type Line } from '../markup';
 import { summarizeNotCounted } from '../not-counted';
+import { describePinChanges } from '../pins';
 import { buildFigures } from '../report/cells';
 import type { Figures } from '../report/view';
 import { isOver, listAllNotCompared, listNamespacesByImportance } from './headline';
@@ -45,7 +46,7 @@ export function buildChangeSections(model: ChangeModel, presentation: Presentati
   return otherFindings.length > 0 ? [...sections, [...heading, ...otherFindings]] : sections;
 }
 
-export function buildClosingNotes(model: ChangeModel, { baseline, where }: Presentation): Line[] {
+export function buildClosingNotes(model: ChangeModel, { baseline, where, nameOfFile }: Presentation): Line[] {
   const pricedEnvironments = model.environments.filter(({ namespaces }) =>
     namespaces.some(({ workloads }) => workloads.length > 0),
   );
@@ -54,6 +55,7 @@ export function buildClosingNotes(model: ChangeModel, { baseline, where }: Prese
   const since = unfetchedGaps.some(({ side }) => side === 'before') ? ' --since REVISION' : '';
   const fetchHint = where === 'editor' ? 'Run Fetch Remote Charts and Bases' : `Run kube-headroom fetch${since}`;
   return [
+    ...describePinChanges(model, nameOfFile),
     ...(unfetchedGaps.length > 0 ? [`${fetchHint} to compare what is not fetched.`] : []),
     ...(summary ? [summary.replace('Not counted:', 'Not counted on either side:')] : []),
     ...(pricedEnvironments.length > 0 ? [explainCost(pricedEnvironments.map(({ target }) => target.prices))] : []),

@@ -12,6 +12,7 @@ import { toQuantityText } from '../../kubernetes/formatting';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { costToJson } from '../cost';
 import { locationToJson, notCountedToJson } from '../not-counted';
+import { pinsToJson } from '../pins';
 import { requirementsToJson, spellIfExact, spellIfKnown, totalsToJson } from '../report/to-json';
 import { buildHeadline, listAllNotCompared } from './headline';
 
@@ -87,6 +88,16 @@ export function changesToJson(model: ChangeModel, { nameOfFile, describe }: Json
       })),
     })),
     notCountedUnchanged: notCountedToJson(model.notCounted, nameOfFile),
+    movedPins: model.movedPins.map(({ environment, before, after }) => ({
+      environment,
+      before: pinsToJson(before),
+      after: pinsToJson(after),
+    })),
+    heldByPins: model.heldByPins.map(({ environment, pins, files }) => ({
+      environment,
+      revisions: pinsToJson(pins),
+      files: files.map(nameOfFile),
+    })),
   };
 }
 

@@ -16,7 +16,8 @@ import type { Position, Range } from '../../syntax/lines';
 import { createCursor, findObjectAtCursor, findTouchedSpan, listSubjectsAtCursor, type Cursor } from '../cursor';
 import { appendNoun } from '../figures';
 import { findFocus, type Focus } from '../focus';
-import { code, line, strong, type Block, type Line } from '../markup';
+import { code, emphasis, line, strong, type Block, type Line } from '../markup';
+import { explainPinned } from '../pins';
 import { hoverUnfetchedBlock } from '../unfetched-blocks';
 import { hasPendingSize, listFlowsBelow, listMeasuredOutcomes, normalizeOutcomes } from '../outcomes';
 import type { HoverAtSpan, HoverContent } from './layout';
@@ -45,7 +46,9 @@ export function* computeHover(analysis: Analysis, path: string, position: Positi
     (focus?.outcomes.length ? undefined : hoverUnfetchedBlock(analysis, cursor)) ??
     (yield* hoverFocus(analysis, cursor, focus));
   if (!content?.blocks.length) return undefined;
-  return { range: cursor.toRange(content.span), blocks: content.blocks, details: content.details ?? [] };
+  const pinned = analysis.listPinnedEnvironments(path);
+  const blocks = pinned.length > 0 ? [...content.blocks, [emphasis(explainPinned(pinned))]] : content.blocks;
+  return { range: cursor.toRange(content.span), blocks, details: content.details ?? [] };
 }
 
 /** In a template, a reference such as `.Values.resources` shows the workloads that it sizes, or else its values. */

@@ -1,0 +1,51 @@
+// Finds the pins that a change moves, and the changed files that pins keep from their environments.
+import { compareText, groupBy, uniqueBy } from '../../base/collections';
+import { formatPins, type Pin } from '../../targets/pins';
+import type { ChangeModel, MovedPin } from '../change-model';
+import type { AnalysisContext } from '../context';
+import { getPinnedEnvironmentName, listDeployments, listPinnedEnvironments } from '../rendering/pinned-files';
+
+type Sides = Readonly<Record<'before' | 'after', AnalysisContext>>;
+
+export function comparePins(sides: Sides, changed: ReadonlySet<string>): Pick<ChangeModel, 'movedPins' | 'heldByPins'> {
+  const hasPins = [sides.before, sides.after].some(({ workspace }) => workspace.layout.plan.revisionQueries.length > 0);
+  if (!hasPins) return { movedPins: [], heldByPins: [] };
+  const held = [...changed]
+    .sort()
+    .flatMap((file) => listPinnedEnvironments(sides.after, file).map((environment) => ({ ...environment, file })));
+  const heldByPins = [...groupBy(held, ({ name, pins }) => `${name}\0${formatPins(pins)}`)]
+    .sort(([left], [right]) => compareText(left, right))
+    .map(([, group]) => ({ environment: group[0].name, pins: group[0].pins, files: group.map(({ file }) => file) }));
+  return { movedPins: listMovedPins(sides), heldByPins };
+}
+
+function listMovedPins(sides: Sides): MovedPin[] {
+  const earlier = indexPins(sides.before);
+  const moves = [...indexPins(sides.after)].flatMap(([key, { environment, pins: after }]) => {
+    const before = earlier.get(key)?.pins;
+    return before && formatPins(before) !== formatPins(after) ? [{ environment, before, after }] : [];
+  });
+  const describe = ({ environment, before, after }: MovedPin): string =>
+    [environment, formatPins(before), formatPins(after)].join('\0');
+  return uniqueBy(moves, describe).sort((left, right) => compareText(describe(left), describe(right)));
+}
+
+/** Returns the pins of each deployer. A deployer that follows a branch has none. */
+function indexPins(context: AnalysisContext): Map<string, { environment: string; pins: Pin[] }> {
+  const deployed = listDeployments(context).filter(
+    ({ by, notDeployed, discoveryOnly }) => by && !notDeployed && !discoveryOnly,
+  );
+  const byDeployer = groupBy(deployed, ({ environment, by }) => [environment, by?.kind, by?.name].join('\0'));
+  return new Map(
+    [...byDeployer].map(([key, sources]) => [
+      key,
+      {
+        environment: getPinnedEnvironmentName(context, sources[0]),
+        pins: uniqueBy(
+          sources.flatMap(({ pins = [] }) => pins),
+          ({ name }) => name,
+        ),
+      },
+    ]),
+  );
+}

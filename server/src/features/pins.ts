@@ -1,0 +1,46 @@
+// Says which environments are pinned to a tag or a commit: in hints and hovers, in the report and in a comparison.
+import type { ChangeModel } from '../analysis/change-model';
+import type { PinnedEnvironment } from '../analysis/rendering/pinned-files';
+import { joinBriefly } from '../kubernetes/formatting';
+import { appendPins, formatPins, type Pin } from '../targets/pins';
+
+const MAX_NOTES = 10;
+
+/** Returns the wordings of the hint on a file that pinned environments deploy, from the longest to the shortest. */
+export function listPinnedHintWordings(environments: readonly PinnedEnvironment[]): string[] {
+  const subject = `${joinBriefly(environments.map(({ name }) => name))} ${environments.length > 1 ? 'are' : 'is'}`;
+  const pins = environments.flatMap((environment) => environment.pins);
+  return [`(${subject} pinned to ${formatPins(pins)})`, `(${subject} pinned)`, '(pinned)'];
+}
+
+export function explainPinned(environments: readonly PinnedEnvironment[]): string {
+  const names = joinBriefly(environments.map(({ name, pins }) => appendPins(name, pins)));
+  return `An edit to this file does not reach ${names} until ${environments.length > 1 ? 'their pins are' : 'its pin is'} moved.`;
+}
+
+/** Returns a sentence for each pin that a change moves, and for each environment whose pin keeps a change from it. */
+export function describePinChanges(
+  { movedPins, heldByPins }: ChangeModel,
+  nameOfFile: (path: string) => string,
+): string[] {
+  const describe = (pins: readonly Pin[]): string => formatPins(pins) || 'the working tree';
+  const notes = [
+    ...movedPins.map(
+      ({ environment, before, after }) =>
+        `A pin in ${environment} moves from ${describe(before)} to ${describe(after)}.`,
+    ),
+    ...heldByPins.map(
+      ({ environment, pins, files }) =>
+        `The change to ${joinBriefly(files.map(nameOfFile))} does not reach ${environment}, which is pinned to ${formatPins(pins)}.`,
+    ),
+  ];
+  const omitted = notes.length - MAX_NOTES;
+  return omitted > 1
+    ? [...notes.slice(0, MAX_NOTES), `There are ${omitted} more notes on pins in the JSON output of diff.`]
+    : notes;
+}
+
+/** The `commit` is null if the clone lacks the revision. */
+export function pinsToJson(pins: readonly Pin[]): object[] {
+  return pins.map(({ name, commit = null }) => ({ name, commit }));
+}
