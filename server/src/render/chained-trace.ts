@@ -31,7 +31,8 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
     if (!pin || (!isPinned && deployer && isEditable(deployer, upstream)))
       return deployer && inexactTrace(childOrigin(deployer, 'metadata', 'name'));
     const { origin } = followVariable(exactTrace(pin, 0));
-    return inexactTrace(isEditable(origin, upstream) ? origin : pin);
+    const pinned = found && !isEditable(found.origin, upstream) ? found.origin : undefined;
+    return { ...inexactTrace(isEditable(origin, upstream) ? origin : pin), pinned };
   };
   return (rendered, path) => {
     const found = direct(rendered, path);
@@ -86,6 +87,7 @@ function followParents(trace: Trace, { getTracer }: Upstream): Trace | undefined
   const exact = trace.exact && parentTrace.exact;
   return {
     origin: parentTrace.origin,
+    pinned: trace.pinned ?? parentTrace.pinned,
     exact,
     layer: exact ? trace.layer + parentTrace.layer * PARENT_LAYER : Infinity,
     overrides: [...trace.overrides.flatMap(listEditablePlaces), ...parentTrace.overrides],

@@ -7,13 +7,15 @@ import type { FieldPath } from '../../kubernetes/objects/origin';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { locate } from '../../manifest/locate';
 import type { Manifest } from '../../manifest/manifest';
-import type { Range } from '../../syntax/lines';
+import type { SourceFile } from '../../manifest/source-file';
+import { lineEnd, type Range } from '../../syntax/lines';
 import { getNode } from '../../syntax/tree';
 import { describeQuotaUse, formatPercent } from '../figures';
 import { rankLineUses } from '../hover/policy';
 import { toPrintable } from '../markup';
 import { explainUncountedSize } from '../not-counted';
 import { describeEnvironments } from '../outcomes';
+import { explainPinned, listPinnedHintWordings } from '../pins';
 import { hintUnfetchedBlocks } from '../unfetched-blocks';
 import type { FieldHint, Hint, HintPart } from './hint';
 import { hintSizeStates } from './sizes';
@@ -42,6 +44,7 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
       placedHints.push({ ...hint, position: source.lines.positionAt(end), wordings });
     }
   }
+  placedHints.push(...hintPinnedFile(analysis, source, range));
   const byLine: Map<number, PlacedHint[]> = groupBy(placedHints, ({ position }) => position.line);
   for (const { position, word, tooltip } of yield* hintSizeStates(analysis, path, range)) {
     const onLine = byLine.get(position.line) ?? [];
@@ -73,6 +76,20 @@ function* listFieldHints(analysis: Analysis, manifest: Manifest): Task<FieldHint
     .concat(yield* hintSizeFields(analysis, manifest), yield* hintMeasuredUse(analysis, manifest))
     .concat(hintUnfetchedBlocks(analysis, manifest))
     .filter(({ after }) => !pendingPaths.some((path) => startsWith(path, after)));
+}
+
+/** Names the environments that an edit to the file does not reach, once, on its first line of content. */
+function hintPinnedFile(analysis: Analysis, { path, text, lines }: SourceFile, { start, end }: Range): PlacedHint[] {
+  const position = lines.positionAt(lineEnd(text, Math.max(0, text.search(/^(?!---)[^\s#]/m))));
+  const pinned = start.line <= position.line && position.line <= end.line ? analysis.listPinnedEnvironments(path) : [];
+  if (pinned.length === 0) return [];
+  return [
+    {
+      position,
+      wordings: listPinnedHintWordings(pinned).map((wording) => toParts(wording, false)),
+      tooltip: explainPinned(pinned),
+    },
+  ];
 }
 
 /** Gives each hint of a line its longest wording that leaves room for the next hint or, failing that, fits at all. */
