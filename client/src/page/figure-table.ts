@@ -27,7 +27,7 @@ const FIGURES = [
 const MAX_ROWS = 300;
 
 /** `title` is the header of the first column, and also the key under which the table's sort order is stored. */
-export function drawFigureTable(title: string, rows: readonly Row[], total: Figures): HTMLElement {
+export function drawFigureTable(title: string, rows: readonly Row[], total: Figures | undefined): HTMLElement {
   const sorting = state.sorting[title];
   const sortRows = (group: readonly Row[]): Row[] => group.toSorted((left, right) => compareRows(left, right, sorting));
   const shownRows = sortRows(rows).slice(0, state.unfolded[title] ? Infinity : MAX_ROWS);
@@ -39,7 +39,8 @@ export function drawFigureTable(title: string, rows: readonly Row[], total: Figu
     drawHeader(title, 'name', title),
     ...FIGURES.map(([column, above, text]) => drawHeader(title, column, element('span', 'above', `${above} `), text)),
   ];
-  const totalRows = rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
+  const totalRows =
+    total && rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), element('tbody', '', ...body));
   table.append(element('tfoot', '', ...totalRows));
   return shownRows.length === rows.length ? table : element('div', '', table, showAllLink(title, rows.length));

@@ -20,6 +20,7 @@ export function drawOverviewPage({ overview, notCounted, canFetch, progress }: R
   return [
     ...(progress ? [] : [drawVerdict(verdict)]),
     ...(notCounted ? [element('p', 'note', notCounted, ' ', canFetch ? fetchLink() : '')] : []),
+    ...(overview.notDeployed ? [note(overview.notDeployed)] : []),
     element('p', '', button('link', { showsChanges: true }, 'Changes on this branch')),
     ...(rows.length > MAX_ROWS_ABOVE_CHART ? [...summaries, ...table] : [...table, ...summaries]),
     ...drawNotCounted(overview.notCounted),
@@ -43,11 +44,12 @@ function buildEnvironmentRow(environment: Overview['environments'][number], star
   };
 }
 
-function buildRow({ name, scope, total, quota, troubles, notCounted }: OverviewRow, title: string): Row {
+function buildRow({ name, scope, total, quota, troubles, notCounted, notDeployed }: OverviewRow, title: string): Row {
   return {
     name,
     label: [scopeLink(name || 'no namespace', scope, title)],
     remarks: [
+      notDeployed ?? '',
       quota ? element('span', quota.over ? 'over' : '', `quota ${quota.text}`) : '',
       ...troubles.map((trouble) => element('span', 'over', trouble)),
       notCounted && element('span', 'caution', notCounted),

@@ -5,6 +5,7 @@ import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Container } from '../kubernetes/objects/pod';
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
 import type { Provenance } from '../targets/snapshot';
+import type { NotDeployedReason } from '../targets/target-object';
 import type { MeasuredContainer } from '../usage/recommendation';
 import type { Location, NotCounted } from './results';
 
@@ -15,7 +16,6 @@ export interface ReportModel {
   readonly nodes: readonly NodesEntry[];
   readonly namespaces: readonly NamespaceTotals[];
   readonly environments: readonly EnvironmentTotals[];
-  readonly total: Sum;
   readonly fitFindings: readonly FitFinding[];
   readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
 }
@@ -65,6 +65,8 @@ export interface ReportTarget {
   readonly title: string;
   /** True for the sources of a kustomization that is not rendered, which are reported as they are written. */
   readonly beforeOverlays: boolean;
+  /** Set if the target is only checked, and is no environment. */
+  readonly notDeployed: NotDeployedReason | undefined;
   readonly root: string;
   readonly prices: Prices;
 }

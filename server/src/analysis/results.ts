@@ -10,6 +10,7 @@ import type { Rule, Severity } from '../rules/rule';
 import type { Splice } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
+import type { NotDeployedReason } from '../targets/target-object';
 
 export interface Location {
   readonly file: string;
@@ -28,6 +29,8 @@ export interface Diagnostic extends Location {
   readonly renders?: readonly RenderId[];
   /** The sentence of `message` that states what the finding assumes. */
   readonly assumption?: string | undefined;
+  /** The diagnostic is advice that holds only for defaults, a base or an example, so a whole check omits it. */
+  readonly isAdviceOnUndeployed?: boolean;
   /** The remotes that must be fetched to resolve the diagnostic. */
   readonly remotes?: readonly Remote[] | undefined;
 }
@@ -122,6 +125,8 @@ export interface NotCounted extends Gap {
   readonly name: string | undefined;
   readonly environment: string | undefined;
   readonly namespace: string | undefined;
+  /** Set if the item would be in no environment's total even if it could be counted. */
+  readonly notDeployed?: NotDeployedReason | undefined;
 }
 
 /** `unread` also covers a size whose part of a chart is switched off. */

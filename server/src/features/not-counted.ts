@@ -97,12 +97,13 @@ export function locationToJson(location: Location | undefined, nameOfFile: (path
 }
 
 export function notCountedToJson(gaps: readonly NotCounted[], nameOfFile: (path: string) => string): object[] {
-  return gaps.map(({ location, kind, name, environment, namespace, cause, reason }) => ({
+  return gaps.map(({ location, kind, name, environment, namespace, notDeployed, cause, reason }) => ({
     ...locationToJson(location, nameOfFile),
     kind: kind ?? null,
     name: name ?? null,
     environment: environment ?? null,
     namespace: namespace ?? null,
+    ...(notDeployed && { deployed: false }),
     cause,
     reason,
   }));

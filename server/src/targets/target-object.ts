@@ -177,3 +177,9 @@ export function describeTarget(target: Target): string | undefined {
   const label = describeFolder(target.folder, target);
   return label === '.' ? getBaseName(target.folder) : label;
 }
+
+/** Keeps the items that belong to an environment, or all items if none does. */
+export function preferDeployed<T>(items: readonly T[], getTarget: (item: T) => Pick<Target, 'notDeployed'>): T[] {
+  const deployed = items.filter((item) => !getTarget(item).notDeployed);
+  return deployed.length > 0 ? deployed : [...items];
+}

@@ -1,5 +1,6 @@
 // Decides where, and in which words, the user is told about a gap: the reason why something is not counted.
 import { groupBy } from '../../base/collections';
+import { getFolder } from '../../base/paths';
 import { isDeployer } from '../../deploy/declarations';
 import { getNameOrigin, getOperator, type KubernetesObject } from '../../kubernetes/objects/objects';
 import { childOrigin, type SourceDocument } from '../../kubernetes/objects/origin';
@@ -38,25 +39,37 @@ export function listNotCounted(context: AnalysisContext, paths: readonly string[
   );
   const gaps = new Map<NotCounted, GapSubject>();
   for (const uncounted of located) {
-    const { file, span, kind, name, environment, namespace, gap, deployment, renderable } = uncounted;
+    const { file, span, kind, name, environment, namespace, gap, deployment, renderable, notDeployed } = uncounted;
     const isRelevant =
       selected.has(file) ||
       selected.has(deployment?.home ?? '') ||
       (renderable ? affectedRenders.has(renderable) : paths.some((path) => isNamedBy(context, uncounted, path)));
     if (!isRelevant) continue;
-    gaps.set({ location: toLocation(context, file, span), kind, name, environment, namespace, ...gap }, { uncounted });
+    const location = toLocation(context, file, span);
+    gaps.set({ location, kind, name, environment, namespace, notDeployed, ...gap }, { uncounted });
   }
   for (const { object, binding, namespace } of listUnknownObjects(context, paths)) {
     const { kind, name, origin } = object;
     const [location, gap] = [findLocation(context, { origin: getNameOrigin(object) }), findUnknownKindGap(object)];
-    const environment = describeTarget(binding.target);
+    const [environment, { notDeployed }] = [describeTarget(binding.target), binding.target];
     if (location && gap)
-      gaps.set({ location, kind, name, environment, namespace, ...gap }, { document: origin.document });
+      gaps.set({ location, kind, name, environment, namespace, notDeployed, ...gap }, { document: origin.document });
   }
   for (const path of paths)
     for (const gap of [...listUnparsedDocuments(context, path), ...describeUnclaimedFile(context, path)])
-      gaps.set(gap, {});
+      gaps.set({ ...gap, notDeployed: findFileReason(context, path) }, {});
   return gaps;
+}
+
+/** Says why a file is in no environment. A file that no tool claims may well be deployed, unless it is an example. */
+function findFileReason({ workspace }: AnalysisContext, path: string): NotCounted['notDeployed'] {
+  const reason = workspace.files.get(path)?.bindings[0]?.target.notDeployed;
+  if (reason === 'example' || reason === 'configured') return reason;
+  const isUnbound = workspace.files.get(path) === undefined;
+  const project = workspace.projects.getProject(path);
+  return isUnbound && workspace.layout.findNotDeployed('plain', getFolder(path), project) === 'example'
+    ? 'example'
+    : undefined;
 }
 
 /** Returns one notice for each place and reason, and one for each missing program. Pending or disabled renders get none. */

@@ -8,7 +8,7 @@ import { NOT_RENDERED, type Gap } from '../../render/gap';
 import type { RenderResult } from '../../render/job';
 import { getHomeFile, type Renderable } from '../../render/renderer';
 import { bindDeployed, bindRender } from '../../targets/bindings';
-import { describeTarget, type Target, type TargetObject } from '../../targets/target-object';
+import { describeTarget, type NotDeployedReason, type Target, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Inputs } from '../inputs';
 import type { Workspace } from '../workspace/workspace';
@@ -21,6 +21,7 @@ export interface Uncounted {
   readonly environment: string | undefined;
   readonly namespace: string | undefined;
   readonly projectRoot: string;
+  readonly notDeployed: NotDeployedReason | undefined;
   readonly deployment: Deployment | undefined;
   readonly renderable?: Renderable;
   /** The rest of the deployer or the render is counted. */
@@ -43,7 +44,8 @@ export function isComplete(context: AnalysisContext, target: Target, object: Tar
   if (unknownObjects.some(({ namespaceKey }) => namespaceKey === object.namespaceKey)) return false;
   const gaps = context.once(groupByProject, undefined).get(target.project.root) ?? [];
   const name = describeTarget(target);
-  return !gaps.some(({ deployment, environment, namespace }) => {
+  return !gaps.some(({ deployment, environment, namespace, notDeployed }) => {
+    if (notDeployed && name === undefined) return false;
     // Plain files have no known cluster, so they may go to the same one as any deployer does.
     if (name === undefined) return target.kind === 'plain' && deployment?.by && namespace === object.namespace;
     const isInTarget = environment === undefined ? target.kind !== 'rendered' : environment === name;
@@ -78,7 +80,8 @@ function describePlanGaps({ gaps, projects, rendering }: Pick<Plan, 'gaps'> & Wo
     const { kind = '', name = '' } = deployment.by ?? {};
     const environment = deployment.environment === UNKNOWN_ENVIRONMENT ? undefined : binding?.target.name;
     const namespace = binding?.forcedNamespace ?? binding?.defaultNamespace;
-    return { gap, kind, name, environment, namespace, projectRoot: project.root, deployment, isPartial };
+    const notDeployed = binding?.target.notDeployed;
+    return { gap, kind, name, environment, namespace, notDeployed, projectRoot: project.root, deployment, isPartial };
   });
 }
 
@@ -111,6 +114,7 @@ function describeUnrendered({ renderable, result, projects, rendering }: RenderS
       (renderer.predictNamespace
         ? renderer.predictNamespace(renderable, binding?.defaultNamespace)
         : binding?.defaultNamespace),
+    notDeployed: binding ? binding.target.notDeployed : deployment?.notDeployed,
     projectRoot: project.root,
     deployment,
     renderable,

@@ -33,7 +33,7 @@ import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
 import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './selection';
-import { addSums, buildBreakdown, locateObject, readPodFigures } from './sums';
+import { buildBreakdown, locateObject, readPodFigures } from './sums';
 
 export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
   return buildReport(context, listUserPaths(context.workspace.inputs), {});
@@ -62,7 +62,6 @@ export function* buildReport(
     namespaces,
     environments,
     fitFindings: yield* listFitFindings(context, [...workloads, ...claims]),
-    total: addSums(namespaces),
     workloads: yield* flatMapTask(workloads, function* (workload) {
       yield;
       return [buildWorkloadEntry(context, workload)];

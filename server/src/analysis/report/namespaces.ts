@@ -98,7 +98,9 @@ function summarizeUnrendered(context: AnalysisContext): Map<string, UnrenderedTa
     namespaces: new Set(targets.map(({ namespace }) => namespace)),
     mayDeploy: targets.some(({ renderable }) => renderable && guessExpectedKinds(context, renderable).deployers),
   });
-  const unrendered = getUncounted(context).filter(({ renderable, isPartial }) => renderable && !isPartial);
+  const unrendered = getUncounted(context).filter(
+    ({ renderable, isPartial, notDeployed }) => renderable && !isPartial && notDeployed !== 'example',
+  );
   return new Map(
     [...groupBy(unrendered, ({ projectRoot }) => projectRoot)].map(([root, targets]) => [root, summarize(targets)]),
   );

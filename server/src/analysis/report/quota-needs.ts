@@ -21,6 +21,7 @@ import { largest } from '../../kubernetes/quantity';
 import { computeDemands, computeTotalDemand } from '../../kubernetes/quota/charges';
 import { computeResizedContainers, findContainerPolicy, withResized } from '../../kubernetes/vertical-scaling';
 import { isOfType } from '../../targets/target-object';
+import { preferDeployed } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { Phase, QuotaNeeds, QuotaSuggestionOptions } from '../report-model';
 import { listUserPaths } from '../workspace/workspace';
@@ -55,8 +56,8 @@ export function* computeQuotaNeeds(
     (targetObject.namespace ?? '') === (options.namespace ?? targetObject.namespace ?? '');
 
   const charged = [...selection.workloads, ...selection.claims].filter(({ subject }) => isCharged(subject.prediction));
-  return groupByNamespace(attachAutoscalers(context, charged))
-    .filter((members) => members.some(isChosen))
+  const chosen = groupByNamespace(attachAutoscalers(context, charged)).filter((members) => members.some(isChosen));
+  return preferDeployed(chosen, ([{ listedUnder }]) => listedUnder)
     .map((members) => computeNamespaceNeeds(members, selection.notCounted))
     .filter(({ lines }) => lines.length > 0)
     .sort(
@@ -76,7 +77,11 @@ function groupByNamespace(subjects: readonly Resizable[]): Namespace[] {
     const { target, context } = targetObject.binding;
     const isFolder = target.kind === 'plain' || (target.kind === 'rendered' && targetObject.namespace !== undefined);
     const spansFolders = isFolder && prediction.policy.quotas.length === 0;
-    return [spansFolders ? target.project.root : listedUnder.id, context, targetObject.namespaceKey].join('\0');
+    return [
+      spansFolders && !target.notDeployed ? target.project.root : listedUnder.id,
+      context,
+      targetObject.namespaceKey,
+    ].join('\0');
   });
   return [...groups.values()].flatMap((group) => {
     const definitions = [...groupBy(group, ({ subject }) => subject.targetObject.identity).values()];

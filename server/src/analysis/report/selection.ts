@@ -53,7 +53,7 @@ export function* selectWorkloads(
 
   // Plain files that share a quota are listed together, under the folder that contains them all.
   const sharedFolders = new Map(
-    uses.flatMap(({ use, folder }) => (use.target.kind === 'plain' ? [[use.quota as TargetObject, folder]] : [])),
+    uses.flatMap(({ use, folder }) => (isInOwnPlainTarget(use) ? [[use.quota as TargetObject, folder]] : [])),
   );
   const foldersByPolicy = new Map(
     policies.map((policy) => [
@@ -71,7 +71,10 @@ export function* selectWorkloads(
         return { subject, listedUnder: headings.add(target, shared ?? folder) };
       });
   const [workloads, claims] = [listByType('workload'), listByType('claim')];
-  const quotas = uses.map(({ use, folder }) => ({ use, listedUnder: headings.add(use.target, folder) }));
+  const quotas = uses.map(({ use, folder }) => ({
+    use,
+    listedUnder: headings.add(isInOwnPlainTarget(use) ? use.quota.binding.target : use.target, folder),
+  }));
   const parentFolders = [...sharedFolders.values()];
   const gapSubjects = new Map(
     [...listNotCounted(context, paths)].map(([gap, subject]) => [
@@ -80,6 +83,10 @@ export function* selectWorkloads(
     ]),
   );
   return { workloads, claims, quotas, notCounted: [...gapSubjects.keys()], gapSubjects, targets: headings.finish() };
+}
+
+function isInOwnPlainTarget({ target, quota }: QuotaUse): boolean {
+  return target.kind === 'plain' && target.id === quota.binding.target.id;
 }
 
 function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[]): Task<Subject[]> {
@@ -101,7 +108,7 @@ function* listQuotaUses(context: AnalysisContext, objects: TargetObject[]): Task
     .map((use) => {
       const { target, folder } = use.quota.binding;
       const consumers = getOrCreate(consumerFolders, use.totals, () => findConsumersFolder(use.totals));
-      const folders = target.kind === 'snapshot' ? consumers : [...consumers, folder];
+      const folders = target.id !== use.target.id ? consumers : [...consumers, folder];
       return { use, folder: folders.length > 0 ? folders.reduce(findCommonFolder) : target.project.root };
     });
 }
@@ -187,7 +194,12 @@ const QUALIFIERS: readonly ((target: Target) => string)[] = [
   ({ project }) => getBaseName(project.root),
   ({ project }) => project.root,
   ({ kind }) => (kind === 'plain' ? 'plain files' : kind === 'rendered' ? 'rendered folder' : 'environment'),
+  ({ notDeployed }) => (notDeployed ? 'not deployed' : 'deployed'),
 ];
+
+function toHeadingId(root: string, kind: Target['kind'], label: string, notDeployed: Target['notDeployed']): string {
+  return [root, kind, label, ...(notDeployed ? [notDeployed] : [])].join('\n');
+}
 
 /** Collects the headings of one report. Labels are paths relative to `base`, where possible. */
 class Headings {
@@ -201,19 +213,20 @@ class Headings {
   /** Returns the heading of a target, and adds it if it is new. Plain files are listed under `folder`. */
   add(target: Target, folder: string): ReportTarget {
     const label = target.name ?? describeFolder(target.kind === 'plain' ? folder : target.folder, target, this.base);
-    const id = [target.project.root, target.kind, label].join('\n');
+    const { notDeployed } = target;
+    const id = toHeadingId(target.project.root, target.kind, label, notDeployed);
     const [name, beforeOverlays] = [label === '.' ? getBaseName(target.project.root) : label, target.kind === 'listed'];
     const title = beforeOverlays ? `${name} (before overlays)` : name;
     return getOrCreate(this.byId, id, () => {
       const { root } = target.project;
       const { prices } = this.workspace.projects.getConfig(`${root}/`);
-      return { target, heading: { id, label, beforeOverlays, title, root, prices } };
+      return { target, heading: { id, label, beforeOverlays, notDeployed, title, root, prices } };
     }).heading;
   }
 
   /** Returns the heading for something that is not counted, or undefined if it could belong to any environment. */
   addForGap(
-    { environment, location: { file }, cause }: NotCounted,
+    { environment, location: { file }, cause, notDeployed }: NotCounted,
     sharedFolders: readonly string[],
   ): ReportTarget | undefined {
     if (environment === undefined) {
@@ -225,9 +238,9 @@ class Headings {
     const project = this.workspace.projects.getProject(file);
     // A folder of plain files may have an environment's name without being that environment.
     const existing = (['configured', 'deployed', 'rendered'] as const)
-      .map((kind) => this.byId.get([project.root, kind, environment].join('\n'))?.heading)
+      .map((kind) => this.byId.get(toHeadingId(project.root, kind, environment, notDeployed))?.heading)
       .find(Boolean);
-    return existing ?? this.add(createEnvironmentTarget(project, environment), project.root);
+    return existing ?? this.add({ ...createEnvironmentTarget(project, environment), notDeployed }, project.root);
   }
 
   /** Makes the titles unique, and returns all headings sorted by title. */

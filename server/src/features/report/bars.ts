@@ -85,7 +85,8 @@ export function buildEnvironmentShares(environments: readonly EnvironmentTotals[
     );
     return { name: target.title, note: '', scope: { target: target.id }, requests: new Map(totals) };
   });
-  return buildShares(requesters);
+  // The entry that combines the smallest is dropped, because environments may be alternatives and have no total.
+  return buildShares(requesters).filter(({ scope }) => scope);
 }
 
 export function formatWorkloadName({ kind, name = kind, podSet }: WorkloadEntry): string {

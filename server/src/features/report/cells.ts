@@ -1,6 +1,6 @@
 import type { ReportTarget, Sum } from '../../analysis/report-model';
 import type { Side } from '../../kubernetes/objects/amount';
-import { computeCost, formatCost, type Cost } from '../cost';
+import { computeCost, formatCost } from '../cost';
 import { formatTotal } from '../figures';
 import type { Cell, Figures } from './view';
 
@@ -8,10 +8,7 @@ const UNKNOWN: Cell = { text: 'unknown', order: -1 };
 
 /** Formats a sum as a row of cells. An incomplete sum is shown as a lower bound. */
 export function buildFigures(sum: Sum, { prices }: ReportTarget, isComplete = true): Figures {
-  return buildFiguresWithCost(sum, computeCost(sum.billed, prices, isComplete), isComplete);
-}
-
-export function buildFiguresWithCost(sum: Sum, cost: Cost | undefined, isComplete: boolean): Figures {
+  const cost = computeCost(sum.billed, prices, isComplete);
   const { count, exact } = sum.pods;
   const buildCell = (side: Side, resource: string): Cell => {
     const total = sum[side].get(resource);
@@ -26,7 +23,7 @@ export function buildFiguresWithCost(sum: Sum, cost: Cost | undefined, isComplet
     // Requests with nothing billed can only come from Jobs.
     if (sum.billed.most.size === 0 && [...sum.requests.values()].some(({ nanos }) => nanos > 0n))
       return { text: 'not priced', order: 0 };
-    return cost && (cost.exact || cost.most > 0) ? { text: formatCost(cost), order: cost.most } : UNKNOWN;
+    return cost.exact || cost.most > 0 ? { text: formatCost(cost), order: cost.most } : UNKNOWN;
   };
   const isExact = exact && isComplete;
   return {

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Task } from '../../base/task';
 import { summarizeNotCounted } from '../not-counted';
-import { splitIntoSections, type Section } from './sections';
+import { selectListed, splitIntoSections, type Section } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import type { Report, ReportScope } from './view';
 
@@ -26,8 +26,12 @@ export function* buildEditorReport(
   const sources = file === undefined ? [] : [file, ...analysis.listAffectedRenders(file).map(({ id }) => id)];
   const containsFile = ({ workloads, quotas }: Section): boolean =>
     [...workloads, ...quotas].some(({ source }) => sources.includes(source));
+  const listed = selectListed(sections);
   const selected =
-    sections.find(({ entry }) => entry.target.id === target) ?? sections.find(containsFile) ?? sections[0];
+    sections.find(({ entry }) => entry.target.id === target) ??
+    listed.find(containsFile) ??
+    sections.find(containsFile) ??
+    listed[0];
   const section =
     namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
   const isWaiting = sections.length === 0 || model.notCounted.some(({ cause }) => cause === 'pending');
@@ -39,7 +43,13 @@ export function* buildEditorReport(
   return {
     overview: buildOverview(model, sections),
     progress,
-    targets: model.targets.map(({ id, title }) => ({ id, label: title })),
+    targets: [...new Set([...listed, ...(selected ? [selected] : [])])].map(
+      ({
+        entry: {
+          target: { id, title },
+        },
+      }) => ({ id, label: title }),
+    ),
     selected: selected?.entry.target.id,
     notCounted: summarizeNotCounted(leftOut, 'editor'),
     canFetch: leftOut.some(({ cause }) => cause === 'unfetched'),

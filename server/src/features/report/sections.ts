@@ -1,4 +1,4 @@
-import type { EnvironmentTotals, NodesEntry, ReportModel } from '../../analysis/report-model';
+import type { EnvironmentTotals, NodesEntry, ReportModel, ReportTarget } from '../../analysis/report-model';
 import { groupBy } from '../../base/collections';
 
 type Entries = Pick<ReportModel, 'workloads' | 'quotas' | 'notCounted' | 'fitFindings'>;
@@ -26,6 +26,18 @@ export function splitIntoSections(model: ReportModel): Section[] {
     });
     return { ...entries, entry, namespace: undefined, nodes: nodes.get(entry.target) ?? [], namespaces: children };
   });
+}
+
+/**
+ * Returns the sections that the overview lists: the environments. Until one of them has a workload, the bases that are
+ * not rendered stand in for them. A report without any environment, such as one on a folder of examples, lists the rest.
+ */
+export function selectListed(sections: readonly Section[]): Section[] {
+  const isRendered = sections.some(({ entry, workloads }) => !entry.target.notDeployed && workloads.length > 0);
+  const standsIn = ({ beforeOverlays, notDeployed }: ReportTarget): boolean =>
+    !isRendered && beforeOverlays && notDeployed === 'base';
+  const listed = sections.filter(({ entry: { target } }) => !target.notDeployed || standsIn(target));
+  return listed.length > 0 ? listed : [...sections];
 }
 
 /** Groups each of the four lists by `toKey`, and returns a function that gives the four groups for one key. */

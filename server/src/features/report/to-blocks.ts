@@ -2,7 +2,7 @@ import type { ReportModel } from '../../analysis/report-model';
 import type { SizeCounts } from '../../analysis/results';
 import { buildTextTable, strong, words, type Block } from '../markup';
 import { summarizeNotCounted, summarizeSizes } from '../not-counted';
-import { splitIntoSections } from './sections';
+import { selectListed, splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
 
@@ -16,17 +16,19 @@ export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] 
   return [
     [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
     ...(sections.length > 0 ? [buildOverviewTable(overview), [overview.costNote]] : []),
-    ...summaries.flatMap((summary) => (summary ? [[summary]] : [])),
+    ...[...summaries, overview.notDeployed].flatMap((summary) => (summary ? [[summary]] : [])),
     ...(overview.measured ? buildMeasuredBlocks(overview.measured) : []),
-    ...sections.flatMap((section) => buildTargetBlocks(section.entry.target.title, buildTargetView(section, model))),
+    ...selectListed(sections).flatMap((section) =>
+      buildTargetBlocks(section.entry.target.title, buildTargetView(section, model)),
+    ),
   ];
 }
 
-function buildOverviewTable({ environments, total }: Overview): Block {
-  const listCells = ({ total: rowTotal, quota, troubles, notCounted }: OverviewRow): string[] => [
+function buildOverviewTable({ environments }: Overview): Block {
+  const listCells = ({ total: rowTotal, quota, troubles, notCounted, notDeployed }: OverviewRow): string[] => [
     ...listFigureTexts(rowTotal),
     quota?.text ?? '',
-    [...troubles, notCounted].filter(Boolean).join('; '),
+    [notDeployed, ...troubles, notCounted].filter(Boolean).join('; '),
   ];
   const rows = environments.flatMap((environment) => {
     const { name, namespaces } = environment;
@@ -37,7 +39,6 @@ function buildOverviewTable({ environments, total }: Overview): Block {
     ];
   });
   const head = ['Environment', 'Namespace', ...FIGURE_COLUMNS, 'Fullest quota line', 'Notes'];
-  if (environments.length > 1) rows.push(['Total', '', ...listFigureTexts(total)]);
   return buildFigureTable(head, rows, 2);
 }
 

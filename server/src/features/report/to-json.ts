@@ -27,6 +27,7 @@ export function reportToJson(model: ReportModel, nameOfFile: (path: string) => s
     ...locationToJson(location, nameOfFile),
     target: part ?? target.label,
     environment: target.label,
+    deployed: !target.notDeployed,
   });
   const ranked = rankWorkloads(workloads);
   const identify = (workload: WorkloadEntry): object => {
@@ -40,11 +41,14 @@ export function reportToJson(model: ReportModel, nameOfFile: (path: string) => s
     environments: environments.map((totals) => ({
       environment: totals.target.label,
       title: totals.target.title,
+      deployed: !totals.target.notDeployed,
+      ...(totals.target.notDeployed && { notDeployedReason: totals.target.notDeployed }),
       ...totalsToJson(totals),
     })),
     namespaces: namespaces.map((totals) => ({
       environment: totals.target.label,
       namespace: totals.namespace ?? null,
+      deployed: !totals.target.notDeployed,
       ...totalsToJson(totals),
     })),
     notCounted: notCountedToJson(notCounted, nameOfFile),
@@ -149,6 +153,7 @@ function nodesToJson({ target, count, isComplete, lines, evictionOrder }: NodesE
   return {
     target: target.label,
     environment: target.label,
+    deployed: !target.notDeployed,
     complete: isComplete,
     count,
     allocatable: Object.fromEntries(

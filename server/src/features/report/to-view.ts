@@ -15,14 +15,15 @@ import { PODS } from '../../kubernetes/scheduling/node-set';
 import { getSoleItem } from '../../render/trace';
 import { citeSnapshot } from '../../rules/citations';
 import { formatQuotaAmount } from '../../rules/quota/overruns';
-import { addCosts, computeCost, explainCost } from '../cost';
+import { explainCost } from '../cost';
 import { appendNotes, appendNoun, formatAmounts } from '../figures';
 import { NOT_MODELLED } from '../hover/details';
 import { formatNotCountedTitle } from '../not-counted';
 import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
-import { buildFigures, buildFiguresWithCost } from './cells';
+import { buildFigures } from './cells';
 import { buildMeasuredView } from './measured';
-import type { Section } from './sections';
+import { describeNotDeployed, summarizeNotDeployed } from './not-deployed';
+import { selectListed, type Section } from './sections';
 import {
   buildOverallVerdict,
   buildSectionVerdict,
@@ -48,7 +49,7 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
     notCounted: buildNotCountedRows([
       ...notCounted,
       // A gap without an environment may belong to this one, unless nothing is known to deploy its file.
-      ...model.notCounted.filter(({ target, cause }) => !target && cause !== 'unclaimed'),
+      ...model.notCounted.filter(({ target, cause, notDeployed }) => !target && !notDeployed && cause !== 'unclaimed'),
     ]),
     workloads: workloads.map(buildWorkloadRow),
     quotas: quotas.map(buildQuotaView).sort((left, right) => compareText(left.namespace, right.namespace)),
@@ -160,23 +161,31 @@ function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrde
   return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location };
 }
 
-export function buildOverview({ total, notCounted, workloads }: ReportModel, sections: readonly Section[]): Overview {
-  const isComplete = notCounted.length === 0 && sections.every(({ entry }) => entry.isComplete);
-  const costs = sections.map(({ entry }) => computeCost(entry.billed, entry.target.prices, isComplete));
+export function buildOverview(model: ReportModel, allSections: readonly Section[]): Overview {
+  const sections = selectListed(allSections);
+  const listed = new Set(sections.map(({ entry }) => entry.target));
+  const omitted = allSections.filter(({ entry }) => !listed.has(entry.target));
+  const notCounted = model.notCounted.filter(({ target, notDeployed }) => (target ? listed.has(target) : !notDeployed));
+  // CI or a person may deploy what no deployer reaches.
+  const mayLackWorkloads = omitted.some(
+    ({ entry, workloads }) => entry.target.notDeployed === 'unreached' && (workloads.length > 0 || !entry.isComplete),
+  );
+  const isComplete = notCounted.length === 0 && !mayLackWorkloads && sections.every(({ entry }) => entry.isComplete);
   const onlySection = getSoleItem(sections);
   return {
-    measured: buildMeasuredView(workloads),
+    measured: buildMeasuredView(sections.flatMap(({ workloads }) => workloads)),
     verdict: buildOverallVerdict(sections, isComplete),
     environments: sections.map((section) => ({
       ...buildOverviewRow(section),
       namespaces: section.namespaces.map(buildOverviewRow),
     })),
-    total: buildFiguresWithCost(total, addCosts(costs), isComplete),
+    total: onlySection && buildFigures(onlySection.entry, onlySection.entry.target, isComplete),
+    notDeployed: summarizeNotDeployed(omitted),
     costNote: explainCost(sections.map(({ entry }) => entry.target.prices)),
     shares: onlySection
       ? buildWorkloadShares(onlySection.workloads)
       : buildEnvironmentShares(sections.map(({ entry }) => entry)),
-    notCounted: buildNotCountedRows(notCounted.filter(({ target }) => !target)),
+    notCounted: buildNotCountedRows(model.notCounted.filter(({ target }) => !target || !listed.has(target))),
   };
 }
 
@@ -197,5 +206,6 @@ function buildOverviewRow(section: Section): OverviewRow {
     quota: findFullestQuotaLine(section),
     troubles: listProblems(section),
     notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',
+    notDeployed: entry.target.notDeployed && describeNotDeployed(entry.target.notDeployed),
   };
 }

@@ -106,7 +106,8 @@ export function buildOverallVerdict(sections: readonly Section[], isComplete: bo
   if (!second)
     return buildSectionVerdict({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
   const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate }) => !isDuplicate).length;
-  const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} environments.`;
+  const noun = sections.some(({ entry }) => entry.target.notDeployed) ? 'targets' : 'environments';
+  const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} ${noun}.`;
   const withProblems = sections.filter((section) => listAllProblems(section).length > 0);
   if (withProblems.length === 0) return { summary, answer: describeFit(sections, isComplete), isTrouble: false };
   return { summary, answer: `${describeFailure(withProblems)} ${describeWhere(withProblems)}.`, isTrouble: true };

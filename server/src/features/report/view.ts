@@ -54,6 +54,8 @@ export interface OverviewRow {
   readonly troubles: readonly string[];
   /** A text such as "2 not counted", or empty. */
   readonly notCounted: string;
+  /** Why the row is no environment, such as "base". Undefined for an environment. */
+  readonly notDeployed?: string | undefined;
 }
 
 export interface RankedWorkload {
@@ -79,7 +81,10 @@ export interface Overview {
   readonly measured?: MeasuredView | undefined;
   readonly verdict: FitVerdict;
   readonly environments: readonly (OverviewRow & { readonly namespaces: readonly OverviewRow[] })[];
-  readonly total: Figures;
+  /** The total of the only environment. Several environments may be alternatives, and so have no total. */
+  readonly total?: Figures | undefined;
+  /** A line on what is checked but is in no environment. */
+  readonly notDeployed?: string | undefined;
   readonly shares: readonly Share[];
   readonly costNote: string;
   /** The gaps that belong to no known environment. */
