@@ -1,4 +1,6 @@
 import type { Diagnostic } from '../analysis/results';
+import { isInsideAny } from '../base/paths';
+import { isOmittedFromWholeCheck } from '../features/whole-check';
 import { describeBase } from '../host/git/merge-base';
 import { joinWords, plural } from '../kubernetes/formatting';
 import { lacksProgram } from '../render/gap';
@@ -39,7 +41,13 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   // All paths are compared, because a change in a named file may affect a target that another file declares.
   const baseline = history && (await session.loadBaseline(history.changes, session.analysis.paths()));
   const change = baseline && narrowChangeToNamedFiles(session, baseline, namedFileDiagnostics);
-  const allDiagnostics = change?.diagnostics ?? namedFileDiagnostics;
+  const isOmitted = (diagnostic: Diagnostic): boolean =>
+    diagnostic.isAdviceOnUndeployed === true &&
+    requestedRules.length === 0 &&
+    isInsideAny(session.analysis.getProjectRoot(diagnostic.file), session.folders) &&
+    isOmittedFromWholeCheck(session.analysis, diagnostic);
+  const allDiagnostics = change?.diagnostics ?? namedFileDiagnostics.filter((diagnostic) => !isOmitted(diagnostic));
+  const omittedCount = change || options.quiet ? 0 : namedFileDiagnostics.length - allDiagnostics.length;
   const isNotice = ({ rule, severity }: Diagnostic): boolean => rule === notRendered && severity === 'information';
   // The formats that people read replace many notices with a one-line summary.
   const isSummedUp =
@@ -70,6 +78,11 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
   [
     ...(notCounted.length <= MAX_LISTED_NOTICES && !options.quiet ? listNoticesInOtherFiles(session) : []),
     ...(hiddenCount > 0 ? [`--fail-on counts ${plural(hiddenCount, 'warning')} that --quiet hides.`] : []),
+    ...(omittedCount > 0
+      ? [
+          `Left out ${plural(omittedCount, 'piece')} of advice on defaults, bases and examples. Name a file or a folder to see its advice.`,
+        ]
+      : []),
     ...(change?.notes ?? []),
     ...errorLines,
   ].forEach(printError);

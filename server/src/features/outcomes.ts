@@ -120,8 +120,19 @@ export function getEnvironmentName({ targetObject }: Subject): string {
 /** Returns " in prod", " in dev and prod", " in 5 environments", " before overlays", or nothing for plain files. */
 export function describeEnvironments(targets: readonly Target[]): string {
   const names = [...new Set(targets.flatMap((target) => describeTarget(target) ?? []))];
-  if (names.length === 0) return targets.some(({ kind }) => kind === 'listed') ? ' before overlays' : '';
-  return ` in ${names.length > 2 ? `${names.length} environments` : joinWords(names)}`;
+  if (names.length === 0 && targets.some(({ kind }) => kind === 'listed')) return ' before overlays';
+  const qualifier = describeUndeployed(targets);
+  const suffix = qualifier ? ` (${qualifier})` : '';
+  if (names.length === 0) return suffix;
+  const noun = targets.some(({ notDeployed }) => notDeployed) ? 'targets' : 'environments';
+  return ` in ${names.length > 2 ? `${names.length} ${noun}` : joinWords(names)}${suffix}`;
+}
+
+/** Returns the words that say that none of some targets is an environment, if so. A next revision's name says it. */
+export function describeUndeployed(targets: readonly Target[]): 'no known deployer' | 'not deployed' | undefined {
+  if (targets.length === 0 || targets.some(({ notDeployed }) => !notDeployed || notDeployed === 'pinned'))
+    return undefined;
+  return targets.some(({ notDeployed }) => notDeployed === 'unreached') ? 'no known deployer' : 'not deployed';
 }
 
 export function describeWhere(subjects: readonly Subject[]): string {

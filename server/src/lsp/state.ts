@@ -11,6 +11,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { runWhileWanted, type Task } from '../base/task';
+import { isOmittedFromWholeCheck } from '../features/whole-check';
 import { ClusterError } from '../host/cluster/kubectl';
 import { findCheckoutRoot } from '../host/git/repositories';
 import { runInSlices } from '../host/pace';
@@ -94,9 +95,14 @@ export class State {
     return this.covers('checked') ? [...new Set([...open, ...analysis.paths()])] : open;
   }
 
-  /** Returns a file's diagnostics. A symbolic link that is not open omits those that are shown on its target. */
-  listDiagnostics(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
-    return analysis.diagnostics(path, () => this.covers('checked') && !this.open.has(path));
+  /**
+   * Returns a file's diagnostics. A file that is not open omits advice on what is not deployed and, if it is a symbolic
+   * link, the diagnostics that are shown on its target.
+   */
+  *listDiagnostics(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
+    const isOpen = this.open.has(path);
+    const diagnostics = yield* analysis.diagnostics(path, () => this.covers('checked') && !isOpen);
+    return isOpen ? diagnostics : diagnostics.filter((diagnostic) => !isOmittedFromWholeCheck(analysis, diagnostic));
   }
 
   /** Answers a question from the latest analysis without blocking. Returns undefined if the client cancels. */

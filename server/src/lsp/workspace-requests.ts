@@ -110,7 +110,7 @@ export function serveWorkspaceRequests({ state, index, renderScheduler, publishe
     const counts = await runInSlices(
       flatMapTask(analysis.paths(), function* (path) {
         yield;
-        return [(yield* analysis.diagnostics(path)).length];
+        return [(yield* state.listDiagnostics(analysis, path)).length];
       }),
     );
     const notCounted = summarizeNotCounted(analysis.listNotCounted(analysis.paths()), 'editor');

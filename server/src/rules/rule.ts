@@ -81,6 +81,8 @@ export interface RuleTraits {
   readonly dependsOnOthers?: boolean;
   /** A finding means that pods do not fit a quota or the nodes. */
   readonly reportsNoCapacity?: boolean;
+  /** The rule recommends setting a value that is missing, which defaults, a base or an example may leave out. */
+  readonly advisesValue?: boolean;
   /** The fixes move a container's values towards its measured use. */
   readonly rightSizes?: boolean;
 }

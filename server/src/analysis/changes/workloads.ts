@@ -26,7 +26,8 @@ export function pairWorkloads(counterparts: Counterparts, selections: WorkloadSe
     const counterpart = counterparts.findEarlier(later.subject.targetObject);
     const candidates = counterpart && byObject.get(counterpart);
     const earlier = candidates?.find(({ subject }) => isSamePodSet(subject, later.subject.prediction));
-    if (earlier) earlierByLater.set(later, earlier);
+    // A workload that moves into or out of the examples leaves or joins an environment.
+    if (earlier && isExample(earlier) === isExample(later)) earlierByLater.set(later, earlier);
   }
   const pairs = pairVersions(before, after, earlierByLater);
   return pairs.filter((pair) => counterparts.isConclusive(pair, pair.latest.subject.targetObject));
@@ -67,6 +68,10 @@ export function describeWorkloadChange(
     setAt: editedLocation && toFileLocation(editedLocation),
     growth: computeGrowth([sizes]),
   };
+}
+
+function isExample({ listedUnder }: SummedSubject): boolean {
+  return listedUnder.notDeployed === 'example';
 }
 
 function isSamePodSet({ prediction }: Subject, { podSet, object }: Prediction): boolean {

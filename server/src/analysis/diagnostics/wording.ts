@@ -17,7 +17,21 @@ export function formatTargetSuffix({ beforeOverlays }: LocatedFinding, alike: re
   if (beforeOverlays) return ' (before overlays)';
   return alike.every(({ target }) => target === undefined)
     ? ''
-    : formatTargets(alike.flatMap(({ target, pins }) => (target === undefined ? [] : appendPins(target, pins))));
+    : formatTargets(
+        omitUndeployed(alike).flatMap(({ target, pins }) => (target === undefined ? [] : appendPins(target, pins))),
+      );
+}
+
+/** Defaults, a base or an example is named only if the finding holds in no environment. */
+function omitUndeployed(alike: readonly LocatedFinding[]): readonly LocatedFinding[] {
+  const deployed = alike.filter((found) => !isOnlyChecked(found));
+  return deployed.length > 0 ? deployed : alike;
+}
+
+/** Whether a finding is about something that reaches no cluster. An unreached or a pinned target may reach one. */
+export function isOnlyChecked({ subject }: LocatedFinding): boolean {
+  const notDeployed = subject?.targetObject.binding.target.notDeployed;
+  return notDeployed !== undefined && notDeployed !== 'unreached' && notDeployed !== 'pinned';
 }
 
 export function formatTargets(names: readonly string[]): string {

@@ -2,7 +2,7 @@ import { compareText, groupBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { KubernetesObject, PodSet } from '../../kubernetes/objects/objects';
 import { isSameOrigin, type Origin, type SourceDocument } from '../../kubernetes/objects/origin';
-import { describeTarget, type TargetObject } from '../../targets/target-object';
+import { describeTarget, preferDeployed, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { listActiveRenders, listManifests, listTargetObjects } from '../workspace/workspace';
 import { getTracer, type TracedOutput } from './tracing';
@@ -44,7 +44,9 @@ export function listDeployedSubjects(
     ...written.filter(({ targetObject }) => targetObject.binding.target.kind !== 'listed'),
   ];
   // The object as written, before overlays, is used only if no render has it.
-  return deployed.length > 0 ? deployed : written.slice(0, 1);
+  return deployed.length > 0
+    ? preferDeployed(deployed, ({ targetObject }) => targetObject.binding.target)
+    : written.slice(0, 1);
 }
 
 /** Groups the objects of one output by the source document that each comes from. */

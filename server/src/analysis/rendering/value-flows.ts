@@ -12,7 +12,7 @@ import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import type { Manifest } from '../../manifest/manifest';
 import { findSizeFields } from '../../render/markers';
 import { getNode, isWrittenInPlace } from '../../syntax/tree';
-import type { TargetObject } from '../../targets/target-object';
+import { preferDeployed, type TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import type { ValueFlow } from '../results';
 import { listActiveRenders, listManifests } from '../workspace/workspace';
@@ -42,7 +42,7 @@ export function listValueFlows(context: AnalysisContext, manifest: Manifest): Ta
   return context.onceInSteps(findValueFlows, manifest);
 }
 
-function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {
+function* findValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {
   const { workspace, capacity, services } = context;
   const listSubjects = ({ targetObject, podSet }: TracedField): readonly Subject[] =>
     capacity.getSubjects(targetObject).flatMap((subject) => {
@@ -57,7 +57,7 @@ function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<Rend
       .some((reader) => reader.renderer.isTemplate?.(reader, manifest.file));
   const renders = !isTemplate && suppliesSizes(manifest) ? listActiveRenders(workspace, manifest.file) : [];
   const isOutdated = renders.some(({ isStale }) => isStale);
-  return flatMapTask(renders, function* (render) {
+  const flows = yield* flatMapTask(renders, function* (render) {
     yield;
     const inputs = { trace: getTracer(context, render), output: render.output };
     const traced = (yield* services.memo.update(render.result, traceFields, inputs)).get(manifest) ?? [];
@@ -69,6 +69,10 @@ function findValueFlows(context: AnalysisContext, manifest: Manifest): Task<Rend
       );
     });
   });
+  // A value that reaches an environment is described without the defaults and the examples that it reaches too.
+  return [...groupBy(flows, ({ place }) => place.path.join('\0')).values()].flatMap((fromPlace) =>
+    preferDeployed(fromPlace, ({ subject }) => subject.targetObject.binding.target),
+  );
 }
 
 /** Returns the place of the anchored text, if the value at a place comes through an alias or a merge key. */

@@ -8,6 +8,7 @@ import {
   type QuotaLineUse,
 } from '../../analysis/change-model';
 import type { Diagnostic } from '../../analysis/results';
+import { groupBy } from '../../base/collections';
 import { display, joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/formatting';
 import { isMeasuredInBytes } from '../../kubernetes/objects/resource-names';
 import { notRendered } from '../../rules/engine-rules';
@@ -29,9 +30,14 @@ export interface Headline {
 
 export function buildHeadline(model: ChangeModel): Headline {
   const gaps = listAllNotCompared(model);
-  const clauses = describeEnvironments(model.environments);
-  const findings = describeFindingCounts(model.findings);
+  const deployed = model.environments.filter(({ target }) => !target.notDeployed);
+  const undeployed = model.environments.filter(({ target }) => target.notDeployed);
+  const clauses = describeEnvironments(deployed);
+  const otherFindings = undeployed.flatMap(({ namespaces }) => namespaces.flatMap(({ findings }) => findings));
+  const findings = describeFindingCounts([...model.findings, ...otherFindings]);
   if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`);
+  for (const clause of describeUndeployed(undeployed, deployed.length > 0))
+    clauses.push(`${clauses.length > 0 ? 'sizes' : 'Sizes'} change in ${clause}`);
   const { length: unchecked } = listChangedSizes(gaps);
   if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed size')} could not be checked`);
   const isComplete = gaps.length + model.notCounted.length === 0;
@@ -58,11 +64,32 @@ function describeEnvironments(environments: readonly EnvironmentChange[]): strin
   ];
 }
 
-/** Sorts changes with new problems first, and then by the size of the change in cost. */
+/** Names the targets that are no environment, without amounts. Beside an environment, only unreached ones matter. */
+function describeUndeployed(changes: readonly EnvironmentChange[], hasEnvironment: boolean): string[] {
+  const resized = changes.filter(({ namespaces }) =>
+    namespaces.some(({ workloads, quotaLines }) => workloads.length > 0 || !quotaLines.every(isSameUse)),
+  );
+  const byReach = groupBy(resized, ({ target }) => target.notDeployed === 'unreached');
+  return [...byReach].flatMap(([isUnreached, group]) => {
+    const titles = joinBriefly(
+      group.map(({ target }) => target.title),
+      MAX_NAMED,
+    );
+    if (isUnreached) return `${titles}, which no known deployer reaches`;
+    return hasEnvironment ? [] : `${titles}, which ${group.length === 1 ? 'is' : 'are'} not deployed`;
+  });
+}
+
+/** Sorts changes with new problems first, then environments, and then by the size of the change in cost. */
 function sortByImportance<T extends EnvironmentChange | NamespaceChange>(changes: readonly T[]): T[] {
   return changes
     .map((change) => ({ change, trouble: Number(hasNewProblem(change)), weight: measureCostChange(change) }))
-    .sort((left, right) => right.trouble - left.trouble || right.weight - left.weight)
+    .sort(
+      (left, right) =>
+        right.trouble - left.trouble ||
+        Number(!right.change.target.notDeployed) - Number(!left.change.target.notDeployed) ||
+        right.weight - left.weight,
+    )
     .map(({ change }) => change);
 }
 

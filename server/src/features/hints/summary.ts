@@ -9,8 +9,10 @@ import { isEstimate } from '../../kubernetes/predict';
 import { getSoleItem } from '../../render/trace';
 import { summarizeGrowth } from '../changes/presentation';
 import { addTotals, appendNoun, formatAmounts, formatTotal } from '../figures';
-import { describeWhere, getEnvironmentName, listClassNames } from '../outcomes';
+import { describeUndeployed, describeWhere, getEnvironmentName, listClassNames, listTargets } from '../outcomes';
 import type { FieldHint } from './hint';
+
+const QUALIFIERS = ['before overlays', 'no known deployer', 'not deployed'] as const;
 
 /** The parts of a hint. A part is empty if there is nothing to say. */
 export interface HintSummary {
@@ -47,13 +49,19 @@ export function summarizeSubjects(subjects: readonly Subject[]): HintSummary | u
   const estimateMark = distinctSubjects.some(({ prediction }) => isEstimate(prediction)) ? '≈' : '';
   const addMark = (text: string): string => text && estimateMark + text;
   const [fewest, most] = [Math.min(...podCounts), Math.max(...podCounts)];
-  const name = first.targetObject.binding.target.kind === 'listed' ? 'before overlays' : getEnvironmentName(first);
+  const qualifier = findQualifier(distinctSubjects);
   return {
     qosClass: classes.length > 1 ? 'Mixed QoS' : classes.join(),
-    where: soleRequests ? name : `${environments.length} environments`,
+    where: qualifier ?? (soleRequests ? getEnvironmentName(first) : `${environments.length} environments`),
     pods: !hasCounts ? 'each pod' : fewest < most ? `${fewest}–${most} pods` : plural(most, 'pod'),
     requests: [addMark(soleRequests ? formatAmounts(soleRequests).join(', ') : ranges), addMark(ranges)],
   };
+}
+
+/** Returns the words without which the figures would look like what is deployed, if any are needed. */
+function findQualifier(subjects: readonly Subject[]): (typeof QUALIFIERS)[number] | undefined {
+  const targets = listTargets(subjects);
+  return targets[0]?.kind === 'listed' ? 'before overlays' : describeUndeployed(targets);
 }
 
 function groupByTarget(subjects: readonly Subject[]): Subject[][] {
@@ -85,8 +93,7 @@ function describeTotals({ pods }: HintSummary, requests: string): string {
 /** Returns "prod: Burstable · 3 pods: 750m CPU, 384Mi" and its shorter forms. */
 export function listClassWordings(summary: HintSummary): string[] {
   const { qosClass, where, requests } = summary;
-  // "before overlays" is never dropped, because without it the figures would look like what is deployed.
-  const requiredWhere = where === 'before overlays' ? where : '';
+  const requiredWhere = getRequiredPlace(where);
   return [
     ...requests.map((amounts) => joinParts(where, qosClass, describeTotals(summary, amounts))),
     ...requests.map((amounts) => joinParts(requiredWhere, qosClass, describeTotals(summary, amounts))),
@@ -95,14 +102,20 @@ export function listClassWordings(summary: HintSummary): string[] {
   ];
 }
 
+/** A qualifier such as "not deployed" is never dropped from a hint. */
+function getRequiredPlace(where: string): string {
+  return QUALIFIERS.some((qualifier) => qualifier === where) ? where : '';
+}
+
 /** Returns "prod: 3 pods: 750m CPU, 384Mi · 38% of quota" and its shorter forms. */
 export function listCountWordings({ where, pods, requests: [, requests] }: HintSummary, share: string): string[] {
   const totals = [pods, requests].filter(Boolean).join(': ');
+  const requiredWhere = where === 'before overlays' ? '' : getRequiredPlace(where);
   return [
-    ...[where, ''].map((place) => joinParts(place, totals, share && `${share} of quota`)),
-    joinParts('', totals, share && `${share} quota`),
+    ...[where, requiredWhere].map((place) => joinParts(place, totals, share && `${share} of quota`)),
+    joinParts(requiredWhere, totals, share && `${share} quota`),
     joinParts(where, pods, share && `${share} of quota`),
-    joinParts('', pods),
+    joinParts(requiredWhere, pods),
   ];
 }
 

@@ -12,6 +12,7 @@ export const missingRequest: Rule = {
   id: 'missing-request',
   severity: 'warning',
   ...OBJECT_TRAITS,
+  advisesValue: true,
   summary: 'A container requests no CPU or no memory.',
   reason:
     'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
@@ -59,6 +60,7 @@ export const missingMemoryLimit: Rule = {
   id: 'missing-memory-limit',
   severity: 'information',
   ...OBJECT_TRAITS,
+  advisesValue: true,
   summary: 'A container has no memory limit.',
   reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: «{}→{ memory: 256Mi }»')),
@@ -69,6 +71,7 @@ export const missingCpuLimit: Rule = {
   id: 'missing-cpu-limit',
   severity: 'off',
   ...OBJECT_TRAITS,
+  advisesValue: true,
   summary: 'A container has no CPU limit.',
   reason:
     'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
