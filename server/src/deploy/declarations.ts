@@ -10,8 +10,6 @@ import { DEPLOYMENT_TOOLS } from './tools';
 
 type ObjectIdentity = Pick<KubernetesObject, 'type' | 'group' | 'kind' | 'origin'> & Partial<ObjectHeader>;
 
-const HELMFILE = /\/helmfile(?:[.-][^/]*|\.d\/[^/]+)$/;
-
 export const DEPLOYER_TYPES: DeployerTypes = {
   types: DEPLOYMENT_TOOLS.flatMap(({ kinds }) =>
     kinds.flatMap(({ role, group, kind, holdsValues }) =>
@@ -68,9 +66,9 @@ export function mayChangePlan(text: string): boolean {
   return mayHoldDeployer(text) || DEPLOYMENT_TOOLS.some((tool) => tool.mayHoldSettings?.(text));
 }
 
-/** Whether a file deploys things that the plan cannot include: it is a Helmfile, or a template of deployers. */
+/** Whether a file deploys things that the plan cannot include: it is a template of deployers. */
 export function deploysByOtherTool(path: string, text: string): boolean {
-  return HELMFILE.test(path) || (isTemplateOrCode(path) && mayHoldDeployer(text));
+  return isTemplateOrCode(path) && mayHoldDeployer(text);
 }
 
 /** Whether the text of a file that is not read as YAML says what is deployed, and so must be given to the engine. */

@@ -42,19 +42,19 @@ const SLUG = `{{- $length := index . 1 | int }}{{ $keepsWords := index . 2 }}
 {{- end }}
 {{- $slug }}`;
 
-/** This renderer finds nothing in a workspace and outputs no objects, so it has no row in `RENDERERS`. */
-const goTemplates: Renderer<Evaluation> = {
-  name: 'go-templates',
+/** A renderer that evaluates templates finds nothing in a workspace and outputs no objects. It has no row in `RENDERERS`. */
+export const TEMPLATE_EVALUATOR = {
   pluralName: 'Templates',
   entryFileNames: [],
   requiresMarkers: false,
   summarizeFile: () => undefined,
   discover: () => NO_DISCOVERY,
   listRemotes: () => [],
-  createRecipe,
   createTracer: () => () => undefined,
   findUnusedValues: () => ({ unused: [], inUse: [], needsMarkers: false }),
-};
+} satisfies Partial<Renderer>;
+
+const goTemplates: Renderer<Evaluation> = { ...TEMPLATE_EVALUATOR, name: 'go-templates', createRecipe };
 
 /** Returns the render that evaluates some calls. `file` is the workspace file that they come from. */
 export function createEvaluation(

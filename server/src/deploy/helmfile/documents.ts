@@ -1,0 +1,165 @@
+// The YAML documents of Helmfiles and values files after their templates are evaluated, and places in them.
+import { isCollection, isScalar, parseDocument, visit } from 'yaml';
+import type { FieldPath } from '../../kubernetes/objects/origin';
+import { Data } from '../../render/data';
+import { failedGap, isGap, type Gap } from '../../render/gap';
+import { splitDocuments } from '../../syntax/scan/split';
+import type { Evaluator, TemplateRequest } from './evaluator';
+import type { EvaluatedText } from './segments';
+import { toGap } from './unknowns';
+
+export interface StateDocument extends EvaluatedText, ParsedDocument {
+  readonly file: string;
+  /** The text as written: a whole values file, or one of the parts into which `---` divides a Helmfile. */
+  readonly source: string;
+  /** The offset of `source` in the file. */
+  readonly start: number;
+  /** The position of the document among those of the file, if no template adds or removes any. */
+  readonly index: number;
+  /** The maps of state values that the template was given, lowest precedence first. */
+  readonly layers: readonly Place[];
+}
+
+interface ParsedDocument {
+  /** The offset of the document in `text`, which may hold several. */
+  readonly offset: number;
+  readonly data: Data;
+  /** `data` with each scalar as it is written, which is how Helmfile reads a field such as `version: 1.10`. */
+  readonly texts: Data;
+}
+
+/** A path in the evaluated YAML. It may lead through an alias or a merge key. */
+export interface Place {
+  readonly document: StateDocument;
+  readonly path: FieldPath;
+}
+
+export interface DocumentRequest extends TemplateRequest {
+  readonly isTemplate: boolean;
+  readonly start?: number;
+  readonly firstIndex?: number;
+}
+
+const MAX_ALIASES = 50_000;
+
+/** Returns the root of each document that a text evaluates to. */
+export function readDocuments(evaluator: Evaluator, request: DocumentRequest): Place[] | Gap {
+  const { key, file, source, state, isTemplate, start = 0, firstIndex = 0 } = request;
+  const evaluated = isTemplate ? evaluator.evaluate(request) : { text: source, segments: [], isStale: false };
+  if (isGap(evaluated)) return evaluated;
+  const slot = evaluated.text === source ? `${file} ${firstIndex}` : `${evaluator.name} ${key}`;
+  const parsed = evaluator.remember(slot, parseDocuments, { text: evaluated.text });
+  if (!parsed) {
+    const unknown = evaluator.unknowns.find(evaluated.text);
+    if (unknown) return toGap(unknown);
+    const name = evaluator.files.describe(file);
+    return evaluated.text === source
+      ? { cause: 'syntax', reason: `${name} is not valid YAML` }
+      : failedGap(`the output of the template ${name} is not valid YAML`);
+  }
+  const common = { ...evaluated, file, source, start, layers: [...state.defaultLayers, ...state.layers] };
+  return parsed.map((document, index) => ({
+    document: { ...common, ...document, index: firstIndex + index },
+    path: [],
+  }));
+}
+
+/** Helmfile reads YAML 1.2 with merge keys. An unquoted `{{ name }}` is a map with a map as its key, which it rejects. */
+export function parseDocuments({ text }: { text: string }): ParsedDocument[] | undefined {
+  try {
+    return [...splitDocuments(text)].map(({ start, end }) => {
+      const document = parseDocument(text.slice(start, end), { merge: true, uniqueKeys: false, logLevel: 'silent' });
+      if (document.errors.length > 0) throw new SyntaxError();
+      const data = new Data(document.toJS({ maxAliasCount: MAX_ALIASES }));
+      visit(document, (key, node) => {
+        if (key === 'key' && isCollection(node)) throw new SyntaxError();
+        if (key !== 'key' && isScalar(node) && node.value !== null) node.value = node.source;
+      });
+      return { offset: start, data, texts: new Data(document.toJS({ maxAliasCount: MAX_ALIASES })) };
+    });
+  } catch {
+    return undefined;
+  }
+}
+
+export function childPlace({ document, path }: Place, ...keys: FieldPath): Place {
+  return { document, path: [...path, ...keys] };
+}
+
+export function getData({ document, path }: Place, ...keys: FieldPath): Data {
+  return document.data.get(...path, ...keys);
+}
+
+export function getText({ document, path }: Place, ...keys: FieldPath): string | undefined {
+  return document.texts.string(...path, ...keys);
+}
+
+/** Helmfile accepts the booleans of YAML 1.1 in a field that must be one. */
+export function isFalse(text: string | undefined): boolean {
+  return /^(?:false|no?|off)$/i.test(text?.trim() ?? '');
+}
+
+export function isTrue(text: string | undefined): boolean {
+  return /^(?:true|y|yes|on)$/i.test(text?.trim() ?? '');
+}
+
+/** Maps that are merged, such as a Helmfile and its bases. Lists are joined, and the last of any other value applies. */
+export class Fields {
+  constructor(private readonly byKey: ReadonlyMap<string, readonly Place[]> = new Map()) {}
+
+  static of(...maps: readonly Place[]): Fields {
+    const toFields = (map: Place): Fields => {
+      const entries = getData(map)
+        .entries()
+        .filter(([, value]) => value.present);
+      return new Fields(new Map(entries.map(([key]) => [key, [childPlace(map, key)]])));
+    };
+    return maps.reduce((fields, map) => fields.append(toFields(map)), new Fields());
+  }
+
+  get keys(): string[] {
+    return [...this.byKey.keys()];
+  }
+
+  append(later: Fields): Fields {
+    const merged = new Map(this.byKey);
+    for (const [key, places] of later.byKey) merged.set(key, [...this.places(key), ...places]);
+    return new Fields(merged);
+  }
+
+  /** Like `append`, except that a list replaces the earlier one, as it does from one part of a Helmfile to the next. */
+  override(later: Fields): Fields {
+    return this.without(later.keys.filter((key) => later.items(key).length > 0)).append(later);
+  }
+
+  without(keys: readonly string[]): Fields {
+    return new Fields(new Map([...this.byKey].filter(([key]) => !keys.includes(key))));
+  }
+
+  places(key: string): readonly Place[] {
+    return this.byKey.get(key) ?? [];
+  }
+
+  text(key: string): string | undefined {
+    return this.places(key)
+      .map((place) => getText(place))
+      .findLast(Boolean);
+  }
+
+  items(key: string): Place[] {
+    return this.places(key).flatMap((list) =>
+      getData(list)
+        .items()
+        .map((_, index) => childPlace(list, index)),
+    );
+  }
+
+  texts(key: string): string[] {
+    return this.items(key).flatMap((item) => getText(item) ?? []);
+  }
+
+  /** Returns the merged map under a key. */
+  get(key: string): Fields {
+    return Fields.of(...this.places(key));
+  }
+}

@@ -1,0 +1,88 @@
+// A value that cannot be known without running a command or reading a secret is replaced by a placeholder. Only the
+// releases that a placeholder reaches are affected.
+import { hashString } from '../../base/persistent-map';
+import { mayHoldCredential } from '../../render/confidential-text';
+import { Data, isCollection } from '../../render/data';
+import { unsupportedGap, type Gap } from '../../render/gap';
+
+export interface Unknown {
+  /** Completes "it needs". */
+  readonly need: string;
+  /** A secret is assumed not to affect sizes, unless it is used as one. */
+  readonly isSecret: boolean;
+}
+
+/** An unknown value in a map of values. `isWhole` means that it stands for any number of keys. */
+export interface UnknownValue {
+  readonly unknown: Unknown;
+  readonly keys: readonly string[];
+  readonly isWhole: boolean;
+}
+
+const PLACEHOLDER = /unknown-value-\d+x/;
+/** Helmfile replaces a reference such as `ref+vault://path` with what the vals library looks up. */
+export const SECRET_REFERENCE = /\b(?:secret)?ref\+(\w+):\/\//;
+export const SIZE_KEY = /resources|replica|\b(?:requests|limits|cpu|memory)\b/i;
+
+export class Unknowns {
+  private readonly byPlaceholder = new Map<string, Unknown>();
+
+  /** The placeholder depends only on `unknown`, so that it stays the same in cached output. */
+  toPlaceholder(unknown: Unknown): string {
+    const placeholder = `unknown-value-${hashString(JSON.stringify([unknown.need, unknown.isSecret]))}x`;
+    this.byPlaceholder.set(placeholder, unknown);
+    return placeholder;
+  }
+
+  /** Returns what the first placeholder in a text stands for. */
+  find(text: unknown): Unknown | undefined {
+    const placeholder = typeof text === 'string' ? PLACEHOLDER.exec(text)?.[0] : undefined;
+    if (placeholder === undefined) return undefined;
+    // Output from before an edit may have a placeholder that is no longer in use.
+    return this.byPlaceholder.get(placeholder) ?? { need: 'a value that is not known', isSecret: false };
+  }
+
+  /** Also finds references to secrets, which Helmfile resolves only in the values of a release. */
+  findInValue(text: unknown): Unknown | undefined {
+    const store = typeof text === 'string' ? SECRET_REFERENCE.exec(text)?.[1] : undefined;
+    return (
+      this.find(text) ?? (store === undefined ? undefined : { need: `a secret from ref+${store}`, isSecret: true })
+    );
+  }
+
+  *listInValues(value: unknown, keys: readonly string[] = []): Generator<UnknownValue> {
+    const unknown = this.findInValue(value);
+    if (unknown) yield { unknown, keys, isWhole: keys.length === 0 };
+    for (const [key, member] of isCollection(value) ? Object.entries(value) : []) {
+      const unknownKey = this.find(key);
+      if (unknownKey) yield { unknown: unknownKey, keys, isWhole: true };
+      else yield* this.listInValues(member, [...keys, key]);
+    }
+  }
+
+  /** Returns what a map's unknown keys stand for, if it has any. */
+  findInKeys(map: Data): Unknown | undefined {
+    return this.find(Object.keys(isCollection(map.value) ? map.value : {}).join());
+  }
+}
+
+export function toGap({ need }: Unknown): Gap {
+  return unsupportedGap(`it needs ${need}`);
+}
+
+export function isUnknown(value: object): value is Unknown {
+  return 'need' in value;
+}
+
+export function hidePlaceholders(text: string): string {
+  return text.replace(new RegExp(PLACEHOLDER, 'g'), '?');
+}
+
+/** Whether the name or the value of an environment variable suggests a credential. */
+export function mayBeCredential(name: string, value = ''): boolean {
+  return (
+    mayHoldCredential(`${name}=x`) ||
+    /(?:^|_)(?:KEY|SECRETS?|TOKEN|PASS\w*|AUTH|PAT)(?:_|$)/i.test(name) ||
+    mayHoldCredential(value)
+  );
+}
