@@ -3,6 +3,7 @@ import type { RenderFailure } from '../render/job';
 import { BackgroundBaseline } from './background-baseline';
 import { BackgroundIndex } from './background-index';
 import { BackgroundRender } from './background-render';
+import { FetchOffer } from './fetch-offer';
 import { Publisher } from './publisher';
 import type { State } from './state';
 
@@ -13,6 +14,7 @@ export class Background {
   readonly renderScheduler: BackgroundRender;
   /** The hints compare with `lastCommit`, and the page of changes compares with `branchPoint`. */
   readonly baselines: readonly [lastCommit: BackgroundBaseline, branchPoint: BackgroundBaseline];
+  private readonly fetchOffer = new FetchOffer(this);
 
   constructor(readonly state: State) {
     this.publisher = new Publisher(state);
@@ -30,6 +32,7 @@ export class Background {
     this.renderScheduler.startUpdate(causesToRetry);
     for (const baseline of this.baselines) void baseline.update();
     this.publisher.schedule();
+    this.state.runInBackground('Offering to fetch', this.fetchOffer.makeIfDue());
   }
 
   /** Refreshes after the files on disk or the settings have changed, which outdates the baselines too. */
