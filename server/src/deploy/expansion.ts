@@ -85,6 +85,8 @@ export class Expansion {
   readonly deployedPaths = new Set<string>();
   /** For each file or folder whose objects were added through a deployer, the top-level deployers that lead to it. */
   readonly rootDeployers = new Map<string, Set<Address | undefined>>();
+  /** For each top-level deployer, the folders from which it has a whole cluster synced. */
+  readonly clusterFolders = new Map<Address | undefined, { environment: string; folder: string }[]>();
   /** True once a deployer has looked up a ConfigMap or a Secret. */
   readsStores = false;
   private readonly queue: QueuedDeployer[] = [];
@@ -188,6 +190,11 @@ export class Expansion {
       const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
       return findNearest(reference, written, context.rootFolder);
     };
+    const listSources = (sourceKind: string): Declaration[] => {
+      lacksObject = true;
+      const prefix = toObjectKey(context, { kind: sourceKind, name: '', namespace });
+      return [...this.deployed].flatMap(([key, objects]) => (key.startsWith(prefix) ? objects : []));
+    };
     const renders: Renderable[] = [];
     const readRender = (requested: Renderable): string | Gap => {
       const key = toDeployerKey(deployer, context);
@@ -198,7 +205,7 @@ export class Expansion {
       renders.push({ ...renderable, id, deployment, feedsPlan: true, mayFail: true });
       return this.inputs.readRawOutput({ ...renderable, id });
     };
-    const object = { by, data: readData(deployer), home: context.home, namespace, findSource, findStore };
+    const object = { by, data: readData(deployer), home: context.home, namespace, findSource, listSources, findStore };
     const { sources } = this;
     const [planned, pins] = sources.pins.collect(
       () => tool.plan({ ...object, ...this.record.describePlace(deployer, context), readRender, sources }),
@@ -229,7 +236,9 @@ export class Expansion {
         context: { ...context, ...planNextRevision(context.environment, pins) },
         isRepeated: true,
       });
-    for (const { source, ...spec } of specs.flatMap((planned) => this.record.admit(planned, context))) {
+    for (const { source, clusterFolder: folder, ...spec } of specs.flatMap((planned) =>
+      this.record.admit(planned, context),
+    )) {
       // The working tree's files are not checked again if something else deploys them all.
       if (isRepeated && listSourcePaths(source).every((path) => this.claims.has(path))) continue;
       const deployment = applyPins(this.toDeployment(spec, deployer, context), source, context, this.inputs);
@@ -241,6 +250,11 @@ export class Expansion {
         rootDeployer: context.rootDeployer ?? deployer.address,
         hasSecrets: context.hasSecrets === true || spec.substitution?.hasSecrets,
       };
+      if (folder !== undefined)
+        getOrCreate(this.clusterFolders, childContext.rootDeployer, () => []).push({
+          environment: deployment.environment,
+          folder,
+        });
       const limitGap = this.countSource(childContext.ancestors.length);
       if ('claimedPaths' in source) this.claim(source.claimedPaths, context);
       else if ('gap' in source) {

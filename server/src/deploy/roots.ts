@@ -5,6 +5,7 @@ import { getBaseName, getFolder } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Renderable } from '../render/renderer';
 import { findConfiguredEnvironment } from '../targets/bindings';
+import { findClusterFolders } from './cluster-folders';
 import { isDeployer } from './declarations';
 import { Expansion, SCOPE_SEPARATOR, type PlanInputs } from './expansion';
 import { findStrayRoots } from './not-deployed';
@@ -20,6 +21,8 @@ export interface DeployRoot {
   readonly renderable?: Renderable;
   /** The name that the config or a values file gives the environment, or else a placeholder with `folder`. */
   readonly environment: string;
+  /** `folder` is the one that the root syncs, so the roots that are written there are followed first. */
+  readonly isMoved?: boolean;
   /** The config's `targets` list the root. */
   readonly isConfigured: boolean;
   /** Set if the root is followed only to check what it leads to. */
@@ -46,7 +49,8 @@ export function* expandRoots(
   // The roots that are only checked come last, and take nothing away from the real ones.
   const real = candidates.filter(({ notDeployed }) => !notDeployed);
   const realFolders = new Set(real.map(({ folder }) => folder));
-  const groups = [real, candidates.filter(({ notDeployed }) => notDeployed)].flatMap((tier) => [
+  const [written, moved] = [real.filter(({ isMoved }) => !isMoved), real.filter(({ isMoved }) => isMoved)];
+  const groups = [written, moved, candidates.filter(({ notDeployed }) => notDeployed)].flatMap((tier) => [
     ...groupBy(tier, ({ folder }) => folder).values(),
   ]);
   // A candidate counts as deployed if a root in another folder leads to it, unless the config names it.
@@ -55,9 +59,11 @@ export function* expandRoots(
     [...(expansion.claims.get(path) ?? [])].some(
       (rootFolder) => rootFolder !== folder && (notDeployed !== undefined || realFolders.has(rootFolder)),
     );
+  const isStillRoot = (root: DeployRoot): boolean =>
+    !isDeployed(root) && !(root.isMoved && expansion.claims.has(root.path));
   const roots: DeployRoot[] = [];
   for (const inFolder of groups) {
-    for (const root of inFolder.filter((candidate) => !isDeployed(candidate))) {
+    for (const root of inFolder.filter(isStillRoot)) {
       const { path, folder, declarations, renderable, environment, notDeployed } = root;
       const { assumption, namespace = renderable?.configured?.namespace } = renderable?.deployment ?? {};
       const [home, ownFiles] = [renderable?.file ?? path, renderable?.ownFiles ?? []];
@@ -75,6 +81,16 @@ export function* expandRoots(
       roots.push(root);
     }
     yield* expansion.run();
+  }
+  const movable = roots.filter((root) => root.environment === UNNAMED + root.folder && !root.isMoved);
+  const clusterFolders = findClusterFolders(movable, expansion);
+  if (clusterFolders.size > 0) {
+    const move = (root: DeployRoot, folder = clusterFolders.get(root)): DeployRoot =>
+      folder === undefined ? root : { ...root, folder, environment: UNNAMED + folder, isMoved: true };
+    return yield* expandRoots(
+      candidates.map((root) => move(root)),
+      inputs,
+    );
   }
   const deployed = roots.filter(isDeployed);
   // In a cycle every root is deployed by another, and the first one is kept.

@@ -107,6 +107,8 @@ export interface DeployerObject {
   readonly namespace: string | undefined;
   /** Unless the source is optional, planning waits for other deployers to supply a source that is not yet deployed. */
   readonly findSource: (reference: DeclarationReference, isOptional?: boolean) => Declaration | undefined;
+  /** Lists the deployed sources of one kind. Planning waits until no other deployer can supply more. */
+  readonly listSources: (kind: string) => Declaration[];
   /** Finds a ConfigMap or a Secret that is deployed, or else is written in one of `files`. */
   readonly findStore: (reference: DeclarationReference, files?: readonly string[]) => Declaration | undefined;
   /**

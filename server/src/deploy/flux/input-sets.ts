@@ -4,6 +4,7 @@ import { childAddress } from '../../render/address';
 import { isMap, type Data } from '../../render/data';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
 import type { InputSource } from '../../render/generated/renderer';
+import { matchesSelector } from '../selectors';
 import { readData, type Declaration, type DeployerObject } from '../tool';
 
 export const OPERATOR_GROUP = 'fluxcd.controlplane.io';
@@ -40,7 +41,7 @@ export function listInputSets(object: DeployerObject): { sets: readonly InputSet
 }
 
 /** Returns the providers that `inputsFrom` names or selects, in the order of their names. */
-function listProviders({ data, namespace, findSource }: DeployerObject): (Declaration | Gap)[] {
+function listProviders({ data, namespace, findSource, listSources }: DeployerObject): (Declaration | Gap)[] {
   const found = data.items('spec', 'inputsFrom').flatMap((reference): (Declaration | Gap)[] => {
     const name = reference.string('name');
     if (name !== undefined)
@@ -48,7 +49,12 @@ function listProviders({ data, namespace, findSource }: DeployerObject): (Declar
         findSource({ kind: PROVIDER_KIND, name, namespace }) ??
           unsupportedGap(`it takes inputs from ${PROVIDER_KIND} ${name}, which was not found`),
       ];
-    return [unsupportedGap(`it selects each ${PROVIDER_KIND} by its labels`)];
+    const selected = listSources(PROVIDER_KIND).filter(
+      (provider) =>
+        (provider.namespace ?? namespace) === (namespace ?? provider.namespace) &&
+        matchesSelector(reference.get('selector'), (key) => readData(provider).string('metadata', 'labels', key)),
+    );
+    return selected.length > 0 ? selected : [unsupportedGap(`no ${PROVIDER_KIND} was found for its selector`)];
   });
   const getName = (provider: Declaration | Gap): string => (isGap(provider) ? provider.reason : provider.name);
   return uniqueBy(found, getName).sort((left, right) => compareText(getName(left), getName(right)));
