@@ -7,6 +7,7 @@ import { listInlayHints } from '../../server/src/features/hints/hints';
 import { computeHover } from '../../server/src/features/hover/hover';
 import { toMarkdown, toPlainText } from '../../server/src/features/markup';
 import { reportToJson } from '../../server/src/features/report/to-json';
+import { mayBeParameterFile } from '../../server/src/manifest/openshift';
 import { applySplices } from '../../server/src/syntax/edit/changes';
 import { runStandInRenderer } from './stand-in-renderers';
 
@@ -25,7 +26,8 @@ export function failOnError(where, error) {
 
 /** Returns the change that the indexer would report: the text of a manifest, or a digest of any other file. */
 export function toDiskChange(name, text) {
-  const isManifest = /\.(?:ya?ml|json)$|Kustomization$/.test(name);
+  const isParameterFile = mayBeParameterFile(`/${name}`);
+  const isManifest = /\.(?:ya?ml|json)$|Kustomization$/.test(name) || isParameterFile;
   return {
     [isManifest ? 'disk' : 'digests']: [[`${ROOT}/${name}`, isManifest || text === undefined ? text : VERBATIM + text]],
   };

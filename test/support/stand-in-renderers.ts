@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 
 /** Runs a render job. `disk` has the files by their names relative to `root`. */
-export function runStandInRenderer({ renderer, steps, stage }, root, disk) {
+export function runStandInRenderer({ renderer, steps, stage, output }, root, disk) {
+  if (output !== undefined) return { output };
   const files = Object.fromEntries(Object.entries(disk).map(([name, text]) => [`${root}/${name}`, text]));
   for (const { path, from, text } of stage) files[path] = text ?? files[from];
   try {

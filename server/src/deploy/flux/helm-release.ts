@@ -75,6 +75,8 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
     parameters,
     takesSecrets,
     dropsDefaults: chart.values.length > 0,
+    // Whether Flux will install or upgrade is not known, so either switch turns the check off.
+    skipsSchema: ['install', 'upgrade'].some((action) => spec.get(action, 'disableSchemaValidation').isTrue),
     postRenderers: spec.items('postRenderers').flatMap((item) => readPatchOptions(object, item.get('kustomize')) ?? []),
   };
   const source = toReleaseSource(chart.folder, options, sources.workspace);

@@ -72,9 +72,13 @@ export function parseSchemaErrors(errorText: string): SchemaViolation[] | undefi
 }
 
 function* listErrors(errorText: string): Generator<SchemaError> {
-  let chart = '';
+  let [chart, isAboutSchema] = ['', false];
   for (const line of errorText.slice(errorText.search(SCHEMA_ERROR)).split(/\r?\n/)) {
-    chart = CHART_LINE.exec(line)?.[1] ?? chart;
+    const heading = CHART_LINE.exec(line)?.[1];
+    chart = heading ?? chart;
+    // If the schema is invalid, the errors that follow point into the schema and not into the values.
+    isAboutSchema = line.includes('is not valid against metaschema') || (isAboutSchema && heading === undefined);
+    if (isAboutSchema) continue;
     const [, indent, pointer = '', text = ''] = POINTER_LINE.exec(line) ?? [];
     const [, field, dottedText = ''] = DOTTED_LINE.exec(line) ?? [];
     if (indent !== undefined)
