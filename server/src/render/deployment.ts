@@ -3,7 +3,7 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import type { DeployDestination } from '../targets/bindings';
 import type { Pin } from '../targets/pins';
 import type { Address } from './address';
-import type { UnfetchedValues } from './helm/release';
+import type { InlineValues, Parameter, UnfetchedValues } from './helm/release';
 
 /** An object that deploys something, such as an Argo CD Application or a Flux HelmRelease. */
 export interface Deployer {
@@ -46,9 +46,21 @@ export interface Deployment extends DeployDestination {
   readonly clusterChoice?: 'selected' | 'own' | undefined;
   /** For a gap, every file and folder that the source may read, if the deployer's own text does not show them. */
   readonly namedPaths?: readonly string[];
+  /** For a gap, this takes the place of the deployer's document in a comparison, if that document deploys more. */
+  readonly summary?: GapSummary;
   readonly substitution?: Substitution | undefined;
   /** If the chart is not fetched, the values that it would be given. */
   readonly unfetchedValues?: UnfetchedValues | undefined;
+}
+
+/** What a deployment tool has worked out about a source that is not counted. */
+export interface GapSummary {
+  /** Changes with the chart or its version, and with any other setting that may change the sizes in an unknown way. */
+  readonly source: string;
+  readonly values: readonly InlineValues[];
+  readonly parameters: readonly Parameter[];
+  /** The members of `namedPaths` that have no effect beyond `values` and `parameters`. */
+  readonly evaluatedFiles: readonly string[];
 }
 
 /** A template whose output is merged into the deployer's own template. */

@@ -23,7 +23,7 @@ import { listManifests, listUserPaths, type Workspace } from '../workspace/works
 import { isAccountedFor, isRenderSource, mayBeRead, scalesNothing } from './claims';
 
 /** Matches the name of a values file, in which even a lone `replicas` is a count of pods. */
-const VALUES_FILE = /(?:^|[/._-])(?:values|helmfile)(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
+const VALUES_FILE = /(?:^|[/._-])values(?:[._-][^/]*)?(?:\/[^/]+)?$|\.gotmpl$/;
 
 /** Returns the sizes in a file that nothing is known to deploy, unless something uncounted may read the file. */
 function locateUnclaimedSizes(context: AnalysisContext, path: string): Location[] {

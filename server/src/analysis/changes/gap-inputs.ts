@@ -3,6 +3,9 @@ import type { Declaration, StoreReference } from '../../deploy/tool';
 import type { Manifest } from '../../manifest/manifest';
 import { listSettings } from '../../manifest/sizes/settings';
 import { findSizes, listVariables, type WrittenSize } from '../../manifest/sizes/written-sizes';
+import type { GapSummary } from '../../render/deployment';
+import type { InlineValues, Parameter } from '../../render/helm/release';
+import { ResolvedSourceMap } from '../../render/helm/source-map';
 import { locateInFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { findLocation } from '../diagnostics/locations';
@@ -37,11 +40,19 @@ export function listDocuments(version: GapInContext): Manifest[] {
   return [mainDocument, ...stores.flatMap(({ manifest }) => manifest ?? [])];
 }
 
+/** Returns the texts that define the target, apart from its files. */
+export function listDefinitions(version: GapVersion): string[] {
+  const { summary, namedPaths = [] } = version.uncounted?.deployment ?? {};
+  if (!summary) return listDocuments(version).map(({ text }) => text.trim());
+  return [[summary.source, ...namedPaths].join('\n'), ...listSummarizedValues(summary).map(({ text }) => text)];
+}
+
 /** Whether a file is among the values, templates or resources of the target. */
 export function readsFile({ context, gap, uncounted, document }: GapVersion, path: string): boolean {
   if (!uncounted) return !document && gap.location.file === path;
   const { renderable, deployment } = uncounted;
   if (renderable) return isReadByRender(context, renderable, path);
+  if (deployment?.summary?.evaluatedFiles.includes(path)) return false;
   // The paths that a pinned deployer names are those of its revision. Only its values may be in the working tree.
   if (deployment?.pins?.length && gap.cause === 'unfetched')
     return deployment.unfetchedValues?.values.some((source) => 'file' in source && source.file === path) ?? false;
@@ -51,6 +62,8 @@ export function readsFile({ context, gap, uncounted, document }: GapVersion, pat
 /** Returns the requests, limits and replica counts that are written in the documents of `listDocuments`. */
 export function listDocumentSizes(version: GapVersion): PlacedSize[] {
   const { context, gap } = version;
+  const summary = version.uncounted?.deployment?.summary;
+  if (summary) return listSummarizedValues(summary).flatMap((values) => listInlineSizes(version, values));
   const documents = listDocuments(version);
   const deployerSizes = findSizes('', documents[0]?.text ?? '').flatMap(({ sizes }) => sizes);
   // An entry of a ConfigMap or a Secret counts as a size if the deployer's `targetPath` assigns it to a size field.
@@ -78,7 +91,30 @@ export function describeSource(version: GapVersion): string {
     .map(({ keys, value }) => `${keys.join('.')}=${value}`);
   // A pin may be written in another object, such as a Flux GitRepository.
   const missingPins = version.uncounted?.deployment?.pins?.filter(({ folder }) => folder === undefined) ?? [];
-  return JSON.stringify([version.gap.remote, settings.sort(), missingPins]);
+  return JSON.stringify([
+    version.gap.remote,
+    settings.sort(),
+    missingPins,
+    version.uncounted?.deployment?.summary?.source,
+  ]);
+}
+
+/** A parameter is written as a map with its name as the only key. */
+function listSummarizedValues({ values, parameters }: GapSummary): (InlineValues & { isParameter?: boolean })[] {
+  const toText = ({ name, value }: Parameter): string => `${JSON.stringify(name)}: ${JSON.stringify(value)}`;
+  return [...values, ...parameters.map((parameter) => ({ ...parameter, text: toText(parameter), isParameter: true }))];
+}
+
+function listInlineSizes({ context, gap }: GapVersion, values: InlineValues & { isParameter?: boolean }): PlacedSize[] {
+  const { text, address, sourceMap, isParameter } = values;
+  const locate = ({ path = [] }: WrittenSize): Location => {
+    const resolveAddress = createAddressLookup(context.workspace);
+    const map = new ResolvedSourceMap(sourceMap ?? { moved: [], passed: [], operands: [] }, resolveAddress);
+    const origin = map.findPlace(address && resolveAddress(address), isParameter ? [] : path);
+    return (origin && findLocation(context, { origin })) ?? gap.location;
+  };
+  const sizes = findSizes('', text).flatMap((document) => document.sizes);
+  return sizes.map((size) => ({ holder: 'values', size, locate: () => locate(size) }));
 }
 
 function listStoreReferences(version: GapInContext): StoreReference[] {

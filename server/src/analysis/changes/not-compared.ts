@@ -10,7 +10,7 @@ import type { GapSubject } from '../rendering/gap-notices';
 import { listValueFlows } from '../rendering/value-flows';
 import type { NotCounted, ValueFlow } from '../results';
 import { listUserPaths } from '../workspace/workspace';
-import { describeSource, listDocuments, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';
+import { describeSource, listDefinitions, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';
 import { mayBeSameEnvironment, type Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
@@ -84,11 +84,10 @@ function matchGaps<V extends GapVersion>(sides: Sides, before: readonly V[], aft
 }
 
 function isTouched({ before: earlier, after: later }: Versions<GapVersion>, changed: ReadonlySet<string>): boolean {
-  const listTexts = (version: GapVersion): string[] => listDocuments(version).map(({ text }) => text.trim());
   return (
     !later ||
     earlier?.gap.reason !== later.gap.reason ||
-    !isDeepEqual(listTexts(earlier), listTexts(later)) ||
+    !isDeepEqual(listDefinitions(earlier), listDefinitions(later)) ||
     [...changed].some((path) => readsFile(later, path) || readsFile(earlier, path))
   );
 }
@@ -105,7 +104,7 @@ function isBlocking({ before: earlier, after: later }: Versions<GapVersion>, siz
 function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: ReadonlySet<string>): WrittenSizeChange[] {
   const { before: earlier, after: later } = pair;
   // A target may now read different files, for example because it names another values file.
-  const listInputs = (gap: GapVersion): unknown => [listDocuments(gap)[0]?.text, gap.uncounted?.renderable?.sources];
+  const listInputs = (gap: GapVersion): unknown => [listDefinitions(gap)[0], gap.uncounted?.renderable?.sources];
   const mayReadOtherFiles = earlier && later && !isDeepEqual(listInputs(earlier), listInputs(later));
   const swappedPaths = mayReadOtherFiles
     ? listUserPaths(sides.after.workspace.inputs).filter((path) => readsFile(earlier, path) !== readsFile(later, path))
