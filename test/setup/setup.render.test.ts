@@ -1,13 +1,26 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { application } from '../support/deployers';
-import { app, BASE, CHART, memory, REPO } from '../support/gitops';
-import { quota } from '../support/manifests';
+import { application, inFolder } from '../support/deployers';
+import { app, BASE, CHART, gitConfig, memory, REPO } from '../support/gitops';
+import { object, quota } from '../support/manifests';
 import { cli, folderWith, runCheck, startLanguageServer } from '../support/on-disk';
 
 const CONFIG = '.kube-headroom.yaml';
 const GUESSED = { ...CHART, 'chart/values-dev.yaml': memory('1Gi'), 'chart/values-prod.yaml': memory('2Gi') };
+const clusterSet = (path) =>
+  object(
+    'argoproj.io/v1alpha1',
+    'ApplicationSet',
+    'web@argocd',
+    `spec:
+  generators: [{ clusters: { selector: { matchLabels: { env: prod } } } }]
+  template:
+    metadata: { name: 'web-{{name}}' }
+    spec:
+      destination: { name: '{{name}}', namespace: shop }
+      source: { repoURL: '${REPO}', path: ${path} }`,
+  );
 const readConfig = (root) => parse(readFileSync(`${root}/${CONFIG}`, 'utf8'));
 const listWorkloads = (root) =>
   JSON.parse(cli(root, ['report', '--format', 'json']).stdout)
@@ -52,6 +65,33 @@ describe('init', () => {
     expect(before).toContain('chart/values-prod.yaml quota-exceeded');
     cli(root, ['init', '--yes']);
     expect(listRules()).toEqual(before);
+  });
+
+  test("confirms which of two overlays deploys a cluster, and keeps the labels of the cluster's Secret", () => {
+    const secret = `apiVersion: v1
+kind: Secret
+metadata: { name: east, labels: { argocd.argoproj.io/secret-type: cluster, env: prod } }
+stringData: { name: east, server: 'https://east.example.com' }
+`;
+    const root = folderWith({
+      '.git/config': gitConfig(REPO),
+      'clusters/east.yaml': secret,
+      'argo/staging/web.yaml': clusterSet('small'),
+      'argo/prod/web.yaml': clusterSet('large'),
+      'small/web.yaml': app(),
+      'large/web.yaml': app('web', { replicas: 5 }),
+    });
+    const before = listWorkloads(root);
+    expect(before).toHaveLength(1);
+    cli(root, ['init', '--yes']);
+    expect(readConfig(root).environments).toEqual([{ name: 'east', deployedBy: [expect.stringMatching(/^argo\//)] }]);
+    expect(listWorkloads(root)).toEqual(before);
+  });
+
+  test('does not confirm the values of an example', () => {
+    const root = folderWith({ ...GUESSED, ...inFolder('examples', GUESSED) });
+    cli(root, ['init', '--yes']);
+    expect(readConfig(root).targets.map(({ chart }) => chart)).toEqual(['chart', 'chart']);
   });
 
   test('confirms that a source is this repository, without its login', () => {
@@ -108,6 +148,29 @@ describe('Set Up Environments', () => {
     });
     await setUp(root, ['ops/live.yaml', 'Choose its chart', 'chart', 'prod', 'Write']);
     expect(listWorkloads(root)).toEqual(['prod chart 4']);
+  });
+
+  test('adds the clusters that a generator lacks', async () => {
+    const root = folderWith({ ...CHART, '.git/config': gitConfig(REPO), 'argo/web.yaml': clusterSet('chart') });
+    await setUp(root, ['Add a cluster', 'east', 'prod', 'env=prod', 'Add a cluster', 'east', 'lab', '', 'Write']);
+    expect(readConfig(root).environments).toEqual([
+      { name: 'east', labels: { env: 'prod' } },
+      { name: 'lab', labels: {} },
+    ]);
+    expect(listWorkloads(root)).toEqual(['east web-east 1']);
+  });
+
+  test('puts an overlay that no deployer reaches into an environment', async () => {
+    const root = folderWith({
+      ...BASE,
+      '.git/config': gitConfig(REPO),
+      'apps/till.yaml': application(`repoURL: '${REPO}', path: till`),
+      'till/till.yaml': app('till'),
+      'by-hand/kustomization.yaml': 'resources: [../base]\n',
+    });
+    expect(listWorkloads(root)).toEqual(['prod till 1']);
+    await setUp(root, ['by-hand', 'Choose its environment', 'prod', 'Write']);
+    expect(listWorkloads(root)).toEqual(['prod till 1', 'prod web 1']);
   });
 
   test('writes nothing if the user cancels', async () => {

@@ -1,17 +1,20 @@
 // Lists the assumptions about how a project is deployed that an entry in its config can confirm.
 import { getBaseName, toRelativePath } from '../base/paths';
 import type { ConfigEntry, TargetEntry } from '../config/add-entries';
+import { toLiteralPattern } from '../config/patterns';
 import type { RenderId } from '../kubernetes/objects/origin';
-import { getHomeFile, type TargetFields } from '../render/renderer';
+import { getHomeFile, type Renderable, type TargetFields } from '../render/renderer';
+import { bindRender } from '../targets/bindings';
+import type { NotDeployedReason } from '../targets/target-object';
 import type { AnalysisContext } from './context';
 import { listUserPaths } from './workspace/workspace';
 
 export interface Assumption {
   /** Identifies the assumption within its project, and stays the same while files are edited. */
   readonly id: string;
-  /** The assumed values file or parameter file, or the URL of an assumed source, as the config would name it. */
+  /** The assumed values file, parameter file, URL or cluster, as a message names it. */
   readonly subject: string;
-  /** The file that the assumption is about. A source has none, because any number of deployers may name it. */
+  /** The values file or the parameter file that the assumption is about. */
   readonly file?: string;
   readonly render?: RenderId;
   /** The sentence that states the assumption in a finding. */
@@ -31,10 +34,18 @@ export function listAssumptions(context: AnalysisContext, root: string): Assumpt
       const path = toConfigPath(root, folder);
       return { id: JSON.stringify([url, path]), subject: url, sentence, entry: { list: 'sources', url, path } };
     });
+  const clusters = layout.plan.assumedRoots
+    .filter(({ home }) => isInProject(home))
+    .map(({ cluster: name, paths, sentence }): Assumption => {
+      const deployedBy = paths.map((path) => toLiteralPattern(toConfigPath(root, path)));
+      const entry = { list: 'environments', name, fields: { deployedBy } } as const;
+      return { id: JSON.stringify(entry), subject: `cluster ${name}`, sentence, entry };
+    });
   const renders = layout.plan.renderables.flatMap((renderable): Assumption[] => {
     const { id, deployment, renderer, folder } = renderable;
     const file = deployment?.guessedFrom;
     if (!deployment || file === undefined || !isInProject(getHomeFile(renderable))) return [];
+    if (findNotDeployedReason(context, renderable)) return [];
     const fields = renderer.toTargetFields?.(renderable, (path) => toConfigPath(root, path));
     if (!fields) return [];
     const target = { name: getBaseName(folder), environment: deployment.environment, fields };
@@ -42,7 +53,16 @@ export function listAssumptions(context: AnalysisContext, root: string): Assumpt
     const subject = toConfigPath(root, file);
     return [{ id: JSON.stringify(target), subject, file, render: id, sentence: deployment.assumption, entry, target }];
   });
-  return [...sources, ...renders];
+  return [...sources, ...clusters, ...renders];
+}
+
+/** Returns why a render is no environment, after the config has had its say. */
+export function findNotDeployedReason(
+  { workspace }: AnalysisContext,
+  renderable: Renderable,
+): NotDeployedReason | undefined {
+  const [binding] = bindRender(renderable, workspace.projects.getProject(getHomeFile(renderable)));
+  return binding ? binding.target.notDeployed : renderable.deployment?.notDeployed;
 }
 
 /** Returns a path as the config in `root` would write it. */

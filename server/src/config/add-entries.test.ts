@@ -15,7 +15,7 @@ const ENTRIES = [
   TARGET,
   { list: 'ignore', path: 'old/[draft].yaml' },
   { list: 'sources', url: 'git@example.com:shop/deploy.git', path: '.' },
-  { list: 'environments', name: '2024', labels: { 'example.com/tier': 'true' } },
+  { list: 'environments', name: '2024', fields: { labels: { 'example.com/tier': 'true' } } },
 ];
 const add = (text, entries = ENTRIES) => addEntries(FILE, text, entries, RULES);
 
@@ -58,7 +58,20 @@ test.each([
 test.each([
   ['has a mistake', 'target: []\n', /target is not known here/],
   ['shares the list through an anchor', 'ignore: &all [a]\ntargets: [{ name: a, paths: *all }]\n', /by hand/],
-  ['already has the environment', 'environments: [{ name: "2024" }]\n', /Another environment has this name/],
+  ['gives the environment other labels', 'environments: [{ name: "2024", labels: { a: b } }]\n', /by hand/],
 ])('leaves a config alone that %s', (_, text, reason) => {
   expect(add(text)).toEqual({ obstacle: expect.stringMatching(reason) });
+});
+
+test.each([
+  ['block', 'environments:\n  - name: east\n    context: a # ours\n'],
+  ['flow', 'environments:\n  - { name: east, context: a } # ours\n'],
+])("adds fields to an environment's entry in %s style", (_, before) => {
+  const fields = [{ labels: { env: 'prod' } }, { deployedBy: ['argo/prod', 'argo/extra'] }];
+  const { text } = add(
+    before,
+    fields.map((added) => ({ list: 'environments', name: 'east', fields: added })),
+  );
+  expect(parsePlainData(text).environments).toEqual([{ name: 'east', context: 'a', ...fields[0], ...fields[1] }]);
+  expect(text).toContain('# ours');
 });

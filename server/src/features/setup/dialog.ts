@@ -11,6 +11,9 @@ import { describeEntries, toOption, type Setup, type SetupItem } from './setup';
 /** An option, with the step that follows when the user chooses it. */
 type Step<T> = PickOption & { readonly choose: () => T | Promise<T> };
 
+const CLUSTERS = 'Clusters';
+const MAX_HINTED_LABELS = 6;
+
 class CancelledError extends Error {}
 
 /** Returns the entries to add to the config, or undefined if the user cancels. */
@@ -107,11 +110,10 @@ class SetupDialog {
   }
 
   private offerCluster(): Step<boolean>[] {
-    const { clusterLabels } = this.setup;
-    if (!clusterLabels) return [];
+    if (this.setup.wantedLabels.length === 0) return [];
     const choose = async (): Promise<boolean> => {
       const name = await this.askForClusterName();
-      const entry = { list: 'environments', name, labels: await this.askForLabels(name, clusterLabels) } as const;
+      const entry = { list: 'environments', name, fields: { labels: await this.askForLabels(name) } } as const;
       this.items.push({ heading: CLUSTERS, label: name, status: 'not added', entry });
       return false;
     };
@@ -123,20 +125,20 @@ class SetupDialog {
   private async askForClusterName(problem = ''): Promise<string> {
     const name = await this.askForName(`${problem}The name of the cluster in Argo CD`);
     const isTaken =
-      this.setup.configuredNames.has(name) ||
+      this.setup.clusterNames.includes(name) ||
       this.items.some(({ entry }) => entry?.list === 'environments' && entry.name === name);
-    return isTaken ? this.askForClusterName(`${name} is already listed under environments. `) : name;
+    return isTaken ? this.askForClusterName(`${name} is already listed. `) : name;
   }
 
-  private async askForLabels(name: string, selected: readonly string[], value = ''): Promise<Record<string, string>> {
-    const hint = selected.length > 0 ? ` The generators select by ${joinBriefly(selected)}.` : '';
+  private async askForLabels(name: string, value = ''): Promise<Record<string, string>> {
+    const wanted = new Set(
+      this.setup.wantedLabels.flatMap((labels) => Object.entries(labels).map((pair) => pair.join('='))),
+    );
+    const hint = wanted.size > 0 ? ` The generators select ${joinBriefly([...wanted], MAX_HINTED_LABELS)}.` : '';
     const text = await this.askText(`The labels of ${name}, as key=value and separated by commas.${hint}`, value);
-    const pairs = text
-      .split(/[\s,]+/)
-      .filter(Boolean)
-      .map((label) => label.split('='));
+    const pairs = (text.match(/[^\s,]+/g) ?? []).map((label) => label.split('='));
     const isValid = (pair: string[]): pair is [string, string] => pair.length === 2 && pair[0] !== '';
-    return pairs.every(isValid) ? Object.fromEntries(pairs) : this.askForLabels(name, selected, text);
+    return pairs.every(isValid) ? Object.fromEntries(pairs) : this.askForLabels(name, text);
   }
 
   private async askForName(prompt: string): Promise<string> {
@@ -156,8 +158,6 @@ class SetupDialog {
     return step.choose();
   }
 }
-
-const CLUSTERS = 'Clusters';
 
 /** Returns the chart and the files that the user has chosen for an item, if any. */
 function findTarget({ entry, target }: SetupItem): Omit<NewTarget, 'environment'> | undefined {

@@ -12,12 +12,12 @@ export interface Setup {
   readonly items: readonly SetupItem[];
   /** The environments that a target can join. */
   readonly environmentNames: readonly string[];
-  /** The environments that have an entry in the config. */
-  readonly configuredNames: ReadonlySet<string>;
+  /** The clusters that the config already describes for Argo CD. */
+  readonly clusterNames: readonly string[];
   /** The folders of the project's charts. */
   readonly charts: readonly string[];
-  /** Present if a cluster generator has no clusters. Lists the labels by which such generators select. */
-  readonly clusterLabels: readonly string[] | undefined;
+  /** For each cluster generator that selects no known cluster, the labels that it asks for. */
+  readonly wantedLabels: readonly Readonly<Record<string, string>>[];
   readonly createTargetEntry: (target: NewTarget) => ConfigEntry;
 }
 
@@ -39,12 +39,16 @@ export interface SetupItem {
   readonly path?: string | undefined;
 }
 
+/** The reasons for not being deployed that may be wrong, with the most likely mistake first. */
+const CORRECTABLE_REASONS = ['unreached', 'defaults', 'example'] as const;
 const ENTRY_NOUNS = { environments: 'cluster', targets: 'target', sources: 'source', ignore: 'ignored path' };
 
 export function describeSetup(analysis: Analysis, root: string): Setup {
   const paths = analysis.paths().filter((path) => analysis.getProjectRoot(path) === root);
   const named = analysis.listEnvironments(root).filter(({ kind, isOffered }) => kind === 'named' && isOffered);
   const unlisted = analysis.listUnlistedTargets(root);
+  const listWithReason = (reason: UnlistedTarget['notDeployed']): SetupItem[] =>
+    unlisted.filter(({ notDeployed }) => notDeployed === reason).map(describeUnlisted);
   const notCounted = analysis.listNotCounted(paths);
   const unclaimedFiles = new Set(
     notCounted.flatMap(({ cause, location }) => (cause === 'unclaimed' ? location.file : [])),
@@ -52,17 +56,19 @@ export function describeSetup(analysis: Analysis, root: string): Setup {
   return {
     items: [
       ...named.map(describeEnvironment),
-      ...unlisted.filter(({ isDeployed }) => isDeployed).map(describeUnlisted),
+      ...listWithReason(undefined),
       ...analysis.listAssumptions(root).map(describeAssumption),
-      ...unlisted.filter(({ isDeployed }) => !isDeployed).map(describeUnlisted),
       ...[...unclaimedFiles].map((file) => describeUnclaimed(relativeTo(root, file))),
+      ...CORRECTABLE_REASONS.flatMap(listWithReason),
     ],
     environmentNames: named.map(({ name }) => name),
-    configuredNames: new Set(analysis.getConfig(`${root}/`).grouping.environments.keys()),
+    clusterNames: [...analysis.getConfig(`${root}/`).grouping.environments.values()].flatMap(({ name, cluster }) =>
+      cluster ? name : [],
+    ),
     charts: paths
       .filter((path) => getBaseName(path) === CHART_FILE && !analysis.isIgnored(path))
       .map((path) => relativeTo(root, getFolder(path))),
-    clusterLabels: undefined,
+    wantedLabels: notCounted.flatMap(({ clusterLabels }) => (clusterLabels ? [clusterLabels] : [])),
     createTargetEntry: (target) => analysis.createTargetEntry(root, target),
   };
 }
@@ -85,7 +91,9 @@ export function describeEntry(entry: ConfigEntry): string {
     case 'sources':
       return entry.path === '.' ? 'this repository' : `folder ${entry.path}`;
     case 'environments':
-      return `a cluster with ${plural(Object.keys(entry.labels).length, 'label')}`;
+      return 'labels' in entry.fields
+        ? `a cluster with ${plural(Object.keys(entry.fields.labels).length, 'label')}`
+        : `deployed by ${joinWords(entry.fields.deployedBy)}`;
     case 'targets': {
       const renderedWith = ['chart', 'template'].flatMap((key) => {
         const path = entry.fields[key];
@@ -108,14 +116,14 @@ function describeAssumption({ subject, file, entry, target }: Assumption): Setup
   return { heading: 'Assumed', label: subject, status, entry, confirmation: entry, target, valuesFile, path };
 }
 
-function describeUnlisted({ path, noun, isDeployed, target }: UnlistedTarget): SetupItem {
+function describeUnlisted({ path, noun, notDeployed, target }: UnlistedTarget): SetupItem {
   return {
-    heading: isDeployed ? 'Environments' : 'Not deployed',
+    heading: notDeployed ? 'Not deployed' : 'Environments',
     label: path,
-    status: isDeployed ? `${noun}, counted by itself` : `${noun}, checked but in no total`,
+    status: `${noun}, ${notDeployed ? 'checked but in no total' : 'counted by itself'}`,
     target,
-    // Ignoring the project's own folder would ignore every other item too.
-    path: path === '.' ? undefined : path,
+    // Ignoring the project's own folder, or a chart that has real values, would ignore other items too.
+    path: path === '.' || notDeployed === 'defaults' ? undefined : path,
   };
 }
 

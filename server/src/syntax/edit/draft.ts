@@ -87,6 +87,7 @@ export function formatBlockLines(entries: DraftMap, style: YamlStyle): string[] 
     if (isMoved(value)) return value.lines;
     if (typeof key === 'number' && value instanceof Map)
       return formatBlockLines(value, style).map((line, index) => `${index === 0 ? '- ' : '  '}${line}`);
+    if (typeof key === 'number' && !(value instanceof Map)) return [`- ${formatLeaf(value, style.quote)}`];
     if (typeof value === 'string' && value.includes('\n'))
       return [`${formatKey(key, style)}: |-`, ...value.split('\n').map((line) => style.indent + line)];
     if (!(value instanceof Map)) return [`${formatKey(key, style)}: ${formatLeaf(value, style.quote)}`];
