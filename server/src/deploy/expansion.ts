@@ -1,15 +1,14 @@
 // Follows each deployer, such as an Argo CD Application, to all that it deploys, including further deployers.
 import { getOrCreate, isDeepEqual } from '../base/collections';
-import { getFolder, selectNearest } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
-import { toCurrentRevision } from '../targets/pins';
 import { isDeployer, isParsable } from './declarations';
+import { DeployedObjects, findNearest } from './deployed-objects';
 import { PassRecord, type EarlierPasses } from './pass-record';
-import { applyPins, holdsPin, isNextRevision, listSourcePaths, planNextRevision } from './pinned-deployments';
+import { applyPins, isNextRevision, listSourcePaths, planNextRevision } from './pinned-deployments';
 import { SourceResolver, type WorkspaceFiles } from './sources';
 import { readData, type Declaration, type DeclarationReference, type DeploySpec, type RenderSource } from './tool';
 
@@ -92,8 +91,7 @@ export class Expansion {
   private readonly queue: QueuedDeployer[] = [];
   /** The pinned deployers, which are followed again once `queue` is empty. */
   private readonly repeated: QueuedDeployer[] = [];
-  /** The deployed sources (repositories) and stores (ConfigMaps and Secrets), by environment, kind and name. */
-  private readonly deployed = new Map<string, Declaration[]>();
+  private readonly deployed = new DeployedObjects();
   /** Each distinct `spec` field (or whole text, if it cannot be read) with which a deployer has been followed. */
   private readonly followedSpecs = new Map<string, unknown[]>();
   /** The repositories that are declared in any workspace file, whether or not they are deployed. */
@@ -119,12 +117,7 @@ export class Expansion {
       this.record.addDeclaration(declaration, context);
       if (declaration.role === 'setting') continue;
       if (isDeployer(declaration)) this.queue.push({ deployer: declaration, context });
-      else {
-        const sameName = getOrCreate(this.deployed, toObjectKey(context, declaration), () => []);
-        // A source that deploys itself from a tag keeps the pin that it has now, and not the older one in that tag.
-        if (!sameName.some((source) => holdsPin(source.address, context) && matchesReference(source, declaration)))
-          sameName.push(declaration);
-      }
+      else this.deployed.add(declaration, context);
     }
   }
 
@@ -171,20 +164,16 @@ export class Expansion {
       };
     }
     let lacksObject = false;
-    const findDeployed = (reference: DeclarationReference): Declaration | undefined =>
-      [...new Set([toCurrentRevision(context.environment), context.environment])]
-        .flatMap((environment) => this.deployed.get(toObjectKey({ environment }, reference)) ?? [])
-        .findLast((object) => matchesReference(object, reference));
     // A repository is usually the same in every cluster, so one that is not deployed is taken from any file.
     const findSource = (reference: DeclarationReference, isOptional = false): Declaration | undefined => {
-      const found = findDeployed(reference);
+      const found = this.deployed.find(context.environment, reference);
       lacksObject ||= !found && !isOptional;
       return found ?? findNearest(reference, this.sourcesInFiles, context.rootFolder);
     };
     // ConfigMaps and Secrets differ between clusters, so one that is not deployed is taken only from `files`.
     const findStore = (reference: DeclarationReference, files: readonly string[] = []): Declaration | undefined => {
       this.readsStores = true;
-      const found = findDeployed(reference);
+      const found = this.deployed.find(context.environment, reference);
       if (found) return found;
       lacksObject = true;
       const written = files.flatMap((file) => this.inputs.declarations.get(file) ?? []);
@@ -192,8 +181,7 @@ export class Expansion {
     };
     const listSources = (sourceKind: string): Declaration[] => {
       lacksObject = true;
-      const prefix = toObjectKey(context, { kind: sourceKind, name: '', namespace });
-      return [...this.deployed].flatMap(([key, objects]) => (key.startsWith(prefix) ? objects : []));
+      return this.deployed.list(context.environment, sourceKind);
     };
     const renders: Renderable[] = [];
     const readRender = (requested: Renderable): string | Gap => {
@@ -230,7 +218,7 @@ export class Expansion {
     followedSpecs.push(ownSpec);
     this.renderables.push(...renders);
     const pins = specs.flatMap(({ writtenPins = [] }) => writtenPins);
-    if (pins.length > 0)
+    if (pins.length > 0 && !context.notDeployed)
       this.repeated.push({
         deployer,
         context: { ...context, ...planNextRevision(context.environment, pins) },
@@ -240,7 +228,7 @@ export class Expansion {
       this.record.admit(planned, context),
     )) {
       // The working tree's files are not checked again if something else deploys them all.
-      if (isRepeated && listSourcePaths(source).every((path) => this.claims.has(path))) continue;
+      if (isRepeated && listSourcePaths(source).every((path) => this.deployedPaths.has(path))) continue;
       const deployment = applyPins(this.toDeployment(spec, deployer, context), source, context, this.inputs);
       const childContext: DeployContext = {
         ...deployment,
@@ -347,24 +335,6 @@ function toEnvironment(cluster: DeploySpec['cluster'], { environment, scope }: D
 
 function toDeployerKey({ kind, namespace, name }: Declaration, { environment }: DeployContext): string {
   return [environment, kind, namespace, name].join('\0');
-}
-
-function toObjectKey(
-  { environment }: Pick<DeployContext, 'environment'>,
-  { kind, name }: DeclarationReference,
-): string {
-  return [environment, kind, name].join('\0');
-}
-
-function findNearest(reference: DeclarationReference, written: Declaration[], folder: string): Declaration | undefined {
-  const matchingObjects = written.filter((object) => matchesReference(object, reference));
-  return selectNearest(folder, matchingObjects, (object) => getFolder(object.address.file))[0];
-}
-
-/** A namespace that is missing on either side matches any namespace. */
-function matchesReference(object: Declaration, { kind, name, namespace }: DeclarationReference): boolean {
-  const isInNamespace = object.namespace === undefined || namespace === undefined || object.namespace === namespace;
-  return object.kind === kind && object.name === name && isInNamespace;
 }
 
 /** Tells the renderer if its settings may hold values from a Secret. */

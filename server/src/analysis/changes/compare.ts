@@ -27,7 +27,7 @@ import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
-import { comparePins } from './pin-changes';
+import { comparePins, dropNextRevisions } from './pin-changes';
 import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
 import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
@@ -47,8 +47,8 @@ export function* compareWorkspaces(
   findings: readonly PlacedFindingChange[],
   { paths, base, changed, unreadableSubmodules }: ChangeOptions,
 ): Task<ChangeModel> {
-  const later = yield* selectWorkloads(counterparts.after, paths, base);
-  const earlier = yield* selectWorkloads(counterparts.before, paths, base);
+  const later = dropNextRevisions(yield* selectWorkloads(counterparts.after, paths, base));
+  const earlier = dropNextRevisions(yield* selectWorkloads(counterparts.before, paths, base));
   const { projects } = counterparts.after.workspace;
   const groups = new NamespaceGroups(later.targets, projects);
   for (const pair of pairQuotas(counterparts, earlier.quotas, later.quotas))

@@ -1,6 +1,7 @@
 // Matches the objects of the baseline with those of the workspace, by kind and name, because files may have moved.
 import { getOrCreate, groupBy, pairUp, type PairingRule } from '../../base/collections';
 import { getBaseName } from '../../base/paths';
+import { isNextRevision } from '../../deploy/pinned-deployments';
 import type { KubernetesObject } from '../../kubernetes/objects/objects';
 import { getCurrentGroup } from '../../manifest/kinds';
 import type { Manifest } from '../../manifest/manifest';
@@ -51,6 +52,8 @@ export class Counterparts {
     const [context, otherContext] = side === 'after' ? [this.after, this.before] : [this.before, this.after];
     if (isFallback(otherContext, context, object)) return true;
     const counterpart = side === 'after' ? this.findEarlier(object) : this.findLater(object);
+    // An environment's next revision comes and goes with its pin, while its files stay the same.
+    if (!counterpart && isNextRevision(object.binding.target)) return true;
     // A custom resource is a workload only on a side that has a description of its kind.
     return counterpart ? counterpart.object.type !== object.object.type : isHiddenFrom(otherContext, context, object);
   }

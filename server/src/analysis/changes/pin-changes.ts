@@ -1,9 +1,11 @@
 // Finds the pins that a change moves, and the changed files that pins keep from their environments.
 import { compareText, groupBy, uniqueBy } from '../../base/collections';
+import { isNextRevision } from '../../deploy/pinned-deployments';
 import { formatPins, type Pin } from '../../targets/pins';
 import type { ChangeModel, MovedPin } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { getPinnedEnvironmentName, listDeployments, listPinnedEnvironments } from '../rendering/pinned-files';
+import type { ListedSubject, WorkloadSelection } from '../report/selection';
 
 type Sides = Readonly<Record<'before' | 'after', AnalysisContext>>;
 
@@ -17,6 +19,14 @@ export function comparePins(sides: Sides, changed: ReadonlySet<string>): Pick<Ch
     .sort(([left], [right]) => compareText(left, right))
     .map(([, group]) => ({ environment: group[0].name, pins: group[0].pins, files: group.map(({ file }) => file) }));
   return { movedPins: listMovedPins(sides), heldByPins };
+}
+
+/** Leaves out the sizes of each environment's next revision, because no cluster gets them until a pin moves. */
+export function dropNextRevisions(selection: WorkloadSelection): WorkloadSelection {
+  const drop = <T extends Pick<ListedSubject, 'listedUnder'>>(entries: readonly T[]): T[] =>
+    entries.filter(({ listedUnder }) => !isNextRevision(listedUnder));
+  const { workloads, claims, quotas } = selection;
+  return { ...selection, workloads: drop(workloads), claims: drop(claims), quotas: drop(quotas) };
 }
 
 function listMovedPins(sides: Sides): MovedPin[] {

@@ -2,10 +2,11 @@ import { getOrCreate, groupBy } from '../../base/collections';
 import { areSameInputs, type Memo } from '../../base/memo';
 import type { PolicyObject } from '../../kubernetes/objects/objects';
 import { TESTED_VERSION } from '../../kubernetes/version';
-import { findKubernetesVersion, getPlainTargetId } from '../bindings';
+import { createEnvironmentTarget, findKubernetesVersion, getPlainTargetId } from '../bindings';
 import { NO_OBJECTS, type NamespaceGroup } from '../namespace-group';
 import { getNearestIndex, getSelectionKey, NearestIndex } from '../nearest-index';
 import { getGroup, type ObjectIndex } from '../object-index';
+import { toCurrentRevision } from '../pins';
 import { findCoveringPart } from '../snapshot';
 import type { Target, TargetBinding, TargetObject } from '../target-object';
 import { resolveCluster } from './cluster-resolver';
@@ -51,7 +52,7 @@ export interface ResolvedPolicy {
 export function getPolicyResolver(
   memo: Memo,
   index: ObjectIndex,
-  { target, key, slot, policy, namespaces }: NamespaceGroup,
+  { target, key, slot, policy: ownPolicy, namespaces }: NamespaceGroup,
 ): PolicyResolver {
   // An example sees the plain files among the examples, or else the real ones. A real target sees only the real ones.
   const nearId = getPlainTargetId(target.project, target.notDeployed === 'example');
@@ -59,10 +60,14 @@ export function getPolicyResolver(
   const findInPlain = <T>(get: (id: string) => readonly T[]): readonly T[] =>
     get(get(nearId).length > 0 ? nearId : realId);
   const isPlain = target.kind === 'plain';
+  const getPolicy = (id: string): Definitions => getGroup(index, id, key)?.policy ?? NO_OBJECTS;
+  // An environment's next revision is governed by that environment's policy, unless it brings its own.
+  const current =
+    target.notDeployed === 'pinned' && ownPolicy.length === 0 ? toCurrentRevision(target.name ?? '') : undefined;
+  const policy = current === undefined ? ownPolicy : getPolicy(createEnvironmentTarget(target.project, current).id);
   // A target with no policy of its own gets that of the plain files, unless it is configured or a snapshot.
   const usesOwnPolicy = !isPlain && (policy.length > 0 || target.kind === 'configured' || target.kind === 'snapshot');
   const snapshots = index.snapshots.get(target.project.root) ?? [];
-  const getPolicy = (id: string): Definitions => getGroup(index, id, key)?.policy ?? NO_OBJECTS;
   const getNamespaces = (id: string): readonly TargetObject[] => getGroup(index, id, key)?.namespaces ?? NO_OBJECTS;
   const getClusterObjects = (id: string): readonly TargetObject[] => index.clusterObjects.get(id) ?? NO_OBJECTS;
   return memo.get(slot, createResolver, {
