@@ -17,7 +17,19 @@ export interface ReportModel {
   readonly namespaces: readonly NamespaceTotals[];
   readonly environments: readonly EnvironmentTotals[];
   readonly fitFindings: readonly FitFinding[];
-  readonly notCounted: readonly (NotCounted & { readonly target: ReportTarget | undefined })[];
+  readonly notCounted: readonly ReportedGap[];
+}
+
+interface ReportedGap extends NotCounted {
+  readonly target: ReportTarget | undefined;
+  /** Set for a release whose chart is not fetched. */
+  readonly written?: WrittenRequests;
+}
+
+/** The number of `resources` blocks in a release's values, and the sum of their requests. */
+export interface WrittenRequests {
+  readonly blocks: number;
+  readonly requests: Totals;
 }
 
 /** The rules whose findings say that a workload or a PVC does not fit, the most serious first. */

@@ -34,6 +34,7 @@ import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces'
 import { buildNodesEntries } from './nodes';
 import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './selection';
 import { buildBreakdown, locateObject, readPodFigures } from './sums';
+import { attachWrittenRequests } from './written-requests';
 
 export function buildWorkspaceReport(context: AnalysisContext): Task<ReportModel> {
   return buildReport(context, listUserPaths(context.workspace.inputs), {});
@@ -50,7 +51,9 @@ export function* buildReport(
   const shownTargets = new Set(targets);
   const quotas = selection.quotas.filter(({ listedUnder }) => shownTargets.has(listedUnder));
   // Something uncounted that has no target could belong to any environment, so it is always shown.
-  const notCounted = selection.notCounted.filter(({ target }) => !target || shownTargets.has(target));
+  const notCounted = attachWrittenRequests(context, selection).filter(
+    ({ target }) => !target || shownTargets.has(target),
+  );
   const workloads = allWorkloads.filter(({ listedUnder }) => shownTargets.has(listedUnder));
   const claims = attachSums(selection.claims).filter(({ listedUnder }) => shownTargets.has(listedUnder));
   const namespaces = sumByNamespace(context, [...workloads, ...claims], { quotas, notCounted });

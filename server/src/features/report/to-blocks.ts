@@ -4,6 +4,7 @@ import { buildTextTable, strong, words, type Block } from '../markup';
 import { summarizeNotCounted, summarizeSizes } from '../not-counted';
 import { selectListed, splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
+import { buildUnfetchedBlocks } from './unfetched';
 import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
 
 const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
@@ -14,8 +15,9 @@ export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] 
   const overview = buildOverview(model, sections);
   const summaries = [summarizeNotCounted(model.notCounted, 'command'), sizes && summarizeSizes(sizes)];
   return [
-    [[overview.verdict.summary, overview.verdict.answer].join(' ').trim()],
-    ...(sections.length > 0 ? [buildOverviewTable(overview), [overview.costNote]] : []),
+    words([overview.verdict.summary, overview.verdict.answer].join(' ').trim()),
+    ...buildOverviewBlocks(overview),
+    ...buildUnfetchedBlocks(selectListed(sections)),
     ...[...summaries, overview.notDeployed].flatMap((summary) => (summary ? [[summary]] : [])),
     ...(overview.measured ? buildMeasuredBlocks(overview.measured) : []),
     ...selectListed(sections).flatMap((section) =>
@@ -24,22 +26,24 @@ export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] 
   ];
 }
 
-function buildOverviewTable({ environments }: Overview): Block {
+/** A row with only unfetched releases would have no figures, and is left to the table of those releases. */
+function buildOverviewBlocks({ environments, costNote }: Overview): Block[] {
+  const hasFigures = ({ isOnlyUnfetched }: OverviewRow): boolean => !isOnlyUnfetched;
   const listCells = ({ total: rowTotal, quota, troubles, notCounted, notDeployed }: OverviewRow): string[] => [
     ...listFigureTexts(rowTotal),
     quota?.text ?? '',
     [notDeployed, ...troubles, notCounted].filter(Boolean).join('; '),
   ];
-  const rows = environments.flatMap((environment) => {
+  const rows = environments.filter(hasFigures).flatMap((environment) => {
     const { name, namespaces } = environment;
     if (namespaces.length <= 1) return [[name, namespaces[0]?.name || '-', ...listCells(environment)]];
     return [
       [name, '(all)', ...listCells(environment)],
-      ...namespaces.map((namespace) => ['', namespace.name || '-', ...listCells(namespace)]),
+      ...namespaces.filter(hasFigures).map((namespace) => ['', namespace.name || '-', ...listCells(namespace)]),
     ];
   });
   const head = ['Environment', 'Namespace', ...FIGURE_COLUMNS, 'Fullest quota line', 'Notes'];
-  return buildFigureTable(head, rows, 2);
+  return rows.length > 0 ? [buildFigureTable(head, rows, 2), [costNote]] : [];
 }
 
 function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {

@@ -24,6 +24,7 @@ import { buildFigures } from './cells';
 import { buildMeasuredView } from './measured';
 import { describeNotDeployed, summarizeNotDeployed } from './not-deployed';
 import { selectListed, type Section } from './sections';
+import { describeUnfetchedRequests, explainUnfetched, isOnlyUnfetched } from './unfetched';
 import {
   buildOverallVerdict,
   buildSectionVerdict,
@@ -40,7 +41,7 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
   const { entry, workloads, quotas, nodes, notCounted } = section;
   const isQuotaFull = workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether);
   return {
-    verdict: buildSectionVerdict(section),
+    verdict: explainUnfetched(buildSectionVerdict(section), [section]),
     measured: buildMeasuredView(workloads),
     total: buildFigures(entry, entry.target, entry.isComplete),
     costNote: explainCost([entry.target.prices]),
@@ -174,7 +175,7 @@ export function buildOverview(model: ReportModel, allSections: readonly Section[
   const onlySection = getSoleItem(sections);
   return {
     measured: buildMeasuredView(sections.flatMap(({ workloads }) => workloads)),
-    verdict: buildOverallVerdict(sections, isComplete),
+    verdict: explainUnfetched(buildOverallVerdict(sections, isComplete), sections),
     environments: sections.map((section) => ({
       ...buildOverviewRow(section),
       namespaces: section.namespaces.map(buildOverviewRow),
@@ -206,6 +207,8 @@ function buildOverviewRow(section: Section): OverviewRow {
     quota: findFullestQuotaLine(section),
     troubles: listProblems(section),
     notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',
+    unfetched: describeUnfetchedRequests(section),
+    isOnlyUnfetched: isOnlyUnfetched(section),
     notDeployed: entry.target.notDeployed && describeNotDeployed(entry.target.notDeployed),
   };
 }

@@ -54,6 +54,10 @@ export interface OverviewRow {
   readonly troubles: readonly string[];
   /** A text such as "2 not counted", or empty. */
   readonly notCounted: string;
+  /** A remark on what the values of unfetched releases request, or empty. */
+  readonly unfetched: string;
+  /** The row has no workload and no quota, only releases that are not fetched. */
+  readonly isOnlyUnfetched: boolean;
   /** Why the row is no environment, such as "base". Undefined for an environment. */
   readonly notDeployed?: string | undefined;
 }
