@@ -24,6 +24,8 @@ export class PassRecord {
   readonly clusterUses: ClusterUse[] = [];
   /** For an environment that has no name, the names that its deployers know their own cluster by. */
   readonly ownClusters = new Map<string, Set<string>>();
+  /** For each source that goes to a selected cluster, the environment of the deployer that selected it. */
+  private readonly selectedFrom = new Map<string, string>();
 
   constructor(private readonly inputs: EarlierPasses) {}
 
@@ -54,6 +56,10 @@ export class PassRecord {
     if (assumed?.excluded.includes(rootFolder))
       return choice === 'selected' ? [] : [{ ...spec, cluster: undefined, clusterChoice: undefined }];
     if (notDeployed) return [spec];
+    // A deployer that is itself deployed to several clusters would select the same ones from each of them.
+    const key = JSON.stringify([rootFolder, cluster, spec.by.name, spec.rank]);
+    if (spec.clusterChoice === 'selected' && getOrCreate(this.selectedFrom, key, () => environment) !== environment)
+      return [];
     this.clusterUses.push({ cluster, choice, rootFolder, home, name: spec.by.name, source: spec.source });
     if (spec.clusterChoice === 'own') getOrCreate(this.ownClusters, environment, () => new Set()).add(cluster);
     return [{ ...spec, clusterChoice: choice, assumption: spec.assumption ?? assumed?.sentence }];

@@ -17,7 +17,10 @@ export interface SelectedClusters {
 /** Argo CD has no Secret for its own cluster, unless someone creates one. */
 const DEFAULT_CLUSTER = { name: 'in-cluster', nameNormalized: 'in-cluster', server: IN_CLUSTER_SERVER, project: '' };
 
-export function selectClusters(selector: Data, clusters: readonly Cluster[]): SelectedClusters {
+/** Matches `metadata.labels.KEY` and `index .metadata.labels "KEY"`, in JSON. */
+const METADATA_REFERENCE = /\bmetadata\.(labels|annotations)(?:\.| +\\")([\w./-]*\w)/g;
+
+export function selectClusters(selector: Data, clusters: readonly Cluster[], set: Data): SelectedClusters {
   const visible = clusters.filter(({ reach }) => reach !== 'foreign');
   const selected = visible.filter(({ labels }) => matchesSelector(selector, (key) => labels[key]));
   const hasSelector = selector.entries('matchLabels').length + selector.items('matchExpressions').length > 0;
@@ -28,7 +31,7 @@ export function selectClusters(selector: Data, clusters: readonly Cluster[]): Se
   const isListed = clusters.some(({ isLabelled }) => isLabelled);
   return {
     rows: [...selected.map(toClusterParameters), ...(addsDefault ? [toParameters(new Data(DEFAULT_CLUSTER))] : [])],
-    gap: !isListed && (visible.length === 0 || hasUnknownLabel) ? describeUnknownClusters(needed) : undefined,
+    gap: !isListed && (visible.length === 0 || hasUnknownLabel) ? describeUnknownClusters(needed, set) : undefined,
   };
 }
 
@@ -54,9 +57,21 @@ function listNeededLabels(selector: Data): Record<string, string> {
   return Object.fromEntries(labels.filter(([key]) => key !== TYPE_LABEL));
 }
 
-function describeUnknownClusters(clusterLabels: Record<string, string>): Gap {
-  const labels = Object.entries(clusterLabels).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  const entry = `{ name: NAME, ${labels.length > 0 ? `labels: { ${labels.join(', ')} }` : 'server: URL'} }`;
+/** The entry to add has the labels that the generator selects, and the labels and annotations that the set uses. */
+function describeUnknownClusters(clusterLabels: Record<string, string>, set: Data): Gap {
+  const used = [...JSON.stringify(set.get('spec').value).matchAll(METADATA_REFERENCE)];
+  const format = (map: string, selected: Record<string, string>): string[] => {
+    const keys = new Set([
+      ...Object.keys(selected),
+      ...used.flatMap(([, usedMap, key = '']) => (usedMap === map ? key : [])),
+    ]);
+    const entries = [...keys].map(
+      (key) => `${key}: ${Object.hasOwn(selected, key) ? JSON.stringify(selected[key]) : 'VALUE'}`,
+    );
+    return entries.length > 0 ? [`${map}: { ${entries.join(', ')} }`] : [];
+  };
+  const fields = [...format('labels', clusterLabels), ...format('annotations', {})];
+  const entry = `{ name: NAME, ${fields.join(', ') || 'server: URL'} }`;
   const remedy = `List each under environments in .kube-headroom.yaml, as ${entry}`;
   return { ...unsupportedGap(`its clusters generator selects clusters that are not known. ${remedy}`), clusterLabels };
 }

@@ -59,9 +59,12 @@ export function runGenerator(generator: Data, context: GeneratorContext): Rows {
 
 export function describeMissing(missing: Filled['missing']): Gap | undefined {
   const actions = [...new Set(missing.map(({ action }) => action))];
-  return actions.length > 0
-    ? unsupportedGap(`its template has ${joinWords(actions)}, for which no generator gives a value`)
-    : undefined;
+  if (actions.length === 0) return undefined;
+  const isOfCluster = actions.some((action) => /metadata\.(?:labels|annotations)/.test(action));
+  const remedy = isOfCluster
+    ? '. Give the cluster those labels and annotations under environments in .kube-headroom.yaml'
+    : '';
+  return unsupportedGap(`its template has ${joinWords(actions)}, for which no generator gives a value${remedy}`);
 }
 
 /** Fills the parameters of a matrix's first generator into its second. `values` are filled in later. */
@@ -100,7 +103,7 @@ function runGit(written: Data, context: GeneratorContext): Rows {
 function runClusters(written: Data, context: GeneratorContext): Rows {
   const { value: settings, gap } = interpolate(written, context);
   if (gap) return gap;
-  const selected = selectClusters(settings.get('selector'), context.clusters);
+  const selected = selectClusters(settings.get('selector'), context.clusters, context.set.data);
   if (selected.gap) context.onIncomplete(selected.gap);
   const rows = addValues(selected.rows, written.get('values'), context);
   if (isGap(rows) || !settings.get('flatList').isTrue) return rows;
@@ -156,9 +159,15 @@ function runMerge(merge: Data, context: GeneratorContext): Rows {
   // A Go template's parameters are nested, and Argo CD looks for a key only at their top level.
   const toKey = ({ data, variables }: Parameters): string =>
     JSON.stringify(mergeKeys.map((key) => (context.evaluate ? data[key] : variables[key]?.value)));
-  // It is usual for an override to select no cluster, unless none is known at all.
-  const ofOverride = context.clusters.length > 0 ? { ...context, onIncomplete: () => undefined } : context;
-  const results = generators.map((generator, index) => runGenerator(generator, index === 0 ? context : ofOverride));
+  // It is usual for an override to select no cluster, so its gap counts only if it is the first to say that none is known.
+  let isReported = context.clusters.length > 0;
+  const results = generators.map((generator, index) => {
+    const onIncomplete = (gap: Gap): void => {
+      if (index === 0 || !isReported) context.onIncomplete(gap);
+      isReported = true;
+    };
+    return runGenerator(generator, { ...context, onIncomplete });
+  });
   let merged: Map<string, Parameters> | undefined;
   for (const rows of results) {
     if (isGap(rows)) return rows;
