@@ -132,7 +132,8 @@ test('a size that a templatePatch writes itself is reported there, and is not fi
   const root = repositoryWith(set(LIST, patch('valuesObject: { resources: { requests: { memory: 1Gi } } }')), REPO);
   const before = readFileSync(join(root, 'argo/set.yaml'), 'utf8');
   const line = before.split('\n').findIndex((text) => text.includes('templatePatch')) + 1;
-  expect(runCheck(root, ['--fix', '--unsafe']).findings).toEqual([`argo/set.yaml:${line} error request-exceeds-limit`]);
+  expect(runCheck(root).findings).toEqual([`argo/set.yaml:${line} error request-exceeds-limit`]);
+  runCheck(root, ['--fix', '--unsafe']);
   expect(readFileSync(join(root, 'argo/set.yaml'), 'utf8')).toBe(before);
 });
 

@@ -468,16 +468,16 @@ describe.each([
           [
             'a default for a map',
             set(list('env: prod, a: { b: c }'), from('{{ .a | default "web" }}')),
-            /unsupported: its template has/,
+            /failed: its path map\[b:c\] holds no/,
           ],
           [
             'a condition',
-            set(list('env: prod'), from('{{ if .env }}a{{ end }}')),
-            /unsupported: its template has {{ if .env }}/,
+            { 'a/web.yaml': app(), ...set(list('env: prod'), from('{{ if .env }}a{{ end }}')) },
+            'prod shop/web 1×100m',
           ],
           [
             'a name that cannot be worked out',
-            ofChart(list('env: prod, a: x', 'env: prod, a: z'), 'valueFiles: []', { name: '{{ sha1sum .a }}' }),
+            ofChart(list('env: prod, a: x', 'env: prod, a: z'), 'valueFiles: []', { name: '{{ .other }}' }),
             'prod shop/all-1 1×100m',
             'prod shop/all-2 1×100m',
           ],

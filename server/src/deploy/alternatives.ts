@@ -31,11 +31,17 @@ export interface AssumedRoots {
   readonly sentence: string | undefined;
 }
 
+/** A root, with the figures that say how well it fits one cluster. Each is more important than the next. */
 interface Candidate {
   readonly folder: string;
+  /** The names of the deployers that go to the cluster. */
   readonly names: ReadonlySet<string>;
-  /** Figures in order of importance, of which higher is better. */
-  readonly fit: readonly number[];
+  /** The number of sources with a file that is named after the cluster. */
+  readonly ownSources: number;
+  /** The number of words in the cluster's name and labels that the root's path has too. */
+  readonly likeness: number;
+  /** The number of sources whose paths exist. */
+  readonly validSources: number;
 }
 
 /** Returns an entry for each cluster that alternative roots deploy to. */
@@ -45,22 +51,21 @@ export function chooseRoots(uses: readonly ClusterUse[], workspace: WorkspaceFil
     const byRoot = groupBy(inCluster, ({ rootFolder }) => rootFolder);
     if (byRoot.size < 2) return [];
     const [{ cluster, home }] = inCluster;
-    const candidates = [...byRoot]
-      .map(([folder, ofRoot]) => ({
-        folder,
-        names: new Set(ofRoot.map(({ name }) => name)),
-        fit: measureFit(ofRoot, workspace),
-      }))
-      .sort((left, right) => compareFit(right, left) || compareText(left.folder, right.folder));
-    const best: Candidate[] = [];
-    for (const candidate of candidates)
-      if (!best.some((other) => areAlternatives(candidate, other))) best.push(candidate);
+    const candidates = [...byRoot.values()]
+      .map((ofRoot) => toCandidate(ofRoot, workspace))
+      .sort(
+        (left, right) =>
+          compareEvidence(right, left) ||
+          right.validSources - left.validSources ||
+          compareText(left.folder, right.folder),
+      );
+    const best = selectCompatible(candidates);
     if (best.length === candidates.length) return [];
     // A root that only runs in some cluster keeps an environment of its own, so a tie need not be broken.
     const isSelected = inCluster.some(({ choice }) => choice === 'selected');
     const hasEqual = (candidate: Candidate): boolean =>
       candidates.some(
-        (other) => other !== candidate && areAlternatives(candidate, other) && compareFit(candidate, other) === 0,
+        (other) => other !== candidate && areAlternatives(candidate, other) && compareEvidence(candidate, other) === 0,
       );
     const paths = best.filter((candidate) => isSelected || !hasEqual(candidate)).map(({ folder }) => folder);
     const names = paths.map((folder) => relativeTo(workspace.findProject(home).root, folder));
@@ -71,34 +76,53 @@ export function chooseRoots(uses: readonly ClusterUse[], workspace: WorkspaceFil
   });
 }
 
+/** Goes through the candidates from the best one down, and keeps each that is no alternative to one that is kept. */
+function selectCompatible(candidates: readonly Candidate[]): Candidate[] {
+  const kept: Candidate[] = [];
+  for (const candidate of candidates) {
+    // Where others have files for the cluster, a root without any is suspect as soon as it repeats one deployer.
+    const isSuspect =
+      candidate.ownSources === 0 &&
+      kept.some(({ ownSources }) => ownSources > 0) &&
+      candidates.some((other) => other !== candidate && countSharedNames(candidate, other) > 0);
+    if (!isSuspect && !kept.some((other) => areAlternatives(candidate, other))) kept.push(candidate);
+  }
+  return kept;
+}
+
 /** Two roots are alternatives if most deployers of the smaller one have a namesake in the other. */
 function areAlternatives(left: Candidate, right: Candidate): boolean {
-  const shared = [...left.names].filter((name) => right.names.has(name));
-  return shared.length * 2 > Math.min(left.names.size, right.names.size);
+  return countSharedNames(left, right) * 2 > Math.min(left.names.size, right.names.size);
 }
 
-function compareFit(left: Candidate, right: Candidate): number {
-  return left.fit.map((figure, index) => figure - (right.fit[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
+function countSharedNames(left: Candidate, right: Candidate): number {
+  return [...left.names].filter((name) => right.names.has(name)).length;
 }
 
-/** A root fits a cluster if it has files named after the cluster, is named like it, and has few sources that fail. */
-function measureFit(uses: readonly [ClusterUse, ...ClusterUse[]], workspace: WorkspaceFiles): number[] {
+function compareEvidence(left: Candidate, right: Candidate): number {
+  return left.ownSources - right.ownSources || left.likeness - right.likeness;
+}
+
+function toCandidate(uses: readonly [ClusterUse, ...ClusterUse[]], workspace: WorkspaceFiles): Candidate {
   const [{ cluster, home, rootFolder }] = uses;
   const { root, grouping } = workspace.findProject(home);
-  const isForCluster = (path: string): boolean => relativeTo(root, path).includes(cluster) && workspace.exists(path);
-  const hasOwnFiles = ({ source }: ClusterUse): boolean =>
-    ('renderable' in source ? source.renderable.sources.files : 'files' in source ? source.files : []).some(
-      isForCluster,
-    );
+  const delimit = (text: string): string => `-${text}-`.toLowerCase().replace(/[^a-z\d]+/g, '-');
+  const isForCluster = (path: string): boolean =>
+    delimit(relativeTo(root, path)).includes(delimit(cluster)) && workspace.exists(path);
+  const listFiles = ({ source }: ClusterUse): readonly string[] =>
+    'renderable' in source ? source.renderable.sources.files : 'files' in source ? source.files : [];
   const fails = ({ source }: ClusterUse): boolean =>
     'gap' in source ? source.gap.cause === 'failed' : 'renderable' in source && source.lacksValues === true;
+  const labels = Object.values(grouping.environments.get(cluster)?.cluster?.labels ?? {});
   const rootWords = listWords(relativeTo(root, rootFolder));
-  const clusterWords = listWords(
-    [cluster, ...Object.values(grouping.environments.get(cluster)?.cluster?.labels ?? {})].join(),
-  );
   const isLike = (word: string): boolean => rootWords.some((other) => other.startsWith(word) || word.startsWith(other));
-  const failures = uses.filter(fails).length;
-  return [uses.filter(hasOwnFiles).length - failures, clusterWords.filter(isLike).length, -failures];
+  return {
+    folder: rootFolder,
+    names: new Set(uses.map(({ name }) => name)),
+    ownSources: uses.filter((use) => listFiles(use).some(isForCluster)).length,
+    likeness: listWords([cluster, ...labels].join()).filter(isLike).length,
+    validSources: uses.filter((use) => !fails(use)).length,
+  };
 }
 
 function listWords(text: string): string[] {

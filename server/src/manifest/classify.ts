@@ -14,6 +14,8 @@ const FOREIGN_VERSION = /^\d[^/]*$|^backstage\.io\//;
 const VALUES_ENTRY = /^ +[\w.-]*values[\w.-]*\.ya?ml: *\|/m;
 /** Matches a ConfigMap key with a quantity or count, which a deployer may use as a single value or a variable. */
 const SIZE_ENTRY = /^ +[\w.-]+: *["']?\d[\d.]*(?:m|[KMGT]i?)?["']?[ \t]*(?:#|\r?$)/m;
+/** An ApplicationSet may take a size from a label or an annotation of such a Secret. */
+const CLUSTER_SECRET = /\/secret-type["']?:\s*["']?cluster\b/;
 const CONFIG_KIND = /^kind: *["']?(?:ConfigMap|Secret)\b/m;
 const SELECTOR_AND_PODS = ['selector', 'template.spec.containers'];
 const REQUIRED_IN_SPEC: Partial<Record<string, readonly string[]>> = {
@@ -47,7 +49,8 @@ export function isObject(field: Field, type: ObjectType | undefined): boolean {
 
 /** Whether a document has an object, at any depth, whose strings may be inline patches or values. */
 export function embedsYaml(text: string, { root }: ParsedDocument, { deployers }: DecodeOptions): boolean {
-  if (CONFIG_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text))) return true;
+  if (CONFIG_KIND.test(text) && (VALUES_ENTRY.test(text) || SIZE_ENTRY.test(text) || CLUSTER_SECRET.test(text)))
+    return true;
   const kinds = ['Kustomization', ...(deployers?.types ?? []).map(({ kind }) => kind)];
   if (!kinds.some((kind) => text.includes(kind))) return false;
   return containsMap(root, (map) => {

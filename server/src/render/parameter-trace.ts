@@ -47,7 +47,7 @@ export function createVariableTracer(
  * Finds the one parameter that has a field's value, and that the template names or that ends in the same keys as the
  * field. Nothing is found if the template may have written that value itself.
  */
-function findByValue(
+export function findByValue(
   parameters: Variables,
   value: string | undefined,
   path: FieldPath,

@@ -295,6 +295,21 @@ describe('alternative overlays of one ApplicationSet', () => {
     ]);
   });
 
+  test('include a root without files for the cluster that repeats only one Application of a root that has some', () => {
+    const list = (...names) => `list: { elements: [${names.map((name) => `{ app: ${name} }`).join()}] }`;
+    const apps = (path, ...names) =>
+      set(`matrix: { generators: [{ ${selecting('size: big')} }, { ${list(...names)} }] }`, { name: '{{app}}', path });
+    const roots = {
+      'argo/a/set.yaml': apps('web', 'a', 'x', 'z'),
+      'argo/b/set.yaml': apps('blue/{{name}}', 'a', 'b', 'c'),
+    };
+    expect(plan({ ...roots, ...overlay('blue/east'), 'fleet.yaml': FLEET })).toEqual([
+      'a in east',
+      'b in east',
+      'c in east',
+    ]);
+  });
+
   test('are not alternatives if they generate different Applications', () => {
     const sets = ['a', 'b'].map((name) => [`argo/${name}/set.yaml`, set(selecting('env: dev'), { name })]);
     expect(plan({ ...Object.fromEntries(sets), 'fleet.yaml': FLEET })).toEqual(['a in lab', 'b in lab']);

@@ -4,6 +4,7 @@ import type { FieldPath } from '../../kubernetes/objects/origin';
 import { childAddress, type Address } from '../../render/address';
 import { Data, isMap } from '../../render/data';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
+import { findByValue } from '../../render/parameter-trace';
 import { matchesSelector } from '../selectors';
 import type { Evaluate } from '../templates';
 import type { DeployerObject } from '../tool';
@@ -88,9 +89,14 @@ function runList(written: Data, context: GeneratorContext): Rows {
   const parsed = Data.parse(list.string('elementsYaml'));
   if (parsed.value === undefined) return failedGap('its elementsYaml is not valid YAML');
   const textAddress = locate(context, list.get('elementsYaml').path, NO_PARAMETERS);
+  // A template prints these elements from the parameters of the matrix's first generator.
+  const locateInText = (path: FieldPath): Address | undefined =>
+    textAddress
+      ? childAddress(textAddress, path)
+      : findByValue(context.outer.variables, parsed.string(...path), path, '');
   return [
     ...list.items('elements').map((element) => toParameters(element, (path) => locate(context, path, context.outer))),
-    ...parsed.items().map((element) => toParameters(element, (path) => textAddress && childAddress(textAddress, path))),
+    ...parsed.items().map((element) => toParameters(element, locateInText)),
   ];
 }
 
