@@ -44,12 +44,14 @@ function buildEnvironmentRow(environment: Overview['environments'][number], star
   };
 }
 
-function buildRow({ name, scope, total, quota, troubles, notCounted, notDeployed }: OverviewRow, title: string): Row {
+function buildRow(row: OverviewRow, title: string): Row {
+  const { name, scope, total, quota, troubles, notCounted, notDeployed, revisions } = row;
   return {
     name,
     label: [scopeLink(name || 'no namespace', scope, title)],
     remarks: [
       notDeployed ?? '',
+      revisions ?? '',
       quota ? element('span', quota.over ? 'over' : '', `quota ${quota.text}`) : '',
       ...troubles.map((trouble) => element('span', 'over', trouble)),
       notCounted && element('span', 'caution', notCounted),

@@ -4,6 +4,7 @@ import type { QosClass } from '../kubernetes/admission/qos';
 import type { Total, Totals } from '../kubernetes/objects/amount';
 import type { Container } from '../kubernetes/objects/pod';
 import type { ComputeResource } from '../kubernetes/objects/resource-names';
+import type { Pin } from '../targets/pins';
 import type { Provenance } from '../targets/snapshot';
 import type { NotDeployedReason } from '../targets/target-object';
 import type { MeasuredContainer } from '../usage/recommendation';
@@ -91,6 +92,8 @@ export interface ObjectEntry {
   readonly name: string | undefined;
   readonly namespace: string | undefined;
   readonly location: Location | undefined;
+  /** The tags and commits that the object is deployed from. There are none for the working tree. */
+  readonly pins: readonly Pin[];
   /** The path of the object's file, or the id of its render. */
   readonly source: string;
 }

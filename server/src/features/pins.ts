@@ -1,6 +1,8 @@
 // Says which environments are pinned to a tag or a commit: in hints and hovers, in the report and in a comparison.
 import type { ChangeModel } from '../analysis/change-model';
 import type { PinnedEnvironment } from '../analysis/rendering/pinned-files';
+import type { ObjectEntry } from '../analysis/report-model';
+import { uniqueBy } from '../base/collections';
 import { joinBriefly } from '../kubernetes/formatting';
 import { appendPins, formatPins, type Pin } from '../targets/pins';
 
@@ -38,6 +40,21 @@ export function describePinChanges(
   return omitted > 1
     ? [...notes.slice(0, MAX_NOTES), `There are ${omitted} more notes on pins in the JSON output of diff.`]
     : notes;
+}
+
+/** Returns the distinct pins of some entries of the report. */
+export function listPins(entries: readonly Pick<ObjectEntry, 'pins'>[]): Pin[] {
+  return uniqueBy(
+    entries.flatMap(({ pins }) => pins),
+    ({ name }) => name,
+  );
+}
+
+/** Returns a note such as "at v1.2.0" or "partly at v1.2.0 and v1.3.0", or no note if nothing is pinned. */
+export function noteRevisions(entries: readonly Pick<ObjectEntry, 'pins'>[]): string | undefined {
+  const names = listPins(entries).map(({ name }) => name);
+  const extent = entries.every(({ pins }) => pins.length > 0) ? '' : 'partly ';
+  return names.length > 0 ? `${extent}at ${joinBriefly(names)}` : undefined;
 }
 
 /** The `commit` is null if the clone lacks the revision. */

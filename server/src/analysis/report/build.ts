@@ -114,7 +114,8 @@ function buildObjectEntry(context: AnalysisContext, targetObject: TargetObject, 
   const { object, namespace, binding } = targetObject;
   const part = binding.target.name === target.label ? binding.label : undefined;
   const location = locateObject(context, object);
-  return { target, part, kind: object.kind, name: object.name, namespace, location, source: binding.source };
+  const { source, pins = [] } = binding;
+  return { target, part, kind: object.kind, name: object.name, namespace, location, source, pins };
 }
 
 function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload): WorkloadEntry {

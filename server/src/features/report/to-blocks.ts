@@ -29,10 +29,17 @@ export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] 
 /** A row with only unfetched releases would have no figures, and is left to the table of those releases. */
 function buildOverviewBlocks({ environments, costNote }: Overview): Block[] {
   const hasFigures = ({ isOnlyUnfetched }: OverviewRow): boolean => !isOnlyUnfetched;
-  const listCells = ({ total: rowTotal, quota, troubles, notCounted, notDeployed }: OverviewRow): string[] => [
+  const listCells = ({
+    total: rowTotal,
+    quota,
+    troubles,
+    notCounted,
+    notDeployed,
+    revisions,
+  }: OverviewRow): string[] => [
     ...listFigureTexts(rowTotal),
     quota?.text ?? '',
-    [notDeployed, ...troubles, notCounted].filter(Boolean).join('; '),
+    [notDeployed, revisions, ...troubles, notCounted].filter(Boolean).join('; '),
   ];
   const rows = environments.filter(hasFigures).flatMap((environment) => {
     const { name, namespaces } = environment;

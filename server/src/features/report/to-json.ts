@@ -8,14 +8,17 @@ import type {
   RequestsAndLimits,
   WorkloadEntry,
 } from '../../analysis/report-model';
+import { groupBy } from '../../base/collections';
 import { toQuantityText } from '../../kubernetes/formatting';
 import { UNKNOWN_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { formatQuantity } from '../../kubernetes/quantity';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
+import type { Pin } from '../../targets/pins';
 import type { MeasuredContainer, Recommendation } from '../../usage/recommendation';
 import { costToJson } from '../cost';
 import { locationToJson, notCountedToJson } from '../not-counted';
+import { listPins, pinsToJson } from '../pins';
 import { getBilledWaste, rankWorkloads, type MeasuredWorkload } from './measured';
 
 type Quantities = Record<string, string | null>;
@@ -23,12 +26,14 @@ type Quantities = Record<string, string | null>;
 /** Builds the public JSON output of `report`, in which null means unknown. */
 export function reportToJson(model: ReportModel, nameOfFile: (path: string) => string): object {
   const { workloads, quotas, nodes, namespaces, environments, notCounted } = model;
-  const locate = ({ location, target, part }: ObjectEntry): object => ({
+  const locate = ({ location, target, part, pins }: ObjectEntry): object => ({
     ...locationToJson(location, nameOfFile),
     target: part ?? target.label,
     environment: target.label,
     deployed: !target.notDeployed,
+    ...revisionsToJson(pins),
   });
+  const objectsByTarget = groupBy([...workloads, ...quotas], ({ target }) => target);
   const ranked = rankWorkloads(workloads);
   const identify = (workload: WorkloadEntry): object => {
     const { kind, name = null, namespace = null } = workload;
@@ -43,6 +48,7 @@ export function reportToJson(model: ReportModel, nameOfFile: (path: string) => s
       title: totals.target.title,
       deployed: !totals.target.notDeployed,
       ...(totals.target.notDeployed && { notDeployedReason: totals.target.notDeployed }),
+      ...revisionsToJson(listPins(objectsByTarget.get(totals.target) ?? [])),
       ...totalsToJson(totals),
     })),
     namespaces: namespaces.map((totals) => ({
@@ -55,6 +61,10 @@ export function reportToJson(model: ReportModel, nameOfFile: (path: string) => s
     waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
     risks: ranked.risks.map((workload) => ({ ...identify(workload), ...risksToJson(workload) })),
   };
+}
+
+function revisionsToJson(pins: readonly Pin[]): object {
+  return pins.length > 0 ? { revisions: pinsToJson(pins) } : {};
 }
 
 function workloadToJson(workload: WorkloadEntry): object {

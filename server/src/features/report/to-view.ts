@@ -19,6 +19,7 @@ import { explainCost } from '../cost';
 import { appendNotes, appendNoun, formatAmounts } from '../figures';
 import { NOT_MODELLED } from '../hover/details';
 import { formatNotCountedTitle } from '../not-counted';
+import { noteRevisions } from '../pins';
 import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
 import { buildFigures } from './cells';
 import { buildMeasuredView } from './measured';
@@ -88,6 +89,7 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
       ...shortfalls,
       ...(replicas === undefined && workload.onEachNode ? ['one on each node'] : []),
       ...listEstimateRemarks(workload),
+      ...[noteRevisions([workload]) ?? []].flat(),
       ...(isDuplicate ? ['defined twice, so not in the total'] : []),
     ],
     total: buildFigures(sum, workload.target),
@@ -209,6 +211,7 @@ function buildOverviewRow(section: Section): OverviewRow {
     notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',
     unfetched: describeUnfetchedRequests(section),
     isOnlyUnfetched: isOnlyUnfetched(section),
+    revisions: noteRevisions([...section.workloads, ...section.quotas]),
     notDeployed: entry.target.notDeployed && describeNotDeployed(entry.target.notDeployed),
   };
 }

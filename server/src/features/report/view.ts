@@ -52,6 +52,8 @@ export interface OverviewRow {
   readonly quota: (Cell & { readonly over: boolean }) | undefined;
   /** Short descriptions of problems, such as "4 pods refused". */
   readonly troubles: readonly string[];
+  /** A text such as "at v1.2.0", if anything is deployed from a tag or a commit. */
+  readonly revisions?: string | undefined;
   /** A text such as "2 not counted", or empty. */
   readonly notCounted: string;
   /** A remark on what the values of unfetched releases request, or empty. */
