@@ -222,7 +222,9 @@ function listStandaloneRenders(inputs: PlanInputs, guessed: readonly Renderable[
       const guesses = renderer === helm ? (guessesByChart.get(folder) ?? []) : [];
       // A chart that the config lists has a renderable for each of its targets.
       if (renderer === helm) guessesByChart.delete(folder);
-      return [guesses.length > 0 && !configured ? { ...renderable, mayFail: true } : renderable, ...guesses];
+      const examples = inputs.findExampleFolder(renderable.file);
+      const hasRealValues = guesses.some(({ ownFiles: [file = ''] }) => inputs.findExampleFolder(file) === examples);
+      return [hasRealValues && !configured ? { ...renderable, mayFail: true } : renderable, ...guesses];
     });
 }
 

@@ -6,7 +6,7 @@ import { listConfiguringDocuments, type Renderable } from '../../render/renderer
 import { listDocuments } from '../changes/gap-inputs';
 import type { AnalysisContext } from '../context';
 import { createAddressLookup } from '../rendering/file-view';
-import { isNamedBy } from '../rendering/named-files';
+import { isNamedBy, isReadByRender } from '../rendering/named-files';
 import { getUncounted, type Uncounted } from '../rendering/not-counted';
 
 /** Returns a gap of the deployer in a document, or of one that takes values from it. The document may be rendered. */
@@ -20,11 +20,14 @@ export function findFileGap(context: AnalysisContext, path: string): Gap | undef
 }
 
 function searchGaps(context: AnalysisContext, path: string): Uncounted | undefined {
+  const { layout, renders } = context.workspace;
   const byRenderable = context.once(indexByRenderable, undefined);
-  const ofReaders = context.workspace.layout
-    .listRendersWithInput(path)
-    .flatMap((reader) => byRenderable.get(reader) ?? []);
-  return ofReaders[0] ?? getUncounted(context).find((uncounted) => isNamedBy(context, uncounted, path));
+  const readers = layout.listRendersWithInput(path).filter((reader) => isReadByRender(context, reader, path));
+  const [ofReader] = readers.flatMap((reader) => byRenderable.get(reader) ?? []);
+  // A failed render may have produced a deployer for nearly any file, which explains only a file that nothing else reads.
+  const isRead = readers.some(({ id }) => renders.get(id)?.isActive);
+  const others = isRead ? (byRenderable.get(undefined) ?? []) : getUncounted(context);
+  return ofReader ?? others.find((uncounted) => isNamedBy(context, uncounted, path));
 }
 
 function indexByRenderable(context: AnalysisContext): Map<Renderable | undefined, Uncounted[]> {

@@ -5,7 +5,7 @@ import type { Task } from '../../base/task';
 import type { Origin, SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { normalizeValue } from '../../manifest/sizes/written-sizes';
-import { findSizeFields } from '../../render/markers';
+import { findSizeFields, toMarkedId } from '../../render/markers';
 import { listConfiguringDocuments, type Renderable } from '../../render/renderer';
 import { findNode } from '../../render/trace';
 import { readUnreadSizes } from '../../render/unread-fields';
@@ -36,18 +36,24 @@ export function getReachedSizes(context: AnalysisContext, render: Render): Task<
   return context.services.memo.update(render.result, traceSizes, inputs);
 }
 
-/** Returns the renders that need a marked run to show where their sizes come from, and those of their deployers. */
+/** Returns the next renders that need a marked run to show where their sizes come from. */
 export function* listRendersWithUntracedSizes(context: AnalysisContext): Task<Renderable[]> {
-  const { renders } = context.workspace;
+  const { renders, inputs } = context.workspace;
   const untraced = new Set<Render>();
   for (const render of renders.values())
     if (render.isActive && (yield* getReachedSizes(context, render)).untraced.size > 0) untraced.add(render);
+  const parents = new Set<Render>();
   for (const { renderable } of untraced)
     for (const address of listConfiguringDocuments(renderable)) {
-      const parent = address.render && renders.get(address.render);
-      if (parent && parent.isActive) untraced.add(parent);
+      const parent = address.render === undefined ? undefined : renders.get(address.render);
+      if (parent?.isActive) for (const set of [untraced, parents]) set.add(parent);
     }
-  return [...untraced].map(({ renderable }) => renderable).filter(({ renderer }) => renderer.requiresMarkers);
+  const selectDue = (candidates: ReadonlySet<Render>): Renderable[] =>
+    [...candidates]
+      .map(({ renderable }) => renderable)
+      .filter(({ id, renderer }) => renderer.requiresMarkers && !inputs.renders.get(toMarkedId(id)));
+  // The markers of an app of apps often suffice to trace the sizes of all its children.
+  return selectDue(parents).length > 0 ? selectDue(parents) : selectDue(untraced);
 }
 
 function* traceSizes({ trace, output }: TracedOutput, { memo }: Earlier<ReachedSizes>): Task<ReachedSizes> {

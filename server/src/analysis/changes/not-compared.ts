@@ -1,6 +1,6 @@
 // Finds the gaps (targets that are not counted) that a change touches, and decides whether the change can pass although
 // they were not compared.
-import { groupBy, isDeepEqual, pairUp } from '../../base/collections';
+import { groupBy, isDeepEqual, pairUp, uniqueBy } from '../../base/collections';
 import { getBaseName } from '../../base/paths';
 import { finish } from '../../base/task';
 import { lacksProgram } from '../../render/gap';
@@ -11,6 +11,7 @@ import { listValueFlows } from '../rendering/value-flows';
 import type { NotCounted, ValueFlow } from '../results';
 import { listUserPaths } from '../workspace/workspace';
 import { describeSource, listDefinitions, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';
+import { findLostGuesses } from './lost-guesses';
 import { mayBeSameEnvironment, type Sides } from './moves';
 import { findUnclaimedChanges } from './unclaimed-changes';
 import { compareWrittenSizes, describeSizeChanges, listSizesInFile, type PlacedSize } from './written-size-changes';
@@ -39,7 +40,8 @@ export function compareGaps<T extends NotCounted>(
     return { ...pair.latest.gap, side, sizes, isBlocking: isBlocking(pair, sizes) };
   });
   const reportedLocations = touchedGaps.flatMap(({ sizes }) => sizes.map(({ location }) => location));
-  const unclaimedChanges = findUnclaimedChanges(sides, changed, reportedLocations) as (NotCompared & Partial<T>)[];
+  const changes = [...findUnclaimedChanges(sides, changed, reportedLocations), ...findLostGuesses(sides)];
+  const unclaimedChanges = uniqueBy(changes, ({ location }) => location.file) as (NotCompared & Partial<T>)[];
   const filesWithChangedSizes = new Set(unclaimedChanges.map(({ location }) => location.file));
   const distinctGaps = touchedGaps.filter(
     ({ cause, location }) => cause !== 'unclaimed' || !filesWithChangedSizes.has(location.file),

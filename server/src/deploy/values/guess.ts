@@ -41,9 +41,11 @@ export function* guessReleases(inputs: PlanInputs, isUnused?: (path: string) => 
     readsCharts ||= others.length > 0;
     for (const [path, fitting] of undecided) fittingCharts.set(path, fitting);
     for (const { path, chart } of matched) fittingCharts.set(path, [...(fittingCharts.get(path) ?? []), chart]);
-    const [besideChart, awayFromChart] = [conventional, matched].map((files) => groupBy(files, ({ chart }) => chart));
-    const layered = [...folders].flatMap((chart) =>
-      arrangeReleases(besideChart?.get(chart) ?? [], awayFromChart?.get(chart) ?? []),
+    // An example is never a layer of a real release, nor the other way round.
+    const toKey = ({ chart, examples = '' }: MatchedFile): string => `${chart}\0${examples}`;
+    const [besideChart, awayFromChart] = [groupBy(conventional, toKey), groupBy(matched, toKey)];
+    const layered = [...new Set([...besideChart.keys(), ...awayFromChart.keys()])].flatMap((key) =>
+      arrangeReleases(besideChart.get(key) ?? [], awayFromChart.get(key) ?? []),
     );
     // A release that the config lists still takes part above, so that confirming it does not rename the others.
     const listed = new Set(inProject.flatMap(({ sources }) => sources.files));
@@ -96,7 +98,8 @@ function listValuesFiles(
       inputs.deriveFromText(scanValuesKeys, path) !== undefined;
     if (!(labels ?? mayBeValues()) || isCopyOrTemplate(path)) continue;
     if (!inputs.isUserFile(path) || inputs.findProject(path).root !== root) continue;
-    if (labels) conventional.push({ ...labels, path, chart, keys: [], hasSizes: true });
+    if (labels)
+      conventional.push({ ...labels, path, chart, examples: inputs.findExampleFolder(path), keys: [], hasSizes: true });
     else others.push(path);
   }
   return { conventional, others };
@@ -114,7 +117,12 @@ function* matchByKeys(
     const { parts } = inputs.catalog.get(helm).release(folder, { values: [], parameters: [] }).settings;
     const names = [getBaseName(folder), readChartName(folder, inputs)].flatMap(normalizeChartName);
     const longestFirst = [...new Set(names)].filter(Boolean).sort((left, right) => right.length - left.length);
-    charts.push({ folder, names: longestFirst, keys: readChartKeys(parts, inputs) });
+    charts.push({
+      folder,
+      examples: inputs.findExampleFolder(`${folder}/${CHART_FILE}`),
+      names: longestFirst,
+      keys: readChartKeys(parts, inputs),
+    });
     yield;
   }
   const knownKeys = new Set(['global', ...charts.flatMap(({ keys }) => [...keys.below.keys()])]);
@@ -124,7 +132,7 @@ function* matchByKeys(
     const { keys = [], mentionsSizes = false } = inputs.deriveFromText(scanValuesKeys, path) ?? {};
     const mayFit = mentionsSizes || 2 * keys.filter((key) => knownKeys.has(key)).length >= keys.length;
     const outline = mayFit ? inputs.deriveFromText(readOutline, path) : undefined;
-    if (outline) files.push({ ...outline, path });
+    if (outline) files.push({ ...outline, path, examples: inputs.findExampleFolder(path) });
     yield;
   }
   return yield* matchFiles(files, charts, conventional, root);

@@ -1,6 +1,7 @@
 // Reads what the path of a values file says about its environment and its application. The words here only name and
 // order the files. Which chart a file belongs to is decided by its keys.
 import { findCommonFolder, getBaseName, getFolder, relativeTo } from '../../base/paths';
+import { holdsClusters, isClusterName, listStages } from '../folder-words';
 
 /** A folder name, or a part of a file name, that may tell one values file from another. */
 export interface Label {
@@ -22,18 +23,16 @@ export interface PathLabels {
 
 const matchWords = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`, 'i');
 
-const STAGE = matchWords(String.raw`
-  (?:pre|non)?(?:dev|develop|development|test|testing|tst|qa|uat|sit|int|integration|acc|acceptance|stg|stage|staging|prd|prod|production)\d*
-  live sandbox demo preview review perf local`);
-const LOCATION = matchWords(String.raw`
-  (?:eu|us|uk|ap|ca|emea|apac|asia|europe|america|aws|gcp|azure|eks|gke|aks|onprem|dc)\d*
-  (?:north|south|east|west|central)+(?:us|europe|asia)?\d*`);
+/** Values files are also named after clouds, and after stages that seldom have a cluster of their own. */
+const OTHER_ENVIRONMENT = matchWords(String.raw`
+  (?:aws|gcp|azure|eks|gke|aks|onprem|develop|tst|sit|int|acc|acceptance|demo|review|perf)\d*`);
 /** These words continue the name of an environment, as in `pre-prod` and `prod-2`. */
 const QUALIFIER = matchWords(String.raw`pre non \d+ [a-z]`);
-const LISTS_ENVIRONMENTS = matchWords('envs? environments? clusters? stages? regions?');
+/** A folder with such a name says what it holds, and not for which environment or application. */
 const GENERIC = matchWords(`
   values? helm charts? k8s kube kubernetes deploy deployments? configs? configuration conf settings infra infrastructure
   ops gitops manifests overlays? apps? applications? services releases? envs? environments? clusters? stages regions?`);
+const GENERIC_IN_FILE_NAME = matchWords('values? helm chart config settings k8s deploy env');
 const SHARED = matchWords('common shared globals? defaults? base');
 const OVERRIDE = matchWords('overrides?');
 const SECRET = matchWords('secrets? enc sops');
@@ -78,16 +77,19 @@ export function readLabels(path: string, chart: { folder: string; names: readonl
   const isChartName = (folder: string): boolean => chart.names.includes(normalizeChartName(folder)[0] ?? '');
   const allWords = splitFileName(path);
   const words = chart.names.reduce(removeName, allWords);
-  const ownWords = words.filter((word) => !isNeutral(word));
+  const ownWords = words.filter((word) => !isNeutral(word, GENERIC_IN_FILE_NAME));
   // A leading number, as in 10-sizes.yaml, only gives the order.
   const isNumbered = ownWords.length > 1 && /^\d+$/.test(ownWords[0] ?? '');
   const inFolders = folders.flatMap((text, index): Label[] => {
-    const isListed = LISTS_ENVIRONMENTS.test(folders[index - 1] ?? getBaseName(common));
+    const isListed = holdsClusters(folders[index - 1] ?? getBaseName(common));
     const isEnvironment = isListed || namesEnvironment(splitWords(text));
-    return isChartName(text) || splitWords(text).every(isNeutral) ? [] : [{ text, isEnvironment, isInFileName: false }];
+    const generic = isListed ? GENERIC_IN_FILE_NAME : GENERIC;
+    return isChartName(text) || splitWords(text).every((word) => isNeutral(word, generic))
+      ? []
+      : [{ text, isEnvironment, isInFileName: false }];
   });
   const name = (isNumbered ? ownWords.slice(1) : ownWords).join('-');
-  const isEnvironment = LISTS_ENVIRONMENTS.test(getBaseName(getFolder(path))) || namesEnvironment(splitWords(name));
+  const isEnvironment = holdsClusters(getBaseName(getFolder(path))) || namesEnvironment(splitWords(name));
   const has = (pattern: RegExp): boolean => [...folders, ...words].some((word) => pattern.test(word));
   const roles = { secret: has(SECRET), shared: has(SHARED), override: has(OVERRIDE), part: isNumbered };
   return {
@@ -101,7 +103,7 @@ export function readLabels(path: string, chart: { folder: string; names: readonl
 export function splitLabel(label: Label): Label[] | undefined {
   const words = splitWords(label.text);
   const application = words.filter((word) => !isEnvironmentWord(word));
-  if (application.length === 0 || !words.some((word) => STAGE.test(word))) return undefined;
+  if (application.length === 0 || !hasStage(label.text)) return undefined;
   return [
     { ...label, text: application.join('-'), isEnvironment: false },
     { ...label, text: words.filter(isEnvironmentWord).join('-'), isEnvironment: true },
@@ -110,7 +112,7 @@ export function splitLabel(label: Label): Label[] | undefined {
 
 /** Whether a name has the word for a stage, such as `prod`. */
 export function hasStage(name: string): boolean {
-  return splitWords(name).some((word) => STAGE.test(word));
+  return listStages(name).length > 0;
 }
 
 function namesEnvironment(words: readonly string[]): boolean {
@@ -118,11 +120,11 @@ function namesEnvironment(words: readonly string[]): boolean {
 }
 
 function isEnvironmentWord(word: string): boolean {
-  return [STAGE, LOCATION, QUALIFIER].some((pattern) => pattern.test(word));
+  return isClusterName(word) || OTHER_ENVIRONMENT.test(word) || QUALIFIER.test(word);
 }
 
-function isNeutral(word: string): boolean {
-  return [GENERIC, SHARED, OVERRIDE, SECRET].some((pattern) => pattern.test(word));
+function isNeutral(word: string, generic: RegExp): boolean {
+  return [generic, SHARED, OVERRIDE, SECRET].some((pattern) => pattern.test(word));
 }
 
 function removeName(words: readonly string[], name: string): string[] {

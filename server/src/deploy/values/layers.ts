@@ -3,7 +3,7 @@
 import { compareText, groupBy, groupByEach } from '../../base/collections';
 import { findCommonFolder, getFolder } from '../../base/paths';
 import { hasStage, ROLES, splitLabel, type Label } from './labels';
-import type { MatchedFile } from './match';
+import { listNeighbourhoods, type MatchedFile } from './match';
 
 export interface LayeredRelease {
   /** The file that the release is named after. */
@@ -68,10 +68,13 @@ function recogniseEnvironments(files: readonly MatchedFile[]): MatchedFile[] {
 
 /**
  * Leaves out the files that probably belong to a chart from elsewhere with the same keys. Such a file names an
- * application, whereas other files have the chart's name, or are nearer to the chart and for the same environment.
+ * application, whereas its siblings have the chart's name, or other files are nearer to the chart and for the same environment.
  */
 function selectOwnFiles(conventional: readonly MatchedFile[], files: readonly MatchedFile[]): MatchedFile[] {
-  const named = files.filter(({ namesChart }) => namesChart);
+  const named = files.filter(({ namesChart, role }) => namesChart && role === 'main');
+  // Either the file's name or its folder's has the name of the chart, and the same part of a sibling's path differs.
+  const listPlaces = ({ path }: MatchedFile): string[] => listNeighbourhoods(path).slice(0, 2);
+  const placesOfNamed = new Set(named.flatMap(listPlaces));
   const labelsOfNamed = new Set(named.flatMap(({ labels }) => labels.map(({ text }) => text)));
   const measureNearness = ({ path, chart }: MatchedFile): number => findCommonFolder(getFolder(path), chart).length;
   const toEnvironmentKey = ({ labels }: MatchedFile): string => toKey(labels.filter((label) => label.isEnvironment));
@@ -81,7 +84,8 @@ function selectOwnFiles(conventional: readonly MatchedFile[], files: readonly Ma
   return files.filter((file) => {
     const applications = file.labels.filter(({ text, isEnvironment }) => !isEnvironment && !labelsOfNamed.has(text));
     if (file.namesChart || applications.length === 0) return true;
-    return named.length === 0 && measureNearness(file) >= (nearest.get(toEnvironmentKey(file)) ?? 0);
+    const isBesideNamed = listPlaces(file).some((place) => placesOfNamed.has(place));
+    return !isBesideNamed && measureNearness(file) >= (nearest.get(toEnvironmentKey(file)) ?? 0);
   });
 }
 

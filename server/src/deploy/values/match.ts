@@ -5,14 +5,19 @@ import type { Task } from '../../base/task';
 import { scoreKeys, type ChartKeys, type Outline } from './keys';
 import { isNamedAsValues, listNamesInPath, readLabels, type PathLabels } from './labels';
 
-export interface Chart {
+interface InExamples {
+  /** The folder of examples or test fixtures that this is in, if any. */
+  readonly examples: string | undefined;
+}
+
+export interface Chart extends InExamples {
   readonly folder: string;
   /** The names of the chart and of its folder, longest first. */
   readonly names: readonly string[];
   readonly keys: ChartKeys;
 }
 
-export interface ValuesFile extends Outline {
+export interface ValuesFile extends Outline, InExamples {
   readonly path: string;
 }
 
@@ -49,22 +54,25 @@ export function* matchFiles(
   const fitsByPath = new Map<string, Fit[]>();
   const matched: MatchedFile[] = [];
   for (const file of files) {
-    const fits = index.listCandidates(file).map((chart) => ({
-      ...file,
-      ...readLabels(file.path, chart),
-      chart: chart.folder,
-      score: scoreKeys(file.keys, chart.keys),
-    }));
+    const fits = index
+      .listCandidates(file)
+      .filter(({ examples = file.examples }) => examples === file.examples)
+      .map((chart) => ({
+        ...file,
+        ...readLabels(file.path, chart),
+        chart: chart.folder,
+        score: scoreKeys(file.keys, chart.keys),
+      }));
     const [best, rival] = selectBest(fits.filter(fitsOnItsOwn), index);
     if (best && !rival && looksLikeValues(best)) matched.push(best);
     else fitsByPath.set(file.path, fits);
     yield;
   }
 
-  const anchors = groupByEach([...known, ...matched], ({ path, chart }) =>
-    listNeighbourhoods(path).map((place) => `${chart}\0${place}`),
+  const anchors = groupByEach([...known, ...matched], (file) =>
+    listNeighbourhoods(file.path).map((place) => toAnchorKey(file, place)),
   );
-  const listAnchors = ({ chart }: Fit, place = ''): MatchedFile[] => anchors.get(`${chart}\0${place}`) ?? [];
+  const listAnchors = (fit: Fit, place = ''): MatchedFile[] => anchors.get(toAnchorKey(fit, place)) ?? [];
   const hasNeighbour = (fit: Fit): boolean => {
     const [twinPlace, ...others] = listNeighbourhoods(fit.path);
     if (listAnchors(fit, twinPlace).length > 0) return fit.score >= FAIR_SCORE || fit.keys.length === 0;
@@ -90,6 +98,10 @@ export function* matchFiles(
   return { matched, undecided };
 }
 
+function toAnchorKey({ chart, examples = '' }: MatchedFile, place: string): string {
+  return [chart, examples, place].join('\0');
+}
+
 function fitsOnItsOwn({ score, namesChart, path, chart }: Fit): boolean {
   return (
     score >= GOOD_SCORE || (score > FAIR_SCORE && (namesChart || (isInside(path, chart) && isNamedAsValues(path))))
@@ -98,7 +110,7 @@ function fitsOnItsOwn({ score, namesChart, path, chart }: Fit): boolean {
 
 /** A few common keys and no size, as in `service: { port: 80 }`, may as well be an application's own settings. */
 function looksLikeValues({ hasSizes, path, keys, score }: Fit): boolean {
-  return hasSizes || isNamedAsValues(path) || (keys.length > 2 && score === 1);
+  return hasSizes || isNamedAsValues(path) || (keys.length > 1 && score === 1);
 }
 
 function isGlobalOnly({ keys }: Fit): boolean {
@@ -122,7 +134,7 @@ function selectBest(fits: readonly Fit[], index: ChartIndex): Fit[] {
 }
 
 /** Two files are neighbours if they share one of these. The first is shared by files of one name in sibling folders. */
-function listNeighbourhoods(path: string): string[] {
+export function listNeighbourhoods(path: string): string[] {
   const folder = getFolder(path);
   return [`${getFolder(folder)}/*${path.slice(folder.length)}`, folder, getFolder(folder)];
 }
