@@ -36,10 +36,13 @@ export interface Place {
 
 export interface DocumentRequest extends TemplateRequest {
   readonly isTemplate: boolean;
+  /** Helm is given the text, and decides whether it is valid. */
+  readonly isForHelm?: boolean;
   readonly start?: number;
   readonly firstIndex?: number;
 }
 
+const UNPARSED: ParsedDocument = { offset: 0, data: new Data(undefined), texts: new Data(undefined) };
 const MAX_ALIASES = 50_000;
 
 /** Returns the root of each document that a text evaluates to. */
@@ -48,7 +51,8 @@ export function readDocuments(evaluator: Evaluator, request: DocumentRequest): P
   const evaluated = isTemplate ? evaluator.evaluate(request) : { text: source, segments: [], isStale: false };
   if (isGap(evaluated)) return evaluated;
   const slot = evaluated.text === source ? `${file} ${firstIndex}` : `${evaluator.name} ${key}`;
-  const parsed = evaluator.remember(slot, parseDocuments, { text: evaluated.text });
+  const mayBeInvalid = request.isForHelm === true && !evaluator.unknowns.find(evaluated.text);
+  const parsed = evaluator.remember(slot, parseDocuments, { text: evaluated.text }) ?? (mayBeInvalid && [UNPARSED]);
   if (!parsed) {
     const unknown = evaluator.unknowns.find(evaluated.text);
     if (unknown) return toGap(unknown);

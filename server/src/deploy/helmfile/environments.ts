@@ -4,13 +4,15 @@ import type { DeployerObject } from '../tool';
 import { Fields, getData } from './documents';
 import { Evaluator } from './evaluator';
 import { extractBlocks } from './recognition';
-import { DEFAULT_ENVIRONMENT, loadStates } from './state';
+import { DEFAULT_ENVIRONMENT, loadStates, type StateGap } from './state';
 
 export interface Environments {
   /** The environments other than `default`. */
   readonly named: readonly string[];
   /** `default` has values or a context of its own, so it is more than what the other environments start from. */
   readonly usesDefault: boolean;
+  /** Set while a template that may define environments has not been evaluated. */
+  readonly pending: StateGap[];
 }
 
 const ENVIRONMENT_NAME = /\{\{-?\s*\.Environment\.Name\s*(?:\|\s*quote\s*)?-?\}\}/g;
@@ -18,7 +20,7 @@ const NOT_AN_ENVIRONMENT = /^(?:_.*|all|base|common|shared|global|defaults?|secr
 
 export function findEnvironments(deployer: DeployerObject, roots: readonly string[]): Environments {
   const evaluator = new Evaluator(deployer, 'environments');
-  const { environments: places } = evaluator.complete(() => loadStates(evaluator, roots, DEFAULT_ENVIRONMENT, true));
+  const { environments: places, gaps } = evaluator.complete(() => loadStates(evaluator, roots, DEFAULT_ENVIRONMENT, true));
   // An environment with nothing under its name is still defined.
   const declared = places.flatMap((place) =>
     getData(place)
@@ -30,15 +32,20 @@ export function findEnvironments(deployer: DeployerObject, roots: readonly strin
   const named = [...new Set([...declared, ...guessed])].filter(
     (name) => name !== DEFAULT_ENVIRONMENT && !evaluator.unknowns.find(name),
   );
+  const definitions = Fields.of(...places);
+  // A context that is all that `default` has, while the others have values, only guards against forgetting the name.
+  const contextMatters = named.every((name) => definitions.get(name).items('values').length === 0);
   const listSettings = (name: string): string[] => {
-    const fields = Fields.of(...places).get(name);
-    const settings = [...fields.items('values'), ...fields.items('secrets'), ...fields.places('kubeContext')];
+    const fields = definitions.get(name);
+    const contexts = contextMatters ? fields.places('kubeContext') : [];
+    const settings = [...fields.items('values'), ...fields.items('secrets'), ...contexts];
     return settings.map((place) => JSON.stringify(getData(place).value));
   };
   const ofOthers = new Set(named.flatMap(listSettings));
   const isOwn = (setting: string): boolean => !ofOthers.has(setting);
   return {
     named,
+    pending: gaps.filter(({ gap }) => gap.cause === 'pending'),
     usesDefault: named.length === 0 || (guessed.length === 0 && listSettings(DEFAULT_ENVIRONMENT).some(isOwn)),
   };
 }

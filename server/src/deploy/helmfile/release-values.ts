@@ -18,6 +18,8 @@ export class ReleaseValues {
   /** Every file that the release names. */
   readonly files: string[] = [];
   readonly gaps: Gap[] = [];
+  /** The text of each template that has no output. */
+  readonly failedTemplates: string[] = [];
   assumption: string | undefined;
 
   constructor(private readonly release: Release) {}
@@ -32,6 +34,14 @@ export class ReleaseValues {
       for (const [index, entry] of this.listItems(key).entries()) this.addParameter(entry, key, `${key} ${index}`);
     if (fields.items('env').length > 0) this.gaps.push(unsupportedGap('it takes values from its deprecated field env'));
     return this;
+  }
+
+  /** Returns the values files that the release names, without evaluating them. */
+  listFiles(): string[] {
+    for (const key of ['valuesTemplate', 'values'])
+      for (const [index, entry] of this.listItems(key).entries())
+        if (getText(entry) !== undefined) this.findFile(entry, `${key} ${index}`);
+    return this.files;
   }
 
   /** Returns the text of an entry of a list of patches: a map, or the path of a file that may be a template. */
@@ -154,9 +164,10 @@ export class ReleaseValues {
       state: state.values,
       release: data,
     };
-    const documents = readDocuments(evaluator, { ...request, isTemplate: file.endsWith('.gotmpl') });
+    const documents = readDocuments(evaluator, { ...request, isTemplate: file.endsWith('.gotmpl'), isForHelm: true });
     if (!isGap(documents)) return documents;
     this.gaps.push(documents);
+    this.failedTemplates.push(source);
     return [];
   }
 
@@ -164,6 +175,7 @@ export class ReleaseValues {
     const result = evaluateField(this.release, name, source);
     if (typeof result === 'string') return result;
     this.gaps.push(result);
+    this.failedTemplates.push(source);
     return undefined;
   }
 

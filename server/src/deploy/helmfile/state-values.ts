@@ -33,6 +33,11 @@ export function createStateValues(environment: string): StateValues {
   return { environment, kubeContext: '', defaults: {}, values: {}, defaultLayers: [], layers: [] };
 }
 
+/** Returns the maps that the state values are merged from, lowest precedence first. */
+export function listLayers({ defaultLayers, layers }: StateValues): Place[] {
+  return [...defaultLayers, ...layers];
+}
+
 export function getMergedValues({ defaults, values }: StateValues): Data {
   return new Data(mergeLayers(defaults, values));
 }
@@ -113,7 +118,7 @@ export function loadValues(scope: ValuesScope, entries: readonly Place[], handle
     });
   });
   const layers = results.filter((result) => 'document' in result);
-  for (const layer of layers)
+  for (const layer of layers.filter(({ document }) => unknowns.find(document.text)))
     for (const { unknown, isWhole } of unknowns.listInValues(getData(layer).value)) if (isWhole) skip(unknown);
   const maps = layers.map((layer) => getData(layer).value).filter(isMap);
   return findGap(results) ?? { values: maps.reduce<unknown>(mergeData, {}), layers, unread };

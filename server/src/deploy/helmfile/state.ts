@@ -8,6 +8,7 @@ import { extractBlocks } from './recognition';
 import {
   addValues,
   createStateValues,
+  listLayers,
   loadStateValues,
   loadValues,
   requiresFiles,
@@ -32,6 +33,8 @@ export interface State {
 export interface StateGap {
   readonly file: string;
   readonly gap: Gap;
+  /** The Helmfiles that include the file, and the files of their state values. */
+  readonly upstream: readonly string[];
 }
 
 export interface LoadedStates {
@@ -50,6 +53,7 @@ interface Load extends LoadedStates {
 
 interface Inclusion extends Pick<State, 'key' | 'selectors'> {
   readonly ancestors: readonly string[];
+  readonly upstream: StateGap['upstream'];
   readonly overrides?: LoadedValues | undefined;
 }
 
@@ -75,14 +79,15 @@ export function loadStates(
 ): LoadedStates {
   const load: Load = { evaluator, environment, isSurvey, states: [], gaps: [], environments: [] };
   for (const file of roots)
-    loadHelmfile(load, file, { key: evaluator.files.describe(file), selectors: [], ancestors: [] });
+    loadHelmfile(load, file, { key: evaluator.files.describe(file), selectors: [], ancestors: [], upstream: [] });
   return load;
 }
 
 function loadHelmfile(load: Load, file: string, inclusion: Inclusion): void {
   const { key, selectors, ancestors, overrides } = inclusion;
+  const upstream = [...inclusion.upstream, ...(overrides?.layers ?? []).map(({ document }) => document.file)];
   if (ancestors.includes(file) || load.states.length > MAX_FILES) {
-    load.gaps.push({ file, gap: failedGap('it includes itself, or includes too many other Helmfiles') });
+    load.gaps.push({ file, upstream, gap: failedGap('it includes itself, or includes too many other Helmfiles') });
     return;
   }
   const initial = createStateValues(load.environment);
@@ -90,20 +95,21 @@ function loadHelmfile(load: Load, file: string, inclusion: Inclusion): void {
   const loaded = loadFile(load, file, scope, overrides ? addValues(initial, overrides) : initial);
   if (!loaded) return;
   if (isGap(loaded)) {
-    load.gaps.push({ file, gap: loaded });
+    load.gaps.push({ file, upstream, gap: loaded });
     return;
   }
   const state = { ...loaded, file, key, selectors };
+  const layerFiles = listLayers(loaded.values).map(({ document }) => document.file);
   for (const [index, entry] of loaded.fields.items('helmfiles').entries()) {
     const gap = loadIncluded(load, state, entry, {
       key: `${key} ${index}`,
       selectors,
-      ancestors: [...ancestors, file],
+      ancestors: [...ancestors, file], upstream: [...upstream, file, ...layerFiles],
     });
-    if (gap) load.gaps.push({ file, gap });
+    if (gap) load.gaps.push({ file, upstream, gap });
   }
   const unknown = load.evaluator.unknowns.find(loaded.fields.keys.join());
-  if (unknown) load.gaps.push({ file, gap: toGap(unknown) });
+  if (unknown) load.gaps.push({ file, upstream, gap: toGap(unknown) });
   load.states.push(state);
 }
 

@@ -34,9 +34,13 @@ export class Unknowns {
     return placeholder;
   }
 
+  findPlaceholder(text: unknown): string | undefined {
+    return typeof text === 'string' ? PLACEHOLDER.exec(text)?.[0] : undefined;
+  }
+
   /** Returns what the first placeholder in a text stands for. */
   find(text: unknown): Unknown | undefined {
-    const placeholder = typeof text === 'string' ? PLACEHOLDER.exec(text)?.[0] : undefined;
+    const placeholder = this.findPlaceholder(text);
     if (placeholder === undefined) return undefined;
     // Output from before an edit may have a placeholder that is no longer in use.
     return this.byPlaceholder.get(placeholder) ?? { need: 'a value that is not known', isSecret: false };
