@@ -77,7 +77,8 @@ helmfiles:
 {{- end }}
 {{ tpl (readFile "../values/more.txt") . }}`,
     'helmfile.d/2.yaml': 'environments:\n  prod: {}\n---\nreleases: [{ name: plain, chart: ../charts/web }]\n',
-    'values/more.txt': '  - { name: {{ .Environment.Name }}, chart: ../charts/web, set: [{ name: replicas, value: {{ requiredEnv "WEB_PODS" }} }] }\n',
+    'values/more.txt':
+      '  - { name: {{ .Environment.Name }}, chart: ../charts/web, set: [{ name: replicas, value: {{ requiredEnv "WEB_PODS" }} }] }\n',
     'values/_helpers.tpl': '{{ define "cpu" }}{{ env "WEB_CPU" | default "250m" }}{{ end }}',
     'values/all.yaml.gotmpl': `{{- $file := printf "pods/%s.txt" .Release.Name -}}
 replicas: {{ if isFile $file }}{{ readFile $file | trim }}{{ else }}2{{ end }}
@@ -87,8 +88,15 @@ resources: { requests: { cpu: {{ include "cpu" . }} } }
   },
   'patches, a kustomization and a folder of manifests': {
     'helmfile.yaml': `environments:\n  prod: {}\n---\n${releases(
-      release('merged', 'namespace: shop', 'strategicMergePatches: [{ apiVersion: apps/v1, kind: Deployment, metadata: { name: merged, namespace: shop }, spec: { replicas: 4 } }]'),
-      release('json', 'jsonPatches: [{ target: { group: apps, version: v1, kind: Deployment, name: json }, patch: [{ op: replace, path: /spec/replicas, value: 5 }] }]'),
+      release(
+        'merged',
+        'namespace: shop',
+        'strategicMergePatches: [{ apiVersion: apps/v1, kind: Deployment, metadata: { name: merged, namespace: shop }, spec: { replicas: 4 } }]',
+      ),
+      release(
+        'json',
+        'jsonPatches: [{ target: { group: apps, version: v1, kind: Deployment, name: json }, patch: [{ op: replace, path: /spec/replicas, value: 5 }] }]',
+      ),
     )}  - { name: plain, chart: ./plain }\n  - { name: built, chart: ./built }\n`,
     'plain/web.yaml': manifest('plain'),
     'built/web.yaml': manifest('built'),

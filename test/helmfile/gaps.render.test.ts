@@ -12,7 +12,8 @@ beforeAll(() => {
 });
 
 const naming = (text) => expect.stringContaining(text);
-const encrypted = (keys) => `${keys.replaceAll('?', "'ENC[AES256_GCM,data:AA==,type:str]'")}\nsops: { version: 3.9.0 }\n`;
+const encrypted = (keys) =>
+  `${keys.replaceAll('?', "'ENC[AES256_GCM,data:AA==,type:str]'")}\nsops: { version: 3.9.0 }\n`;
 
 test('a variable, a file or a failure hides only the releases that need it', async () => {
   const root = repositoryWith({
@@ -112,7 +113,9 @@ test('a Helmfile that fails leaves its chart uncounted, and a change to what it 
 
 test('a remote chart blocks only the changes that reach it, until it is fetched', async () => {
   const remotes = await serveRemotes();
-  const chart = Object.entries(WEB_CHART).slice(1).map(([name, text]) => [name.replace('charts/web/', ''), text]);
+  const chart = Object.entries(WEB_CHART)
+    .slice(1)
+    .map(([name, text]) => [name.replace('charts/web/', ''), text]);
   remotes.addChart('cache', '1.10.0', Object.fromEntries(chart));
   const files = {
     ...WEB_CHART,
@@ -125,7 +128,8 @@ ${releases(release('web', 'values: [{ replicas: {{ .Values.web.replicas }} }]'))
   };
   const root = repositoryWith(files);
   const env = { KUBE_HEADROOM_CACHE: folderWith() };
-  const change = (name, from, to) => runDiff(edit(root, { ...files, [name]: files[name].replace(from, to) }), [], { env });
+  const change = (name, from, to) =>
+    runDiff(edit(root, { ...files, [name]: files[name].replace(from, to) }), [], { env });
   expect(change('prod.yaml', '2', '3')).toMatchObject({ status: 0, changes: ['prod web 2>3'] });
   expect(change('prod.yaml', '5', '6')).toMatchObject({
     status: 2,

@@ -25,7 +25,12 @@ test.each([
   ],
   [
     'each file under another name is an environment',
-    { 'clusters/prod.yaml': `\uFEFF${BELOW}`, 'clusters/test.yaml': BELOW, 'eu/stage.yaml': BELOW, 'us/stage.yaml': BELOW },
+    {
+      'clusters/prod.yaml': `\uFEFF${BELOW}`,
+      'clusters/test.yaml': BELOW,
+      'eu/stage.yaml': BELOW,
+      'us/stage.yaml': BELOW,
+    },
     ['eu/stage web 1', 'prod web 1', 'test web 1', 'us/stage web 1'],
   ],
   [
@@ -64,7 +69,10 @@ test.each([
   ],
   [
     'a release that is switched off leaves neither its chart nor its values to a guess',
-    { 'helmfile.yaml': releases(release('web', 'installed: false', 'values: [large.yaml]')), 'large.yaml': 'replicas: 9\nresources: { requests: { cpu: 1 } }' },
+    {
+      'helmfile.yaml': releases(release('web', 'installed: false', 'values: [large.yaml]')),
+      'large.yaml': 'replicas: 9\nresources: { requests: { cpu: 1 } }',
+    },
     [],
   ],
   [
@@ -77,6 +85,8 @@ releases: [{ name: a, chart: far/web, version: 1.0.0 }, { name: b, chart: 'oci:/
     ['prod a 1', 'prod b 1'],
   ],
 ])('%s', async (_, files, expected) => {
-  const { pods, gaps } = await runReport(repositoryWith({ ...WEB_CHART, ...files }, 'https://git.example.com/team/shop.git'));
+  const { pods, gaps } = await runReport(
+    repositoryWith({ ...WEB_CHART, ...files }, 'https://git.example.com/team/shop.git'),
+  );
   expect({ pods, gaps }).toEqual({ pods: expected, gaps: {} });
 });

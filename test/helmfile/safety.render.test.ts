@@ -26,7 +26,9 @@ function readCache(folder) {
 }
 
 const withTemplates = (templates) => ({
-  'helmfile.yaml': IN_PROD + releases(release('plain'), ...Object.keys(templates).map((name) => release(name, `values: [${name}.yaml.gotmpl]`))),
+  'helmfile.yaml':
+    IN_PROD +
+    releases(release('plain'), ...Object.keys(templates).map((name) => release(name, `values: [${name}.yaml.gotmpl]`))),
   ...Object.fromEntries(Object.entries(templates).map(([name, text]) => [`${name}.yaml.gotmpl`, text])),
 });
 
@@ -110,7 +112,11 @@ test('variables and git-ignored files reach neither the output nor the cache', a
     'other/local.txt': 'ignoredlogin',
   });
   const cache = folderWith();
-  const { pods, printed } = await runReport(root, { DB_PASSWORD: 'hiddenword', DB_LOGIN: 'privatelogin', KUBE_HEADROOM_CACHE: cache });
+  const { pods, printed } = await runReport(root, {
+    DB_PASSWORD: 'hiddenword',
+    DB_LOGIN: 'privatelogin',
+    KUBE_HEADROOM_CACHE: cache,
+  });
   expect(pods).toEqual(['prod local 1', 'prod other 3', 'prod password 2', 'prod plain 1']);
   expect(readCache(cache)).toContain('Deployment');
   expect(printed + readCache(cache)).not.toMatch(/hiddenword|privatelogin|ignoredlogin/);
@@ -120,13 +126,20 @@ test('helmfile runs once for each round of templates, and not again until an inp
   const names = Array.from({ length: 6 }, (_, index) => `web${index}`);
   const root = repositoryWith({
     ...WEB_CHART,
-    'helmfile.yaml.gotmpl': IN_PROD + releases(...names.map((name) => release(name, 'namespace: {{ .Environment.Name }}', 'values: [all.yaml.gotmpl]'))),
+    'helmfile.yaml.gotmpl':
+      IN_PROD +
+      releases(
+        ...names.map((name) => release(name, 'namespace: {{ .Environment.Name }}', 'values: [all.yaml.gotmpl]')),
+      ),
     'all.yaml.gotmpl': 'replicas: {{ add (readFile "pods.txt" | atoi) (env "MORE_PODS" | default 0) }}',
     'pods.txt': '2',
   });
   const log = `${folderWith({ log: '' })}/log`;
   const logged = (program) => `echo ${program} "$@" >> ${log}; exec ${program} "$@"`;
-  const env = { ...pathWith({ helm: logged('helm'), helmfile: logged('helmfile') }), KUBE_HEADROOM_CACHE: folderWith() };
+  const env = {
+    ...pathWith({ helm: logged('helm'), helmfile: logged('helmfile') }),
+    KUBE_HEADROOM_CACHE: folderWith(),
+  };
   const run = async (variables = {}) => {
     const { length } = readFileSync(log, 'utf8');
     const { workloads } = await runReport(root, { ...env, ...variables });

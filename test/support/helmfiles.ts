@@ -3,7 +3,8 @@ import { cliAsync } from './on-disk';
 
 export const WEB_CHART = {
   'charts/web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
-  'charts/web/values.yaml': 'replicas: 1\nresources:\n  requests: { cpu: 100m, memory: 256Mi }\n  limits: { memory: 512Mi }\n',
+  'charts/web/values.yaml':
+    'replicas: 1\nresources:\n  requests: { cpu: 100m, memory: 256Mi }\n  limits: { memory: 512Mi }\n',
   'charts/web/templates/deployment.yaml': `apiVersion: apps/v1
 kind: Deployment
 metadata:

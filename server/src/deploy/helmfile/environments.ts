@@ -20,7 +20,9 @@ const NOT_AN_ENVIRONMENT = /^(?:_.*|all|base|common|shared|global|defaults?|secr
 
 export function findEnvironments(deployer: DeployerObject, roots: readonly string[]): Environments {
   const evaluator = new Evaluator(deployer, 'environments');
-  const { environments: places, gaps } = evaluator.complete(() => loadStates(evaluator, roots, DEFAULT_ENVIRONMENT, true));
+  const { environments: places, gaps } = evaluator.complete(() =>
+    loadStates(evaluator, roots, DEFAULT_ENVIRONMENT, true),
+  );
   // An environment with nothing under its name is still defined.
   const declared = places.flatMap((place) =>
     getData(place)

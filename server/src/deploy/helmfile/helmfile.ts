@@ -8,13 +8,7 @@ import { findEnvironments } from './environments';
 import { Evaluator } from './evaluator';
 import { createClusterNamer, nameAfterFile } from './names';
 import { planRelease } from './plan-release';
-import {
-  groupRoots,
-  guessNamedPaths,
-  HELMFILE_KIND,
-  isHelmfile,
-  listMatchingFolders,
-} from './recognition';
+import { groupRoots, guessNamedPaths, HELMFILE_KIND, isHelmfile, listMatchingFolders } from './recognition';
 import { listReleases } from './releases';
 import { DEFAULT_ENVIRONMENT, loadStates, type StateGap } from './state';
 import { summarizeFiles } from './summaries';
@@ -53,7 +47,9 @@ function plan(deployer: DeployerObject): DeploySpec[] {
   const planned = named.map((name) => planEnvironment(home, roots, name, name));
   // Helmfile skips a file in every environment that the file does not define, except in `default`.
   const covered = new Set(usesDefault ? [] : planned.flatMap(({ files }) => files));
-  const name = planned.some(({ files }) => files.length > 0) ? DEFAULT_ENVIRONMENT : nameAfterFile(by.address.file, [...groups.keys()], sources.workspace);
+  const name = planned.some(({ files }) => files.length > 0)
+    ? DEFAULT_ENVIRONMENT
+    : nameAfterFile(by.address.file, [...groups.keys()], sources.workspace);
   const remaining = roots.filter((file) => !covered.has(file));
   return [...planned, planEnvironment(home, remaining, DEFAULT_ENVIRONMENT, name)].flatMap(({ specs }) => specs);
 }
@@ -77,13 +73,22 @@ function planEnvironment(
   });
 }
 
-function planGap({ deployer: { sources }, files }: Evaluator, { file, gap, upstream }: StateGap, cluster: DeploySpec['cluster']): DeploySpec[] {
+function planGap(
+  { deployer: { sources }, files }: Evaluator,
+  { file, gap, upstream }: StateGap,
+  cluster: DeploySpec['cluster'],
+): DeploySpec[] {
   const name = relativeTo(sources.workspace.findProject(file).root, file);
   const by = { kind: HELMFILE_KIND, name, address: { file, index: 0, path: [] } };
   const destination = { by, cluster, namespace: undefined };
   const { paths, charts } = guessNamedPaths(file, sources);
-  const named = paths.filter((path) => isInside(path, files.root)).flatMap((path) => (path.includes('*') ? files.expand(path) : path));
-  const summary = summarizeFiles([...new Set([...upstream, ...named.filter((path) => !charts.includes(path))])], sources);
+  const named = paths
+    .filter((path) => isInside(path, files.root))
+    .flatMap((path) => (path.includes('*') ? files.expand(path) : path));
+  const summary = summarizeFiles(
+    [...new Set([...upstream, ...named.filter((path) => !charts.includes(path))])],
+    sources,
+  );
   return [
     { ...destination, namedPaths: [...new Set([...paths, ...upstream])], summary, source: { gap } },
     { ...destination, source: { claimedPaths: [...listMatchingFolders(charts, sources.workspace), ...named] } },

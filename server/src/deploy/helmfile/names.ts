@@ -20,7 +20,10 @@ export function nameAfterFile(file: string, roots: readonly string[], workspace:
  * An environment is one cluster, so a release with another kubeContext than the rest is in an environment of that name.
  * Without a `name`, the rest take that of their own context, or else are named after the Helmfile's folder.
  */
-export function createClusterNamer(releases: readonly Release[], name: string | undefined): (release: Release) => string | undefined {
+export function createClusterNamer(
+  releases: readonly Release[],
+  name: string | undefined,
+): (release: Release) => string | undefined {
   const getInherited = ({ state: { fields, values } }: Release): string =>
     fields.text('kubeContext') ?? fields.get('helmDefaults').text('kubeContext') ?? values.kubeContext;
   const getContext = (release: Release): string => {
@@ -29,7 +32,9 @@ export function createClusterNamer(releases: readonly Release[], name: string | 
   };
   const deployed = releases.filter(({ status }) => status !== false);
   const [first, ...others] = new Set(deployed.map(getContext).filter(Boolean));
-  const inheriting = deployed.find((release) => getContext(release) !== '' && getContext(release) === getInherited(release));
+  const inheriting = deployed.find(
+    (release) => getContext(release) !== '' && getContext(release) === getInherited(release),
+  );
   const main = inheriting ? getContext(inheriting) : others.length === 0 ? first : undefined;
   return (release) => {
     const context = getContext(release);

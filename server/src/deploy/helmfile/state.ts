@@ -104,7 +104,8 @@ function loadHelmfile(load: Load, file: string, inclusion: Inclusion): void {
     const gap = loadIncluded(load, state, entry, {
       key: `${key} ${index}`,
       selectors,
-      ancestors: [...ancestors, file], upstream: [...upstream, file, ...layerFiles],
+      ancestors: [...ancestors, file],
+      upstream: [...upstream, file, ...layerFiles],
     });
     if (gap) load.gaps.push({ file, upstream, gap });
   }

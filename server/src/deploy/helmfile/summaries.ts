@@ -33,9 +33,9 @@ export function summarizeRelease(release: Release, values: ReleaseValues): GapSu
     source: JSON.stringify([data.Chart, data.ChartVersion, listDecidingLines(text, SIZE_KEY), amounts]),
     values: values.values.filter((source) => 'text' in source),
     parameters: values.parameters,
-    evaluatedFiles: [...new Set([...evaluated, ...listLayers(state.values)].map(({ document }) => document.file))].filter(
-      (file) => !values.values.some((source) => 'file' in source && source.file === file),
-    ),
+    evaluatedFiles: [
+      ...new Set([...evaluated, ...listLayers(state.values)].map(({ document }) => document.file)),
+    ].filter((file) => !values.values.some((source) => 'file' in source && source.file === file)),
   };
 }
 
