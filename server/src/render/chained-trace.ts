@@ -30,9 +30,8 @@ export function chainTracer(direct: Tracer, { deployment, file }: Renderable, up
     const pin = findEditablePin(deployment, found?.origin.document.file, upstream);
     if (!pin || (!isPinned && deployer && isEditable(deployer, upstream)))
       return deployer && inexactTrace(childOrigin(deployer, 'metadata', 'name'));
-    const { origin } = followVariable(exactTrace(pin, 0));
     const pinned = found && !isEditable(found.origin, upstream) ? found.origin : undefined;
-    return { ...inexactTrace(isEditable(origin, upstream) ? origin : pin), pinned };
+    return { ...inexactTrace(pin), pinned };
   };
   return (rendered, path) => {
     const found = direct(rendered, path);
@@ -56,7 +55,11 @@ export function findEditablePin(
 ): Origin | undefined {
   const pins = deployment?.writtenPins?.filter(({ address }) => isEditable({ document: address }, upstream)) ?? [];
   const pin = pins.find(({ folder }) => folder && file && isInside(file, folder)) ?? pins[0];
-  return pin && upstream.resolveAddress(pin.address);
+  const field = pin && upstream.resolveAddress(pin.address);
+  if (!field) return undefined;
+  // The field may hold a parameter, such as that of an ApplicationSet's list.
+  const { origin } = createVariableTracer(deployment, upstream.resolveAddress)(exactTrace(field, 0));
+  return isEditable(origin, upstream) ? origin : field;
 }
 
 function isEditable({ document }: Pick<Origin, 'document'>, { isFetched }: Pick<Upstream, 'isFetched'>): boolean {

@@ -179,7 +179,9 @@ function locateRelated(context: AnalysisContext, { finding, location }: LocatedF
     const found = findSourceLocation(context, information);
     const place = found && describePinnedPlace(context, found);
     const message = place ? `In ${place} of this revision: ${information.message}` : information.message;
-    return found ? [{ ...toFileLocation(found), message: clipMessage(message) }] : [];
+    // Several pins may lead to one file, and the finding's own pin is the one that is meant.
+    const isSameFile = found?.pinned && found.pinned.document.file === location.pinned?.document.file;
+    return found ? [{ ...toFileLocation(isSameFile ? location : found), message: clipMessage(message) }] : [];
   });
   const own = ownPlace
     ? [{ ...toFileLocation(location), message: `The finding is in ${ownPlace} of this revision.` }]

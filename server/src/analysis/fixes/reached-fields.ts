@@ -8,6 +8,7 @@ import { findSizeFields } from '../../render/markers';
 import { findObjectAt } from '../../render/trace';
 import type { Edit } from '../../rules/fix';
 import { getNode } from '../../syntax/tree';
+import { toNextRevision } from '../../targets/pins';
 import type { AnalysisContext } from '../context';
 import { listFileAliases } from '../links';
 import { getTracer } from '../rendering/tracing';
@@ -31,6 +32,11 @@ export function findReachedFields(
 ): RenderedField[] {
   const places = listLinkedCopies(context, origin.document).map((document) => ({ ...origin, document }));
   const renders = new Set(places.flatMap(({ document }) => listActiveRenders(context.workspace, document.file)));
+  // A pinned environment's own values are meant for its next revision too.
+  const environment = edited.render.renderable.deployment?.environment;
+  const next = environment === undefined ? undefined : toNextRevision(environment);
+  for (const render of next === environment ? [] : renders)
+    if (render.renderable.deployment?.environment === next) renders.delete(render);
   // All edits of the same field in objects of the same kind share one index.
   const indexKey = JSON.stringify(
     mayReachAnyContainer(edit)

@@ -32,6 +32,7 @@ export const flux: DeploymentTool = {
   kinds: [
     { group: `kustomize.${TOOLKIT}`, kind: 'Kustomization', role: 'deployer', deploysFolders: true, namingPriority: 2 },
     { group: `helm.${TOOLKIT}`, kind: 'HelmRelease', role: 'deployer', namingPriority: 1 },
+    { group: `source.${TOOLKIT}`, kind: 'GitRepository', role: 'source', holdsValues: true },
     { group: `source.${TOOLKIT}`, role: 'source' },
     { group: OPERATOR_GROUP, kind: 'FluxInstance', role: 'deployer', deploysFolders: true, namingPriority: 2 },
     { group: OPERATOR_GROUP, kind: 'ResourceSet', role: 'deployer', deploysFolders: true, namingPriority: 1 },

@@ -5,6 +5,7 @@ import { groupBy } from '../../base/collections';
 import type { Task } from '../../base/task';
 import type { Position, Range } from '../../syntax/lines';
 import { explainUncountedSize } from '../not-counted';
+import { explainPinned } from '../pins';
 
 interface StateHint {
   readonly position: Position;
@@ -34,13 +35,18 @@ export function* hintSizeStates(analysis: Analysis, path: string, { start, end }
   const sizes = (yield* analysis.listSizeStates(path)).filter(
     (size) => start.line <= getLine(size) && getLine(size) <= end.line,
   );
+  const pinned = sizes.length > 0 ? analysis.listPinnedEnvironments(path) : [];
+  const describeUnused = (cause: UnusedCause): [word: string, tooltip: string] =>
+    cause === 'not-deployed' && pinned.length > 0
+      ? ['pinned', `This size is checked, but is in no total. ${explainPinned(pinned)}`]
+      : UNUSED[cause];
   return [...groupBy(sizes, getLine).values()].flatMap((onLine) => {
     // A flow map has several sizes on a line, and the hint follows the last one that it is about.
     const size =
       onLine.findLast(({ state }) => state === 'notCounted') ?? onLine.findLast(({ state }) => state === 'unused');
     if (!size || size.state === 'counted' || (size.state === 'notCounted' && size.gap.cause === 'pending')) return [];
     const [word, tooltip] =
-      size.state === 'unused' ? UNUSED[size.cause] : ['not counted', explainUncountedSize(size.gap)];
+      size.state === 'unused' ? describeUnused(size.cause) : ['not counted', explainUncountedSize(size.gap)];
     return { position: size.location.range.end, word, tooltip };
   });
 }
