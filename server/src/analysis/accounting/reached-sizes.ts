@@ -2,12 +2,12 @@
 import { getOrCreate } from '../../base/collections';
 import type { Earlier } from '../../base/memo';
 import type { Task } from '../../base/task';
-import type { Origin, SourceDocument } from '../../kubernetes/objects/origin';
+import type { FieldPath, Origin, SourceDocument } from '../../kubernetes/objects/origin';
 import type { Manifest } from '../../manifest/manifest';
 import { normalizeValue } from '../../manifest/sizes/written-sizes';
 import { findSizeFields, toMarkedId } from '../../render/markers';
 import { listConfiguringDocuments, type Renderable } from '../../render/renderer';
-import { findNode } from '../../render/trace';
+import { findNode, findObjectAt, followField, type Trace } from '../../render/trace';
 import { readUnreadSizes } from '../../render/unread-fields';
 import type { AnalysisContext } from '../context';
 import { getTracer, type TracedOutput } from '../rendering/tracing';
@@ -76,7 +76,7 @@ function* traceSizes({ trace, output }: TracedOutput, { memo }: Earlier<ReachedS
         if (reach !== setter) (setter ? reach?.isOverriddenIn : reach?.sets)?.push(rendered);
       if (setter) continue;
       getOrCreate(untraced, normalizeValue({ value: node.text }), () => []).push(rendered);
-      for (const key of found ? listReferencedKeys(found.origin) : [])
+      for (const key of found ? listReferencedKeys(found, rendered, path) : [])
         getOrCreate(computed, key, () => []).push(rendered);
     }
     yield;
@@ -84,9 +84,11 @@ function* traceSizes({ trace, output }: TracedOutput, { memo }: Earlier<ReachedS
   return { traced, untraced, computed, unread: new Set(readUnreadSizes(output?.source.text ?? '')) };
 }
 
-/** Lists the field names in an expression such as `{{ mul .Values.replicas 2 }}`. */
-function listReferencedKeys(origin: Origin): string[] {
-  const node = findNode(origin);
+/** Lists the field names in the expression that fills a rendered field, such as `{{ mul .Values.replicas 2 }}`. */
+function listReferencedKeys(trace: Trace, rendered: Manifest, path: FieldPath): string[] {
+  // An inexact trace leads to the field, or only to the object that has it.
+  const object = findNode(trace.origin)?.kind === 'map' ? findObjectAt(rendered, path) : undefined;
+  const node = object ? followField(trace, object, path).node : findNode(trace.origin);
   if (node?.kind !== 'scalar' || !node.placeholder) return [];
-  return (origin.document as Manifest).text.slice(node.start, node.end).match(/(?<=\.)\w+/g) ?? [];
+  return (trace.origin.document as Manifest).text.slice(node.start, node.end).match(/(?<=\.)\w+/g) ?? [];
 }

@@ -7,6 +7,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { normalizeValue, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import { NOT_RENDERED, type Gap } from '../../render/gap';
 import { isSnapshotFile } from '../../targets/snapshot';
+import type { Target } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { findUnknownKindGap } from '../rendering/gap-notices';
 import { listIncompleteSizes } from '../rendering/pending-sizes';
@@ -31,6 +32,7 @@ const PENDING = toNotCounted(NOT_RENDERED);
 const NOT_YAML: Gap = { cause: 'syntax', reason: 'its document is not valid YAML' };
 const IN_OTHER_OBJECT: Gap = { cause: 'unknown-kind', reason: 'it reaches only an object whose pods are not known' };
 const NO_WORKLOAD: Gap = { cause: 'unclaimed', reason: 'the workload of this autoscaler is in no known file' };
+const UNREACHED: Gap = { cause: 'unclaimed', reason: 'no known deployer deploys it' };
 const NOT_TRACED: Gap = {
   cause: 'unclaimed',
   reason: 'a template or a replacement may read this file, but the size cannot be traced to a workload',
@@ -143,7 +145,14 @@ function findWrittenState(
     .map(({ binding }) => binding.target)
     .filter(({ kind }) => kind !== 'listed');
   if (isUnknown || targets.length === 0) return undefined;
-  return targets.some(({ notDeployed }) => !notDeployed) ? COUNTED : NOT_DEPLOYED;
+  return judgeTargets(targets);
+}
+
+/** Returns the state of a size that reaches a workload or a policy in some targets. */
+function judgeTargets(targets: readonly Target[]): SizeState {
+  if (targets.some(({ notDeployed }) => !notDeployed)) return COUNTED;
+  // A target that no deployer reaches may still be deployed, by a pipeline or by hand.
+  return targets.some(({ notDeployed }) => notDeployed === 'unreached') ? toNotCounted(UNREACHED) : NOT_DEPLOYED;
 }
 
 /** Returns the state that a size has by what it reaches in any output, or undefined if it reaches nothing. */
@@ -159,10 +168,10 @@ function findRenderedState(
       ...(untraced.get(normalizeValue(size)) ?? []),
       ...(computed.get(size.keys.at(-1) ?? '') ?? []),
     ];
-    const isDeployed = render.output?.bindings.some(({ target }) => !target.notDeployed) === true;
+    const targets = render.output?.bindings.map(({ target }) => target) ?? [];
     const judge = (document: Manifest): SizeState[] => {
       const isKnown = document.objects.some(({ type }) => type !== 'other');
-      if (isKnown) return [isDeployed ? COUNTED : NOT_DEPLOYED];
+      if (isKnown) return [judgeTargets(targets)];
       // The size goes on through a deployer, whose own render shows the effect, unless that render is missing.
       const gap = findDocumentGap(context, document) ?? document.objects.map(findUnknownKindGap).find(Boolean);
       return gap ? [toNotCounted(gap)] : [];

@@ -48,9 +48,12 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
   const byLine: Map<number, PlacedHint[]> = groupBy(placedHints, ({ position }) => position.line);
   for (const { position, word, tooltip } of yield* hintSizeStates(analysis, path, range)) {
     const onLine = byLine.get(position.line) ?? [];
-    const hint = { position, tooltip, wordings: [[{ text: `(${word})` }]] };
-    const isSaid = onLine.some(({ wordings }) => wordings.at(-1)?.some(({ text }) => text.includes(word)));
-    if (!isSaid) byLine.set(position.line, [...onLine, hint]);
+    const said = onLine.find(({ wordings }) => wordings.at(-1)?.some(({ text }) => text.includes(word)));
+    const explained = onLine.map((hint) => (hint === said ? { ...hint, tooltip: hint.tooltip ?? tooltip } : hint));
+    byLine.set(
+      position.line,
+      said ? explained : [...onLine, { position, tooltip, wordings: [[{ text: `(${word})` }]] }],
+    );
   }
   return [...byLine.values()].flatMap(fitOnLine);
 }
