@@ -1,6 +1,6 @@
 // Names the environments for which no deployer gives a cluster's name, after the folders of their deployers.
 import { getOrCreate, groupBy, groupByEach } from '../base/collections';
-import { findCommonFolder, getBaseName, getFolder, relativeTo } from '../base/paths';
+import { findCommonFolder, getBaseName, getFolder, listAncestors, relativeTo } from '../base/paths';
 import type { Deployment } from '../render/deployment';
 import { toCanonicalUrl } from '../render/remotes';
 import { getSoleItem } from '../render/trace';
@@ -104,12 +104,16 @@ export class EnvironmentNames {
   private nameClusters(rootFolders: readonly RootFolder[], namedClusters: ReadonlySet<string>): void {
     const keys = new Map(rootFolders.map((rootFolder) => [rootFolder, listClusterSegments(rootFolder)]));
     const toKey = (rootFolder: RootFolder): string => keys.get(rootFolder)?.join('/') ?? '';
+    // A key that is the start of another, as prod is of prod/management, may lack the name of a cluster.
     const byDeployer = groupByEach(rootFolders, (rootFolder) => {
       const identities = rootFolder.deployers.map(({ kind, namespace, name }) => [kind, namespace, name].join('\0'));
-      return new Set(identities.map((identity) => `${toKey(rootFolder)}\0${identity}`));
+      return new Set(identities.map((identity) => `${keys.get(rootFolder)?.[0] ?? ''}\0${identity}`));
     });
-    for (const rivals of [...byDeployer.values()].filter(({ length }) => length > 1))
-      for (const rival of rivals) keys.set(rival, listSpecificSegments(rival.path));
+    const rivals = [...byDeployer.values()].flatMap((sharing) => {
+      const starts = groupByEach(sharing, (rootFolder) => listAncestors(toKey(rootFolder)));
+      return sharing.filter((rootFolder) => starts.get(toKey(rootFolder))?.length !== 1);
+    });
+    for (const rival of rivals) keys.set(rival, listSpecificSegments(rival.path));
     const clusters = [...groupBy(rootFolders, toKey)];
     const byLastSegment = groupBy(clusters, ([key]) => getBaseName(key));
     for (const [key, members] of clusters) {

@@ -64,13 +64,13 @@ test('a price that is left out is the default in dollars, and nothing in another
   expect(costIn(deployment(2, SIZE), { [CONFIG]: 'prices: { currency: CHF, cpu: 10 }' }).max).toBe(10);
 });
 
-test('costs in two currencies have no total', () => {
+test('each environment has its cost in its own currency', () => {
   const files = {
     [`a/${CONFIG}`]: PRICES[CONFIG],
     'a/web.yaml': deployment(2, SIZE),
     'b/web.yaml': deployment(2, SIZE),
   };
-  expect(reportOf(new Fixture(files))).toMatch(/€14\n.*\$29\nTotal.*unknown\n/);
+  expect(reportOf(new Fixture(files))).toMatch(/€14\n.*\$29\n\nCost is/);
 });
 
 test('a price must be a number, and a currency a code', () => {

@@ -8,7 +8,7 @@ import type { SourceFile } from '../../manifest/source-file';
 import { findObjectAt } from '../../render/trace';
 import type { Finding } from '../../rules/rule';
 import { getNode, type Span } from '../../syntax/tree';
-import { describeTarget, type TargetBinding } from '../../targets/target-object';
+import { describeTarget, type NotDeployedReason, type TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { applyLinterExemptions, findSuppressingAnnotations } from '../suppressions/directives';
 import { areAllActive, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
@@ -28,6 +28,8 @@ export interface LocatedFinding extends RuleFinding {
   readonly target?: string | undefined;
   /** The tags and commits from which that target deploys the object. */
   readonly pins?: TargetBinding['pins'];
+  /** Why that target is no environment, if it is none. */
+  readonly notDeployed: NotDeployedReason | undefined;
   /** The finding is in the unrendered text of a file that a kustomization lists, so an overlay may change the value. */
   readonly beforeOverlays: boolean;
 }
@@ -121,6 +123,7 @@ function attachLocation(
     about,
     target,
     pins: details.pins,
+    notDeployed: details.notDeployed ?? subject?.targetObject.binding.target.notDeployed,
   };
 }
 
@@ -172,7 +175,8 @@ function* traceFindings(context: AnalysisContext, { renderable, output }: Render
       if (!location) continue;
       const about = location.exact ? undefined : findObjectAt(manifest, found.finding.origin.path);
       const target = binding && describeTarget(binding.target);
-      located.push(attachLocation(found, location, { rendered: true, about, target, pins: binding?.pins }));
+      const [pins, notDeployed] = [binding?.pins, binding?.target.notDeployed];
+      located.push(attachLocation(found, location, { rendered: true, about, target, pins, notDeployed }));
     }
   }
   return {

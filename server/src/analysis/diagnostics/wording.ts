@@ -29,8 +29,7 @@ function omitUndeployed(alike: readonly LocatedFinding[]): readonly LocatedFindi
 }
 
 /** Whether a finding is about something that reaches no cluster. An unreached or a pinned target may reach one. */
-export function isOnlyChecked({ subject }: LocatedFinding): boolean {
-  const notDeployed = subject?.targetObject.binding.target.notDeployed;
+export function isOnlyChecked({ notDeployed }: LocatedFinding): boolean {
   return notDeployed !== undefined && notDeployed !== 'unreached' && notDeployed !== 'pinned';
 }
 

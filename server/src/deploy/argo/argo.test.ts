@@ -99,7 +99,7 @@ describe('an Application', () => {
   });
 
   test.each([
-    [`server: 'https://kubernetes.default.svc'`, 'argo'],
+    [`server: 'https://kubernetes.default.svc'`, 'team/deploy'],
     [`server: 'https://eu.example.com:6443/'`, 'eu.example.com'],
     [`name: eu, server: 'https://us.example.com'`, 'eu'],
   ])('names the environment for { %s }', (destination, environment) => {

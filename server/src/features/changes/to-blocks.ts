@@ -24,6 +24,7 @@ import { buildList, line, strong, words, type Block, type Line } from '../markup
 import { summarizeNotCounted } from '../not-counted';
 import { describePinChanges } from '../pins';
 import { buildFigures } from '../report/cells';
+import { describeNotDeployed } from '../report/not-deployed';
 import type { Figures } from '../report/view';
 import { isOver, listAllNotCompared, listNamespacesByImportance } from './headline';
 import { describeNotCompared } from './not-compared-lines';
@@ -65,7 +66,8 @@ export function buildClosingNotes(model: ChangeModel, { baseline, where, nameOfF
 }
 
 export function formatNamespaceTitle({ target, namespace }: NamespaceChange): string {
-  return namespace === undefined ? target.title : `${target.title}, namespace ${namespace}`;
+  const title = target.notDeployed ? `${target.title} (${describeNotDeployed(target.notDeployed)})` : target.title;
+  return namespace === undefined ? title : `${title}, namespace ${namespace}`;
 }
 
 export function describeFinding({ status, diagnostic }: FindingChange, presentation: Presentation): Line {

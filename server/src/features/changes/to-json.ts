@@ -28,6 +28,7 @@ export function changesToJson(model: ChangeModel, { nameOfFile, describe }: Json
   const identify = (change: NamespaceChange | undefined): object => ({
     environment: change?.target.label ?? null,
     namespace: change?.namespace ?? null,
+    ...(change && { deployed: !change.target.notDeployed }),
   });
   const locate = (location: Location | undefined): object => locationToJson(location, nameOfFile);
   const listFindings = (isCured: boolean): object[] =>

@@ -85,7 +85,7 @@ test('gives no percentage of nothing, and no priority for a class that is not in
 
 const textsOf = (figures) => Object.values(figures).map(({ text }) => text);
 
-test('the overview has a row for each environment and namespace, and their sum', () => {
+test('the overview has a row for each environment and namespace, and no total across environments', () => {
   const { overview } = reportOf(
     new Fixture({
       'prod/kustomization.yaml': 'resources: [all.yaml]',
@@ -105,7 +105,7 @@ test('the overview has a row for each environment and namespace, and their sum',
     ['pay', '2', '500m', 'none', '512Mi', '512Mi', '$13', undefined],
     ['shop', '3', '3', '3', '3Gi', '3Gi', '$79', 'requests.cpu 150%', '1 pod refused'],
   ]);
-  expect(textsOf(overview.total)).toEqual(['6', '3.6', 'none', '4Gi', '4Gi', '$95']);
+  expect(overview.total).toBeUndefined();
   expect(overview.verdict).toMatchObject({
     summary: '3 workloads in 2 environments.',
     answer: 'Some of it will not run in prod.',
