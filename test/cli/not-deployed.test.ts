@@ -20,7 +20,11 @@ test('the report keeps an example in the JSON, and out of the text', () => {
     { environment: 'examples', deployed: false },
     { environment: 'k8s', deployed: true },
   ];
-  expect({ environments, workloads, namespaces }).toMatchObject({ environments: expected, workloads: expected, namespaces: expected });
+  expect({ environments, workloads, namespaces }).toMatchObject({
+    environments: expected,
+    workloads: expected,
+    namespaces: expected,
+  });
   const { stdout } = cli(root, ['report']);
   expect(stdout).toMatch(/^2 pods request 2 CPU/);
   expect(stdout).toContain('Checked, but in no total: examples and test fixtures (1).');
@@ -29,7 +33,11 @@ test('the report keeps an example in the JSON, and out of the text', () => {
 });
 
 test("a whole check has an example's errors, and its advice only on request", () => {
-  const root = folderWith({ 'k8s/web.yaml': web(2), 'examples/demo.yaml': UNSIZED, 'examples/bad.yaml': web(1, '2Gi') });
+  const root = folderWith({
+    'k8s/web.yaml': web(2),
+    'examples/demo.yaml': UNSIZED,
+    'examples/bad.yaml': web(1, '2Gi'),
+  });
   expect(listFindings(root)).toEqual(['examples/bad.yaml request-exceeds-limit']);
   expect(cli(root, ['check']).stderr).toContain('Left out 2 pieces of advice');
   expect(listFindings(root, 'examples')).toContain('examples/demo.yaml missing-request');
@@ -37,7 +45,9 @@ test("a whole check has an example's errors, and its advice only on request", ()
 });
 
 test('a whole check keeps the advice on what may be deployed by hand, and in a workspace of only examples', () => {
-  expect(listFindings(folderWith({ ...FLUX, 'manual/demo.yaml': UNSIZED }))).toContain('manual/demo.yaml missing-request');
+  expect(listFindings(folderWith({ ...FLUX, 'manual/demo.yaml': UNSIZED }))).toContain(
+    'manual/demo.yaml missing-request',
+  );
   expect(listFindings(folderWith({ 'examples/demo.yaml': UNSIZED }))).toContain('examples/demo.yaml missing-request');
 });
 
@@ -58,7 +68,7 @@ test('diff gives no amounts for what is not deployed, and still judges it', () =
 
 test('a workload that moves into the examples leaves its environment', () => {
   const before = { 'k8s/web.yaml': web(2), 'k8s/demo.yaml': UNSIZED };
-  const { summary } = runDiff(edit(repositoryWith(before), { 'k8s/web.yaml': null, 'examples/web.yaml': web(2) }));
+  const { summary } = runDiff(edit(repositoryWith(before), { 'k8s/web.yaml': undefined, 'examples/web.yaml': web(2) }));
   expect(summary).toMatch(/^k8s requests 2Gi less memory and 2 less CPU/);
 });
 
@@ -69,5 +79,5 @@ test.each([
 ])('moving the deployers from %s to %s changes nothing', (from, to) => {
   const sync = fluxKustomization('./apps');
   const root = repositoryWith({ [`${from}/sync.yaml`]: sync, 'apps/web.yaml': web(2) });
-  expect(runDiff(edit(root, { [`${from}/sync.yaml`]: null, [`${to}/sync.yaml`]: sync }))).toMatchObject(NO_CHANGE);
+  expect(runDiff(edit(root, { [`${from}/sync.yaml`]: undefined, [`${to}/sync.yaml`]: sync }))).toMatchObject(NO_CHANGE);
 });

@@ -13,8 +13,10 @@ const argo = (name, destination = 'name: in-cluster') =>
     `${name}@argocd`,
     `spec: { destination: { ${destination} }, source: { repoURL: '${REPOSITORY}', path: ${name} } }`,
   );
-const listNames = (fixture) => describePlan(fixture.render()).files.map(({ file, environment }) => `${file} ${environment}`);
-const namesOf = (files) => [...new Set(listNames(createCheckout({ ...WORKLOADS, ...files })).map((line) => line.split(' ')[1]))].sort();
+const listNames = (fixture) =>
+  describePlan(fixture.render()).files.map(({ file, environment }) => `${file} ${environment}`);
+const namesOf = (files) =>
+  [...new Set(listNames(createCheckout({ ...WORKLOADS, ...files })).map((line) => line.split(' ')[1]))].sort();
 
 test.each([
   ['clusters/prod', 'prod'],
@@ -45,6 +47,7 @@ test.each([
   ['apps/dev-portal', 'bootstrap', ['team/deploy']],
   ['argocd/prod', 'argocd/staging', ['prod', 'staging']],
   ['clusters/alpha/apps', 'clusters/beta/apps', ['alpha', 'beta']],
+  ['sets/development', 'sets/development-operator', ['development', 'development-operator']],
   ['eu/prod', 'us/prod', ['eu/prod', 'us/prod']],
 ])('different in-cluster Applications in %s and %s go to %j', (left, right, names) => {
   expect(namesOf({ [`${left}/app.yaml`]: argo('web'), [`${right}/app.yaml`]: argo('api') })).toEqual(names);

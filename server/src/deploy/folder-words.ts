@@ -7,6 +7,8 @@ const STAGES = [
   /^(?:dev|development)$/,
   /^(?:test|qa|uat)$/,
 ];
+/** These stages are hardly ever part of an application's name, unlike `dev`, `live` or `test`. */
+const UNMISTAKABLE_STAGE = /^(?:prod|production|prd|preprod|nonprod|staging|stg|development)$/;
 /** Other words that tell clusters apart, such as regions. */
 const PLACE =
   /^(?:eu|us|uk|ap|emea|apac|asia|europe|(?:north|south)?(?:east|west)|north|south|central|blue|green|mgmt|management|hub|lab|sandbox|edge|local|testing|preview|integration)$/;
@@ -38,10 +40,11 @@ export function isGeneralName(name: string, parent = ''): boolean {
   return listWords(name).every((word) => GENERAL.test(word) || (!isInClusters && MOSTLY_GENERAL.test(word)));
 }
 
-/** Whether a name consists of stages and places, as `prod-eu-1` does and `dev-portal` does not. */
+/** Whether a name is that of a stage or a place, as `prod-eu-1` and `shop-staging` are and `dev-portal` is not. */
 export function isClusterName(name: string): boolean {
   const words = listWords(name, /[^a-z]+/).filter((word) => !isGeneralName(word));
-  return words.length > 0 && words.every((word) => PLACE.test(word) || listStages(word).length > 0);
+  const isStageOrPlace = (word: string): boolean => PLACE.test(word) || listStages(word).length > 0;
+  return words.some((word) => UNMISTAKABLE_STAGE.test(word)) || (words.length > 0 && words.every(isStageOrPlace));
 }
 
 export function holdsClusters(name: string): boolean {

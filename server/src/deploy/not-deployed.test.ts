@@ -24,7 +24,9 @@ const application = (path) =>
 const modelOf = (fixture) => finish(fixture.analysis.getWorkspaceReport());
 /** Returns the number of pods of each environment, and the reason for everything else. */
 const describeTargets = (fixture) =>
-  Object.fromEntries(modelOf(fixture).environments.map(({ target, pods }) => [target.label, target.notDeployed ?? pods.count]));
+  Object.fromEntries(
+    modelOf(fixture).environments.map(({ target, pods }) => [target.label, target.notDeployed ?? pods.count]),
+  );
 const targetsOf = (files) => describeTargets(createCheckout(files).render());
 
 test.each(['examples', 'config/samples', 'pkg/testdata', 'test/e2e', 'tests', 'docs', 'hack/test-fixtures'])(
@@ -64,11 +66,18 @@ test('a base that nothing includes is an environment only if it is alone', () =>
 });
 
 test('what deployers do not reach is no environment, and the overview names it and claims no completeness', () => {
-  const fixture = createCheckout({ ...FLUX, ...overlay('old'), 'manual/db.yaml': web(1, 'db@shop'), ...CHART }).render();
+  const fixture = createCheckout({
+    ...FLUX,
+    ...overlay('old'),
+    'manual/db.yaml': web(1, 'db@shop'),
+    ...CHART,
+  }).render();
   expect(describeTargets(fixture)).toEqual({ prod: 2, old: 'unreached', manual: 'unreached', web: 'unreached' });
   const { overview } = fixture.report();
   expect(overview.environments.map(({ name }) => name)).toEqual(['prod']);
-  expect(overview.notDeployed).toContain('No known deployer reaches 3 targets, which are in no total: manual, old and web.');
+  expect(overview.notDeployed).toContain(
+    'No known deployer reaches 3 targets, which are in no total: manual, old and web.',
+  );
   expect(overview.verdict.summary).toMatch(/^At least 2 pods/);
   expect(fixture.hints('manual/db.yaml')[0]).toContain('no known deployer: ');
   const offered = fixture.analysis.listEnvironments(ROOT).filter(({ isOffered }) => isOffered);
@@ -78,24 +87,38 @@ test('what deployers do not reach is no environment, and the overview names it a
 test('a deployer of only remote charts, or one target in the config, says nothing about the rest', () => {
   expect(targetsOf({ 'flux/cache.yaml': helmRelease('chart: cache'), ...overlay('prod') })).toMatchObject({ prod: 2 });
   const config = 'targets: [{ name: live, paths: [prod] }]';
-  expect(targetsOf({ '.kube-headroom.yaml': config, ...overlay('prod'), ...overlay('dev') })).toEqual({ live: 2, dev: 2 });
+  expect(targetsOf({ '.kube-headroom.yaml': config, ...overlay('prod'), ...overlay('dev') })).toEqual({
+    live: 2,
+    dev: 2,
+  });
 });
 
 test('a deployer that its parent no longer lists makes no environment, and nor does what it deploys', () => {
   const files = { ...FLUX, 'apps/mail/ks.yaml': fluxKustomization('./mail', { name: 'mail' }), ...overlay('mail') };
   expect(targetsOf(files)).toEqual({ prod: 2, 'apps/mail': 'unreached' });
-  expect(targetsOf({ ...FLUX, 'releases/cache.yaml': helmRelease('chart: cache') })).toEqual({ prod: 2, releases: 'unreached' });
+  expect(targetsOf({ ...FLUX, 'releases/cache.yaml': helmRelease('chart: cache') })).toEqual({
+    prod: 2,
+    releases: 'unreached',
+  });
 });
 
 test('a deployer in the examples neither joins a real cluster nor takes over what it refers to', () => {
   const real = { 'argocd/web.yaml': application('apps'), ...overlay('apps') };
-  expect(targetsOf({ ...real, 'examples/web.yaml': application('apps') })).toEqual({ prod: 2, 'examples/prod': 'example' });
-  expect(targetsOf({ ...CHART, 'examples/web.yaml': application('web') })).toEqual({ web: 1, 'examples/prod': 'example' });
+  expect(targetsOf({ ...real, 'examples/web.yaml': application('apps') })).toEqual({
+    prod: 2,
+    'examples/prod': 'example',
+  });
+  expect(targetsOf({ ...CHART, 'examples/web.yaml': application('web') })).toEqual({
+    web: 1,
+    'examples/prod': 'example',
+  });
   expect(targetsOf({ 'k8s/web.yaml': web(), 'examples/web.yaml': application('k8s') })).toEqual({ k8s: 2 });
 });
 
 test('an example that a real deployer deploys is deployed', () => {
-  expect(targetsOf({ 'argocd/web.yaml': application('examples/web'), ...overlay('examples/web') })).toEqual({ prod: 2 });
+  expect(targetsOf({ 'argocd/web.yaml': application('examples/web'), ...overlay('examples/web') })).toEqual({
+    prod: 2,
+  });
 });
 
 test("an example uses none of a real quota, and an example's quota governs nothing real", () => {
@@ -114,14 +137,20 @@ test.each([
   ['environments: [{ name: examples/a }, { name: old }]', { prod: 2, 'examples/a': 2, old: 2 }],
   ['environments: [{ name: ., context: east }]', { prod: 2, 'examples/a': 'example', old: 'unreached' }],
   ['paths: [{ match: old/**, context: east }]', { prod: 2, 'examples/a': 'example', old: 2 }],
-  ['environments: [{ name: prod, deployed: false }]', { prod: 'configured', 'examples/a': 'example', old: 'unreached' }],
+  [
+    'environments: [{ name: prod, deployed: false }]',
+    { prod: 'configured', 'examples/a': 'example', old: 'unreached' },
+  ],
 ])('the config has the last word: %s', (config, expected) => {
   const files = { ...FLUX, 'examples/a/web.yaml': web(), ...overlay('old'), '.kube-headroom.yaml': config };
   expect(targetsOf(files)).toEqual(expected);
 });
 
 test("a hint on a chart's default describes the environments that it reaches, or says that there are none", () => {
-  const hintWith = (values) => createCheckout({ ...CHART, 'web/values-prod.yaml': values }).render().hints('web/values.yaml')[0];
+  const hintWith = (values) =>
+    createCheckout({ ...CHART, 'web/values-prod.yaml': values })
+      .render()
+      .hints('web/values.yaml')[0];
   expect(hintWith('image: web')).toContain('prod: 1 pod');
   expect(hintWith('replicas: 5')).not.toContain('environments');
 });

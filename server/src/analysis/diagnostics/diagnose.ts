@@ -18,7 +18,7 @@ import { areAllActive, listActiveRenders, type Workspace } from '../workspace/wo
 import { getFieldSpan, listAnnotatedRules, listLocatedFindings, type LocatedFinding } from './located-findings';
 import { describePinnedPlace, findSourceLocation, toFileLocation } from './locations';
 import { listNotices } from './notices';
-import { clipMessage, formatMessage, formatTargetSuffix } from './wording';
+import { clipMessage, formatMessage, formatTargetSuffix, isOnlyChecked } from './wording';
 
 type Findings = readonly LocatedFinding[];
 
@@ -153,6 +153,7 @@ function toDiagnostics(context: AnalysisContext, findings: Findings, level: Seve
       message: clipMessage(formatMessage(located)) + formatTargetSuffix(located, alike),
       related: locateRelated(context, located),
       rendered: located.rendered,
+      isAdviceOnUndeployed: alike.every((found) => isAdviceOnUndeployed(context, found)),
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
       assumption: located.finding.assumption,
       located,
@@ -161,6 +162,14 @@ function toDiagnostics(context: AnalysisContext, findings: Findings, level: Seve
       aliasFindings,
     };
   });
+}
+
+function isAdviceOnUndeployed({ workspace: { layout } }: AnalysisContext, found: LocatedFinding): boolean {
+  const { rule, finding, location, beforeOverlays, notDeployed } = found;
+  if (!isOnlyChecked(found) || !(rule.advisesValue ?? finding.isAdvice ?? rule.severity === 'information'))
+    return false;
+  // A base stands in for its overlays until they are rendered.
+  return !(beforeOverlays && notDeployed === 'base' && layout.listRendersWithSource(location.source.path).length > 0);
 }
 
 /** Groups the findings that would read the same. Each group is shown once, with the names of all its targets. */
