@@ -20,7 +20,7 @@ import { findRendererByEntryFile } from '../render/renderers';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { FindingPlace, Level, Rule } from '../rules/rule';
 import { getNode } from '../syntax/tree';
-import type { Target, TargetObject } from '../targets/target-object';
+import { preferDeployed, type Target, type TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/recommendation';
 import { countSizes, listSizeStates } from './accounting/size-states';
 import { createTargetEntry, listAssumptions, type Assumption, type NewTarget } from './assumptions';
@@ -253,10 +253,11 @@ export class Analysis {
   }
 
   /** Returns the uses of a quota in a file: as each target renders the quota, or else as it is written. */
-  listQuotaUses(quota: ResourceQuota): Task<QuotaUse[]> {
-    return flatMapTask(this.listSubjects(quota), ({ targetObject }) =>
+  *listQuotaUses(quota: ResourceQuota): Task<QuotaUse[]> {
+    const uses = yield* flatMapTask(this.listSubjects(quota), ({ targetObject }) =>
       listRelevantQuotaUses(this.context, targetObject),
     );
+    return preferDeployed(uses, ({ target }) => target);
   }
 
   /** Returns where a field is written. A rendered field is traced to its source. */

@@ -112,7 +112,12 @@ export class Capacity {
     for (const group of [quotaGroup, ...otherGroups]) {
       const namespace = yield* this.getGroupQuotaTotals(this.withPolicy(group));
       if (namespace.isGovernedBy(quota.object))
-        uses.push({ quota, target: group.target, namespace, totals: namespace.under(quota.object) });
+        uses.push({
+          quota,
+          target: group === quotaGroup ? quota.binding.target : group.target,
+          namespace,
+          totals: namespace.under(quota.object),
+        });
     }
     return uses;
   }

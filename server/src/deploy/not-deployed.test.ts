@@ -4,6 +4,7 @@ import { Fixture, ROOT } from '../../../test/support/fixture';
 import { deployment, object, quota } from '../../../test/support/manifests';
 import { chartIn, createCheckout, REPOSITORY } from '../../../test/support/plans';
 import { finish } from '../base/task';
+import { buildEditorReport } from '../features/report/report';
 
 const SIZE = 'requests: { cpu: 1, memory: 1Gi }, limits: { memory: 1Gi }';
 const web = (replicas = 2, name = 'web@shop') => deployment(replicas, SIZE, { name });
@@ -27,6 +28,7 @@ const describeTargets = (fixture) =>
   Object.fromEntries(
     modelOf(fixture).environments.map(({ target, pods }) => [target.label, target.notDeployed ?? pods.count]),
   );
+const overviewOf = (fixture) => finish(buildEditorReport(fixture.analysis)).overview;
 const targetsOf = (files) => describeTargets(createCheckout(files).render());
 
 test.each(['examples', 'config/samples', 'pkg/testdata', 'test/e2e', 'tests', 'docs', 'hack/test-fixtures'])(
@@ -73,7 +75,7 @@ test('what deployers do not reach is no environment, and the overview names it a
     ...CHART,
   }).render();
   expect(describeTargets(fixture)).toEqual({ prod: 2, old: 'unreached', manual: 'unreached', web: 'unreached' });
-  const { overview } = fixture.report();
+  const overview = overviewOf(fixture);
   expect(overview.environments.map(({ name }) => name)).toEqual(['prod']);
   expect(overview.notDeployed).toContain(
     'No known deployer reaches 3 targets, which are in no total: manual, old and web.',
@@ -126,7 +128,7 @@ test("an example uses none of a real quota, and an example's quota governs nothi
   const withRealQuota = new Fixture({ ...files, 'k8s/quota.yaml': quota('requests.cpu: 4', { name: 'team@shop' }) });
   const real = modelOf(withRealQuota).quotas.find(({ target }) => !target.notDeployed);
   expect(real.lines[0].steady.total.nanos).toBe(2_000_000_000n);
-  expect(withRealQuota.hints('k8s/quota.yaml').join()).toContain('50%');
+  expect(withRealQuota.hints('k8s/quota.yaml').join()).toContain('2 of 4 used');
   const withExampleQuota = new Fixture({ ...files, 'examples/quota.yaml': quota('pods: 1', { name: 'team@shop' }) });
   expect(withExampleQuota.diagnostics('k8s/web.yaml')).toEqual([]);
   expect(withExampleQuota.message('quota-exceeded', 'examples/big.yaml')).toContain('Only 1 of 3');
@@ -157,7 +159,7 @@ test("a hint on a chart's default describes the environments that it reaches, or
 
 test('a workspace of only examples lists and offers them', () => {
   const fixture = new Fixture({ 'examples/a/web.yaml': web(), 'examples/b/web.yaml': web() });
-  expect(fixture.report().overview.environments.map(({ name, notDeployed }) => `${name}: ${notDeployed}`)).toEqual([
+  expect(overviewOf(fixture).environments.map(({ name, notDeployed }) => `${name}: ${notDeployed}`)).toEqual([
     'examples/a: example or test fixture',
     'examples/b: example or test fixture',
   ]);

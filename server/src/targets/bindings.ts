@@ -200,7 +200,6 @@ export function areSameBindings(left: readonly TargetBinding[], right: readonly 
   const isSame = (binding: TargetBinding, counterpart: TargetBinding | undefined): boolean =>
     counterpart !== undefined &&
     isSameTarget(binding.target, counterpart.target) &&
-    binding.target.notDeployed === counterpart.target.notDeployed &&
     binding.forcedNamespace === counterpart.forcedNamespace &&
     binding.defaultNamespace === counterpart.defaultNamespace &&
     binding.guessedNamespace === counterpart.guessedNamespace &&

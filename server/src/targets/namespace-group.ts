@@ -46,7 +46,8 @@ export function updateGroup(
 ): NamespaceGroup | undefined {
   const noLists: ObjectLists = PersistentMap.empty();
   const definitions = updateLists(group?.definitions ?? noLists, changes, ({ nameKey }) => [nameKey]);
-  const newTarget = changes.added[0]?.binding.target;
+  const [added] = changes.added;
+  const newTarget = added && toSharedTarget(added.binding.target);
   // The group keeps its target object while that is unchanged, so that memoised results stay valid.
   const target = group && (!newTarget || isSameTarget(group.target, newTarget)) ? group.target : newTarget;
   if (!target || definitions.size === 0) return undefined;
@@ -67,6 +68,12 @@ export function updateGroup(
       removed: changes.removed.filter(isLabelledNamespace),
     }),
   };
+}
+
+/** The plain files of one group may differ in whether they are deployed, unless they are all examples. */
+function toSharedTarget(target: Target): Target {
+  const isMixed = target.kind === 'plain' && target.notDeployed !== undefined && target.notDeployed !== 'example';
+  return isMixed ? { ...target, notDeployed: undefined } : target;
 }
 
 /** Returns the name keys of the objects that changed, and of those linked to a changed object by a reference. */

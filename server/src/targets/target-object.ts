@@ -122,7 +122,8 @@ export function isOfType<K extends KubernetesObject['type']>(
 
 export function isSameTarget(left: Target, right: Target): boolean {
   const isSameProject = left.project.grouping === right.project.grouping;
-  return left.id === right.id && isSameProject && isDeepEqual(left.snapshot, right.snapshot);
+  const isSameRole = left.id === right.id && left.notDeployed === right.notDeployed;
+  return isSameRole && isSameProject && isDeepEqual(left.snapshot, right.snapshot);
 }
 
 /** An object may be defined in several files. Drops each definition that means the same as an earlier one. */

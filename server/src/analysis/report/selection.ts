@@ -14,6 +14,7 @@ import {
   describeFolder,
   dropReplacedDefinitions,
   isOfType,
+  preferDeployed,
   type Target,
   type TargetObject,
 } from '../../targets/target-object';
@@ -73,7 +74,7 @@ export function* selectWorkloads(
   const [workloads, claims] = [listByType('workload'), listByType('claim')];
   const quotas = uses.map(({ use, folder }) => ({
     use,
-    listedUnder: headings.add(isInOwnPlainTarget(use) ? use.quota.binding.target : use.target, folder),
+    listedUnder: headings.add(findHeadingTarget(use), folder),
   }));
   const parentFolders = [...sharedFolders.values()];
   const gapSubjects = new Map(
@@ -87,6 +88,18 @@ export function* selectWorkloads(
 
 function isInOwnPlainTarget({ target, quota }: QuotaUse): boolean {
   return target.kind === 'plain' && target.id === quota.binding.target.id;
+}
+
+/** Plain files differ in whether they are deployed, so a quota's use is listed with its consumers among them. */
+function findHeadingTarget({ target, totals }: QuotaUse): Target {
+  if (target.kind !== 'plain') return target;
+  const consumers = totals.counted().filter(({ targetObject }) => !isOfType(targetObject, 'quota'));
+  return (
+    preferDeployed(
+      consumers.map(({ targetObject }) => targetObject.binding.target),
+      (own) => own,
+    )[0] ?? target
+  );
 }
 
 function* listSubjects(context: AnalysisContext, objects: readonly TargetObject[]): Task<Subject[]> {
