@@ -128,13 +128,9 @@ test.each([
   ],
 ])('a finding and its fix are in %s', (_, files) => expectFoundAndFixed(files));
 
-test('a size that a templatePatch writes itself is reported there, and is not fixed in an element that has the same value', () => {
-  const root = repositoryWith(set(LIST, patch('valuesObject: { resources: { requests: { memory: 1Gi } } }')), REPO);
-  const before = readFileSync(join(root, 'argo/set.yaml'), 'utf8');
-  const line = before.split('\n').findIndex((text) => text.includes('templatePatch')) + 1;
-  expect(runCheck(root).findings).toEqual([`argo/set.yaml:${line} error request-exceeds-limit`]);
-  runCheck(root, ['--fix', '--unsafe']);
-  expect(readFileSync(join(root, 'argo/set.yaml'), 'utf8')).toBe(before);
+test('a size that a templatePatch writes itself is fixed there, and not in an element that has the same value', () => {
+  const values = `valuesObject: { resources: { requests: { memory: 1Gi } } }${HERE}`;
+  expectFoundAndFixed(set(LIST.replace(HERE, ''), patch(values)));
 });
 
 test('diff shows a change that goes through a template, and one to the labels of a cluster', () => {

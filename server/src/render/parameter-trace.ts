@@ -1,6 +1,6 @@
 // Leads from a field of a deployer's template to the variable or the parameter that supplies its value.
 import { startsWith } from '../base/collections';
-import type { FieldPath, Origin } from '../kubernetes/objects/origin';
+import { childOrigin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
 import { getScalarText } from '../syntax/tree';
 import type { Address, AddressLookup } from './address';
 import { findLoneVariable, type Deployment, type Variables } from './deployment';
@@ -16,7 +16,7 @@ export function createVariableTracer(
   const { by, parameters = {}, substitution, templatePatch } = deployment ?? {};
   const variables = { ...parameters, ...substitution?.variables };
   if (Object.keys(variables).length === 0) return (trace) => trace;
-  const deployer = by && resolveAddress(by.address)?.document;
+  const deployer = by && resolveAddress(by.address);
   return (trace, rendered) => {
     const { document, path } = trace.origin;
     const value = rendered && getScalarText(findNode(rendered));
@@ -24,9 +24,12 @@ export function createVariableTracer(
       const origin = address && resolveAddress(address);
       return origin && { ...trace, origin, layer: -1, places: [origin, ...trace.places] };
     };
-    const isInTemplate = document === deployer && deployment?.parameters !== undefined;
+    const isInTemplate = document === deployer?.document && deployment?.parameters !== undefined;
     if (isInTemplate && templatePatch?.paths.some((patched) => startsWith(path, patched))) {
       const patch = resolveAddress(templatePatch.address);
+      const written = patch && childOrigin(patch, ...path.slice(deployer?.path.length));
+      if (written && value !== undefined && getScalarText(findNode(written)) === value)
+        return { ...trace, origin: written, places: [written, ...trace.places] };
       const source = findByValue(parameters, value, path, templatePatch.text);
       return moveTo(source) ?? inexactTrace(patch ?? trace.origin, { places: trace.places });
     }
