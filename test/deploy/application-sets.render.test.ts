@@ -15,7 +15,7 @@ import {
   withBomAndCrlf,
   withSpec,
 } from '../support/gitops';
-import { cli, folderWith, runCheck, writeFiles } from '../support/on-disk';
+import { cli, folderWith, runCheck, startLanguageServer, writeFiles } from '../support/on-disk';
 import { findProgram, requireProgram } from '../support/programs.mjs';
 
 beforeAll(() => {
@@ -131,6 +131,23 @@ test.each([
 test('a size that a templatePatch writes itself is fixed there, and not in an element that has the same value', () => {
   const values = `valuesObject: { resources: { requests: { memory: 1Gi } } }${HERE}`;
   expectFoundAndFixed(set(LIST.replace(HERE, ''), patch(values)));
+});
+
+test('the editor evaluates a template again for an unsaved element', async () => {
+  const files = set(LIST.replace('1Gi', '128Mi'), memory('{{ .resources.requests.memory | default "32Mi" }}'));
+  const server = await startLanguageServer(repositoryWith(files, REPO));
+  const [uri, text] = [server.uri('argo/set.yaml'), files['argo/set.yaml']];
+  const listErrors = async (edited) => {
+    const findErrors = (diagnostics) => diagnostics.filter(({ code }) => code === 'request-exceeds-limit');
+    const published = server.nextDiagnostics(uri, (diagnostics) =>
+      findErrors(diagnostics).some(({ message }) => message.includes(edited)),
+    );
+    await server[edited === '1Gi' ? 'open' : 'change'](uri, text.replace('128Mi', edited));
+    return findErrors(await published).map(({ range }) => range.start.line);
+  };
+  const line = text.split('\n').findIndex((content) => content.includes('128Mi'));
+  expect(await listErrors('1Gi')).toEqual([line]);
+  expect(await listErrors('2Gi')).toEqual([line]);
 });
 
 test('diff shows a change that goes through a template, and one to the labels of a cluster', () => {

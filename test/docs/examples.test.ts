@@ -14,8 +14,9 @@ import { EXAMPLES, isInWorkedFolder, isWorkedDiff, PAGES } from '../support/docs
 import { failOnError, Fixture } from '../support/fixture';
 import { cloneRepository, commit, git, repositoryWith } from '../support/git';
 import { runAction, serveGithub } from '../support/github';
-import { deployment, pod } from '../support/manifests';
+import { deployment, object, pod } from '../support/manifests';
 import { CLI, cli, folderWith, pathWith, startLanguageServer } from '../support/on-disk';
+import { planFiles, REPOSITORY } from '../support/plans';
 import { measuredWorkspace, USAGE, usageFile } from '../support/usage';
 
 const { scripts, contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -29,6 +30,14 @@ function branchWithError() {
 }
 
 const YAML_RUNNERS = {
+  '# .kube-headroom.yaml\nenvironments:\n  - name: east': (code) => {
+    const source = `{ repoURL: '${REPOSITORY}', path: '{{metadata.annotations.region}}' }`;
+    const template = `{ metadata: { name: web }, spec: { destination: { server: '{{server}}' }, source: ${source} } }`;
+    const spec = `spec: { generators: [{ clusters: { selector: { matchLabels: { env: prod } } } }], template: ${template} }`;
+    const set = object('argoproj.io/v1alpha1', 'ApplicationSet', 'web', spec);
+    const { files } = planFiles({ '.kube-headroom.yaml': code, 'set.yaml': set, 'us-east/web.yaml': pod('') });
+    expect(files).toMatchObject([{ file: 'us-east/web.yaml', environment: 'east' }]);
+  },
   '# .kube-headroom.yaml': (code) => {
     const named = ['vendor/a.generated.yaml', 'envs/prod/values.yaml', 'platform/prod/a.yaml', 'third-party/a.yaml'];
     const inEast = { [USAGE]: usageFile({}, { context: 'east' }), 'charts/shop/values-prod.yaml': '' };

@@ -151,6 +151,7 @@ function* findUnknownEnvironments(context: AnalysisContext, config: Config, root
   const configured = grouping.targets.filter(holdsFiles).map(({ environment }) => environment);
   const named = new Set([...configured, ...environments.flatMap(({ name, kind }) => (kind === 'named' ? name : []))]);
   const allNames = new Set([...configured, ...environments.map(({ name }) => name)]);
+  const { hasDeployers } = context.workspace.layout.plan;
   const offered = environments.flatMap(({ name, isOffered }) => (isOffered ? name : []));
   for (const { kind, value, span } of references) {
     const environment = kind === 'name' ? withoutFiles.find(({ name }) => name === value)?.environment : undefined;
@@ -159,6 +160,8 @@ function* findUnknownEnvironments(context: AnalysisContext, config: Config, root
       const message = `No environment is named ${environment}, so this context applies to nothing. ${advice} this target paths.`;
       yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'environment' && !allNames.has(normalizeEnvironmentName(value))) {
+      // A cluster that no generator selects yet is still a cluster.
+      if (grouping.environments.get(normalizeEnvironmentName(value))?.cluster && hasDeployers) continue;
       const advice = offered.length > 0 ? `Name one of ${joinBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
       const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
       yield { rule: rules.unmatchedPath, span, message };

@@ -136,6 +136,12 @@ describe('the cluster generator', () => {
     expect(planFiles({ ...files, [CONFIG]: 'environments: [{ name: a, labels: { env: dev } }]' }).gaps).toEqual([]);
   });
 
+  test('leaves the entry of a cluster that it does not select unmarked', () => {
+    const config = 'environments: [{ name: a, labels: { env: prod } }, { name: b, labels: { env: dev } }, { name: c }]';
+    const fixture = createCheckout({ ...OVERLAY, [CONFIG]: config, 'hub/set.yaml': set(selecting('env: prod')) });
+    expect(fixture.render().findings()).toEqual([`${CONFIG}:1 warning unmatched-path c`]);
+  });
+
   test('is run again when a label is typed', () => {
     const fixture = createCheckout({ ...OVERLAY, 'hub/set.yaml': set(selecting('env: dev')), 'fleet.yaml': FLEET });
     expect(describeResult(describePlan(fixture))).toEqual(['lab in lab']);
