@@ -324,16 +324,18 @@ test("an Application that moves into another cluster's folder is new there", () 
   expect(runDiff(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
 });
 
-test('a Helm before 3.16 is named as the reason why a chart with a schema is skipped, and fails the gate', () => {
+test('a Helm before 3.16 renders valid values, and is named as the reason why rejected values are not counted', () => {
   const helm = `case "$*" in *--skip-schema-validation*) echo 'Error: unknown flag: --skip-schema-validation' >&2; exit 1 ;; esac\nexec helm "$@"`;
   const env = { PATH: `${pathWith({ helm }).PATH}:${process.env.PATH}` };
   const root = changed(
-    { ...ARGO, 'chart/values.schema.json': '{}' },
+    { ...ARGO, 'chart/values.schema.json': '{ "properties": { "tag": { "type": "string" } } }' },
     { 'chart/values-prod.yaml': 'replicas: 2\ntag: v2\n' },
   );
+  expect(gate(root, [], { env })).toBe(0);
+  edit(root, { 'chart/values-prod.yaml': 'replicas: 2\ntag: 2\n' });
   const { stdout, stderr } = cli(root, ['check'], { env });
   expect(stdout + stderr).toMatch(/values\.schema\.json.*Helm 3\.16 or later.*upgrade/s);
-  expect(gate(root, [], { env })).toBe(2);
+  expect(gate(root, [], { env })).toBe(1);
 });
 
 test('a changed size fails the gate if a plugin of a build that is not counted may read its file', () => {

@@ -59,7 +59,6 @@ test.each([
   ['YAML', 'web.yaml', EVERY_FORM, PARAMETERS],
   ['CRLF', 'web.yaml', EVERY_FORM.replaceAll('\n', '\r\n'), PARAMETERS.replaceAll('\n', '\r\n')],
   ['JSON', 'web.json', toJson(EVERY_FORM), PARAMETERS],
-  ['a List', 'web.json', `{"apiVersion": "v1", "kind": "List", "items": [${toJson(EVERY_FORM)}]}`, PARAMETERS],
 ])('the objects are those of oc process: %s', (_, name, text, parameters) => {
   const files = { [name]: text, 'prod.env': parameters };
   const args = ['process', '--local', `--filename=${name}`, '--param-file=prod.env', '--output=json'];

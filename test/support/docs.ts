@@ -19,14 +19,15 @@ export const EXAMPLES = PAGES.flatMap((page) =>
   ),
 );
 
-/** The sections of targets.md that each describe an example folder, with the sections that hold its files. */
+/** The sections of the manual that each describe an example folder, with the sections that hold its files. */
 export const WORKED_FOLDERS = {
   Helm: ['Helm'],
   Kustomize: ['Kustomize'],
   'Argo CD': ['Helm', 'Argo CD'],
   Flux: ['Kustomize', 'Flux'],
+  'A Template': ['A Template'],
 };
 
-export const isInWorkedFolder = ({ page, heading }) => page === 'docs/targets.md' && heading in WORKED_FOLDERS;
+export const isInWorkedFolder = ({ page, heading }) => ['docs/targets.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
 
 export const isWorkedDiff = ({ code }) => code.startsWith('$ kube-headroom diff\n');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { check, Fixture } from '../../../test/support/fixture';
-import { withBomAndCrlf } from '../../../test/support/gitops';
+import { indented, withBomAndCrlf } from '../../../test/support/gitops';
 import { QUOTA_TEMPLATE, template } from '../../../test/support/openshift';
 
 const WEB = { 'openshift/web.yaml': template() };
@@ -75,6 +75,23 @@ describe('parameter files', () => {
     expect(listDeployed({ ...WEB, ...instances })).toEqual(['prod blue 3', 'prod green 2']);
     const regions = { 'openshift/eu-prod.env': 'COUNT=3\n', 'openshift/us-prod.env': 'COUNT=4\n' };
     expect(listDeployed({ ...WEB, ...regions })).toEqual(['eu-prod web 3', 'us-prod web 4']);
+  });
+
+  test('the files with one name go to one Template', () => {
+    const files = {
+      'app.dc.yaml': template('web', { PORT: '80' }),
+      'app.job.yaml': template('job'),
+      'app.dev.param': 'COUNT=1\n',
+      'app.prod.param': 'COUNT=5\nPORT=81\n',
+    };
+    expect(listDeployed(files)).toEqual(['. job 2', 'dev web 1', 'prod web 5']);
+  });
+
+  test('a Template in a List is processed too', () => {
+    const list = `apiVersion: v1\nkind: List\nitems:\n-\n${indented(template('a'))}-\n${indented(template('b'))}`;
+    const files = { 'all.yaml': list, 'prod.env': 'COUNT=5\nMEMORY_REQUEST=4Gi\n' };
+    expect(listDeployed(files)).toEqual(['prod a 5', 'prod b 5']);
+    expect(render(files).findings()).toEqual(['prod.env:2 warning request-exceeds-limit 4Gi']);
   });
 
   test('a byte order mark, CRLF, quotes, export and comments change nothing', () => {
@@ -181,5 +198,5 @@ test('hints and hovers follow a parameter to its workload', () => {
   expect(fixture.hints('prod.env')).toEqual(['2: prod: 5 pods: 500m CPU, 5Gi', '3: prod: Burstable · 5 pods: 500m CPU, 5Gi']);
   expect(fixture.hover('COUNT', 'prod.env')).toMatch(/Deployment web in prod[^]*5 pods/);
   expect(fixture.hover('1Gi', 'prod.env')).toMatch(/Deployment web in prod[^]*5 pods/);
-  expect(fixture.hints('web.yaml')[0]).toMatch(/^6: .*1–5 pods/);
+  expect(fixture.hints('web.yaml')[0]).toMatch(/^6: Burstable · 100m–500m CPU, 256Mi–5Gi/);
 });

@@ -62,7 +62,7 @@ export function matchParameterFiles(
     .filter((path) => listFolders(path, MAX_DEPTH.parameters).some((folder) => byFolder.has(folder)))
     .sort();
 
-  const matches = candidates.flatMap((path) => {
+  const byFile = candidates.map((path) => {
     const text = workspace.readText(path);
     if (text === undefined) return [];
     const { root } = parseParameterFile(text);
@@ -86,7 +86,7 @@ export function matchParameterFiles(
     }
     return [];
   });
-  const byTemplate = [...groupBy(matches, ({ template }) => template)].map(
+  const byTemplate = [...groupBy(breakTies(byFile), ({ template }) => template)].map(
     ([template, files]) => [template, dropStrangers(files)] as const,
   );
   return { candidates, byTemplate: new Map(byTemplate) };
@@ -130,6 +130,12 @@ function selectTemplates(
 function selectBest<T>(items: readonly T[], score: (item: T) => number): T[] {
   const byScore = groupBy(items, score);
   return byScore.get(Math.max(...byScore.keys())) ?? [];
+}
+
+/** If app.dev.param fits two Templates equally well, it goes to the one that app.prod.param is for. */
+function breakTies(byFile: readonly (readonly Match[])[]): Match[] {
+  const named = groupBy(byFile.flat().filter(({ isNamed }) => isNamed), ({ template }) => template);
+  return byFile.flatMap((matches) => selectBest(matches, ({ isNamed, template }) => (isNamed ? (named.get(template)?.length ?? 0) : 0)));
 }
 
 /** If a Template has files with its name, a file with another name, such as backup.prod.param, is for another Template. */

@@ -24,7 +24,7 @@ export function findUnusedParameters({ file, settings }: Renderable<Processing>,
     listDeclaredParameters(template).map(({ name, value, at }) => ({
       name,
       value,
-      origin: childOrigin(template, 'parameters', at, 'name'),
+      origin: childOrigin(template, 'parameters', at),
     })),
   );
   const given = (run.output ? listParameterDocuments(settings, run.getFile) : []).flatMap((document) =>
