@@ -105,6 +105,7 @@ async function serveActions() {
 
 async function prepare() {
   requireProgram('helm', "conda-forge's kubernetes-helm");
+  requireProgram('helmfile', "conda-forge's helmfile");
   requireProgram('git', 'git');
   cpSync('examples', workspace, { recursive: true });
   process.env.KUBE_HEADROOM_CACHE = join(home, 'cache');

@@ -442,4 +442,64 @@ export const TESTS = {
     await eventually('the edit', () => search.getText().includes('cpu: 200m'));
     await reportShows(/No risk was found\. No request is far above its use\./);
   },
+
+  async "traces an unsaved edit of a Helmfile's values, and fixes one environment alone"() {
+    const files = {
+      'helmfile.yaml.gotmpl': `environments:
+  east: { values: [east.yaml] }
+  west: { values: [west.yaml] }
+---
+releases:
+  - { name: till, namespace: tills, chart: ../gitops/checkout, values: [till.yaml.gotmpl] }
+`,
+      'east.yaml': 'pods: 2\nmemory: 128Mi\n',
+      'west.yaml': 'pods: 3\nmemory: 128Mi\n',
+      'till.yaml.gotmpl': `replicas: {{ .Values.pods }}
+resources:
+  requests:
+    {{- if eq .Environment.Name "west" }}
+    cpu: 300m
+    {{- else }}
+    cpu: 200m
+    {{- end }}
+    memory: {{ .Values.memory }}
+`,
+    };
+    await vscode.workspace.saveAll();
+    for (const [name, text] of Object.entries(files))
+      await vscode.workspace.fs.writeFile(inWorkspace(`tills/${name}`), Buffer.from(text));
+    const template = await open('tills/till.yaml.gotmpl');
+    const hintShows = (pattern) =>
+      eventually(`a hint to show ${pattern}`, async () => {
+        const hints = await executeCommand('vscode.executeInlayHintProvider', template.uri, new vscode.Range(0, 0, 9, 0));
+        return hints.some(({ label }) => pattern.test(label));
+      });
+    await hintShows(/^2 environments/);
+    await replace(template, '300m', '300Mi');
+    const typo = await eventually('the typo', () => findings(template).find(({ message }) => message.includes('300Mi')));
+    assert.equal(template.getText(typo.range), '300Mi');
+    await replace(template, '300Mi', '300m');
+
+    const west = await open('tills/west.yaml');
+    await replace(west, '128Mi', '1Gi');
+    const { range, message } = await eventually('the error', () => finding(west, 'request-exceeds-limit'));
+    assert.equal(west.getText(range), '1Gi');
+    assert.match(message, /\(in west\)$/);
+    assert.ok(west.isDirty);
+    const fix = await eventually('the fix', async () =>
+      (await executeCommand('vscode.executeCodeActionProvider', west.uri, range)).find(({ title }) => /^Lower/.test(title)),
+    );
+    assert.deepEqual(
+      fix.edit.entries().map(([uri]) => uri.path),
+      [west.uri.path],
+    );
+    assert.ok(await vscode.workspace.applyEdit(fix.edit));
+    assert.equal(west.getText(), 'pods: 3\nmemory: 256Mi\n');
+    await eventually('the error to go', () => !finding(west, 'request-exceeds-limit'));
+    assert.equal(template.getText(), files['till.yaml.gotmpl']);
+    await eventually('both environments', async () => {
+      const [hover] = await executeCommand('vscode.executeHoverProvider', template.uri, positionOf(template, 'resources'));
+      return /east.*200m.*128Mi[^]*west.*300m.*256Mi/.test(hover?.contents[0].value);
+    });
+  },
 };

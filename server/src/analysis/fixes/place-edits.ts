@@ -11,11 +11,12 @@ import { canSetInTemplate } from '../../syntax/edit/template-guard';
 import { isNull, resolveScalar } from '../../syntax/parse/scalars';
 import { getNode, type TreeNode } from '../../syntax/tree';
 import type { AnalysisContext } from '../context';
-import { isPlanPending, listAffectedRenders } from '../rendering/planned-renders';
+import { isOutdated } from '../rendering/planned-renders';
 import { getTracer } from '../rendering/tracing';
-import { areAllActive, findManifest } from '../workspace/workspace';
+import { findManifest } from '../workspace/workspace';
 import { placeInNewPatch } from './measured-values';
-import { findReachedFields, listLinkedCopies, type RenderedField } from './reached-fields';
+import { isGivenToOtherEnvironment, mayHaveUnrenderedUsers } from './other-users';
+import { findReachedFields, type RenderedField } from './reached-fields';
 import { getSharingCheck, isPerEnvironment, type EditRequest, type EditSite, type FixPurpose } from './sharing-checks';
 
 type PlacedEdits = Edit[] | { obstacle: string };
@@ -53,7 +54,7 @@ function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const valueTrace = getTracer(context, render)(document, edit.path);
   const trace = edit.kind === 'set' ? valueTrace : (valueTrace?.keyTrace ?? valueTrace);
   // A stale render may show values that its sources no longer have.
-  if (!trace?.exact || render.isStale || feedsHeapAndSize(getTracer(context, render), field, trace)) return undefined;
+  if (!trace?.exact || isOutdated(context, render) || feedsHeapAndSize(getTracer(context, render), field, trace)) return undefined;
   return yield* placeAtBestSite(request, field, trace);
 }
 
@@ -77,8 +78,10 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
     const edits = buildEdits(request, site, trace);
     // A fix for one environment's policy stays in that environment's files, since a base may have unknown users.
     const isForOneRender = isPerEnvironment(request) && reachedFields.every(({ render }) => render === field.render);
-    if (edits && (isInOwnFile(origin) || !isForOneRender)) return edits;
-    if (mayUseCommonFile) lastResort ??= edits;
+    // A default that the other environments override stays as it is, if this environment can override it too.
+    const isDefault = edits && isForOneRender && origin !== origins.at(-1) && (yield* isGivenToOtherEnvironment(context, site));
+    if (edits && !isDefault && (isInOwnFile(origin) || !isForOneRender)) return edits;
+    if (mayUseCommonFile || isInOwnFile(origin)) lastResort ??= edits;
   }
   return lastResort;
 }
@@ -106,10 +109,10 @@ function listPlaces({ edit: { kind, policy }, clears, home }: EditRequest, { ori
 function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
   // The user who edits a common file means all of its users, known or not, unless the fix suits only one environment.
   const isMeantForAll = site.source.file === request.home.document.file && !isPerEnvironment(request);
-  if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site.source)) return false;
+  if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site)) return false;
   // The sharing check stops at the first objection, so it goes before the checks that visit every reached field.
   if (!(yield* getSharingCheck(request.edit.policy).allowsSite(request, site))) return false;
-  return !hasConflictingValues(site) && !site.reachedFields.some(({ render }) => render.isStale);
+  return !hasConflictingValues(site) && !site.reachedFields.some(({ render }) => isOutdated(request.context, render));
 }
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */
@@ -120,15 +123,6 @@ function hasConflictingValues({ origin, source, field, reachedFields }: EditSite
   // A patch that several objects share must not replace a value that one of them has from elsewhere.
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, rendered);
   return reachedFields.some(({ document, path }) => differs(getNode(document.root, path)));
-}
-
-/** Returns whether a render that reads the source has no output yet, or may not even be planned yet. */
-function mayHaveUnrenderedUsers(context: AnalysisContext, source: Manifest): boolean {
-  const isFullyRendered = ({ file }: Manifest): boolean =>
-    listAffectedRenders(context, file).every(
-      (render) => render.mayFail === true || areAllActive(context.workspace, [render]),
-    );
-  return isPlanPending(context) || !listLinkedCopies(context, source).every(isFullyRendered);
 }
 
 /** Translates an edit of rendered output into the edit of the source, followed by its effect on each reached field. */

@@ -2,7 +2,7 @@
 import type { Manifest } from '../../manifest/manifest';
 import { getHomeFile, type Renderable } from '../../render/renderer';
 import type { AnalysisContext } from '../context';
-import { listManifests } from '../workspace/workspace';
+import { listManifests, type Render } from '../workspace/workspace';
 
 /** Returns the renders that read a file, and those of the deployers (HelmReleases, say) that it holds or configures. */
 export function listAffectedRenders(context: AnalysisContext, path: string): readonly Renderable[] {
@@ -46,6 +46,16 @@ function hasPendingRender(context: AnalysisContext): boolean {
   const { inputs, layout } = context.workspace;
   if (inputs.rendering !== 'on') return false;
   return inputs.isPartlyRead || layout.plan.renderables.some((renderable) => awaitsFirstRender(context, renderable));
+}
+
+/** Whether a render's sources have been edited since it ran, or the templates that produce its values have been. */
+export function isOutdated(context: AnalysisContext, { renderable, isStale }: Render): boolean {
+  return isStale || context.once(listHomesOfStaleEvaluations, undefined).has(getHomeFile(renderable));
+}
+
+function listHomesOfStaleEvaluations({ workspace: { layout, renders } }: AnalysisContext): Set<string> {
+  const stale = layout.plan.renderables.filter(({ id, feedsPlan }) => feedsPlan && renders.get(id)?.isStale);
+  return new Set(stale.map(getHomeFile));
 }
 
 /** Whether a render has no result yet and will get one. Nothing is rendered from a file that has never been saved. */

@@ -6,7 +6,7 @@ import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { DIGEST, splitOciUrl, type ChartRemote } from '../../render/remotes';
 import type { Checkout } from '../sources';
 import { Fields, isTrue } from './documents';
-import { toAddress } from './origins';
+import { findReleaseAddress } from './origins';
 import { removeExtension } from './recognition';
 import type { Release } from './releases';
 import type { State } from './state';
@@ -68,13 +68,13 @@ function findRemoteChart({ evaluator, fields, state }: Release, chart: Omit<Char
   return isGap(checkout) ? checkout : { folder: sources.requestFolder(checkout.root) };
 }
 
-function findInGit({ evaluator, place }: Release, source: string, name: string): FoundChart | Gap {
-  const { sources, home } = evaluator.deployer;
+function findInGit(release: Release, source: string, name: string): FoundChart | Gap {
+  const { sources, home } = release.evaluator.deployer;
   const [, url = '', parent = '', query = ''] = GIT_SOURCE.exec(source) ?? [];
   const path = [parent, name].filter(Boolean).join('/');
   const checkout = sources.findGitRepository(
     url,
-    { name: /(?:^|&)ref=([^&]*)/.exec(query)?.[1] ?? '', kind: 'any', address: toAddress(place) },
+    { name: /(?:^|&)ref=([^&]*)/.exec(query)?.[1] ?? '', kind: 'any', address: findReleaseAddress(release) },
     home,
     path,
   );

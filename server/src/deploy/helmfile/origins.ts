@@ -1,24 +1,60 @@
 // Says where the values of a release are written, so that findings and fixes can go there.
+import { uniqueBy } from '../../base/collections';
 import type { Address } from '../../render/address';
 import type { InlineValues, Parameter } from '../../render/helm/release';
 import type { Place } from './documents';
 import type { Release } from './releases';
+import { FieldFinder } from './tracing/evaluated-fields';
+import { listPlaces, mapValues, type MappedValues } from './tracing/source-maps';
 
-/** Returns the address of a place. A template's output has other paths than its text, so that is the whole document. */
-export function toAddress({ document, path }: Place): Address {
-  return { file: document.file, index: document.index, path: document.segments.length > 0 ? [] : path };
+export function findReleaseAddress(release: Release): Address {
+  const { document, path } = release.place;
+  const { address } = keepWhileStale(release.place, release, () => ({
+    address: getFinder(release).findField({ document, path }).written?.address,
+  }));
+  return address ?? { file: document.file, index: document.index, path: [] };
 }
 
 /** `place` is a map in a Helmfile, or the root of a values file that is a template. */
-export function toInlineValues(text: string, place: Place, _release: Release): InlineValues {
-  return { text, address: place.document.segments.length > 0 ? undefined : toAddress(place) };
+export function toInlineValues(text: string, place: Place, release: Release): InlineValues {
+  return { text, ...locateValues(place, release) };
 }
 
-export function toParameter(parameter: Omit<Parameter, 'address'>, place: Place, _release: Release): Parameter {
-  return { ...parameter, address: place.document.segments.length > 0 ? undefined : toAddress(place) };
+export function toParameter(parameter: Omit<Parameter, 'address'>, place: Place, release: Release): Parameter {
+  return { ...parameter, ...locateValues(place, release) };
 }
 
-/** Returns the documents, other than plain values files, from which a release takes values. */
-export function listOrigins(places: readonly Place[], _release: Release): Address[] {
-  return places.map(toAddress);
+/** Returns the places, other than plain values files, from which a release takes values. */
+export function listOrigins(sources: readonly MappedValues[]): Address[] {
+  const addresses = sources.flatMap((source) => {
+    // A template may go on in a later document of its file.
+    const moved = source.sourceMap?.moved.flatMap(({ address }) => address ?? []) ?? [];
+    return [...listPlaces(source), ...moved.filter(({ index }) => index !== source.address?.index)];
+  });
+  return uniqueBy(addresses, (address) => JSON.stringify(address));
+}
+
+function locateValues(place: Place, release: Release): MappedValues {
+  return keepWhileStale(place, release, () => mapValues(getFinder(release), place, release.data.Name));
+}
+
+/** The output of a template that has been edited since keeps its last places, until the template is evaluated again. */
+function keepWhileStale({ document, path }: Place, release: Release, locate: () => MappedValues): MappedValues {
+  const key = [release.evaluator.name, release.key, document.file, ...path].join(' ');
+  const last = release.evaluator.remember(key, createHolder, {});
+  if (!document.isStale || !last.values) last.values = locate();
+  return last.values;
+}
+
+function createHolder(): { values?: MappedValues } {
+  return {};
+}
+
+function getFinder({ evaluator, state }: Release): FieldFinder {
+  const { memo } = evaluator.deployer.sources.workspace;
+  return memo.get(evaluator, createFinder, { evaluator, environment: state.values.environment });
+}
+
+function createFinder({ evaluator, environment }: Pick<Release, 'evaluator'> & { environment: string }): FieldFinder {
+  return new FieldFinder(evaluator, environment);
 }

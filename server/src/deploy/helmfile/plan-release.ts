@@ -10,7 +10,7 @@ import type { DeploySource, DeploySpec } from '../tool';
 import { findChart } from './charts';
 import { isTrue, type Fields } from './documents';
 import { findGap } from './evaluator';
-import { listOrigins, toAddress } from './origins';
+import { findReleaseAddress, listOrigins } from './origins';
 import { ReleaseValues } from './release-values';
 import type { Release } from './releases';
 import { hidePlaceholders } from './unknowns';
@@ -23,9 +23,9 @@ export function planRelease(
   cluster: string | undefined,
   repositories: ReadonlyMap<string, Fields>,
 ): DeploySpec[] {
-  const { evaluator, state, place, fields, data, status } = release;
+  const { evaluator, state, fields, data, status } = release;
   const { sources } = evaluator.deployer;
-  const by = { kind: RELEASE_KIND, name: hidePlaceholders(data.Name) || 'without a name', address: toAddress(place) };
+  const by = { kind: RELEASE_KIND, name: hidePlaceholders(data.Name) || 'without a name', address: findReleaseAddress(release) };
   const written = fields.text('forceNamespace') ?? data.Namespace;
   const namespace = written === '' || written.includes('{{') || evaluator.unknowns.find(written) ? undefined : written;
   const destination = { by, cluster, namespace, forcesNamespace: fields.text('forceNamespace') !== undefined };
@@ -36,7 +36,7 @@ export function planRelease(
   const values = new ReleaseValues(release).addAll();
   const patches = readPatches(release, values);
   const chart = status === true ? findChart(release, repositories) : status;
-  const takesFrom = listOrigins(values.places, release);
+  const takesFrom = listOrigins([...values.values.filter((source) => 'text' in source), ...values.parameters]);
   const source = isGap(chart)
     ? { gap: chart }
     : toSource(release, chart.folder, values, patches, findGap(values.gaps) ?? findUnsupported(release));
@@ -114,9 +114,9 @@ function findUnsupported({ fields, state }: Release): Gap | undefined {
 }
 
 /** Helmfile applies the patches of a release with Kustomize. */
-function readPatches({ fields, place }: Release, values: ReleaseValues): PatchOptions | undefined {
+function readPatches(release: Release, values: ReleaseValues): PatchOptions | undefined {
   const readAll = (key: string): string[] =>
-    fields.items(key).flatMap((entry, index) => values.readPatch(entry, `${key} ${index}`) ?? []);
+    release.fields.items(key).flatMap((entry, index) => values.readPatch(entry, `${key} ${index}`) ?? []);
   const patches = [
     ...readAll('strategicMergePatches').map((patch) => ({ patch })),
     ...readAll('jsonPatches').map((text) => {
@@ -124,5 +124,5 @@ function readPatches({ fields, place }: Release, values: ReleaseValues): PatchOp
       return { target: entry.get('target').value, patch: JSON.stringify(entry.get('patch').value ?? null) };
     }),
   ];
-  return patches.length > 0 ? { fields: { patches }, address: toAddress(place) } : undefined;
+  return patches.length > 0 ? { fields: { patches }, address: findReleaseAddress(release) } : undefined;
 }

@@ -43,11 +43,3 @@ export class ResolvedSourceMap {
     );
   }
 }
-
-/** Lists every address in a source map. */
-export function listMappedAddresses({ moved, passed, operands }: SourceMap): Address[] {
-  return [
-    ...[...moved, ...passed, ...operands].flatMap(({ address }) => address ?? []),
-    ...passed.flatMap(({ sourceMap }) => (sourceMap ? listMappedAddresses(sourceMap) : [])),
-  ];
-}
