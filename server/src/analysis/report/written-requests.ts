@@ -12,7 +12,7 @@ export function attachWrittenRequests(
   context: AnalysisContext,
   { gapSubjects }: WorkloadSelection,
 ): ReportModel['notCounted'] {
-  const getKey = (uncounted: Uncounted): object => uncounted.renderable ?? uncounted;
+  const getKey = ({ renderable, deployment, gap }: Uncounted): object => renderable ?? deployment ?? gap;
   const releases = groupBy(listUnfetchedReleases(context), ({ uncounted }) => getKey(uncounted));
   const sum = (key: object): WrittenRequests => {
     const blocks = (releases.get(key) ?? []).flatMap((release) => getWrittenValues(context, release).blocks);
