@@ -471,12 +471,18 @@ resources:
     const template = await open('tills/till.yaml.gotmpl');
     const hintShows = (pattern) =>
       eventually(`a hint to show ${pattern}`, async () => {
-        const hints = await executeCommand('vscode.executeInlayHintProvider', template.uri, new vscode.Range(0, 0, 9, 0));
+        const hints = await executeCommand(
+          'vscode.executeInlayHintProvider',
+          template.uri,
+          new vscode.Range(0, 0, 9, 0),
+        );
         return hints.some(({ label }) => pattern.test(label));
       });
     await hintShows(/^2 environments/);
     await replace(template, '300m', '300Mi');
-    const typo = await eventually('the typo', () => findings(template).find(({ message }) => message.includes('300Mi')));
+    const typo = await eventually('the typo', () =>
+      findings(template).find(({ message }) => message.includes('300Mi')),
+    );
     assert.equal(template.getText(typo.range), '300Mi');
     await replace(template, '300Mi', '300m');
 
@@ -487,7 +493,9 @@ resources:
     assert.match(message, /\(in west\)$/);
     assert.ok(west.isDirty);
     const fix = await eventually('the fix', async () =>
-      (await executeCommand('vscode.executeCodeActionProvider', west.uri, range)).find(({ title }) => /^Lower/.test(title)),
+      (await executeCommand('vscode.executeCodeActionProvider', west.uri, range)).find(({ title }) =>
+        /^Lower/.test(title),
+      ),
     );
     assert.deepEqual(
       fix.edit.entries().map(([uri]) => uri.path),
@@ -498,7 +506,11 @@ resources:
     await eventually('the error to go', () => !finding(west, 'request-exceeds-limit'));
     assert.equal(template.getText(), files['till.yaml.gotmpl']);
     await eventually('both environments', async () => {
-      const [hover] = await executeCommand('vscode.executeHoverProvider', template.uri, positionOf(template, 'resources'));
+      const [hover] = await executeCommand(
+        'vscode.executeHoverProvider',
+        template.uri,
+        positionOf(template, 'resources'),
+      );
       return /east.*200m.*128Mi[^]*west.*300m.*256Mi/.test(hover?.contents[0].value);
     });
   },

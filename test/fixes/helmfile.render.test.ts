@@ -42,26 +42,101 @@ describe('a wrong unit is reported and corrected where it is written', () => {
 
   test.each([
     ['a plain values file', { ...withLines('values: [web.yaml]'), 'web.yaml': memory('512m') }],
-    ['the taken branch of a template', { [TEMPLATE]: `{{ if eq .Values.tier "prod" }}\n${memory('512m')}{{ else }}\n${memory('1Mi')}{{ end }}\n` }],
-    ['inline values', withLines('values:', '  {{- if false }}', '  - { replicas: 2 }', '  {{- end }}', '  - resources: { requests: { memory: 512m } }')],
+    [
+      'the taken branch of a template',
+      { [TEMPLATE]: `{{ if eq .Values.tier "prod" }}\n${memory('512m')}{{ else }}\n${memory('1Mi')}{{ end }}\n` },
+    ],
+    [
+      'inline values',
+      withLines(
+        'values:',
+        '  {{- if false }}',
+        '  - { replicas: 2 }',
+        '  {{- end }}',
+        '  - resources: { requests: { memory: 512m } }',
+      ),
+    ],
     ['set', withLines(`set: [{ ${SET}, value: 512m }]`)],
     ['a state value in set', { ...inProd(''), ...withLines(`set: [{ ${SET}, value: {{ .Values.size }} }]`) }],
-    ['a state value in setTemplate', { ...inProd(''), ...withLines(`setTemplate: [{ ${SET}, value: '{{\`{{ .Values.size }}\`}}' }]`) }],
-    ['a release template', { [HELMFILE]: `${ENVIRONMENTS}templates:\n  small:\n    values:\n      - resources: { requests: { memory: 512m } }\nreleases:\n${release('web', 'inherit: [{ template: small }]')}` }],
-    ['a base', { [HELMFILE]: `bases: [base.yaml]\n---\nreleases:\n${release('web', `values: [${TEMPLATE}]`)}`, 'base.yaml': 'environments:\n  prod:\n    values:\n      - size: 512m\n', [TEMPLATE]: memory('{{ .Values.size }}') }],
+    [
+      'a state value in setTemplate',
+      { ...inProd(''), ...withLines(`setTemplate: [{ ${SET}, value: '{{\`{{ .Values.size }}\`}}' }]`) },
+    ],
+    [
+      'a release template',
+      {
+        [HELMFILE]: `${ENVIRONMENTS}templates:\n  small:\n    values:\n      - resources: { requests: { memory: 512m } }\nreleases:\n${release('web', 'inherit: [{ template: small }]')}`,
+      },
+    ],
+    [
+      'a base',
+      {
+        [HELMFILE]: `bases: [base.yaml]\n---\nreleases:\n${release('web', `values: [${TEMPLATE}]`)}`,
+        'base.yaml': 'environments:\n  prod:\n    values:\n      - size: 512m\n',
+        [TEMPLATE]: memory('{{ .Values.size }}'),
+      },
+    ],
     ['a state value', inProd(memory('{{ .Values.size | quote }}'))],
     ['a state value with a default', inProd(memory('{{ .Values | get "size" "1Mi" }}'), undefined, 'a: 1\n')],
-    ['a state value behind with and a variable', inProd(`{{- with .Values.web }}\n{{- $size := .size }}\n${memory('{{ $size }}')}{{- end }}\n`, 'web: { size: 512m }\n', 'a: 1\n')],
-    ["a state value under the release's name", inProd(memory('{{ (index .Values .Release.Name).size }}'), 'web: { size: 512m }\n', 'web: { size: 1Mi }\n')],
-    ['a block of state values', inProd('resources:\n  {{- toYaml .Values.sizes | nindent 2 }}\n', 'sizes:\n  requests:\n    memory: 512m\n', 'sizes: { limits: { memory: 1Gi } }\n')],
-    ['state values that are passed on whole', inProd('replicas: 2\n{{ toYaml .Values.web }}\n', 'web:\n  resources: { requests: { memory: 512m } }\n', 'web: { a: 1 }\n')],
-    ['a state value that a range reaches', { ...inProd('', APPS, 'apps: {}\n'), [HELMFILE]: helmfileWith('{{- range $name, $app := .Values.apps }}{{ if not (hasKey $app "skip") }}\n', release('{{ $name }}', 'values: [{ resources: { requests: { memory: {{ $app.size }} } } }]'), '{{- end }}{{ end }}\n') }],
-    ['a state value that is passed on twice', { ...inProd(memory('{{ .Values.size }}')), [HELMFILE]: `environments:\n  prod: { values: [env/prod.yaml] }\n---\nenvironments:\n  prod: { values: [env/derived.yaml.gotmpl] }\n---\nreleases:\n${release('web', `values: [${TEMPLATE}]`)}`, 'env/prod.yaml': 'base: 512m\n', 'env/derived.yaml.gotmpl': 'size: {{ .Values.base }}\n' }],
-    ['a file with CRLF and a BOM', { [TEMPLATE]: `\uFEFF# Sizes\n{{- if true }}\n${memory('512m')}{{- end }}\n`.replaceAll('\n', '\r\n') }],
+    [
+      'a state value behind with and a variable',
+      inProd(
+        `{{- with .Values.web }}\n{{- $size := .size }}\n${memory('{{ $size }}')}{{- end }}\n`,
+        'web: { size: 512m }\n',
+        'a: 1\n',
+      ),
+    ],
+    [
+      "a state value under the release's name",
+      inProd(memory('{{ (index .Values .Release.Name).size }}'), 'web: { size: 512m }\n', 'web: { size: 1Mi }\n'),
+    ],
+    [
+      'a block of state values',
+      inProd(
+        'resources:\n  {{- toYaml .Values.sizes | nindent 2 }}\n',
+        'sizes:\n  requests:\n    memory: 512m\n',
+        'sizes: { limits: { memory: 1Gi } }\n',
+      ),
+    ],
+    [
+      'state values that are passed on whole',
+      inProd(
+        'replicas: 2\n{{ toYaml .Values.web }}\n',
+        'web:\n  resources: { requests: { memory: 512m } }\n',
+        'web: { a: 1 }\n',
+      ),
+    ],
+    [
+      'a state value that a range reaches',
+      {
+        ...inProd('', APPS, 'apps: {}\n'),
+        [HELMFILE]: helmfileWith(
+          '{{- range $name, $app := .Values.apps }}{{ if not (hasKey $app "skip") }}\n',
+          release('{{ $name }}', 'values: [{ resources: { requests: { memory: {{ $app.size }} } } }]'),
+          '{{- end }}{{ end }}\n',
+        ),
+      },
+    ],
+    [
+      'a state value that is passed on twice',
+      {
+        ...inProd(memory('{{ .Values.size }}')),
+        [HELMFILE]: `environments:\n  prod: { values: [env/prod.yaml] }\n---\nenvironments:\n  prod: { values: [env/derived.yaml.gotmpl] }\n---\nreleases:\n${release('web', `values: [${TEMPLATE}]`)}`,
+        'env/prod.yaml': 'base: 512m\n',
+        'env/derived.yaml.gotmpl': 'size: {{ .Values.base }}\n',
+      },
+    ],
+    [
+      'a file with CRLF and a BOM',
+      { [TEMPLATE]: `\uFEFF# Sizes\n{{- if true }}\n${memory('512m')}{{- end }}\n`.replaceAll('\n', '\r\n') },
+    ],
   ])('%s', (_, files) => {
     const [name, text] = Object.entries(files).find(([, written]) => written.includes('512m'));
     const line = text.split('512m')[0].split('\n').length;
-    expect(checkAndFix('suspicious-unit', files)).toEqual([[`${name}:${line}`], { [name]: text.replace('512m', '512Mi') }]);
+    expect(checkAndFix('suspicious-unit', files)).toEqual([
+      [`${name}:${line}`],
+      { [name]: text.replace('512m', '512Mi') },
+    ]);
   });
 
   test('a computed size is reported on its action, which no fix changes', () => {
@@ -73,7 +148,9 @@ describe('a wrong unit is reported and corrected where it is written', () => {
   test('a misspelt key is renamed in the template, and its state value keeps its name', () => {
     const template = 'resources:\n  requests:\n    memroy: {{ .Values.memroy }}\n';
     const root = folderWith(helmfileRepository(inProd(template, 'memroy: 2Mi\n', 'memroy: 1Mi\n')));
-    expect(new Set(runCheck(root).diagnostics.map(({ file, line }) => `${file}:${line}`))).toEqual(new Set([`${TEMPLATE}:3`]));
+    expect(new Set(runCheck(root).diagnostics.map(({ file, line }) => `${file}:${line}`))).toEqual(
+      new Set([`${TEMPLATE}:3`]),
+    );
     cli(root, ['check', '--fix', '--unsafe']);
     expect(readFileSync(join(root, 'env/prod.yaml'), 'utf8')).toBe('memroy: 2Mi\n');
   });
@@ -116,7 +193,8 @@ describe("a fix for prod's quota", () => {
   });
 
   test("changes prod's branch of a template", () => {
-    const template = (pods) => `{{ if eq .Values.tier "prod" }}\nreplicas: ${pods}\n{{ else }}\nreplicas: 6\n{{ end }}\n`;
+    const template = (pods) =>
+      `{{ if eq .Values.tier "prod" }}\nreplicas: ${pods}\n{{ else }}\nreplicas: 6\n{{ end }}\n`;
     expect(fixQuota({ [TEMPLATE]: template(6) })).toEqual([[`${TEMPLATE}:2`], { [TEMPLATE]: template(4) }]);
   });
 
@@ -133,16 +211,23 @@ describe("a fix for prod's quota", () => {
     expect(fixQuota({ [TEMPLATE]: 'replicas: 6\n' }, prodOnly, remote)[1]).toEqual({});
   });
 
-  test.each(['{{ .Values.pods }}', '{{ add .Values.pods 1 }}'])('leaves a state value that another release takes as %s', (action) => {
-    const chart = chartWith(1);
-    const files = {
-      ...inFolder('db', { ...chart, 'Chart.yaml': chartFile('db'), 'templates/web.yaml': chart['templates/web.yaml'].replace('Deployment', 'StatefulSet') }),
-      'env/common.yaml': 'pods: 1\n',
-      'env/prod.yaml': 'pods: 6\n',
-    };
-    const other = `  - { name: db, namespace: data, chart: ./db, values: [{ replicas: ${action} }] }\n`;
-    expect(fixQuota(files, WEB, other)).toEqual([['env/prod.yaml:1'], {}]);
-  });
+  test.each(['{{ .Values.pods }}', '{{ add .Values.pods 1 }}'])(
+    'leaves a state value that another release takes as %s',
+    (action) => {
+      const chart = chartWith(1);
+      const files = {
+        ...inFolder('db', {
+          ...chart,
+          'Chart.yaml': chartFile('db'),
+          'templates/web.yaml': chart['templates/web.yaml'].replace('Deployment', 'StatefulSet'),
+        }),
+        'env/common.yaml': 'pods: 1\n',
+        'env/prod.yaml': 'pods: 6\n',
+      };
+      const other = `  - { name: db, namespace: data, chart: ./db, values: [{ replicas: ${action} }] }\n`;
+      expect(fixQuota(files, WEB, other)).toEqual([['env/prod.yaml:1'], {}]);
+    },
+  );
 });
 
 test('Right-size writes into the state values of the measured environment', () => {
@@ -168,10 +253,17 @@ containers:
 
 test.each([
   ['a template', { [TEMPLATE]: 'replica: {{ .Values.pods }}\n', 'env/common.yaml': 'pods: 2\n' }, `${TEMPLATE}:1`],
-  ['state values that are passed on', { [TEMPLATE]: '{{ toYaml .Values.web }}\n', 'env/common.yaml': 'web:\n  replica: 2\n' }, 'env/common.yaml:2'],
+  [
+    'state values that are passed on',
+    { [TEMPLATE]: '{{ toYaml .Values.web }}\n', 'env/common.yaml': 'web:\n  replica: 2\n' },
+    'env/common.yaml:2',
+  ],
 ])('a key that the chart does not read is reported in %s', (_, files, place) => {
   const [file] = place.split(':');
-  expect(checkAndFix('unused-values', files)).toEqual([[place], { [file]: files[file].replace('replica', 'replicas') }]);
+  expect(checkAndFix('unused-values', files)).toEqual([
+    [place],
+    { [file]: files[file].replace('replica', 'replicas') },
+  ]);
 });
 
 test('a comment in a template suppresses a finding, and a template that is not YAML has no syntax error', () => {
@@ -185,10 +277,17 @@ test('a comment in a template suppresses a finding, and a template that is not Y
 test.each([
   ['a template', { [TEMPLATE]: memory('2Gi') }, `${TEMPLATE}:3`],
   ['state values', { 'env/prod.yaml': 'size: 2Gi\n' }, 'env/prod.yaml:1'],
-  ['the Helmfile', { [HELMFILE]: helmfileWith(release('web', 'set: [{ name: resources.requests.memory, value: 2Gi }]')) }, `${HELMFILE}:9`],
+  [
+    'the Helmfile',
+    { [HELMFILE]: helmfileWith(release('web', 'set: [{ name: resources.requests.memory, value: 2Gi }]')) },
+    `${HELMFILE}:9`,
+  ],
 ])('diff and check --since see a change in %s', (_, after, place) => {
   const before = helmfileRepository({ [TEMPLATE]: memory('{{ .Values.size }}'), 'env/common.yaml': 'size: 512Mi\n' });
   const root = edit(repositoryWith(before), after);
   expect(cli(root, ['diff', 'HEAD'])).toMatchObject({ status: 1, stdout: expect.stringContaining('1.5Gi') });
-  expect(runCheck(root, ['--since', 'HEAD'])).toMatchObject({ status: 1, findings: [`${place} error request-exceeds-limit`] });
+  expect(runCheck(root, ['--since', 'HEAD'])).toMatchObject({
+    status: 1,
+    findings: [`${place} error request-exceeds-limit`],
+  });
 });

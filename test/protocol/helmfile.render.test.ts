@@ -44,11 +44,16 @@ async function openFile(name, { files = FILES, languageId = 'plaintext', env = {
     replace: (from, to) => server.change(uri, (text = text.replace(from, to))),
     checkWorkspace: () => server.request('kubeHeadroom/checkWorkspace', {}),
     findings: () => listDiagnostics().map(({ code, range: { start } }) => `${start.line + 1} ${code}`),
-    hints: async () => (await ask('inlayHint', { range })).map(({ label, position }) => `${position.line + 1} ${label}`),
+    hints: async () =>
+      (await ask('inlayHint', { range })).map(({ label, position }) => `${position.line + 1} ${label}`),
     hover: async (needle) =>
-      (await ask('hover', { position: toPosition(needle) }))?.contents.value.replace(/\]\(.*?\)|:--|--:|[*[`|]/g, '').replace(/\s+/g, ' '),
+      (await ask('hover', { position: toPosition(needle) }))?.contents.value
+        .replace(/\]\(.*?\)|:--|--:|[*[`|]/g, '')
+        .replace(/\s+/g, ' '),
     definitions: async (needle) =>
-      (await ask('definition', { position: toPosition(needle) })).map((one) => `${one.uri.split('/').at(-1)}:${one.range.start.line + 1}`),
+      (await ask('definition', { position: toPosition(needle) })).map(
+        (one) => `${one.uri.split('/').at(-1)}:${one.range.start.line + 1}`,
+      ),
     fixes: async () => {
       const [diagnostic] = listDiagnostics();
       const actions = await ask('codeAction', { range: diagnostic.range, context: { diagnostics: [diagnostic] } });
@@ -57,14 +62,19 @@ async function openFile(name, { files = FILES, languageId = 'plaintext', env = {
   };
 }
 
-test.each(['plaintext', 'gotmpl', 'helm', 'yaml'])('a template in the language %s shows what its sizes come to', async (languageId) => {
-  const file = await openFile(TEMPLATE, { languageId });
-  await expect.poll(file.hints).toEqual([expect.stringMatching(/^1 .*1–6 pods/), expect.stringMatching(/^2 .*Burstable/)]);
-  expect(await file.hover('resources')).toMatch(/dev .*500m.* prod .*12/);
-  expect(await file.hover('500m')).toContain('0.5 cores');
-  expect(await file.definitions('replicas')).toEqual(['common.yaml:1', 'prod.yaml:2']);
-  expect(file.findings()).toEqual([]);
-});
+test.each(['plaintext', 'gotmpl', 'helm', 'yaml'])(
+  'a template in the language %s shows what its sizes come to',
+  async (languageId) => {
+    const file = await openFile(TEMPLATE, { languageId });
+    await expect
+      .poll(file.hints)
+      .toEqual([expect.stringMatching(/^1 .*1–6 pods/), expect.stringMatching(/^2 .*Burstable/)]);
+    expect(await file.hover('resources')).toMatch(/dev .*500m.* prod .*12/);
+    expect(await file.hover('500m')).toContain('0.5 cores');
+    expect(await file.definitions('replicas')).toEqual(['common.yaml:1', 'prod.yaml:2']);
+    expect(file.findings()).toEqual([]);
+  },
+);
 
 test('a state value shows the workloads that a template gives it to, and follows an unsaved edit', async () => {
   const file = await openFile('env/prod.yaml', { languageId: 'yaml' });
@@ -91,14 +101,23 @@ test("an unsaved edit of one branch is checked in that branch's environment, and
 test('a second check starts no render, and a keystroke renders only the releases that it changes', async () => {
   const log = join(folderWith(), 'log');
   const logged = (program) => `echo "${program} $1" >> '${log}'\nexec ${program} "$@"`;
-  const env = { ...pathWith({ helm: logged('helm'), helmfile: logged('helmfile') }), KUBE_HEADROOM_CACHE: folderWith() };
+  const env = {
+    ...pathWith({ helm: logged('helm'), helmfile: logged('helmfile') }),
+    KUBE_HEADROOM_CACHE: folderWith(),
+  };
   const countRuns = () => {
-    const lines = readFileSync(log, 'utf8').split('\n').filter((line) => !line.includes('version'));
+    const lines = readFileSync(log, 'utf8')
+      .split('\n')
+      .filter((line) => !line.includes('version'));
     writeFileSync(log, '');
     return ['helmfile ', 'helm template'].map((start) => lines.filter((line) => line.startsWith(start)).length);
   };
   const releases = [release('web', `values: [${TEMPLATE}]`), release('api', 'values: [api.yaml.gotmpl]')];
-  const files = { ...FILES, 'helmfile.yaml.gotmpl': helmfileWith(...releases), 'api.yaml.gotmpl': 'replicas: {{ add 1 1 }}\n' };
+  const files = {
+    ...FILES,
+    'helmfile.yaml.gotmpl': helmfileWith(...releases),
+    'api.yaml.gotmpl': 'replicas: {{ add 1 1 }}\n',
+  };
   const root = folderWith(files);
   runCheck(root, ['--require-complete'], { env });
   expect(countRuns()).toEqual([2, 4]);

@@ -71,7 +71,11 @@ test.each([
 const FILES = { 'openshift/web.yaml': template(), 'openshift/dev.env': 'COUNT=1\n', 'openshift/prod.env': 'COUNT=5\n' };
 
 test('diff compares one environment, and fails on a changed size that no Template takes', () => {
-  const root = repositoryWith({ ...FILES, 'other/far/away/db.prod.param': 'MEMORY_LIMIT=1Gi\n', '.env': 'CPU_LIMIT=500m\n' });
+  const root = repositoryWith({
+    ...FILES,
+    'other/far/away/db.prod.param': 'MEMORY_LIMIT=1Gi\n',
+    '.env': 'CPU_LIMIT=500m\n',
+  });
   edit(root, { 'openshift/prod.env': 'COUNT=7\n', '.env': 'CPU_LIMIT=900m\n' });
   expect(runDiff(root)).toMatchObject({ status: 0, changes: ['prod web 5>7'], notCounted: [] });
   edit(root, { 'other/far/away/db.prod.param': 'MEMORY_LIMIT=9Gi\n' });
@@ -91,7 +95,9 @@ test('no password reaches an output or the cache', () => {
   edit(root, { 'prod.env': 'DB_PASSWORD=hunter3\nMEMORY_REQUEST=512m\n' });
   const env = { KUBE_HEADROOM_CACHE: folderWith() };
   const commands = ['check', 'check --format=sarif', 'check --diff --unsafe', 'report --format=json', 'diff'];
-  const outputs = commands.map((command) => cli(root, command.split(' '), { env })).map(({ stdout, stderr }) => stdout + stderr);
+  const outputs = commands
+    .map((command) => cli(root, command.split(' '), { env }))
+    .map(({ stdout, stderr }) => stdout + stderr);
   const cached = readdirSync(env.KUBE_HEADROOM_CACHE, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));

@@ -24,7 +24,8 @@ const listFindings = (files) => runCheck(repositoryWith(files, REPO)).findings;
 
 test('a rejected value is an error on its line, cold and cached, and the release is still counted', () => {
   const root = repositoryWith({ ...chart(), ...prod('tag: v1\nreplicas: 12\n') }, REPO);
-  const message = 'Helm rejects replicas: 12, because values.schema.json of chart web requires it to be at most 10. (in prod)';
+  const message =
+    'Helm rejects replicas: 12, because values.schema.json of chart web requires it to be at most 10. (in prod)';
   for (let run = 0; run < 2; run++)
     expect(runCheck(root).diagnostics).toMatchObject([{ file: 'web/prod.yaml', line: 2, severity: 'error', message }]);
   expect(JSON.parse(cli(root, ['report', '--format=json']).stdout).workloads).toMatchObject([{ replicas: 12 }]);
@@ -35,7 +36,11 @@ test.each([
   ['inline values', flux('values:\n    replicas: 12'), ['clusters/prod/web.yaml:7 error']],
   ['an assumed values file', { 'web/values-prod.yaml': 'replicas: 12\n' }, ['web/values-prod.yaml:1 warning']],
   ['the defaults alone', { 'web/values.yaml': 'replicas: 12\n' }, ['web/values.yaml:1 warning']],
-  ['a default that is overridden', { 'web/values.yaml': 'replicas: 12\n', 'web/values-prod.yaml': 'replicas: 2\n' }, []],
+  [
+    'a default that is overridden',
+    { 'web/values.yaml': 'replicas: 12\n', 'web/values-prod.yaml': 'replicas: 2\n' },
+    [],
+  ],
   ['a variable', flux('values:\n    replicas: ${COUNT}'), []],
   ["Argo CD's switch", argo('skipSchemaValidation: true, valuesObject: { replicas: 12 }'), []],
   ["Flux's switch", flux('upgrade: { disableSchemaValidation: true }\n  values: { replicas: 12 }'), []],
@@ -46,14 +51,20 @@ test.each([
 
 test('a missing key is reported only if all values are known', () => {
   const files = chart({ properties: { db: { required: ['host'] } }, required: ['db'] });
-  expect(listFindings({ ...files, ...prod('tag: v1\ndb: { port: 1 }\n') })).toEqual(['web/prod.yaml:2 error schema-violation']);
+  expect(listFindings({ ...files, ...prod('tag: v1\ndb: { port: 1 }\n') })).toEqual([
+    'web/prod.yaml:2 error schema-violation',
+  ]);
   expect(listFindings(files)).toEqual([]);
   expect(listFindings({ ...files, ...flux('valuesFrom: [{ kind: Secret, name: elsewhere }]') })).toEqual([]);
 });
 
 test("a subchart's schema applies under its alias, whether or not it is packaged", () => {
   const dependency = 'dependencies: [{ name: part, alias: db, version: 1.0.0 }]\n';
-  const files = { ...chart({}), 'web/Chart.yaml': chartFile('web', dependency), ...prod('replicas: 12\ndb:\n  replicas: 12\n') };
+  const files = {
+    ...chart({}),
+    'web/Chart.yaml': chartFile('web', dependency),
+    ...prod('replicas: 12\ndb:\n  replicas: 12\n'),
+  };
   const expected = ['web/prod.yaml:3 error schema-violation'];
   expect(listFindings({ ...files, ...chart(AT_MOST_TEN, 'web/charts/part', 'part') })).toEqual(expected);
   const root = repositoryWith({ ...files, 'web/charts/.keep': '' }, REPO);
@@ -67,14 +78,20 @@ test('a remote $ref is not requested, causes no finding, and leaves the rest of 
   const remote = { $ref: `${url}/schema.json` };
   const local = { $ref: '#/definitions/remote' };
   const properties = { ...AT_MOST_TEN.properties, resources: remote, a: { not: local }, b: { oneOf: [remote, local] } };
-  const root = repositoryWith({ ...chart({ properties, definitions: { remote } }), ...prod('a: 1\nb: 1\nreplicas: 12\n') }, REPO);
+  const root = repositoryWith(
+    { ...chart({ properties, definitions: { remote } }), ...prod('a: 1\nb: 1\nreplicas: 12\n') },
+    REPO,
+  );
   const { diagnostics } = JSON.parse((await cliAsync(root, ['check', '--format=json'])).stdout);
   expect(diagnostics).toMatchObject([{ line: 3, rule: 'schema-violation' }]);
   expect(requests).toEqual([]);
 });
 
 test('a rejected password is not quoted', () => {
-  const root = repositoryWith({ ...chart({ properties: { password: { pattern: '^x' } } }), ...prod('password: hunter2\n') }, REPO);
+  const root = repositoryWith(
+    { ...chart({ properties: { password: { pattern: '^x' } } }), ...prod('password: hunter2\n') },
+    REPO,
+  );
   const { stdout } = cli(root, ['check']);
   expect(stdout).toContain('Helm rejects password, because values.schema.json of chart web requires it to match ^x.');
   expect(stdout).not.toContain('hunter2');
@@ -91,7 +108,10 @@ test('valid values take one run of helm, and markers do not trip the schema', ()
 
 test('the gate fails a change to the values or the schema that newly breaks it, and passes an old fault', () => {
   const root = repositoryWith({ ...chart(), ...prod('replicas: 8\n') }, REPO);
-  expect(runDiff(edit(root, { 'web/prod.yaml': 'replicas: 12\n' }))).toMatchObject({ status: 1, changes: ['prod web 8>12'] });
+  expect(runDiff(edit(root, { 'web/prod.yaml': 'replicas: 12\n' }))).toMatchObject({
+    status: 1,
+    changes: ['prod web 8>12'],
+  });
   edit(root, { ...prod('replicas: 8\n'), ...chart({ properties: { replicas: { maximum: 5 } } }) });
   expect(runDiff(root).status).toBe(1);
   const broken = repositoryWith({ ...chart(), ...prod('replicas: 12\n') }, REPO);

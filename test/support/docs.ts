@@ -28,6 +28,7 @@ export const WORKED_FOLDERS = {
   'A Template': ['A Template'],
 };
 
-export const isInWorkedFolder = ({ page, heading }) => ['docs/targets.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
+export const isInWorkedFolder = ({ page, heading }) =>
+  ['docs/targets.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
 
 export const isWorkedDiff = ({ code }) => code.startsWith('$ kube-headroom diff\n');

@@ -101,7 +101,11 @@ describe('parameter files', () => {
 
   test('a new or deleted file changes the environments', () => {
     const fixture = render(WEB);
-    const listEnvironments = () => fixture.render().report().workloads.filter(({ deployed }) => deployed !== false);
+    const listEnvironments = () =>
+      fixture
+        .render()
+        .report()
+        .workloads.filter(({ deployed }) => deployed !== false);
     fixture.save('openshift/prod.env', 'COUNT=5\n');
     expect(listEnvironments()).toMatchObject([{ environment: 'prod' }]);
     fixture.save('openshift/prod.env', undefined);
@@ -123,7 +127,10 @@ describe('unknown values', () => {
   test('a credential is not substituted', () => {
     const text = template('web', { DB_PASSWORD: 'hunter2' }).replace('example.com/web:1', '${DB_PASSWORD}');
     const results = new Fixture({ 'web.yaml': text, 'prod.env': 'DB_PASSWORD=hunter3\n' }).dueResults();
-    expect(results.map(({ outcome }) => /image: (.*)/.exec(outcome.output)[1])).toEqual(['${DB_PASSWORD}', '${DB_PASSWORD}']);
+    expect(results.map(({ outcome }) => /image: (.*)/.exec(outcome.output)[1])).toEqual([
+      '${DB_PASSWORD}',
+      '${DB_PASSWORD}',
+    ]);
   });
 });
 
@@ -139,7 +146,10 @@ describe('findings and fixes', () => {
   });
 
   test('a finding in a default is on the default, and its fix keeps the default a string', () => {
-    const fixture = render({ 'web.yaml': template('web', { COUNT: '8' }), 'quota.yaml': QUOTA_TEMPLATE.replace('10', '300m') });
+    const fixture = render({
+      'web.yaml': template('web', { COUNT: '8' }),
+      'quota.yaml': QUOTA_TEMPLATE.replace('10', '300m'),
+    });
     expect(fixture.findings()).toContain('web.yaml:28 error quota-exceeded "8"');
     expect(fixture.apply('Set replicas to 3', 'web.yaml')['web.yaml']).toBe(template('web', { COUNT: '3' }));
   });
@@ -157,17 +167,28 @@ describe('findings and fixes', () => {
 
   test('a fix keeps the quotes and the comment', () => {
     const files = { 'web.yaml': template(), 'prod.env': "export MEMORY_REQUEST='512m' # small\n" };
-    expect(render(files).apply('Change to 512Mi', 'prod.env')['prod.env']).toBe("export MEMORY_REQUEST='512Mi' # small\n");
+    expect(render(files).apply('Change to 512Mi', 'prod.env')['prod.env']).toBe(
+      "export MEMORY_REQUEST='512Mi' # small\n",
+    );
   });
 
   test('a misspelt key is renamed in the Template, though a parameter supplies its value', () => {
-    const files = { 'web.yaml': template().replace('memory: ${MEMORY_L', 'memroy: ${MEMORY_L'), 'prod.env': 'MEMORY_LIMIT=2Gi\n' };
+    const files = {
+      'web.yaml': template().replace('memory: ${MEMORY_L', 'memroy: ${MEMORY_L'),
+      'prod.env': 'MEMORY_LIMIT=2Gi\n',
+    };
     expect(render(files).apply('Rename', 'web.yaml')).toEqual({ ...files, 'web.yaml': template() });
   });
 
   test('a count that ${NAME} turns into a string is reported in the Template', () => {
     const files = { 'web.yaml': template().replace('${{COUNT}}', '${COUNT}'), 'prod.env': 'COUNT=5\n' };
-    expect(new Set(render(files).findings().map((line) => line.split(' ')[0]))).toEqual(new Set(['web.yaml:10']));
+    expect(
+      new Set(
+        render(files)
+          .findings()
+          .map((line) => line.split(' ')[0]),
+      ),
+    ).toEqual(new Set(['web.yaml:10']));
   });
 
   test('a size that no object uses is reported, unless another Template uses it', () => {
@@ -194,8 +215,15 @@ describe('findings and fixes', () => {
 });
 
 test('hints and hovers follow a parameter to its workload', () => {
-  const fixture = render({ 'web.yaml': template(), 'dev.env': 'COUNT=1\n', 'prod.env': 'NAME=web\nCOUNT=5\nMEMORY_REQUEST=1Gi\n' });
-  expect(fixture.hints('prod.env')).toEqual(['2: prod: 5 pods: 500m CPU, 5Gi', '3: prod: Burstable · 5 pods: 500m CPU, 5Gi']);
+  const fixture = render({
+    'web.yaml': template(),
+    'dev.env': 'COUNT=1\n',
+    'prod.env': 'NAME=web\nCOUNT=5\nMEMORY_REQUEST=1Gi\n',
+  });
+  expect(fixture.hints('prod.env')).toEqual([
+    '2: prod: 5 pods: 500m CPU, 5Gi',
+    '3: prod: Burstable · 5 pods: 500m CPU, 5Gi',
+  ]);
   expect(fixture.hover('COUNT', 'prod.env')).toMatch(/Deployment web in prod[^]*5 pods/);
   expect(fixture.hover('1Gi', 'prod.env')).toMatch(/Deployment web in prod[^]*5 pods/);
   expect(fixture.hints('web.yaml')[0]).toMatch(/^6: Burstable · 100m–500m CPU, 256Mi–5Gi/);

@@ -134,8 +134,13 @@ function selectBest<T>(items: readonly T[], score: (item: T) => number): T[] {
 
 /** If app.dev.param fits two Templates equally well, it goes to the one that app.prod.param is for. */
 function breakTies(byFile: readonly (readonly Match[])[]): Match[] {
-  const named = groupBy(byFile.flat().filter(({ isNamed }) => isNamed), ({ template }) => template);
-  return byFile.flatMap((matches) => selectBest(matches, ({ isNamed, template }) => (isNamed ? (named.get(template)?.length ?? 0) : 0)));
+  const named = groupBy(
+    byFile.flat().filter(({ isNamed }) => isNamed),
+    ({ template }) => template,
+  );
+  return byFile.flatMap((matches) =>
+    selectBest(matches, ({ isNamed, template }) => (isNamed ? (named.get(template)?.length ?? 0) : 0)),
+  );
 }
 
 /** If a Template has files with its name, a file with another name, such as backup.prod.param, is for another Template. */

@@ -25,10 +25,14 @@ export function mayHaveUnrenderedUsers(context: AnalysisContext, site: EditSite)
 }
 
 /** Returns whether another environment is given the value at a place too, even if it overrides that value. */
-export function* isGivenToOtherEnvironment(context: AnalysisContext, { source, origin, field }: EditSite): Task<boolean> {
+export function* isGivenToOtherEnvironment(
+  context: AnalysisContext,
+  { source, origin, field }: EditSite,
+): Task<boolean> {
   const environment = getRenderEnvironment(field.render.renderable);
   return (yield* listValueFlows(context, source)).some((flow) => {
-    const renderable = flow.field.document.render && context.workspace.layout.renderables.get(flow.field.document.render);
+    const renderable =
+      flow.field.document.render && context.workspace.layout.renderables.get(flow.field.document.render);
     return isSameOrigin(flow.place, origin) && renderable && getRenderEnvironment(renderable) !== environment;
   });
 }
@@ -41,5 +45,9 @@ function mayTakeValue(deployment: Deployment, { source, origin, field }: EditSit
     return true;
   if (unfetchedValues) return unfetchedValues.values.some((values) => 'file' in values && values.file === file);
   // Only the files are known. The deployer's own file and those of this environment hold the values of many releases.
-  return namedPaths.includes(file) && by?.address.file !== file && environment !== getRenderEnvironment(field.render.renderable);
+  return (
+    namedPaths.includes(file) &&
+    by?.address.file !== file &&
+    environment !== getRenderEnvironment(field.render.renderable)
+  );
 }

@@ -54,7 +54,8 @@ function* placeEdit(request: EditRequest): Task<Edit[] | undefined> {
   const valueTrace = getTracer(context, render)(document, edit.path);
   const trace = edit.kind === 'set' ? valueTrace : (valueTrace?.keyTrace ?? valueTrace);
   // A stale render may show values that its sources no longer have.
-  if (!trace?.exact || isOutdated(context, render) || feedsHeapAndSize(getTracer(context, render), field, trace)) return undefined;
+  if (!trace?.exact || isOutdated(context, render) || feedsHeapAndSize(getTracer(context, render), field, trace))
+    return undefined;
   return yield* placeAtBestSite(request, field, trace);
 }
 
@@ -79,7 +80,8 @@ function* placeAtBestSite(request: EditRequest, field: RenderedField, trace: Tra
     // A fix for one environment's policy stays in that environment's files, since a base may have unknown users.
     const isForOneRender = isPerEnvironment(request) && reachedFields.every(({ render }) => render === field.render);
     // A default that the other environments override stays as it is, if this environment can override it too.
-    const isDefault = edits && isForOneRender && origin !== origins.at(-1) && (yield* isGivenToOtherEnvironment(context, site));
+    const isDefault =
+      edits && isForOneRender && origin !== origins.at(-1) && (yield* isGivenToOtherEnvironment(context, site));
     if (edits && !isDefault && (isInOwnFile(origin) || !isForOneRender)) return edits;
     if (mayUseCommonFile || isInOwnFile(origin)) lastResort ??= edits;
   }

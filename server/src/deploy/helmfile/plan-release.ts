@@ -25,7 +25,11 @@ export function planRelease(
 ): DeploySpec[] {
   const { evaluator, state, fields, data, status } = release;
   const { sources } = evaluator.deployer;
-  const by = { kind: RELEASE_KIND, name: hidePlaceholders(data.Name) || 'without a name', address: findReleaseAddress(release) };
+  const by = {
+    kind: RELEASE_KIND,
+    name: hidePlaceholders(data.Name) || 'without a name',
+    address: findReleaseAddress(release),
+  };
   const written = fields.text('forceNamespace') ?? data.Namespace;
   const namespace = written === '' || written.includes('{{') || evaluator.unknowns.find(written) ? undefined : written;
   const destination = { by, cluster, namespace, forcesNamespace: fields.text('forceNamespace') !== undefined };

@@ -45,7 +45,9 @@ test.each([
   ['3.15', HELM_3],
 ])('the wording of Helm %s', (_, text) => {
   expect(
-    parseSchemaErrors(HEADING + text).map(({ chart, path, kind, requirement }) => `${chart} ${path.join('.')} ${requirement ?? kind}`),
+    parseSchemaErrors(HEADING + text).map(
+      ({ chart, path, kind, requirement }) => `${chart} ${path.join('.')} ${requirement ?? kind}`,
+    ),
   ).toEqual([
     'web x missing',
     'web y missing',

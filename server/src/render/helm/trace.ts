@@ -9,7 +9,16 @@ import { getNode, type TreeNode } from '../../syntax/tree';
 import { findSettingPatch, listPostRenderPatches } from '../kustomize/patches';
 import { findMarkedDocument, findMarkerSource, getSizeKind, type MarkedOutput } from '../markers';
 import type { Renderable, RunView } from '../renderer';
-import { exactTrace, findNode, findObjectAt, getSoleItem, inexactTrace, isSameLiteral, type Trace, type Tracer } from '../trace';
+import {
+  exactTrace,
+  findNode,
+  findObjectAt,
+  getSoleItem,
+  inexactTrace,
+  isSameLiteral,
+  type Trace,
+  type Tracer,
+} from '../trace';
 import type { Release } from './release';
 import { traceInTemplate } from './template-trace';
 import { readValues, type Values, type ValuesLayer } from './values';
@@ -164,6 +173,7 @@ function traceInLayer(values: Values, layer: ValuesLayer, path: FieldPath, isAbs
   };
   // A template that copies a value may write the key itself.
   const keyPlace = layer.copiedBy && values.findPlace(layer.copiedBy, path);
-  const keyTrace = layer.copiedBy && keyPlace && findNode(keyPlace) && traceInLayer(values, layer.copiedBy, path, isAbsent);
+  const keyTrace =
+    layer.copiedBy && keyPlace && findNode(keyPlace) && traceInLayer(values, layer.copiedBy, path, isAbsent);
   return { ...trace, ...(settable.length > 0 && { places: settable }), ...(keyTrace && { keyTrace }) };
 }

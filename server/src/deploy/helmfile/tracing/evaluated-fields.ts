@@ -82,7 +82,10 @@ export class FieldFinder {
     return { ...field, tracked: isWhole || values.length === 0 ? values[0] : computeFrom(values) };
   }
 
-  private trackOutput({ document, release }: EvaluatedField, output: Pick<Output, 'action' | 'countIterations'>): TrackedValue {
+  private trackOutput(
+    { document, release }: EvaluatedField,
+    output: Pick<Output, 'action' | 'countIterations'>,
+  ): TrackedValue {
     return trackAction(output.action, {
       readState: (path) => document.layers.map((layer) => getData(layer, ...path).value).reduce(mergeData, undefined),
       environment: this.environment,

@@ -39,18 +39,22 @@ function addField(mapping: Mapping, field: EvaluatedField, path: FieldPath): voi
   if (!node || node.kind === 'scalar') return;
   // The template has these keys only in branches that were not taken.
   for (const { key } of node.kind === 'map' ? listEntries(written) : [])
-    if (!node.entries.has(key) && !String(key).includes('{{')) mapping.moved.push({ path: [...path, key], address: undefined });
+    if (!node.entries.has(key) && !String(key).includes('{{'))
+      mapping.moved.push({ path: [...path, key], address: undefined });
   for (const key of node.entries.keys()) {
     const member = mapping.finder.getMember(field, key);
     const address = member.written?.address;
-    if (!isDeepEqual(address, written && getMember(written, key).address)) mapping.moved.push({ path: [...path, key], address });
+    if (!isDeepEqual(address, written && getMember(written, key).address))
+      mapping.moved.push({ path: [...path, key], address });
     addField(mapping, member, [...path, key]);
   }
 }
 
 function addStateValues(mapping: Mapping, layers: readonly Place[], tracked: TrackedValue, mount: FieldPath): void {
   // Each part of a Helmfile may load the same file again.
-  const distinct = uniqueBy(layers.toReversed(), ({ document, path }) => [document.file, document.index, ...path].join('\0')).reverse();
+  const distinct = uniqueBy(layers.toReversed(), ({ document, path }) =>
+    [document.file, document.index, ...path].join('\0'),
+  ).reverse();
   const paths = tracked.operands ?? tracked.copies ?? [];
   const places = paths.flatMap((path) => distinct.map((layer) => childPlace(layer, ...path)));
   for (const [rank, place] of places.entries()) {

@@ -26,7 +26,10 @@ export class WrittenFile {
 
   /** Returns the top of the document at an offset. */
   getTop(offset: number): WrittenField {
-    const index = Math.max(0, this.spans.findLastIndex(({ start }) => start <= offset));
+    const index = Math.max(
+      0,
+      this.spans.findLastIndex(({ start }) => start <= offset),
+    );
     const { start = 0, end } = this.spans[index] ?? {};
     return (this.tops[index] ??= {
       address: { file: this.file, index, path: [] },
@@ -41,7 +44,7 @@ export class WrittenFile {
     const member = startsHere(getEntry(parent?.node, key)) ? key : listEntries(parent).find(startsHere)?.key;
     if (parent && member !== undefined) return getMember(parent, member);
     // An action may put text at another depth than the one at which it is written.
-    for (let field = this.getTop(offset); ; ) {
+    for (let field = this.getTop(offset); ;) {
       const at = offset - field.base;
       const entry = listEntries(field).find(
         (candidate) => !candidate.merged && contains({ start: candidate.start, end: getEntryEnd(candidate) }, at),
