@@ -198,13 +198,13 @@ test('report --suggest-quota prints a quota for the namespace that is named, or 
   expect(suggest('--format', 'json')).toMatchObject({ status: 2, stderr: expect.stringContaining('prints YAML') });
 });
 
-test('report opens with an overview and its total, and --environment narrows it', () => {
+test('report opens with an overview that has no total across environments, and --environment narrows it', () => {
   const root = folderWith({
     'dev/web.yaml': deployment(1, 'limits: { cpu: 1, memory: 1Gi }'),
     'prod/web.yaml': deployment(4, 'limits: { cpu: 1, memory: 1Gi }'),
   });
   expect(cli(root, ['report']).stdout).toMatch(
-    /^2 workloads in 2 environments\.[^=]*\nTotal +5 +5 +5 +5Gi +5Gi +\$131\n/,
+    /^2 workloads in 2 environments\..*\n\nEnvironment .*\ndev .* \$26\nprod .* \$105\n\n/,
   );
   const narrowed = (...flags) => cli(root, ['report', '--environment', ...flags]);
   expect(narrowed('prod').stdout).toMatch(/^4 pods request 4 CPU and 4Gi\./);

@@ -10,6 +10,7 @@ import { requireProgram } from '../support/programs.mjs';
 beforeAll(() => {
   requireProgram('helm', "conda-forge's kubernetes-helm");
   requireProgram('kustomize', "conda-forge's kustomize");
+  requireProgram('helmfile', "conda-forge's helmfile");
   requireProgram('git', "Debian's git");
 });
 

@@ -26,9 +26,10 @@ export const WORKED_FOLDERS = {
   'Argo CD': ['Helm', 'Argo CD'],
   Flux: ['Kustomize', 'Flux'],
   'A Template': ['A Template'],
+  'Two environments': ['Helm', 'Two environments'],
 };
 
 export const isInWorkedFolder = ({ page, heading }) =>
-  ['docs/targets.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
+  ['docs/targets.md', 'docs/helmfile.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
 
 export const isWorkedDiff = ({ code }) => code.startsWith('$ kube-headroom diff\n');

@@ -87,18 +87,12 @@ export function setEnvironmentContext(
     : insertListItem(text, 'environments', Infinity, new Map(Object.entries({ name: environment, context })));
 
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
-  const expected = new Map(grouping.environments).set(environment, {
-    kubernetesVersion: undefined,
-    ...entry,
-    name: environment,
+  const expected = new Map<string, unknown>(grouping.environments).set(environment, {
+    ...(entry ?? { name: environment }),
     context,
   });
-  const toComparable = (entries: typeof grouping.environments): unknown => JSON.parse(JSON.stringify([...entries]));
   const editedConfig = readConfig(file, editedText, rules);
-  if (
-    editedConfig.errors.length > 0 ||
-    !isDeepEqual(toComparable(editedConfig.grouping.environments), toComparable(expected))
-  )
+  if (editedConfig.errors.length > 0 || !isDeepEqual([...editedConfig.grouping.environments], [...expected]))
     return {
       obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
     };

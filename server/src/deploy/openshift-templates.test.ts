@@ -84,7 +84,7 @@ describe('parameter files', () => {
       'app.dev.param': 'COUNT=1\n',
       'app.prod.param': 'COUNT=5\nPORT=81\n',
     };
-    expect(listDeployed(files)).toEqual(['. job 2', 'dev web 1', 'prod web 5']);
+    expect(listDeployed(files)).toEqual(['dev web 1', 'prod web 5', 'repo job 2']);
   });
 
   test('a Template in a List is processed too', () => {
@@ -121,7 +121,7 @@ describe('unknown values', () => {
 
   test('two Templates whose names are unknown are both counted', () => {
     const files = { 'a.yaml': template('a', { NAME: undefined }), 'b.yaml': template('b', { NAME: undefined }) };
-    expect(listDeployed(files)).toEqual(['. ${NAME@a} 2', '. ${NAME@b} 2']);
+    expect(listDeployed(files)).toEqual(['repo ${NAME@a} 2', 'repo ${NAME@b} 2']);
   });
 
   test('a credential is not substituted', () => {

@@ -26,7 +26,7 @@ export function isRenderSource(context: AnalysisContext, path: string): boolean 
 export function isAccountedFor(context: AnalysisContext, manifest: Manifest): boolean {
   if (manifest.syntaxError) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
-  const declarations = context.once(indexDeclarations, manifest.file).get(manifest) ?? [];
+  const declarations = context.once(indexDeclarations, manifest.file).get(manifest.text) ?? [];
   const isReferencedStore = ({ role, name }: Declaration): boolean =>
     role === 'store' && context.once(listReferencedStores, undefined).has(name);
   return declarations.some((object) => isDeployer(object) || isReferencedStore(object));
@@ -53,8 +53,9 @@ export function listRendersThatMayRead(context: AnalysisContext, path: string): 
     .filter((renderable) => context.once(readsAnything, renderable));
 }
 
-function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<Manifest | undefined, Declaration[]> {
-  return groupBy(workspace.declared.get(path) ?? [], ({ manifest }) => manifest);
+/** The index is by text, because the plan may give a document another role and so have it decoded again. */
+function indexDeclarations({ workspace }: AnalysisContext, path: string): Map<string, Declaration[]> {
+  return groupBy(workspace.declared.get(path) ?? [], ({ text }) => text);
 }
 
 function readsAnything(context: AnalysisContext, { sources }: Renderable): boolean {

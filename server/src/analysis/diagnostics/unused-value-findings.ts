@@ -26,6 +26,8 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
     }),
   );
   if (unusedValues.length === 0) return [];
+  // Of several renders, perhaps only one knows the key that was meant.
+  unusedValues.sort((left, right) => Number(!left.value.meant) - Number(!right.value.meant));
   return uniqueBy(unusedValues, ({ value, location }) => `${value.kind} ${location.span.start}`)
     .filter(({ value, location }) => !mayBeUsed(context, value, location.origin))
     .flatMap(({ value, location: { origin, manifest }, assumption }) =>

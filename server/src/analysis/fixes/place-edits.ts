@@ -114,14 +114,16 @@ function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
   if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site)) return false;
   // The sharing check stops at the first objection, so it goes before the checks that visit every reached field.
   if (!(yield* getSharingCheck(request.edit.policy).allowsSite(request, site))) return false;
-  return !hasConflictingValues(site) && !site.reachedFields.some(({ render }) => isOutdated(request.context, render));
+  return !hasConflictingValues(request.edit, site) && !site.reachedFields.some(({ render }) => isOutdated(request.context, render));
 }
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */
-function hasConflictingValues({ origin, source, field, reachedFields }: EditSite): boolean {
+function hasConflictingValues(edit: Edit, { origin, source, field, reachedFields }: EditSite): boolean {
   const [written, rendered] = [getNode(source.root, origin.path), getNode(field.document.root, field.path)];
   // If the source has a value and the output lacks it, a patch or a template has removed it, and would do so again.
   if (written && !isNull(written) && !rendered) return true;
+  // A place that has only the key, and a reference for its value, passes on each render's own value under a new key.
+  if (edit.kind === 'rename' && written?.kind === 'scalar' && !isSameLiteral(written, rendered)) return false;
   // A patch that several objects share must not replace a value that one of them has from elsewhere.
   const differs = (node: TreeNode | undefined): boolean => node?.kind === 'scalar' && !isSameLiteral(node, rendered);
   return reachedFields.some(({ document, path }) => differs(getNode(document.root, path)));

@@ -131,7 +131,7 @@ function listUnparsedDocuments(context: AnalysisContext, path: string): NotCount
     const { syntaxError, parts } = manifest;
     if (!syntaxError || layout.listRendersWithSource(path).length > 0) return [];
     // The plan already has a gap for a deployer that does not parse.
-    if (declared.get(path)?.some((object) => object.manifest === manifest && isDeployer(object))) return [];
+    if (declared.get(path)?.some((object) => object.text === manifest.text && isDeployer(object))) return [];
     const [part] = parts;
     return {
       location: toLocation(context, path, {
