@@ -22,6 +22,8 @@ test('a variable, a file or a failure hides only the releases that need it', asy
 repositories: [{ name: far, url: 'https://charts.example.com', username: {{ requiredEnv "CHARTS_USER" }} }]
 ${releases(
   release('tagged', 'values: [{ tag: {{ $tag | quote }} }]'),
+  release('sized', 'values: [{ replicas: {{ requiredEnv "PODS" }} }]'),
+  release('enabled', 'values: [{ worker: { enabled: {{ requiredEnv "WORKER" }} } }]'),
   release('switched', 'installed: {{ eq (requiredEnv "SWITCH") "on" }}'),
   release('block', 'values:', '  - replicas: 2', '    {{- if eq $tag "1" }}', '    resources: {}', '    {{- end }}'),
   release('good', 'values: [good.yaml.gotmpl]'),
@@ -39,9 +41,13 @@ ${releases(
     'syntax.yaml.gotmpl': 'replicas: {{ if }}',
   });
   const { pods, gaps } = await runReport(root);
-  expect(pods).toEqual(['prod good 4', 'prod last 4']);
+  expect(pods).toEqual(['prod good 4', 'prod last 4', 'prod tagged 1']);
+  expect(cli(root, ['report']).stdout).toContain(
+    'Assumes that no size depends on the environment variable IMAGE_TAG, which is not set.',
+  );
   expect(gaps).toEqual({
-    tagged: 'it needs the environment variable IMAGE_TAG, which is not set',
+    sized: 'it needs the environment variable PODS, which is not set',
+    enabled: naming('WORKER'),
     switched: naming('SWITCH'),
     block: naming('IMAGE_TAG'),
     'without a name': naming('exec "more"'),
@@ -139,4 +145,38 @@ ${releases(release('web', 'values: [{ replicas: {{ .Values.web.replicas }} }]'))
   expect(remotes.requests).toEqual([]);
   expect(await cliAsync(edit(root, files), ['fetch'], env)).toMatchObject({ status: 0 });
   expect(await runReport(root, env)).toMatchObject({ pods: ['prod cache 5', 'prod web 2'] });
+});
+
+test('a chart that is named by the URL of its archive is fetched', async () => {
+  const remotes = await serveRemotes();
+  const chart = Object.entries(WEB_CHART)
+    .slice(1)
+    .map(([name, text]) => [name.replace('charts/web/', ''), text]);
+  remotes.addChart('cache', '1.10.0', Object.fromEntries(chart));
+  const root = repositoryWith({
+    'helmfile.yaml': `${IN_PROD}releases:
+  - { name: cache, chart: '${remotes.url}/charts/cache-1.10.0.tgz', values: [{ replicas: 3 }] }
+`,
+  });
+  const env = { KUBE_HEADROOM_CACHE: folderWith() };
+  expect(await runReport(root, env)).toMatchObject({ pods: [], gaps: { cache: naming('cache-1.10.0.tgz') } });
+  expect(await cliAsync(root, ['fetch'], env)).toMatchObject({ status: 0 });
+  expect(await runReport(root, env)).toMatchObject({ pods: ['prod cache 3'] });
+});
+
+test('finds an environment that is defined only while it is selected', async () => {
+  const root = repositoryWith({
+    ...WEB_CHART,
+    'helmfile.yaml.gotmpl': `environments:
+  {{- if eq .Environment.Name "default" }}
+  default: {}
+  {{- else }}
+  prod:
+    values:
+      - pods: 3
+  {{- end }}
+---
+${releases(release('web', 'values: [{ replicas: {{ .Values.pods }} }]'))}`,
+  });
+  expect(await runReport(root)).toMatchObject({ pods: ['prod web 3'] });
 });

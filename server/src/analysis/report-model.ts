@@ -116,8 +116,8 @@ export interface WorkloadEntry extends ObjectEntry {
   readonly schedulable: number | undefined;
   /** How many of the `admittedTogether` pods fit on the nodes beside the other workloads of the target. */
   readonly scheduledTogether: number | undefined;
-  /** True if the deployment of this workload is assumed, for example from the name of a values file. */
-  readonly isGuess: boolean;
+  /** A sentence that states what is assumed about the deployment of this workload, such as its values file. */
+  readonly assumption: string | undefined;
   /** True if the pods are estimated from the defaults of an operator or an injector. */
   readonly isEstimate: boolean;
   /** True if the object is defined twice, and the other definition is the one in the totals. */

@@ -13,6 +13,8 @@ export interface ChartRemote {
   readonly version: string;
   /** The version is an exact tag in an OCI registry, even if it looks like a range. */
   readonly isTag?: boolean;
+  /** The name is that of a packaged chart, which is downloaded without a repository's index. */
+  readonly isArchive?: boolean;
   readonly allowsPlainHttp?: boolean;
 }
 

@@ -27,7 +27,7 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
   );
   if (unusedValues.length === 0) return [];
   // Of several renders, perhaps only one knows the key that was meant.
-  unusedValues.sort((left, right) => Number(!left.value.meant) - Number(!right.value.meant));
+  unusedValues.sort((left, right) => Number(hasSuggestion(right.value)) - Number(hasSuggestion(left.value)));
   return uniqueBy(unusedValues, ({ value, location }) => `${value.kind} ${location.span.start}`)
     .filter(({ value, location }) => !mayBeUsed(context, value, location.origin))
     .flatMap(({ value, location: { origin, manifest }, assumption }) =>
@@ -41,6 +41,10 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
         return [{ rule, manifest, isAboutUnusedValue: true, finding: qualified }];
       }),
     );
+}
+
+function hasSuggestion(value: UnusedValue): boolean {
+  return 'meant' in value && value.meant !== undefined;
 }
 
 /** Whether any render that reads the file uses the setting at `inFile`, or has no output to show that it does not. */

@@ -114,7 +114,10 @@ function* isSiteAllowed(request: EditRequest, site: EditSite): Task<boolean> {
   if (!isMeantForAll && mayHaveUnrenderedUsers(request.context, site)) return false;
   // The sharing check stops at the first objection, so it goes before the checks that visit every reached field.
   if (!(yield* getSharingCheck(request.edit.policy).allowsSite(request, site))) return false;
-  return !hasConflictingValues(request.edit, site) && !site.reachedFields.some(({ render }) => isOutdated(request.context, render));
+  return (
+    !hasConflictingValues(request.edit, site) &&
+    !site.reachedFields.some(({ render }) => isOutdated(request.context, render))
+  );
 }
 
 /** Returns whether the source and the fields that it would reach disagree about the present value. */

@@ -131,7 +131,7 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
     replicas,
     admitted,
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
-    isGuess: binding.assumption !== undefined,
+    assumption: binding.assumption,
     isEstimate: isEstimate(subject.prediction),
     isDuplicate,
     sum,

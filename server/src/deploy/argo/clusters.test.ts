@@ -5,7 +5,10 @@ import { chartIn, createCheckout, describePlan, planFiles, REPOSITORY } from '..
 const IN_CLUSTER = 'https://kubernetes.default.svc';
 const CONFIG = '.kube-headroom.yaml';
 const CLUSTER_LABEL = 'argocd.argoproj.io/secret-type: cluster';
-const OVERLAY = { 'web/kustomization.yaml': 'resources: [web.yaml]', 'web/web.yaml': object('v1', 'Service', 'web', '') };
+const OVERLAY = {
+  'web/kustomization.yaml': 'resources: [web.yaml]',
+  'web/web.yaml': object('v1', 'Service', 'web', ''),
+};
 
 const secret = (name, labels = '', body = `stringData: { name: ${name}, server: 'https://${name}.example.com' }`) =>
   `apiVersion: v1\nkind: Secret\nmetadata: { name: ${name}-secret, labels: { ${CLUSTER_LABEL}, ${labels} } }\n${body}\n`;

@@ -115,7 +115,7 @@ export function readReleaseOptions(
       skipsSchema,
     },
     assumption: unreadable
-      ? `The values in ${redact(removeLogin(unreadable))} cannot be read, and may change that.`
+      ? `Assumes that no size depends on ${redact(removeLogin(unreadable))}, which cannot be read.`
       : resolved.find(({ assumption }) => assumption)?.assumption,
   };
 }

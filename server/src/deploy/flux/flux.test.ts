@@ -184,7 +184,7 @@ describe('a HelmRelease', () => {
 
   test('is rendered without values that are missing, and says so', () => {
     const [{ deployment }] = planCluster([release(`valuesFrom: [${from('one')}]`)], CHART).renders;
-    expect(Object.values(deployment)).toContain('The values in ConfigMap one cannot be read, and may change that.');
+    expect(Object.values(deployment)).toContain('Assumes that no size depends on ConfigMap one, which cannot be read.');
   });
 
   test.each([

@@ -157,7 +157,7 @@ function readValuesFrom(object: DeployerObject, spec: Data): StoredValues {
     const entry = store?.entries.get(key);
     // An entry that cannot be read matters only if it may set resources or replicas.
     if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      storedValues.assumption ??= `The values in ${kind} ${name} cannot be read, and may change that.`;
+      storedValues.assumption ??= `Assumes that no size depends on ${kind} ${name}, which cannot be read.`;
     if (!store || !entry) continue;
     storedValues.takesFrom.push(store.address);
     storedValues.takesSecrets ||= kind === 'Secret';

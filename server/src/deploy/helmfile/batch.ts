@@ -202,6 +202,6 @@ class Batch {
 }
 
 /** A template may go on with a placeholder for a credential. Any other unknown answer may decide what it prints. */
-function isPlaceholderAnswer([name]: Query, { isSecret }: Unknown): boolean {
-  return isSecret && name !== 'expandenv' && VARIABLE_FUNCTIONS.includes(name);
+function isPlaceholderAnswer([name]: Query, { kind }: Unknown): boolean {
+  return kind === 'secret' && name !== 'expandenv' && VARIABLE_FUNCTIONS.includes(name);
 }

@@ -19,6 +19,8 @@ export interface FoundChart extends Pick<Checkout, 'assumption'> {
 /** A folder of a git repository, in the syntax of go-getter or of the helm-git plugin. */
 const GIT_SOURCE = /^git(?:::|\+)((?:\w+:\/\/)?(?:[^/]*@)?[^@?]+?)(?:(?:@|\/\/)([^?]*))?(?:\?(.*))?$/;
 
+const ARCHIVE_URL = /^(https?:\/\/[^?]+)\/([^/?]+\.(?:tgz|tar\.gz)(?:\?.*)?)$/;
+
 /** Returns the repositories by name. Helm keeps one list of them, so a Helmfile can use those of any other. */
 export function listRepositories(states: readonly State[]): Map<string, Fields> {
   const repositories = states.flatMap(({ fields }) => fields.items('repositories')).map((entry) => Fields.of(entry));
@@ -36,6 +38,9 @@ export function findChart(release: Release, repositories: ReadonlyMap<string, Fi
     if (artifact) return findRemoteChart(release, { ...artifact, version: digest ?? tag ?? data.ChartVersion });
   }
   if (GIT_SOURCE.test(chart)) return findInGit(release, chart, '');
+  const [, archiveFolder, archive = ''] = ARCHIVE_URL.exec(chart) ?? [];
+  if (archiveFolder)
+    return findRemoteChart(release, { url: archiveFolder, name: archive, version: '', isArchive: true });
   if (/:[:/]/.test(chart) && !isAbsolute(chart))
     return unsupportedGap(`its chart is at ${redact(removeLogin(chart))}, which cannot be fetched`);
   const folder = files.resolve(getFolder(state.file), chart);

@@ -16,6 +16,7 @@ export interface Environments {
 }
 
 const ENVIRONMENT_NAME = /\{\{-?\s*\.Environment\.Name\s*(?:\|\s*quote\s*)?-?\}\}/g;
+const CONDITION_ON_NAME = /\{\{-?\s*(?:else )?if\b[^}]*\.Environment\.Name/;
 const NOT_AN_ENVIRONMENT = /^(?:_.*|all|base|common|shared|global|defaults?|secrets?|values|.*\..*)$/;
 
 export function findEnvironments(deployer: DeployerObject, roots: readonly string[]): Environments {
@@ -31,7 +32,8 @@ export function findEnvironments(deployer: DeployerObject, roots: readonly strin
   );
   const sources = new Set(places.map(({ document }) => document.source));
   const guessed = [...sources].flatMap((source) => listNamesOfFiles(source, getFolder(roots[0] ?? ''), evaluator));
-  const named = [...new Set([...declared, ...guessed])].filter(
+  const conditional = [...sources].flatMap(listConditionalNames);
+  const named = [...new Set([...declared, ...conditional, ...guessed])].filter(
     (name) => name !== DEFAULT_ENVIRONMENT && !evaluator.unknowns.find(name),
   );
   const definitions = Fields.of(...places);
@@ -50,6 +52,15 @@ export function findEnvironments(deployer: DeployerObject, roots: readonly strin
     pending: gaps.filter(({ gap }) => gap.cause === 'pending'),
     usesDefault: named.length === 0 || (guessed.length === 0 && listSettings(DEFAULT_ENVIRONMENT).some(isOwn)),
   };
+}
+
+/** Evaluating `default` does not show the environments that are defined only while another one is selected. */
+function listConditionalNames(source: string): string[] {
+  const block = extractBlocks(source, ['environments']);
+  if (!CONDITION_ON_NAME.test(block)) return [];
+  const keys = [...block.matchAll(/^( +)["']?([\w.-]+)["']?:/gm)];
+  const indent = /^ +(?=[\w"']|\{\{.*\}\}["']?:)/m.exec(block)?.[0];
+  return keys.flatMap(([, spaces, name = '']) => (spaces === indent ? name : []));
 }
 
 /** An environment whose key is `{{ .Environment.Name }}` has any name, so the names are taken from its values files. */

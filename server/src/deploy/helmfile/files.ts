@@ -23,13 +23,13 @@ export class HelmfileFiles {
   /** Returns the absolute form of a path that is written in a Helmfile, or why it cannot be read. */
   resolve(folder: string, written: string): string | Unknown {
     const unknown = this.unknowns.find(written);
-    if (unknown) return { ...unknown, isSecret: false };
+    if (unknown) return { need: unknown.need };
     if (REMOTE.test(written))
-      return { need: `the remote file ${redact(removeLogin(written))}, which is not downloaded`, isSecret: false };
+      return { need: `the remote file ${redact(removeLogin(written))}, which is not downloaded` };
     const path = resolveFrom(folder, written);
     return isInside(path, this.root) && !/\/\.git(?:\/|$)/i.test(path.slice(this.root.length))
       ? path
-      : { need: `the file ${written}, which is outside the repository`, isSecret: false };
+      : { need: `the file ${written}, which is outside the repository` };
   }
 
   /** Returns the existing files that a path or a glob names, in Helmfile's order. */
@@ -87,7 +87,7 @@ export class HelmfileFiles {
   }
 
   describeMissing(path: string): Unknown {
-    return { need: `the file ${this.describe(path)}, which does not exist`, isSecret: false };
+    return { need: `the file ${this.describe(path)}, which does not exist` };
   }
 
   private listFilesBelow(folder: string): string[] {

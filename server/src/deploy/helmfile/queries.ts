@@ -36,11 +36,11 @@ export function answerQuery([name, folder, argument]: Query, files: HelmfileFile
 /** A variable that may hold a credential is never given to a template. */
 function readVariable(name: string, variables: Variables, isRequired: boolean): Answer {
   const value = typeof variables[name] === 'string' ? variables[name] : '';
-  const isSecret = mayBeCredential(name, value);
+  const kind = mayBeCredential(name, value) ? 'secret' : 'variable';
   if (value === '')
-    return isRequired ? { need: `the environment variable ${name}, which is not set`, isSecret } : { value };
-  return isSecret
-    ? { need: `the environment variable ${name}, which may be a credential and is not read`, isSecret }
+    return isRequired ? { need: `the environment variable ${name}, which is not set`, kind } : { value };
+  return kind === 'secret'
+    ? { need: `the environment variable ${name}, which may be a credential and is not read`, kind }
     : { value };
 }
 

@@ -197,12 +197,13 @@ export class ReleaseValues {
     this.check(isUnparsed ? [{ unknown: first, keys: [], isWhole: true }] : [...unknowns.listInValues(value)]);
   }
 
-  /** A secret hides the release only if it is a size. One that may switch something on or off makes an assumption. */
+  /** A secret or an unset variable hides the release if it is a size. A variable also does if it is a block or a switch. */
   private check(found: readonly UnknownValue[]): void {
     for (const { unknown, keys, isWhole } of found) {
-      if (!unknown.isSecret || SIZE_KEY.test(keys.join('.'))) this.gaps.push(toGap(unknown));
-      else if (isWhole || /enabled$/i.test(keys.at(-1) ?? ''))
-        this.assumption ??= `Assumes that no size depends on ${unknown.need}.`;
+      const { kind, need } = unknown;
+      const maySwitch = isWhole || /enabled$/i.test(keys.at(-1) ?? '');
+      if (!kind || SIZE_KEY.test(keys.join('.')) || (kind === 'variable' && maySwitch)) this.gaps.push(toGap(unknown));
+      else if (kind === 'variable' || maySwitch) this.assumption ??= `Assumes that no size depends on ${need}.`;
     }
   }
 }

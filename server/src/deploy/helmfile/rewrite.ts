@@ -5,7 +5,7 @@ import { redirectCall } from '../../render/helmfile/sandbox';
 import { rewriteOperands, splitTemplate } from '../../render/templates/actions';
 import { QUERY_FUNCTIONS, type Answer } from './queries';
 import { writeMark } from './segments';
-import { isUnknown, SIZE_KEY, type Unknown, type Unknowns } from './unknowns';
+import { isUnknown, selectGravest, SIZE_KEY, type Unknown, type Unknowns } from './unknowns';
 
 export interface RewriteOptions {
   /** The template's folder, relative to the repository. */
@@ -58,8 +58,8 @@ export function rewriteTemplate(source: string, options: RewriteOptions): string
       if (CHANGES_A_MAP.test(written)) return unknown;
       const assigned = isBlock ? written.matchAll(/\{\{-?\s*(\$\w+)\s*=/g) : [ASSIGNMENT.exec(action.text) ?? []];
       for (const [, variable] of assigned) if (variable) unknownVariables.set(variable, unknown);
-      const isSecret = unknown.isSecret && !(isBlock && SIZE_KEY.test(written));
-      const placeholder = options.unknowns.toPlaceholder({ ...unknown, isSecret });
+      const kind = isBlock && SIZE_KEY.test(written) ? undefined : unknown.kind;
+      const placeholder = options.unknowns.toPlaceholder({ ...unknown, kind });
       result += replaceActions(source, action, last, placeholder);
     } else result += `{{${text}}}`;
     if (!unknown && OPENS_BLOCK.test(keyword)) openBlocks.push(keyword);
@@ -127,14 +127,14 @@ function rewriteAction(
     if (answer && isUnknown(answer)) found.push(answer);
     return redirectCall(base, folder);
   });
-  return { text, unknown: found.find((unknown) => unknown?.isSecret === false) ?? found.find(Boolean) };
+  return { text, unknown: selectGravest(found) };
 }
 
 function describeCall(name: string, rest: string): Unknown {
   if (name === 'fetchSecretValue')
-    return { need: 'a secret from fetchSecretValue, which is never run', isSecret: true };
+    return { need: 'a secret from fetchSecretValue, which is never run', kind: 'secret' };
   const program = name === 'exec' ? /^\s+"[\w./-]+"/.exec(rest)?.[0] : undefined;
-  return { need: `the result of ${name}${program ?? ''}, which is never run`, isSecret: false };
+  return { need: `the result of ${name}${program ?? ''}, which is never run` };
 }
 
 /** Returns an action that prints a placeholder in a form that keeps the YAML around the replaced actions valid. */

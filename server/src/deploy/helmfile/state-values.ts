@@ -53,7 +53,7 @@ export function findUnknownStateValue(
   keys: readonly string[],
   unknowns: Unknowns,
 ): Unknown | undefined {
-  if (state.unread?.isSecret === false) return state.unread;
+  if (state.unread && state.unread.kind !== 'secret') return state.unread;
   const { value = new Data(state.defaults).get(...keys).value } = new Data(state.values).get(...keys);
   return value === undefined ? state.unread : unknowns.find(value);
 }
@@ -108,8 +108,7 @@ export function loadValues(scope: ValuesScope, entries: readonly Place[], handle
     const paths = files.expand(pattern);
     if (paths.length === 0 && requiresFiles(handler)) return skip(files.describeMissing(pattern));
     return paths.flatMap((file): (Place | Gap)[] => {
-      if (file.endsWith('.hcl'))
-        return skip({ need: `${files.describe(file)}, and HCL is not evaluated`, isSecret: false });
+      if (file.endsWith('.hcl')) return skip({ need: `${files.describe(file)}, and HCL is not evaluated` });
       const request = { key: `${scope.key} ${files.describe(file)}`, file, folder: getFolder(file), state };
       const source = files.readValues(file) ?? '';
       const documents = readDocuments(evaluator, { ...request, source, isTemplate: file.endsWith('.gotmpl') });
@@ -139,7 +138,10 @@ export function loadSecrets(
   const pattern = files.resolve(scope.folder, written);
   const name =
     typeof pattern === 'string' ? `the secrets file ${files.describe(pattern)}` : `the secrets in ${pattern.need}`;
-  const unknown = { need: typeof pattern === 'string' ? `${name}, which is never decrypted` : name, isSecret: true };
+  const unknown: Unknown = {
+    need: typeof pattern === 'string' ? `${name}, which is never decrypted` : name,
+    kind: 'secret',
+  };
   const placeholder = unknowns.toPlaceholder(unknown);
   const hide = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(hide);
@@ -160,7 +162,7 @@ function parseKeys({ text }: { text: string | undefined }): unknown {
 }
 
 function selectUnread(first: Unknown | undefined, second: Unknown | undefined): Unknown | undefined {
-  return first?.isSecret === false ? first : (second ?? first);
+  return first && first.kind !== 'secret' ? first : (second ?? first);
 }
 
 /** Between the layers of a Helmfile, null overrides nothing, and a list with a null in it is merged item by item. */

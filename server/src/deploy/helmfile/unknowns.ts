@@ -8,8 +8,8 @@ import { unsupportedGap, type Gap } from '../../render/gap';
 export interface Unknown {
   /** Completes "it needs". */
   readonly need: string;
-  /** A secret is assumed not to affect sizes, unless it is used as one. */
-  readonly isSecret: boolean;
+  /** A secret or an unset variable hides a release only where it may supply a size. Any other unknown always does. */
+  readonly kind?: 'secret' | 'variable' | undefined;
 }
 
 /** An unknown value in a map of values. `isWhole` means that it stands for any number of keys. */
@@ -29,7 +29,7 @@ export class Unknowns {
 
   /** The placeholder depends only on `unknown`, so that it stays the same in cached output. */
   toPlaceholder(unknown: Unknown): string {
-    const placeholder = `unknown-value-${hashString(JSON.stringify([unknown.need, unknown.isSecret]))}x`;
+    const placeholder = `unknown-value-${hashString(JSON.stringify([unknown.need, unknown.kind]))}x`;
     this.byPlaceholder.set(placeholder, unknown);
     return placeholder;
   }
@@ -43,14 +43,14 @@ export class Unknowns {
     const placeholder = this.findPlaceholder(text);
     if (placeholder === undefined) return undefined;
     // Output from before an edit may have a placeholder that is no longer in use.
-    return this.byPlaceholder.get(placeholder) ?? { need: 'a value that is not known', isSecret: false };
+    return this.byPlaceholder.get(placeholder) ?? { need: 'a value that is not known' };
   }
 
   /** Also finds references to secrets, which Helmfile resolves only in the values of a release. */
   findInValue(text: unknown): Unknown | undefined {
     const store = typeof text === 'string' ? SECRET_REFERENCE.exec(text)?.[1] : undefined;
     return (
-      this.find(text) ?? (store === undefined ? undefined : { need: `a secret from ref+${store}`, isSecret: true })
+      this.find(text) ?? (store === undefined ? undefined : { need: `a secret from ref+${store}`, kind: 'secret' })
     );
   }
 
@@ -68,6 +68,13 @@ export class Unknowns {
   findInKeys(map: Data): Unknown | undefined {
     return this.find(Object.keys(isCollection(map.value) ? map.value : {}).join());
   }
+}
+
+/** Returns the unknown that is the most likely to hide a release. */
+export function selectGravest(unknowns: readonly (Unknown | undefined)[]): Unknown | undefined {
+  return [undefined, 'variable', 'secret']
+    .map((kind) => unknowns.find((unknown) => unknown && unknown.kind === kind))
+    .find(Boolean);
 }
 
 export function toGap({ need }: Unknown): Gap {

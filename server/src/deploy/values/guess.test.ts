@@ -70,6 +70,17 @@ describe('names and layers', () => {
     },
   );
 
+  test.each([
+    ['name: base\nreplicas: 1\n', ['base web: charts/web/values-base.yaml', 'prod web: charts/web/values-prod.yaml']],
+    ['name: base\nimage: {}\n', ['prod web: charts/web/values-base.yaml charts/web/values-prod.yaml']],
+    ['name: web\nreplicas: 1\n', ['prod web: charts/web/values-base.yaml charts/web/values-prod.yaml']],
+  ])('values-base.yaml is an environment only if it is written like the others: %j', (base, expected) => {
+    const prod = 'name: "prod"\nreplicas: 3\n';
+    expect(guess({ ...WEB, 'charts/web/values-base.yaml': base, 'charts/web/values-prod.yaml': prod })).toEqual(
+      expected,
+    );
+  });
+
   test('a region is below its environment', () => {
     const files = sized(
       'envs/dev/values.yaml',

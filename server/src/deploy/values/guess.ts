@@ -17,6 +17,7 @@ import { isCopyOrTemplate, normalizeChartName, readConventionalName } from './la
 import { arrangeReleases } from './layers';
 import { matchFiles, type Chart, type MatchedFile, type Matches, type ValuesFile } from './match';
 import { nameReleases, type NamedRelease } from './names';
+import { readSelfName, separateSelfNamed } from './self-named';
 
 const YAML_FILE = /\.ya?ml$/;
 
@@ -67,7 +68,9 @@ export function changesGuesses(
   const charts = catalog.get(helm);
   if (charts.isSource(path))
     return readsCharts && differs(getBaseName(path) === DEFAULTS_FILE ? readOutline : listTemplatePaths);
-  if (!YAML_FILE.test(path) || (charts.has(getFolder(path)) && readConventionalName(path))) return false;
+  if (!YAML_FILE.test(path)) return false;
+  if (charts.has(getFolder(path)) && readConventionalName(path))
+    return !isDeepEqual(readSelfName(path, before), readSelfName(path, after));
   return differs(scanValuesKeys) || (after(scanValuesKeys, path) !== undefined && differs(readOutline));
 }
 
@@ -102,7 +105,10 @@ function listValuesFiles(
       conventional.push({ ...labels, path, chart, examples: inputs.findExampleFolder(path), keys: [], hasSizes: true });
     else others.push(path);
   }
-  return { conventional, others };
+  return {
+    conventional: separateSelfNamed(conventional, (derive, path) => inputs.deriveFromText(derive, path)),
+    others,
+  };
 }
 
 function* matchByKeys(

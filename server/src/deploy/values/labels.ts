@@ -41,11 +41,18 @@ const CONVENTIONAL_NAME = /^values[-.](.+)\.ya?ml$/;
 
 /** Returns the labels of a file such as values-prod.yaml, which needs no matching if it is beside a Chart.yaml. */
 export function readConventionalName(path: string): PathLabels | undefined {
-  const text = CONVENTIONAL_NAME.exec(getBaseName(path))?.[1];
+  const text = readSuffix(path);
   if (text === undefined || SECRET.test(splitFileName(path).at(-1) ?? '')) return undefined;
-  const isShared = SHARED.test(text);
-  const labels = isShared ? [] : [{ text, isEnvironment: true, isInFileName: true }];
-  return { labels, role: isShared ? 'shared' : 'main', namesChart: false };
+  return SHARED.test(text) ? { labels: [], role: 'shared', namesChart: false } : labelEnvironment(text);
+}
+
+/** Returns `prod` for values-prod.yaml. */
+export function readSuffix(path: string): string | undefined {
+  return CONVENTIONAL_NAME.exec(getBaseName(path))?.[1];
+}
+
+export function labelEnvironment(text: string): PathLabels {
+  return { labels: [{ text, isEnvironment: true, isInFileName: true }], role: 'main', namesChart: false };
 }
 
 /** Whether a file is named like values.example.yaml, and so is not given to Helm as it is. */

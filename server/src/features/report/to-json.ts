@@ -87,6 +87,7 @@ function workloadToJson(workload: WorkloadEntry): object {
     scheduledTogether: workload.scheduledTogether ?? null,
     qosClass: workload.qosClass ?? null,
     estimated: workload.isEstimate,
+    ...(workload.assumption && { assumption: workload.assumption }),
     containers: workload.containers.map(({ name, addedBy, ...values }) => ({
       name,
       ...(addedBy && { [addedBy.isInjected ? 'injectedBy' : 'addedBy']: addedBy.tool }),

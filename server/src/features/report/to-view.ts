@@ -35,6 +35,7 @@ import {
 } from './verdict';
 import type { Bar, Cell, NodesView, Overview, OverviewRow, QuotaView, TargetView, WorkloadRow } from './view';
 
+const MAX_ASSUMPTIONS = 3;
 const ADMISSION_NOTE = 'A full quota refuses whichever pods come last. Here they come in the order of their files.';
 const SCHEDULING_NOTE = 'Which pods stay Pending depends on the order in which they come. Here the largest come first.';
 
@@ -47,7 +48,13 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
     total: buildFigures(entry, entry.target, entry.isComplete),
     costNote: explainCost([entry.target.prices]),
     shares: buildWorkloadShares(workloads),
-    note: [isQuotaFull && ADMISSION_NOTE, workloads.some(isCrowdedOut) && SCHEDULING_NOTE].filter(Boolean).join(' '),
+    note: [
+      isQuotaFull && ADMISSION_NOTE,
+      workloads.some(isCrowdedOut) && SCHEDULING_NOTE,
+      summarizeAssumptions(workloads),
+    ]
+      .filter(Boolean)
+      .join(' '),
     notCounted: buildNotCountedRows([
       ...notCounted,
       // A gap without an environment may belong to this one, unless nothing is known to deploy its file.
@@ -57,6 +64,13 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
     quotas: quotas.map(buildQuotaView).sort((left, right) => compareText(left.namespace, right.namespace)),
     nodes: nodes.map(buildNodesView),
   };
+}
+
+function summarizeAssumptions(workloads: readonly WorkloadEntry[]): string {
+  const sentences = [...new Set(workloads.flatMap(({ assumption }) => assumption ?? []))];
+  const omitted = sentences.length - MAX_ASSUMPTIONS;
+  const rest = omitted > 0 ? [`The JSON report has ${plural(omitted, 'more assumption')}.`] : [];
+  return [...sentences.slice(0, MAX_ASSUMPTIONS), ...rest].join(' ');
 }
 
 /** Whether some pods would fit on empty nodes, but not beside the other workloads. */

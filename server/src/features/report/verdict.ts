@@ -120,7 +120,7 @@ function listAllProblems(section: Section): string[] {
 
 /** False if the failure depends on an assumption, on an estimate, or only on how pods are packed onto the nodes. */
 function isSureToFail(section: Section): boolean {
-  const certain = section.workloads.filter(({ isGuess, isEstimate }) => !isGuess && !isEstimate);
+  const certain = section.workloads.filter(({ assumption, isEstimate }) => !assumption && !isEstimate);
   const isBeyondBounds =
     !hasEstimates(section) && (findFullestQuotaLine(section)?.over === true || listNodeShortages(section).length > 0);
   const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>

@@ -14,6 +14,7 @@ export async function pullChart(remote: ChartRemote, scratch: string, run: RunOr
   const pull = (chart: string, ...flags: string[]): Promise<string> =>
     run('helm', 'pull', '--untar', `--untardir=${destination}`, ...flags, '--', chart);
   if (remote.url.startsWith('oci://')) await pullFromRegistry(remote, pull);
+  else if (remote.isArchive) await pull(getRemoteUrl(remote));
   else await pullFromRepository(remote, pull, run, `${scratch}/index`);
   const chart = readdirSync(destination).find((name) => REAL_DISK.stat(`${destination}/${name}/Chart.yaml`));
   if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');

@@ -12,6 +12,7 @@ const FOREIGN_PATHS = [
   /\/(?:docker-|podman-)?compose(?:[.-][^/]*)?\.ya?ml(?:\.\w+)?$/,
   /\/\.github\/workflows\/|\/\.circleci\/|\/\.buildkite\/|\/\.woodpecker\//,
   /\/(?:\.gitlab-ci|\.drone|\.travis|\.woodpecker|\.cirrus|azure-pipelines[^/]*|bitbucket-pipelines)\.ya?ml$/,
+  /\.schema\.json$/,
   // The values that chart-testing installs a chart with.
   /\/ci\/[^/]*values\.ya?ml$/,
 ];
