@@ -121,7 +121,7 @@ test.each(Object.entries(CASES))('%s', async (_, files) => {
       return [metadata.name, metadata.namespace, spec.replicas, toCores(cpu)].join(' ');
     });
   const actual = workloads.map(({ name, namespace, replicas, pod }) =>
-    [name, namespace, replicas, toCores(pod.requests.cpu)].join(' '),
+    [name, namespace ?? 'default', replicas, toCores(pod.requests.cpu)].join(' '),
   );
   expect(expected.length).toBeGreaterThan(1);
   expect({ gaps, workloads: actual.sort() }).toEqual({ gaps: {}, workloads: expected.sort() });

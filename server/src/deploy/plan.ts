@@ -126,7 +126,7 @@ export function* createPlan(inputs: PlanInputs): Task<Plan> {
     assumedSources: [...sources.assumed.values()],
     reads: {
       sources: { files: [...sources.files], folders: [...sources.folders] },
-      data: { files: [...sources.remotes.keys()], folders: [] },
+      data: { files: [...sources.remotes.keys(), ...sources.probedFiles], folders: [] },
     },
     valuesFiles: [...sources.valuesFiles],
     templates,

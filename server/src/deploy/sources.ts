@@ -73,6 +73,8 @@ export class SourceResolver {
   readonly files = new Set<string>();
   /** The members of `files` that hold values, to which findings may be traced. */
   readonly valuesFiles = new Set<string>();
+  /** The files of which only the existence matters. */
+  readonly probedFiles = new Set<string>();
   readonly folders = new Set<string>();
   /** The remotes that were looked up in the cache, by the path of the file that marks a complete copy. */
   readonly remotes = new Map<string, Remote>();
@@ -168,6 +170,12 @@ export class SourceResolver {
   readFile(path: string): string | undefined {
     this.files.add(path);
     return this.workspace.readText(path);
+  }
+
+  /** Whether a file exists. The host keeps track of a file that git ignores only for as long as it is asked about it. */
+  isFile(path: string): boolean {
+    this.probedFiles.add(path);
+    return this.workspace.exists(path);
   }
 
   readValuesFile(path: string): string | undefined {

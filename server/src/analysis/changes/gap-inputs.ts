@@ -5,7 +5,8 @@ import { listSettings } from '../../manifest/sizes/settings';
 import { findSizes, listVariables, type WrittenSize } from '../../manifest/sizes/written-sizes';
 import type { GapSummary } from '../../render/deployment';
 import type { InlineValues, Parameter } from '../../render/helm/release';
-import { ResolvedSourceMap } from '../../render/helm/source-map';
+import { EMPTY_SOURCE_MAP, ResolvedSourceMap } from '../../render/helm/source-map';
+import { findNode } from '../../render/trace';
 import { locateInFile } from '../accounting/unclaimed';
 import type { AnalysisContext } from '../context';
 import { findLocation } from '../diagnostics/locations';
@@ -109,8 +110,9 @@ function listInlineSizes({ context, gap }: GapVersion, values: InlineValues & { 
   const { text, address, sourceMap, isParameter } = values;
   const locate = ({ path = [] }: WrittenSize): Location => {
     const resolveAddress = createAddressLookup(context.workspace);
-    const map = new ResolvedSourceMap(sourceMap ?? { moved: [], passed: [], operands: [] }, resolveAddress);
-    const origin = map.findPlace(address && resolveAddress(address), isParameter ? [] : path);
+    const map = new ResolvedSourceMap(sourceMap ?? EMPTY_SOURCE_MAP, resolveAddress);
+    const field = isParameter ? [] : path;
+    const origin = map.listSuppliers(field).find(findNode) ?? map.findPlace(address && resolveAddress(address), field);
     return (origin && findLocation(context, { origin })) ?? gap.location;
   };
   const sizes = findSizes('', text).flatMap((document) => document.sizes);

@@ -91,7 +91,11 @@ function findReleases(context: AnalysisContext): UnfetchedRelease[] {
 function indexBySource(context: AnalysisContext): Map<string, UnfetchedRelease[]> {
   return groupByEach(listUnfetchedReleases(context), ({ values: { values, parameters }, uncounted }) => {
     const given = [...values, ...parameters].flatMap((source) =>
-      'file' in source ? source.file : (source.address?.render ?? source.address?.file ?? []),
+      'file' in source
+        ? source.file
+        : [source, ...(source.sourceMap?.passed ?? [])].flatMap(
+            ({ address }) => address?.render ?? address?.file ?? [],
+          ),
     );
     const { renderable } = uncounted;
     return new Set([...given, ...(renderable?.renderer.findValuesSources?.(renderable).files ?? [])]);

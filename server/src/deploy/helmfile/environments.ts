@@ -1,7 +1,7 @@
 // Decides in which environments a Helmfile is deployed.
 import { getFolder } from '../../base/paths';
 import type { DeployerObject } from '../tool';
-import { Fields, getData } from './documents';
+import { Fields, getData, getText, type Place } from './documents';
 import { Evaluator } from './evaluator';
 import { extractBlocks } from './recognition';
 import { DEFAULT_ENVIRONMENT, loadStates, type StateGap } from './state';
@@ -41,7 +41,7 @@ export function findEnvironments(deployer: DeployerObject, roots: readonly strin
   const contextMatters = named.every((name) => definitions.get(name).items('values').length === 0);
   const listSettings = (name: string): string[] => {
     const fields = definitions.get(name);
-    const contexts = contextMatters ? fields.places('kubeContext') : [];
+    const contexts = contextMatters ? fields.places('kubeContext').filter(isRealContext) : [];
     const settings = [...fields.items('values'), ...fields.items('secrets'), ...contexts];
     return settings.map((place) => JSON.stringify(getData(place).value));
   };
@@ -52,6 +52,10 @@ export function findEnvironments(deployer: DeployerObject, roots: readonly strin
     pending: gaps.filter(({ gap }) => gap.cause === 'pending'),
     usesDefault: named.length === 0 || (guessed.length === 0 && listSettings(DEFAULT_ENVIRONMENT).some(isOwn)),
   };
+}
+
+function isRealContext(place: Place): boolean {
+  return !/invalid|dummy|placeholder/i.test(getText(place) ?? '');
 }
 
 /** Evaluating `default` does not show the environments that are defined only while another one is selected. */

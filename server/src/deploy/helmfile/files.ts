@@ -42,8 +42,7 @@ export class HelmfileFiles {
   }
 
   isFile(path: string): boolean {
-    // The host reads a file that git ignores only when it is asked to.
-    return this.sources.workspace.exists(path) || this.sources.readFile(path) !== undefined;
+    return this.sources.isFile(path);
   }
 
   isFolder(path: string): boolean {

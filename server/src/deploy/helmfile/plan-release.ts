@@ -13,6 +13,7 @@ import { findGap } from './evaluator';
 import { findReleaseAddress, listOrigins } from './origins';
 import { ReleaseValues } from './release-values';
 import type { Release } from './releases';
+import { summarizeRelease } from './summaries';
 import { hidePlaceholders } from './unknowns';
 
 const RELEASE_KIND = 'Release';
@@ -35,7 +36,8 @@ export function planRelease(
   const destination = { by, cluster, namespace, forcesNamespace: fields.text('forceNamespace') !== undefined };
   const local = evaluator.files.resolve(getFolder(state.file), data.Chart);
   const localChart = typeof local === 'string' && data.Chart !== '' ? [local] : [];
-  if (status === false) return [{ ...destination, source: { claimedPaths: localChart } }];
+  if (status === false)
+    return [{ ...destination, source: { claimedPaths: [...localChart, ...new ReleaseValues(release).listFiles()] } }];
 
   const values = new ReleaseValues(release).addAll();
   const patches = readPatches(release, values);
@@ -49,12 +51,13 @@ export function planRelease(
     for (const file of values.files) if (!file.includes('*')) sources.readValuesFile(file);
     const layers = values.places.flatMap(({ document }) => (document.segments.length > 0 ? document.layers : []));
     const namedPaths = [...new Set([...values.files, ...localChart, ...layers.map(({ document }) => document.file)])];
+    const summary = summarizeRelease(release, values);
     const unfetchedValues =
       source.gap.cause === 'unfetched' && values.gaps.length === 0
         ? { values: values.values, parameters: values.parameters }
         : undefined;
     return [
-      { ...destination, takesFrom, assumption, namedPaths, unfetchedValues, source },
+      { ...destination, takesFrom, assumption, namedPaths, summary, unfetchedValues, source },
       { ...destination, source: { claimedPaths: [...localChart, ...values.files] } },
     ];
   }

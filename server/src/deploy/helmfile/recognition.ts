@@ -107,7 +107,7 @@ function listNamedHelmfiles(file: string, text: string, helmfiles: ReadonlySet<s
   const folder = getFolder(file);
   const entries = [
     ...toWildcards(extractBlocks(text, ['helmfiles'])).matchAll(
-      /(?:^ {0,2}- +|\bpath: *)["']?([^\s"',}:]+)["']?\s*(?:[,}]|$)/gm,
+      /(?:^ {0,2}- +|\bpath: *|(?<=^\S+: *\[(?:[^[\]{}]*,)?) *)["']?([^\s"',}\]:]+)["']?\s*(?=[,}\]]|$)/gm,
     ),
   ];
   const words = [...listFileWords(text), ...entries.flatMap(([, entry = '']) => [entry, `${entry}/*`])];

@@ -2,7 +2,7 @@
 // releases that a placeholder reaches are affected.
 import { hashString } from '../../base/persistent-map';
 import { mayHoldCredential } from '../../render/confidential-text';
-import { Data, isCollection } from '../../render/data';
+import { isCollection } from '../../render/data';
 import { unsupportedGap, type Gap } from '../../render/gap';
 
 export interface Unknown {
@@ -62,11 +62,6 @@ export class Unknowns {
       if (unknownKey) yield { unknown: unknownKey, keys, isWhole: true };
       else yield* this.listInValues(member, [...keys, key]);
     }
-  }
-
-  /** Returns what a map's unknown keys stand for, if it has any. */
-  findInKeys(map: Data): Unknown | undefined {
-    return this.find(Object.keys(isCollection(map.value) ? map.value : {}).join());
   }
 }
 

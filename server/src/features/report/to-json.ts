@@ -154,6 +154,12 @@ export function totalsToJson({ target, pods, isComplete, requests, limits, bille
   return {
     pods: pods.exact && (isComplete || pods.count > 0) ? pods.count : null,
     complete: isComplete,
+    atLeast: {
+      pods: pods.count,
+      requests: Object.fromEntries(
+        COMPUTE.map((name) => [name, toQuantityText(name, requests.get(name)?.nanos ?? 0n)]),
+      ),
+    },
     requests: formatTotals(requests),
     limits: formatTotals(limits),
     cost: costToJson(billed, target.prices, isComplete),

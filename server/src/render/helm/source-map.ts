@@ -22,6 +22,8 @@ export interface PassedValue {
   readonly sourceMap?: SourceMap | undefined;
 }
 
+export const EMPTY_SOURCE_MAP: SourceMap = { moved: [], passed: [], operands: [] };
+
 /** A source map whose addresses can be looked up. */
 export class ResolvedSourceMap {
   constructor(
@@ -35,6 +37,15 @@ export class ResolvedSourceMap {
     const nearest = this.map.moved.findLast((field) => startsWith(path, field.path));
     const origin = nearest ? nearest.address && this.resolveAddress(nearest.address) : top;
     return origin && childOrigin(origin, ...path.slice(nearest?.path.length));
+  }
+
+  /** Returns the places from which the template may copy a field, highest precedence first. */
+  listSuppliers(path: FieldPath): Origin[] {
+    return this.map.passed.toReversed().flatMap(({ mount, text, address, sourceMap }) => {
+      if (text === undefined || !startsWith(path, mount)) return [];
+      const inner = new ResolvedSourceMap(sourceMap ?? EMPTY_SOURCE_MAP, this.resolveAddress);
+      return inner.findPlace(address && this.resolveAddress(address), path.slice(mount.length)) ?? [];
+    });
   }
 
   listOperands(path: FieldPath): Origin[] {
