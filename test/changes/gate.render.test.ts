@@ -321,7 +321,7 @@ test("an Application that moves into another cluster's folder is new there", () 
     'clusters/prod/policy.yaml': APPS['policy.yaml'],
   };
   const root = changed(before, { 'clusters/dev': undefined, 'clusters/prod/web.yaml': APPS['web.yaml'] });
-  expect(runDiff(root)).toMatchObject({ status: 1, changes: ['clusters/dev web 4>-', 'clusters/prod web ->4'] });
+  expect(runDiff(root)).toMatchObject({ status: 1, changes: ['dev web 4>-', 'prod web ->4'] });
 });
 
 test('a Helm before 3.16 renders valid values, and is named as the reason why rejected values are not counted', () => {

@@ -174,11 +174,11 @@ describe('an Application', () => {
       { ...PLAIN, ...web(from('plain'), 'server: https://eu.example.com:6443/, namespace: shop') },
       'eu.example.com shop/web 1×100m',
     ],
-    ['the in-cluster address', { ...PLAIN, ...web(from('plain'), IN_CLUSTER) }, 'argo shop/web 1×100m'],
+    ['the in-cluster address', { ...PLAIN, ...web(from('plain'), IN_CLUSTER) }, 'shop/deploy shop/web 1×100m'],
     [
       'the in-cluster name',
       { ...PLAIN, ...web(from('plain'), 'name: in-cluster, namespace: shop') },
-      'argo shop/web 1×100m',
+      'shop/deploy shop/web 1×100m',
     ],
     ['another repository', web(from('plain', '', OTHER_REPO)), /^prod Application web unfetched/],
     ['a path that is not there', web(from('plain')), /failed: its path plain holds no/],
@@ -305,7 +305,7 @@ describe('an app of apps', () => {
     [
       'that manages itself',
       { ...CHART, 'apps/root.yaml': application('root', from('apps'), IN_CLUSTER), 'apps/web.yaml': child() },
-      'apps shop/web 1×100m',
+      'shop/deploy shop/web 1×100m',
     ],
     [
       'that manages its own kustomization',
@@ -314,8 +314,8 @@ describe('an app of apps', () => {
         'apps/kustomization.yaml': 'resources: [all.yaml]',
         'apps/all.yaml': documents(application('root', from('apps'), IN_CLUSTER), child(), app('own@shop')),
       },
-      'apps shop/own 1×100m',
-      'apps shop/web 1×100m',
+      'shop/deploy shop/own 1×100m',
+      'shop/deploy shop/web 1×100m',
     ],
     [
       'in a circle',

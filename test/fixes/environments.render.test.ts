@@ -147,6 +147,7 @@ describe('Helm', () => {
     const files = chart(['prod'], 'debug: false\n');
     files['chart/values.yaml'] = 'replicas: 1\nresources: {}\n';
     files['chart/templates/quota.yaml'] = quota('limits.memory: 8Gi');
+    delete files['chart/values-dev.yaml'];
     expect(Object.keys(checkedAndFixed(files)[1])).toEqual(['chart/values-prod.yaml']);
   });
 

@@ -69,7 +69,7 @@ test.each(['plaintext', 'gotmpl', 'helm', 'yaml'])(
     await expect
       .poll(file.hints)
       .toEqual([expect.stringMatching(/^1 .*1–6 pods/), expect.stringMatching(/^2 .*Burstable/)]);
-    expect(await file.hover('resources')).toMatch(/dev .*500m.* prod .*12/);
+    expect(await file.hover('resources')).toMatch(/prod 2 .* 12 .* dev 500m/);
     expect(await file.hover('500m')).toContain('0.5 cores');
     expect(await file.definitions('replicas')).toEqual(['common.yaml:1', 'prod.yaml:2']);
     expect(file.findings()).toEqual([]);

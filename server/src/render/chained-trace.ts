@@ -76,11 +76,11 @@ function moveToEditableFile(trace: Trace | undefined, upstream: Upstream): Trace
 }
 
 /** Continues a trace through the renders that produced its deployer. */
-function followParents(trace: Trace, { getTracer }: Upstream): Trace | undefined {
+function followParents(trace: Trace, upstream: Upstream): Trace | undefined {
   const traceOnward = ({ document, path }: Origin): Trace | undefined =>
     document.render === undefined
       ? exactTrace({ document, path }, 0)
-      : getTracer(document.render)?.(document as Manifest, path);
+      : upstream.getTracer(document.render)?.(document as Manifest, path);
   const listEditablePlaces = (origin: Origin): Origin[] => {
     const place = traceOnward(origin);
     return place?.exact ? [...place.overrides, place.origin] : [];
@@ -88,7 +88,9 @@ function followParents(trace: Trace, { getTracer }: Upstream): Trace | undefined
   const parentTrace = traceOnward(trace.origin);
   if (!parentTrace) return undefined;
   const exact = trace.exact && parentTrace.exact;
+  const keyTrace = trace.keyTrace && followParents(trace.keyTrace, upstream);
   return {
+    ...(keyTrace && { keyTrace }),
     origin: parentTrace.origin,
     pinned: trace.pinned ?? parentTrace.pinned,
     exact,

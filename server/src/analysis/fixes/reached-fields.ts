@@ -98,7 +98,9 @@ export function getPlaceKey({ workspace }: AnalysisContext, { document, path }: 
   return JSON.stringify([document.file, document.render, findManifest(workspace, document)?.index, path]);
 }
 
-function listScalarSizes({ root }: Manifest): FieldPath[] {
+/** A deployer or a ConfigMap only passes its values on, and the objects that receive them are looked up themselves. */
+function listScalarSizes({ root, objects }: Manifest): FieldPath[] {
+  if (objects.every(({ type }) => type === 'other')) return [];
   return findSizeFields(root).flatMap(({ kind, path }) => (kind === 'block' ? [] : [path]));
 }
 

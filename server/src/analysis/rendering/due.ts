@@ -115,7 +115,9 @@ function* listRendersToMark(
     for (const parent of new Set(listConfiguringDocuments(renderable).map((address) => address.render)))
       addWithParents(parent, isForced);
   };
-  const valuesFiles = open.filter((path) => listManifests(workspace.files.get(path)).some(suppliesSizes));
+  const valuesFiles = open.filter((path) =>
+    listManifests(workspace.files.get(path)).some((manifest) => suppliesSizes(context, manifest)),
+  );
   const downstream = new Set(valuesFiles.flatMap((path) => workspace.layout.listDownstreamRenders(path)));
   for (const renderable of renderables) {
     const render = workspace.renders.get(renderable.id);

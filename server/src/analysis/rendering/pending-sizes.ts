@@ -60,7 +60,7 @@ export function* listIncompleteSizes(context: AnalysisContext, manifest: Manifes
 
 /** Returns the sizes in a document that depend on renders that are not ready or are outdated, each with those renders. */
 function* listPendingSizes(context: AnalysisContext, manifest: Manifest): Task<PendingSize[]> {
-  if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(manifest)) return [];
+  if (context.workspace.inputs.rendering !== 'on' || !suppliesSizes(context, manifest)) return [];
   const byNode = yield* context.onceInSteps(groupPendingRenders, manifest.file);
   return (byNode.size > 0 ? findSizeFields(manifest.root) : []).flatMap(({ path, node }) => {
     const renders = [...new Set([...(byNode.get(EVERY_SIZE) ?? []), ...(byNode.get(node) ?? [])])];

@@ -34,8 +34,15 @@ interface TracedField extends SizingField, Pick<ValueFlow, 'place'> {
 }
 
 /** Whether a document has sizes but no complete workload, so that their effect shows only in rendered output. */
-export function suppliesSizes({ objects, root, isParameterFile }: Manifest): boolean {
-  return isParameterFile || (objects.every(({ type }) => type === 'other') && findSizeFields(root, 1).length > 0);
+export function suppliesSizes({ workspace }: AnalysisContext, manifest: Manifest): boolean {
+  const { file, objects, root, isParameterFile } = manifest;
+  // A template may turn any value into a size, as with the state values of a Helmfile.
+  const feedsTemplates = objects.length === 0 && workspace.layout.listRendersDeclaredIn(file).length > 0;
+  return (
+    isParameterFile ||
+    feedsTemplates ||
+    (objects.every(({ type }) => type === 'other') && findSizeFields(root, 1).length > 0)
+  );
 }
 
 export function listValueFlows(context: AnalysisContext, manifest: Manifest): Task<RenderedValueFlow[]> {
@@ -55,7 +62,7 @@ function* findValueFlows(context: AnalysisContext, manifest: Manifest): Task<Ren
     workspace.layout
       .listRendersWithSource(manifest.file)
       .some((reader) => reader.renderer.isTemplate?.(reader, manifest.file));
-  const renders = !isTemplate && suppliesSizes(manifest) ? listActiveRenders(workspace, manifest.file) : [];
+  const renders = !isTemplate && suppliesSizes(context, manifest) ? listActiveRenders(workspace, manifest.file) : [];
   const isOutdated = renders.some(({ isStale }) => isStale);
   const flows = yield* flatMapTask(renders, function* (render) {
     yield;

@@ -14,7 +14,7 @@ import { toReadableContent, type FileContent, type Inputs } from '../inputs';
 import type { ProjectIndex } from './project-index';
 import { findSource, type Workspace, type WorkspaceFile } from './workspace';
 
-export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'unreadableReason'>;
+export type ParsedFile = Pick<WorkspaceFile, 'source' | 'content' | 'unreadableReason' | 'isOnlySearched'>;
 
 /** Parses the files and outputs of one update, and reuses every document that an earlier workspace has parsed. */
 export class WorkspaceReader {
@@ -69,15 +69,17 @@ export class WorkspaceReader {
       return undefined;
     const role = isSnapshotFile(path) ? 'manifest' : isConfigFile(path) ? 'fragment' : layout.getRole(path);
     const options = getDecodeOptions(path, buffer?.isValues && isPlainRole(role) ? 'values' : role, projects);
-    if (existing?.content === content && isSameOptions(existing.source.options, options)) return existing;
+    // The host supplies the saved text of a template only if a render names the file.
+    const isOnlySearched = buffer?.isOnlySearched === true && this.inputs.disk.get(path) === undefined;
+    const isUnchanged = existing?.content === content && existing.isOnlySearched === isOnlySearched;
+    if (isUnchanged && isSameOptions(existing.source.options, options)) return existing;
 
     const read = typeof content === 'string' ? toReadableContent(content) : content;
     const [text, unreadableReason] = typeof read === 'string' ? [read] : ['', read.reason];
     const name = { file: path };
-    // The host supplies the saved text of a template only if a render names the file.
-    const isOnlySearched = buffer?.isOnlySearched && this.inputs.disk.get(path) === undefined;
     return {
       content,
+      isOnlySearched,
       unreadableReason,
       // The config is parsed as a document only if it sets values that findings may be traced to.
       source:
@@ -122,7 +124,9 @@ export class WorkspaceReader {
     options: DecodeOptions,
     similar: SourceFile | undefined,
   ): Task<SourceFile> {
-    const versions = [...new Set(this.earlier)].map((workspace) => findSource(workspace, name)?.source);
+    const versions = [...new Set(this.earlier)]
+      .filter(({ files }) => !files.get(name.file)?.isOnlySearched || name.render !== undefined)
+      .map((workspace) => findSource(workspace, name)?.source);
     // A render keeps its id if its entry file is renamed, but its documents then have the wrong file name.
     const reusable = [...versions, similar].filter((version) => version?.path === name.file);
     try {

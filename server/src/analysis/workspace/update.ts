@@ -178,7 +178,13 @@ function* updateFiles(
     if (bound !== existing || file?.content !== existing?.content)
       result = result.with(
         path,
-        file && bound && { ...bound, content: file.content, unreadableReason: file.unreadableReason },
+        file &&
+          bound && {
+            ...bound,
+            content: file.content,
+            unreadableReason: file.unreadableReason,
+            isOnlySearched: file.isOnlySearched,
+          },
       );
     yield;
   }

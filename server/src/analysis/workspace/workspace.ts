@@ -24,6 +24,8 @@ export interface WorkspaceFile extends BoundSource {
   readonly content: FileContent;
   /** The reason why the file could not be read as text, if any. */
   readonly unreadableReason: string | undefined;
+  /** The file is open in a language other than YAML, and is not parsed. */
+  readonly isOnlySearched: boolean;
 }
 
 /** The latest result of rendering one renderable. */

@@ -1,6 +1,6 @@
 // Guesses the releases of the charts in a workspace from the values files that nothing else uses.
 import { groupBy, isDeepEqual } from '../../base/collections';
-import { getBaseName, getFolder, isInside, relativeTo, toRelativePath } from '../../base/paths';
+import { getBaseName, getFolder, isInside, listAncestors, relativeTo, toRelativePath } from '../../base/paths';
 import type { Task } from '../../base/task';
 import { isHeadroomFile } from '../../config/project-files';
 import { isForeignPath } from '../../manifest/sizes/formats';
@@ -12,7 +12,14 @@ import { scanTopLevel } from '../../syntax/scan/top-level';
 import type { PlanInputs } from '../expansion';
 import type { TextDeriver } from '../sources';
 import { MAX_RELEASE_NAME, toSlug } from '../releases';
-import { listTemplatePaths, readChartKeys, readOutline, scanValuesKeys } from './keys';
+import {
+  isOpenedByChart,
+  listOpenedPaths,
+  listTemplatePaths,
+  readChartKeys,
+  readOutline,
+  scanValuesKeys,
+} from './keys';
 import { isCopyOrTemplate, normalizeChartName, readConventionalName } from './labels';
 import { arrangeReleases } from './layers';
 import { matchFiles, type Chart, type MatchedFile, type Matches, type ValuesFile } from './match';
@@ -67,7 +74,9 @@ export function changesGuesses(
     !isDeepEqual(before(derive, path), after(derive, path));
   const charts = catalog.get(helm);
   if (charts.isSource(path))
-    return readsCharts && differs(getBaseName(path) === DEFAULTS_FILE ? readOutline : listTemplatePaths);
+    return getBaseName(path) === DEFAULTS_FILE
+      ? readsCharts && differs(readOutline)
+      : differs(listOpenedPaths) || (readsCharts && differs(listTemplatePaths));
   if (!YAML_FILE.test(path)) return false;
   if (charts.has(getFolder(path)) && readConventionalName(path))
     return !isDeepEqual(readSelfName(path, before), readSelfName(path, after));
@@ -98,7 +107,8 @@ function listValuesFiles(
       !readByOtherRenderers.has(path) &&
       !isForeignPath(path) &&
       !isHeadroomFile(path) &&
-      inputs.deriveFromText(scanValuesKeys, path) !== undefined;
+      inputs.deriveFromText(scanValuesKeys, path) !== undefined &&
+      ![...listAncestors(chart)].some((folder) => charts.has(folder) && isOpenedByChart(path, folder, inputs));
     if (!(labels ?? mayBeValues()) || isCopyOrTemplate(path)) continue;
     if (!inputs.isUserFile(path) || inputs.findProject(path).root !== root) continue;
     if (labels)

@@ -75,6 +75,24 @@ export function listTemplatePaths({ text }: { text: string }): FieldPath[] {
   return listReferences(text).map(({ path }) => path);
 }
 
+/** Returns the subfolders from which a template opens files with `.Files`, and the starts of other opened paths. */
+export function listOpenedPaths({ text }: { text: string }): string[] {
+  return [...text.matchAll(/\.Files\.\w+[ (]+(?:printf? +)?"([^"%*?[{]+)/g)].map(([, start = '']) =>
+    start.replace(/(?<=\/)[^/]*$/, ''),
+  );
+}
+
+/** Whether a chart's templates open a file themselves, so that it holds their data and not the chart's values. */
+export function isOpenedByChart(path: string, chart: string, files: WorkspaceFiles): boolean {
+  return listTemplates(chart, files).some((template) =>
+    files.deriveFromText(listOpenedPaths, template)?.some((start) => path.startsWith(`${chart}/${start}`)),
+  );
+}
+
+function listTemplates(chart: string, files: WorkspaceFiles): string[] {
+  return [...files.listManifestFiles(`${chart}/templates`), ...files.listOtherFiles(`${chart}/templates`)];
+}
+
 /** Collects the keys of a chart and its dependencies: their defaults, their conditions, and what their templates read. */
 export function readChartKeys(parts: readonly ChartPart[], files: WorkspaceFiles): ChartKeys {
   const root = createKeys();
@@ -87,10 +105,7 @@ export function readChartKeys(parts: readonly ChartPart[], files: WorkspaceFiles
     for (const condition of conditions) descend(root, condition.split('.'));
     if (!isPresent || folder === undefined) continue;
     addTree(descend(root, keys), files.deriveFromText(readOutline, `${folder}/${DEFAULTS_FILE}`)?.keys ?? []);
-    const templates = [
-      ...files.listManifestFiles(`${folder}/templates`),
-      ...files.listOtherFiles(`${folder}/templates`),
-    ];
+    const templates = listTemplates(folder, files);
     // The helpers of a library chart are called with the values of its parent.
     const isLibrary = templates.length > 0 && templates.every((path) => getBaseName(path).startsWith('_'));
     const scope = descend(root, isLibrary ? keys.slice(0, -1) : keys);

@@ -18,7 +18,7 @@ const STYLES: Partial<Record<Scalar.Type, ScalarNode['style']>> = {
   QUOTE_DOUBLE: 'double',
 };
 /** The keys whose literal block scalars hold YAML of their own: inline patches and Helm values. */
-const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
+const EMBEDDING_KEY = /^(?:patch|patchesStrategicMerge|templatePatch|values|[\w.-]*values[\w.-]*\.ya?ml)$/;
 /** The key whose literal block scalar is a template of several objects. It is read as a list of its documents. */
 const TEMPLATE_KEY = 'resourcesTemplate';
 
