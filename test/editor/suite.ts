@@ -152,7 +152,7 @@ export const TESTS = {
     await drive('answer', 'by raising its requests');
     await making;
     const [hint] = await executeCommand('vscode.executeInlayHintProvider', document.uri, new vscode.Range(0, 0, 5, 0));
-    assert.match(hint.label, /^Guaranteed · 3 pods: 1\.05 CPU/);
+    assert.match(hint.label, /^dev: Guaranteed · 3 pods: 1\.05 CPU/);
   },
 
   async 'checks an untitled document'() {
@@ -194,8 +194,8 @@ export const TESTS = {
     await open('shop/web.yaml');
     await executeCommand('kubeHeadroom.showReport');
     await reportShows(/^Capacity report[^]*quota requests\.cpu 213%[^]*namespace payments/);
-    await drive('clickInReport', 'shop');
-    await reportShows(/^Overview › shop[^]*mailer[^]*web\s+4 admitted/);
+    await drive('clickInReport', 'staging');
+    await reportShows(/^Overview › staging[^]*mailer[^]*web\s+4 admitted/);
     await drive('pressInReport', 'CPU request');
     await reportShows(/\nweb\s[^]*\nmailer\s[^]*Total/);
     await drive('clickInReport', 'mailer');
@@ -206,7 +206,7 @@ export const TESTS = {
   async 'keeps the report on the chosen page and sort, through edits and while it is hidden'() {
     const web = await open('shop/web.yaml');
     await replace(web, 'name: web', 'name: <script>');
-    const chosen = /^Overview › shop[^]*\n<script>\s[^]*\nmailer\s[^]*Total/;
+    const chosen = /^Overview › staging[^]*\n<script>\s[^]*\nmailer\s[^]*Total/;
     await reportShows(chosen);
     await vscode.window.showTextDocument(inWorkspace('quantities.yaml'), { viewColumn: 2 });
     await executeCommand('kubeHeadroom.showReport');
@@ -339,7 +339,7 @@ export const TESTS = {
     const importing = executeCommand('kubeHeadroom.importFromCluster');
     await drive('answer', 'staging');
     await drive('answer', 'A namespace');
-    await drive('pick', 'shop');
+    await drive('pick', 'staging');
     await importing;
     const { message } = await eventually('the imported quota', () => finding(web, 'quota-requires'));
     assert.match(message, /context staging, imported \d{4}-/);
@@ -478,7 +478,7 @@ resources:
         );
         return hints.some(({ label }) => pattern.test(label));
       });
-    await hintShows(/^2 environments/);
+    await hintShows(/2–3 pods/);
     await replace(template, '300m', '300Mi');
     const typo = await eventually('the typo', () =>
       findings(template).find(({ message }) => message.includes('300Mi')),
@@ -511,7 +511,40 @@ resources:
         template.uri,
         positionOf(template, 'resources'),
       );
-      return /east.*200m.*128Mi[^]*west.*300m.*256Mi/.test(hover?.contents[0].value);
+      return [/east.*200m.*128Mi/, /west.*300m.*256Mi/].every((row) => row.test(hover?.contents[0].value));
     });
+  },
+
+  async 'confirms one assumption with a quick fix, and corrects another in Set Up Environments'() {
+    const oversized = 'replicas: 2\nresources:\n  requests: { memory: 1Gi }\n';
+    for (const [folder, name] of Object.entries({ ledger: 'north', kiosk: 'south' })) {
+      await vscode.workspace.fs.writeFile(inWorkspace(`${folder}/envs/${name}/values.yaml`), Buffer.from(oversized));
+      await vscode.workspace.fs.copy(inWorkspace('gitops/checkout'), inWorkspace(`${folder}/chart`));
+      await vscode.workspace.fs.delete(inWorkspace(`${folder}/chart/values-prod.yaml`));
+    }
+    const findWith = (document, severity) =>
+      findings(document).find((found) => found.code === 'request-exceeds-limit' && found.severity === severity);
+    const { Error, Warning } = vscode.DiagnosticSeverity;
+
+    const north = await open('ledger/envs/north/values.yaml');
+    const { range } = await eventually('the warning', () => findWith(north, Warning));
+    const { command } = await eventually('the quick fix', async () =>
+      (await executeCommand('vscode.executeCodeActionProvider', north.uri, range)).find(({ title }) =>
+        title.startsWith('Confirm that envs/north/values.yaml'),
+      ),
+    );
+    await executeCommand(command.command, ...command.arguments);
+    await eventually('the warning to become an error', () => findWith(north, Error));
+
+    const south = await open('kiosk/envs/south/values.yaml');
+    await eventually('the other warning', () => findWith(south, Warning));
+    void executeCommand('kubeHeadroom.setUpEnvironments');
+    await drive('pick', 'kiosk/envs/south/values.yaml');
+    await drive('pick', 'Choose its environment');
+    await drive('pick', 'Another environment');
+    await drive('enter', 'The name of the environment|prod-south');
+    await drive('pick', 'Write .kube-headroom.yaml');
+    const { message } = await eventually('the other error', () => findWith(south, Error));
+    assert.match(message, /\(in prod-south\)$/);
   },
 };

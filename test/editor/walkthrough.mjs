@@ -25,12 +25,12 @@ export async function testWalkthrough(home) {
     await report.getByText('7 workloads in 5 environments').waitFor();
     console.log('  ✔ the walkthrough leads from an empty window to the report');
 
-    await report.getByRole('table').getByRole('button', { name: 'shop', exact: true }).click();
-    await report.getByRole('heading', { name: 'Overview › shop' }).waitFor();
+    await report.getByRole('table').getByRole('button', { name: 'staging', exact: true }).click();
+    await report.getByRole('heading', { name: 'Overview › staging' }).waitFor();
     await report.getByRole('button', { name: 'Memory request' }).click();
     assert.deepEqual(await workloads(), ['web', 'mailer']);
     await Promise.all([page.waitForEvent('load'), runCommand(page, 'Developer: Reload Window')]);
-    await report.getByRole('heading', { name: 'Overview › shop' }).waitFor({ timeout: 60_000 });
+    await report.getByRole('heading', { name: 'Overview › staging' }).waitFor({ timeout: 60_000 });
     assert.deepEqual(await workloads(), ['web', 'mailer']);
     console.log('  ✔ the report keeps its page and its sort through a reload');
     return 0;

@@ -19,6 +19,8 @@ export type ConfigEntry =
   | { readonly list: 'sources'; readonly url: string; readonly path: string }
   | { readonly list: 'ignore'; readonly path: string };
 
+type Members = readonly string[] | Readonly<Record<string, string>>;
+
 type ClusterFields = Readonly<
   Record<'labels', Readonly<Record<string, string>>> | Record<'deployedBy', readonly string[]>
 >;
@@ -56,7 +58,7 @@ export function addEntries(
   for (const entry of entries) {
     const position = findPosition(entry);
     if (entry.list !== 'environments' || position < 0) continue;
-    const changes = Object.entries(entry.fields).flatMap(([field, members]) =>
+    const changes = Object.entries<Members>(entry.fields).flatMap(([field, members]) =>
       listMembers(members).map(([key, value]): FieldChange => ({
         kind: 'set',
         path: [entry.list, position, field, key],
@@ -110,7 +112,7 @@ function toDraft(item: Readonly<Record<string, FieldData>>, style: YamlStyle): D
   return new Map(Object.entries(item).map(([key, value]) => [key, toField(value)]));
 }
 
-function listMembers(collection: readonly string[] | Readonly<Record<string, string>>): [Key, string][] {
+function listMembers(collection: Members): [Key, string][] {
   return Array.isArray(collection) ? [...collection.entries()] : Object.entries(collection);
 }
 

@@ -27,7 +27,7 @@ export function createVariableTracer(
     const isInTemplate = document === deployer?.document && deployment?.parameters !== undefined;
     if (isInTemplate && templatePatch?.paths.some((patched) => startsWith(path, patched))) {
       const patch = resolveAddress(templatePatch.address);
-      const written = patch && childOrigin(patch, ...path.slice(deployer?.path.length));
+      const written = patch && childOrigin(patch, ...path.slice(deployer.path.length));
       if (written && value !== undefined && getScalarText(findNode(written)) === value)
         return { ...trace, origin: written, places: [written, ...trace.places] };
       const source = findByValue(parameters, value, path, templatePatch.text);

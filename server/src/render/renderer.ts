@@ -191,12 +191,6 @@ export interface Renderer<Settings = unknown, Found extends Discovery = Discover
     violations: readonly SchemaViolation[],
     sources: Pick<RunView, 'getFile' | 'memo' | 'resolveAddress'>,
   ): RejectedValue[];
-  /** Finds where the values that a run has rejected are written. */
-  locateViolations?(
-    renderable: Renderable<Settings>,
-    violations: readonly SchemaViolation[],
-    sources: Pick<RunView, 'getFile' | 'memo' | 'resolveAddress'>,
-  ): RejectedValue[];
   /** Predicts the namespace of the output without rendering it. Returns undefined if there may be several. */
   predictNamespace?(renderable: Renderable<Settings>, deployedTo: string | undefined): string | undefined;
   /** Creates patches that change this render alone, for fields that none of `ownFiles` has a place for. */

@@ -77,10 +77,10 @@ function mayBeOwnArtifact(
   return pathCount > 1 || segments.some((segment) => names.includes(segment));
 }
 
-function createIndex({ declarations, isUserFile }: WorkspaceFiles): RootIndex {
+function createIndex(workspace: WorkspaceFiles): RootIndex {
   const paths = new Map<string, Set<string>>();
-  for (const declaration of [...declarations.values()].flat()) {
-    if (declaration.kind !== 'Kustomization' || !isUserFile(declaration.address.file)) continue;
+  for (const declaration of [...workspace.declarations.values()].flat()) {
+    if (declaration.kind !== 'Kustomization' || !workspace.isUserFile(declaration.address.file)) continue;
     const spec = readData(declaration).get('spec');
     const suffix = toSuffix(spec.string('path') ?? '.');
     const source = spec.get('sourceRef').stringsAt('kind', 'name').join('/');

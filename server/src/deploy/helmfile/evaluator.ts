@@ -81,7 +81,7 @@ export class Evaluator {
   }
 }
 
-export function findGap<T extends object>(results: readonly (T | Gap)[]): Gap | undefined {
+export function findGap(results: readonly object[]): Gap | undefined {
   const gaps = results.filter((result): result is Gap => isGap(result));
   return gaps.find(({ cause }) => cause !== 'pending') ?? gaps[0];
 }
