@@ -180,3 +180,14 @@ ${releases(release('web', 'values: [{ replicas: {{ .Values.pods }} }]'))}`,
   });
   expect(await runReport(root)).toMatchObject({ pods: ['prod web 3'] });
 });
+
+test('a key is not called unused while a release that is not counted takes the same file', () => {
+  const local = release('web', 'values: [shared.yaml]');
+  const remote = '  - { name: far, chart: "oci://registry.example.com/far:1.0.0", values: [shared.yaml] }\n';
+  const listRules = (...listed) => {
+    const files = { 'helmfile.yaml': IN_PROD + releases(...listed), 'shared.yaml': 'worker: { replicaCount: 2 }\n' };
+    return runCheck(repositoryWith({ ...WEB_CHART, ...files })).diagnostics.map(({ rule }) => rule);
+  };
+  expect(listRules(local)).toContain('unused-values');
+  expect(listRules(local, remote)).not.toContain('unused-values');
+});

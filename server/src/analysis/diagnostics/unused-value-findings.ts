@@ -7,6 +7,8 @@ import type { UnusedValue } from '../../render/unused-value';
 import { yamlSyntax } from '../../rules/document/yaml-syntax';
 import type { AnalysisContext } from '../context';
 import { listFileAliases } from '../links';
+import { isNamedBy } from '../rendering/named-files';
+import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import { listAffectedRenders } from '../rendering/planned-renders';
 import { getValueReferences } from '../rendering/tracing';
 import { findManifest } from '../workspace/workspace';
@@ -54,6 +56,11 @@ function mayBeUsed(context: AnalysisContext, unused: UnusedValue, inFile: Origin
   const { workspace } = context;
   // Other renders may read the same file through a symbolic link.
   const linkedPaths = listFileAliases(context, inFile.document.file);
+  // A release that is not counted may give the same file to another chart.
+  const takesFile = (uncounted: Uncounted): boolean =>
+    !uncounted.renderable &&
+    linkedPaths.some((name) => isNamedBy(context, uncounted, name, ({ kind }) => kind === 'file'));
+  if (getUncounted(context).some(takesFile)) return true;
   const index = findManifest(workspace, inFile.document)?.index ?? -1;
   const copies = linkedPaths.flatMap((name) => workspace.files.get(name)?.source.manifests[index]?.manifest ?? []);
   const isSameSetting = (origin: Origin): boolean => {
