@@ -1,5 +1,6 @@
 // Says where the values of a release are written, so that findings and fixes can go there.
 import { uniqueBy } from '../../base/collections';
+import { areSameInputs } from '../../base/memo';
 import type { Address } from '../../render/address';
 import type { InlineValues, Parameter } from '../../render/helm/release';
 import type { Place } from './documents';
@@ -9,7 +10,7 @@ import { listPlaces, mapValues, type MappedValues } from './tracing/source-maps'
 
 export function findReleaseAddress(release: Release): Address {
   const { document, path } = release.place;
-  const { address } = keepWhileStale(release.place, release, () => ({
+  const { address } = locateIfChanged(release.place, release, () => ({
     address: getFinder(release).findField({ document, path }).written?.address,
   }));
   return address ?? { file: document.file, index: document.index, path: [] };
@@ -35,18 +36,28 @@ export function listOrigins(sources: readonly MappedValues[]): Address[] {
 }
 
 function locateValues(place: Place, release: Release): MappedValues {
-  return keepWhileStale(place, release, () => mapValues(getFinder(release), place, release.data.Name));
+  return locateIfChanged(place, release, () => mapValues(getFinder(release), place, release.data.Name));
 }
 
-/** The output of a template that has been edited since keeps its last places, until the template is evaluated again. */
-function keepWhileStale({ document, path }: Place, release: Release, locate: () => MappedValues): MappedValues {
+/**
+ * Reuses the places from the last plan if the template and its state values are unchanged. The output of a template that
+ * has been edited since also keeps its last places, until the template is evaluated again.
+ */
+function locateIfChanged(place: Place, release: Release, locate: () => MappedValues): MappedValues {
+  const { document, path } = place;
   const key = [release.evaluator.name, release.key, document.file, ...path].join(' ');
   const last = release.evaluator.remember(key, createHolder, {});
-  if (!document.isStale || !last.values) last.values = locate();
-  return last.values;
+  const inputs = { versions: [place, ...document.layers].flatMap(describeVersion) };
+  if (last.located && (document.isStale || areSameInputs(last.located.inputs, inputs))) return last.located.values;
+  last.located = { values: locate(), inputs };
+  return last.located.values;
 }
 
-function createHolder(): { values?: MappedValues } {
+function describeVersion({ document: { file, data, source, start, index, isStale }, path }: Place): unknown[] {
+  return [file, data, source, start, index, isStale, path.join()];
+}
+
+function createHolder(): { located?: { values: MappedValues; inputs: { versions: unknown[] } } } {
   return {};
 }
 

@@ -1,6 +1,6 @@
 // Collects the values of a release in Helmfile's order: `valuesTemplate`, `values`, `secrets`, `set` and `setString`.
 import { getFolder } from '../../base/paths';
-import { Data } from '../../render/data';
+import { Data, isCollection } from '../../render/data';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
 import type { Parameter, ValuesSource } from '../../render/helm/release';
 import { toYaml } from '../../syntax/plain-data';
@@ -63,7 +63,9 @@ export class ReleaseValues {
 
   private addValues(entry: Place, name: string, isTemplate: boolean): void {
     if (getText(entry) === undefined) {
-      const written = toYaml(getData(entry).value ?? {});
+      const { value } = getData(entry);
+      const { memo } = this.release.evaluator.deployer.sources.workspace;
+      const written = isCollection(value) ? memo.once(toYaml, value) : toYaml(value ?? {});
       const text = isTemplate ? this.evaluate(name, written) : written;
       if (text !== undefined) this.addInline(text, entry);
       return;

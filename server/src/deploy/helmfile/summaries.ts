@@ -1,10 +1,13 @@
 // Summarises a release or a Helmfile that is not counted, so that `diff` can tell whether a change may affect its sizes.
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { groupBy } from '../../base/collections';
 import type { GapSummary } from '../../render/deployment';
 import type { SourceResolver } from '../sources';
 import { getData, type Place } from './documents';
 import type { ReleaseValues } from './release-values';
 import type { Release } from './releases';
-import { getMergedValues, listLayers } from './state-values';
+import { getMergedValues, listLayers, type StateValues } from './state-values';
 import { SIZE_KEY } from './unknowns';
 
 /** A count, a quantity or a switch. A state value that holds one may become a size under any name. */
@@ -23,11 +26,10 @@ export function summarizeRelease(release: Release, values: ReleaseValues): GapSu
   const places = [place, ...values.places];
   const skipped = [...values.failedTemplates, ...places.flatMap((item) => listSkippedActions(item, release))];
   const text = [...new Set(skipped)].join('\n');
-  const isUsed = ([first = '']: string[]): boolean => text.includes(first) || /Values(?![.\w])/.test(text);
-  const leaves = text === '' ? [] : getMergedValues(state.values).leaves();
-  const amounts = leaves.flatMap(([keys, leaf]) =>
-    isUsed(keys) && (IS_AMOUNT.test(leaf.string() ?? '') || leaf.items().length > 0) ? [[keys, leaf.value]] : [],
-  );
+  const usesAll = /Values(?![.\w])/.test(text);
+  const digests =
+    text === '' ? [] : release.evaluator.deployer.sources.workspace.memo.once(digestAmounts, state.values);
+  const amounts = digests.filter(([key]) => usesAll || text.includes(key));
   const evaluated = values.places.filter(({ document }) => document.segments.length > 0 && !document.isStale);
   return {
     source: JSON.stringify([data.Chart, data.ChartVersion, listDecidingLines(text, SIZE_KEY), amounts]),
@@ -37,6 +39,17 @@ export function summarizeRelease(release: Release, values: ReleaseValues): GapSu
       ...new Set([...evaluated, ...listLayers(state.values)].map(({ document }) => document.file)),
     ].filter((file) => !values.values.some((source) => 'file' in source && source.file === file)),
   };
+}
+
+/** Returns each top-level key of the state values that holds amounts or lists, with a digest of them. */
+function digestAmounts(state: StateValues): [key: string, digest: string][] {
+  const amounts = getMergedValues(state)
+    .leaves()
+    .filter(([, leaf]) => IS_AMOUNT.test(leaf.string() ?? '') || leaf.items().length > 0);
+  return [...groupBy(amounts, ([[key = '']]) => key)].map(([key, leaves]) => {
+    const text = JSON.stringify(leaves.map(([keys, { value }]) => [keys, value]));
+    return [key, bytesToHex(sha256(utf8ToBytes(text)))];
+  });
 }
 
 /** Nothing is known of a Helmfile that could not be loaded, so each line that may decide a size counts. */
