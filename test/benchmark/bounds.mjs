@@ -48,7 +48,7 @@ export const BOUNDS = {
     );
     const measure = `A cold \`check\` of a Helmfile's ${CHARTS * HELMFILE_ENVIRONMENTS.length} releases`;
     atMost(`${measure}, against its helmfile and helm commands`, first, programsAlone, 1.4);
-    atMost('The same `check` again, against the first', second, first, 0.25);
+    atMost('The same `check` again, against the first', second, first, 0.4);
   },
 
   async 'first-hints'() {

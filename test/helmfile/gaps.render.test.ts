@@ -191,3 +191,24 @@ test('a key is not called unused while a release that is not counted takes the s
   expect(listRules(local)).toContain('unused-values');
   expect(listRules(local, remote)).not.toContain('unused-values');
 });
+
+test('an optional file outside the repository is an assumption, and an unlisted repository can be mapped', async () => {
+  const root = repositoryWith({
+    ...WEB_CHART,
+    '.kube-headroom.yaml': 'sources: [{ url: "@team", path: charts }]',
+    'helmfile.yaml': `environments:
+  dev: {}
+  prod: { values: [../state.yaml], missingFileHandler: Warn }
+---
+releases:
+  - { name: web, chart: team/web, values: [../private.yaml, { replicas: 2 }], missingFileHandler: Warn }
+  - { name: far, chart: other/web }
+`,
+  });
+  const { workloads, gaps } = await runReport(root);
+  expect(workloads.map(({ environment, replicas, assumption }) => [environment, replicas, assumption])).toEqual([
+    ['dev', 2, naming('../private.yaml')],
+    ['prod', 2, naming('../state.yaml')],
+  ]);
+  expect(gaps).toEqual({ far: 'it needs the remote chart @other/web, which is not fetched' });
+});

@@ -47,8 +47,9 @@ export function findChart(release: Release, repositories: ReadonlyMap<string, Fi
   const [, name = '', path = ''] = /^([^./\\][^/]*)\/([^/]+(?:\/[^/]+)?)$/.exec(chart) ?? [];
   const repository = listRepositories([state]).get(name) ?? repositories.get(name);
   if (typeof folder === 'string' && (!repository || files.isFolder(folder))) {
+    // A repository that is not listed is one that the user has added with `helm repo add`.
     if (name !== '' && !files.isFolder(folder))
-      return unsupportedGap(`its repository ${name} is not listed under repositories`);
+      return findRemoteChart(release, { url: `@${name}`, name: path, version: data.ChartVersion });
     return { folder: evaluator.deployer.sources.requestFolder(folder) };
   }
   if (!repository) return unsupportedGap(`its chart ${chart} is outside the repository`);

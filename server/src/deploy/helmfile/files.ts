@@ -29,7 +29,7 @@ export class HelmfileFiles {
     const path = resolveFrom(folder, written);
     return isInside(path, this.root) && !/\/\.git(?:\/|$)/i.test(path.slice(this.root.length))
       ? path
-      : { need: `the file ${written}, which is outside the repository` };
+      : { need: `the file ${written}, which is outside the repository`, isOutside: true };
   }
 
   /** Returns the existing files that a path or a glob names, in Helmfile's order. */

@@ -52,9 +52,11 @@ export function extractBlocks(text: string, wanted: readonly string[]): string {
 
 /** Returns the Helmfiles that no other one names, in groups that are deployed together, by the first file of each. */
 export function groupRoots({ workspace }: SourceResolver): Map<string, string[]> {
-  const helmfiles = listHelmfiles(workspace).filter(([file]) => !workspace.catalog.isSource(file));
+  const helmfiles = [...workspace.memo.once(listHelmfiles, workspace)].filter(
+    ([file]) => !workspace.catalog.isSource(file),
+  );
   const paths = new Set(helmfiles.map(([file]) => file));
-  const named = new Map(helmfiles.map(([file, text]) => [file, listNamedHelmfiles(file, text, paths)]));
+  const named = new Map(helmfiles.map(([file, text]) => [file, findNamedHelmfiles(file, text, workspace)]));
   // A wildcard may make two files name each other, and then the one that helmfile finds by itself includes the other.
   const included = new Set(
     [...named].flatMap(([file, others]) =>
@@ -72,7 +74,6 @@ export function groupRoots({ workspace }: SourceResolver): Map<string, string[]>
 /** Returns patterns for the files and folders that a Helmfile may name, also through its bases and other Helmfiles. */
 export function guessNamedPaths(file: string, sources: SourceResolver): { paths: string[]; charts: string[] } {
   const [paths, charts] = [new Set([file]), new Set<string>()];
-  const helmfiles = listHelmfiles(sources.workspace).map(([path]) => path);
   const folders = new Map([[file, getFolder(file)]]);
   const { root } = sources.workspace.findRepository(file);
   for (const [current, folder] of folders) {
@@ -83,7 +84,7 @@ export function guessNamedPaths(file: string, sources: SourceResolver): { paths:
       charts.add(toPattern(word));
     for (const base of listFileWords(extractBlocks(text, ['bases'])).map(toPattern))
       if (base.startsWith(`${root}/`) && !base.includes('*') && !folders.has(base)) folders.set(base, folder);
-    for (const other of listNamedHelmfiles(current, text, new Set(helmfiles)))
+    for (const other of findNamedHelmfiles(current, text, sources.workspace))
       if (!folders.has(other)) folders.set(other, getFolder(other));
   }
   return { paths: [...new Set([...paths, ...folders.keys(), ...charts])], charts: [...charts] };
@@ -96,14 +97,30 @@ export function listMatchingFolders(patterns: readonly string[], { catalog }: Wo
   );
 }
 
-function listHelmfiles(workspace: WorkspaceFiles): [file: string, text: string][] {
-  return [...workspace.declarations].flatMap(([file, declarations]): [string, string][] => {
+/** Returns the text of each Helmfile, by its path. */
+function listHelmfiles(workspace: WorkspaceFiles): Map<string, string> {
+  const entries = [...workspace.declarations].flatMap(([file, declarations]): [string, string][] => {
     const declaration = declarations.find(({ kind, manifest }) => kind === HELMFILE_KIND && !manifest);
     return declaration && workspace.isUserFile(file) ? [[file, declaration.text]] : [];
   });
+  return new Map(entries);
 }
 
-function listNamedHelmfiles(file: string, text: string, helmfiles: ReadonlySet<string>): Set<string> {
+function findNamedHelmfiles(file: string, text: string, workspace: WorkspaceFiles): Set<string> {
+  const { memo, catalog } = workspace;
+  const helmfiles = [...memo.once(listHelmfiles, workspace).keys()];
+  return memo.get(memo.slot(catalog, file), listNamedHelmfiles, { file, text, helmfiles });
+}
+
+function listNamedHelmfiles({
+  file,
+  text,
+  helmfiles,
+}: {
+  file: string;
+  text: string;
+  helmfiles: string[];
+}): Set<string> {
   const folder = getFolder(file);
   const entries = [
     ...toWildcards(extractBlocks(text, ['helmfiles'])).matchAll(
@@ -115,9 +132,9 @@ function listNamedHelmfiles(file: string, text: string, helmfiles: ReadonlySet<s
   const patterns = [...words, ...(entries.some(([, entry]) => entry === '*') ? ['*/*/*', '*/*/*/*'] : [])];
   const named = [...new Set(patterns)].flatMap((word) => {
     const pattern = resolveFrom(folder, word);
-    return word.includes('*') ? [...helmfiles].filter(compileGoPathPattern(pattern)) : pattern;
+    return word.includes('*') ? helmfiles.filter(compileGoPathPattern(pattern)) : pattern;
   });
-  return new Set(named.filter((path) => path !== file && helmfiles.has(path)));
+  return new Set(named.filter((path) => path !== file && helmfiles.includes(path)));
 }
 
 /** Returns the words that look like the paths of YAML files, with `*` for each action, and the paths in actions. */

@@ -7,8 +7,8 @@ import { toYaml } from '../../syntax/plain-data';
 import { childPlace, Fields, getData, getText, readDocuments, type Place } from './documents';
 import { toInlineValues, toParameter } from './origins';
 import { evaluateField, type Release } from './releases';
-import { loadSecrets, requiresFiles } from './state-values';
-import { SECRET_REFERENCE, SIZE_KEY, toGap, type UnknownValue } from './unknowns';
+import { allowIfOptional, loadSecrets, requiresFiles } from './state-values';
+import { SECRET_REFERENCE, SIZE_KEY, toAssumption, toGap, type UnknownValue } from './unknowns';
 
 export class ReleaseValues {
   readonly values: ValuesSource[] = [];
@@ -25,7 +25,8 @@ export class ReleaseValues {
   constructor(private readonly release: Release) {}
 
   addAll(): this {
-    const { fields } = this.release;
+    const { fields, state } = this.release;
+    if (state.values.unread?.isOutside) this.assumption = toAssumption(state.values.unread);
     for (const key of ['valuesTemplate', 'values'])
       for (const [index, entry] of this.listItems(key).entries())
         this.addValues(entry, `${key} ${index}`, key !== 'values');
@@ -143,7 +144,7 @@ export class ReleaseValues {
     if (written === undefined) return undefined;
     const pattern = files.resolve(getFolder(state.file), this.addPrefix(written));
     if (typeof pattern !== 'string') {
-      this.gaps.push(toGap(pattern));
+      this.check([{ unknown: allowIfOptional(pattern, this.findMissingFileHandler()), keys: [], isWhole: true }]);
       return undefined;
     }
     const [file, second] = files.expand(pattern);
@@ -202,10 +203,10 @@ export class ReleaseValues {
   /** A secret or an unset variable hides the release if it is a size. A variable also does if it is a block or a switch. */
   private check(found: readonly UnknownValue[]): void {
     for (const { unknown, keys, isWhole } of found) {
-      const { kind, need } = unknown;
+      const { kind } = unknown;
       const maySwitch = isWhole || /enabled$/i.test(keys.at(-1) ?? '');
       if (!kind || SIZE_KEY.test(keys.join('.')) || (kind === 'variable' && maySwitch)) this.gaps.push(toGap(unknown));
-      else if (kind === 'variable' || maySwitch) this.assumption ??= `Assumes that no size depends on ${need}.`;
+      else if (kind === 'variable' || maySwitch) this.assumption ??= toAssumption(unknown);
     }
   }
 }

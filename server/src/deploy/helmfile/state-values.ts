@@ -104,7 +104,7 @@ export function loadValues(scope: ValuesScope, entries: readonly Place[], handle
     const written = getText(entry);
     if (written === undefined) return [entry];
     const pattern = files.resolve(scope.folder, written);
-    if (typeof pattern !== 'string') return skip(pattern);
+    if (typeof pattern !== 'string') return skip(allowIfOptional(pattern, handler));
     const paths = files.expand(pattern);
     if (paths.length === 0 && requiresFiles(handler)) return skip(files.describeMissing(pattern));
     return paths.flatMap((file): (Place | Gap)[] => {
@@ -125,6 +125,11 @@ export function loadValues(scope: ValuesScope, entries: readonly Place[], handle
 
 export function requiresFiles(missingFileHandler = 'Error'): boolean {
   return missingFileHandler === 'Error';
+}
+
+/** An optional file outside the repository usually holds secrets or a machine's settings, and is treated as a secret. */
+export function allowIfOptional(file: Unknown, missingFileHandler: string | undefined): Unknown {
+  return file.isOutside && !requiresFiles(missingFileHandler) ? { ...file, kind: 'secret' } : file;
 }
 
 /** Returns the keys of a secrets file, which SOPS does not encrypt, with a placeholder for each value. */

@@ -10,6 +10,8 @@ export interface Unknown {
   readonly need: string;
   /** A secret or an unset variable hides a release only where it may supply a size. Any other unknown always does. */
   readonly kind?: 'secret' | 'variable' | undefined;
+  /** It is a file outside the repository. */
+  readonly isOutside?: boolean;
 }
 
 /** An unknown value in a map of values. `isWhole` means that it stands for any number of keys. */
@@ -70,6 +72,10 @@ export function selectGravest(unknowns: readonly (Unknown | undefined)[]): Unkno
   return [undefined, 'variable', 'secret']
     .map((kind) => unknowns.find((unknown) => unknown && unknown.kind === kind))
     .find(Boolean);
+}
+
+export function toAssumption({ need }: Unknown): string {
+  return `Assumes that no size depends on ${need}.`;
 }
 
 export function toGap({ need }: Unknown): Gap {
