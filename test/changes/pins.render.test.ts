@@ -139,3 +139,11 @@ test('git does not run in an untrusted workspace, and the pin is not counted', a
   });
   expect(readFileSync(join(logs, 'log'), 'utf8')).toBe('');
 });
+
+test.each([
+  ['prod-20240101', 'prod-20240201', 2],
+  ['main', 'develop', 2],
+  ['develop', 'main', 0],
+])('a revision that changes from %s to %s, which may be a branch, exits with %i', (before, after, status) => {
+  expect(runDiff(edit(chartHistory(pinnedTo(before)), pinnedTo(after)), ['HEAD']).status).toBe(status);
+});

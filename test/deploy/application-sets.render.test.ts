@@ -119,6 +119,26 @@ test.each([
     },
   ],
   [
+    'one branch of its values',
+    set(LIST.replace(HERE, ''), {
+      helm: `values: |\n  {{- if eq .name "prod" }}\n  resources: { requests: { memory: 2Gi } }${HERE}\n  {{- else }}\n  resources: { requests: { memory: 32Mi } }\n  {{- end }}`,
+    }),
+  ],
+  [
+    'a templatePatch for one element',
+    set(LIST.replace(HERE, ''), {
+      more: `templatePatch: |\n  {{- if eq .name "prod" }}\n  spec: { source: { helm: { valuesObject: { resources: { requests: { memory: 2Gi } } } } } }${HERE}\n  {{- end }}`,
+    }),
+  ],
+  [
+    'an annotation that index names',
+    {
+      ...set(PROD, memory('{{ index .metadata.annotations "mem" | default "32Mi" }}')),
+      'a.yaml': secret('a'),
+      'b.yaml': secret('b', `mem: 1Gi${HERE}`),
+    },
+  ],
+  [
     "a cluster's annotation",
     {
       ...set(PROD, memory('{{ index .metadata.annotations "example.com/memory" }}')),

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { application, chartFile, fluxKustomization, fluxSource, helmRelease, inFolder } from '../support/deployers';
-import { commit, edit, repositoryWith } from '../support/git';
+import { commit, edit, repositoryWith, runDiff } from '../support/git';
 import { checkAndFix, gitConfig, indented, REPO } from '../support/gitops';
 import { documents, object, range } from '../support/manifests';
 import { cli, folderWith, startLanguageServer } from '../support/on-disk';
@@ -201,5 +201,26 @@ describe('the offer to fetch', () => {
 
   test('is not made in an untrusted workspace', async () => {
     expect(await listOffers(folderWith(FILES), folderWith(), { trusted: false })).toEqual([]);
+  });
+});
+
+describe('the gate compares the merged values', () => {
+  const sized = (cpu) => `resources: { requests: { cpu: ${cpu} } }`;
+  const listing = (...names) => {
+    const helm = `helm: { valueFiles: [${names.map((name) => `$values/${name}.yaml`).join()}] }`;
+    const spec = `spec: { destination: { name: prod }, sources: [{ ${REMOTE}, ${helm} }, { repoURL: ${REPO}, ref: values }] }`;
+    return { 'app.yaml': object('argoproj.io/v1alpha1', 'Application', 'cache', spec) };
+  };
+  const worker = (fields) => ({ 'web.yaml': inline(`worker: { ${fields}, ${sized(1)} }`) });
+  test.each([
+    ['another order of the files', listing('small', 'large'), listing('large', 'small'), ['8>1']],
+    ['a part that is switched on', worker('enabled: false'), worker('enabled: true'), ['null>1']],
+    ['a count beside a block', worker('count: 1'), worker('count: 9'), ['1>9']],
+    ['another setting', worker('port: 1'), worker('port: 9'), []],
+  ])('%s', (_, before, after, expected) => {
+    const root = repositoryWith({ 'small.yaml': sized(1), 'large.yaml': sized(8), ...before }, REPO);
+    const { status, notCounted } = runDiff(edit(root, after), ['HEAD']);
+    const sizes = notCounted.flatMap((gap) => gap.sizes ?? []).map((size) => `${size.before}>${size.after}`);
+    expect({ status, sizes }).toEqual({ status: expected.length > 0 ? 2 : 0, sizes: expected });
   });
 });

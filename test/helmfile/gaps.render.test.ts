@@ -212,3 +212,20 @@ releases:
   ]);
   expect(gaps).toEqual({ far: 'it needs the remote chart @other/web, which is not fetched' });
 });
+
+test('a change to a values file that no release takes, or a typo in a key, does not pass', () => {
+  const helmfile = releases(release('web', 'values: [\'values/{{ env "STAGE" | default "dev" }}.yaml\']'));
+  const files = {
+    ...WEB_CHART,
+    'helmfile.yaml.gotmpl': helmfile,
+    'values/dev.yaml': 'replicas: 2\n',
+    'values/prod.yaml': 'replicas: 9\n',
+  };
+  const root = repositoryWith(files);
+  const change = (name, from, to) => runDiff(edit(root, { ...files, [name]: files[name].replace(from, to) })).status;
+  expect([
+    change('values/dev.yaml', '2', '3'),
+    change('values/prod.yaml', '9', '90'),
+    change('helmfile.yaml.gotmpl', 'values:', 'value:'),
+  ]).toEqual([0, 2, 1]);
+});

@@ -34,6 +34,11 @@ test.each([
     ['eu/stage web 1', 'prod web 1', 'test web 1', 'us/stage web 1'],
   ],
   [
+    'the files of several applications for one stage are one environment',
+    { 'api/helmfile-prod.yaml': BELOW.replace('name: web', 'name: api'), 'web/helmfile-prod.yaml': BELOW },
+    ['prod api 1', 'prod web 1'],
+  ],
+  [
     'default is left out if the others only build on it',
     withEnvironments('  default: { values: [{ pods: 1 }] }\n  prod: { values: [{ pods: 1 }, { pods: 3 }] }'),
     ['prod web 3'],

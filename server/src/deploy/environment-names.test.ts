@@ -89,3 +89,8 @@ test.each([
     { name, notDeployed: undefined },
   ]);
 });
+
+test('the clusters of one stage are named alike', () => {
+  const folders = ['clusters/prod/eu', 'clusters/prod/us', 'clusters/staging/eu'];
+  expect(namesOf(Object.fromEntries(folders.map((folder) => [`${folder}/sync.yaml`, flux('web')])))).toEqual(folders);
+});

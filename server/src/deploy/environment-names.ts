@@ -116,12 +116,17 @@ export class EnvironmentNames {
     for (const rival of rivals) keys.set(rival, listSpecificSegments(rival.path));
     const clusters = [...groupBy(rootFolders, toKey)];
     const byLastSegment = groupBy(clusters, ([key]) => getBaseName(key));
+    const isShared = (key: string): boolean => byLastSegment.get(getBaseName(key))?.length !== 1;
+    // If prod/eu needs its path, so does prod/us, or it would not say which stage it is.
+    const parentsOfShared = new Set(
+      clusters.flatMap(([key]) => (isShared(key) && key.includes('/') ? getFolder(key) : [])),
+    );
     for (const [key, members] of clusters) {
       const [{ project, path, deployers }] = members;
       const lastSegment = getBaseName(key);
       // A deployer that names the cluster prod does not mean its own cluster, even if it lies in a folder called prod.
       const isAnotherCluster = namedClusters.has(lastSegment) && deployers.some(({ tool }) => tool.deploysToAnyCluster);
-      const isAmbiguous = isAnotherCluster || byLastSegment.get(lastSegment)?.length !== 1;
+      const isAmbiguous = isAnotherCluster || isShared(key) || parentsOfShared.has(getFolder(key));
       const specificPath = path.slice(0, path.lastIndexOf(lastSegment) + lastSegment.length);
       const name = key === '' ? nameRepository(project, this.inputs) : isAmbiguous ? specificPath : lastSegment;
       for (const member of members) this.setName(member, name);

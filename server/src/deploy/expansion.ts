@@ -1,5 +1,5 @@
 // Follows each deployer, such as an Argo CD Application, to all that it deploys, including further deployers.
-import { getOrCreate, isDeepEqual } from '../base/collections';
+import { getOrCreate, isDeepEqual, uniqueBy } from '../base/collections';
 import type { Task } from '../base/task';
 import type { Address } from '../render/address';
 import type { Deployment } from '../render/deployment';
@@ -199,10 +199,12 @@ export class Expansion {
       () => tool.plan({ ...object, ...this.record.describePlace(deployer, context), readRender, sources }),
       isNextRevision(context),
     );
-    const specs =
-      pins.length === 0
-        ? planned
-        : planned.map((spec) => ({ ...spec, writtenPins: [...(spec.writtenPins ?? []), ...pins] }));
+    const branches = uniqueBy(sources.pins.takeBranches(), ({ name }) => name);
+    const specs = planned.map((spec) => ({
+      ...spec,
+      ...(pins.length > 0 && { writtenPins: [...(spec.writtenPins ?? []), ...pins] }),
+      ...(branches.length > 0 && { branches }),
+    }));
     return { specs, renders, lacksObject };
   }
 

@@ -45,6 +45,12 @@ describe('parameter files', () => {
     expect(listDeployed({ ...WEB, [name]: text })).toEqual(['openshift web 2']);
   });
 
+  test("a file that sets a size is for the Template, although most of its keys are the application's", () => {
+    const template = WEB['openshift/web.yaml'].replaceAll('COUNT', 'REPLICAS');
+    const files = { 'openshift/web.yaml': template, 'openshift/prod.env': 'REPLICAS=5\nPORT=80\nDEBUG=1\n' };
+    expect(listDeployed(files)).toEqual(['prod web 5']);
+  });
+
   test("a shared file lies under each environment's own, even if that has only comments", () => {
     const files = {
       'openshift/common.env': 'COUNT=3\nNAME=shop\n',

@@ -18,6 +18,8 @@ import type { WorkspaceFiles } from './sources';
 /** How many folders a Template and a parameter file may be below their common folder. */
 const MAX_DEPTH = { template: 3, parameters: 2 };
 
+const SIZE_PARAMETER = /replica|cpu|memory/i;
+
 export interface ParameterFile extends ParameterFileName {
   readonly path: string;
   readonly root: TreeNode | undefined;
@@ -109,7 +111,10 @@ function selectTemplates(
   // A .env away from the Templates usually configures the application or Docker Compose, and shares a few keys by chance.
   const isDistantDotenv =
     getBaseName(path).startsWith('.env') && !sharing.some(({ file }) => isInside(path, getFolder(file)));
-  const hasEnoughKeys = declaredCount > 0 && declaredCount >= keys.length * (isDistantDotenv ? 1 : 0.5);
+  const setsSize =
+    !getBaseName(path).startsWith('.env') &&
+    keys.some((key) => SIZE_PARAMETER.test(key) && sharing.some(({ parameters }) => parameters.has(key)));
+  const hasEnoughKeys = setsSize || (declaredCount > 0 && declaredCount >= keys.length * (isDistantDotenv ? 1 : 0.5));
 
   // web.prod.param is for web.yaml even if every key in it is misspelt.
   const isInFileName = ({ aliases }: NearbyTemplate): boolean => aliases.some((alias) => isInStem(path, alias));

@@ -5,6 +5,7 @@ import { unsupportedGap, type Gap } from '../render/gap';
 import { getCommitFolder } from '../targets/pins';
 import {
   describeUnresolved,
+  isDefaultBranch,
   isFetchable,
   isKnownBranch,
   looksLikePin,
@@ -27,6 +28,7 @@ export class PinResolver {
   /** What the host must ask git for the plan, by `toQueryKey`. */
   readonly queries = new Map<string, RevisionQuery>();
   private found: WrittenPin[] = [];
+  private readonly branches: Revision[] = [];
   private ignoresPins = false;
 
   constructor(private readonly revisions: Revisions) {}
@@ -43,7 +45,8 @@ export class PinResolver {
   /** Returns the files of a revision. HEAD, a branch and a name that may well be a branch mean the working tree. */
   checkOut(workingTree: Checkout, request: PinRequest): Checkout | Gap {
     const { revision, path } = request;
-    if (this.ignoresPins || isKnownBranch(revision)) return workingTree;
+    if (this.ignoresPins) return workingTree;
+    if (isKnownBranch(revision)) return this.followBranch(revision, workingTree);
     const query = { root: workingTree.root, kind: revision.kind, name: revision.name };
     this.queries.set(toQueryKey(query), query);
     const answer = this.revisions.answers.get(toQueryKey(query));
@@ -56,12 +59,22 @@ export class PinResolver {
       return this.findUnreadable(name, resolveFrom(folder, `./${path}`)) ?? { root: folder, assumption };
     }
     const isPin = (answer?.type === 'unknown' && answer.isTag) || looksLikePin(revision);
-    if (answer?.type === 'branch' || !isPin) return workingTree;
+    if (answer?.type === 'branch' || !isPin) return this.followBranch(revision, workingTree);
     if (answer?.type === 'no-checkout') {
       const assumption = `This assumes that the files are at ${revision.name}, because the folder is not a git repository.`;
       return { ...workingTree, assumption };
     }
     return this.checkOutFetched(request, describeUnresolved(revision, answer));
+  }
+
+  /** Returns the branches that `checkOut` has met since the last call. */
+  takeBranches(): Revision[] {
+    return this.branches.splice(0);
+  }
+
+  private followBranch(revision: Revision, workingTree: Checkout): Checkout {
+    if (!isDefaultBranch(revision)) this.branches.push(revision);
+    return workingTree;
   }
 
   /** A revision that git cannot supply may have been fetched into the cache. */

@@ -49,6 +49,10 @@ export function toQueryKey({ root, kind, name }: RevisionQuery): string {
   return [root, kind, name].join('\0');
 }
 
+export function isDefaultBranch({ name }: Revision): boolean {
+  return /^(?:|HEAD|(?:refs\/heads\/)?(?:main|master))$/.test(name);
+}
+
 export function isKnownBranch({ name, kind }: Revision): boolean {
   return kind === 'branch' || (kind === 'any' && KNOWN_BRANCH.test(name));
 }

@@ -34,6 +34,8 @@ export interface Deployment extends DeployDestination {
   readonly takesFrom?: readonly Address[];
   /** The pins that lead here, nearest first. A finding in a pinned file is shown on one of them. */
   readonly writtenPins?: readonly WrittenPin[] | undefined;
+  /** The branches, other than the default one, that the deployer names and for which the working tree is read. */
+  readonly branches?: readonly Pick<WrittenPin, 'name' | 'address'>[];
   /** The deployers' files that belong to this environment alone, and so are the best place for a fix. */
   readonly ownFiles: readonly string[];
   /** The parameters that were filled into the deployer's own template. */

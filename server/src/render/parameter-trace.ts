@@ -1,13 +1,22 @@
 // Leads from a field of a deployer's template to the variable or the parameter that supplies its value.
 import { startsWith } from '../base/collections';
 import { childOrigin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
-import { getScalarText } from '../syntax/tree';
+import type { Manifest } from '../manifest/manifest';
+import { toWrittenKey } from '../syntax/parse/branches';
+import { getScalarText, type ScalarNode, type TreeNode } from '../syntax/tree';
 import type { Address, AddressLookup } from './address';
 import { findLoneVariable, type Deployment, type Variables } from './deployment';
 import { findNode, getSoleItem, inexactTrace, type Trace } from './trace';
 
 /** `rendered` is the field that is traced. Without it, only a value that is one variable and nothing else is followed. */
 export type VariableTracer = (trace: Trace, rendered?: Origin) => Trace;
+
+interface Branch {
+  readonly node: ScalarNode;
+  readonly origin: Origin;
+}
+
+const CONTROL_ACTION = /^\s*\{\{-?\s*(?:if|range|with)\b/m;
 
 export function createVariableTracer(
   deployment: Deployment | undefined,
@@ -17,33 +26,66 @@ export function createVariableTracer(
   const variables = { ...parameters, ...substitution?.variables };
   if (Object.keys(variables).length === 0) return (trace) => trace;
   const deployer = by && resolveAddress(by.address);
-  return (trace, rendered) => {
-    const { document, path } = trace.origin;
+  const isInTemplate = ({ document }: Origin): boolean =>
+    document === deployer?.document && deployment?.parameters !== undefined;
+  // A field that is added to such a template may reach other Applications than those that it seems to.
+  const varies = !!deployer && (!!templatePatch || CONTROL_ACTION.test((deployer.document as Manifest).text));
+  const isSafePlace = (place: Origin): boolean => !varies || !isInTemplate(place);
+  return (found, rendered) => {
+    const trace = varies ? { ...found, overrides: found.overrides.filter(isSafePlace) } : found;
+    const { path } = trace.origin;
     const value = rendered && getScalarText(findNode(rendered));
     const moveTo = (address: Address | undefined): Trace | undefined => {
       const origin = address && resolveAddress(address);
       return origin && { ...trace, origin, layer: -1, places: [origin, ...trace.places] };
     };
-    const isInTemplate = document === deployer?.document && deployment?.parameters !== undefined;
-    if (isInTemplate && templatePatch?.paths.some((patched) => startsWith(path, patched))) {
+    /** Several branches of an `if` may write a field. The one that has the rendered value is the source. */
+    const traceInBranches = (place: Origin, template: string): Trace | undefined => {
+      const branches = listBranches(place);
+      const literals = branches.filter(({ node }) => !node.placeholder && node.text === value);
+      const [literal] = literals;
+      if (!literal)
+        return moveTo(findByValue(parameters, value, path, branches.length > 0 ? joinActions(branches) : template));
+      const { origin } = literal;
+      return { ...trace, origin, exact: literals.length === 1, places: [origin, ...trace.places] };
+    };
+    if (isInTemplate(trace.origin) && templatePatch?.paths.some((patched) => startsWith(path, patched))) {
       const patch = resolveAddress(templatePatch.address);
-      const written = patch && childOrigin(patch, ...path.slice(deployer.path.length));
-      if (written && value !== undefined && getScalarText(findNode(written)) === value)
-        return { ...trace, origin: written, places: [written, ...trace.places] };
-      const source = findByValue(parameters, value, path, templatePatch.text);
-      return moveTo(source) ?? inexactTrace(patch ?? trace.origin, { places: trace.places });
+      const written = patch && childOrigin(patch, ...path.slice(deployer?.path.length));
+      const source = written && traceInBranches(written, templatePatch.text);
+      return source ?? inexactTrace(patch ?? trace.origin, { places: trace.places });
     }
     const node = findNode(trace.origin);
-    if (node?.kind === 'scalar' && node.placeholder && path.at(-1) !== 'name') {
-      const source =
-        variables[findLoneVariable(node.text) ?? '']?.address ?? findByValue(parameters, value, path, node.text);
-      return moveTo(source) ?? { ...trace, exact: false };
-    }
+    const lone = node?.kind === 'scalar' ? variables[findLoneVariable(node.text) ?? ''] : undefined;
+    if (
+      !isSafePlace(trace.origin) &&
+      (!lone || listBranches(trace.origin).length > 1) &&
+      (!node || node.kind === 'scalar')
+    )
+      return traceInBranches(trace.origin, '') ?? { ...trace, exact: false };
+    if (node?.kind === 'scalar' && node.placeholder && path.at(-1) !== 'name')
+      return moveTo(lone?.address ?? findByValue(parameters, value, path, node.text)) ?? { ...trace, exact: false };
     // The template has printed a whole block, as with `toYaml`.
-    if (isInTemplate && !node && value !== undefined)
+    if (isInTemplate(trace.origin) && !node && value !== undefined)
       return moveTo(findByValue(parameters, value, path, '')) ?? { ...trace, exact: false };
     return trace;
   };
+}
+
+/** Lists the scalars that are written at a path, in all branches of a template. */
+function listBranches({ document, path }: Origin): Branch[] {
+  const descend = (node: TreeNode | undefined, above: FieldPath): Branch[] => {
+    if (!node || node.kind === 'scalar')
+      return node && above.length === path.length ? [{ node, origin: { document, path: above } }] : [];
+    return [...node.entries.values()]
+      .filter(({ key }) => above.length < path.length && toWrittenKey(key) === String(path[above.length]))
+      .flatMap(({ key, value }) => descend(value, [...above, key]));
+  };
+  return descend((document as Manifest).root, []);
+}
+
+function joinActions(branches: readonly Branch[]): string {
+  return branches.flatMap(({ node }) => (node.placeholder ? node.text : [])).join(' ');
 }
 
 /**
@@ -61,7 +103,9 @@ export function findByValue(
   const rank = (name: string): number => {
     const keys = name.split('.').reverse();
     const differing = keys.findIndex((key, index) => key !== String(path.at(-1 - index)));
-    return (differing < 0 ? keys.length : differing) + Number(words.has(`.${name}`));
+    // A template names a parameter by its whole path, or by its key in a call of `index` or `dig`.
+    const isNamed = words.has(`.${name}`) || [...words].some((word) => name.endsWith(`.${word}`));
+    return (differing < 0 ? keys.length : differing) + Number(isNamed);
   };
   const candidates = Object.entries(parameters)
     .filter(([, parameter]) => parameter.value === value && parameter.address)

@@ -30,9 +30,17 @@ export interface WrittenBlock {
   readonly places: readonly Origin[];
 }
 
+export interface EffectiveSize {
+  readonly path: FieldPath;
+  readonly text: string;
+  readonly origin: Origin | undefined;
+}
+
 export interface WrittenValues {
   readonly blocks: readonly WrittenBlock[];
   readonly keyErrors: readonly FieldError[];
+  /** Every quantity and count that takes effect, after the layers are merged and without the parts that are off. */
+  readonly sizes: readonly EffectiveSize[];
   /** The namespace that the values choose in place of the release's. */
   readonly namespace: string | undefined;
 }
@@ -43,15 +51,26 @@ export function readUnfetchedValues(
 ): WrittenValues {
   const release = { ...options, parts };
   const values = readValues(release, sources);
-  const candidates = values.layers
-    .flatMap((layer) => values.listSizes(layer))
-    .flatMap(({ kind, path }) => (kind === 'block' ? [path] : isSide(path.at(-2)) ? [path.slice(0, -2)] : []));
+  const written = values.layers.flatMap((layer) => values.listSizes(layer));
+  const candidates = written.flatMap(({ kind, path }) =>
+    kind === 'block' ? [path] : isSide(path.at(-2)) ? [path.slice(0, -2)] : [],
+  );
   const paths = uniqueBy(candidates, (path) => path.join('\0')).filter((path) => !isDisabled(values, release, path));
   return {
     blocks: paths.filter(isContainerBlock).flatMap((path) => readBlock(values, path) ?? []),
     keyErrors: paths.flatMap((path) => listPlaces(values, path).flatMap(findKeyErrors)),
+    sizes: uniqueBy(written, ({ path }) => path.join('\0')).flatMap(({ kind, path }) => {
+      const isSize = kind === 'count' ? isCount(values, path) : isSide(path.at(-2));
+      const { node, origin } = (isSize && !isDisabled(values, release, path) && values.lookUp(path)) || {};
+      return node?.kind === 'scalar' ? { path, text: node.text, origin } : [];
+    }),
     namespace: getScalarText(values.lookUp(['namespaceOverride'])?.node) || undefined,
   };
+}
+
+/** A key such as `count` is a number of pods only beside a block. */
+function isCount(values: Values, path: FieldPath): boolean {
+  return /replica/i.test(String(path.at(-1))) || values.lookUp(path.with(-1, 'resources')) !== undefined;
 }
 
 /** A block is `resources`, or one of several below that key. Requests and limits elsewhere may describe a quota. */

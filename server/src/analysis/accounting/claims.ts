@@ -27,9 +27,17 @@ export function isAccountedFor(context: AnalysisContext, manifest: Manifest): bo
   if (manifest.syntaxError) return true;
   if (manifest.objects.some(({ type, uncountedBlock }) => type !== 'other' || uncountedBlock)) return true;
   const declarations = context.once(indexDeclarations, manifest.file).get(manifest.text) ?? [];
-  const isReferencedStore = ({ role, name }: Declaration): boolean =>
-    role === 'store' && context.once(listReferencedStores, undefined).has(name);
+  const isReferencedStore = ({ role, name, address }: Declaration): boolean =>
+    role === 'store' &&
+    (context.once(listReferencedStores, undefined).has(name) || suppliesParameters(context, address));
   return declarations.some((object) => isDeployer(object) || isReferencedStore(object));
+}
+
+/** Whether a render takes parameters from a document, as from the Secret of a cluster. */
+function suppliesParameters({ workspace }: AnalysisContext, { file, index }: Declaration['address']): boolean {
+  return workspace.layout
+    .listRendersDeclaredIn(file)
+    .some(({ deployment }) => deployment?.takesFrom?.some((from) => from.file === file && from.index === index));
 }
 
 /** Whether an object is an autoscaler whose workload is not in any known file. */

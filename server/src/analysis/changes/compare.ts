@@ -27,7 +27,7 @@ import { ProjectIndex } from '../workspace/project-index';
 import type { Counterparts } from './counterparts';
 import { findBrokenTargets, type PlacedFindingChange } from './findings';
 import { compareGaps, describeUnreadableSubmodule } from './not-compared';
-import { comparePins, dropNextRevisions } from './pin-changes';
+import { comparePins, dropNextRevisions, findChangedBranches } from './pin-changes';
 import { compareQuotaLines, pairQuotas, type QuotaPair } from './quotas';
 import { computeGrowth, computeWorkloadSize, isSameSize } from './sizes';
 import { describeWorkloadChange, pairWorkloads, type WorkloadPair } from './workloads';
@@ -60,7 +60,10 @@ export function* compareWorkspaces(
   // This collects whatever belongs to no single namespace.
   const elsewhere = {
     findings: findBrokenTargets(counterparts, gaps.added),
-    notCompared: unreadableSubmodules.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
+    notCompared: [
+      ...unreadableSubmodules.filter((folder) => !projects.isIgnored(folder)).map(describeUnreadableSubmodule),
+      ...findChangedBranches(counterparts),
+    ],
   };
   const brokenKeys = new Set(elsewhere.findings.map(({ diagnostic }) => toLocationKey(diagnostic)));
   for (const { objects, ...finding } of findings) {

@@ -10,6 +10,7 @@ import type { GapSubject } from '../rendering/gap-notices';
 import { listValueFlows } from '../rendering/value-flows';
 import type { NotCounted, ValueFlow } from '../results';
 import { listUserPaths } from '../workspace/workspace';
+import { compareEffectiveSizes } from './effective-sizes';
 import { describeSource, listDefinitions, listDocumentSizes, readsFile, type GapVersion } from './gap-inputs';
 import { findLostGuesses } from './lost-guesses';
 import { mayBeSameEnvironment, type Sides } from './moves';
@@ -32,7 +33,7 @@ export function compareGaps<T extends NotCounted>(
     [...gaps[side]].map(([gap, subject]) => ({ ...subject, gap, context: sides[side] }));
   const [before, after] = [listVersions('before'), listVersions('after')];
   const pairs = pairVersions(before, after, matchGaps(sides, before, after));
-  const pairsByIsTouched = groupBy(pairs, (pair) => isTouched(pair, changed));
+  const pairsByIsTouched = groupBy(pairs, (pair) => isTouched(pair, changed) || compareEffectiveSizes(pair).length > 0);
   const touchedGaps = (pairsByIsTouched.get(true) ?? []).map((pair): T & NotCompared => {
     // The sizes of unclaimed files are compared across all files below, so that moving a file is not a change.
     const sizes = pair.latest.gap.cause === 'unclaimed' ? [] : listChangedSizes(sides, pair, changed);
@@ -121,7 +122,8 @@ function listChangedSizes(sides: Sides, pair: Versions<GapVersion>, changed: Rea
       ...sizesInFiles.filter((size) => !readingGap || !isInCountedPart({ ...readingGap, context }, size)),
     ];
   };
-  return describeSizeChanges(compareWrittenSizes(collectSizes('before'), collectSizes('after')));
+  const written = describeSizeChanges(compareWrittenSizes(collectSizes('before'), collectSizes('after')));
+  return written.length > 0 ? written : compareEffectiveSizes(pair);
 }
 
 /** Whether a size is in the counted part of a partly counted target: a local object, or a patch that reaches one. */

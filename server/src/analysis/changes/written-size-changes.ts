@@ -54,9 +54,13 @@ export function compareWrittenSizes(before: PlacedSize[], after: PlacedSize[]): 
   return pairs.filter((pair) => !pair.before || !pair.after || getValue(pair.before) !== getValue(pair.after));
 }
 
+export function formatSizeKey(keys: readonly (string | number)[]): string {
+  return keys.slice(-MAX_KEYS_SHOWN).join('.');
+}
+
 export function describeSizeChanges(changes: readonly VersionPair<PlacedSize>[]): WrittenSizeChange[] {
   const described = changes.map(({ before, after, latest }) => {
-    const key = latest.size.keys.slice(-MAX_KEYS_SHOWN).join('.');
+    const key = formatSizeKey(latest.size.keys);
     return { key, location: latest.locate(), before: before?.size.value, after: after?.size.value };
   });
   return described.sort(

@@ -1,6 +1,7 @@
 // The YAML documents of Helmfiles and values files after their templates are evaluated, and places in them.
 import { isCollection, isScalar, parseDocument, visit } from 'yaml';
 import type { FieldPath } from '../../kubernetes/objects/origin';
+import { findClosestSpelling } from '../../manifest/spelling';
 import { Data } from '../../render/data';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import { splitDocuments } from '../../syntax/scan/split';
@@ -105,6 +106,16 @@ export function isFalse(text: string | undefined): boolean {
 
 export function isTrue(text: string | undefined): boolean {
   return /^(?:true|y|yes|on)$/i.test(text?.trim() ?? '');
+}
+
+/** Helmfile rejects any unknown key. Its versions know different keys, so only a typo of one of `keys` is certain to be one. */
+export function findMisspeltKey(fields: Fields, keys: readonly string[]): Gap | undefined {
+  for (const key of fields.keys) {
+    const meant = findClosestSpelling(key, keys);
+    if (meant !== undefined && meant !== key)
+      return failedGap(`helmfile rejects its key ${key}, which may mean ${meant}`);
+  }
+  return undefined;
 }
 
 /** Maps that are merged, such as a Helmfile and its bases. Lists are joined, and the last of any other value applies. */

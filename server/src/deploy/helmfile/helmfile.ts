@@ -61,16 +61,18 @@ function planEnvironment(
   name: string | undefined,
 ): PlannedEnvironment {
   const evaluator = new Evaluator(deployer, `environment ${environment}`);
-  return evaluator.complete(() => {
+  const loaded = evaluator.complete(() => {
     const { states, gaps } = loadStates(evaluator, roots, environment);
     const releases = states.flatMap((state) => listReleases(evaluator, state));
     const [repositories, findCluster] = [listRepositories(states), createClusterNamer(releases, name)];
-    const specs = [
-      ...releases.flatMap((release) => planRelease(release, findCluster(release), repositories)),
-      ...gaps.flatMap((gap) => planGap(evaluator, gap, name)),
-    ];
-    return { specs, files: [...states, ...gaps].map(({ file }) => file) };
+    const specs = releases.flatMap((release) => planRelease(release, findCluster(release), repositories));
+    return { states, gaps, specs };
   });
+  // A gap claims every file that its Helmfile may name, so only the gaps that remain after the last round are planned.
+  return {
+    specs: [...loaded.specs, ...loaded.gaps.flatMap((gap) => planGap(evaluator, gap, name))],
+    files: [...loaded.states, ...loaded.gaps].map(({ file }) => file),
+  };
 }
 
 function planGap(

@@ -1,19 +1,29 @@
 // Names the environment of a Helmfile that defines none, and of a release that goes to another cluster than the rest.
 import { getBaseName, getFolder, relativeTo } from '../../base/paths';
-import { isGeneralName } from '../folder-words';
+import { holdsClusters, isClusterName, isGeneralName } from '../folder-words';
 import type { WorkspaceFiles } from '../sources';
 import { hasDefaultName, removeExtension } from './recognition';
 import type { Release } from './releases';
 
 /**
- * Returns `prod` for clusters/prod.yaml or helmfile-prod.yaml, or the whole path if another of the `roots` has that
- * name too. Returns undefined if the name says nothing about the cluster.
+ * Returns `prod` for clusters/prod.yaml or helmfile-prod.yaml, or the whole path if one of the `roots` for another
+ * cluster has that name too. Returns undefined if the name says nothing about the cluster.
  */
 export function nameAfterFile(file: string, roots: readonly string[], workspace: WorkspaceFiles): string | undefined {
   const name = getShortName(file);
   if (hasDefaultName(file) || name === '' || isGeneralName(name, getBaseName(getFolder(file)))) return undefined;
-  const isTaken = roots.some((other) => other !== file && !hasDefaultName(other) && getShortName(other) === name);
-  return isTaken ? removeExtension(relativeTo(workspace.findProject(file).root, file)) : name;
+  const { root } = workspace.findProject(file);
+  const listClusterFolders = (path: string): string =>
+    relativeTo(root, getFolder(path))
+      .split('/')
+      .filter((folder, index, all) => isClusterName(folder) || holdsClusters(all[index - 1] ?? ''))
+      .join();
+  const isOtherCluster = (other: string): boolean =>
+    !isClusterName(name) || listClusterFolders(other) !== listClusterFolders(file);
+  const isTaken = roots.some(
+    (other) => other !== file && !hasDefaultName(other) && getShortName(other) === name && isOtherCluster(other),
+  );
+  return isTaken ? removeExtension(relativeTo(root, file)) : name;
 }
 
 /**

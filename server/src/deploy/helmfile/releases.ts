@@ -3,7 +3,7 @@ import { isDeepEqual } from '../../base/collections';
 import { getFolder } from '../../base/paths';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import { fillPlainFields, type TemplateDialect } from '../../render/templates/dialect';
-import { Fields, getData, getText, isFalse, isTrue, type Place } from './documents';
+import { Fields, findMisspeltKey, getData, getText, isFalse, isTrue, type Place } from './documents';
 import { findGap, type Evaluator } from './evaluator';
 import type { State } from './state';
 import { findUnknownStateValue, getMergedValues } from './state-values';
@@ -33,6 +33,7 @@ export interface Release {
 
 /** Helmfile repeats the templates of a release this often, because its fields may refer to each other. */
 const MAX_PASSES = 6;
+const DECIDING_KEYS = ['values', 'set', 'namespace', 'installed', 'condition', 'version'];
 const DIALECT: TemplateDialect = { delimiters: ['{{', '}}'], aliases: {}, functions: {}, missingKey: 'error' };
 
 export function listReleases(evaluator: Evaluator, state: State): Release[] {
@@ -144,6 +145,8 @@ function completeData(release: Release): ReleaseData | Gap {
 function findStatus(release: Release): Release['status'] {
   const { evaluator, state, place, fields, data } = release;
   const { unknowns } = evaluator;
+  const typo = findMisspeltKey(fields, DECIDING_KEYS);
+  if (typo) return typo;
   const template = fields.text('installedTemplate');
   const installed = template === undefined ? readInstalled(fields) : evaluateField(release, 'installed', template);
   if (typeof installed === 'object') return installed;

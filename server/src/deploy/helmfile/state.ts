@@ -2,7 +2,7 @@
 import { getFolder } from '../../base/paths';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import { splitDocuments } from '../../syntax/scan/split';
-import { Fields, getText, isTrue, parseDocuments, readDocuments, type Place } from './documents';
+import { Fields, findMisspeltKey, getText, isTrue, parseDocuments, readDocuments, type Place } from './documents';
 import { findGap, type Evaluator } from './evaluator';
 import { extractBlocks } from './recognition';
 import {
@@ -110,7 +110,8 @@ function loadHelmfile(load: Load, file: string, inclusion: Inclusion): void {
     if (gap) load.gaps.push({ file, upstream, gap });
   }
   const unknown = load.evaluator.unknowns.find(loaded.fields.keys.join());
-  if (unknown) load.gaps.push({ file, upstream, gap: toGap(unknown) });
+  const gap = unknown ? toGap(unknown) : findMisspeltKey(loaded.fields, ['releases', 'environments', 'helmfiles']);
+  if (gap) load.gaps.push({ file, upstream, gap });
   load.states.push(state);
 }
 

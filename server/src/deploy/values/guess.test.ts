@@ -81,6 +81,18 @@ describe('names and layers', () => {
     );
   });
 
+  test('a file that is named after a topic is a layer, and no environment', () => {
+    const files = {
+      ...sized('deploy/dev.yaml', 'deploy/prod.yaml'),
+      'deploy/prod-resources.yaml': 'resources: { requests: { cpu: 2 } }',
+      'deploy/versions.yaml': 'image: { tag: v2 }',
+    };
+    expect(guess({ ...WEB, ...files })).toEqual([
+      'dev web: deploy/versions.yaml deploy/dev.yaml',
+      'prod web: deploy/versions.yaml deploy/prod.yaml deploy/prod-resources.yaml',
+    ]);
+  });
+
   test('a region is below its environment', () => {
     const files = sized(
       'envs/dev/values.yaml',

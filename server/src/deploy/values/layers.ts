@@ -16,6 +16,8 @@ export interface LayeredRelease {
 
 /** Only this many labels are compared, because every subset of them is looked up. */
 const MAX_LABELS = 6;
+/** A pipeline often keeps the image tags in a file of their own. */
+const IMAGE_TOPIC = /^(?:version|image|tag)s?$/i;
 
 /** `conventional` are the files such as values-prod.yaml beside the chart, whose labels are final. */
 export function arrangeReleases(
@@ -38,11 +40,15 @@ export function arrangeReleases(
     });
 }
 
-/** A file that is named after one of its keys, such as resources.yaml, holds one part of a release's values. */
+/** A file that is named after one of its keys, as resources.yaml and prod-resources.yaml are, holds one part of a release. */
 function removeTopic(file: MatchedFile): MatchedFile {
-  const isTopic = ({ text, isInFileName, isEnvironment }: Label): boolean =>
-    isInFileName && !isEnvironment && file.keys.some(([key]) => key.toLowerCase() === text.toLowerCase());
-  return file.labels.some(isTopic) ? toPart(file) : file;
+  const isTopic = ({ text, isEnvironment }: Label): boolean =>
+    !isEnvironment && (IMAGE_TOPIC.test(text) || file.keys.some(([key]) => key.toLowerCase() === text.toLowerCase()));
+  const name = file.labels.find(({ isInFileName }) => isInFileName);
+  const [topic, ...environment] = name ? (splitLabel(name) ?? [name]) : [];
+  if (!topic || !isTopic(topic)) return file;
+  const part = toPart(file);
+  return { ...part, labels: [...part.labels, ...environment] };
 }
 
 /**

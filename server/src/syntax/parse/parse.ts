@@ -73,7 +73,13 @@ function attemptParse(
   };
   const parseEmbedded = ({ start, end }: Span, isTemplate: boolean): TreeNode | undefined => {
     const text = masked.slice(start - base, end - base);
-    return isTemplate ? parseDocumentList(blankDirectives(text), start, parseInner) : parseInner(text, start);
+    if (isTemplate) return parseDocumentList(blankDirectives(text), start, parseInner);
+    const plain = parseInner(text, start);
+    // In an ApplicationSet with Go templates, embedded YAML may have lines such as `{{- if }}`.
+    if (plain || !/\bgoTemplate["']?: *true\b/.test(source)) return plain;
+    const withBranches = parseInner(blankDirectives(text), start);
+    if (withBranches) exposeBranches(withBranches);
+    return withBranches;
   };
   const builder = new TreeBuilder(source, base, opensEmbedded ? parseEmbedded : undefined);
   const root = contents ? builder.build(contents) : undefined;
