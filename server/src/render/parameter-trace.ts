@@ -29,7 +29,7 @@ export function createVariableTracer(
   const isInTemplate = ({ document }: Origin): boolean =>
     document === deployer?.document && deployment?.parameters !== undefined;
   // A field that is added to such a template may reach other Applications than those that it seems to.
-  const varies = !!deployer && (!!templatePatch || CONTROL_ACTION.test((deployer.document as Manifest).text));
+  const varies = !!deployer && (!!templatePatch || CONTROL_ACTION.test(deployer.document.text));
   const isSafePlace = (place: Origin): boolean => !varies || !isInTemplate(place);
   return (found, rendered) => {
     const trace = varies ? { ...found, overrides: found.overrides.filter(isSafePlace) } : found;
