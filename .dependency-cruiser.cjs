@@ -16,13 +16,14 @@ const LAYERS = [
 const inLayers = (names) => `^server/src/(${names.join('|')})/`;
 const inSource = (starts) => `^server/src/(${starts.join('|')})`;
 
-// Apart from the Disk itself, these write files, watch git's folders, or read files that are not the workspace's.
+// Apart from the Disk itself, these write files, watch git's folders, describe a commit's files, or read files that are not the workspace's.
 const MAY_USE_FS = [
   'host/files/(disk|write-files)',
   'host/(programs|fetch)/',
+  'host/git/pinned-disk',
   'host/rendering/(render-cache|stag)',
   'host/measure/read-krr',
-  'lsp/background-baseline',
+  'lsp/git-watcher',
   'cli/(github/action|supervisor)',
 ];
 
@@ -60,7 +61,8 @@ module.exports = {
     {
       name: 'only-the-table-imports-a-deployment-tool',
       from: { pathNot: '^server/src/deploy/(tools\\.ts$|[^/]+/)' },
-      to: { path: '^server/src/deploy/[^/]+/' },
+      // The folder `values` guesses releases, and is no tool.
+      to: { path: '^server/src/deploy/(?!values/)[^/]+/' },
     },
     {
       name: 'deployment-tools-do-not-import-each-other',

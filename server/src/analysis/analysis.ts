@@ -47,7 +47,7 @@ import { listDueJobs } from './rendering/due';
 import { findUnknownKindGap, listNotCounted, listRenderNotices } from './rendering/gap-notices';
 import { isComplete } from './rendering/not-counted';
 import { listIncompleteSizes } from './rendering/pending-sizes';
-import { listPinnedEnvironments, type PinnedEnvironment } from './rendering/pinned-files';
+import { listPinnedEnvironments } from './rendering/pinned-files';
 import { listAffectedRenders } from './rendering/planned-renders';
 import { listValueFlows, type RenderedValueFlow } from './rendering/value-flows';
 import type { QuotaNeeds, QuotaSuggestionOptions, ReportModel, ReportOptions, Sum } from './report-model';
@@ -72,6 +72,7 @@ import type {
   SizeCounts,
   UnfetchedBlock,
   VerifiedFix,
+  PinnedEnvironment,
 } from './results';
 import { listUnfetchedBlocks } from './unfetched/releases';
 import { listSuppressionFixes } from './suppressions/suppress';

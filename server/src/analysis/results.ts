@@ -10,6 +10,7 @@ import type { Rule, Severity } from '../rules/rule';
 import type { Splice } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
+import type { Pin } from '../targets/pins';
 import type { NotDeployedReason } from '../targets/target-object';
 
 export interface Location {
@@ -159,4 +160,9 @@ export interface DueOptions {
   readonly retried?: readonly RenderFailure['cause'][];
   /** The jobs in progress. Those that are still up to date stay due, so that more urgent jobs do not cancel them. */
   readonly running?: readonly RenderJob[];
+}
+
+export interface PinnedEnvironment {
+  readonly name: string;
+  readonly pins: readonly Pin[];
 }

@@ -1,8 +1,8 @@
 // A deployer such as a FluxInstance names the folder from which its whole cluster is synced. That folder represents the
 // cluster, even if the deployer is written elsewhere, or is itself deployed from there.
 import { groupBy } from '../base/collections';
+import type { DeployRoot } from './deploy-root';
 import type { Expansion } from './expansion';
-import type { DeployRoot } from './roots';
 
 /** Returns the cluster folder of each root that leads to one other than its own folder. */
 export function findClusterFolders(roots: readonly DeployRoot[], expansion: Expansion): Map<DeployRoot, string> {

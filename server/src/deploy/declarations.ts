@@ -5,7 +5,8 @@ import { expectsObjects, type DeployerTypes, type Manifest } from '../manifest/m
 import { isTemplateOrCode } from '../manifest/sizes/formats';
 import { SourceFile } from '../manifest/source-file';
 import { Data, isCollection } from '../render/data';
-import type { Declaration, DeclaredKind, DeclaredObject, DeploymentTool } from './tool';
+import type { DeclaredObject } from './declared-object';
+import type { Declaration, DeclaredKind, DeploymentTool } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';
 
 type ObjectIdentity = Pick<KubernetesObject, 'type' | 'group' | 'kind' | 'origin'> & Partial<ObjectHeader>;

@@ -7,11 +7,12 @@ import { getSoleItem } from '../render/trace';
 import { toCurrentRevision, toNextRevision } from '../targets/pins';
 import type { Project } from '../targets/project';
 import { isDeployer } from './declarations';
+import type { DeployRoot } from './deploy-root';
 import { SCOPE_SEPARATOR, type PlanInputs } from './expansion';
 import { holdsApplications, holdsClusters, isClusterName, isGeneralName } from './folder-words';
 import type { PassRecord } from './pass-record';
 import { isNextRevision } from './pinned-deployments';
-import { UNNAMED, type DeployRoot } from './roots';
+import { UNNAMED } from './roots';
 import type { Declaration } from './tool';
 
 /** Cluster API stores the kubeconfig of a cluster in a Secret with this suffix. */

@@ -6,11 +6,12 @@ import type { Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import { createRenderId, type Renderable } from '../render/renderer';
 import { isDeployer, isParsable } from './declarations';
+import { readData } from './declared-object';
 import { DeployedObjects, findNearest } from './deployed-objects';
 import { PassRecord, type EarlierPasses } from './pass-record';
 import { applyPins, isNextRevision, listSourcePaths, planNextRevision } from './pinned-deployments';
 import { SourceResolver, type WorkspaceFiles } from './sources';
-import { readData, type Declaration, type DeclarationReference, type DeploySpec, type RenderSource } from './tool';
+import type { Declaration, DeclarationReference, DeploySpec, RenderSource } from './tool';
 
 const MAX_DEPTH = 10;
 const MAX_SOURCES = 20_000;
@@ -22,6 +23,9 @@ export const NOT_YAML: Gap = { cause: 'syntax', reason: 'it is not valid YAML' }
 
 /** Everything that a plan is made from. */
 export interface PlanInputs extends WorkspaceFiles, EarlierPasses {
+  readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
+  /** Whether a path is the config, a snapshot or a usage file. */
+  isHeadroomFile(path: string): boolean;
   /** The folders of examples and test fixtures, sorted. */
   readonly exampleFolders: readonly string[];
   /** Returns the folder of examples or test fixtures that a file or a folder is in, if any. */

@@ -3,9 +3,9 @@ import { getBaseName, getFolder, isInside, listAncestors, relativeTo } from '../
 import { getHomeFile, type Renderable } from '../render/renderer';
 import type { NotDeployedReason } from '../targets/target-object';
 import { isDeployer } from './declarations';
+import type { DeployRoot } from './deploy-root';
 import type { Expansion, PlanInputs } from './expansion';
 import { holdsClusters, isClusterName, isInBaseFolder } from './folder-words';
-import type { DeployRoot } from './roots';
 
 /** Returns the roots of the projects in which deployers say what is deployed, because they deploy local files. */
 export function listDescribedProjects({ deployedPaths }: Expansion, inputs: PlanInputs): string[] {

@@ -5,8 +5,9 @@ import { relativeTo } from '../base/paths';
 import type { Task } from '../base/task';
 import type { Renderable } from '../render/renderer';
 import { chooseRoots, type AssumedRoots } from './alternatives';
+import type { DeployRoot } from './deploy-root';
 import type { Expansion, PlanInputs } from './expansion';
-import { expandRoots, UNNAMED, type DeployRoot } from './roots';
+import { expandRoots, UNNAMED } from './roots';
 import { SettingsIndex, type FoundSetting } from './settings';
 import type { Declaration } from './tool';
 

@@ -3,6 +3,7 @@ import { isInside, resolveFrom } from '../base/paths';
 import type { WrittenPin } from '../render/deployment';
 import { unsupportedGap, type Gap } from '../render/gap';
 import { getCommitFolder } from '../targets/pins';
+import type { Checkout } from './checkout';
 import {
   describeUnresolved,
   isDefaultBranch,
@@ -14,7 +15,6 @@ import {
   type RevisionQuery,
   type Revisions,
 } from './revisions';
-import type { Checkout } from './sources';
 
 export interface PinRequest {
   readonly revision: Revision;

@@ -12,13 +12,14 @@ import { NO_PATHS, type Renderable, type RenderInputs } from '../render/renderer
 import type { NotDeployedReason } from '../targets/target-object';
 import type { AssumedRoots } from './alternatives';
 import { isDeployer, isParsable } from './declarations';
+import type { DeployRoot } from './deploy-root';
 import { EnvironmentNames } from './environment-names';
 import { NOT_YAML, UNKNOWN_ENVIRONMENT, type Expansion, type PlanGap, type PlanInputs } from './expansion';
 import { classifyStandalone, listDescribedProjects, markNotDeployed } from './not-deployed';
 import { NO_TEMPLATES, planTemplates, type TemplatePlan } from './openshift-templates';
 import { expandInPasses, listWrittenSettings, type FinalPass } from './passes';
 import type { RevisionQuery } from './revisions';
-import { findRootCandidates, type DeployRoot } from './roots';
+import { findRootCandidates } from './roots';
 import type { AssumedSource } from './sources';
 import type { DeployedFolder } from './tool';
 import { guessReleases } from './values/guess';

@@ -7,27 +7,10 @@ import type { Renderable } from '../render/renderer';
 import { findConfiguredEnvironment } from '../targets/bindings';
 import { findClusterFolders } from './cluster-folders';
 import { isDeployer } from './declarations';
+import type { DeployRoot } from './deploy-root';
 import { Expansion, SCOPE_SEPARATOR, type PlanInputs } from './expansion';
 import { findStrayRoots } from './not-deployed';
-import type { Declaration } from './tool';
 import { DEPLOYMENT_TOOLS } from './tools';
-
-export interface DeployRoot {
-  /** The file, or the folder of the render. */
-  readonly path: string;
-  /** The folder that represents the root's cluster. */
-  readonly folder: string;
-  readonly declarations: readonly Declaration[];
-  readonly renderable?: Renderable;
-  /** The name that the config or a values file gives the environment, or else a placeholder with `folder`. */
-  readonly environment: string;
-  /** `folder` is the one that the root syncs, so the roots that are written there are followed first. */
-  readonly isMoved?: boolean;
-  /** The config's `targets` list the root. */
-  readonly isConfigured: boolean;
-  /** Set if the root is followed only to check what it leads to. */
-  readonly notDeployed: 'example' | 'unreached' | undefined;
-}
 
 /** Starts the placeholder of an environment that is named after its folder. The name depends on all the other roots. */
 export const UNNAMED = '\0';

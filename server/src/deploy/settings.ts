@@ -2,7 +2,7 @@
 // may describe several installations of a tool, so this file decides which settings belong to which root.
 import { getOrCreate } from '../base/collections';
 import { getFolder, selectNearest } from '../base/paths';
-import type { PlanInputs } from './expansion';
+import type { WorkspaceFiles } from './sources';
 import type { Declaration, Setting } from './tool';
 
 export interface FoundSetting {
@@ -13,6 +13,10 @@ export interface FoundSetting {
   readonly rootFolder?: string | undefined;
 }
 
+interface Places extends Pick<WorkspaceFiles, 'findProject'> {
+  findExampleFolder(path: string): string | undefined;
+}
+
 export class SettingsIndex {
   private readonly views = new Map<string, Setting[]>();
 
@@ -20,7 +24,7 @@ export class SettingsIndex {
   constructor(
     readonly found: readonly FoundSetting[],
     private readonly kindsByRoot: ReadonlyMap<string, ReadonlySet<string>>,
-    private readonly workspace: PlanInputs,
+    private readonly workspace: Places,
   ) {}
 
   /** Returns the settings of a project, as a deployer of some kind under a root sees them. */

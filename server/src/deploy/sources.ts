@@ -7,9 +7,10 @@ import { failedGap, unfetchedGap, type Gap } from '../render/gap';
 import { compareGitUrls, FETCHED_MARK, toCanonicalUrl, type Remote, type RemoteLocator } from '../render/remotes';
 import type { Catalog } from '../render/renderers';
 import type { Project } from '../targets/project';
+import type { Checkout } from './checkout';
+import type { ParsedDeclaration } from './declared-object';
 import { PinResolver } from './pin-resolver';
 import type { Revision, Revisions } from './revisions';
-import type { Declaration } from './tool';
 
 /** A git checkout, or a workspace folder that is not in a checkout. */
 export interface Repository {
@@ -27,7 +28,7 @@ export interface WorkspaceFiles {
   readonly locate: RemoteLocator;
   readonly revisions: Revisions;
   /** The declarations in each file, sorted by path. */
-  readonly declarations: ReadonlyMap<string, readonly Declaration[]>;
+  readonly declarations: ReadonlyMap<string, readonly ParsedDeclaration[]>;
   /** The environment variables of the host's process, which may hold credentials. */
   readonly variables: Readonly<Record<string, string | undefined>>;
   /** Keeps what a tool parses from one plan to the next. */
@@ -44,15 +45,6 @@ export interface WorkspaceFiles {
   isInWorkspace(path: string): boolean;
   findProject(path: string): Project;
   findRepository(path: string): Repository;
-}
-
-/** The local files of a repository or a chart. */
-export interface Checkout {
-  readonly root: string;
-  /** Replaces the path that the deployer gives, if the deployer's source is a copy of this folder of the repository. */
-  readonly path?: string;
-  /** Why this may not be the repository that the deployer names, as a sentence. */
-  readonly assumption?: string | undefined;
 }
 
 /** A URL that is assumed to be a local folder. An entry in the config's `sources` confirms it. */

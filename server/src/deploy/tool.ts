@@ -1,11 +1,11 @@
 // The interface of a deployment tool. Each tool implements it in a folder of its own, and has a row in tools.ts.
-import type { Manifest } from '../manifest/manifest';
 import type { SourceFile } from '../manifest/source-file';
 import { Data } from '../render/data';
 import type { Deployer, Deployment } from '../render/deployment';
 import type { Gap } from '../render/gap';
 import type { BuildOptions } from '../render/kustomize/build';
 import type { Renderable } from '../render/renderer';
+import type { DeclarationTraits, DeclaredObject, ParsedDeclaration } from './declared-object';
 import type { PathPattern, RepositoryLookup } from './path-patterns';
 import type { SourceResolver, WorkspaceFiles } from './sources';
 
@@ -45,15 +45,6 @@ export interface DeploymentTool {
   readonly buildOptions?: BuildOptions;
 }
 
-interface DeclarationTraits {
-  /** A source is a repository that a deployer refers to, a store is a ConfigMap or a Secret, and a setting configures the tool. */
-  readonly role: 'deployer' | 'source' | 'store' | 'setting';
-  /** The deployer may deploy the sources and stores that other deployers refer to, and so is followed before them. */
-  readonly deploysFolders?: boolean | undefined;
-  /** Where the folders of two environments have the same last segment, the higher priority gets it as its name. */
-  readonly namingPriority?: number | undefined;
-}
-
 export interface DeclaredKind extends DeclarationTraits {
   readonly group: string;
   /** Absent for every kind of the group. */
@@ -62,35 +53,14 @@ export interface DeclaredKind extends DeclarationTraits {
   readonly holdsValues?: boolean;
 }
 
-/** An object or a file that a tool reads. */
-export interface DeclaredObject extends Deployer, DeclarationTraits {
-  readonly namespace: string | undefined;
-  /** Absent where the declaration is a whole file, rather than a Kubernetes object. */
-  readonly manifest?: Manifest;
-  readonly isNonSyncHook?: boolean | undefined;
-  /** For a setting, how the tool builds every kustomization. */
-  readonly buildOptions?: BuildOptions;
-  /** The fields of an object that a controller makes from what is written at `address`. */
-  readonly generated?: unknown;
-}
-
-export interface Declaration extends DeclaredObject {
+export interface Declaration extends ParsedDeclaration {
   readonly tool: DeploymentTool;
-  /** The text of the manifest, or else of the file. */
-  readonly text: string;
-  /** Parses all of `text`. The decoded manifest has only the fields that concern resources. */
-  readonly parse: () => Data;
 }
 
 export interface Setting {
   readonly declaration: Declaration;
   /** The deployer's root deploys its `own` settings, and is taken to have the `shared` ones. The others are `foreign`. */
   readonly reach: 'own' | 'shared' | 'foreign';
-}
-
-/** Returns all fields of a declared object, with paths that start at the object. */
-export function readData({ parse, address, generated }: Declaration): Data {
-  return new Data(generated ?? parse().get(...address.path).value);
 }
 
 /** A deployer, such as an Argo CD Application, in one environment, with access to the other objects there. */

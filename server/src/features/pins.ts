@@ -1,7 +1,7 @@
 // Says which environments are pinned to a tag or a commit: in hints and hovers, in the report and in a comparison.
 import type { ChangeModel } from '../analysis/change-model';
-import type { PinnedEnvironment } from '../analysis/rendering/pinned-files';
 import type { ObjectEntry } from '../analysis/report-model';
+import type { PinnedEnvironment } from '../analysis/results';
 import { uniqueBy } from '../base/collections';
 import { joinBriefly } from '../kubernetes/formatting';
 import { appendPins, formatPins, type Pin } from '../targets/pins';

@@ -3,8 +3,7 @@ import { MessageType, ShowMessageRequest } from 'vscode-languageserver';
 import { isInside } from '../base/paths';
 import { hasDeclinedToFetch, recordDeclinedFetch } from '../host/fetch/declined-offers';
 import { describeRemote } from '../render/remotes';
-import type { Background } from './background';
-import { fetchRemotes } from './fetching';
+import { fetchRemotes, type FetchContext } from './fetching';
 
 const ACCEPT = 'Fetch';
 const DECLINE = 'No';
@@ -12,7 +11,7 @@ const DECLINE = 'No';
 export class FetchOffer {
   private status: 'open' | 'waiting' | 'made' = 'open';
 
-  constructor(private readonly background: Background) {}
+  constructor(private readonly background: FetchContext) {}
 
   /** Makes the offer once the renders are done, because a rendered deployer may need a remote too. */
   async makeIfDue(): Promise<void> {

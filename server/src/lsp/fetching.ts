@@ -3,8 +3,19 @@ import { toMessageText } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
 import { plural } from '../kubernetes/formatting';
 import type { Remote } from '../render/remotes';
-import type { Background } from './background';
+import type { BackgroundBaseline } from './background-baseline';
+import type { BackgroundIndex } from './background-index';
+import type { BackgroundRender } from './background-render';
 import { WorkProgress } from './progress';
+import type { State } from './state';
+
+/** The parts of the server's background work that a fetch must wait for, or bring up to date. */
+export interface FetchContext {
+  readonly state: State;
+  readonly index: BackgroundIndex;
+  readonly renderScheduler: BackgroundRender;
+  readonly baselines: readonly [lastCommit: BackgroundBaseline, branchPoint: BackgroundBaseline];
+}
 
 /** Identifies the object whose remote charts or bases are to be fetched. */
 export interface FetchScope {
@@ -17,7 +28,7 @@ const MAX_LISTED_FAILURES = 3;
 
 /** Fetches the remotes of one object, or else of the whole workspace, and tells the user the result. */
 export async function fetchRemotes(
-  { state, index, renderScheduler, baselines }: Background,
+  { state, index, renderScheduler, baselines }: FetchContext,
   scope?: FetchScope,
 ): Promise<void> {
   if (!state.trusted) return state.showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');

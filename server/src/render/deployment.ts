@@ -3,7 +3,7 @@ import type { FieldPath } from '../kubernetes/objects/origin';
 import type { DeployDestination } from '../targets/bindings';
 import type { Pin } from '../targets/pins';
 import type { Address } from './address';
-import type { InlineValues, Parameter, UnfetchedValues } from './helm/release';
+import type { InlineValues, Parameter, UnfetchedValues } from './release-values';
 
 /** An object that deploys something, such as an Argo CD Application or a Flux HelmRelease. */
 export interface Deployer {

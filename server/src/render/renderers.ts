@@ -9,6 +9,9 @@ import { openshift } from './openshift/renderer';
 import type { Discovery, DiscoveryInputs, Renderable, Renderer, RenderInputs, ResolvedReference } from './renderer';
 import type { FileLookup } from './trace';
 
+// Of all renders, only a Helm release has values that can be read while its source is missing.
+export { readUnfetchedValues } from './helm/unfetched-values';
+
 /** Where two renderers know the same file, the earlier row decides its role. */
 export const RENDERERS: readonly Renderer[] = [kustomize, helm, openshift];
 

@@ -2,7 +2,7 @@
 // another values file, another order of the files, or a part that is switched on.
 import { groupBy } from '../../base/collections';
 import { parseQuantity } from '../../kubernetes/quantity';
-import type { EffectiveSize } from '../../render/unfetched-values';
+import type { EffectiveSize } from '../../render/release-values';
 import type { Versions, WrittenSizeChange } from '../change-model';
 import type { AnalysisContext } from '../context';
 import { findLocation } from '../diagnostics/locations';

@@ -14,19 +14,7 @@ import type { AnalysisContext, Services } from '../context';
 import { findMeasuredUse, isMeasured } from '../measured-use';
 import { checkUnfetchedValues } from '../unfetched/findings';
 import { listTargetObjects } from '../workspace/workspace';
-
-/** A finding with its rule, before it has a range in a file or a severity. */
-export interface RuleFinding {
-  readonly rule: Rule;
-  readonly finding: Finding;
-  readonly manifest: Manifest;
-  /** The object as deployed to one target. Undefined for a finding that follows from the text alone. */
-  readonly subject?: Subject | undefined;
-  /** The finding is about how one quantity is written. */
-  readonly isAboutValue?: boolean;
-  /** The finding is about a value that no render uses, so fixing it changes the rendered output. */
-  readonly isAboutUnusedValue?: boolean;
-}
+import type { RuleFinding } from './rule-finding';
 
 type Fact = keyof Facts;
 type RuleFilter = (rule: Rule) => boolean;

@@ -12,9 +12,10 @@ import { describeTarget, type NotDeployedReason, type TargetBinding } from '../.
 import type { AnalysisContext } from '../context';
 import { applyLinterExemptions, findSuppressingAnnotations } from '../suppressions/directives';
 import { areAllActive, listActiveRenders, listManifests, type Render } from '../workspace/workspace';
-import { checkDocumentText, checkManifest, type RuleFinding } from './checker';
+import { checkDocumentText, checkManifest } from './checker';
 import { findPin, findSourceLocation, type SourceLocation } from './locations';
 import { applyAssumption, getsUnitFromTemplate, removeReplacedValues } from './post-render-changes';
+import type { RuleFinding } from './rule-finding';
 import { listSchemaFindings } from './schema-findings';
 import { findUnusedValuesInFile, findValuesSyntaxError } from './unused-value-findings';
 

@@ -9,7 +9,7 @@ import type { AnalysisContext } from '../context';
 import { listInputPaths } from '../rendering/jobs';
 import { getTracer } from '../rendering/tracing';
 import { listActiveRenders, listManifests, type Render } from '../workspace/workspace';
-import type { RuleFinding } from './checker';
+import type { RuleFinding } from './rule-finding';
 
 /** Makes an error uncertain if it depends on an assumption, such as a guessed deployment or values that are unknown. */
 export function applyAssumption(assumption: string | undefined, found: RuleFinding): RuleFinding {

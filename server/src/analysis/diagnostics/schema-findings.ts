@@ -10,8 +10,8 @@ import { describeTarget } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { createAddressLookup, getFileView } from '../rendering/file-view';
 import type { Render } from '../workspace/workspace';
-import type { RuleFinding } from './checker';
 import { findSourceLocation, type SourceLocation } from './locations';
+import type { RuleFinding } from './rule-finding';
 
 interface SchemaFinding extends RuleFinding {
   readonly location: SourceLocation;

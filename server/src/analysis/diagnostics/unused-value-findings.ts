@@ -12,8 +12,8 @@ import { getUncounted, type Uncounted } from '../rendering/not-counted';
 import { listAffectedRenders } from '../rendering/planned-renders';
 import { getValueReferences } from '../rendering/tracing';
 import { findManifest } from '../workspace/workspace';
-import type { RuleFinding } from './checker';
 import { findSourceLocation } from './locations';
+import type { RuleFinding } from './rule-finding';
 
 /** Finds the unused values in a file. If several renders read the file, a value must be unused in all of them. */
 export function findUnusedValuesInFile(context: AnalysisContext, { path }: SourceFile): RuleFinding[] {

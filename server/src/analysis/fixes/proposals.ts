@@ -13,8 +13,9 @@ import { findIntendedText } from '../../rules/quantity/unit-typos';
 import type { Finding } from '../../rules/rule';
 import { NOT_MEASURED } from '../../usage/recommendation';
 import type { AnalysisContext } from '../context';
-import { computeFacts, type RuleFinding } from '../diagnostics/checker';
+import { computeFacts } from '../diagnostics/checker';
 import type { LocatedFinding } from '../diagnostics/located-findings';
+import type { RuleFinding } from '../diagnostics/rule-finding';
 import { isMeasured } from '../measured-use';
 import { findManifest, type Workspace } from '../workspace/workspace';
 

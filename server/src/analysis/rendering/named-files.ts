@@ -3,8 +3,9 @@
 import { startsWith } from '../../base/collections';
 import { getFolder, isInsideAny, listAncestors } from '../../base/paths';
 import { deploysByOtherTool, isDeployer, listDeclarations, mayHoldDeployer } from '../../deploy/declarations';
+import { readData } from '../../deploy/declared-object';
 import { listPathsInText, matchesPattern, type PathPattern } from '../../deploy/path-patterns';
-import { readData, type Declaration } from '../../deploy/tool';
+import type { Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';

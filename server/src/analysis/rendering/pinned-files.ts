@@ -6,12 +6,8 @@ import type { Deployment } from '../../render/deployment';
 import { bindDeployed } from '../../targets/bindings';
 import { toCurrentRevision, toWorkingTree, type Pin } from '../../targets/pins';
 import type { AnalysisContext } from '../context';
+import type { PinnedEnvironment } from '../results';
 import { listAffectedRenders } from './planned-renders';
-
-export interface PinnedEnvironment {
-  readonly name: string;
-  readonly pins: readonly Pin[];
-}
 
 /** Returns the environments that deploy a pinned version of a file, sorted by name. */
 export function listPinnedEnvironments(context: AnalysisContext, path: string): PinnedEnvironment[] {

@@ -6,7 +6,7 @@ import type { Rule } from '../../rules/rule';
 import { lineStart } from '../../syntax/lines';
 import { scanForComments, type Comment } from '../../syntax/parse/comments';
 import type { Span } from '../../syntax/tree';
-import type { RuleFinding } from '../diagnostics/checker';
+import type { RuleFinding } from '../diagnostics/rule-finding';
 
 export const IGNORE_ANNOTATION = 'kube-headroom/ignore';
 export const IGNORE_FILE_COMMENT = `${IGNORE_COMMENT}-file`;

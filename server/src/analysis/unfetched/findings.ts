@@ -9,14 +9,14 @@ import { DecodeNotes, Field } from '../../manifest/field';
 import type { FieldError, Manifest } from '../../manifest/manifest';
 import { readObject } from '../../manifest/readers/object';
 import { markPartlyUnknown } from '../../manifest/readers/requirements';
+import type { WrittenBlock } from '../../render/release-values';
 import { findNode } from '../../render/trace';
-import type { WrittenBlock } from '../../render/unfetched-values';
 import type { Edit, Fix } from '../../rules/fix';
 import type { Finding } from '../../rules/rule';
 import { parse } from '../../syntax/parse/parse';
 import { createTargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import type { RuleFinding } from '../diagnostics/checker';
+import type { RuleFinding } from '../diagnostics/rule-finding';
 import { getWrittenValues, listReleasesReading, type UnfetchedRelease } from './releases';
 
 const KEY_RULES = ['misspelt-key', 'misplaced-key'];

@@ -3,14 +3,10 @@ import { groupByEach, uniqueBy } from '../../base/collections';
 import { isSameOrigin, type Origin } from '../../kubernetes/objects/origin';
 import { SIDES } from '../../kubernetes/objects/amount';
 import type { Manifest } from '../../manifest/manifest';
+import type { UnfetchedValues, WrittenBlock, WrittenValues } from '../../render/release-values';
 import { getHomeFile } from '../../render/renderer';
+import { readUnfetchedValues } from '../../render/renderers';
 import { findNode } from '../../render/trace';
-import {
-  readUnfetchedValues,
-  type UnfetchedValues,
-  type WrittenBlock,
-  type WrittenValues,
-} from '../../render/unfetched-values';
 import { bindDeployed, bindRender } from '../../targets/bindings';
 import type { TargetBinding } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';

@@ -3,6 +3,7 @@ import { compareText, getOrCreate, groupBy, groupByEach, isDeepEqual } from '../
 import type { Memo } from '../../base/memo';
 import { isInside, isInsideAny, selectNearest } from '../../base/paths';
 import type { Task } from '../../base/task';
+import { isHeadroomFile } from '../../config/project-files';
 import { listDeclarations, mayChangePlan, toUnparsedFile } from '../../deploy/declarations';
 import { findExampleFolder, listExampleFolders, mayAffectExampleFolders } from '../../deploy/examples';
 import type { PlanInputs } from '../../deploy/expansion';
@@ -175,6 +176,7 @@ function createPlanInputs(catalog: Catalog, basis: PlanBasis): PlanInputs {
   return {
     catalog,
     exampleFolders,
+    isHeadroomFile,
     findExampleFolder: (path) => findExampleFolder(path, findRoot(path), examples),
     locate: createLocator(projects, inputs.cache),
     revisions: inputs.revisions,

@@ -6,9 +6,10 @@ import { helm } from '../../render/helm/renderer';
 import type { BuildOptions } from '../../render/kustomize/build';
 import { kustomize } from '../../render/kustomize/renderer';
 import { splitOciUrl } from '../../render/remotes';
+import type { Checkout } from '../checkout';
 import { compileDirectoryPattern } from '../globs';
 import { toReleaseSource } from '../releases';
-import type { Checkout, SourceResolver, WorkspaceFiles } from '../sources';
+import type { SourceResolver, WorkspaceFiles } from '../sources';
 import type { DeployerObject, DeploySource, DeploySpec } from '../tool';
 import { resolveCluster, type Cluster } from './clusters';
 import {

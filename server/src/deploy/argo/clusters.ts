@@ -5,7 +5,8 @@ import { removeLogin } from '../../base/redact';
 import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { ConfiguredEnvironment } from '../../targets/project';
-import { readData, type DeployerObject, type DeploySpec, type Setting } from '../tool';
+import { readData } from '../declared-object';
+import type { DeployerObject, DeploySpec, Setting } from '../tool';
 import { CHART_VALUES, SECRET_PATHS, TYPE_LABEL } from './settings';
 
 type TextMap = Readonly<Record<string, string>>;

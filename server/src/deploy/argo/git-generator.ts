@@ -2,8 +2,9 @@
 import { getBaseName, getFolder, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import { Data } from '../../render/data';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
+import type { Checkout } from '../checkout';
 import { compileGoPathPattern, compilePathspec } from '../globs';
-import type { Checkout, SourceResolver } from '../sources';
+import type { SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
 import { isJsonnet } from './application';
 import { normalizeName } from './dialect';

@@ -5,12 +5,14 @@ import { redact, removeLogin } from '../../base/redact';
 import { childAddress, type Address } from '../../render/address';
 import { Data, mergeData } from '../../render/data';
 import { failedGap, isGap, type Gap } from '../../render/gap';
-import type { Parameter, ReleaseOptions, UnfetchedValues, ValuesSource } from '../../render/helm/release';
+import type { ReleaseOptions } from '../../render/helm/release';
+import type { Parameter, ValuesSource, UnfetchedValues } from '../../render/release-values';
 import { toYaml } from '../../syntax/plain-data';
 import { isPinnedPath } from '../../targets/pins';
+import type { Checkout } from '../checkout';
 import { replaceUnknownVariables } from '../releases';
 import type { Revision } from '../revisions';
-import type { Checkout, SourceResolver } from '../sources';
+import type { SourceResolver } from '../sources';
 import type { DeployerObject } from '../tool';
 
 const WILDCARD = /[*?[]/;

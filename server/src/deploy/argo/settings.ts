@@ -2,7 +2,7 @@
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import type { SourceFile } from '../../manifest/source-file';
 import { Data } from '../../render/data';
-import type { DeclaredObject } from '../tool';
+import type { DeclaredObject } from '../declared-object';
 
 export const TYPE_LABEL = 'argocd.argoproj.io/secret-type';
 

@@ -2,8 +2,10 @@
 // That folder is assumed to be the only one from which the paths of the source's Kustomizations lead to manifests.
 import { getOrCreate, groupBy } from '../../base/collections';
 import { getBaseName, getFolder, isInside, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
-import type { Checkout, WorkspaceFiles } from '../sources';
-import { readData, type DeclarationReference, type DeployerObject } from '../tool';
+import type { Checkout } from '../checkout';
+import { readData } from '../declared-object';
+import type { WorkspaceFiles } from '../sources';
+import type { DeclarationReference, DeployerObject } from '../tool';
 
 interface ArtifactSource extends Pick<DeclarationReference, 'kind' | 'name'> {
   readonly url: string | undefined;

@@ -2,17 +2,10 @@
 import { resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
 import type { Gap } from '../../render/gap';
+import { readData } from '../declared-object';
 import { createPattern, listPathsInText, type PathPattern, type RepositoryLookup } from '../path-patterns';
 import type { WorkspaceFiles } from '../sources';
-import {
-  readData,
-  type Declaration,
-  type DeployedFolder,
-  type DeployerObject,
-  type DeploymentTool,
-  type DeploySpec,
-  type StoreReference,
-} from '../tool';
+import type { Declaration, DeployedFolder, DeployerObject, DeploymentTool, DeploySpec, StoreReference } from '../tool';
 import { listGeneratedArtifacts } from './generated-artifacts';
 import { DEFAULT_VALUES_KEY, planHelmRelease } from './helm-release';
 import { OPERATOR_GROUP, PROVIDER_KIND } from './input-sets';

@@ -5,7 +5,8 @@ import type { SourceFile } from '../../manifest/source-file';
 import { Data } from '../../render/data';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { DEFAULTS_FILE } from '../../render/helm/release';
-import { readData, type Declaration, type DeclaredObject, type DeployerObject } from '../tool';
+import { readData, type DeclaredObject, type ParsedDeclaration } from '../declared-object';
+import type { DeployerObject } from '../tool';
 import type { Artifact } from './source-ignore';
 
 /** Finds the files of one of the generator's sources. `path` is a path that it is expected to have. */
@@ -43,7 +44,7 @@ export function listGeneratedArtifacts(file: SourceFile): DeclaredObject[] {
 }
 
 /** Finds the artifact whose name is a template, such as `{app}-{env}`, that gives `name`. */
-export function findTemplatedArtifact({ sources }: DeployerObject, name: string): Declaration | undefined {
+export function findTemplatedArtifact({ sources }: DeployerObject, name: string): ParsedDeclaration | undefined {
   return [...sources.workspace.declarations.values()]
     .flat()
     .find((object) => object.kind === 'ExternalArtifact' && object.name.includes('{') && match(object.name, name));
@@ -54,7 +55,7 @@ export function findTemplatedArtifact({ sources }: DeployerObject, name: string)
  * copied, as for a chart. Files may be merged into the folder's values.yaml, but any other addition is not followed.
  */
 export function findArtifactOrigin(
-  source: Declaration,
+  source: ParsedDeclaration,
   name: string,
   path: string | undefined,
   findFiles: SourceLookup,
@@ -83,7 +84,7 @@ export function findArtifactOrigin(
 }
 
 /** Reads the copies as `cp` would: `dir/**` is the content of a folder, and `dir/` is the folder itself. */
-function listCopies(source: Declaration, name: string): Copy[] {
+function listCopies(source: ParsedDeclaration, name: string): Copy[] {
   const generator = readData(source).get('spec');
   const artifact = generator.items('artifacts').find((item) => item.string('name') === source.name);
   const captures = match(source.name, name) ?? {};

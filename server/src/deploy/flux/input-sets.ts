@@ -3,9 +3,10 @@ import { compareText, uniqueBy } from '../../base/collections';
 import { childAddress } from '../../render/address';
 import { isMap, type Data } from '../../render/data';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
-import type { InputSource } from '../../render/generated/renderer';
+import type { InputSource } from '../../render/generated/generation';
+import { readData } from '../declared-object';
 import { matchesSelector } from '../selectors';
-import { readData, type Declaration, type DeployerObject } from '../tool';
+import type { Declaration, DeployerObject } from '../tool';
 
 export const OPERATOR_GROUP = 'fluxcd.controlplane.io';
 export const PROVIDER_KIND = 'ResourceSetInputProvider';

@@ -3,9 +3,10 @@ import { resolveFrom } from '../../base/paths';
 import type { SourceFile } from '../../manifest/source-file';
 import { childAddress } from '../../render/address';
 import { Data, mergeData, setValueAt } from '../../render/data';
-import type { UnfetchedValues } from '../../render/helm/release';
+import type { UnfetchedValues } from '../../render/release-values';
 import { getNode } from '../../syntax/tree';
-import type { Declaration, DeclaredObject, DeployerObject, DeploySpec } from '../tool';
+import type { DeclaredObject } from '../declared-object';
+import type { Declaration, DeployerObject, DeploySpec } from '../tool';
 import { planKustomization } from './kustomization';
 import { BOOTSTRAP_NAME, findArtifact } from './references';
 

@@ -4,9 +4,11 @@ import { childAddress, type Address } from '../../render/address';
 import type { Data } from '../../render/data';
 import type { Variable } from '../../render/deployment';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
+import type { Checkout } from '../checkout';
+import { readData, type ParsedDeclaration } from '../declared-object';
 import type { Revision } from '../revisions';
-import type { Checkout, SourceResolver } from '../sources';
-import { readData, type Declaration, type DeployerObject } from '../tool';
+import type { SourceResolver } from '../sources';
+import type { DeployerObject } from '../tool';
 import { findArtifactRoot } from './artifact-root';
 import { findArtifactOrigin, findTemplatedArtifact } from './generated-artifacts';
 import { OPERATOR_GROUP } from './input-sets';
@@ -27,7 +29,7 @@ export interface StoreContents {
   readonly entries: ReadonlyMap<string, Variable | undefined>;
 }
 
-export function findReferencedSource(object: DeployerObject, reference: Data): Declaration | Gap {
+export function findReferencedSource(object: DeployerObject, reference: Data): ParsedDeclaration | Gap {
   const [kind = '', name = '', namespace = object.namespace] = reference.stringsAt('kind', 'name', 'namespace');
   const found = object.findSource({ kind, name, namespace });
   return found ?? describeMissingSource(kind, name);
@@ -74,7 +76,7 @@ function describeMissingSource(kind: string, name: string): Gap {
   return unsupportedGap(`its source, ${kind} ${name}, is not in view`);
 }
 
-function readRevision(source: Declaration): Revision {
+function readRevision(source: ParsedDeclaration): Revision {
   const ref = readData(source).get('spec', 'ref');
   const [key, kind] = Object.entries(REF_KINDS).find(([candidate]) => ref.string(candidate)) ?? ['branch', 'branch'];
   // The source of a FluxInstance is written as its `sync`, whose `ref` is a single name.

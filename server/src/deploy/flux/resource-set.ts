@@ -2,7 +2,8 @@
 import { childAddress } from '../../render/address';
 import { Data, isMap, mergeData } from '../../render/data';
 import { failedGap, type Gap } from '../../render/gap';
-import { createGeneration, type GeneratedObject } from '../../render/generated/renderer';
+import type { GeneratedObject } from '../../render/generated/generation';
+import { createGeneration } from '../../render/generated/renderer';
 import type { TemplateDialect } from '../../render/templates/dialect';
 import { parsePlainData, toGoYaml, toYaml } from '../../syntax/plain-data';
 import { splitDocuments } from '../../syntax/scan/split';

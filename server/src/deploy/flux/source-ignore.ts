@@ -3,8 +3,9 @@ import { getOrCreate } from '../../base/collections';
 import { getFolder, isInside, isInsideAny, listAncestors, relativeTo, resolveFrom } from '../../base/paths';
 import type { Data } from '../../render/data';
 import { failedGap, type Gap } from '../../render/gap';
+import type { Checkout } from '../checkout';
 import { compileGoPathPattern, type GlobMatcher } from '../globs';
-import type { Checkout, SourceResolver } from '../sources';
+import type { SourceResolver } from '../sources';
 
 /** Flux applies these rules only to a source that has no rules of its own. */
 const DEFAULT_RULES = [

@@ -6,12 +6,13 @@ import { mayHoldCredential } from '../../render/confidential-text';
 import { failedGap, NOT_RENDERED, type Gap } from '../../render/gap';
 import { createHelmfileEvaluation } from '../../render/helmfile/renderer';
 import { HELPERS_QUERY, readError, readResults, type Evaluation, type Query } from '../../render/helmfile/sandbox';
-import type { Evaluator } from './evaluator';
+import type { DeployerObject } from '../tool';
+import type { HelmfileFiles } from './files';
 import { answerQuery, VARIABLE_FUNCTIONS, type Answer } from './queries';
 import { rewriteTemplate } from './rewrite';
 import { readMarks, writeVersionMark, type EvaluatedText } from './segments';
 import { findUnknownStateValue, type StateValues } from './state-values';
-import { hidePlaceholders, isUnknown, toGap, type Unknown } from './unknowns';
+import { hidePlaceholders, isUnknown, toGap, type Unknown, type Unknowns } from './unknowns';
 
 export interface TemplateCall {
   /** Identifies the call's output. It does not change with an edit, so the last output serves until the next run ends. */
@@ -25,13 +26,24 @@ export interface TemplateCall {
   readonly release?: { readonly Name: string } | undefined;
 }
 
+/** What the batches of one environment share. */
+export interface BatchOwner {
+  readonly deployer: DeployerObject;
+  readonly name: string;
+  readonly files: HelmfileFiles;
+  readonly unknowns: Unknowns;
+  /** The values of the environment variables that templates have read, and that must be neither cached nor quoted. */
+  readonly privateValues: Set<string>;
+  remember<I extends object, V>(key: string, derive: (inputs: I) => V, inputs: I): V;
+}
+
 type Results = Map<TemplateCall, EvaluatedText | Gap>;
 
 const MAX_ATTEMPTS = 30;
 /** A variable with such a value is no credential, so output that depends on it may be cached. */
 const PUBLIC_VALUE = /^(?:\d{1,4}(?:\.\d+)?(?:m|[kKMGT]i?)?|true|false)?$/;
 
-export function evaluateBatch(evaluator: Evaluator, calls: readonly TemplateCall[], name: string): Results {
+export function evaluateBatch(evaluator: BatchOwner, calls: readonly TemplateCall[], name: string): Results {
   const batch = new Batch(evaluator);
   batch.run(
     calls.filter((call) => batch.prepare(call)),
@@ -47,7 +59,7 @@ class Batch {
   private readonly rewritten = new Map<string, string | Unknown>();
   private readonly answers = new Map<string, readonly [Query, Answer]>();
 
-  constructor(private readonly evaluator: Evaluator) {}
+  constructor(private readonly evaluator: BatchOwner) {}
 
   /** Rewrites a call's template. Returns false if nothing of it can be evaluated. */
   prepare(call: TemplateCall): boolean {

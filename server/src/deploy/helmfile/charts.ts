@@ -4,7 +4,7 @@ import { redact, removeLogin } from '../../base/redact';
 import { Data } from '../../render/data';
 import { failedGap, isGap, unsupportedGap, type Gap } from '../../render/gap';
 import { DIGEST, splitOciUrl, type ChartRemote } from '../../render/remotes';
-import type { Checkout } from '../sources';
+import type { Checkout } from '../checkout';
 import { Fields, isTrue } from './documents';
 import { findReleaseAddress } from './origins';
 import { removeExtension } from './recognition';

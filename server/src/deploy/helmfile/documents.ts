@@ -1,13 +1,10 @@
 // The YAML documents of Helmfiles and values files after their templates are evaluated, and places in them.
-import { isCollection, isScalar, parseDocument, visit } from 'yaml';
 import type { FieldPath } from '../../kubernetes/objects/origin';
 import { findClosestSpelling } from '../../manifest/spelling';
 import { Data } from '../../render/data';
-import { failedGap, isGap, type Gap } from '../../render/gap';
-import { splitDocuments } from '../../syntax/scan/split';
-import type { Evaluator, TemplateRequest } from './evaluator';
+import { failedGap, type Gap } from '../../render/gap';
+import { parseWithWrittenScalars } from '../../syntax/written-scalars';
 import type { EvaluatedText } from './segments';
-import { toGap } from './unknowns';
 
 export interface StateDocument extends EvaluatedText, ParsedDocument {
   readonly file: string;
@@ -21,7 +18,7 @@ export interface StateDocument extends EvaluatedText, ParsedDocument {
   readonly layers: readonly Place[];
 }
 
-interface ParsedDocument {
+export interface ParsedDocument {
   /** The offset of the document in `text`, which may hold several. */
   readonly offset: number;
   readonly data: Data;
@@ -35,56 +32,12 @@ export interface Place {
   readonly path: FieldPath;
 }
 
-export interface DocumentRequest extends TemplateRequest {
-  readonly isTemplate: boolean;
-  /** Helm is given the text, and decides whether it is valid. */
-  readonly isForHelm?: boolean;
-  readonly start?: number;
-  readonly firstIndex?: number;
-}
-
-const UNPARSED: ParsedDocument = { offset: 0, data: new Data(undefined), texts: new Data(undefined) };
-const MAX_ALIASES = 50_000;
-
-/** Returns the root of each document that a text evaluates to. */
-export function readDocuments(evaluator: Evaluator, request: DocumentRequest): Place[] | Gap {
-  const { key, file, source, state, isTemplate, start = 0, firstIndex = 0 } = request;
-  const evaluated = isTemplate ? evaluator.evaluate(request) : { text: source, segments: [], isStale: false };
-  if (isGap(evaluated)) return evaluated;
-  const slot = evaluated.text === source ? `${file} ${firstIndex}` : `${evaluator.name} ${key}`;
-  const mayBeInvalid = request.isForHelm === true && !evaluator.unknowns.find(evaluated.text);
-  const parsed = evaluator.remember(slot, parseDocuments, { text: evaluated.text }) ?? (mayBeInvalid && [UNPARSED]);
-  if (!parsed) {
-    const unknown = evaluator.unknowns.find(evaluated.text);
-    if (unknown) return toGap(unknown);
-    const name = evaluator.files.describe(file);
-    return evaluated.text === source
-      ? { cause: 'syntax', reason: `${name} is not valid YAML` }
-      : failedGap(`the output of the template ${name} is not valid YAML`);
-  }
-  const common = { ...evaluated, file, source, start, layers: [...state.defaultLayers, ...state.layers] };
-  return parsed.map((document, index) => ({
-    document: { ...common, ...document, index: firstIndex + index },
-    path: [],
-  }));
-}
-
-/** Helmfile reads YAML 1.2 with merge keys. An unquoted `{{ name }}` is a map with a map as its key, which it rejects. */
 export function parseDocuments({ text }: { text: string }): ParsedDocument[] | undefined {
-  try {
-    return [...splitDocuments(text)].map(({ start, end }) => {
-      const document = parseDocument(text.slice(start, end), { merge: true, uniqueKeys: false, logLevel: 'silent' });
-      if (document.errors.length > 0) throw new SyntaxError();
-      const data = new Data(document.toJS({ maxAliasCount: MAX_ALIASES }));
-      visit(document, (key, node) => {
-        if (key === 'key' && isCollection(node)) throw new SyntaxError();
-        if (key !== 'key' && isScalar(node) && node.value !== null) node.value = node.source;
-      });
-      return { offset: start, data, texts: new Data(document.toJS({ maxAliasCount: MAX_ALIASES })) };
-    });
-  } catch {
-    return undefined;
-  }
+  return parseWithWrittenScalars(text)?.map(({ offset, value, texts }) => ({
+    offset,
+    data: new Data(value),
+    texts: new Data(texts),
+  }));
 }
 
 export function childPlace({ document, path }: Place, ...keys: FieldPath): Place {

@@ -4,7 +4,7 @@ import { getOrCreate } from '../../base/collections';
 import { mayHoldCredential } from '../../render/confidential-text';
 import { isGap, NOT_RENDERED, type Gap } from '../../render/gap';
 import type { DeployerObject } from '../tool';
-import { evaluateBatch, type TemplateCall } from './batch';
+import { evaluateBatch, type BatchOwner, type TemplateCall } from './batch';
 import { HelmfileFiles } from './files';
 import type { EvaluatedText } from './segments';
 import { toTemplateData, type StateValues } from './state-values';
@@ -19,10 +19,9 @@ export interface TemplateRequest extends Pick<TemplateCall, 'key' | 'file' | 'so
   readonly state: StateValues;
 }
 
-export class Evaluator {
+export class Evaluator implements BatchOwner {
   readonly unknowns = new Unknowns();
   readonly files: HelmfileFiles;
-  /** The values of the environment variables that templates have read, and that must be neither cached nor quoted. */
   readonly privateValues = new Set<string>();
   private readonly results = new Map<string, EvaluatedText | Gap>();
   private waiting = new Map<string, TemplateCall>();

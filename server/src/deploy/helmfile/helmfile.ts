@@ -2,7 +2,8 @@
 // repository's Helmfile. This folder therefore loads the files, and helmfile evaluates only their templates, in a sandbox.
 import { isInside, relativeTo } from '../../base/paths';
 import type { SourceFile } from '../../manifest/source-file';
-import type { DeclaredObject, DeployerObject, DeploymentTool, DeploySpec } from '../tool';
+import type { DeclaredObject } from '../declared-object';
+import type { DeployerObject, DeploymentTool, DeploySpec } from '../tool';
 import { listRepositories } from './charts';
 import { findEnvironments } from './environments';
 import { Evaluator } from './evaluator';

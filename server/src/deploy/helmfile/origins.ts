@@ -2,7 +2,7 @@
 import { uniqueBy } from '../../base/collections';
 import { areSameInputs } from '../../base/memo';
 import type { Address } from '../../render/address';
-import type { InlineValues, Parameter } from '../../render/helm/release';
+import type { InlineValues, Parameter } from '../../render/release-values';
 import type { Place } from './documents';
 import type { Release } from './releases';
 import { FieldFinder } from './tracing/evaluated-fields';

@@ -2,12 +2,13 @@
 import { getFolder } from '../../base/paths';
 import { Data, isCollection } from '../../render/data';
 import { isGap, unsupportedGap, type Gap } from '../../render/gap';
-import type { Parameter, ValuesSource } from '../../render/helm/release';
+import type { Parameter, ValuesSource } from '../../render/release-values';
 import { toYaml } from '../../syntax/plain-data';
-import { childPlace, Fields, getData, getText, readDocuments, type Place } from './documents';
+import { childPlace, Fields, getData, getText, type Place } from './documents';
+import { allowIfOptional, loadSecrets, requiresFiles } from './load-values';
 import { toInlineValues, toParameter } from './origins';
+import { readDocuments } from './read-documents';
 import { evaluateField, type Release } from './releases';
-import { allowIfOptional, loadSecrets, requiresFiles } from './state-values';
 import { SECRET_REFERENCE, SIZE_KEY, toAssumption, toGap, type UnknownValue } from './unknowns';
 
 export class ReleaseValues {

@@ -2,19 +2,12 @@
 import { getFolder } from '../../base/paths';
 import { failedGap, isGap, type Gap } from '../../render/gap';
 import { splitDocuments } from '../../syntax/scan/split';
-import { Fields, findMisspeltKey, getText, isTrue, parseDocuments, readDocuments, type Place } from './documents';
+import { Fields, findMisspeltKey, getText, isTrue, parseDocuments, type Place } from './documents';
 import { findGap, type Evaluator } from './evaluator';
+import { loadStateValues, loadValues, requiresFiles } from './load-values';
+import { readDocuments } from './read-documents';
 import { extractBlocks } from './recognition';
-import {
-  addValues,
-  createStateValues,
-  listLayers,
-  loadStateValues,
-  loadValues,
-  requiresFiles,
-  type LoadedValues,
-  type StateValues,
-} from './state-values';
+import { addValues, createStateValues, listLayers, type LoadedValues, type StateValues } from './state-values';
 import { toGap } from './unknowns';
 
 export const DEFAULT_ENVIRONMENT = 'default';

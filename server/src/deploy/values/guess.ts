@@ -2,7 +2,6 @@
 import { groupBy, isDeepEqual } from '../../base/collections';
 import { getBaseName, getFolder, isInside, listAncestors, relativeTo, toRelativePath } from '../../base/paths';
 import type { Task } from '../../base/task';
-import { isHeadroomFile } from '../../config/project-files';
 import { isForeignPath } from '../../manifest/sizes/formats';
 import { CHART_FILE, DEFAULTS_FILE } from '../../render/helm/release';
 import { helm } from '../../render/helm/renderer';
@@ -106,7 +105,7 @@ function listValuesFiles(
       isUnused?.(path) === true &&
       !readByOtherRenderers.has(path) &&
       !isForeignPath(path) &&
-      !isHeadroomFile(path) &&
+      !inputs.isHeadroomFile(path) &&
       inputs.deriveFromText(scanValuesKeys, path) !== undefined &&
       ![...listAncestors(chart)].some((folder) => charts.has(folder) && isOpenedByChart(path, folder, inputs));
     if (!(labels ?? mayBeValues()) || isCopyOrTemplate(path)) continue;

@@ -1,8 +1,8 @@
 // Decides which files the deployers use. No release is guessed from the keys of such a file.
 import { groupBy } from '../../base/collections';
+import { readData } from '../declared-object';
 import type { Expansion, PlanInputs } from '../expansion';
 import { matchesPattern } from '../path-patterns';
-import { readData } from '../tool';
 
 /** A deployer that is not followed, such as that of a chart that is not fetched, still uses the files that it names. */
 export function matchFilesInUse(expansion: Expansion, inputs: PlanInputs): (path: string) => boolean {

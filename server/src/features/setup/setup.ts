@@ -1,10 +1,10 @@
 // Describes what was found and assumed about a project's deployment, for `init` and for Set Up Environments.
 import type { Analysis, Assumption, Environment, NewTarget, UnlistedTarget } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
-import { getBaseName, getFolder, relativeTo } from '../../base/paths';
+import { getFolder, relativeTo } from '../../base/paths';
 import type { ConfigEntry } from '../../config/add-entries';
 import { joinWords, plural } from '../../kubernetes/formatting';
-import { CHART_FILE } from '../../render/helm/release';
+import { findRendererByEntryFile } from '../../render/renderers';
 import type { PickOption } from './questions';
 
 export interface Setup {
@@ -66,7 +66,7 @@ export function describeSetup(analysis: Analysis, root: string): Setup {
       cluster ? name : [],
     ),
     charts: paths
-      .filter((path) => getBaseName(path) === CHART_FILE && !analysis.isIgnored(path))
+      .filter((path) => findRendererByEntryFile(path)?.name === 'helm' && !analysis.isIgnored(path))
       .map((path) => relativeTo(root, getFolder(path))),
     wantedLabels: notCounted.flatMap(({ clusterLabels }) => (clusterLabels ? [clusterLabels] : [])),
     createTargetEntry: (target) => analysis.createTargetEntry(root, target),

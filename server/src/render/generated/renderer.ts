@@ -1,27 +1,8 @@
 // Objects that a deployment tool has already made from templates and one set of inputs. No program runs: this renderer
 // only lets them be counted, and traced to the template or the input that sets each field.
-import type { Address } from '../address';
 import { createRenderId, NO_DISCOVERY, NO_PATHS, type Renderable, type Renderer } from '../renderer';
+import type { Generation } from './generation';
 import { createGeneratedTracer } from './trace';
-
-export interface GeneratedObject {
-  /** The object as a YAML document. */
-  readonly text: string;
-  /** The template of the object, or a list of templates of which one is the object's. */
-  readonly address: Address;
-}
-
-/** A map of inputs, and the path at which the templates see it. */
-export interface InputSource {
-  readonly mount: readonly string[];
-  readonly address: Address;
-}
-
-export interface Generation {
-  readonly objects: readonly GeneratedObject[];
-  readonly inputs: readonly InputSource[];
-  readonly takesSecrets?: boolean;
-}
 
 /** This renderer finds nothing in a workspace, so it has no row in `RENDERERS`. */
 const generated: Renderer<Generation> = {

@@ -16,7 +16,7 @@ import {
   type Trace,
   type Tracer,
 } from '../trace';
-import type { Generation } from './renderer';
+import type { Generation } from './generation';
 
 interface MountedInputs {
   readonly mount: FieldPath;

@@ -8,6 +8,7 @@ import type { SourceFile } from '../../manifest/source-file';
 import { contains } from '../../syntax/tree';
 import type { NamedTarget } from '../../targets/project';
 import { Data } from '../data';
+import type { ChartPart, Parameter } from '../release-values';
 import { FETCHED_MARK } from '../remotes';
 import {
   createRenderId,
@@ -19,14 +20,7 @@ import {
 } from '../renderer';
 import type { FileLookup } from '../trace';
 import { listReferences } from './references';
-import {
-  CHART_FILE,
-  DEFAULTS_FILE,
-  type ChartPart,
-  type Parameter,
-  type Release,
-  type ReleaseOptions,
-} from './release';
+import { CHART_FILE, DEFAULTS_FILE, type Release, type ReleaseOptions } from './release';
 import { readValues } from './values';
 
 /** Charts of API version v1 list their dependencies in requirements.yaml. */

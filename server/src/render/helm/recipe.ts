@@ -13,8 +13,9 @@ import {
   type StagedFile,
 } from '../job';
 import { buildCommands } from '../kustomize/build';
+import type { ChartPart } from '../release-values';
 import type { FileView, Renderable } from '../renderer';
-import { DEFAULTS_FILE, type ChartPart, type Release } from './release';
+import { DEFAULTS_FILE, type Release } from './release';
 import { markRelease } from './values';
 
 const NEEDS_NEWER_HELM =

@@ -9,16 +9,10 @@ import { parsePlainData, toYaml } from '../../syntax/plain-data';
 import { getNode, listEntriesOnPath, type TreeNode } from '../../syntax/tree';
 import { Data, setValueAt } from '../data';
 import { findSizeFields, getSizeKind, MarkerAllocator, type Markers, type SizeField } from '../markers';
+import { PARAMETER_FLAGS, type InlineValues, type Parameter } from '../release-values';
 import type { FileView, RunView } from '../renderer';
-import {
-  DEFAULTS_FILE,
-  PARAMETER_FLAGS,
-  parseParameterName,
-  type InlineValues,
-  type Parameter,
-  type Release,
-} from './release';
-import { ResolvedSourceMap, type PassedValue } from './source-map';
+import { ResolvedSourceMap, type PassedValue } from '../source-map';
+import { DEFAULTS_FILE, parseParameterName, type Release } from './release';
 
 /** One source of values: a document of a values file, inline values, or a parameter. */
 export interface ValuesLayer {

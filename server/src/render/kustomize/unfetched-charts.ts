@@ -5,7 +5,7 @@ import { getRootField, type Field } from '../../manifest/field';
 import type { Manifest } from '../../manifest/manifest';
 import { toYaml } from '../../syntax/plain-data';
 import { Data } from '../data';
-import type { UnfetchedValues, ValuesSource } from '../helm/release';
+import type { ValuesSource, UnfetchedValues } from '../release-values';
 import type { FileView, Renderable } from '../renderer';
 import type { Build } from './build';
 import type { Kustomization } from './kustomization';

@@ -3,8 +3,8 @@
 import { isDeepEqual, uniqueBy } from '../../../base/collections';
 import type { FieldPath } from '../../../kubernetes/objects/origin';
 import type { Address } from '../../../render/address';
-import type { PassedValue, SourceMap } from '../../../render/helm/source-map';
 import { findSizeFields, getSizeKind } from '../../../render/markers';
+import type { PassedValue, SourceMap } from '../../../render/source-map';
 import { childPlace, getData, type Place } from '../documents';
 import { isActionScalar, type EvaluatedField, type FieldFinder } from './evaluated-fields';
 import type { TrackedValue } from './tracked-values';

@@ -1,7 +1,7 @@
 // A deployment tool may produce a release's values from a template. The source map says where each value is written.
-import { startsWith } from '../../base/collections';
-import { childOrigin, type FieldPath, type Origin } from '../../kubernetes/objects/origin';
-import type { Address, AddressLookup } from '../address';
+import { startsWith } from '../base/collections';
+import { childOrigin, type FieldPath, type Origin } from '../kubernetes/objects/origin';
+import type { Address, AddressLookup } from './address';
 
 /** All paths start at the top of the values that the map describes. */
 export interface SourceMap {

@@ -1,49 +1,22 @@
 // Reads the `resources` blocks in the values of a release whose chart is not fetched. Only the chart knows which keys it
 // reads, so anything that some charts use for another purpose is left out.
-import { uniqueBy } from '../base/collections';
-import { SIDES, type Amount, type ResourceList, type Side } from '../kubernetes/objects/amount';
-import type { FieldPath, Origin } from '../kubernetes/objects/origin';
-import type { Requirements } from '../kubernetes/objects/pod';
-import { COMPUTE, isContainerResource } from '../kubernetes/objects/resource-names';
-import { DecodeNotes, Field, getRootField } from '../manifest/field';
-import type { FieldError, Manifest } from '../manifest/manifest';
-import { readAmount } from '../manifest/readers/amounts';
-import { BLOCK_KEY } from '../manifest/readers/fragments';
-import { readBlockAt } from '../manifest/readers/requirements';
-import { findClosestSpelling } from '../manifest/spelling';
-import { isNull } from '../syntax/parse/scalars';
-import { getEntry, getScalarText, type TreeNode } from '../syntax/tree';
-import type { UnfetchedValues } from './helm/release';
-import { isDisabled } from './helm/unused-values';
-import { readValues, type Values } from './helm/values';
-import type { RunView } from './renderer';
-import { findNode } from './trace';
-
-export type { UnfetchedValues };
-
-export interface WrittenBlock {
-  /** The path of the block in the release's values. */
-  readonly path: FieldPath;
-  /** The amounts that take effect. The chart's defaults may add others. */
-  readonly resources: Requirements;
-  /** The maps in which the block is written, highest precedence first. */
-  readonly places: readonly Origin[];
-}
-
-export interface EffectiveSize {
-  readonly path: FieldPath;
-  readonly text: string;
-  readonly origin: Origin | undefined;
-}
-
-export interface WrittenValues {
-  readonly blocks: readonly WrittenBlock[];
-  readonly keyErrors: readonly FieldError[];
-  /** Every quantity and count that takes effect, after the layers are merged and without the parts that are off. */
-  readonly sizes: readonly EffectiveSize[];
-  /** The namespace that the values choose in place of the release's. */
-  readonly namespace: string | undefined;
-}
+import { uniqueBy } from '../../base/collections';
+import { SIDES, type Amount, type ResourceList, type Side } from '../../kubernetes/objects/amount';
+import type { FieldPath, Origin } from '../../kubernetes/objects/origin';
+import { COMPUTE, isContainerResource } from '../../kubernetes/objects/resource-names';
+import { DecodeNotes, Field, getRootField } from '../../manifest/field';
+import type { FieldError, Manifest } from '../../manifest/manifest';
+import { readAmount } from '../../manifest/readers/amounts';
+import { BLOCK_KEY } from '../../manifest/readers/fragments';
+import { readBlockAt } from '../../manifest/readers/requirements';
+import { findClosestSpelling } from '../../manifest/spelling';
+import { isNull } from '../../syntax/parse/scalars';
+import { getEntry, getScalarText, type TreeNode } from '../../syntax/tree';
+import { isDisabled } from './unused-values';
+import { readValues, type Values } from './values';
+import type { UnfetchedValues, WrittenBlock, WrittenValues } from '../release-values';
+import type { RunView } from '../renderer';
+import { findNode } from '../trace';
 
 export function readUnfetchedValues(
   { parts = [], ...options }: UnfetchedValues,
