@@ -11,4 +11,8 @@ function main(): void {
 
 // The language server yields often and the other three finish at once, so Ctrl+C reaches them without a worker thread.
 if (['lsp', 'explain', '--help', '--version'].includes(process.argv[2] ?? '')) main();
-else runInterruptibly(__filename, main);
+else {
+  // A command ends before inlining pays for its compilation, which competes with helm for the processor.
+  setFlagsFromString('--no-turbo-inlining');
+  runInterruptibly(__filename, main);
+}

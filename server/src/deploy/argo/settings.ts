@@ -34,7 +34,9 @@ export function findSettings(file: SourceFile): DeclaredObject[] {
   const buildOptions = { allowsOutsideFiles: true };
   return [
     ...(CLUSTER_LABEL.test(text) ? findClusterSecrets(file) : []),
-    ...(CLUSTER_VALUES.test(text) ? [{ ...wholeFile, kind: CHART_VALUES, name: 'clusterCredentials' }] : []),
+    ...(text.includes('clusterCredentials') && CLUSTER_VALUES.test(text)
+      ? [{ ...wholeFile, kind: CHART_VALUES, name: 'clusterCredentials' }]
+      : []),
     ...(liftsLoadRestrictions(text) ? [{ ...wholeFile, kind: 'ConfigMap', name: 'argocd-cm', buildOptions }] : []),
   ];
 }

@@ -33,7 +33,8 @@ export const flux: DeploymentTool = {
     { group: '', kind: 'ConfigMap', role: 'store' },
     { group: '', kind: 'Secret', role: 'store' },
   ],
-  findDeclarations: (file) => [...listGeneratedArtifacts(file), ...listSyncSources(file)],
+  findDeclarations: (file) =>
+    file.text.includes('fluxcd.') ? [...listGeneratedArtifacts(file), ...listSyncSources(file)] : [],
   plan,
   listPaths,
   isSourceField: (keys) => keys.some((key) => SOURCE_KEY.test(key)) && !keys.some((key) => OTHER_SECTION.test(key)),

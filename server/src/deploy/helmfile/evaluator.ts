@@ -38,6 +38,11 @@ export class Evaluator implements BatchOwner {
     this.files = new HelmfileFiles(sources, this.unknowns, sources.workspace.findRepository(home).root);
   }
 
+  /** The current call of `load` has asked for a new template, so its result is going to be discarded. */
+  get isProvisional(): boolean {
+    return this.waiting.size > 0;
+  }
+
   /** Calls `load` again whenever it has asked for templates that it did not have. Returns its last result. */
   complete<T>(load: () => T): T {
     for (let round = 0; ; round++) {

@@ -68,7 +68,9 @@ export class HelmfileFiles {
   /** Reads a Helmfile or values, to which findings may be traced. */
   readValues(path: string): string | undefined {
     this.used.add(path);
-    return this.sources.readValuesFile(path);
+    // A Helmfile's text is known from its declaration before the host supplies it, which saves making one plan.
+    const declared = this.sources.workspace.declarations.get(path)?.find(({ manifest }) => !manifest);
+    return this.sources.readValuesFile(path) ?? declared?.text;
   }
 
   readText(path: string): string | undefined {

@@ -36,6 +36,7 @@ export function listOrigins(sources: readonly MappedValues[]): Address[] {
 }
 
 function locateValues(place: Place, release: Release): MappedValues {
+  if (release.evaluator.isProvisional) return { address: undefined };
   return locateIfChanged(place, release, () => mapValues(getFinder(release), place, release.data.Name));
 }
 

@@ -26,6 +26,11 @@ export function planRelease(
 ): DeploySpec[] {
   const { evaluator, state, fields, data, status } = release;
   const { sources } = evaluator.deployer;
+  const values = new ReleaseValues(release);
+  const patches = status === false ? undefined : readPatches(release, values.addAll());
+  const switchedOffFiles = status === false ? values.listFiles() : [];
+  // By now the release has asked for all its templates.
+  if (evaluator.isProvisional) return [];
   const by = {
     kind: RELEASE_KIND,
     name: hidePlaceholders(data.Name) || 'without a name',
@@ -36,11 +41,8 @@ export function planRelease(
   const destination = { by, cluster, namespace, forcesNamespace: fields.text('forceNamespace') !== undefined };
   const local = evaluator.files.resolve(getFolder(state.file), data.Chart);
   const localChart = typeof local === 'string' && data.Chart !== '' ? [local] : [];
-  if (status === false)
-    return [{ ...destination, source: { claimedPaths: [...localChart, ...new ReleaseValues(release).listFiles()] } }];
+  if (status === false) return [{ ...destination, source: { claimedPaths: [...localChart, ...switchedOffFiles] } }];
 
-  const values = new ReleaseValues(release).addAll();
-  const patches = readPatches(release, values);
   const chart = status === true ? findChart(release, repositories) : status;
   const takesFrom = listOrigins([...values.values.filter((source) => 'text' in source), ...values.parameters]);
   const source = isGap(chart)
