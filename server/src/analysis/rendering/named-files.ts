@@ -7,6 +7,7 @@ import { readData } from '../../deploy/declared-object';
 import { listPathsInText, matchesPattern, type PathPattern } from '../../deploy/path-patterns';
 import type { Declaration } from '../../deploy/tool';
 import type { SourceDocument } from '../../kubernetes/objects/origin';
+import type { SourceFile } from '../../manifest/source-file';
 import type { Deployment } from '../../render/deployment';
 import type { Gap } from '../../render/gap';
 import { toCanonicalUrl } from '../../render/remotes';
@@ -69,12 +70,14 @@ export function isReadByRender(
 }
 
 /** Returns the declarations in a file, or in the output of a render. */
-export function listDeclarationsAround(
-  { workspace, services }: AnalysisContext,
-  document: SourceDocument,
-): readonly Declaration[] {
+export function listDeclarationsAround(context: AnalysisContext, document: SourceDocument): readonly Declaration[] {
+  const { workspace } = context;
   const output = document.render === undefined ? undefined : findSource(workspace, document)?.source;
-  return output ? listDeclarations(output, services.memo) : (workspace.declared.get(document.file) ?? []);
+  return output ? context.once(listInOutput, output) : (workspace.declared.get(document.file) ?? []);
+}
+
+function listInOutput({ services }: AnalysisContext, output: SourceFile): Declaration[] {
+  return listDeclarations(output, services.memo);
 }
 
 /** Returns the object that declares a deployment. For a generated deployer, that is its generator. */
