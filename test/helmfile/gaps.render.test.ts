@@ -117,12 +117,17 @@ test('a Helmfile that fails leaves its chart uncounted, and a change to what it 
   ]).toEqual([2, 2, 2, 0]);
 });
 
-test('a remote chart blocks only the changes that reach it, until it is fetched', async () => {
+async function serveCacheChart() {
   const remotes = await serveRemotes();
   const chart = Object.entries(WEB_CHART)
     .slice(1)
     .map(([name, text]) => [name.replace('charts/web/', ''), text]);
   remotes.addChart('cache', '1.10.0', Object.fromEntries(chart));
+  return remotes;
+}
+
+test('a remote chart blocks only the changes that reach it, until it is fetched', async () => {
+  const remotes = await serveCacheChart();
   const files = {
     ...WEB_CHART,
     'helmfile.yaml.gotmpl': `environments:\n  prod: { values: [prod.yaml] }\n---
@@ -148,11 +153,7 @@ ${releases(release('web', 'values: [{ replicas: {{ .Values.web.replicas }} }]'))
 });
 
 test('a chart that is named by the URL of its archive is fetched', async () => {
-  const remotes = await serveRemotes();
-  const chart = Object.entries(WEB_CHART)
-    .slice(1)
-    .map(([name, text]) => [name.replace('charts/web/', ''), text]);
-  remotes.addChart('cache', '1.10.0', Object.fromEntries(chart));
+  const remotes = await serveCacheChart();
   const root = repositoryWith({
     'helmfile.yaml': `${IN_PROD}releases:
   - { name: cache, chart: '${remotes.url}/charts/cache-1.10.0.tgz', values: [{ replicas: 3 }] }

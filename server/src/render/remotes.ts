@@ -1,8 +1,7 @@
 // Remote charts, repositories and files: how their URLs compare, and where a fetched copy is kept.
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { isInside } from '../base/paths';
 import { MASK, redact, removeLogin } from '../base/redact';
+import { hashText } from '../base/sha256';
 import { isPinnedPath } from '../targets/pins';
 
 export interface ChartRemote {
@@ -79,7 +78,7 @@ export function getFetchedFolder(cache: string, remote: Remote): string {
 function hashCredentials(address: string): string {
   const redacted = redact(`://${address}`).slice('://'.length);
   if (redacted === address) return address;
-  return `${redacted.replaceAll(MASK, '')}-${bytesToHex(sha256(utf8ToBytes(address))).slice(0, 16)}`;
+  return `${redacted.replaceAll(MASK, '')}-${hashText(address).slice(0, 16)}`;
 }
 
 /** Whether a path is in a fetched copy or in a pinned commit. The user can edit neither. */

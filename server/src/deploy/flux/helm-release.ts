@@ -1,6 +1,5 @@
 // Works out what a Flux HelmRelease deploys.
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { hashText } from '../../base/sha256';
 import { childAddress, type Address } from '../../render/address';
 import { Data, isCollection, isMap, mergeData } from '../../render/data';
 import type { Variable } from '../../render/deployment';
@@ -88,7 +87,7 @@ export function planHelmRelease(object: DeployerObject): DeploySpec[] {
 /** Shortens a release name that is too long for Helm in the same way as Flux does. */
 function shortenName(name: string): string {
   if (name.length <= MAX_RELEASE_NAME) return name;
-  return `${name.slice(0, 40)}-${bytesToHex(sha256(utf8ToBytes(name))).slice(0, 12)}`;
+  return `${name.slice(0, 40)}-${hashText(name).slice(0, 12)}`;
 }
 
 /** A `chartRef` names a HelmChart, an OCIRepository or an ExternalArtifact. */

@@ -1,7 +1,6 @@
 // Summarises a release or a Helmfile that is not counted, so that `diff` can tell whether a change may affect its sizes.
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { groupBy } from '../../base/collections';
+import { hashText } from '../../base/sha256';
 import type { GapSummary } from '../../render/deployment';
 import type { SourceResolver } from '../sources';
 import { getData, type Place } from './documents';
@@ -48,7 +47,7 @@ function digestAmounts(state: StateValues): [key: string, digest: string][] {
     .filter(([, leaf]) => IS_AMOUNT.test(leaf.string() ?? '') || leaf.items().length > 0);
   return [...groupBy(amounts, ([[key = '']]) => key)].map(([key, leaves]) => {
     const text = JSON.stringify(leaves.map(([keys, { value }]) => [keys, value]));
-    return [key, bytesToHex(sha256(utf8ToBytes(text)))];
+    return [key, hashText(text)];
   });
 }
 
