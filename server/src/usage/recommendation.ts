@@ -6,7 +6,7 @@ import { COMPUTE, type ComputeResource } from '../kubernetes/objects/resource-na
 import { largest } from '../kubernetes/quantity';
 import { findContainerPolicy } from '../kubernetes/vertical-scaling';
 import { describeDataShortage, isBatch, NOTICEABLE_THROTTLING, type Measurement, type Use } from './measurement';
-import { roundUp } from './round-values';
+import { roundUp } from '../kubernetes/round-values';
 
 /** A memory limit is too near once the peak is above this percentage of it. */
 const NEAR_PERCENT = 90n;

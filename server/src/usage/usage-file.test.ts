@@ -9,7 +9,7 @@ import { finish } from '../base/task';
 import { toQuantityText } from '../kubernetes/formatting';
 import { MEBI, MILLI, tryParseQuantity } from '../kubernetes/quantity';
 import { mergeMeasurements } from './merge';
-import { roundUp } from './round-values';
+import { roundUp } from '../kubernetes/round-values';
 import { formatUsageFile, readUsageFile } from './usage-file';
 
 const VERSION_1 = readFileSync('test/support/usage-version-1.txt', 'utf8');

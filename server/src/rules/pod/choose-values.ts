@@ -8,7 +8,7 @@ import { getDistinctContainers, isWritten, type Container } from '../../kubernet
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
 import { addPercent, NOT_MEASURED } from '../../usage/recommendation';
-import { roundUp } from '../../usage/round-values';
+import { roundUp } from '../../kubernetes/round-values';
 import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { computeHeapRequest, getRequestAndLimit, type ResourceSide } from '../usage/resize';
 import * as bounds from './policy-bounds';

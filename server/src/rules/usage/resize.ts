@@ -19,7 +19,7 @@ import { sumAllocatable } from '../../kubernetes/scheduling/node-set';
 import { computeNodeFit } from '../../kubernetes/scheduling/placement';
 import { withResized } from '../../kubernetes/vertical-scaling';
 import type { MeasuredContainer, Recommendation } from '../../usage/recommendation';
-import { listRoundValuesBetween, roundUp } from '../../usage/round-values';
+import { listRoundValuesBetween, roundUp } from '../../kubernetes/round-values';
 import type { CapacityInUse } from '../fix';
 import { getRangeBounds } from '../pod/policy-bounds';
 import { findOverruns, type Overrun } from '../quota/overruns';

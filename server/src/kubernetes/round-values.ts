@@ -1,6 +1,6 @@
 // Rounds amounts to values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 1536Mi.
-import type { ComputeResource } from '../kubernetes/objects/resource-names';
-import { divideUp, largest, MEBI, MILLI } from '../kubernetes/quantity';
+import type { ComputeResource } from './objects/resource-names';
+import { divideUp, largest, MEBI, MILLI } from './quantity';
 
 /** The step between round values up to each size, in millicores or MiB. Past the last row, size and step double. */
 const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: bigint])[]> = {
