@@ -75,7 +75,7 @@ import type {
   PinnedEnvironment,
 } from './results';
 import { listUnfetchedBlocks } from './unfetched/releases';
-import { listSuppressionFixes } from './suppressions/suppress';
+import { findSuppressionFix } from './suppressions/suppress';
 import { listUnlistedTargets, type UnlistedTarget } from './unlisted-targets';
 import { getRawText, listActiveRenders, listPathsBelow, listUserPaths, type Workspace } from './workspace/workspace';
 
@@ -162,9 +162,16 @@ export class Analysis {
     return fixable ? (yield* listValidFixes(this.context, fixable)).map((fix) => this.matchLineEnds(fix)) : [];
   }
 
-  *listSuppressions(diagnostic: Diagnostic): Task<VerifiedFix[]> {
+  *findSuppression(diagnostic: Diagnostic): Task<VerifiedFix | undefined> {
     const fixable = yield* this.findFixable(diagnostic);
-    return fixable ? listSuppressionFixes(this.workspace, fixable).map((fix) => this.matchLineEnds(fix)) : [];
+    const fix = fixable && findSuppressionFix(this.workspace, fixable);
+    return fix && this.matchLineEnds(fix);
+  }
+
+  /** Returns the other fields that contribute to a finding, such as the requests behind an exceeded quota. */
+  *listCauses(diagnostic: Diagnostic): Task<Location[]> {
+    const causes = (yield* this.findFixable(diagnostic))?.located?.finding.causes ?? [];
+    return causes.flatMap((cause) => this.locate(cause) ?? []);
   }
 
   /** Turns a refactoring that was requested at `home` into text edits, unless it would cause an error. */

@@ -6,7 +6,7 @@ import type { Gap } from '../render/gap';
 import type { RenderFailure, RenderJob } from '../render/job';
 import type { Remote } from '../render/remotes';
 import type { Fix } from '../rules/fix';
-import type { Rule, Severity } from '../rules/rule';
+import type { Rule, Severity, RootCause } from '../rules/rule';
 import type { Splice } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
 import type { Span } from '../syntax/tree';
@@ -28,8 +28,9 @@ export interface Diagnostic extends Location {
   readonly rendered: boolean;
   /** The renders whose output has the finding. */
   readonly renders?: readonly RenderId[];
-  /** The sentence of `message` that states what the finding assumes. */
-  readonly assumption?: string | undefined;
+  /** The sentences that state what the finding assumes. They are not part of `message`. */
+  readonly assumptions?: readonly string[] | undefined;
+  readonly rootCause?: RootCause | undefined;
   /** The diagnostic is advice that holds only for defaults, a base or an example, so a whole check omits it. */
   readonly isAdviceOnUndeployed?: boolean;
   /** The remotes that must be fetched to resolve the diagnostic. */

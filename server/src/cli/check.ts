@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../analysis/results';
 import { isInsideAny } from '../base/paths';
+import { keepOnePerCause, addAssumptionNotes } from '../features/condense';
 import { isOmittedFromWholeCheck } from '../features/whole-check';
 import { describeBase } from '../host/git/merge-base';
 import { joinWords, plural } from '../kubernetes/formatting';
@@ -56,14 +57,19 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
     requestedRules.length > 0 ? requestedRules.includes(diagnostic.rule) : !(isSummedUp && isNotice(diagnostic)),
   );
   const diagnostics = reported.filter(({ severity }) => !options.quiet || severity === 'error');
+  const condense = (list: readonly Diagnostic[]): Diagnostic[] =>
+    addAssumptionNotes(session.analysis, keepOnePerCause(list, ['wrong-unit', 'no-resources']));
+  const showsHints = options.hints === true || requestedRules.length > 0;
+  const shownInText = diagnostics.filter(({ severity }) => showsHints || severity !== 'hint');
   const scope = {
+    hiddenHintCount: diagnostics.length - shownInText.length,
     noun: options.quiet ? 'errors' : 'findings',
     since: history && joinWords(history.bases.map(describeBase)),
   };
   const formats = {
-    text: () => formatText(diagnostics, session, scope),
+    text: () => formatText(condense(shownInText), session, scope),
     json: () => formatJson(diagnostics, session),
-    github: () => formatGithub(diagnostics, session),
+    github: () => formatGithub(condense(diagnostics), session),
     sarif: () => formatSarif(diagnostics, session, version),
   };
   const text = options.diff ? '' : formats[options.format]();
@@ -80,7 +86,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
     ...(hiddenCount > 0 ? [`--fail-on counts ${plural(hiddenCount, 'warning')} that --quiet hides.`] : []),
     ...(omittedCount > 0
       ? [
-          `Left out ${plural(omittedCount, 'piece')} of advice on defaults, bases and examples. Name a file or a folder to see its advice.`,
+          `Not shown: ${plural(omittedCount, 'suggestion')} for chart defaults, bases and examples. To see them, name the file or folder.`,
         ]
       : []),
     ...(change?.notes ?? []),
@@ -93,7 +99,8 @@ function validateOptions(paths: readonly string[], options: CheckOptions): void 
   const { fix, diff, unsafe, since } = options;
   const readsStdin = paths.includes('-');
   if (unsafe && !fix && !diff) throw new UsageError('--unsafe needs --fix or --diff.');
-  if (fix && !diff && readsStdin) throw new UsageError('--fix cannot write to standard input. Use --diff.');
+  if (fix && !diff && readsStdin)
+    throw new UsageError('--fix cannot change standard input. Use --diff to print the fixes.');
   if (since !== undefined && (fix || diff)) throw new UsageError('--since cannot be combined with --fix or --diff.');
   if (since !== undefined && readsStdin)
     throw new UsageError('--since needs files in a repository, not standard input.');

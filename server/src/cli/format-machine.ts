@@ -48,6 +48,7 @@ export function toDiagnosticJson(diagnostic: Diagnostic, context: PathContext): 
     rule: diagnostic.rule.id,
     severity: diagnostic.severity,
     message: diagnostic.message,
+    ...(diagnostic.assumptions?.length && { assumptions: diagnostic.assumptions }),
     related: diagnostic.related.map((information) => ({
       ...toPrintedPosition(information, context),
       message: information.message,

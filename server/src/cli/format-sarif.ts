@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location } from '../analysis/results';
 import { isAbsolute } from '../base/paths';
+import { listAssumptionNotes } from '../features/condense';
 import { createCursor } from '../features/cursor';
 import { formatNotCountedTitle } from '../features/not-counted';
 import { contains, getScalarText, type Entry, type Key, type TreeNode } from '../syntax/tree';
@@ -45,12 +46,17 @@ export function formatSarif(diagnostics: readonly Diagnostic[], session: Session
       message: toSarifMessage(information.message),
     })),
   }));
-  const toolExecutionNotifications = session.listNotCounted().map((gap) => ({
+  const notes = [
+    ...session.listNotCounted().map((gap) => ({
+      ...gap.location,
+      message: `${formatNotCountedTitle(gap)} is not counted${gap.environment ? ` in ${gap.environment}` : ''}: ${gap.reason}.`,
+    })),
+    ...listAssumptionNotes(session.analysis, diagnostics),
+  ];
+  const toolExecutionNotifications = notes.map((note) => ({
     level: 'note',
-    message: toSarifMessage(
-      `${formatNotCountedTitle(gap)} is not counted${gap.environment ? ` in ${gap.environment}` : ''}: ${gap.reason}.`,
-    ),
-    locations: [{ physicalLocation: physicalLocation(gap.location) }],
+    message: toSarifMessage(note.message),
+    locations: [{ physicalLocation: physicalLocation(note) }],
   }));
   return stringifyJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

@@ -10,6 +10,7 @@ import { findCheckoutRoot } from '../host/git/repositories';
 import { GitIgnore } from '../host/indexing/git-ignore';
 import { plural } from '../kubernetes/formatting';
 import { mayHoldCredential } from '../render/confidential-text';
+import { assumption } from '../rules/engine-rules';
 import { SEVERITIES } from '../rules/rule';
 import type { Session } from './session';
 
@@ -31,7 +32,7 @@ function hasColours(): boolean {
 export function formatText(
   diagnostics: readonly Diagnostic[],
   session: Session,
-  scope: { noun: string; since: string | undefined },
+  scope: { noun: string; since: string | undefined; hiddenHintCount: number },
 ): string {
   const colours = createColors(hasColours());
   const formatLocation = ({ file, range: { start } }: Location): string =>
@@ -53,7 +54,8 @@ export function formatText(
             `${colours.dim(`${lineNumber} |`)} ${before}${marked}${after}`,
             `${gutter} ${' '.repeat(measureWidth(before))}${paint('^'.repeat(measureWidth(marked)))}`,
           ]),
-      ...related.map((information) =>
+      // The findings that depend on an assumption follow it directly.
+      ...(rule === assumption ? [] : related).map((information) =>
         colours.dim(`      ${formatLocation(information)}: ${toPrintable(information.message)}`),
       ),
       '\n',
@@ -66,7 +68,9 @@ export function formatText(
   const summary = summarizeNotCounted(session.listNotCounted(), 'command');
   const since =
     scope.since === undefined ? '' : `, counting only what is new or worse since ${toPrintable(scope.since)}`;
-  return `${entries.join('')}${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.\n${summary ? `${toPrintable(summary)}\n` : ''}`;
+  const hints = scope.hiddenHintCount > 0 ? ` Use --hints to see ${plural(scope.hiddenHintCount, 'hint')}.` : '';
+  const total = `${counts.join(', ') || `No ${scope.noun}`} in ${plural(session.files.length, 'file')}${since}.${hints}`;
+  return `${entries.join('')}${total}\n${summary ? `${toPrintable(summary)}\n` : ''}`;
 }
 
 function findIgnoredFiles(diagnostics: readonly Diagnostic[]): Set<string> {

@@ -38,7 +38,8 @@ export const checkCommand = new Command('check')
   .addOption(createChoice('--format <format>', 'The output format.', ['text', 'json', 'sarif', 'github']))
   .addOption(failOn)
   .option('--since <revision>', 'Only findings that are new or worse since the merge base with this revision.')
-  .option('--quiet', 'Only errors.')
+  .option('--quiet', 'Show only errors.')
+  .option('--hints', 'Also show hints in the text format.')
   .option(
     '--rule <rule>',
     "Report and fix only this rule. It may be given several times. With --unsafe, it also applies the rule's fixes that are decisions, such as raising a quota.",

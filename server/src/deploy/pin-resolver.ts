@@ -54,14 +54,14 @@ export class PinResolver {
       const { name, commit, mayBeOutdated } = answer;
       const folder = getCommitFolder(workingTree.root, commit);
       this.found.push({ name, commit, folder, address: revision.address });
-      const inShallowClone = `This assumes that ${name} is the newest tag in ${revision.name}, because the clone is shallow.`;
+      const inShallowClone = `Assumes that ${name} is the newest tag in ${revision.name}, because the clone is shallow.`;
       const assumption = workingTree.assumption ?? (mayBeOutdated ? inShallowClone : undefined);
       return this.findUnreadable(name, resolveFrom(folder, `./${path}`)) ?? { root: folder, assumption };
     }
     const isPin = (answer?.type === 'unknown' && answer.isTag) || looksLikePin(revision);
     if (answer?.type === 'branch' || !isPin) return this.followBranch(revision, workingTree);
     if (answer?.type === 'no-checkout') {
-      const assumption = `This assumes that the files are at ${revision.name}, because the folder is not a git repository.`;
+      const assumption = `Assumes that the files are at ${revision.name}, because the folder is not a git repository.`;
       return { ...workingTree, assumption };
     }
     return this.checkOutFetched(request, describeUnresolved(revision, answer));

@@ -50,7 +50,7 @@ export function planNextRevision(environment: string, written: readonly WrittenP
     environment: toNextRevision(environment),
     notDeployed: 'pinned',
     pins,
-    assumption: `This assumes that the pin is moved from ${formatPins(pins)} to these files.`,
+    assumption: `Assumes that the pin is moved from ${formatPins(pins)} to these files.`,
   };
 }
 

@@ -115,7 +115,7 @@ export class SourceResolver {
     return undefined;
   }
 
-  /** Records that a URL is assumed to be a folder. `description` completes the sentence "This assumes that URL is". */
+  /** Records that a URL is assumed to be a folder. `description` completes the sentence "Assumes that URL is". */
   assume(writtenUrl: string, folder: string, home: string, description: string): Checkout {
     const url = removeLogin(writtenUrl);
     const key = [this.workspace.findProject(home).root, folder, toCanonicalUrl(url)].join('\0');
@@ -123,7 +123,7 @@ export class SourceResolver {
       url,
       folder,
       home,
-      sentence: `This assumes that ${url} is ${description}.`,
+      sentence: `Assumes that ${url} is ${description}.`,
     });
     return { root: folder, assumption: getOrCreate(this.assumed, key, create).sentence };
   }

@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
-import type { Diagnostic, FixFilter, Splices } from '../analysis/results';
+import type { Location, Diagnostic, FixFilter, Splices, VerifiedFix } from '../analysis/results';
 import { groupBy } from '../base/collections';
-import type { Task } from '../base/task';
+import { type Task, flatMapTask } from '../base/task';
 import { describeRemote } from '../render/remotes';
 import { applySplices } from '../syntax/edit/changes';
 import type { Range } from '../syntax/lines';
@@ -9,6 +9,7 @@ import { MEMORY_LIMITS, REQUESTS } from './commands/commands';
 import { listGuaranteedChoices } from './commands/guaranteed';
 import type { CommandChoice } from './commands/result';
 import { listRightSizeChoices, rightSizeFile } from './commands/right-size';
+import { keepOnePerCause, compareImportance } from './condense';
 import { createCursor } from './cursor';
 import { toPrintable } from './markup';
 
@@ -38,6 +39,8 @@ export interface Action {
   readonly kind: string;
   readonly diagnostics: readonly Diagnostic[];
   readonly preferred: boolean;
+  /** The action hides its finding, so it comes last in the menu. */
+  readonly isSuppression?: boolean;
   /** The edits, or else the key in `FILE_ACTIONS` of the action whose edits are computed later. */
   readonly splices: Splices | string;
 }
@@ -80,11 +83,19 @@ export function* resolveFileAction(analysis: Analysis, path: string, kind: strin
 
 function* listQuickFixes(analysis: Analysis, path: string, range: Range, containerActions: Action[]): Task<Action[]> {
   const diagnostics = yield* analysis.diagnostics(path);
-  const selected = selectDiagnostics(diagnostics, range);
+  const selected = selectDiagnostics(diagnostics, range).sort(compareImportance);
+  if (selected.length === 0) return yield* listFixesOfCause(analysis, diagnostics, { file: path, range });
+  const shown = keepOnePerCause(selected, ['wrong-unit']);
   const actions: Action[] = [];
-  for (const diagnostic of selected)
-    for (const [index, fix] of (yield* analysis.listFixes(diagnostic)).entries())
-      actions.push({ ...toQuickFix(fix, [diagnostic]), preferred: index === 0 });
+  for (const diagnostic of selected) {
+    // The fix of a typo also belongs to the finding that is shown in its place.
+    const standIns = shown.filter(
+      ({ rootCause, span }) => rootCause === 'wrong-unit' && span.start === diagnostic.span.start,
+    );
+    const fixed = shown.includes(diagnostic) ? [diagnostic] : standIns;
+    for (const fix of yield* analysis.listFixes(diagnostic))
+      actions.push({ ...toQuickFix(fix, fixed), preferred: actions.length === 0 });
+  }
   const fixableDiagnostics = actions.flatMap((action) => action.diagnostics);
   actions.push(
     ...offerFileActions(
@@ -99,9 +110,36 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
     for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
       if (![...actions, ...containerActions].some((offered) => haveSameResult(analysis, action, offered)))
         actions.push({ ...action, diagnostics: rightSizable });
-  for (const diagnostic of selected)
-    for (const fix of yield* analysis.listSuppressions(diagnostic)) actions.push(toQuickFix(fix, [diagnostic]));
+  for (const diagnostic of shown) {
+    const suppression = yield* analysis.findSuppression(diagnostic);
+    if (suppression) actions.push({ ...toQuickFix(suppression, [diagnostic]), isSuppression: true });
+  }
   return actions;
+}
+
+/**
+ * Raising a request can cause a finding on another line, such as `replicas`. The line of that request then offers the
+ * fixes that change it.
+ */
+function* listFixesOfCause(analysis: Analysis, diagnostics: readonly Diagnostic[], place: Location): Task<Action[]> {
+  const { file, range } = place;
+  const lines = analysis.fileAt(file)?.lines;
+  const editsPlace = ({ splices }: VerifiedFix): boolean =>
+    splices.get(file)?.some((splice) => lines && shareLine(lines.toRange(splice), range)) === true;
+  const candidates = diagnostics
+    .filter(({ rule }) => rule.reportsNoCapacity)
+    .sort((left, right) => measureDistance(left, range) - measureDistance(right, range));
+  return yield* flatMapTask(candidates.slice(0, MAX_DIAGNOSTICS), function* (diagnostic) {
+    const isCause = (yield* analysis.listCauses(diagnostic)).some(
+      (cause) => cause.file === file && shareLine(cause.range, range),
+    );
+    const fixes = isCause ? (yield* analysis.listFixes(diagnostic)).filter(editsPlace) : [];
+    return fixes.map((fix) => toQuickFix(fix, [diagnostic]));
+  });
+}
+
+function measureDistance({ range }: Diagnostic, { start }: Range): number {
+  return Math.abs(range.start.line - start.line);
 }
 
 /** Selects the diagnostics that touch a range or, if none does, those on its lines. */

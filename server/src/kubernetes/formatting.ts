@@ -1,5 +1,5 @@
 // Formats quantities, counts and lists for messages and for the values that fixes write.
-import type { Total } from './objects/amount';
+import type { Total, Side } from './objects/amount';
 import { isMeasuredInBytes } from './objects/resource-names';
 import { formatQuantity, MEBI, MILLI, roundUp, tryParseQuantity, UNIT, type Quantity } from './quantity';
 
@@ -29,6 +29,16 @@ export function plural(count: number, noun: string): string {
 /** Returns the name of a resource as it is written in a sentence. */
 export function resourceNoun(resource: string): string {
   return resource === 'cpu' || resource === 'gpu' ? resource.toUpperCase() : resource;
+}
+
+/** Returns a name such as "CPU request" or "memory limit". */
+export function nameValue(resource: string, side: Side): string {
+  return `${resourceNoun(resource)} ${side === 'requests' ? 'request' : 'limit'}`;
+}
+
+/** Names the resource after a formatted amount: "250m CPU", "1Gi of memory". */
+export function withResourceName(resource: string, amount: string): string {
+  return `${amount} ${isMeasuredInBytes(resource) ? 'of ' : ''}${resourceNoun(resource)}`;
 }
 
 /** Formats a rounded size such as 134.2 MB or 122.1 MiB. Returns undefined below the smallest unit. */

@@ -1,6 +1,7 @@
-// Rounds amounts to values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 1536Mi.
-import type { ComputeResource } from './objects/resource-names';
-import { divideUp, largest, MEBI, MILLI } from './quantity';
+// Rounds amounts to values that people write: 50m, 250m, 1500m; 96Mi, 384Mi, 2.75Gi.
+import { getNaturalStep, toQuantityText } from './formatting';
+import { type ComputeResource, isMeasuredInBytes } from './objects/resource-names';
+import { divideUp, largest, MEBI, MILLI, UNIT } from './quantity';
 
 /** The step between round values up to each size, in millicores or MiB. Past the last row, size and step double. */
 const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: bigint])[]> = {
@@ -15,13 +16,20 @@ const STEPS: Record<ComputeResource, readonly (readonly [upTo: bigint, step: big
 };
 
 const UNITS = { cpu: MILLI, memory: MEBI };
+const GIBI = 1024n * MEBI;
+const QUARTER_GIBI = GIBI / 4n;
 
 /** Returns the smallest round value that covers an amount. The result is never 0. */
 export function roundUp(resource: ComputeResource, nanos: bigint): bigint {
-  const size = largest(1n, divideUp(nanos, UNITS[resource]));
+  const step = findStep(resource, nanos);
+  return largest(1n, divideUp(nanos, step)) * step;
+}
+
+function findStep(resource: ComputeResource, nanos: bigint): bigint {
+  const size = divideUp(nanos, UNITS[resource]);
   let [upTo, step] = STEPS[resource].find(([end]) => size <= end) ?? STEPS[resource].at(-1) ?? [1n, 1n];
   while (size > upTo) [upTo, step] = [upTo * 2n, step * 2n];
-  return divideUp(size, step) * step * UNITS[resource];
+  return step * UNITS[resource];
 }
 
 /** Returns the round values strictly between two amounts, in ascending order. */
@@ -29,4 +37,29 @@ export function listRoundValuesBetween(resource: ComputeResource, low: bigint, h
   const values: bigint[] = [];
   for (let next = roundUp(resource, low + 1n); next < high; next = roundUp(resource, next + 1n)) values.push(next);
   return values;
+}
+
+/** Rounds up a value for a fix that is not based on a measurement. Sizes above 1Gi become multiples of 0.25Gi. */
+export function roundUpForFix(resource: string, nanos: bigint): bigint {
+  const step = findFixStep(resource, nanos);
+  return divideUp(nanos, step) * step;
+}
+
+/** The counterpart of `roundUpForFix`. A positive amount stays positive. */
+export function roundDownForFix(resource: string, nanos: bigint): bigint {
+  const step = [findFixStep(resource, nanos), getNaturalStep(resource)].find((size) => size <= nanos) ?? 1n;
+  return (nanos / step) * step;
+}
+
+function findFixStep(resource: string, nanos: bigint): bigint {
+  if (resource === 'cpu') return findStep(resource, nanos);
+  if (!isMeasuredInBytes(resource)) return UNIT;
+  return largest(findStep('memory', nanos), nanos > GIBI ? QUARTER_GIBI : 0n);
+}
+
+/** Spells an amount exactly, and as people would: 2.75Gi where Kubernetes itself prints 2816Mi. */
+export function toFixText(resource: string, nanos: bigint): string {
+  const text = toQuantityText(resource, nanos);
+  const isInQuarters = text.endsWith('Mi') && nanos > GIBI && nanos % QUARTER_GIBI === 0n;
+  return isInQuarters ? `${Number(nanos / QUARTER_GIBI) / 4}Gi` : text;
 }

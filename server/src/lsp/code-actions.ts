@@ -27,9 +27,9 @@ export const CONFIRM = 'kubeHeadroom.confirmAssumption';
 const ON_SAVE = 'source.fixAll';
 
 const STILL_RENDERING: CodeAction = {
-  title: 'Fixes that may affect other environments',
+  title: 'More fixes are being checked',
   kind: QUICK_FIX,
-  disabled: { reason: 'These fixes are offered when all environments have been rendered.' },
+  disabled: { reason: 'Fixes that could affect other environments appear after all environments have been rendered.' },
 };
 
 interface ResolveData {
@@ -63,11 +63,15 @@ export function serveCodeActions(background: Background): void {
       const latestAnalysis = yield* state.engine.analysis();
       const isOffered = ({ splices }: Action): boolean =>
         typeof splices === 'string' || (splices.size > 0 && areStillValid(splices, analysis, latestAnalysis));
+      const convert = (isSuppression: boolean): (CodeAction | Command)[] =>
+        resolvedActions
+          .filter((action) => isOffered(action) && (action.isSuppression ?? false) === isSuppression)
+          .map((action) => toCodeAction(state, analysis, uri, action));
       return [
         ...(yield* listFetchActions(analysis, path, range, context.only)).map((fetch) =>
           toFetchAction(state, uri, fetch),
         ),
-        ...resolvedActions.filter(isOffered).map((action) => toCodeAction(state, analysis, uri, action)),
+        ...convert(false),
         ...(yield* listConfirmActions(analysis, path, range, context.only)).map(({ title, id, diagnostics }) =>
           toCommandAction(
             state,
@@ -75,6 +79,7 @@ export function serveCodeActions(background: Background): void {
             diagnostics,
           ),
         ),
+        ...convert(true),
       ];
     }, token);
     // While renders are running, a disabled action tells the user that more fixes may follow.

@@ -104,14 +104,12 @@ export class Publisher {
   private *publish(path: string, isEdited: boolean): Task {
     const { state } = this;
     const analysis = yield* state.engine.analysis();
-    const [change, version, { isIndexing }] = [this.changes, state.open.get(path), state.host];
+    const [change, version] = [this.changes, state.open.get(path)];
     const found = yield* state.listDiagnostics(analysis, path);
     const previous = this.sent.get(path);
     // A later change has overtaken these diagnostics, and its own are already sent or on their way.
     if (state.open.get(path) !== version || (previous && previous.change > change)) return;
-    const diagnostics = found
-      .filter(({ rule }) => !(isIndexing && rule.awaitsIndex))
-      .map((diagnostic) => toLspDiagnostic(state, diagnostic));
+    const diagnostics = found.map((diagnostic) => toLspDiagnostic(state, diagnostic));
     if (!previous && version === undefined && diagnostics.length === 0) return;
     const json = isEdited ? undefined : JSON.stringify(diagnostics);
     this.sent.set(path, { json, change });

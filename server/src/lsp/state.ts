@@ -11,6 +11,7 @@ import type { Analysis } from '../analysis/analysis';
 import type { Diagnostic, Location, RenderScope } from '../analysis/results';
 import { isInside } from '../base/paths';
 import { runWhileWanted, type Task } from '../base/task';
+import { condenseForEditor } from '../features/condense';
 import { isOmittedFromWholeCheck } from '../features/whole-check';
 import { ClusterError } from '../host/cluster/kubectl';
 import { findCheckoutRoot } from '../host/git/repositories';
@@ -100,9 +101,12 @@ export class State {
    * link, the diagnostics that are shown on its target.
    */
   *listDiagnostics(analysis: Analysis, path: string): Task<readonly Diagnostic[]> {
-    const isOpen = this.open.has(path);
+    const [isOpen, { isIndexing }] = [this.open.has(path), this.host];
     const diagnostics = yield* analysis.diagnostics(path, () => this.covers('checked') && !isOpen);
-    return isOpen ? diagnostics : diagnostics.filter((diagnostic) => !isOmittedFromWholeCheck(analysis, diagnostic));
+    const shown = diagnostics.filter(
+      (item) => !(isIndexing && item.rule.awaitsIndex) && (isOpen || !isOmittedFromWholeCheck(analysis, item)),
+    );
+    return condenseForEditor(analysis, shown);
   }
 
   /** Answers a question from the latest analysis without blocking. Returns undefined if the client cancels. */

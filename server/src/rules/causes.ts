@@ -4,10 +4,10 @@ import { plural } from '../kubernetes/formatting';
 import type { Amount, Side } from '../kubernetes/objects/amount';
 import { formatTitle } from '../kubernetes/objects/objects';
 import type { Origin } from '../kubernetes/objects/origin';
-import type { Container, PodSpec, Requirements } from '../kubernetes/objects/pod';
+import { type Container, type PodSpec, type Requirements, isEmptyBlock } from '../kubernetes/objects/pod';
 import type { Prediction } from '../kubernetes/predict';
 import { decisionFix, set, type Fix } from './fix';
-import type { Finding, FindingPlace } from './rule';
+import type { Finding, FindingPlace, RootCause } from './rule';
 
 export function getResourcesPlace({ resources }: Container): FindingPlace {
   return { origin: resources.origin, onKey: true };
@@ -63,10 +63,15 @@ export function findReplicasField({ prediction: { podSet, autoscaler, count } }:
 /** Adds a note to a finding if an autoscaler, and not the workload, sets the number of pods. */
 export function withAutoscaledCount(finding: Finding, { prediction: { podSet, autoscaler, count } }: Subject): Finding {
   if (!autoscaler || count?.value === undefined || count === podSet?.count) return finding;
-  const note = `${formatTitle(autoscaler)} sets ${plural(count.value, 'replica')}.`;
+  const note = `${formatTitle(autoscaler)} scales the workload to ${plural(count.value, 'replica')}.`;
   return {
     ...finding,
     message: `${finding.message} ${note}`,
     related: [...(finding.related ?? []), { origin: count.origin, message: note }],
   };
+}
+
+/** All findings about the missing values of a container without any requests or limits have one root cause. */
+export function findMissingValueCause({ resources }: Container): RootCause | undefined {
+  return isEmptyBlock(resources) ? 'no-resources' : undefined;
 }

@@ -1,7 +1,8 @@
-// Names policies and nodes in messages, and says when they come from a snapshot of a cluster.
+// Names containers, policies and nodes in messages, and says when they come from a snapshot of a cluster.
 import { isInside } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { formatTitle, type PolicyObject } from '../kubernetes/objects/objects';
+import type { Container } from '../kubernetes/objects/pod';
 import type { NodeFit } from '../kubernetes/scheduling/placement';
 import { findPolicySource } from '../targets/policy/effective-policy';
 import { getProvenance, type Provenance } from '../targets/snapshot';
@@ -34,4 +35,9 @@ export function findNodeSnapshot(
   const isImported =
     snapshot && cluster.nodes.all.some(({ origin }) => isInside(origin.document.file, snapshot.folder));
   return isImported ? getProvenance(snapshot.snapshot, { kind }) : undefined;
+}
+
+/** Returns "Container web" or "Init container migrate", for the start of a sentence. */
+export function formatContainerTitle({ name, role }: Container): string {
+  return `${role === 'init' ? 'Init container' : 'Container'} ${name}`;
 }

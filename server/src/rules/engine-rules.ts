@@ -17,18 +17,26 @@ export interface Notice {
 export const notRendered: Rule = {
   id: 'not-rendered',
   severity: 'information',
-  summary: 'A kustomization, a chart, or what Argo CD or Flux deploys, is not counted.',
+  summary: 'A chart, a kustomization or an application could not be rendered, so it is not counted.',
   reason:
-    'kustomize or helm is missing, failed or ran too long, the workspace is not trusted, or it needs a plugin or a remote that is not fetched. Its files are still checked one by one, and totals without it say "at least".',
+    'The message names the cause: a program that is missing, failed or timed out, an untrusted workspace, a plugin, or a remote chart that is not fetched. The files are still checked individually, and the affected totals say "at least".',
   awaitsIndex: true,
 };
 
 export const renderFailed: Rule = {
   id: 'render-failed',
   severity: 'error',
-  summary: 'A change breaks a chart, a kustomization or a deployer that rendered before.',
+  summary: 'A change breaks a chart, a kustomization or an application that rendered before the change.',
   reason:
-    'Nothing in that target can be deployed or checked until it renders again. The finding comes from a comparison with an earlier commit: diff, check --since, and the page of changes in the editor.',
+    'Nothing in that target can be deployed or checked until it renders again. The rule compares with an earlier commit, so only diff, check --since and Show Changes on This Branch report it.',
+};
+
+export const assumption: Rule = {
+  id: 'assumption',
+  severity: 'information',
+  summary: 'Some findings in a file depend on an assumption.',
+  reason:
+    'The repository does not always say how a file is deployed, or which defaults an operator or a sidecar injector uses. A finding that depends on such an assumption is a warning instead of an error. Each assumption is stated once, at the top of the file. In JSON output, each finding lists its own assumptions.',
 };
 
 export const missingSnapshot: Rule = {
@@ -36,7 +44,7 @@ export const missingSnapshot: Rule = {
   severity: 'warning',
   summary: 'The config names a context that has no snapshot, usage file or node pool.',
   reason:
-    "Nothing is known of that cluster, so its policy and nodes are not checked. Import it, or correct the context's name.",
+    "Workloads are not checked against the quotas, LimitRanges and nodes of that cluster. Import the cluster, or correct the context's name.",
   awaitsIndex: true,
 };
 
@@ -60,41 +68,41 @@ export const unreadableMeasurement: Rule = {
   id: 'unreadable-measurement',
   severity: 'warning',
   summary: 'A usage file is damaged, or is in a newer format.',
-  reason: 'None of it is used, and measuring leaves it as it is. Restore it from git, or delete it and measure again.',
+  reason:
+    'The whole file is ignored, and measuring does not overwrite it. Restore the file from git, or delete it and measure again.',
 };
 
 export const unmatchedPath: Rule = {
   id: 'unmatched-path',
   severity: 'warning',
-  summary: "A path in the config's paths or targets matches no file, or a target with no files names no environment.",
+  summary: 'An entry in the config matches no file or no environment.',
   reason:
-    'It is misspelt, or its files have moved. They then lack the namespace, the snapshot or the values that were meant for them.',
+    'The entry has a typo, or its files have moved. Those files then do not get the namespace, the snapshot or the values that the entry sets.',
   awaitsIndex: true,
 };
 
 export const shadowedPath: Rule = {
   id: 'shadowed-path',
   severity: 'warning',
-  summary: "An entry in the config's paths never wins.",
+  summary: 'An entry under paths in the config is always overridden.',
   reason:
-    'An entry above it, or a target, gives all its files their context or namespace. They may be checked against the wrong cluster.',
+    'An earlier entry or a target already sets the context or namespace of all its files, so they may be checked against the wrong cluster.',
   awaitsIndex: true,
 };
 
 export const unusedIgnore: Rule = {
   id: 'unused-ignore',
   severity: 'hint',
-  summary: "An entry in the config's ignore leaves nothing out.",
-  reason: 'It is misspelt, its files are gone, or git ignores them already.',
+  summary: 'An entry under ignore in the config matches no file.',
+  reason: 'The entry has a typo, its files were deleted, or git already ignores them.',
   awaitsIndex: true,
 };
 
 export const invalidConfig: Rule = {
   id: 'invalid-config',
   severity: 'error',
-  summary: '.kube-headroom.yaml has a mistake.',
-  reason:
-    'The command exits with 2. The editor goes on with the entries that are valid. This rule cannot be turned off.',
+  summary: '.kube-headroom.yaml is not valid.',
+  reason: 'The command exits with 2. The editor keeps using the valid entries. This rule cannot be turned off.',
   // A mistake in the config must not be able to hide itself.
   isMandatory: true,
 };
@@ -102,7 +110,7 @@ export const invalidConfig: Rule = {
 export const unusedSuppression: Rule = {
   id: 'unused-suppression',
   severity: 'hint',
-  summary: 'A suppression silences nothing.',
-  reason: 'Left in place, it would hide a later mistake.',
+  summary: 'A suppression comment or annotation matches no finding.',
+  reason: 'An unused suppression would hide a later mistake in the same place.',
   example: toExample(podWith('limits: { cpu: 1, memory: 512Mi }« # kube-headroom-ignore suspicious-unit→»')),
 };

@@ -1,7 +1,6 @@
 // Adapts findings and fixes to estimates: predictions that assume the defaults of an operator or a sidecar injector.
 import type { Subject } from '../capacity/predictions';
 import { getSidecarName, type Injector } from '../kubernetes/estimates/injectors';
-import { joinWords } from '../kubernetes/formatting';
 import { SIDES } from '../kubernetes/objects/amount';
 import { getOperator } from '../kubernetes/objects/objects';
 import { childOrigin, isSameOrigin, isWithin } from '../kubernetes/objects/origin';
@@ -11,23 +10,22 @@ import { formatQuantity, isWhole, tryParseQuantity } from '../kubernetes/quantit
 import { set, type Edit, type Fix } from './fix';
 import type { Finding, FindingPlace } from './rule';
 
-const HOLDS_ANYWAY = 'The finding holds without that too.';
-
-/** Returns a sentence that names the tools whose defaults a prediction assumes, or undefined if it assumes none. */
-export function describeEstimate({ injectors, admission, object }: Prediction): string | undefined {
-  const nameTool = ({ name, version }: Pick<Injector, 'name' | 'version'>): string =>
-    `${name} ${version ?? 'in the config'}`;
+/** Returns a sentence for each tool whose defaults a prediction assumes. */
+export function listEstimateAssumptions({ injectors, admission, object }: Prediction): string[] {
+  const describe = ({ name, version }: Pick<Injector, 'name' | 'version'>, action: string): string =>
+    `Assumes that ${name} ${action}, ${version ? `with the defaults of version ${version}` : 'as .kube-headroom.yaml describes'}.`;
   const operator = getOperator(object);
-  const tools = [
-    ...(operator && !injectors.some(({ name }) => name === operator.name) ? [nameTool(operator)] : []),
+  return [
+    ...(operator && !injectors.some(({ name }) => name === operator.name)
+      ? [describe(operator, 'creates the pods')]
+      : []),
     ...injectors.map((injector) => {
       const sidecar = admission?.pod.containers.findLast(({ name }) =>
         injector.containers.some((injected) => injected.name === name),
       );
-      return `${nameTool(injector)} (injecting ${sidecar?.name ?? getSidecarName(injector)})`;
+      return describe(injector, `injects ${sidecar?.name ?? getSidecarName(injector)}`);
     }),
   ];
-  return tools.length > 0 ? `This is an estimate, from the defaults of ${joinWords(tools)}.` : undefined;
 }
 
 export function withoutEstimates(subject: Subject): Subject {
@@ -50,11 +48,12 @@ export function checkWithEstimates(
     // A finding that sets `isHidden` is the only one of its object, and its field may change with its figures.
     const counterpart = sameFieldFinding ?? (finding.isHidden === undefined ? undefined : sameKeyFindings[0]);
     const uncertain = !counterpart || counterpart.uncertain === true;
-    const assumption = [finding.assumption, describeEstimate(subject.prediction), !uncertain && HOLDS_ANYWAY]
-      .filter(Boolean)
-      .join(' ');
+    const assumptions = [
+      ...(finding.assumptions ?? []),
+      ...(uncertain ? listEstimateAssumptions(subject.prediction) : []),
+    ];
     const isHidden = finding.isHidden === true && counterpart?.isHidden !== false;
-    return { ...finding, causes: listCauses(subject, finding), assumption, uncertain, isHidden };
+    return { ...finding, causes: listCauses(subject, finding), assumptions, uncertain, isHidden };
   });
 }
 

@@ -36,6 +36,8 @@ export interface Fix {
   readonly corrects?: boolean;
   /** A bulk run makes the fix only if its rule is named, because the fix is a decision or a risky guess. */
   readonly explicitOnly?: boolean;
+  /** A bulk run never makes the fix, because only a person can judge whether the workload still works with it. */
+  readonly interactiveOnly?: boolean;
 }
 
 export const DEFAULT_STARTING_VALUES = {
@@ -102,7 +104,7 @@ export function renameTo(origin: Origin, to: string, safe: boolean): Fix {
 }
 
 export function addSpace(origin: Origin, kind: 'respell' | 'space', safe: boolean): Fix {
-  return correctionFix('Put a space after the colon', safe, { ...origin, kind });
+  return correctionFix('Add a space after the colon', safe, { ...origin, kind });
 }
 
 export function toFix({ title, origin, text }: Remedy): Fix {

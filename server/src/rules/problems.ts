@@ -7,7 +7,7 @@ import { qualifyPodCount, withAssumption } from './uncertainty';
 
 export function toFinding(problem: Problem): Finding {
   const { origin, onKey, message, against, gap, remedies = [] } = problem;
-  const related = against ? [{ origin: against.origin, message: `Compared with ${against.text}, set here.` }] : [];
+  const related = against ? [{ origin: against.origin, message: `The value ${against.text} is set here.` }] : [];
   return {
     key: getProblemKey(problem),
     origin,

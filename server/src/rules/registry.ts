@@ -101,6 +101,7 @@ export const RULES: readonly Rule[] = [
   analysisLimit,
   engine.notRendered,
   engine.renderFailed,
+  engine.assumption,
   engine.missingSnapshot,
   engine.unusedSnapshot,
   engine.unusedMeasurement,

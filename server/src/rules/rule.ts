@@ -27,6 +27,8 @@ export interface RelatedInformation extends FindingPlace {
   readonly message: string;
 }
 
+export type RootCause = 'wrong-unit' | 'no-resources';
+
 export interface Finding extends RelatedInformation {
   /** Distinguishes the problems that one rule can find. The key has no figures, so it survives a partial fix. */
   readonly key?: string | undefined;
@@ -38,8 +40,10 @@ export interface Finding extends RelatedInformation {
   readonly isAdvice?: boolean;
   /** A fix is rejected if it sets this field and this finding remains. */
   readonly guardedField?: Origin | undefined;
-  /** What the finding assumes, as a sentence to follow the message. */
-  readonly assumption?: string | undefined;
+  /** Sentences that start with "Assumes". They are shown once for a file, and not with each finding. */
+  readonly assumptions?: readonly string[] | undefined;
+  /** Findings at one position that have the same root cause can be shown as one finding. */
+  readonly rootCause?: RootCause | undefined;
   /** The finding is not shown, usually because another rule rejects the object first. Fixes still count it. */
   readonly isHidden?: boolean;
   readonly related?: readonly RelatedInformation[];
@@ -109,6 +113,8 @@ export interface Rule extends RuleTraits {
     readonly good: string;
     readonly beside?: Readonly<Record<string, string>>;
   };
+  /** A sentence that replaces a finding's message if the finding is only the effect of a typo in a unit. */
+  readonly wrongUnitEffect?: string;
   /** A file that is not indexed yet could overturn the findings, so the editor holds them back while indexing. */
   readonly awaitsIndex?: boolean;
   /** Neither the config nor a suppression comment can silence the rule. */

@@ -1,4 +1,4 @@
-// Each `qualify` function returns a sentence that says why a rejection is not certain, or undefined if it is.
+// Each `qualify` function returns the assumption that a rejection depends on, or undefined if the rejection is certain.
 import { relativeTo } from '../base/paths';
 import type { Subject } from '../capacity/predictions';
 import { SIDES } from '../kubernetes/objects/amount';
@@ -6,15 +6,24 @@ import { formatTitle, type PolicyObject } from '../kubernetes/objects/objects';
 import { findPolicySource, isCertainLink, shareNamespaceByGuess } from '../targets/policy/effective-policy';
 import type { Finding } from './rule';
 
+/** Ends a message about an ephemeral volume, whose claim is rejected only after its pod has been created. */
+export const PENDING_WITHOUT_VOLUME = 'The pod is created, but stays Pending without its volume.';
+
 export function withAssumption(finding: Finding, assumption: string | undefined): Finding {
-  return assumption ? { ...finding, assumption, uncertain: true } : finding;
+  return assumption
+    ? { ...finding, assumptions: [...(finding.assumptions ?? []), assumption], uncertain: true }
+    : finding;
 }
 
 export function qualifyPodCount({ prediction }: Subject): string | undefined {
   if (prediction.minReplicas > 0) return undefined;
-  if (prediction.object.type === 'workload' && prediction.object.paused) return 'That holds once it is resumed.';
-  if (prediction.successor) return `${formatTitle(prediction.successor)} runs its pods.`;
-  return prediction.replicas === 0 ? 'It asks for no pods at present.' : 'Its number of replicas is not known here.';
+  const { object, successor, replicas } = prediction;
+  const title = formatTitle(object);
+  if (object.type === 'workload' && object.paused) return `Assumes that ${title} is resumed.`;
+  if (successor) return `Assumes that ${title} runs pods of its own, although ${formatTitle(successor)} replaces it.`;
+  return replicas === 0
+    ? `Assumes that ${title} is scaled up from 0 replicas.`
+    : `Assumes that ${title} runs at least one pod. Its number of replicas is not known.`;
 }
 
 /** Qualifies a finding that relies on a LimitRange or a quota which may not apply to the checked object. */
@@ -24,15 +33,16 @@ export function qualifyPolicyLink(
 ): string | undefined {
   const source = findPolicySource(effectivePolicy, policy);
   if (targetObject.binding.assumption) return targetObject.binding.assumption;
-  if (effectivePolicy.partial) return 'The policy has too many differing definitions to try them all.';
+  if (effectivePolicy.partial)
+    return 'Assumes that the LimitRanges and quotas that were checked are the deployed ones. They have too many different definitions to check them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
   if (source.binding.assumption) return source.binding.assumption;
   if (shareNamespaceByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
-    return `That ${formatTitle(object)} is in namespace ${namespace} is a guess from the objects around it; metadata.namespace can settle it.`;
+    return `Assumes that ${formatTitle(object)} is in namespace ${namespace}, like the objects beside it. Set metadata.namespace to confirm this.`;
   }
   const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
-  return `That ${file} applies here is a guess from the namespace; .kube-headroom.yaml can settle it.`;
+  return `Assumes that the policy in ${file} applies here, because it has the same namespace. To confirm this, list both in one target in .kube-headroom.yaml.`;
 }
 
 /** Qualifies a finding that relies on defaults from a LimitRange that may not apply. */
@@ -48,5 +58,7 @@ export function qualifyDefaults(subject: Subject): string | undefined {
 }
 
 export function qualifyMissingDefaults({ prediction }: Subject): string | undefined {
-  return prediction.policy.limitRangesUnknown ? 'A LimitRange that could not be read may supply a default.' : undefined;
+  return prediction.policy.limitRangesUnknown
+    ? 'Assumes that a LimitRange that could not be read supplies no defaults.'
+    : undefined;
 }

@@ -60,7 +60,7 @@ export function readSnapshot(path: string, text: string, context: string): Snaps
   if (!objects?.every(isObject)) return { obstacle: 'is damaged: it is not a series of Kubernetes objects in YAML' };
   if (version === undefined) {
     return objects.length > 0
-      ? { obstacle: "lacks a snapshot's header" }
+      ? { obstacle: 'does not have the header of a snapshot' }
       : { context, date: undefined, namespaces: [], parts: [], objects, podSums: new Map() };
   }
   if (header.context !== context) return { obstacle: `is the snapshot of context ${header.context}` };

@@ -105,7 +105,7 @@ export function describeDataShortage(
   if (source === 'metrics-api') return 'a single sample';
   if (runs !== undefined) return runs < MIN_RUNS ? 'fewer than three runs' : undefined;
   if (hours === undefined || hours >= DAY_HOURS) return undefined;
-  if (!isInit) return 'under a day of data';
+  if (!isInit) return 'less than a day of data';
   return pods < MIN_RUNS ? 'fewer than three runs' : undefined;
 }
 

@@ -71,10 +71,10 @@ export function recommendResources(
     const limitHeldBy = findEvidenceGap(measurement, container, resource);
     const { bound, ...needs } = computeNeeds(resource, use, margins);
     const withheld =
-      (setBy && `${setBy} sets it`) ??
-      (scaledBy && `${scaledBy} scales on it`) ??
-      (dataShortage && `it rests on ${dataShortage}`) ??
-      (needs.request === undefined ? 'its source gave no figure' : undefined);
+      (setBy && `${setBy} sets this request`) ??
+      (scaledBy && `${scaledBy} scales on this request`) ??
+      (dataShortage && `the measurement has only ${dataShortage}`) ??
+      (needs.request === undefined ? 'the source reported no value' : undefined);
     // A horizontal autoscaler compares use with the request, so a limit that is too low is still worth raising.
     const { limit, safeLimit } = (setBy ?? dataShortage) ? { limit: undefined, safeLimit: undefined } : needs;
     const request = withheld ? undefined : needs.request;

@@ -76,7 +76,7 @@ export function* readUsageFile(text: string): Task<UsageFile | Unreadable> {
   const [version, context] = [VERSION_KEY, 'context'].map((key) => header?.get(key).string());
   if (version !== undefined && version !== String(VERSION))
     return { obstacle: `is in format ${version}, which needs a newer Kube Headroom` };
-  if (version === undefined || context === undefined) return { obstacle: "lacks a usage file's header" };
+  if (version === undefined || context === undefined) return { obstacle: 'does not have the header of a usage file' };
   try {
     const measurements = readings.flatMap(readMeasurements);
     const byWorkload = groupByEach(measurements, (measurement) =>
@@ -94,7 +94,7 @@ function readMeasurements(reading: Data): Measurement[] {
   const source = SOURCES.find((name) => name === reading.get('source').value);
   const date = reading.get('date').string() ?? '';
   if (namespace === undefined || !source || Number.isNaN(Date.parse(date)))
-    throw new DamagedFileError('a document lacks its namespace, a known source or a date');
+    throw new DamagedFileError('a document has no namespace, no known source or no date');
   const containers = reading.get('containers');
   if (containers.value !== null && !isMap(containers.value))
     throw new DamagedFileError(`namespace ${namespace} has no map of containers`);

@@ -32,7 +32,7 @@ function describeWindow({ source, hours, runs }: Measurement): string {
   if (runs !== undefined) return plural(runs, 'run');
   if (hours === undefined) return '';
   if (hours >= 2 * DAY_HOURS) return plural(Math.round(hours / DAY_HOURS), 'day');
-  return hours > 0 ? plural(hours, 'hour') : 'under an hour';
+  return hours > 0 ? plural(hours, 'hour') : 'less than an hour';
 }
 
 /** "200m", "≥500m" or "≤250Mi". */

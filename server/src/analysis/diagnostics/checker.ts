@@ -9,6 +9,7 @@ import type { Manifest } from '../../manifest/manifest';
 import { checkWithEstimates } from '../../rules/estimates';
 import type { Facts, Finding, FindingPlace, Rule } from '../../rules/rule';
 import { withAssumption } from '../../rules/uncertainty';
+import { attributeToWrongUnit } from '../../rules/wrong-unit';
 import { NOT_MEASURED } from '../../usage/recommendation';
 import type { AnalysisContext, Services } from '../context';
 import { findMeasuredUse, isMeasured } from '../measured-use';
@@ -82,7 +83,12 @@ function runTextChecks({ manifest, rules, onFailure }: DocumentCheck): RuleFindi
   const findings: RuleFinding[] = [];
   for (const rule of rules) {
     const add = (finding: Finding, isAboutValue = false): number =>
-      findings.push({ rule, finding: qualifyCustomResource(finding, manifest), manifest, isAboutValue });
+      findings.push({
+        rule,
+        finding: qualifyCustomResource(attributeToWrongUnit(rule, finding), manifest),
+        manifest,
+        isAboutValue,
+      });
     try {
       for (const finding of rule.checkDocument?.(manifest) ?? []) add(finding);
       for (const value of rule.checkValue ? manifest.values : []) {
@@ -109,7 +115,8 @@ function runChecks(
   for (const rule of rules) {
     try {
       for (const rawFinding of checkWithEstimates(subject, (variant) => check(rule, variant) ?? [])) {
-        const finding = moveToOwnObject(qualifyEmptyQuantity(rawFinding), subject.prediction.object);
+        const qualified = attributeToWrongUnit(rule, qualifyEmptyQuantity(rawFinding));
+        const finding = moveToOwnObject(qualified, subject.prediction.object);
         findings.push({ rule, finding, manifest, subject });
       }
     } catch (error) {
@@ -128,7 +135,10 @@ function qualifyEmptyQuantity(finding: Finding): Finding {
   const reliesOnNull =
     !finding.uncertain && !finding.onKey && finding.related?.length && [finding, ...finding.related].some(isNull);
   return reliesOnNull
-    ? withAssumption(finding, 'That holds where an empty value is read as 0; kubectl apply drops it instead.')
+    ? withAssumption(
+        finding,
+        'Assumes that an empty value is read as 0, as by kubectl create. kubectl apply drops the value instead.',
+      )
     : finding;
 }
 
@@ -142,7 +152,7 @@ function qualifyCustomResource(finding: Finding, { objects }: Manifest): Finding
 function moveToOwnObject(finding: Finding, object: KubernetesObject): Finding {
   const { origin, onKey, related = [] } = finding;
   if (isWithin(origin, object.origin)) return finding;
-  const inTemplate = { origin, onKey, message: 'In this pod template.' };
+  const inTemplate = { origin, onKey, message: 'The pod template is defined here.' };
   return { ...finding, origin: getNameOrigin(object), onKey: false, related: [inTemplate, ...related] };
 }
 

@@ -155,7 +155,8 @@ function toDiagnostics(context: AnalysisContext, findings: Findings, level: Seve
       rendered: located.rendered,
       isAdviceOnUndeployed: alike.every((found) => isAdviceOnUndeployed(context, found)),
       renders: alike.flatMap(({ manifest }) => manifest.render ?? []),
-      assumption: located.finding.assumption,
+      assumptions: located.uncertain ? listAssumptions(alike) : located.finding.assumptions,
+      rootCause: located.finding.rootCause,
       located,
       alike,
       fixSource,
@@ -174,11 +175,11 @@ function isAdviceOnUndeployed({ workspace: { layout } }: AnalysisContext, found:
 
 /** Groups the findings that would read the same. Each group is shown once, with the names of all its targets. */
 function groupByWording(findings: Findings): (readonly [LocatedFinding, ...LocatedFinding[]])[] {
-  if (findings.length <= 1) return findings.map((found) => [found]);
-  // An assumption that is only about how one environment is deployed does not set a finding apart.
-  const isAboutDeployment = ({ finding, rendered, subject }: LocatedFinding): boolean =>
-    finding.assumption === subject?.targetObject.binding.assumption || (rendered && !subject);
-  return [...groupBy(findings, (found) => formatMessage(found, isAboutDeployment(found))).values()];
+  return findings.length <= 1 ? findings.map((found) => [found]) : [...groupBy(findings, formatMessage).values()];
+}
+
+function listAssumptions(findings: Findings): string[] {
+  return [...new Set(findings.flatMap(({ finding }) => finding.assumptions ?? []))];
 }
 
 /** A place in a pinned revision is shown on its pin, so the message says which file and line are meant. */

@@ -15,7 +15,9 @@ import type { RuleFinding } from './rule-finding';
 export function applyAssumption(assumption: string | undefined, found: RuleFinding): RuleFinding {
   const { rule, finding, manifest } = found;
   const isCertain = rule.severity === 'error' && !finding.uncertain && !manifest.syntaxError;
-  return assumption && isCertain ? { ...found, finding: withAssumption(finding, assumption) } : found;
+  if (!assumption || !isCertain) return found;
+  // A finding about the text alone is true however the file is deployed. Only the rejection is then uncertain.
+  return { ...found, finding: found.subject ? withAssumption(finding, assumption) : { ...finding, uncertain: true } };
 }
 
 /** Whether a finding is about a bare number in a values file, to which a template adds the unit. */

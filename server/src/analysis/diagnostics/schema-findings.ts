@@ -5,6 +5,7 @@ import { isFetchedPath } from '../../render/remotes';
 import { getHomeFile } from '../../render/renderer';
 import type { RejectedValue } from '../../render/schema-violation';
 import { describeViolation, schemaViolation } from '../../rules/deployment/schema-violation';
+import { withAssumption } from '../../rules/uncertainty';
 import { bindRender } from '../../targets/bindings';
 import { describeTarget } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -18,8 +19,9 @@ interface SchemaFinding extends RuleFinding {
   readonly target: string | undefined;
 }
 
-const DEFAULTS_ASSUMPTION = 'This assumes that the chart is deployed with its default values.';
-const UNKNOWN_VALUES_ASSUMPTION = 'This assumes that the variables and secrets in the values make no difference.';
+const DEFAULTS_ASSUMPTION = 'Assumes that the chart is deployed with its default values.';
+const UNKNOWN_VALUES_ASSUMPTION =
+  'Assumes that the variables and secrets in the values do not affect the schema check.';
 
 export function listSchemaFindings(context: AnalysisContext, path: string): SchemaFinding[] {
   const { workspace } = context;
@@ -57,8 +59,8 @@ function groupFindings(context: AnalysisContext, { renderable, result }: Render)
       assumption !== undefined && value.isBlank && value.kind !== 'unknown' ? undefined : findPlace(value);
     if (!location) return [];
     const { origin, manifest } = location;
-    const [key, uncertain] = [[value.name, value.kind, value.requirement].join(' '), assumption !== undefined];
-    const finding = { origin, key, message: describeViolation(value), assumption, uncertain };
+    const key = [value.name, value.kind, value.requirement].join(' ');
+    const finding = withAssumption({ origin, key, message: describeViolation(value) }, assumption);
     const target = binding && describeTarget(binding.target);
     return [{ rule: schemaViolation, finding, manifest, location, target }];
   });

@@ -5,6 +5,7 @@ import type { Manifest } from '../../manifest/manifest';
 import type { SourceFile } from '../../manifest/source-file';
 import type { UnusedValue } from '../../render/unused-value';
 import { yamlSyntax } from '../../rules/document/yaml-syntax';
+import { withAssumption } from '../../rules/uncertainty';
 import type { AnalysisContext } from '../context';
 import { listFileAliases } from '../links';
 import { isNamedBy } from '../rendering/named-files';
@@ -39,7 +40,7 @@ export function findUnusedValuesInFile(context: AnalysisContext, { path }: Sourc
         const finding = found && renders.some(({ isStale }) => isStale) ? { ...found, fixes: undefined } : found;
         const isAssumed = assumption !== undefined && rule.severity === 'error' && !finding?.uncertain;
         if (!finding) return [];
-        const qualified = isAssumed ? { ...finding, assumption, uncertain: true } : finding;
+        const qualified = isAssumed ? withAssumption(finding, assumption) : finding;
         return [{ rule, manifest, isAboutUnusedValue: true, finding: qualified }];
       }),
     );

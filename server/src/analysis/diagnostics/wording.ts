@@ -1,4 +1,4 @@
-// Completes a rule's message with the object's name, its assumption and its targets, and shortens it.
+// Completes a rule's message with the object's name and its targets, and shortens it.
 import { joinBriefly } from '../../kubernetes/formatting';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import { appendPins } from '../../targets/pins';
@@ -7,9 +7,8 @@ import type { LocatedFinding } from './located-findings';
 const LONGEST_WORD = 120;
 const LONGEST_MESSAGE = 1200;
 
-export function formatMessage({ finding, about }: LocatedFinding, omitsAssumption = false): string {
-  const assumption = finding.assumption && !omitsAssumption ? ` ${finding.assumption}` : '';
-  return `${about ? `${formatTitle(about)}: ` : ''}${finding.message}${assumption}`;
+export function formatMessage({ finding, about }: LocatedFinding): string {
+  return `${about ? `${formatTitle(about)}: ` : ''}${finding.message}`;
 }
 
 /** Returns the end of a message that says where the finding holds, such as " (in dev and prod at v1.2.0)". */

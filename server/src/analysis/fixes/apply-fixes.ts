@@ -36,7 +36,9 @@ type Batch = Map<PlacedFix, FixChoice>;
 export function* listChoices(run: BulkRun, diagnostic: FixableDiagnostic, found?: LocatedFinding): Task<FixChoice[]> {
   if (!found) return [];
   const aliasFindings = found === diagnostic.fixSource ? diagnostic.aliasFindings : [];
-  const fixes = (yield* proposeFixes(run.context, found, aliasFindings)).filter((fix) => run.isWanted(diagnostic, fix));
+  const fixes = (yield* proposeFixes(run.context, found, aliasFindings)).filter(
+    (fix) => !fix.interactiveOnly && run.isWanted(diagnostic, fix),
+  );
   return fixes.length > 0 ? [{ diagnostic, found, fixes }] : [];
 }
 

@@ -44,7 +44,7 @@ function toOfferedFix(
   const { root } = workspace.projects.getProject(file);
   const otherFiles = [...splices.keys()].filter((path) => path !== file).map((path) => relativeTo(root, path));
   const where = otherFiles.length > 0 ? ` in ${otherFiles.join(', ')}` : '';
-  const also = otherContainers.length > 0 ? `, and with it ${joinBriefly(otherContainers, 1)}` : '';
+  const also = otherContainers.length > 0 ? `, which also changes ${joinBriefly(otherContainers, 1)}` : '';
   return { title: title + where + also, safe, splices };
 }
 

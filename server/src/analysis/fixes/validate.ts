@@ -57,7 +57,7 @@ interface DocumentRejection extends Pick<RejectedFix, 'obstacle'> {
 
 type FixValidation = AcceptedFix | RejectedFix;
 
-const UNEDITABLE = 'the way it is written cannot be edited safely';
+const UNEDITABLE = 'this YAML cannot be edited safely';
 
 type PlacedEdit = Edit & Pick<Fix, 'corrects'>;
 
@@ -79,9 +79,10 @@ export function* placeFix(context: AnalysisContext, candidate: FixCandidate): Ta
   if ('obstacle' in placed) return placed;
   const written = placed.filter(({ document }) => document.render === undefined);
   if (written.some((edit) => breaksReference(context, edit)))
-    return { obstacle: 'a patch refers to what would change' };
+    return { obstacle: 'a patch refers to the field that would change' };
   const file = written.find(({ document }) => editable?.has(document.file) === false)?.document.file;
-  if (file) return { obstacle: `it is set in ${relativeTo(context.workspace.projects.getProject(file).root, file)}` };
+  if (file)
+    return { obstacle: `the value is set in ${relativeTo(context.workspace.projects.getProject(file).root, file)}` };
   return { ...candidate, edits: placed.map((edit) => ({ ...edit, corrects: fix.corrects })) };
 }
 
@@ -174,19 +175,19 @@ function* validateDocument(
   // Each finding that is to be cleared must lower its rule's count by one.
   for (const [rule, { length }] of clearedByRule) {
     if (countFindings(newTally, rule) > Math.max(0, countFindings(oldTally, rule) - length))
-      return { obstacle: 'no value that policy allows would cure it' };
+      return { obstacle: 'no value that the LimitRanges and quotas allow would fix the finding' };
   }
   const doubtful = findings.find((found) => isWrittenBy(edits, found));
-  if (doubtful) return toRejection('that would copy a doubtful value', doubtful);
+  if (doubtful) return toRejection('the change would copy a value that looks like a typo', doubtful);
   const guardFinding = findings.find(({ finding: { guardedField } }) => guardedField && writesTo(edits, guardedField));
-  if (guardFinding) return toRejection('that would be too little', guardFinding);
+  if (guardFinding) return toRejection('the new value would be too low', guardFinding);
   const noRoomFinding = findings.find(
     ({ rule }) => isCapacityCheck(rule) && countFindings(newTally, rule) > countFindings(oldTally, rule),
   );
-  if (noRoomFinding) return toRejection('there is no room for it', noRoomFinding, true);
+  if (noRoomFinding) return toRejection('the new value would not fit', noRoomFinding, true);
   const newError = findNewError(oldTally, newTally);
   if (!newError || edits.every(({ corrects }) => corrects)) return { revealsError: newError !== undefined };
-  return toRejection('that would cause an error', newError, newError.rule.dependsOnOthers);
+  return toRejection('the change would cause an error', newError, newError.rule.dependsOnOthers);
 }
 
 function toRejection(reason: string, { finding }: RuleFinding, isShared = false): DocumentRejection {

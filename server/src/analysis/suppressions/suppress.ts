@@ -10,41 +10,35 @@ import type { SourceLocation } from '../diagnostics/locations';
 import { groupSplicesByFile, spliceDocuments } from '../fixes/splices';
 import type { VerifiedFix } from '../results';
 import type { Workspace } from '../workspace/workspace';
-import { IGNORE_ANNOTATION, IGNORE_FILE_COMMENT } from './directives';
+import { IGNORE_ANNOTATION } from './directives';
 
-/** Returns the code actions that suppress a finding. JSON has no comments, so it gets only the annotation. */
-export function listSuppressionFixes(
+/** Returns the code action that suppresses a finding: a comment above its line or, in JSON, an annotation. */
+export function findSuppressionFix(
   workspace: Workspace,
   { located, rule: { id } }: FixableDiagnostic,
-): VerifiedFix[] {
-  if (!located || located.location.manifest.syntaxError) return [];
+): VerifiedFix | undefined {
+  if (!located || located.location.manifest.syntaxError) return undefined;
   const { source, manifest } = located.location;
   const { text, path } = source;
-  const addComment = (title: string, offset: number, words: string): VerifiedFix => {
-    const indentation = /^ */.exec(text.slice(offset, offset + 400))?.[0] ?? '';
-    const splice = { start: offset, end: offset, text: `${indentation}# ${words}${detectLineBreak(text)}` };
-    return { title, safe: false, splices: new Map([[path, [splice]]]) };
+  if (path.endsWith('.json') || (manifest.root !== undefined && detectStyle(manifest.text, manifest.root).json))
+    return addAnnotation(workspace, located.location, id);
+  const offset = Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, getFieldSpan(located).start));
+  const indentation = /^ */.exec(text.slice(offset, offset + 400))?.[0] ?? '';
+  const splice = {
+    start: offset,
+    end: offset,
+    text: `${indentation}# ${IGNORE_COMMENT} ${id}${detectLineBreak(text)}`,
   };
-  const findLineStart = (offset: number): number =>
-    Math.max(text.startsWith('\uFEFF') ? 1 : 0, lineStart(text, offset));
-  // A template's comment goes above the first YAML node, since a `{{-` would join it to the line that follows.
-  const top = findLineStart(
-    /^\s*\{\{/.test(text) ? (source.findManifest(manifest)?.offset ?? 0) + (manifest.root?.start ?? 0) : 0,
-  );
-  const isJson =
-    path.endsWith('.json') || (manifest.root !== undefined && detectStyle(manifest.text, manifest.root).json);
-  const annotated = addAnnotation(workspace, located.location, id);
-  if (isJson) return annotated;
-  return [
-    addComment(`Ignore ${id} on this line`, findLineStart(getFieldSpan(located).start), `${IGNORE_COMMENT} ${id}`),
-    ...annotated,
-    addComment(`Ignore ${id} in this file`, top, `${IGNORE_FILE_COMMENT} ${id}`),
-  ];
+  return { title: `Ignore ${id} on this line`, safe: false, splices: new Map([[path, [splice]]]) };
 }
 
-function addAnnotation(workspace: Workspace, { manifest, origin }: SourceLocation, id: string): VerifiedFix[] {
+function addAnnotation(
+  workspace: Workspace,
+  { manifest, origin }: SourceLocation,
+  id: string,
+): VerifiedFix | undefined {
   const object = manifest.objects.find((candidate) => isWithin(origin, candidate.origin));
-  if (!object) return [];
+  if (!object) return undefined;
   const existing = manifest.ignoreAnnotations.find(
     (annotation) => annotation.key === IGNORE_ANNOTATION && isWithin(annotation.object, object.origin),
   )?.value;
@@ -53,5 +47,5 @@ function addAnnotation(workspace: Workspace, { manifest, origin }: SourceLocatio
     : set(childOrigin(object.origin, 'metadata', 'annotations', IGNORE_ANNOTATION), id);
   const spliced = spliceDocuments(workspace, [edit]);
   const title = `Ignore ${id} for ${formatTitle(object)}, with an annotation`;
-  return spliced ? [{ title, safe: false, splices: groupSplicesByFile(spliced) }] : [];
+  return spliced && { title, safe: false, splices: groupSplicesByFile(spliced) };
 }

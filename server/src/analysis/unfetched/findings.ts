@@ -13,6 +13,7 @@ import type { WrittenBlock } from '../../render/release-values';
 import { findNode } from '../../render/trace';
 import type { Edit, Fix } from '../../rules/fix';
 import type { Finding } from '../../rules/rule';
+import { attributeToWrongUnit } from '../../rules/wrong-unit';
 import { parse } from '../../syntax/parse/parse';
 import { createTargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
@@ -21,7 +22,7 @@ import { getWrittenValues, listReleasesReading, type UnfetchedRelease } from './
 
 const KEY_RULES = ['misspelt-key', 'misplaced-key'];
 const AMOUNT_RULES = ['limit-range', 'invalid-resource-name', 'request-exceeds-limit'];
-const ASSUMPTION = 'This assumes that the chart, which is not fetched, gives the block to a container.';
+const ASSUMPTION = 'Assumes that the chart, which is not fetched, applies each resources block to a container.';
 const BARE_POD = parse('spec: { containers: [{ name: main }] }').root;
 
 /** Returns the findings in a document from which unfetched releases take values. */
@@ -71,7 +72,9 @@ function checkAmounts(context: AnalysisContext, release: UnfetchedRelease, block
           rule,
           subject,
           manifest: finding.origin.document as Manifest,
-          finding: qualify(finding, (fix) => (fix.corrects ? fix : placeFix(context, release, block, fix))),
+          finding: qualify(attributeToWrongUnit(rule, finding), (fix) =>
+            fix.corrects ? fix : placeFix(context, release, block, fix),
+          ),
         })),
     ),
   );
@@ -81,7 +84,7 @@ function qualify(finding: Finding, adapt: (fix: Fix) => Fix | undefined): Findin
   return {
     ...finding,
     uncertain: true,
-    assumption: [finding.assumption, ASSUMPTION].filter(Boolean).join(' '),
+    assumptions: [...(finding.assumptions ?? []), ASSUMPTION],
     fixes: (facts) => (finding.fixes?.(facts) ?? []).flatMap((fix) => adapt({ ...fix, safe: false }) ?? []),
   };
 }

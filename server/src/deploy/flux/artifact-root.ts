@@ -31,7 +31,7 @@ export function findArtifactRoot(object: DeployerObject, source: ArtifactSource,
   if (!source.isBootstrap && !mayBeOwnArtifact(object, source, { folder, path, pathCount })) return undefined;
   const description = `made from ${folder === root ? 'this repository' : `the folder ${relativeTo(root, folder)}`}`;
   return source.url === undefined
-    ? { root: folder, assumption: `This assumes that ${source.kind} ${source.name} is ${description}.` }
+    ? { root: folder, assumption: `Assumes that ${source.kind} ${source.name} is ${description}.` }
     : sources.assume(source.url, folder, home, description);
 }
 

@@ -179,8 +179,8 @@ function toRenderable(release: NamedRelease, name: string | undefined, root: str
   const ownFiles = release.ownFiles.map((file) => file.path);
   const claim =
     getFolder(path) === chart
-      ? `${getBaseName(path)} is deployed`
-      : `${relativeTo(root, path)} is deployed with the chart ${isInside(root, chart) ? getBaseName(chart) : `in ${relativeTo(root, chart)}`}`;
+      ? `${getBaseName(path)} is deployed with chart ${getBaseName(chart)}`
+      : `${relativeTo(root, path)} is deployed with ${isInside(root, chart) ? `chart ${getBaseName(chart)}` : `the chart in ${relativeTo(root, chart)}`}`;
   return {
     ...renderable,
     id: createRenderId(chart, 'guess', toRelativePath(chart, path)),
@@ -191,7 +191,7 @@ function toRenderable(release: NamedRelease, name: string | undefined, root: str
       namespace: undefined,
       ownFiles,
       guessedFrom: path,
-      assumption: `This assumes that ${claim}. List it under \`targets\` in .kube-headroom.yaml to confirm.`,
+      assumption: `Assumes that ${claim}. To confirm this, list the file under targets in .kube-headroom.yaml.`,
     },
   };
 }

@@ -18,6 +18,7 @@ import { sortResourceNames } from '../../kubernetes/objects/resource-names';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { formatQuotaAmount } from '../../rules/quota/overruns';
 import { SEVERITIES } from '../../rules/rule';
+import { keepOnePerCause } from '../condense';
 import { explainCost } from '../cost';
 import { appendNotes, computePercent, formatAmounts, formatPercent, formatTotal } from '../figures';
 import { buildList, line, strong, words, type Block, type Line } from '../markup';
@@ -152,9 +153,14 @@ function buildFindingLists(
   const rank = ({ status, diagnostic }: FindingChange): number =>
     SEVERITIES.indexOf(diagnostic.severity) + (status === 'cured' ? SEVERITIES.length : 0);
   const sorted = findings.toSorted((left, right) => rank(left) - rank(right));
-  const lines = sorted.map((finding) => describeFinding(finding, presentation));
+  const current = sorted.flatMap(({ status, diagnostic }) => (status === 'cured' ? [] : [diagnostic]));
+  const shown = new Set(keepOnePerCause(current, ['wrong-unit', 'no-resources']));
+  const lines = sorted
+    .filter(({ status, diagnostic }) => status === 'cured' || shown.has(diagnostic))
+    .map((finding) => describeFinding(finding, presentation));
+  const assumptions = [...new Set([...shown].flatMap((diagnostic) => diagnostic.assumptions ?? []))];
   const gaps = describeNotCompared(notCompared, presentation);
-  return [...buildList(lines, presentation.maxItems), ...buildList(gaps, presentation.maxItems)];
+  return [lines, assumptions.map(words), gaps].flatMap((items) => buildList(items, presentation.maxItems));
 }
 
 function formatWorkloadTitle({ kind, name, podSet }: WorkloadChange): string {

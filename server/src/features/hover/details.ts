@@ -18,9 +18,9 @@ import {
   quadraticCpuWeight,
 } from '../../kubernetes/runtime';
 import { cite, citeNodes } from '../../rules/citations';
-import { describeEstimate } from '../../rules/estimates';
+import { listEstimateAssumptions } from '../../rules/estimates';
 import { getPolicyName, isCertainLink, listPolicySources } from '../../targets/policy/effective-policy';
-import { code, joinLines, line, link, toPlainText, type Block, type Line } from '../markup';
+import { code, joinLines, line, link, toPlainText, type Block, type Line, words } from '../markup';
 import { createLabeller, type Outcome } from '../outcomes';
 
 const MAX_POLICIES_LISTED = 10;
@@ -60,7 +60,7 @@ export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcom
   return [
     { table: [[[], ...CGROUP_FILES.map((name) => [code(name)])], ...rows], figuresFrom: 1 },
     ...buildParagraphs(({ prediction: { admission } }) => (admission ? [describeRunTime(admission)] : [])),
-    ...buildParagraphs(({ prediction }) => [describeEstimate(prediction) ?? '']),
+    ...buildParagraphs(({ prediction }) => words(listEstimateAssumptions(prediction).join(' '))),
     ...buildParagraphs((subject) => describeCountedPolicy(analysis, subject)),
     ...buildParagraphs((subject) => describeNodes(analysis, subject)),
     ...buildParagraphs((subject) => [analysis.describeMissingMeasurement(subject) ?? '']),

@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../analysis/results';
 import type { Task } from '../../base/task';
 import type { Range } from '../../syntax/lines';
 import { QUICK_FIX, selectDiagnostics } from '../actions';
+import { condenseForEditor } from '../condense';
 import { toPrintable } from '../markup';
 import { describeEntry } from './setup';
 
@@ -24,7 +25,7 @@ export function* listConfirmActions(
   if (only && !only.includes(QUICK_FIX)) return [];
   const assumptions = analysis.listAssumptions(analysis.getProjectRoot(path));
   if (assumptions.length === 0) return [];
-  const selected = selectDiagnostics(yield* analysis.diagnostics(path), range);
+  const selected = selectDiagnostics(condenseForEditor(analysis, yield* analysis.diagnostics(path)), range);
   return assumptions.flatMap((assumption) => {
     const { id, subject, file, entry } = assumption;
     const diagnostics = selected.filter((diagnostic) => dependsOn(diagnostic, assumption));
@@ -35,7 +36,6 @@ export function* listConfirmActions(
   });
 }
 
-function dependsOn({ assumption, renders = [] }: Diagnostic, { sentence, render }: Assumption): boolean {
-  // One diagnostic may stand for several renders, of which it states only the first one's assumption.
-  return assumption !== undefined && (assumption === sentence || (render !== undefined && renders.includes(render)));
+function dependsOn({ assumptions = [] }: Diagnostic, { sentence }: Assumption): boolean {
+  return sentence !== undefined && assumptions.includes(sentence);
 }

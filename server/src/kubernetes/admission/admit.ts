@@ -100,13 +100,13 @@ function* checkRuntimeClass(pod: PodSpec, runtimeClass: RuntimeClass | undefined
     );
   if (pod.overhead.size > 0 && differsFromClass) {
     const message = runtimeClass
-      ? `overhead differs from that of RuntimeClass ${runtimeClass.name ?? ''}. Leave it out, and Kubernetes fills it in.`
-      : 'overhead is filled in from a RuntimeClass, and this pod names none. Leave it out.';
+      ? `The overhead differs from the overhead of RuntimeClass ${runtimeClass.name ?? ''}. Remove it, because Kubernetes sets it automatically.`
+      : 'Only a RuntimeClass can set overhead, and this pod has no runtimeClassName. Remove the overhead.';
     yield { code: 'overhead', origin: childOrigin(pod.origin, 'overhead'), onKey: true, message };
   }
   for (const [label, value] of runtimeClass?.selector ?? []) {
     if ((pod.constraints.selector.get(label) ?? value) === value) continue;
-    const message = `RuntimeClass ${runtimeClass?.name ?? ''} selects nodes with ${label}: ${value}, which this contradicts.`;
+    const message = `This node selector conflicts with RuntimeClass ${runtimeClass?.name ?? ''}, which selects nodes with ${label}: ${value}.`;
     yield { code: 'overhead', origin: childOrigin(pod.origin, 'nodeSelector', label), message };
   }
 }

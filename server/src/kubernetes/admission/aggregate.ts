@@ -23,6 +23,24 @@ export function aggregate(containers: readonly Container[], side: Side): Map<str
   return running;
 }
 
+/**
+ * Returns the containers whose values add up to a pod's total. These are the running containers, unless an init
+ * container and the sidecars before it need more. Returns no containers if a pod-level value sets the total.
+ */
+export function listContributingContainers(pod: PodSpec, side: Side, resource: string): Container[] {
+  if (isPodLevelResource(resource) && pod.resources?.[side].has(resource)) return [];
+  const getNanos = ({ resources }: Container): bigint => resources[side].get(resource)?.quantity?.nanos ?? 0n;
+  const sum = (group: readonly Container[]): bigint => group.reduce((total, item) => total + getNanos(item), 0n);
+  const containers = pod.containers.filter((container) => getNanos(container) > 0n);
+  const initStages = containers.flatMap((container, index) =>
+    container.role === 'init'
+      ? [[container, ...containers.slice(0, index).filter(({ role }) => role === 'sidecar')]]
+      : [],
+  );
+  const running = containers.filter(({ role }) => role !== 'init');
+  return initStages.reduce((peak, stage) => (sum(stage) > sum(peak) ? stage : peak), running);
+}
+
 /** Returns each resource's pod-level value, or else the total of the containers. Overhead is not included. */
 export function computePodTotals(pod: PodSpec, side: Side, allowsPodLevel = isPodLevelResource): Map<string, Total> {
   const totals = aggregate(pod.containers, side);

@@ -26,7 +26,7 @@ const FEATURES: readonly GatedFeature[] = [
     name: 'pod-level resources',
     knownSince: '1.32',
     since: '1.34',
-    loss: "only the containers' own values count",
+    loss: "only the containers' own requests and limits apply",
     findFields: ({ resources }) => (resources && !resources.partlyUnknown ? [resources.origin] : []),
     removeFields: (pod) => ({ ...pod, resources: undefined, podLevelClaims: undefined }),
   },
@@ -58,7 +58,7 @@ const FEATURES: readonly GatedFeature[] = [
     name: 'native sidecars',
     knownSince: '1.28',
     since: '1.29',
-    loss: 'the pod waits for this init container to end',
+    loss: 'the pod waits for this init container to exit',
     findFields: ({ containers }) =>
       containers.filter(({ role }) => role === 'sidecar').map(({ origin }) => childOrigin(origin, 'restartPolicy')),
     removeFields: (pod) => updateContainers(pod, ({ role }) => ({ role: role === 'sidecar' ? 'init' : role })),

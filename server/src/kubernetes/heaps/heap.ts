@@ -3,10 +3,11 @@ import { groupBy } from '../../base/collections';
 import type { Amount } from '../objects/amount';
 import type { Container, PodSpec, Requirements } from '../objects/pod';
 import { divideUp, largest, MEBI, UNIT } from '../quantity';
+import { roundUpForFix } from '../round-values';
 import type { SizeOption } from './runtimes';
 import { getSettingSize, type RuntimeSetting } from './settings';
 
-/** Fixes choose multiples of this where they can. */
+/** A suggested heap is a multiple of this size, unless it is very small. */
 const ROUND_SIZE = 16n * MEBI;
 
 export interface Heap {
@@ -72,7 +73,7 @@ export function findEffectiveSetting(
 
 /** Returns a round memory limit of which the heap is the runtime's usual share. */
 export function suggestLimitForHeap({ setting, nanos }: Heap): bigint {
-  return divideUp(divideUp(nanos * 100n, setting.runtime.usualShare), ROUND_SIZE) * ROUND_SIZE;
+  return roundUpForFix('memory', divideUp(nanos * 100n, setting.runtime.usualShare));
 }
 
 /** Returns a round heap size that is the runtime's usual share of a limit. */

@@ -260,7 +260,7 @@ export const RUNTIMES: readonly Runtime[] = [
     ],
     usualShare: 75n,
     maxShare: 90n,
-    whenOverLimit: 'ignores it, and takes 75%',
+    whenOverLimit: 'ignores this setting and uses 75%',
   },
   {
     name: 'Redis',

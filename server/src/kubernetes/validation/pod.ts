@@ -1,5 +1,5 @@
 import { aggregate } from '../admission/aggregate';
-import { joinWords } from '../formatting';
+import { joinWords, resourceNoun } from '../formatting';
 import { exceeds, SIDES, type Amount, type Side } from '../objects/amount';
 import type { ClaimSpec } from '../objects/objects';
 import { childOrigin, type Origin } from '../objects/origin';
@@ -48,9 +48,9 @@ function* validateWithinPod({ name, resources }: Container, podLevel: Requiremen
     const podLimit = podLevel.limits.get(resource);
     if (!podLimit || !exceeds(limit, podLimit)) continue;
     const limitOrigin = childOrigin(resources.origin, 'limits', resource);
-    const message = `The ${resource} limit of ${limit.text} for ${name} is above the pod's limit of ${podLimit.text}.`;
-    const lower = copyAmount(`Lower the ${resource} limit`, limitOrigin, podLimit);
-    const raise = copyAmount(`Raise the pod's ${resource} limit`, podLimit.origin, limit);
+    const message = `The ${resourceNoun(resource)} limit of ${limit.text} for ${name} is above the pod's limit of ${podLimit.text}.`;
+    const lower = copyAmount(`Lower the ${resourceNoun(resource)} limit`, limitOrigin, podLimit);
+    const raise = copyAmount(`Raise the pod's ${resourceNoun(resource)} limit`, podLimit.origin, limit);
     yield { code: 'pod-level', origin: limit.origin, resource, against: podLimit, message, remedies: [lower, raise] };
   }
 }
@@ -63,9 +63,9 @@ function* validateCoversContainers(pod: PodSpec, block: Requirements, side: Side
     if (side === 'limits' && !isHugePages(resource)) continue;
     if (!amount?.quantity || amount.quantity.nanos >= total.nanos) continue;
     const text = formatQuantity(total);
-    const message = `The pod's ${resource} ${noun} of ${amount.text} is below the ${text} that its containers add up to.`;
+    const message = `The pod's ${resourceNoun(resource)} ${noun} of ${amount.text} is below the total of its containers, which is ${text}.`;
     const origin = amount.via === 'limit' ? amount.origin : childOrigin(block.origin, side, resource);
-    const remedies = [{ title: `Raise the pod's ${resource} ${noun} to ${text}`, origin, text }];
+    const remedies = [{ title: `Raise the pod's ${resourceNoun(resource)} ${noun} to ${text}`, origin, text }];
     yield { code: 'pod-level', origin: amount.origin, resource, message, remedies };
   }
 }
@@ -97,11 +97,17 @@ function* validateResizePolicy({ resizePolicy }: Container, pod: PodSpec): Gener
 export function validateClaim({ origin, requests, partlyUnknown }: ClaimSpec): Problem[] {
   const storage = requests.get('storage');
   if (!storage) {
-    const message = 'A volume claim needs resources.requests.storage.';
+    const message = 'A PersistentVolumeClaim needs resources.requests.storage.';
     return partlyUnknown ? [] : [{ code: 'storage', origin, onKey: true, message }];
   }
   if (!storage.quantity || storage.quantity.nanos > 0n) return [];
-  return [{ code: 'storage', origin: storage.origin, message: 'A volume claim must request more than 0 storage.' }];
+  return [
+    {
+      code: 'storage',
+      origin: storage.origin,
+      message: 'The storage request of a PersistentVolumeClaim must be greater than 0.',
+    },
+  ];
 }
 
 /** Checks a pod's `resourceClaims`, and the `resources.claims` of its containers that refer to them. */
@@ -122,7 +128,7 @@ function* validatePodClaims(claims: readonly PodClaim[]): Generator<Problem> {
   for (const { origin, name, sources } of claims) {
     const at = name?.origin ?? origin;
     if (!name || (!name.unknown && !isDnsLabel(name.value))) {
-      yield toClaimProblem(at, 'A resource claim needs a name of lower-case letters, digits and hyphens.');
+      yield toClaimProblem(at, 'A resource claim needs a name made of lower-case letters, digits and hyphens.');
     } else if (seenNames.has(name.value)) {
       yield toClaimProblem(at, `The pod already has a resource claim named ${name.value}.`);
     } else if (sources !== 1) {
@@ -136,7 +142,7 @@ function* validateClaimUses({ claims }: Container, declared: readonly PodClaim[]
   const requestsByClaim = new Map<string, string[]>();
   for (const { origin, name, request } of claims) {
     if (!name) {
-      yield toClaimProblem(origin, "A claim needs a name, one of those in the pod's resourceClaims.");
+      yield toClaimProblem(origin, "A claim needs the name of an entry in the pod's resourceClaims.");
       continue;
     }
     // An entry without a `request` uses the whole claim, so it conflicts with any other use of that claim.
@@ -148,7 +154,10 @@ function* validateClaimUses({ claims }: Container, declared: readonly PodClaim[]
     } else if (usedNames.some((used) => used === requestName || used === '' || requestName === '')) {
       yield toClaimProblem(name.origin, `This container already uses the claim ${name.value}.`);
     } else if (request && !request.unknown && !isDnsLabel(request.value)) {
-      yield toClaimProblem(request.origin, "A claim's request is a name of lower-case letters, digits and hyphens.");
+      yield toClaimProblem(
+        request.origin,
+        "A claim's request must be a name made of lower-case letters, digits and hyphens.",
+      );
     }
   }
 }
@@ -174,7 +183,7 @@ function validateReference(reference: ResourceReference): Problem[] {
   if (referenced) return divisor ? checkDivisor(divisor, referenced.resource) : [];
   const [, side, name] = /^(?:resources\.)?(limit|request)s?[./_-](.+)$/.exec(resource.value.toLowerCase()) ?? [];
   const meant = name && CONTAINER_RESOURCES.includes(name) ? [`${side ?? ''}s.${name}`] : [];
-  const message = `resourceFieldRef cannot give ${resource.value}. It takes limits or requests, a dot, and cpu, memory, ephemeral-storage or hugepages-SIZE.`;
+  const message = `resourceFieldRef does not support ${resource.value}. Use limits.NAME or requests.NAME, where NAME is cpu, memory, ephemeral-storage or hugepages-SIZE.`;
   return [{ code: 'reference', origin: resource.origin, message, remedies: suggestChanges(resource.origin, meant) }];
 }
 
@@ -186,7 +195,7 @@ function checkDivisor({ origin, text, quantity }: Amount, resource: string): Pro
   const equalDivisors = allowed.filter((divisor) => tryParseQuantity(divisor)?.nanos === unrounded.nanos);
   const usualDivisors = resource === 'cpu' ? CPU_DIVISORS : ['1Mi', '1'];
   const choices = resource === 'cpu' ? joinWords(allowed, 'or') : '1, or 1 with a unit such as 1Mi';
-  const message = `Kubernetes refuses the divisor ${text}. For ${resource} it takes only ${choices}.`;
+  const message = `Kubernetes rejects the divisor ${text}. The divisor for ${resourceNoun(resource)} must be ${choices}.`;
   const remedies = suggestChanges(origin, equalDivisors.length > 0 ? equalDivisors : usualDivisors);
   return [{ code: 'reference', origin, resource, message, remedies }];
 }

@@ -103,7 +103,7 @@ export function validateQuota(quota: ResourceQuota): Problem[] {
   const problems: Problem[] = [];
   for (const [key, { origin, quantity, text }] of quota.hard) {
     if (!isQuotaName(key)) {
-      const message = `${key} is not something that a quota can limit.`;
+      const message = `${key} is not a valid ResourceQuota key.`;
       problems.push({ code: 'policy', origin, onKey: true, resource: key, message });
     } else if (quantity && quantity.nanos < 0n) {
       problems.push({ code: 'negative', origin, message: `${key}: ${text} is negative.` });
@@ -128,21 +128,27 @@ function checkScope({ name, operator }: QuotaScope, { hard, scopes }: ResourceQu
   if (disallowed)
     return toPolicyProblem(
       name.origin,
-      `A quota with scope ${name.value} cannot limit ${disallowed}, only ${allowed.join(', ')}.`,
+      `A quota with scope ${name.value} cannot limit ${disallowed}. It can limit only ${allowed.join(', ')}.`,
     );
   // Opposite scopes are rejected only if both are in `scopes`, or both in `scopeSelector`.
   const opposite = scopes.find((scope) => `Not${scope.name.value}` === name.value && !scope.operator === !operator);
-  return opposite && toPolicyProblem(name.origin, `No pod is both ${opposite.name.value} and ${name.value}.`);
+  return (
+    opposite &&
+    toPolicyProblem(
+      name.origin,
+      `The scopes ${opposite.name.value} and ${name.value} conflict, because no pod can match both.`,
+    )
+  );
 }
 
 function checkOperator({ name, operator, values }: QuotaScope): Problem | undefined {
   if (!operator || operator.unknown) return undefined;
   const { value, origin } = operator;
   if (value !== 'Exists' && !name.value.endsWith('Class'))
-    return toPolicyProblem(origin, `Scope ${name.value} takes only the operator Exists.`);
+    return toPolicyProblem(origin, `Scope ${name.value} supports only the operator Exists.`);
   if (value === 'In' || value === 'NotIn')
-    return values.length > 0 ? undefined : toPolicyProblem(origin, `${value} needs at least one value.`);
+    return values.length > 0 ? undefined : toPolicyProblem(origin, `The operator ${value} needs at least one value.`);
   if (value === 'Exists' || value === 'DoesNotExist')
-    return values.length === 0 ? undefined : toPolicyProblem(origin, `${value} takes no values.`);
+    return values.length === 0 ? undefined : toPolicyProblem(origin, `The operator ${value} must have no values.`);
   return toPolicyProblem(origin, 'operator must be In, NotIn, Exists or DoesNotExist.');
 }

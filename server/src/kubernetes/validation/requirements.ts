@@ -1,3 +1,4 @@
+import { resourceNoun, withResourceName } from '../formatting';
 import { exceeds, SIDES, type Amount, type Side } from '../objects/amount';
 import { childOrigin, type Origin } from '../objects/origin';
 import type { Requirements } from '../objects/pod';
@@ -35,11 +36,11 @@ export function validateRequirements(block: Requirements, level: ResourcesLevel)
 
 function checkName(resource: string, { origin }: Amount, level: ResourcesLevel): Problem | undefined {
   if (!isContainerResource(resource)) {
-    const message = `${resource} is not a resource name. Kubernetes takes cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
+    const message = `${resource} is not a resource name. Kubernetes accepts cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
     return { code: 'name', origin, onKey: true, resource, message };
   }
   if (level === 'pod' && !isPodLevelResource(resource)) {
-    const message = `Pod-level resources take only cpu, memory and hugepages. Set ${resource} on a container.`;
+    const message = `Pod-level resources support only cpu, memory and hugepages. Set ${resource} on a container.`;
     return { code: 'pod-level', origin, onKey: true, resource, message };
   }
   return undefined;
@@ -58,7 +59,7 @@ function checkValue(resource: string, { origin, quantity, text }: Amount): Probl
   const pageText = resource.slice('hugepages-'.length);
   const page = tryParseQuantity(pageText);
   if (!page || page.nanos <= 0n || !isWhole(page)) {
-    const message = `${resource} names no page size. Write one such as hugepages-2Mi or hugepages-1Gi.`;
+    const message = `${resource} does not name a valid page size. Use a name such as hugepages-2Mi or hugepages-1Gi.`;
     return { code: 'hugepages', origin, onKey: true, resource, message };
   }
   if (roundUp(quantity, UNIT).nanos % page.nanos === 0n) return undefined;
@@ -94,13 +95,13 @@ export function checkAboveLimit(block: Requirements, resource: string): Problem 
   // A defaulted value is overridden in the block, not changed where it came from.
   const locate = (side: Side, amount: Amount): Origin =>
     amount.via ? childOrigin(block.origin, side, resource) : amount.origin;
-  const raise = copyAmount(`Raise the ${resource} limit`, locate('limits', limit), request);
+  const raise = copyAmount(`Raise the ${resourceNoun(resource)} limit`, locate('limits', limit), request);
   if (request.via === 'containers') {
-    const message = `The containers request ${request.text} of ${resource} together, which is above the pod's limit of ${limit.text}.`;
+    const message = `The containers request ${withResourceName(resource, request.text)} in total, which is above the pod's limit of ${limit.text}.`;
     return { code: 'pod-level', origin: limit.origin, resource, message, remedies: [raise] };
   }
-  const lower = copyAmount(`Lower the ${resource} request`, locate('requests', request), limit);
-  const message = `The ${resource} request of ${request.text} is above its limit of ${limit.text}.`;
+  const lower = copyAmount(`Lower the ${resourceNoun(resource)} request`, locate('requests', request), limit);
+  const message = `The ${resourceNoun(resource)} request of ${request.text} is above the limit of ${limit.text}, so Kubernetes rejects the pod.`;
   const gap = (request.quantity?.nanos ?? 0n) - (limit.quantity?.nanos ?? 0n);
   const remedies = [raise, lower];
   return { code: 'above-limit', origin: request.origin, resource, message, against: limit, gap, remedies };
@@ -111,7 +112,7 @@ function checkHugePagesHaveCompute({ requests, limits, partlyUnknown }: Requirem
   const pages = entries.find(([name]) => isHugePages(name));
   if (!pages || partlyUnknown || entries.some(([name]) => isCompute(name))) return undefined;
   const [resource, { origin }] = pages;
-  const message = `${resource} needs a cpu or memory request or limit in the same block.`;
+  const message = `${resource} needs a CPU or memory request or limit in the same block.`;
   return { code: 'hugepages', origin, onKey: true, resource, message };
 }
 

@@ -104,7 +104,7 @@ export function readCount(field: Field, fallback: number | undefined, least = 0)
   if (!field.present) return { value: fallback, origin, written: false };
   const number = field.integer();
   const intendedCount = number === undefined ? parseWholeNumber(field) : undefined;
-  if (intendedCount !== undefined) noteInvalidCount(field, 'is in quotes, which makes it text', intendedCount);
+  if (intendedCount !== undefined) noteInvalidCount(field, 'is a quoted string instead of a number', intendedCount);
   else if (number === undefined) noteInvalidCount(field, `is not a whole number of pods`);
   else if (number < least) noteInvalidCount(field, `is below ${least}`);
   return { value: number !== undefined && number >= least ? number : intendedCount, origin, written: true };

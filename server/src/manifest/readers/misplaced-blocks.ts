@@ -24,7 +24,7 @@ export function noteMisplacedBlocks(object: Field, body: ObjectBody<KubernetesOb
       ? 'under resources'
       : body.type === 'claim'
         ? 'under spec'
-        : "in a container, level with the container's name";
+        : "in a container, at the same indentation as the container's name";
     const owners = findPossibleOwners(stray.origin, object.origin, body);
     for (const owner of owners) allOwners.add(owner);
     const destinations = owners.map((owner) => (straySide ? childOrigin(owner, 'resources') : owner));

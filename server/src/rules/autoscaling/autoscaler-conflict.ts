@@ -1,5 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
-import { joinWords } from '../../kubernetes/formatting';
+import { joinWords, resourceNoun } from '../../kubernetes/formatting';
 import { formatTitle, type UtilisationTarget, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import { findContainerPolicy } from '../../kubernetes/vertical-scaling';
@@ -13,7 +13,7 @@ export const autoscalerConflict: Rule = {
   ...CROSS_OBJECT_TRAITS,
   summary: 'A horizontal and a vertical autoscaler act on the same resource.',
   reason:
-    'Both answer one rise in use, and the VPA changes the request that utilisation is measured against, so each undoes the work of the other. An HPA with no metrics scales on CPU. Give them different resources, or let the VPA only advise.',
+    'Both autoscalers react to the same increase in usage. The VPA also changes the request that the HPA measures utilisation against, so each undoes the work of the other. An HPA without metrics scales on CPU. Give the autoscalers different resources, or set updateMode to Off.',
   example: toExample(
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
     autoscalerWith(10),
@@ -25,13 +25,17 @@ export const autoscalerConflict: Rule = {
     if (object.type !== 'vertical-autoscaler' || !horizontal) return;
     if (scaled.some((definition) => listContestedMetrics(definition, object).length === 0)) return;
     const contested = listContestedMetrics(workload, object);
-    const resources = joinWords([...new Set(contested.map(({ resource }) => resource))]);
+    const resources = [...new Set(contested.map(({ resource }) => resource))];
+    const nouns = joinWords(resources.map(resourceNoun));
     const mode = childOrigin(object.origin, 'spec', 'updatePolicy', 'updateMode');
     yield {
       origin: childOrigin(object.origin, 'spec', 'targetRef', 'name'),
-      message: `This changes the ${resources} of ${formatTitle(workload.prediction.object)}, on which ${formatTitle(horizontal)} scales it, so they work against each other. Leave ${resources} out of controlledResources, or only advise.`,
-      related: contested.map(({ origin, resource }) => ({ origin, message: `It scales on ${resource}.` })),
-      fixes: () => [decisionFix('Set updateMode to Off, so that it only advises', set(mode, 'Off'))],
+      message: `This VPA and ${formatTitle(horizontal)} both react to the ${nouns} usage of ${formatTitle(workload.prediction.object)}, so they work against each other. Remove ${joinWords(resources)} from controlledResources, or set updateMode to Off.`,
+      related: contested.map(({ origin, resource }) => ({
+        origin,
+        message: `The horizontal autoscaler scales on ${resourceNoun(resource)}.`,
+      })),
+      fixes: () => [decisionFix('Set updateMode to Off, so that the VPA only recommends', set(mode, 'Off'))],
     };
   }),
 };

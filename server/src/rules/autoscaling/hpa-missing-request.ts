@@ -1,10 +1,10 @@
 import type { Subject } from '../../capacity/predictions';
-import { joinWords } from '../../kubernetes/formatting';
+import { joinWords, resourceNoun, nameValue } from '../../kubernetes/formatting';
 import { ZERO_TOTAL } from '../../kubernetes/objects/amount';
 import { formatTitle, type UtilisationTarget } from '../../kubernetes/objects/objects';
 import type { Container } from '../../kubernetes/objects/pod';
 import { isCompute } from '../../kubernetes/objects/resource-names';
-import { adaptToTools, describeEstimate } from '../estimates';
+import { adaptToTools, listEstimateAssumptions } from '../estimates';
 import { autoscalerWith, deploymentWith, toExample } from '../examples';
 import { unsafeFix } from '../fix';
 import { chooseValues } from '../pod/choose-values';
@@ -14,9 +14,9 @@ export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',
   severity: 'warning',
   ...CROSS_OBJECT_TRAITS,
-  summary: 'An autoscaler measures utilisation of a request that is not there.',
+  summary: 'An autoscaler scales on the utilisation of a request that is not set.',
   reason:
-    "Utilisation is usage divided by the request. If any container or sidecar lacks the request, the autoscaler reports FailedGetResourceMetric and never scales on it. With pod-level requests, only the pod's total matters. With no metrics, it measures CPU.",
+    "Utilisation is usage divided by the request. If any container or sidecar has no request, the autoscaler reports FailedGetResourceMetric and never scales on that resource. With pod-level requests, only the pod's total matters. An autoscaler without metrics measures CPU.",
   example: toExample(deploymentWith(2, '{ «memory→cpu: 100m, memory»: 1Gi }'), autoscalerWith(10)),
   checkWithTotals: requireFacts(['scaled'], function* (subject, { scaled: definitions }) {
     const { object } = subject.prediction;
@@ -31,16 +31,19 @@ export const hpaMissingRequest: Rule = {
       yield {
         key: resource,
         origin,
-        message: `The autoscaler cannot measure ${resource} utilisation: ${formatTitle(workload.prediction.object)} requests no ${resource} for ${names}.`,
-        assumption: containers.some(({ addedBy }) => addedBy) ? describeEstimate(workload.prediction) : undefined,
-        related: containers.map((container) => ({ origin: container.origin, message: `No ${resource} request.` })),
+        message: `The autoscaler cannot measure ${resourceNoun(resource)} utilisation, because ${formatTitle(workload.prediction.object)} has no ${nameValue(resource, 'requests')} for ${names}.`,
+        assumptions: containers.some(({ addedBy }) => addedBy) ? listEstimateAssumptions(workload.prediction) : [],
+        related: containers.map((container) => ({
+          origin: container.origin,
+          message: `Container ${container.name} has no ${nameValue(resource, 'requests')}.`,
+        })),
         fixes: (context) => {
           const choices = containers.flatMap((container) =>
             chooseValues({ ...context, subject: workload, container }, [{ side: 'requests', resource }]),
           );
           return adaptToTools(
             workload,
-            unsafeFix(`Add a ${resource} request to ${names}`, ...choices.map(({ edit }) => edit)),
+            unsafeFix(`Add a ${nameValue(resource, 'requests')} to ${names}`, ...choices.map(({ edit }) => edit)),
           );
         },
       };

@@ -1,10 +1,11 @@
 import type { Subject } from '../../capacity/predictions';
-import { display, getNaturalStep, plural, toQuantityText } from '../../kubernetes/formatting';
+import { display, getNaturalStep, plural, nameValue } from '../../kubernetes/formatting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import { formatTitle, isDaemonSet, VERTICAL_BOUNDS, type VerticalAutoscaler } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { predictWith } from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
+import { toFixText, roundDownForFix } from '../../kubernetes/round-values';
 import { computeNodeFit } from '../../kubernetes/scheduling/placement';
 import {
   computeResizedContainers,
@@ -13,17 +14,19 @@ import {
   type VerticalResize,
 } from '../../kubernetes/vertical-scaling';
 import { cite, citeNodes } from '../citations';
-import { describeEstimate } from '../estimates';
+import { listEstimateAssumptions } from '../estimates';
 import { deploymentWith, quotaWith, toExample, verticalAutoscalerWith } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
-import { countFitting, describeLines, findOverruns, findTightest, raiseQuota } from '../quota/overruns';
+import { countFitting, describeLines, findOverruns, findTightest } from '../quota/overruns';
+import { raiseQuota } from '../quota/quota-fixes';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Facts, type Finding, type Rule } from '../rule';
 import { qualifyPolicyLink } from '../uncertainty';
 
 type CapacityFacts = Pick<Facts, 'quotaTotals' | 'nodes'>;
 
 /** A reason why some pods would be rejected or stay Pending. */
-interface PodObstacle extends Pick<Finding, 'related' | 'assumption'> {
+interface PodObstacle extends Pick<Finding, 'related'> {
+  readonly assumption?: string | undefined;
   /** The reason, as a clause with its own subject. */
   readonly words: string;
   readonly fixes?: readonly Fix[];
@@ -33,9 +36,9 @@ export const vpaBounds: Rule = {
   id: 'vpa-bounds',
   severity: 'warning',
   ...CROSS_OBJECT_TRAITS,
-  summary: "A vertical autoscaler's bound takes the pod past a quota, a LimitRange or the nodes.",
+  summary: "A VerticalPodAutoscaler's bound allows a pod that does not fit a quota, a LimitRange or the nodes.",
   reason:
-    'A VPA bounds only the request, and raises the limit in proportion. It does not look at quotas or nodes, and its own bounds win over a LimitRange, so it evicts a pod whose replacement is refused or stays Pending. Other workloads are counted at their usual size. A minimum above the maximum is marked too.',
+    'A VPA bounds only the request, and raises the limit in proportion. The VPA ignores quotas and nodes, and its own bounds override a LimitRange, so it can evict a pod whose replacement is rejected or stays Pending. Other workloads are counted at their usual size. The rule also reports a minAllowed that is above maxAllowed.',
   example: toExample(
     quotaWith('{ requests.memory: 6Gi }'),
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
@@ -64,7 +67,7 @@ function* findCrossedBounds({ policies }: VerticalAutoscaler): Generator<Finding
     for (const [resource, min] of minAllowed) {
       const max = maxAllowed.get(resource);
       if (!max || !exceeds(min, max)) continue;
-      const message = `minAllowed of ${min.text} is above maxAllowed of ${max.text}, which the VPA's webhook refuses.`;
+      const message = `minAllowed of ${min.text} is above maxAllowed of ${max.text}, so the VPA's admission webhook rejects the object.`;
       yield { key: `crossed ${resource}`, origin: min.origin, message };
     }
   }
@@ -93,13 +96,13 @@ function checkBounds(
     if (!obstacle || !largestResize) continue;
     const { container, amount, request, limit } = largestResize;
     const isLimitScaled = limit && limit !== container.resources.limits.get(resource)?.quantity?.nanos;
-    const size = `a ${resource} request of ${display(resource, request)}${isLimitScaled ? ` and, in proportion, a limit of ${display(resource, limit)}` : ''}`;
+    const size = `a ${nameValue(resource, 'requests')} of ${display(resource, request)}${isLimitScaled ? ` and a proportional limit of ${display(resource, limit)}` : ''}`;
     return {
       key: resource,
       origin: amount.origin,
-      message: `This ${bound === 'minAllowed' ? 'gives' : 'may give'} ${container.name} of ${formatTitle(object)} ${size}. Then ${obstacle.words}.`,
+      message: `The VPA ${bound === 'minAllowed' ? 'gives' : 'may give'} container ${container.name} of ${formatTitle(object)} ${size}. At that size, ${obstacle.words}.`,
       related: obstacle.related ?? [],
-      assumption: obstacle.assumption ?? describeEstimate(workload.prediction),
+      assumptions: obstacle.assumption ? [obstacle.assumption] : listEstimateAssumptions(workload.prediction),
       fixes: () => [
         ...lowerBound(resizing, resized, (cap) => !attempt({ ...resizing, cap }).obstacle),
         ...(obstacle.fixes ?? []),
@@ -115,7 +118,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
   if (violation) {
     const { range, bound, allowed } = violation;
     return {
-      words: `${cite(subject, range)} refuses the pod, for its ${bound} of ${allowed.text}`,
+      words: `${cite(subject, range)} rejects the pod, because its ${bound} is ${allowed.text}`,
       related: [{ origin: allowed.origin, message: `The ${bound} is set here.` }],
       assumption: qualifyPolicyLink(subject, range),
     };
@@ -126,7 +129,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
   if (overrun) {
     const { quota, key, hard } = overrun.demand;
     return {
-      words: `${cite(subject, quota)} admits ${countFitting(overrun)} of ${plural(pods, 'pod')} under ${key}: ${hard.text}`,
+      words: `${cite(subject, quota)} has room for ${countFitting(overrun)} of ${plural(pods, 'pod')}, because it allows ${key}: ${hard.text}`,
       related: describeLines(overruns).related,
       assumption: qualifyPolicyLink(subject, quota),
       fixes: [raiseQuota(overruns)],
@@ -135,7 +138,9 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
   // The nodes in `nodes` already hold a DaemonSet's pods, so a DaemonSet is placed on the empty nodes.
   const placement = computeNodeFit(prediction, isDaemonSet(prediction.object) ? effectivePolicy.cluster.nodes : nodes);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
-  return { words: `the nodes${citeNodes(subject)} fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}` };
+  return {
+    words: `the nodes${citeNodes(subject)} have room for ${placement.fitting} of ${plural(placement.wanted, 'pod')}`,
+  };
 }
 
 /** Finds the highest bound that fits, by binary search between the present requests and the present bound. */
@@ -154,7 +159,8 @@ function lowerBound(
     if (fits(middle * step)) low = middle;
     else high = middle;
   }
-  const text = toQuantityText(resource, low * step);
-  const resizedAboveCap = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > low * step);
+  const cap = largest(roundDownForFix(resource, low * step), ...requests);
+  const text = toFixText(resource, cap);
+  const resizedAboveCap = resized.filter(({ amount }) => (amount.quantity?.nanos ?? 0n) > cap);
   return [decisionFix(`Lower ${bound} to ${text}`, ...resizedAboveCap.map(({ amount }) => set(amount.origin, text)))];
 }

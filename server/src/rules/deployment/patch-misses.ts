@@ -5,9 +5,9 @@ import type { Rule } from '../rule';
 export const patchMisses: Rule = {
   id: 'patch-misses',
   severity: 'error',
-  summary: 'A patch of resources or replicas matches no object, or names another container.',
+  summary: 'A patch of resources or replicas matches no object, or names a container that does not exist.',
   reason:
-    'A patch whose target matches nothing is dropped in silence, which is a warning. One that names another container adds a container with no image, which Kubernetes refuses.',
+    'Kustomize silently ignores a patch whose target matches no object, which is reported as a warning. A patch that names an unknown container adds a new container without an image, which Kubernetes rejects.',
   awaitsIndex: true,
   isPerEnvironment: true,
   checkUnused(unused) {
@@ -16,7 +16,7 @@ export const patchMisses: Rule = {
       const { wanted, object, others: names } = unused;
       return {
         origin,
-        message: `${object} has no container ${wanted}, so this patch adds one with no image, which Kubernetes refuses. Did you mean ${joinWords(names, 'or')}?`,
+        message: `${object} has no container ${wanted}, so this patch adds a container without an image, which Kubernetes rejects. Did you mean ${joinWords(names, 'or')}?`,
         fixes: () => names.map((name) => changeTo(origin, name)),
       };
     }
@@ -25,7 +25,7 @@ export const patchMisses: Rule = {
     return {
       origin,
       uncertain: !fails,
-      message: `There is no ${wanted} for this patch, so ${fails ? 'the build fails' : 'it changes nothing'}.${meant ? ` Did you mean ${meant}?` : ''}`,
+      message: `This patch matches no ${wanted}, so ${fails ? 'the build fails' : 'the patch has no effect'}.${meant ? ` Did you mean ${meant}?` : ''}`,
       fixes: () => (meant ? [changeTo(origin, meant)] : []),
     };
   },

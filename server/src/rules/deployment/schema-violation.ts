@@ -6,7 +6,7 @@ export const schemaViolation: Rule = {
   severity: 'error',
   summary: "Helm rejects a release's values because of the values.schema.json of its chart or a subchart.",
   reason:
-    'Nothing in the release is installed or upgraded. The finding is a warning if the values are only assumed to be deployed, or are not all known. The parts of a schema that refer to another document are not checked.',
+    'Helm cannot install or upgrade the release. The finding is a warning if the values are only assumed to be deployed, or are not all known. The parts of a schema that refer to another document are not checked.',
   awaitsIndex: true,
 };
 

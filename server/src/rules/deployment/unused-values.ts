@@ -10,17 +10,17 @@ import type { Rule } from '../rule';
 export const unusedValues: Rule = {
   id: 'unused-values',
   severity: 'warning',
-  summary: "A resources block or a size in a chart's values, or in a Template's parameters, reaches no object.",
+  summary: "A request, limit or replica count in a chart's values, or in a Template's parameters, has no effect.",
   reason:
-    "Helm accepts any key, and a chart reads only its own. The pods keep the chart's defaults, or have none. A block for a part that is switched off is not reported. A null that fails to remove a subchart's value is.",
+    "Helm accepts any key in a values file, but a chart reads only the keys that its templates use. The pods then get the chart's defaults, or no value at all. The rule also reports a null that fails to remove a subchart's value. It does not report the values of a component that is disabled.",
   awaitsIndex: true,
   isPerEnvironment: true,
   checkUnused(unused, manifest) {
     if (unused.kind === 'null') {
       return {
         origin: unused.origin,
-        message: `This null does not remove ${unused.text}: Helm takes it from the subchart's defaults all the same. Set the value that you want instead.`,
-        related: [{ origin: unused.survivor, message: 'This value stays in force.' }],
+        message: `This null does not remove ${unused.text}, because Helm still takes it from the subchart's defaults. Set an explicit value instead.`,
+        related: [{ origin: unused.survivor, message: 'This default still applies.' }],
       };
     }
     if (unused.kind !== 'unread') return undefined;
@@ -29,7 +29,7 @@ export const unusedValues: Rule = {
     return {
       origin,
       onKey: true,
-      message: `${written.join('.')} reaches no object, because the ${reader} does not read it.${advice}`,
+      message: `${written.join('.')} has no effect, because the ${reader} does not read it.${advice}`,
       fixes: () => (meant ? proposeRelocation(manifest, origin, written, meant) : []),
     };
   },

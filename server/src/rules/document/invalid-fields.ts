@@ -5,9 +5,9 @@ import type { Rule } from '../rule';
 export const invalidCount: Rule = {
   id: 'invalid-count',
   severity: 'error',
-  summary: "Kubernetes refuses a number of pods, or an autoscaler's target.",
+  summary: "A replica count or an autoscaler's target is not valid.",
   reason:
-    "replicas, parallelism, completions and an autoscaler's bounds are whole numbers without quotes, and not negative. maxSurge and maxUnavailable may also be percentages, and not both 0. A target utilisation is written 80, and not 0.8 or 80%, and an average value is above 0. Where it is plain which number was meant, the totals count that.",
+    "replicas, parallelism, completions and an autoscaler's bounds must be whole numbers that are not quoted and not negative. maxSurge and maxUnavailable may also be percentages, but cannot both be 0. A target utilisation is written as 80, not as 0.8 or 80%, and an average value must be above 0. If the intended number is obvious, the totals use that number.",
   example: toExample(deploymentWith('«"2"→2»', '{ cpu: 100m, memory: 128Mi }')),
   *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
@@ -16,7 +16,7 @@ export const invalidCount: Rule = {
       yield {
         key: String(origin.path.at(-1)),
         origin,
-        message: `${complaint}, so Kubernetes refuses the object.${meant === undefined ? '' : ` Write ${meant}.`}`,
+        message: `${complaint}, so Kubernetes rejects the object.${meant === undefined ? '' : ` Write ${meant}.`}`,
         uncertain: certainty === 'loose',
         fixes: () => (meant === undefined ? [] : [changeTo(origin, meant, true)]),
       };
@@ -28,14 +28,16 @@ export const misspeltKind: Rule = {
   id: 'misspelt-kind',
   severity: 'error',
   summary: 'The kind of a workload or a policy is misspelt, or is not in the group that its apiVersion names.',
-  reason: 'kubectl refuses the object. Letter case matters. Meanwhile it is read as the kind that was meant.',
+  reason:
+    'kubectl rejects the object. Kinds are case-sensitive. The other rules check the object as the kind that was probably intended.',
   example: toExample(quotaWith('{ requests.cpu: 2 }').replace('ResourceQuota', '«resourcequota→ResourceQuota»')),
   *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
       if (error.kind !== 'type') continue;
       const { origin, written, meant } = error;
       const key = String(origin.path.at(-1));
-      const problem = key === 'kind' ? `Kubernetes has no kind ${written}` : `apiVersion ${written} has no such kind`;
+      const problem =
+        key === 'kind' ? `Kubernetes has no kind ${written}` : `apiVersion ${written} does not have this kind`;
       yield {
         key,
         origin,

@@ -9,14 +9,14 @@ import type { Rule } from '../rule';
 export const misplacedKey: Rule = {
   id: 'misplaced-key',
   severity: 'error',
-  summary: 'resources, requests, limits or a value is at the wrong depth.',
+  summary: 'resources, requests, limits or a value is at the wrong indentation level.',
   reason:
-    "The order is container, resources, requests or limits, resource name. Indentation that skips or adds a level is valid YAML, which Kubernetes refuses. In a chart's values, requests beside resources are ignored, which is a warning.",
+    "A container has resources, which has requests and limits, which have resource names such as cpu. Indentation that skips or adds a level is valid YAML, but Kubernetes rejects it. In a chart's values, a misplaced key is ignored, which is reported as a warning.",
   example: toExample(podWith('limits:', '«memory→  memory»: 1Gi')),
   checkUnused(unused, manifest) {
     if (unused.kind !== 'stray') return undefined;
     const { origin, written, meant = written } = unused;
-    const message = `${String(written.at(-1))} is not read here, so it does nothing. It belongs under ${String(meant.at(-2))}.`;
+    const message = `${String(written.at(-1))} has no effect here. It belongs under ${String(meant.at(-2))}.`;
     return {
       origin,
       onKey: true,
@@ -35,12 +35,12 @@ export const misplacedKey: Rule = {
         const { destinations } = error;
         const fixes = (): Fix[] =>
           destinations.map((into) => moveInto(manifest, origin, into, destinations.length === 1));
-        const message = `${key} is not a field here. It belongs ${error.belongs}.`;
+        const message = `${key} is not a valid field here. It belongs ${error.belongs}.`;
         yield { key: `misplaced ${key}`, origin, onKey: true, message, fixes };
       } else if (error.kind === 'not-a-map') {
         const lacksSpace = /^[\w./-]+:\S/.test(error.text ?? '');
         const advice = lacksSpace ? 'Put a space after the colon.' : 'Write each entry as name: value, with no dash.';
-        const makeMap = correctionFix(`Make ${key} a map, with no dashes`, true, { ...origin, kind: 'respell' });
+        const makeMap = correctionFix(`Remove the dashes to make ${key} a map`, true, { ...origin, kind: 'respell' });
         yield {
           key: `not-a-map ${key}`,
           origin,

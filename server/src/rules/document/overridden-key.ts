@@ -12,19 +12,22 @@ export const overriddenKey: Rule = {
   id: 'overridden-key',
   severity: 'warning',
   summary: 'A value is silently replaced by a duplicate key or a later <<.',
-  reason: 'kubectl keeps the last of two equal keys, and applies << where it stands, over the keys above it.',
+  reason:
+    'If a key appears twice, kubectl keeps the last one. A merge key (<<) also overrides the keys that are written above it.',
   example: toExample(podWith('limits:', '  «memory: 1Gi→cpu: 1»', '  memory: 2Gi')),
   *checkDocument({ overridden, values, root }) {
     for (const overriddenEntry of overridden) {
       const { origin, key, byMerge } = overriddenEntry;
       const name = String(origin.path.at(-1));
       if (!HOLDS_RESOURCES.includes(name) && !values.some(({ amount }) => isWithin(amount.origin, origin))) continue;
-      const cause = byMerge ? 'the << below it brings another. Move it below the <<' : 'the key is written again below';
+      const cause = byMerge
+        ? 'the << below it overrides the key. Move the key below the <<'
+        : 'the key is written again below';
       yield {
         origin,
         span: key,
         message: `This ${name} is ignored, because ${cause}.`,
-        related: [{ origin, onKey: true, message: `The ${name} that counts.` }],
+        related: [{ origin, onKey: true, message: `This ${name} takes effect.` }],
         fixes: () => listFixes(overriddenEntry, name, getNode(root, origin.path)?.kind === 'map'),
       };
     }
@@ -39,6 +42,6 @@ function listFixes({ origin, key, byMerge }: Overridden, name: string, isMap: bo
       correctionFix(`Move ${name} below the <<`, false, { ...ignored, kind: 'move', into: parentOrigin(origin).path }),
     ];
   return isMap
-    ? [correctionFix(`Merge it into the ${name} below`, false, { ...ignored, kind: 'merge', into: origin.path })]
+    ? [correctionFix(`Merge into the ${name} below`, false, { ...ignored, kind: 'merge', into: origin.path })]
     : [unsafeFix(`Remove the ignored ${name}`, { ...ignored, kind: 'remove' })];
 }

@@ -10,7 +10,7 @@ export const yamlSyntax: Rule = {
   severity: 'error',
   summary: "A Kubernetes document, or a chart's values file, is not valid YAML.",
   reason:
-    'kubectl or helm refuses the file. Only the first fault of a document is reported, and only where the document has an apiVersion and a kind, or is the values of a release. The other documents of the file are still checked.',
+    'kubectl or helm rejects the file. The rule reports the first syntax error of each document that has an apiVersion and a kind, or that holds the values of a release. The other documents of the file are still checked.',
   example: toExample(podWith('requests:', '  cpu: 100m', '  «  memory→memory»: 128Mi')),
   checkUnused(unused, { root, text, valuesSyntaxError }) {
     if (unused.kind !== 'unparsed') return undefined;

@@ -1,16 +1,18 @@
 import type { Subject } from '../../capacity/predictions';
 import type { Violation } from '../../kubernetes/admission/limit-range';
-import { display, toQuantityText } from '../../kubernetes/formatting';
+import { display, nameValue, resourceNoun } from '../../kubernetes/formatting';
 import { SIDES, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { getNameOrigin } from '../../kubernetes/objects/objects';
 import { childOrigin, isWithin, type Origin } from '../../kubernetes/objects/origin';
 import type { Requirements } from '../../kubernetes/objects/pod';
+import { toFixText } from '../../kubernetes/round-values';
 import type { Problem } from '../../kubernetes/validation/problem';
 import { toPortableText } from '../../kubernetes/validation/requirements';
 import { findLargestValue, listValueFields } from '../causes';
 import { cite } from '../citations';
 import { podWith, rangeWith, toExample } from '../examples';
 import { set, toFix, unsafeFix, type Fix, type FixContext } from '../fix';
+import { explainPodTotal } from '../pod-totals';
 import { addMissingRequests } from '../pod/choose-values';
 import { computeMaxLimit, computeMinRequest } from '../pod/policy-bounds';
 import { getProblemKey } from '../problems';
@@ -21,19 +23,21 @@ import {
   qualifyPodCount,
   qualifyPolicyLink,
   withAssumption,
+  PENDING_WITHOUT_VOLUME,
 } from '../uncertainty';
 
 export const limitRange: Rule = {
   id: 'limit-range',
   severity: 'error',
   ...POLICY_TRAITS,
-  summary: 'A LimitRange refuses the pod or the claim.',
+  summary: 'A LimitRange rejects a pod or a PersistentVolumeClaim.',
   reason:
-    "A value is outside the range's min, max or ratio, or clashes with a default that the range injects. The classic case is a request above the default limit. kubectl apply accepts such a Deployment; its pods are refused later, in the ReplicaSet's events.",
+    "A value is outside the range's min, max or ratio, or conflicts with a default that the LimitRange adds. The most common case is a request above the default limit. kubectl apply accepts such a Deployment, but its pods are rejected later, which shows only in the ReplicaSet's events.",
   example: toExample(
     rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'),
     podWith('requests: { cpu: 700m }', 'limits: «{}→{ cpu: 700m }»'),
   ),
+  wrongUnitEffect: 'A LimitRange then rejects the object.',
   awaitsIndex: true,
   *checkWorkload(subject) {
     const { admission, claimViolations } = subject.prediction;
@@ -62,8 +66,8 @@ function describeInjected(subject: Subject, problem: Problem): Finding {
     (violation) => violation.resource === resource && violation.bound === 'max',
   );
   const message = exceedsDefaultLimit
-    ? `The ${resource} request of ${request.text} is above the default limit of ${against.text} that ${source} injects, so the pod is refused.${isAboveMax ? '' : ` Set a ${resource} limit too.`}`
-    : `With the defaults that ${source} injects, the pod is refused. ${problem.message}`;
+    ? `The ${nameValue(resource, 'requests')} of ${request.text} is above the default limit of ${against.text} from ${source}, so the pod is rejected.${isAboveMax ? '' : ` Set a ${nameValue(resource, 'limits')} too.`}`
+    : `The defaults from ${source} make the pod invalid. ${problem.message}`;
   const finding = {
     key: `injected ${getProblemKey(problem)}`,
     origin: isInRange(problem.origin) ? (container?.origin ?? getNameOrigin(object)) : problem.origin,
@@ -82,12 +86,15 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
   const { range, allowed, bound, actual } = violation;
   const amount = findOffendingAmount(subject, violation);
   const isInjected = amount?.via === 'limit-range';
+  const isPvc = violation.subject === 'PersistentVolumeClaim';
+  const isEphemeral = isPvc && violation.claim.ephemeral;
   const finding = {
     key: [violation.subject, bound, violation.side, violation.resource, actual ? 'outside' : 'absent'].join(' '),
     origin: amount && !isInjected ? amount.origin : findHolder(subject, violation),
     causes: listContributors(subject, violation),
     excess: { amount: violation.distance },
-    message: formatViolation(cite(subject, range), violation, amount),
+    message: formatViolation(subject, violation, amount) + (isEphemeral ? ` ${PENDING_WITHOUT_VOLUME}` : ''),
+    uncertain: isEphemeral,
     related: [
       { origin: allowed.origin, message: `The ${bound} is set here.` },
       ...(isInjected ? [{ origin: amount.origin, message: 'The default comes from here.' }] : []),
@@ -97,15 +104,13 @@ function describeViolation(subject: Subject, violation: Violation): Finding {
       ...moveIntoRange(subject, violation),
     ],
   };
-  const isPvc = violation.subject === 'PersistentVolumeClaim';
   // A default could change the result if the value is absent or injected, or is part of a pod's total or a ratio.
   const reliesOnDefaults =
     !isPvc && (!actual || isInjected || violation.subject === 'Pod' || bound === 'maxLimitRequestRatio');
   const assumption =
     qualifyPolicyLink(subject, range) ??
     qualifyPodCount(subject) ??
-    (reliesOnDefaults ? (qualifyDefaults(subject) ?? qualifyMissingDefaults(subject)) : undefined) ??
-    (isPvc && violation.claim.ephemeral ? 'The pod is created, and stays Pending without its volume.' : undefined);
+    (reliesOnDefaults ? (qualifyDefaults(subject) ?? qualifyMissingDefaults(subject)) : undefined);
   return withAssumption(finding, assumption);
 }
 
@@ -138,20 +143,25 @@ function findHolder({ prediction }: Subject, violation: Violation): Origin {
   return violation.subject === 'Pod' ? getNameOrigin(prediction.object) : violation.claim.origin;
 }
 
-function formatViolation(range: string, violation: Violation, amount: Amount | undefined): string {
+function formatViolation(checked: Subject, violation: Violation, amount: Amount | undefined): string {
+  const range = cite(checked, violation.range);
   const { subject, bound, allowed, resource, side, actual } = violation;
   const addedName =
     violation.subject === 'Container' && violation.container.addedBy ? violation.container.name : undefined;
-  const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'claim' }[subject];
-  const noun = `${resource} ${side === 'requests' ? 'request' : 'limit'}`;
+  const holder = { Container: 'container', Pod: 'pod', PersistentVolumeClaim: 'PersistentVolumeClaim' }[subject];
+  const noun = nameValue(resource, side);
   const isRatio = bound === 'maxLimitRequestRatio';
   if (!actual || (isRatio && actual.nanos === 0n)) {
-    return `${range} sets a ${bound} for ${resource}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}${addedName ? `, ${addedName} too` : ''}.`;
+    return `${range} sets a ${bound} for ${resourceNoun(resource)}, so each ${holder} needs a ${noun}${isRatio ? ' above 0' : ''}${addedName ? `, including ${addedName}` : ''}.`;
   }
   const adjective =
     subject === 'Pod' ? "pod's total " : amount?.via === 'limit-range' || amount?.via === 'tool' ? 'default ' : '';
-  const value = `The ${adjective}${noun} of ${subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text}${addedName ? ` for ${addedName}` : ''}`;
-  if (isRatio) return `${value} is more than ${allowed.text} times the request, the most that ${range} allows.`;
+  const figure = subject === 'Pod' || !amount ? display(resource, actual.nanos, allowed.quantity?.nanos) : amount.text;
+  const containerNote = amount?.via === 'limit' ? ' (copied from the limit)' : '';
+  const note = subject === 'Pod' ? explainPodTotal(checked.prediction.admission, side, resource) : containerNote;
+  const value = `The ${adjective}${noun} of ${figure}${note}${addedName ? ` for ${addedName}` : ''}`;
+  if (isRatio)
+    return `${value} is more than ${allowed.text} times the request, which is the highest ratio that ${range} allows.`;
   const relation = bound === 'min' ? 'below the minimum' : 'above the maximum';
   return `${value} is ${relation} of ${allowed.text} that ${range} sets for a ${holder}.`;
 }
@@ -197,7 +207,7 @@ function setWithPartner(block: Requirements, side: Side, resource: string, nanos
   const partnerNanos = partner?.via === 'limit' ? undefined : partner?.quantity?.nanos;
   const crosses = partnerNanos !== undefined && (side === 'requests' ? nanos > partnerNanos : nanos < partnerNanos);
   const sides = crosses ? SIDES : [side];
-  const text = toQuantityText(resource, nanos);
-  const title = `Set the ${resource} ${sides.map((name) => name.slice(0, -1)).join(' and ')} to ${text}`;
+  const text = toFixText(resource, nanos);
+  const title = `Set the ${resourceNoun(resource)} ${sides.map((name) => name.slice(0, -1)).join(' and ')} to ${text}`;
   return unsafeFix(title, ...sides.map((name) => set(childOrigin(block.origin, name, resource), text)));
 }

@@ -1,6 +1,7 @@
 // Rules on LimitRanges themselves, whichever pods they apply to.
 import type { Subject } from '../../capacity/predictions';
 import { selectRangeItems } from '../../kubernetes/admission/defaulting';
+import { resourceNoun } from '../../kubernetes/formatting';
 import { exceeds } from '../../kubernetes/objects/amount';
 import type { LimitRange, LimitRangeItem } from '../../kubernetes/objects/objects';
 import { validatePolicy } from '../../targets/policy/effective-policy';
@@ -13,9 +14,10 @@ export const invalidLimitRange: Rule = {
   id: 'invalid-limit-range',
   severity: 'error',
   ...OBJECT_TRAITS,
-  summary: 'Kubernetes refuses the LimitRange itself.',
+  summary: 'A LimitRange is not valid.',
+  wrongUnitEffect: 'The values are then out of order, so Kubernetes rejects the LimitRange.',
   reason:
-    'Values must rise in the order min, defaultRequest, default, max, after the range has filled in its own gaps: max alone also sets the default limit and request. Each type may appear once, and type Pod takes no defaults.',
+    'The values must be in ascending order: min, defaultRequest, default, max. Kubernetes first fills in the missing values, so a max alone also sets the default limit and request. Each type may appear only once, and type Pod cannot have defaults.',
   example: toExample(rangeWith('bounds', 'default: { memory: «2Gi→512Mi» }', 'max: { memory: 1Gi }')),
   checkWorkload: ({ prediction: { object } }) =>
     object.type === 'limit-range' ? validatePolicy(object).map(toFinding) : [],
@@ -26,8 +28,7 @@ export const conflictingDefaults: Rule = {
   severity: 'warning',
   ...OBJECT_TRAITS,
   summary: 'Two LimitRanges in one namespace give different defaults.',
-  reason:
-    'The first range that the API server happens to read supplies the value, so equal pods may get different ones.',
+  reason: 'The API server uses whichever LimitRange it reads first, so identical pods may get different defaults.',
   example: toExample(
     rangeWith('small', 'default: { memory: 256Mi }'),
     rangeWith('large', 'default: { memory: «1Gi→256Mi» }'),
@@ -59,8 +60,8 @@ function* findConflicts(
     yield {
       key: resource,
       origin: ours.origin,
-      message: `This makes ${ours.text} the default ${resource} ${noun}, and ${cite(subject, otherRange)} makes it ${theirs.text}. Which one a pod gets is not defined.`,
-      related: [{ origin: theirs.origin, message: 'The other default.' }],
+      message: `The default ${resourceNoun(resource)} ${noun} is ${ours.text} here, but ${theirs.text} in ${cite(subject, otherRange)}. A pod may get either value.`,
+      related: [{ origin: theirs.origin, message: 'The other default is set here.' }],
     };
   }
 }

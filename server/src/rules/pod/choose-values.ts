@@ -1,6 +1,6 @@
 // Chooses the requests and limits that a container lacks, from starting values, measured use and policy.
 import type { Subject } from '../../capacity/predictions';
-import { joinWords, toQuantityText } from '../../kubernetes/formatting';
+import { joinWords, nameValue, resourceNoun } from '../../kubernetes/formatting';
 import { raiseLimitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { isUnreadable, SIDES, type Side } from '../../kubernetes/objects/amount';
 import { childOrigin } from '../../kubernetes/objects/origin';
@@ -8,7 +8,7 @@ import { getDistinctContainers, isWritten, type Container } from '../../kubernet
 import { COMPUTE, isCompute, type ComputeResource } from '../../kubernetes/objects/resource-names';
 import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
 import { addPercent, NOT_MEASURED } from '../../usage/recommendation';
-import { roundUp } from '../../kubernetes/round-values';
+import { roundUp, toFixText, roundDownForFix } from '../../kubernetes/round-values';
 import { setGuessed, setMeasured, unsafeFix, type Edit, type Fix, type FixContext, type StartingValues } from '../fix';
 import { computeHeapRequest, getRequestAndLimit, type ResourceSide } from '../usage/resize';
 import * as bounds from './policy-bounds';
@@ -53,7 +53,11 @@ export function addMissingRequests(subject: Subject, container: Container, conte
 
 export function addLimit(request: ValueRequest, resource: ComputeResource): Fix[] {
   return listAlternatives(request, [{ side: 'limits', resource }]).map((choices) => ({
-    ...buildFix(choices.length > 1 ? 'Add missing values' : `Add a ${resource} limit`, request.container, choices),
+    ...buildFix(
+      choices.length > 1 ? 'Add missing values' : `Add a ${nameValue(resource, 'limits')}`,
+      request.container,
+      choices,
+    ),
     explicitOnly: resource === 'memory',
   }));
 }
@@ -92,9 +96,9 @@ function buildFix(action: string, { name }: Container, choices: readonly Choice[
   const isAllMeasured = choices.length > 0 && choices.every(isFromMeasurement);
   const values = choices.map((choice) => {
     const note = isFromMeasurement(choice) && !isAllMeasured ? ' (measured)' : '';
-    return `${choice.resource}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
+    return `${resourceNoun(choice.resource)}${isMixed ? ` ${choice.side.slice(0, -1)}` : ''} ${choice.text}${note}`;
   });
-  const title = `${action} to ${name}: ${joinWords(values)}${isAllMeasured ? ', from measured use' : ''}`;
+  const title = `${action} to ${name}: ${joinWords(values)}${isAllMeasured ? ', from measured usage' : ''}`;
   return unsafeFix(title, ...choices.map(({ edit }) => edit));
 }
 
@@ -122,7 +126,7 @@ function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource
   const getShareOfRoom = (side: Side): bigint | undefined => {
     const lackingCount = containers.filter(({ resources }) => !resources[side].has(resource)).length;
     const room = bounds.computeRoomPerPod(subject, quotaTotals, side, resource);
-    return room && bounds.roundDownToStep(resource, room / BigInt(Math.max(1, lackingCount)));
+    return room && roundDownForFix(resource, room / BigInt(Math.max(1, lackingCount)));
   };
   const getCurrent = (side: Side): bigint | undefined => container.resources[side].get(resource)?.quantity?.nanos;
   const recommended = getRecommendedValues(valueRequest, resource);
@@ -145,7 +149,7 @@ function chooseForResource(valueRequest: ValueRequest, resource: ComputeResource
   }
   const chosen = { requests: request, limits: limit };
   return sides.map((side) => {
-    const text = toQuantityText(resource, chosen[side] ?? 0n);
+    const text = toFixText(resource, chosen[side] ?? 0n);
     const origin = childOrigin(container.resources.origin, side, resource);
     const isMeasured = side === 'limits' ? getPreferred(side) > getUsual(side) : recommended.requests !== undefined;
     return { side, resource, text, edit: isMeasured ? setMeasured(origin, text) : setGuessed(origin, text) };

@@ -10,7 +10,7 @@ export const emptyPodResources: Rule = {
   ...OBJECT_TRAITS,
   summary: 'An empty pod-level resources block makes the pod BestEffort.',
   reason:
-    "Where a pod has a resources block of its own, even an empty one, Kubernetes takes the QoS class from it alone and ignores the containers' values.",
+    "If a pod has its own resources block, even an empty one, Kubernetes derives the QoS class from that block and ignores the containers' values.",
   example: toExample(pod(resources('limits: { cpu: 1, memory: 1Gi }'), ['«resources: {}→»'])),
   *checkWorkload({ prediction }) {
     const admittedPod = prediction.admission?.pod;
@@ -21,7 +21,7 @@ export const emptyPodResources: Rule = {
     yield {
       origin,
       onKey: true,
-      message: `This empty pod-level block makes the pod BestEffort, whatever its containers ask for.${classWithoutBlock ? ` Without it the pod is ${classWithoutBlock}.` : ''}`,
+      message: `This empty pod-level block makes the pod BestEffort, regardless of its containers' requests and limits.${classWithoutBlock ? ` Without the block, the pod is ${classWithoutBlock}.` : ''}`,
       fixes: () => [unsafeFix('Remove the empty block', { ...origin, kind: 'remove' })],
     };
   },

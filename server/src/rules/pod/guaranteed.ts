@@ -3,13 +3,14 @@ import type { Subject } from '../../capacity/predictions';
 import { resolveOverhead, type Admission } from '../../kubernetes/admission/admit';
 import { computeEffectiveTotals } from '../../kubernetes/admission/aggregate';
 import type { QosGap } from '../../kubernetes/admission/qos';
-import { displayExactly, joinWords, toQuantityText } from '../../kubernetes/formatting';
+import { displayExactly, joinWords } from '../../kubernetes/formatting';
 import { raiseLimitAboveHeaps } from '../../kubernetes/heaps/heap';
 import { exceeds, isUnreadable, SIDES, type Amount, type Side, type Totals } from '../../kubernetes/objects/amount';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import { getDistinctContainers, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { largest, smallest, tryParseQuantity } from '../../kubernetes/quantity';
+import { toFixText } from '../../kubernetes/round-values';
 import { toPortableText } from '../../kubernetes/validation/requirements';
 import type { Manifest } from '../../manifest/manifest';
 import { adaptToTools } from '../estimates';
@@ -43,7 +44,7 @@ export function listGuaranteedFixes(subject: Subject, starting: StartingValues):
   const readings = [
     ...new Set(wrongUnits.map((amount) => `${amount?.text ?? ''} as ${correctUnit(amount)?.text ?? ''}`)),
   ];
-  const note = readings.length > 0 ? ` (reading ${joinWords(readings)})` : '';
+  const note = readings.length > 0 ? ` (treating ${joinWords(readings)})` : '';
   const hasChoice = gaps.some(({ request, limit }) => isPositive(request) && exceeds(limit, request));
   const buildFix = (kept: Side): WayToGuaranteed[] => {
     const closings = gaps.flatMap((gap) => closeGap(subject, gap, kept, starting) ?? []);
@@ -101,7 +102,7 @@ function closeGap(
   // A runtime's heap keeps the room that it needs, up to the present limit.
   const forHeaps = container && resource === 'memory' ? raiseLimitAboveHeaps(container, allowed) : allowed;
   const nanos = largest(allowed, smallest(forHeaps, isPositive(limit) ? limit?.quantity?.nanos : undefined));
-  const text = copiedAmount?.quantity?.nanos === nanos ? toPortableText(copiedAmount) : toQuantityText(resource, nanos);
+  const text = copiedAmount?.quantity?.nanos === nanos ? toPortableText(copiedAmount) : toFixText(resource, nanos);
   return { block, resource, text };
 }
 

@@ -19,9 +19,9 @@ export const invalidResourceName: Rule = {
   id: 'invalid-resource-name',
   severity: 'error',
   ...OBJECT_TRAITS,
-  summary: 'A container asks for something that is not a resource.',
+  summary: 'A container uses a resource name that does not exist.',
   reason:
-    'The names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
+    'The valid names are cpu, memory, ephemeral-storage, hugepages-SIZE, and names with a domain, such as nvidia.com/gpu.',
   example: toExample(podWith('limits: { cpu: 1, «memroy→memory»: 1Gi }')),
   checkWorkload: reportValidationErrors('name', suggestName),
   checkValue({ role, key, certainty, amount: { origin } }) {

@@ -1,8 +1,9 @@
 import type { Subject } from '../../capacity/predictions';
-import { joinWords } from '../../kubernetes/formatting';
+import { joinWords, nameValue, resourceNoun } from '../../kubernetes/formatting';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
-import { getResourcesPlace } from '../causes';
+import { getResourcesPlace, findMissingValueCause } from '../causes';
+import { formatContainerTitle } from '../citations';
 import { podWith, toExample } from '../examples';
 import { isAssumedDefault } from '../limit-range/assumed-defaults';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
@@ -15,7 +16,7 @@ export const missingRequest: Rule = {
   advisesValue: true,
   summary: 'A container requests no CPU or no memory.',
   reason:
-    'The scheduler reserves only what is requested, so the pod may land on a full node, get the least CPU there and be among the first evicted. A limit, a pod-level value or a LimitRange default also supplies a request. An init container runs within what the other containers reserve, so there the finding is information.',
+    'The scheduler reserves only what a pod requests. Without requests, the pod may be placed on a full node, get the smallest share of CPU, and be evicted first. A limit, a pod-level value or a LimitRange default also counts as a request. For an init container the finding is only information, because it can use what the other containers request.',
   example: toExample(podWith('requests: { cpu: «100m→100m, memory: 128Mi» }')),
   checkWorkload: (subject) =>
     listCheckedContainers(subject).flatMap((container) => {
@@ -39,13 +40,17 @@ function isReservedByPod({ prediction }: Subject, resource: string): boolean {
 function describeMissing(subject: Subject, container: Container, missing: readonly string[]): Finding | undefined {
   if (missing.length === 0) return undefined;
   const runsWithinPod = container.role === 'init' && missing.every((resource) => isReservedByPod(subject, resource));
+  const nouns = joinWords(missing.map(resourceNoun), 'or');
+  const rootCause = findMissingValueCause(container);
+  const lack = rootCause && missing.length === COMPUTE.length ? 'requests or limits' : `${nouns} request`;
   const consequence = runsWithinPod
-    ? 'so it runs within what the other containers reserve'
-    : 'so the scheduler reserves none for it';
+    ? 'it uses what the other containers request'
+    : `the scheduler reserves no ${nouns} for it`;
   return {
     origin: container.origin,
     causes: [getResourcesPlace(container)],
-    message: `Container ${container.name} has no ${joinWords(missing, 'or')} request, ${consequence}.`,
+    message: `${formatContainerTitle(container)} has no ${lack}, so ${consequence}.`,
+    rootCause,
     isAdvice: runsWithinPod,
     excess: Object.fromEntries(missing.map((resource) => [resource, 1])),
     fixes: (context) => addMissingRequests(subject, container, context),
@@ -62,7 +67,8 @@ export const missingMemoryLimit: Rule = {
   ...OBJECT_TRAITS,
   advisesValue: true,
   summary: 'A container has no memory limit.',
-  reason: 'A leak then grows until the node runs short and pods are evicted or killed, not always the one that leaks.',
+  reason:
+    'Without a limit, a memory leak grows until the node runs out of memory. Pods are then evicted or OOMKilled, and not necessarily the pod that leaks.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 128Mi }', 'limits: «{}→{ memory: 256Mi }»')),
   checkWorkload: checkMissingLimit('memory', "it can use all of the node's memory"),
 };
@@ -74,7 +80,7 @@ export const missingCpuLimit: Rule = {
   advisesValue: true,
   summary: 'A container has no CPU limit.',
   reason:
-    'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams leave it out on purpose.',
+    'A limit makes performance predictable, but throttles the container even while the node is idle. Many teams deliberately set no CPU limits, so this rule is off by default.',
   example: toExample(podWith('requests: { cpu: 100m }', 'limits: { «memory→cpu: 1, memory»: 256Mi }')),
   checkWorkload: checkMissingLimit('cpu', 'it can use all idle CPU on the node'),
 };
@@ -87,7 +93,8 @@ function checkMissingLimit(resource: ComputeResource, consequence: string): (sub
         const finding: Finding = {
           origin: container.origin,
           causes: [getResourcesPlace(container)],
-          message: `Container ${container.name} has no ${resource} limit, so ${consequence}.`,
+          message: `${formatContainerTitle(container)} has no ${nameValue(resource, 'limits')}, so ${consequence}.`,
+          rootCause: findMissingValueCause(container),
           fixes: (context) => addLimit({ ...context, subject, container }, resource),
           withoutExcused: (values) => (values.includes(`limits.${resource}`) ? undefined : finding),
         };

@@ -2,11 +2,11 @@
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { selectRangeItems } from '../../kubernetes/admission/defaulting';
-import { getNaturalStep } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
 import type { Container } from '../../kubernetes/objects/pod';
 import { divideUp, largest, smallest, UNIT } from '../../kubernetes/quantity';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
+import { roundUpForFix, roundDownForFix } from '../../kubernetes/round-values';
 
 type OptionalNanos = bigint | undefined;
 
@@ -57,19 +57,13 @@ export function computeShortfall(subject: Subject, { role }: Container, side: Si
   return role === 'init' ? min : min - held;
 }
 
-export function roundDownToStep(resource: string, nanos: OptionalNanos): OptionalNanos {
-  const step = getNaturalStep(resource);
-  return nanos === undefined || nanos < step ? nanos : (nanos / step) * step;
-}
-
 /** Returns the smallest round request that `maxLimitRequestRatio` allows for a limit. */
 export function computeMinRequest(resource: string, limit: OptionalNanos, ratio: OptionalNanos): OptionalNanos {
   if (limit === undefined || !ratio) return undefined;
-  const step = getNaturalStep(resource);
-  return smallest(limit, divideUp(divideUp(limit * UNIT, ratio), step) * step);
+  return smallest(limit, roundUpForFix(resource, divideUp(limit * UNIT, ratio)));
 }
 
 /** Returns the largest round limit that `maxLimitRequestRatio` allows for a request. */
 export function computeMaxLimit(resource: string, request: OptionalNanos, ratio: OptionalNanos): OptionalNanos {
-  return request && ratio ? largest(request, roundDownToStep(resource, (request * ratio) / UNIT)) : undefined;
+  return request && ratio ? largest(request, roundDownForFix(resource, (request * ratio) / UNIT)) : undefined;
 }

@@ -14,7 +14,8 @@ export const requestExceedsLimit = defineRule('above-limit', {
   id: 'request-exceeds-limit',
   summary: 'A request is above its limit.',
   reason:
-    'The request is what the container is promised, and the limit is the most that it may use. Kubernetes refuses a promise above the most.',
+    'The request is the amount that is reserved for a container, and the limit is the most that the container may use. Kubernetes rejects a pod that would reserve more than it may use.',
+  wrongUnitEffect: 'The request is then above the limit, so Kubernetes rejects the pod.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: «512Mi→1Gi» }')),
   *checkDocument({ blocks, root, directives }) {
     for (const { requirements, certainty } of blocks) {
@@ -33,24 +34,24 @@ export const requestExceedsLimit = defineRule('above-limit', {
 export const extendedResource = defineRule('extended', {
   id: 'extended-resource',
   summary: 'A GPU or other extended resource is fractional, or its request differs from its limit.',
-  reason:
-    'Devices are handed out whole and cannot be overcommitted. Set the limit alone, or an equal request and limit.',
+  reason: 'Devices cannot be split or overcommitted. Set the limit alone, or an equal request and limit.',
   example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, nvidia.com/gpu: «0.5→1» }')),
 });
 
 export const hugepages = defineRule('hugepages', {
   id: 'hugepages',
-  summary: 'Huge pages are asked for in a way that Kubernetes refuses.',
+  summary: 'A request or limit for huge pages is not valid.',
   reason:
-    'The amount must be a whole number of pages, a request must equal its limit, and the same block must name cpu or memory.',
+    'The amount must be a whole number of pages, a request must equal its limit, and the same block must also set cpu or memory.',
   example: toExample(podWith('limits: { cpu: 1, memory: 1Gi, hugepages-2Mi: «5Mi→6Mi» }')),
 });
 
 export const podLevelResources = defineRule('pod-level', {
   id: 'pod-level-resources',
-  summary: "A pod's own resources block contradicts its containers, or holds what it may not.",
+  summary: "A pod-level resources block conflicts with the containers' values, or has an unsupported field.",
+  wrongUnitEffect: "The pod's and the containers' values then conflict, so Kubernetes rejects the pod.",
   reason:
-    "A pod's request must cover its containers' requests together, and its limit must cover each container's limit. It takes only cpu, memory and hugepages, has no claims, and is not for Windows.",
+    "A pod's request must cover the sum of its containers' requests, and its limit must cover each container's limit. The block supports only cpu, memory and hugepages. It cannot have claims, and Windows pods cannot use it.",
   example: toExample(pod(resources('requests: { cpu: 2 }'), resources('limits: { cpu: «1→2», memory: 1Gi }'))),
 });
 
@@ -67,7 +68,7 @@ export const resizePolicy = defineRule('resize', {
   id: 'resize-policy',
   summary: "A container's resizePolicy is invalid.",
   reason:
-    'It takes cpu and memory, once each, with NotRequired or RestartContainer. A pod that never restarts can only use NotRequired.',
+    'A resizePolicy may list cpu and memory once each, with NotRequired or RestartContainer. A pod that never restarts can only use NotRequired.',
   example: toExample(pod(['resizePolicy:', '  - { resourceName: memory, restartPolicy: «Always→RestartContainer» }'])),
 });
 
@@ -75,7 +76,7 @@ export const podOverhead = defineRule('overhead', {
   id: 'pod-overhead',
   summary: 'A pod contradicts its RuntimeClass, or sets overhead without one.',
   reason:
-    "Kubernetes copies overhead and a node selector from the pod's RuntimeClass, and refuses a pod that says otherwise.",
+    "Kubernetes copies overhead and a node selector from the pod's RuntimeClass, and rejects a pod that sets different values.",
   example: toExample(pod([], ['«overhead: { cpu: 250m }→»'])),
 });
 
@@ -83,7 +84,7 @@ const SPEC = ['spec:', '  accessModes: [ReadWriteOnce]', '  resources:', '    «
 
 export const storageRequest = defineRule('storage', {
   id: 'storage-request',
-  summary: 'A volume claim requests no storage.',
-  reason: 'A PersistentVolumeClaim, and a template for one, needs resources.requests.storage above zero.',
+  summary: 'A PersistentVolumeClaim requests no storage.',
+  reason: 'A PersistentVolumeClaim or a volume claim template needs resources.requests.storage above zero.',
   example: toExample(objectWith('v1', 'PersistentVolumeClaim', 'data', ...SPEC)),
 });

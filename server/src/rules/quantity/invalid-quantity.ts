@@ -60,17 +60,17 @@ export const invalidQuantity: Rule = {
   severity: 'error',
   summary: 'A value is not a Kubernetes quantity.',
   reason:
-    'A quantity is a number and at most one suffix: m, k, M, G, T, P, E, or Ki, Mi, Gi, Ti, Pi, Ei. Case matters, and there is no B, no space and no comma.',
+    'A quantity is a number and at most one suffix: m, k, M, G, T, P, E, or Ki, Mi, Gi, Ti, Pi, Ei. Suffixes are case-sensitive, and a quantity cannot contain a B, a space or a comma.',
   example: toExample(podWith('limits: { cpu: 1, memory: «1GiB→1Gi» }')),
   checkValue(value) {
     if (value.state !== 'invalid') return undefined;
     const { amount, key, resource, certainty } = value;
     const corrections = listCorrections(amount.text, resource);
     const shown = amount.text.trim();
-    const problem = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a quantity`;
+    const problem = shown === '' ? `${key} needs a quantity` : `${key}: ${shown} is not a valid quantity`;
     const texts = corrections.map(({ text }) => text);
     const advice =
-      texts.length > 0 ? `Did you mean ${joinWords(texts, 'or')}?` : `Write one such as ${getSample(resource)}.`;
+      texts.length > 0 ? `Did you mean ${joinWords(texts, 'or')}?` : `Use a value such as ${getSample(resource)}.`;
     // In an unknown custom resource, the value may be right as it is.
     const isSafe = ({ text, sure }: Correction): boolean =>
       sure && !isSuspiciousAs(value, text) && (certainty !== 'loose' || isPlainTypo(shown));
@@ -99,7 +99,7 @@ function describeCause({ form, amount: { text } }: Value): string {
   if (form === 'block') return ', because a block scalar ends in a line break';
   if (/^[\d.,]+\s+\S/.test(text)) return ', because of the space';
   if (/^\d+,\d/.test(text)) return ', because of the comma';
-  if (/^[\d.]+[kmgtpe]i?b$/i.test(text)) return ', because units have no B';
+  if (/^[\d.]+[kmgtpe]i?b$/i.test(text)) return ', because Kubernetes units do not end in B';
   return /^[\d.]+[kmgtpe]i?$/i.test(text) ? ', because units are case-sensitive' : '';
 }
 

@@ -14,7 +14,7 @@ export const negativeQuantity: Rule = {
   severity: 'error',
   ...OBJECT_TRAITS,
   summary: 'A quantity is below zero.',
-  reason: 'Kubernetes refuses it. -1 does not mean unlimited: for no limit, leave the key out.',
+  reason: 'Kubernetes rejects negative quantities. -1 does not mean unlimited. To set no limit, remove the key.',
   example: toExample(podWith('limits: { cpu: «-1→1», memory: 1Gi }')),
   checkValue({ amount, key, role, certainty }, { objects }) {
     if (!isNegative(amount) || !SIGN_CHECKED.includes(role)) return undefined;
@@ -41,7 +41,7 @@ function describeNegative(key: string, { origin, text }: Amount): Finding {
   return {
     key,
     origin,
-    message: `${key}: ${text} is negative, which Kubernetes refuses. For no bound, leave the key out.`,
+    message: `${key}: ${text} is negative, so Kubernetes rejects it. If you mean unlimited, remove the key.`,
     fixes: () => {
       const size = text.trim().slice(1);
       // In other tools, -1 often means "no limit", so 1 is not suggested for it.

@@ -12,7 +12,7 @@ export const cpuPrecision: Rule = {
   id: 'cpu-precision',
   severity: 'warning',
   summary: 'A CPU value is finer than 1m.',
-  reason: 'Kubernetes rounds it up to a whole millicore. Often the m is one too many: 0.5m for half a core.',
+  reason: 'Kubernetes rounds the value up to a whole millicore. The m is often a typo, as in 0.5m for half a core.',
   example: toExample(podWith('limits: { cpu: «0.5m→500m», memory: 1Gi }')),
   checkValue(value) {
     const quantity = value.resource === 'cpu' ? getPositiveSize(value) : undefined;
@@ -36,13 +36,14 @@ export const fractionalBytes: Rule = {
   id: 'fractional-bytes',
   severity: 'warning',
   summary: 'A size is not a whole number of bytes.',
-  reason: 'Kubernetes warns of it and stores it in thousandths of a byte, so 1.1Gi comes back as 1181116006400m.',
+  reason:
+    'Kubernetes accepts the value with a warning, and stores it in thousandths of a byte. For example, kubectl get shows 1.1Gi as 1181116006400m.',
   example: toExample(podWith('limits: { cpu: 1, memory: «1.1Gi→1127Mi» }')),
   checkValue(value, manifest) {
     const [quantity, whole] = [getPositiveSize(value), roundUpBytes(value)];
     if (!quantity || !whole) return undefined;
     const { origin, text } = value.amount;
-    const message = `${value.key}: ${text} is ${formatWithNoun(quantity.nanos, 'byte')}, not a whole number. Write ${whole}.`;
+    const message = `${value.key}: ${text} is ${formatWithNoun(quantity.nanos, 'byte')}, which is not a whole number. Write ${whole}.`;
     const fixes = (): Fix[] => [
       unsafeFix(`Change to ${whole}`, set(origin, whole)),
       ...changeBothSides(value, manifest, roundUpBytes),

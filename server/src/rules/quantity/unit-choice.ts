@@ -9,9 +9,9 @@ import { changeBothSides, describeUnitTypo, findUnitTypo, getPositiveSize, split
 export const suspiciousUnit: Rule = {
   id: 'suspicious-unit',
   severity: 'warning',
-  summary: 'A valid quantity is off by a factor of thousands or more.',
+  summary: 'A quantity is valid, but its unit is probably a typo.',
   reason:
-    'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts them all, and the pod then fails to start or never finds a node.',
+    'memory: 512m is half a byte, memory: 128 is 128 bytes, and cpu: 500 is 500 cores. Kubernetes accepts all three values, and the pod then fails to start or stays Pending.',
   example: toExample(podWith('limits: { cpu: 1, memory: «512m→512Mi» }')),
   checkValue(value, manifest) {
     const typo = findUnitTypo(value);
@@ -23,16 +23,17 @@ export const suspiciousUnit: Rule = {
         ...fix,
         corrects: true,
       }));
-    return { origin, message, fixes: () => [...fixBothSides(), ...typo.meant.map((meant) => changeTo(origin, meant))] };
+    const fixes = (): Fix[] => [...fixBothSides(), ...typo.meant.map((meant) => changeTo(origin, meant))];
+    return { origin, message, rootCause: 'wrong-unit', fixes };
   },
 };
 
 export const decimalMemoryUnit: Rule = {
   id: 'decimal-memory-unit',
   severity: 'hint',
-  summary: 'Memory is given in M or G, not Mi or Gi.',
+  summary: 'Memory uses a decimal unit (M or G) instead of a binary unit (Mi or Gi).',
   reason:
-    'M is 1,000,000 bytes and Mi is 1,048,576. Runtimes and dashboards mostly count in Mi, so 512M is 5% less than they lead one to expect.',
+    'M is 1,000,000 bytes and Mi is 1,048,576 bytes. Most runtimes and dashboards use Mi, and 512M is 5% less than 512Mi.',
   example: toExample(podWith('limits: { cpu: 1, memory: «512M→512Mi» }')),
   checkValue(value, manifest) {
     const quantity = value.resource === 'memory' ? getPositiveSize(value) : undefined;
@@ -43,7 +44,7 @@ export const decimalMemoryUnit: Rule = {
     const binary = `${parts.number}${parts.suffix}i`;
     return {
       origin,
-      message: `${value.key}: ${text} is ${size}, because ${parts.suffix} counts in powers of 1000. ${binary} counts in powers of 1024.`,
+      message: `${value.key}: ${text} is ${size}, because ${parts.suffix} is a decimal unit. For the binary unit, write ${binary}.`,
       fixes: () => [
         ...changeBothSides(value, manifest, toBinaryUnit, 'Convert'),
         unsafeFix(`Convert to ${binary}`, set(origin, binary)),

@@ -42,8 +42,16 @@ export function findIntendedText(value: Value): string | undefined {
   return findUnitTypo(value)?.meant[0] ?? stripOctalZero(value);
 }
 
-export function describeUnitTypo({ key, amount }: Value, { meaning, meant }: UnitTypo): string {
-  return `${key}: ${amount.text} is ${meaning}. Did you mean ${joinWords(meant, 'or')}?`;
+export function describeUnitTypo(value: Value, typo: UnitTypo): string {
+  return `${explainUnitTypo(value, typo)} ${suggestUnits(typo)}`;
+}
+
+export function explainUnitTypo({ key, amount }: Value, { meaning }: UnitTypo): string {
+  return `${key}: ${amount.text} is ${meaning}.`;
+}
+
+export function suggestUnits({ meant }: UnitTypo): string {
+  return `Did you mean ${joinWords(meant, 'or')}?`;
 }
 
 function findCpuTypo(value: Value, { nanos }: Quantity): UnitTypo | undefined {

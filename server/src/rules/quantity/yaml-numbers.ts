@@ -27,9 +27,9 @@ export const octalNumber: Rule = {
 export const unquotedNumber: Rule = {
   id: 'unquoted-number',
   severity: 'warning',
-  summary: 'A quantity is a YAML number where only text is taken.',
+  summary: 'A quantity is a YAML number in a field that requires a string.',
   reason:
-    "A Deployment takes cpu: 0.2, but a custom resource's schema takes a quantity only as text or as a whole number, and an annotation only as text. The API server refuses the object.",
+    'A Deployment accepts cpu: 0.2. A custom resource accepts a quantity only as a string or an integer, and an annotation must be a string, so the API server rejects the object.',
   example: toExample(
     objectWith('v1', 'Namespace', 'shop, annotations: { config.linkerd.io/proxy-cpu-request: «0.2→200m» }'),
   ),
@@ -39,12 +39,12 @@ export const unquotedNumber: Rule = {
     if (!takes || form !== 'number' || !unrounded || (takes === 'text-or-integer' && isWhole(unrounded)))
       return undefined;
     const reason =
-      takes === 'text' ? 'only text is taken here' : 'this custom resource takes only text or a whole number';
+      takes === 'text' ? 'this field must be a string' : 'this custom resource accepts only a string or an integer';
     const spelt = formatQuantity(unrounded);
     const [meant, edit] = isWhole(unrounded) ? [`"${text}"`, setText(origin, text)] : [spelt, set(origin, spelt)];
     return {
       origin,
-      message: `${key}: ${text} is refused, because ${reason}. Write ${meant}.`,
+      message: `${key}: ${text} is rejected, because ${reason}. Write ${meant}.`,
       // `memory: 1.5` lacks its unit, and Kubernetes would accept the new spelling as 1.5 bytes.
       fixes: () => [correctionFix(`Change to ${meant}`, findIntendedText(value) === undefined, edit)],
     };

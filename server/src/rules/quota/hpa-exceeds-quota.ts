@@ -4,20 +4,21 @@ import { formatTitle, type Autoscaler } from '../../kubernetes/objects/objects';
 import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
 import { listValueFields } from '../causes';
 import { cite } from '../citations';
-import { describeEstimate } from '../estimates';
+import { listEstimateAssumptions } from '../estimates';
 import { autoscalerWith, deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 import { qualifyPolicyLink, withAssumption } from '../uncertainty';
 import {
   countFitting,
-  describeCharge,
   describeLines,
   findOverruns,
   findTightest,
   getPodNoun,
-  raiseQuota,
+  describeOthers,
+  describePodCharge,
 } from './overruns';
+import { raiseQuota } from './quota-fixes';
 
 export const hpaExceedsQuota: Rule = {
   id: 'hpa-exceeds-quota',
@@ -25,7 +26,7 @@ export const hpaExceedsQuota: Rule = {
   ...CAPACITY_TRAITS,
   summary: "An autoscaler's maximum does not fit the quota.",
   reason:
-    'The autoscaler asks for the pods just when the load needs them, and the quota refuses them. Other workloads are counted at their usual size. The maximum that a custom resource gives its operator is checked in the same way.',
+    "The quota rejects the additional pods at the moment when the load requires them. Other workloads are counted at their usual size. The rule also checks the maximum replica count in an operator's custom resource.",
   example: toExample(
     quotaWith('{ requests.cpu: 4 }'),
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
@@ -57,18 +58,17 @@ function* checkMaximum(
   const overrun = first && findTightest(first.overruns);
   if (!overrun || definitions.some(({ overruns }) => overruns.length === 0)) return;
   const { prediction } = first.workload;
-  const { quota, key, each, hard } = overrun.demand;
+  const { quota, key, hard } = overrun.demand;
   const fitting = countFitting(overrun);
   const lowered = Math.floor(fitting / podsEach);
   const lower = decisionFix(`Set ${String(origin.path.at(-1))} to ${lowered}`, set(origin, lowered));
   const finding = {
     origin,
-    message: `${cite(first.workload, quota)} has room for ${fitting} of the ${maxPods} ${getPodNoun(prediction.object, maxPods)} that ${formatTitle(prediction.object)} may scale to: each ${describeCharge(key, each)}, and it allows ${key}: ${hard.text}.`,
+    message: `${formatTitle(prediction.object)} may scale to ${maxPods} ${getPodNoun(prediction.object, maxPods)}, but ${cite(first.workload, quota)} has room for ${fitting > 0 ? `only ${fitting}` : 'none'}. Each pod ${describePodCharge(prediction, overrun.demand)}, and the quota allows ${key}: ${hard.text}${describeOthers(overrun)}.`,
     causes: listValueFields(prediction, getQuotaKeySide(key), getQuotaKeyResource(key)),
     ...describeLines(first.overruns),
     fixes: () => [...(lowered * podsEach >= Math.max(1, min.value ?? 1) ? [lower] : []), raiseQuota(first.overruns)],
   };
-  // The checker adds the estimate to every finding on the workload itself, so it must not be added twice.
-  const assumption = max === prediction.podSet?.mostPods ? undefined : describeEstimate(prediction);
-  yield withAssumption(finding, qualifyPolicyLink(first.workload, quota) ?? assumption);
+  const assumptions = listEstimateAssumptions(prediction);
+  yield withAssumption({ ...finding, assumptions }, qualifyPolicyLink(first.workload, quota));
 }

@@ -2,15 +2,16 @@
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import type { UsageTotals } from '../../capacity/totals';
-import { display, joinWords, toQuantityTextRoundedUp } from '../../kubernetes/formatting';
+import { display, joinWords, withResourceName, nameValue, plural } from '../../kubernetes/formatting';
 import type { Total } from '../../kubernetes/objects/amount';
 import { formatTitle, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
+import type { Prediction } from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
 import { computeDemands, computeTotalDemand, countReplicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide, normalizeQuotaKey } from '../../kubernetes/quota/keys';
 import { listPolicyVariants } from '../../targets/policy/effective-policy';
 import { listCountField, listValueFields } from '../causes';
-import { decisionFix, set, type Fix } from '../fix';
+import { explainPodTotal } from '../pod-totals';
 import type { Finding, FindingPlace } from '../rule';
 
 export interface Overrun {
@@ -71,13 +72,13 @@ export function findTightest(overruns: readonly Overrun[]): Overrun | undefined 
   return overruns.toSorted((left, right) => countFitting(left) - countFitting(right))[0];
 }
 
-/** Returns a sentence that names the large consumers of a line whose figures are estimates. */
-export function describeEstimates(totals: UsageTotals, key: string): string | undefined {
+/** Returns an assumption that names the large consumers of a line whose figures are estimates. */
+export function qualifyEstimatedTotal(totals: UsageTotals, key: string): string | undefined {
   const estimated = totals.consumers(key, MOST_CONSUMERS).filter(({ certainUsage }) => certainUsage);
   const titles = [...new Set(estimated.map(({ targetObject }) => formatTitle(targetObject.object)))];
   const named = titles.length > 2 ? [titles[0] ?? '', 'others'] : titles;
   return named.length > 0
-    ? `That counts what an operator or an injector is assumed to add for ${joinWords(named)}.`
+    ? `Assumes that operators and sidecar injectors use their default sizes for ${joinWords(named)}.`
     : undefined;
 }
 
@@ -85,18 +86,37 @@ export function formatQuotaAmount(key: string, nanos: bigint, bound?: bigint): s
   return display(getQuotaKeyResource(key), nanos, bound);
 }
 
+/** Formats an amount of a quota key with its unit: "8.5 CPU", "9.5Gi" or "12 pods". */
+export function describeQuotaAmount(key: string, nanos: bigint, bound?: bigint): string {
+  const amount = formatQuotaAmount(key, nanos, bound);
+  if (key === 'pods' || key === 'count/pods') return plural(Number(amount), 'pod');
+  return getQuotaKeyResource(key) === 'cpu' ? `${amount} CPU` : amount;
+}
+
+/** Returns a clause on what the other objects use of a line, to follow the line's value. */
+export function describeOthers({ demand, others }: Overrun): string {
+  return others > 0n ? `, of which other objects need ${describeQuotaAmount(demand.key, others)}` : '';
+}
+
 export function getPodNoun(object: KubernetesObject, pods: number): string {
   const isReplicated = object.type === 'workload' && object.shape === 'replicated' && !object.operator;
   return `${isReplicated ? 'replica' : 'pod'}${pods === 1 ? '' : 's'}`;
 }
 
-/** Describes a charge in words that follow "each pod", such as "requests 250m cpu". */
+/** Describes a charge in words that follow "each pod", such as "requests 250m CPU". */
 export function describeCharge(key: string, { nanos, exact }: Total, bound?: bigint): string {
   const amount = `${exact ? '' : 'at least '}${formatQuotaAmount(key, nanos, bound)}`;
   const resource = getQuotaKeyResource(key);
   const charged = normalizeQuotaKey(key) ?? key;
-  if (charged.startsWith('limits.')) return `has a ${resource} limit of ${amount}`;
-  return /(?:^|\/)requests\./.test(charged) ? `requests ${amount} ${resource}` : `counts ${amount} towards ${key}`;
+  if (charged.startsWith('limits.')) return `has a ${nameValue(resource, 'limits')} of ${amount}`;
+  return /(?:^|\/)requests\./.test(charged)
+    ? `requests ${withResourceName(resource, amount)}`
+    : `counts ${amount} towards ${key}`;
+}
+
+/** Describes the charge for one pod, and says where it comes from unless it is a single written value. */
+export function describePodCharge({ admission }: Prediction, { key, each }: Demand, bound?: bigint): string {
+  return describeCharge(key, each, bound) + explainPodTotal(admission, getQuotaKeySide(key), getQuotaKeyResource(key));
 }
 
 /** Lists the fields that make an object exceed the lines. */
@@ -118,18 +138,8 @@ export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'exce
   const related = overruns.map(({ demand: { quota, key, hard: line }, needed, hard }) => {
     const charged = normalizeQuotaKey(key) ?? key;
     excess[charged] = largest(needed - hard, excess[charged]);
-    const message = `${formatTitle(quota)} has ${key}: ${line.text}. All that it governs would need ${formatQuotaAmount(key, needed, hard)}.`;
+    const message = `${formatTitle(quota)} allows ${key}: ${line.text}, and the namespace would need ${describeQuotaAmount(key, needed, hard)} in total.`;
     return { origin: line.origin, message };
   });
   return { excess, related };
-}
-
-export function raiseQuota(lines: readonly { demand: Pick<Demand, 'quota' | 'key' | 'hard'>; needed: bigint }[]): Fix {
-  const raised = lines.map(({ demand, needed }) => ({
-    ...demand,
-    text: toQuantityTextRoundedUp(getQuotaKeyResource(demand.key), needed),
-  }));
-  const quotas = joinWords([...new Set(raised.map(({ quota }) => formatTitle(quota)))]);
-  const title = `Raise ${quotas} to ${joinWords(raised.map(({ key, text }) => `${key}: ${text}`))}`;
-  return decisionFix(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
 }

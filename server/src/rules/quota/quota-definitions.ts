@@ -13,9 +13,9 @@ export const invalidQuota: Rule = {
   id: 'invalid-quota',
   severity: 'error',
   ...OBJECT_TRAITS,
-  summary: 'Kubernetes refuses the ResourceQuota itself.',
+  summary: 'A ResourceQuota is not valid.',
   reason:
-    'A key without a slash must be one of the standard names, counts must be whole, and a scope allows only the keys that it can measure.',
+    'A key without a slash must be one of the standard names, counts must be whole numbers, and each scope supports only certain keys.',
   example: toExample(quotaWith('{ «request→requests».cpu: 2 }')),
   checkWorkload({ prediction: { object } }) {
     const problems = object.type === 'quota' ? validatePolicy(object) : [];
@@ -38,9 +38,9 @@ export const unchargedQuotaKey: Rule = {
   id: 'uncharged-quota-key',
   severity: 'warning',
   ...OBJECT_TRAITS,
-  summary: 'A quota key is accepted, but nothing is ever charged to it.',
+  summary: 'Kubernetes accepts a quota key, but the key limits nothing.',
   reason:
-    'An extended resource is charged only as requests.NAME, and an object outside the core API only as count/PLURAL.GROUP. Any other key with a slash limits nothing.',
+    'A quota limits an extended resource only with the key requests.NAME, and objects outside the core API only with the key count/PLURAL.GROUP. Any other key with a slash limits nothing.',
   example: toExample(quotaWith('{ «limits→requests».nvidia.com/gpu: 2 }')),
   *checkWorkload({ prediction: { object } }) {
     if (object.type !== 'quota') return;
@@ -49,9 +49,9 @@ export const unchargedQuotaKey: Rule = {
       const meant = findChargedKey(key);
       // If the quota also has the key that works, this key is redundant but harmless.
       if (meant && object.hard.has(meant)) {
-        yield { origin, onKey: true, message: `Nothing is ever charged to ${key}. Only ${meant} counts.` };
+        yield { origin, onKey: true, message: `The key ${key} has no effect. Kubernetes enforces only ${meant}.` };
       } else {
-        const message = `Nothing is ever charged to ${key}, so it limits nothing.${meant ? ` Did you mean ${meant}?` : ''}`;
+        const message = `The key ${key} has no effect, because Kubernetes counts nothing against it.${meant ? ` Did you mean ${meant}?` : ''}`;
         // The renamed key starts to reject pods that are admitted today.
         const fixes = meant ? [{ ...renameTo(origin, meant, false), explicitOnly: true }] : [];
         yield { origin, onKey: true, message, fixes: () => fixes };

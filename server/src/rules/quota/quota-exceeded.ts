@@ -23,23 +23,31 @@ import { findLargestValue, findReplicasField, scaleTo, withAutoscaledCount } fro
 import { cite } from '../citations';
 import { withoutEstimates } from '../estimates';
 import { deploymentWith, quotaWith, toExample } from '../examples';
-import { decisionFix, set, type Fix } from '../fix';
+import { decisionFix, set } from '../fix';
+import { explainPodTotal } from '../pod-totals';
 import { CAPACITY_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
-import { qualifyDefaults, qualifyPodCount, qualifyPolicyLink, withAssumption } from '../uncertainty';
+import {
+  qualifyDefaults,
+  qualifyPodCount,
+  qualifyPolicyLink,
+  withAssumption,
+  PENDING_WITHOUT_VOLUME,
+} from '../uncertainty';
 import {
   countFitting,
   describeCharge,
-  describeEstimates,
   describeLines,
   findOverruns,
   findTightest,
-  formatQuotaAmount,
   getPodNoun,
   listCauses,
   MOST_CONSUMERS,
-  raiseQuota,
   type Overrun,
+  describePodCharge,
+  qualifyEstimatedTotal,
+  describeQuotaAmount,
 } from './overruns';
+import { raiseQuota, scaleToFit, raiseQuotaForRollout, lowerValuesToFit } from './quota-fixes';
 
 /** The quota keys that count finished objects, and what they count. The key `pods` leaves finished pods out. */
 const NOUNS: Readonly<Record<string, string>> = { 'count/jobs.batch': 'Job', 'count/pods': 'pod' };
@@ -62,15 +70,15 @@ function checkJobHistory(subject: Subject, quotaTotals: QuotaTotals, memo: Memo)
     // `fitting` is the highest history limit that still leaves room for the next run.
     const fitting = Math.floor((allowed - others - run) / (kept / history.value));
     const lower = decisionFix(`Set successfulJobsHistoryLimit to ${fitting}`, set(history.origin, fitting));
-    const beside = others > 0 ? `, and others hold ${others}` : '';
+    const beside = others > 0 ? `, other objects account for ${others} more` : '';
     return {
       key: 'history',
       origin: history.written ? history.origin : getNameOrigin(object),
-      message: `The runs will stop: it keeps ${plural(kept, `finished ${noun}`)}${beside}, and ${cite(subject, quota)} allows ${key}: ${hard.text}.`,
+      message: `This CronJob will stop running: it keeps ${plural(kept, `finished ${noun}`)}${beside}, and ${cite(subject, quota)} allows ${key}: ${hard.text}.`,
       excess: { objects: kept + others + run - allowed },
       uncertain: true,
-      assumption: qualifyPolicyLink(subject, quota),
-      related: [{ origin: hard.origin, message: 'Finished objects count here too.' }],
+      assumptions: [qualifyPolicyLink(subject, quota) ?? []].flat(),
+      related: [{ origin: hard.origin, message: 'This quota also counts finished objects.' }],
       fixes: () => [
         ...(fitting >= 0 ? [lower] : []),
         raiseQuota([{ demand, needed: BigInt(kept + others + run) * UNIT }]),
@@ -101,7 +109,7 @@ function createObjectCounter(quotaTotals: QuotaTotals): (quota: ResourceQuota, k
       .reduce((sum, consumer) => sum + countObjects(consumer, key), 0));
 }
 
-const SAME_CLUSTER = 'That holds only if they are all in one cluster at the same time.';
+const SAME_CLUSTER = 'Assumes that the objects that share this quota all run in one cluster at the same time.';
 
 interface ObjectOverrun {
   readonly finding: Finding;
@@ -124,22 +132,26 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
     qualifyCharge(subject, overrun) ?? (alone.length > 0 ? undefined : qualifyTotal(subject, overrun));
   const overruns = alone.length > 0 ? alone : together;
   // An overrun that is certain is reported in preference to a tighter one that rests on an assumption.
-  const overrun = findTightest(overruns.filter((candidate) => !qualify(candidate))) ?? findTightest(overruns);
+  const overrun =
+    findTightest(overruns.filter((candidate) => !qualify(candidate) && !isOfEphemeralVolumes(candidate))) ??
+    findTightest(overruns);
   if (!overrun) return undefined;
   const { excess, related } = describeLines(together);
+  const description =
+    alone.length > 0 ? describeOwnOverrun(subject, overrun) : describeJointOverrun(subject, overrun, replicas);
   const finding: Finding = {
     origin: findMainCause(subject, overrun),
     causes: listCauses(subject, [overrun, ...overruns]),
-    message: alone.length > 0 ? describeOwnOverrun(subject, overrun) : describeJointOverrun(subject, overrun, replicas),
+    message: isOfEphemeralVolumes(overrun) ? `${description} ${PENDING_WITHOUT_VOLUME}` : description,
+    uncertain: isOfEphemeralVolumes(overrun),
     excess: { ...excess, refused: 1 - Math.min(...together.map(countFitting)) / replicas },
     isHidden: prediction.rejected,
-    assumption:
-      alone.length > 0 || isEstimate(prediction) ? undefined : describeEstimates(overrun.totals, overrun.demand.key),
     related,
     fixes: () => [
-      ...scaleDown(subject, together),
-      ...(alone.length > 0 ? scaleDown(subject, alone) : []),
-      raiseQuota(together),
+      ...scaleToFit(subject, quotaTotals, 'all'),
+      ...(alone.length > 0 ? scaleToFit(subject, quotaTotals, 'alone') : []),
+      ...lowerValuesToFit(subject, quotaTotals, 'all'),
+      raiseQuotaForRollout(together, quotaTotals),
     ],
   };
   return { finding: withAssumption(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
@@ -148,12 +160,14 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
 /** Returns why the object's own charge may not be rejected, or undefined if it certainly is. */
 function qualifyCharge(subject: Subject, { demand, hard }: Overrun): string | undefined {
   const isOfPods = demand.once.nanos <= hard && demand.each.nanos > 0n;
-  const isEphemeral = demand.claims.length > 0 && demand.claims.every(({ ephemeral }) => ephemeral);
   return (
     qualifyPolicyLink(subject, demand.quota) ??
-    (isOfPods ? (qualifyPodCount(subject) ?? qualifyDefaults(subject)) : undefined) ??
-    (isEphemeral ? 'The pods are created, and stay Pending without their volumes.' : undefined)
+    (isOfPods ? (qualifyPodCount(subject) ?? qualifyDefaults(subject)) : undefined)
   );
+}
+
+function isOfEphemeralVolumes({ demand: { claims } }: Overrun): boolean {
+  return claims.length > 0 && claims.every(({ ephemeral }) => ephemeral);
 }
 
 /** A total is certain only if objects that are certainly applied together exceed the line by themselves. */
@@ -166,7 +180,7 @@ function qualifyTotal(subject: Subject, { demand, totals, hard }: Overrun): stri
     totals.consumers(demand.key, MOST_CONSUMERS).every((consumer) => consumer.subtotal === applyGroup);
   const apart = isTogether ? undefined : SAME_CLUSTER;
   // The checker already adds the subject's own estimate to each of its findings.
-  return isEstimate(subject.prediction) ? apart : (describeEstimates(totals, demand.key) ?? SAME_CLUSTER);
+  return isEstimate(subject.prediction) ? apart : (qualifyEstimatedTotal(totals, demand.key) ?? SAME_CLUSTER);
 }
 
 function findMainCause(subject: Subject, overrun: Overrun): Origin {
@@ -185,23 +199,25 @@ function describeOwnOverrun(subject: Subject, overrun: Overrun): string {
   const { quota, key, hard, each, once } = overrun.demand;
   const allows = `${cite(subject, quota)} allows ${key}: ${hard.text}`;
   if (each.nanos === 0n)
-    return `${formatTitle(object)} is refused: it ${describeCharge(key, once, overrun.hard)}, and ${allows}.`;
-  const charge = describeCharge(key, each, overrun.hard);
-  if (object.type === 'workload' && object.shape === 'pod') return `The pod is refused: it ${charge}, and ${allows}.`;
+    return `${formatTitle(object)} is rejected: it ${describeCharge(key, once, overrun.hard)}, and ${allows}.`;
+  const charge = describePodCharge(subject.prediction, overrun.demand, overrun.hard);
+  if (object.type === 'workload' && object.shape === 'pod') return `The pod is rejected: it ${charge}, and ${allows}.`;
   if (subject.prediction.replicas === undefined) return `No pod can be created: each ${charge}, and ${allows}.`;
   const fitting = countFitting(overrun);
-  const share = `${fitting === 0 ? '' : each.exact ? 'Only ' : 'At most '}${fitting} of ${replicas}`;
+  if (replicas === 1) return `The pod cannot be created: it ${charge}, and ${allows}.`;
+  const share =
+    fitting === 0 ? `None of the ${replicas}` : `${each.exact ? 'Only' : 'At most'} ${fitting} of ${replicas}`;
   return `${share} ${getPodNoun(object, replicas)} can be created: each ${charge}, and ${allows}.`;
 }
 
 function describeJointOverrun(subject: Subject, { demand, others }: Overrun, replicas: number): string {
   const { quota, key, hard } = demand;
-  const needed = formatQuotaAmount(key, computeTotalDemand(demand, replicas).nanos);
-  return `${cite(subject, quota)} allows ${key}: ${hard.text}, but this needs ${needed} and other objects need ${formatQuotaAmount(key, others)}.`;
-}
-
-function scaleDown(subject: Subject, overruns: readonly Overrun[]): Fix[] {
-  return scaleTo(subject, Math.min(...overruns.map(countFitting)));
+  const { prediction } = subject;
+  const needed = describeQuotaAmount(key, computeTotalDemand(demand, replicas).nanos);
+  const needs = `${formatTitle(prediction.object)} needs ${needed} and other objects need ${describeQuotaAmount(key, others)}`;
+  const isExplained = explainPodTotal(prediction.admission, getQuotaKeySide(key), getQuotaKeyResource(key)) !== '';
+  const source = isExplained ? ` Each pod ${describePodCharge(prediction, demand)}.` : '';
+  return `${needs}, but ${cite(subject, quota)} allows ${key}: ${hard.text}.${source}`;
 }
 
 const NAMED_CONSUMERS = 3;
@@ -260,28 +276,29 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
   const describeNeed = (consumer: Contribution): string => {
     const { object } = consumer.targetObject;
     const part = getOperator(object) && consumer.podSet?.name ? ` (${consumer.podSet.name})` : '';
-    return `${formatTitle(object)}${part} needs ${formatQuotaAmount(key, getNanos(consumer, key))}`;
+    return `${formatTitle(object)}${part} needs ${describeQuotaAmount(key, getNanos(consumer, key))}`;
   };
   const named = totals.consumers(key, MOST_CONSUMERS).slice(0, NAMED_CONSUMERS);
-  const rest = consumers > named.length ? [`${consumers - named.length} more`] : [];
+  const rest = consumers > named.length ? [`${plural(consumers - named.length, 'other object')} the rest`] : [];
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
     consumers === 1 && first.overrun && replicas > 1
-      ? `${countFitting(first.overrun)} of ${replicas} ${getPodNoun(object, replicas)} of ${formatTitle(object)} can be created`
+      ? `Only ${countFitting(first.overrun)} of ${replicas} ${getPodNoun(object, replicas)} of ${formatTitle(object)} can be created`
       : joinWords([...named.map(describeNeed), ...rest]);
+  const uncertain = !checks.some(({ certain }) => certain);
   return {
     key,
     origin: hard.origin,
-    message: `${key}: ${hard.text} is less than the ${formatQuotaAmount(key, needed, hard.quantity?.nanos)} asked for: ${detail}.`,
+    message: `The namespace needs ${describeQuotaAmount(key, needed, hard.quantity?.nanos)}, but this quota allows ${key}: ${hard.text}. ${detail}.`,
     excess: { amount: needed - (hard.quantity?.nanos ?? 0n) },
-    uncertain: !checks.some(({ certain }) => certain),
-    assumption: describeEstimates(totals, key),
+    uncertain,
+    assumptions: uncertain ? [qualifyEstimatedTotal(totals, key) ?? []].flat() : [],
     isHidden: checks.every(({ isHidden }) => isHidden),
     related: named.map((consumer) => ({
       origin: getNameOrigin(consumer.targetObject.object),
       message: `${describeNeed(consumer)}.`,
     })),
-    fixes: () => [raiseQuota([{ demand: { quota: quota.object, key, hard }, needed }])],
+    fixes: () => [raiseQuotaForRollout([{ demand: { quota: quota.object, key, hard }, needed }], use.namespace)],
   };
 }
 
@@ -290,8 +307,9 @@ export const quotaExceeded: Rule = {
   severity: 'error',
   ...CAPACITY_TRAITS,
   summary: 'A quota has no room for an object, or for some of its pods.',
+  wrongUnitEffect: 'The namespace then exceeds its quota.',
   reason:
-    'Kubernetes creates pods until a key runs out and refuses the rest. Where only the sum of several objects is too much, this is an error if they are long-running and share a file or a rendered or configured target, and otherwise a warning. It is also a warning where the finished Jobs that CronJobs keep will fill count/jobs.batch or count/pods.',
+    'Kubernetes creates pods until the quota is full, and rejects the rest. If each object fits but their sum does not, the finding is an error only when the objects are long-running and are certainly deployed together: in one file, one render or one configured target. Otherwise it is a warning. The rule also warns when the finished Jobs that a CronJob keeps will fill count/jobs.batch or count/pods.',
   example: toExample(quotaWith('{ requests.cpu: «2→10» }'), deploymentWith(8, '{ cpu: 1, memory: 1Gi }')),
   awaitsIndex: true,
   checkWithTotals: requireFacts(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {

@@ -8,7 +8,8 @@ import { deploymentWith, quotaWith, toExample } from '../examples';
 import { decisionFix, set, type Fix } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 import { qualifyPolicyLink, withAssumption } from '../uncertainty';
-import { describeCharge, describeLines, findOverruns, formatQuotaAmount, listCauses, raiseQuota } from './overruns';
+import { describeLines, findOverruns, listCauses, describeQuotaAmount, describePodCharge } from './overruns';
+import { raiseQuotaForRollout, lowerValuesToFit } from './quota-fixes';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -16,7 +17,7 @@ export const rolloutBlocked: Rule = {
   ...CAPACITY_TRAITS,
   summary: 'A workload fits its quota today, but its next rolling update will hang.',
   reason:
-    'A rolling update must add a pod or take one down. The default maxUnavailable of 25% rounds down to 0 for up to three replicas, so with no room in the quota for one more pod it can do neither. An Argo Rollout that is blue-green, or a canary with traffic routing, needs room for a whole second set of pods.',
+    'A rolling update must either add a new pod or stop an old one first. With up to three replicas, the default maxUnavailable of 25% rounds down to 0, so the update hangs if the quota has no room for one more pod. A blue-green Argo Rollout, or a canary with traffic routing, needs room for a complete second set of pods.',
   example: toExample(quotaWith('{ requests.cpu: «2→3» }'), deploymentWith(2, '{ cpu: 1, memory: 1Gi }')),
   checkWithTotals: requireFacts(['quotaTotals'], function* (subject, { quotaTotals }) {
     const { prediction } = subject;
@@ -27,22 +28,26 @@ export const rolloutBlocked: Rule = {
     const [overrun] = overruns;
     if (!overrun || findOverruns(subject, quotaTotals, replicas, 'lasting').length > 0) return;
     const { quota, key, each } = overrun.demand;
-    const left = formatQuotaAmount(key, overrun.hard - overrun.needed + each.nanos * BigInt(surgePods), each.nanos);
+    const left = describeQuotaAmount(key, overrun.hard - overrun.needed + each.nanos * BigInt(surgePods), each.nanos);
     const cause = podSet.rollingUpdate?.keepsOldPods
-      ? `The next update will hang: it runs ${plural(surgePods, 'new pod')} beside the old, each`
-      : 'The next rolling update will hang: it may take no pod down, a surge pod';
+      ? `The next update will hang. It must start ${plural(surgePods, 'new pod')} while the old pods still run, and each pod`
+      : 'The next rolling update will hang. maxUnavailable is 0, so the update needs an extra pod, which';
     const unavailable = podSet.rollingUpdate?.unavailableOrigin;
     // A DaemonSet may surge or take pods down, but not both.
     const noSurge =
       unavailable && isDaemonSet(object) ? [set(childOrigin(parentOrigin(unavailable), 'maxSurge'), 0)] : [];
     const title = `Set maxUnavailable to 1 (${describeDowntime(isDaemonSet(object), replicas)})`;
     const takeOneDown = (): Fix[] => (unavailable ? [decisionFix(title, set(unavailable, 1), ...noSurge)] : []);
+    const lowerValues = (): Fix[] => lowerValuesToFit(subject, quotaTotals, 'lasting');
     const finding = {
       origin: findReplicasField(subject) ?? getNameOrigin(object),
-      message: `${cause} ${describeCharge(key, each)}, and ${cite(subject, quota)} has ${left} left under ${key}.`,
+      message: `${cause} ${describePodCharge(prediction, overrun.demand)}. ${cite(subject, quota)} has ${left} left in ${key}.`,
       causes: [...listCauses(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
       ...describeLines(overruns),
-      fixes: () => [...takeOneDown(), raiseQuota(overruns)],
+      fixes: () => [
+        ...(replicas > 1 ? [...takeOneDown(), ...lowerValues()] : [...lowerValues(), ...takeOneDown()]),
+        raiseQuotaForRollout(overruns, quotaTotals),
+      ],
     };
     yield withAssumption(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));
   }),

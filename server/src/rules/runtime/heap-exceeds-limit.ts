@@ -1,5 +1,5 @@
 import type { Subject } from '../../capacity/predictions';
-import { display, joinWords, toQuantityText } from '../../kubernetes/formatting';
+import { display, joinWords } from '../../kubernetes/formatting';
 import {
   computeHeaps,
   findMemoryLimit,
@@ -14,6 +14,7 @@ import { getSettingLabel, getSettingSize } from '../../kubernetes/heaps/settings
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { MEBI, UNIT } from '../../kubernetes/quantity';
+import { toFixText } from '../../kubernetes/round-values';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
 import { OBJECT_TRAITS, type Finding, type Rule } from '../rule';
@@ -26,7 +27,7 @@ export const heapExceedsLimit: Rule = {
   ...OBJECT_TRAITS,
   summary: "A runtime's heap does not fit the container's memory limit.",
   reason:
-    'A runtime collects garbage only as its heap fills, and needs memory beside the heap, so the container is killed first. This covers the JVM, Node, Go, .NET and Redis, as env, command and args size them, against the limit after defaults. Above 90% of the limit, or 95% for Go, it is advice.',
+    'A runtime lets its heap grow to the configured size, and also needs memory outside the heap, so the container is OOMKilled before the heap is full. The rule reads the settings of the JVM, Node.js, Go, .NET and Redis from env, command and args. A heap that is below the limit but above 90% of it (95% for Go) is reported as information.',
   example: toExample(
     pod([
       'env: [{ name: JAVA_TOOL_OPTIONS, value: «-Xmx2g→-Xmx768m» }]',
@@ -68,13 +69,14 @@ function formatMessage(heap: Heap, limit: MemoryLimit): string {
   const isShare = setting.option.sets === 'percentage';
   const theLimit = `the ${limit.amount.via ? 'default ' : ''}memory limit of ${limit.amount.text}`;
   const share = `${percentOfLimit(heap, limit.nanos)}% of ${theLimit}`;
-  const relation = nanos === limit.nanos ? `all of ${theLimit}` : nanos > limit.nanos ? `above ${theLimit}` : share;
-  const size = isShare ? share : `${display('memory', nanos, limit.nanos)}, ${relation}`;
-  const start = `${getSettingLabel(setting)}${setting.option.notation.isHexadecimal ? ', in hexadecimal,' : ''} is a ${noun} of ${size}.`;
-  if (nanos < limit.nanos) return `${start} That leaves ${display('memory', limit.nanos - nanos)} for all else.`;
+  const relation = nanos === limit.nanos ? `equal to ${theLimit}` : nanos > limit.nanos ? `above ${theLimit}` : share;
+  const size = isShare ? share : `${display('memory', nanos, limit.nanos)}, which is ${relation}`;
+  const start = `${getSettingLabel(setting)}${setting.option.notation.isHexadecimal ? ', in hexadecimal,' : ''} sets a ${noun} of ${size}.`;
+  if (nanos < limit.nanos)
+    return `${start} Only ${display('memory', limit.nanos - nanos)} is left for the rest of the process.`;
   return isShare && whenOverLimit
     ? `${start} ${name} ${whenOverLimit}.`
-    : `${start} The container is killed before that fills.`;
+    : `${start} The container will be OOMKilled before the ${noun} reaches that size.`;
 }
 
 /** Lowers the heap, and also an initial size or a young generation that would no longer fit in it. */
@@ -97,7 +99,7 @@ function lowerHeap({ settings }: Container, { setting }: Heap, limit: MemoryLimi
 
 /** Raises the limit, and with it a request that equals the limit, so that the pod keeps its QoS class. */
 function raiseLimit(heap: Heap, { block, nanos }: MemoryLimit): Fix {
-  const text = toQuantityText('memory', suggestLimitForHeap(heap));
+  const text = toFixText('memory', suggestLimitForHeap(heap));
   const request = block.requests.get('memory');
   const sides = request?.quantity?.nanos === nanos && request.via !== 'limit' ? ['requests', 'limits'] : ['limits'];
   const title = `Raise the memory ${joinWords(sides.map((side) => side.slice(0, -1)))} to ${text}`;

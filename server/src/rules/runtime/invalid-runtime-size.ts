@@ -11,9 +11,9 @@ import { formatSetting, getSettingPlace, rewriteSizes } from './rewrite';
 export const invalidRuntimeSize: Rule = {
   id: 'invalid-runtime-size',
   severity: 'warning',
-  summary: 'A size is written in a way that stops the program at start.',
+  summary: 'A heap or memory setting has a format that prevents the program from starting.',
   reason:
-    "Each runtime has units of its own, and none takes Kubernetes': the JVM wants 512m, Node 512, Go 512MiB, .NET 0x20000000 and Redis 512mb. Nor does the JVM start with -Xms above -Xmx. Kubernetes accepts the pod, which then crashes again and again.",
+    'No runtime accepts Kubernetes units. The same size is 512m for the JVM, 512 for Node.js, 512MiB for Go, 0x20000000 for .NET and 512mb for Redis. The JVM also fails if -Xms is above -Xmx. Kubernetes accepts the pod, which then goes into CrashLoopBackOff.',
   example: toExample(
     pod(['env: [{ name: GOMEMLIMIT, value: «400Mi→400MiB» }]', ...resources('limits: { cpu: 1, memory: 512Mi }')]),
   ),
@@ -46,15 +46,17 @@ function describeRejected(setting: RuntimeSetting): Finding {
   if (word.isJoined)
     return {
       ...start,
-      message: `${stops} and the words after it in one argument. No shell splits them: give each flag an item of its own.`,
+      message: `${stops}, because the flags after it are in the same argument. No shell splits the argument, so put each flag in its own list item.`,
     };
   const meant = guessIntendedSize(setting);
   const advice = meant === undefined ? '' : ` Did you mean ${formatSetting(setting, meant)}?`;
   const cause =
-    /^\d+$/.test(setting.value ?? '') && meant ? 'that is a number of bytes' : `it takes ${option.notation.takes}`;
+    /^\d+$/.test(setting.value ?? '') && meant
+      ? 'a number without a unit means bytes'
+      : `the setting needs ${option.notation.takes}`;
   return {
     ...start,
-    message: `${stops}: ${cause}.${advice}`,
+    message: `${stops}, because ${cause}.${advice}`,
     fixes: () =>
       meant === undefined
         ? []

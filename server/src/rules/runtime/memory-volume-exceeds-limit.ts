@@ -1,21 +1,21 @@
-import { display, joinWords, toQuantityText } from '../../kubernetes/formatting';
+import { display, joinWords } from '../../kubernetes/formatting';
 import { findMemoryLimit } from '../../kubernetes/heaps/heap';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { MemoryVolume, PodSpec } from '../../kubernetes/objects/pod';
-import { MEBI, roundUp } from '../../kubernetes/quantity';
+import { MEBI } from '../../kubernetes/quantity';
+import { roundUpForFix, roundDownForFix, toFixText } from '../../kubernetes/round-values';
 import { computeVolumeCeiling } from '../../kubernetes/runtime';
 import { pod, resources, toExample } from '../examples';
 import { set, unsafeFix, type Fix } from '../fix';
-import { roundDownToStep } from '../pod/policy-bounds';
 import { OBJECT_TRAITS, type Rule } from '../rule';
 
 export const memoryVolumeExceedsLimit: Rule = {
   id: 'memory-volume-exceeds-limit',
   severity: 'warning',
   ...OBJECT_TRAITS,
-  summary: 'A volume in memory is larger than the memory limit that its files count against.',
+  summary: 'A memory-backed emptyDir is larger than the memory limit of the containers that write to it.',
   reason:
-    'The files in an emptyDir with medium: Memory count against the limit of the container that wrote them. It is killed before the volume is full, and the files outlive it, so it may be killed again at each restart.',
+    'The files in an emptyDir with medium: Memory count against the limit of the container that wrote them. That container is OOMKilled before the volume is full. The files remain after a restart, so the container may be OOMKilled again.',
   example: toExample(
     pod(
       ['volumeMounts: [{ name: shm, mountPath: /dev/shm }]', ...resources('limits: { cpu: 1, memory: 1Gi }')],
@@ -29,14 +29,14 @@ export const memoryVolumeExceedsLimit: Rule = {
       const ceiling = computeVolumeCeiling(admission.pod, volume);
       const size = sizeLimit.quantity?.nanos ?? 0n;
       if (ceiling === undefined || ceiling < MEBI || size <= ceiling) continue;
-      const half = toQuantityText('memory', roundDownToStep('memory', ceiling / 2n) ?? ceiling);
+      const half = toFixText('memory', roundDownForFix('memory', ceiling / 2n));
       yield {
         key: name,
         origin: sizeLimit.origin,
-        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count as memory, and ${joinWords(writers)} ${writers.length > 1 ? 'are' : 'is'} killed at ${display('memory', ceiling, size)}.`,
+        message: `Volume ${name} cannot reach ${sizeLimit.text}. Its files count against the memory limit, so ${joinWords(writers)} would be OOMKilled at ${display('memory', ceiling, size)}.`,
         excess: { bytes: size - ceiling },
         fixes: () => [
-          unsafeFix(`Lower the size limit to ${half}, half of the memory`, set(sizeLimit.origin, half)),
+          unsafeFix(`Lower the size limit to ${half}, half of the memory limit`, set(sizeLimit.origin, half)),
           ...makeRoom(admission.pod, volume, size),
         ],
       };
@@ -49,7 +49,7 @@ function makeRoom(admittedPod: PodSpec, { writers }: MemoryVolume, size: bigint)
   const writer = admittedPod.containers.find(({ name, role }) => writers.includes(name) && role !== 'init');
   const limit = writer && findMemoryLimit(admittedPod, writer);
   if (!limit) return [];
-  const text = toQuantityText('memory', roundUp({ nanos: limit.nanos + size, binary: true }, MEBI).nanos);
+  const text = toFixText('memory', roundUpForFix('memory', limit.nanos + size));
   const origin = childOrigin(limit.block.origin, 'limits', 'memory');
   return [unsafeFix(`Raise the memory limit of ${writer.name} to ${text}`, set(origin, text))];
 }

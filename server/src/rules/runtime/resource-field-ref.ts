@@ -1,7 +1,9 @@
 import type { Subject } from '../../capacity/predictions';
+import { nameValue, resourceNoun } from '../../kubernetes/formatting';
 import type { PodSpec, ResourceReference } from '../../kubernetes/objects/pod';
 import { isCompute, isHugePages } from '../../kubernetes/objects/resource-names';
 import { parseResourceReference } from '../../kubernetes/validation/pod';
+import { formatContainerTitle } from '../citations';
 import { pod, resources, toExample } from '../examples';
 import { addLimit } from '../pod/choose-values';
 import { reportValidationErrors } from '../problems';
@@ -11,9 +13,9 @@ export const resourceFieldRef: Rule = {
   id: 'resource-field-ref',
   severity: 'error',
   ...OBJECT_TRAITS,
-  summary: 'A resourceFieldRef is refused, or does not give what it seems to.',
+  summary: 'A resourceFieldRef is not valid, or refers to a limit that is not set.',
   reason:
-    "The API server takes only some resources and divisors: 1 or 1m for CPU, and one whole unit for sizes. A containerName that the pod lacks is a warning, since the pod is created and never starts. A limit that is not set is advice: the process is given the node's size.",
+    "The API server accepts only certain resources and divisors: 1 or 1m for CPU, and one unit such as 1Mi for sizes. An unknown containerName is a warning, because the pod is created but never starts. A reference to a limit that is not set is information, because the process gets the node's allocatable amount instead.",
   example: toExample(
     pod([
       'env:',
@@ -41,7 +43,7 @@ function* checkReferencedLimit(
   if (!referred || !reference.resource || containerName?.unknown) return;
   const container = admittedPod.containers.find(({ name }) => name === (containerName?.value ?? envContainerName));
   if (!container && containerName && !admittedPod.partlyUnknown) {
-    const message = `The pod has no container ${containerName.value}, so it is created and never starts.`;
+    const message = `The pod has no container ${containerName.value}, so the pod is created but never starts.`;
     yield { key: 'container', origin: containerName.origin, message, uncertain: true };
   }
   const { side, resource } = referred;
@@ -54,11 +56,13 @@ function* checkReferencedLimit(
     return;
   // The kubelet defaults the limits of regular containers only, so a variable that names an init container gets 0.
   const result =
-    containerName && container.role !== 'regular' && envContainerName ? '0' : `all the ${resource} of its node`;
+    containerName && container.role !== 'regular' && envContainerName
+      ? '0'
+      : `the node's allocatable ${resourceNoun(resource)}`;
   yield {
     key: `no limit ${resource}`,
     origin: reference.resource.origin,
-    message: `Container ${container.name} has no ${resource} limit, so this gives ${result}.`,
+    message: `${formatContainerTitle(container)} has no ${nameValue(resource, 'limits')}, so this reference resolves to ${result}.`,
     isAdvice: true,
     fixes: (context) =>
       isCompute(resource)

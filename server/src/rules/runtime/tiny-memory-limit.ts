@@ -14,7 +14,7 @@ export const tinyMemoryLimit: Rule = {
   severity: 'warning',
   summary: 'A memory limit is too small for a container to start.',
   reason:
-    "The container runtime's own start-up counts against the limit. Under 6Mi that is often killed, and CRI-O with runc refuses anything under 12Mi. Usually the unit is one step too small.",
+    "The container runtime's own start-up counts against the limit. Below 6Mi the start-up is often OOMKilled, and CRI-O with runc rejects any limit below 12Mi. The usual cause is a wrong unit, such as Mi for Gi.",
   example: toExample(podWith('limits: { cpu: 1, memory: «2Mi→2Gi» }')),
   checkValue(value, manifest) {
     if (!LIMITS.includes(value.role) || !isTiny(value)) return undefined;
@@ -22,7 +22,7 @@ export const tinyMemoryLimit: Rule = {
     const meant = toNextUnit(value);
     return {
       origin,
-      message: `A memory limit of ${text} is too little for a container to start.${meant ? ` Did you mean ${meant}?` : ''}`,
+      message: `A memory limit of ${text} is too small for a container to start.${meant ? ` Did you mean ${meant}?` : ''}`,
       fixes: () =>
         [
           ...changeBothSides(value, manifest, toNextUnit),

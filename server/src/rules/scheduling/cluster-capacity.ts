@@ -1,6 +1,6 @@
 import type { NodeTotals } from '../../capacity/node-totals';
 import type { Contribution } from '../../capacity/totals';
-import { display, joinWords } from '../../kubernetes/formatting';
+import { display, joinWords, withResourceName } from '../../kubernetes/formatting';
 import { formatTitle, getNameOrigin, isDaemonSet } from '../../kubernetes/objects/objects';
 import { findEligibleNodes } from '../../kubernetes/scheduling/constraints';
 import { sumAllocatable, type EligibleNodes, type NodeSet } from '../../kubernetes/scheduling/node-set';
@@ -23,9 +23,10 @@ export const clusterCapacity: Rule = {
   id: 'cluster-capacity',
   severity: 'warning',
   ...CAPACITY_TRAITS,
-  summary: 'The workloads of one cluster together request more than the nodes that they may use have.',
+  summary: 'The workloads of a cluster request more in total than their nodes can allocate.',
+  wrongUnitEffect: 'The workloads then request more than the nodes can allocate.',
   reason:
-    'Each may fit alone, but some pods will stay Pending. The sum covers all namespaces of a target and leaves out Jobs and hooks. It is reported on the three largest consumers.',
+    'Each workload may fit by itself, but some pods will stay Pending. The total covers all namespaces of an environment, and excludes Jobs and hooks. The finding is shown on the three largest workloads.',
   example: toExample(
     nodeWith('{ cpu: «4→8», memory: 8Gi }'),
     deploymentWith(3, '{ cpu: 1 }'),
@@ -45,13 +46,13 @@ export const clusterCapacity: Rule = {
       const format = (nanos = 0n, bound?: bigint): string => display(resource, nanos, bound);
       const consumers = largest.map(({ targetObject: { object: consumer, namespace }, usage }) => ({
         origin: getNameOrigin(consumer),
-        message: `${formatTitle(consumer)}${namespace ? ` in ${namespace}` : ''} (${format(usage.get(resource)?.nanos)} ${resource})`,
+        message: `${formatTitle(consumer)}${namespace ? ` in ${namespace}` : ''} (${withResourceName(resource, format(usage.get(resource)?.nanos))})`,
       }));
       yield {
         key: resource,
         origin: findLargestValue(admission.pod, 'requests', resource)?.amount.origin ?? getNameOrigin(object),
         causes: [...listValueFields(subject.prediction, 'requests', resource), ...listCountField(subject.prediction)],
-        message: `Workloads request ${format(shortage.total, shortage.allocatable)} ${resource} in all, and ${shortage.nodes} have ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest are ${joinWords(consumers.map(({ message }) => message))}.`,
+        message: `Workloads request ${withResourceName(resource, format(shortage.total, shortage.allocatable))} in total, but ${shortage.nodes} can allocate only ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest workloads are ${joinWords(consumers.map(({ message }) => message))}.`,
         excess: { amount: shortage.total - shortage.allocatable },
         related: consumers,
       };
@@ -78,7 +79,7 @@ function checkEligibleNodes(eligible: EligibleNodes, nodeTotals: NodeTotals, res
   const total = daemonSetRequests + nodeTotals.totalWithin(eligible, resource);
   if (!allocatable || total <= allocatable) return undefined;
   return {
-    nodes: 'the nodes that they may use',
+    nodes: 'the nodes that they can run on',
     allocatable,
     total,
     consumers: nodeTotals.consumersWithin(eligible, resource, NAMED_CONSUMERS),

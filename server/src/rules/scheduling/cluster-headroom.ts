@@ -1,5 +1,6 @@
 import type { Subject } from '../../capacity/predictions';
-import { getNameOrigin } from '../../kubernetes/objects/objects';
+import { plural } from '../../kubernetes/formatting';
+import { getNameOrigin, formatTitle } from '../../kubernetes/objects/objects';
 import { largest } from '../../kubernetes/quantity';
 import { computeTotalDemand } from '../../kubernetes/quota/charges';
 import type { NodeSet } from '../../kubernetes/scheduling/node-set';
@@ -7,10 +8,10 @@ import { computeNodeFit } from '../../kubernetes/scheduling/placement';
 import { findPolicySource } from '../../targets/policy/effective-policy';
 import { POD_SUMS } from '../../targets/snapshot';
 import { cite, citeSnapshot, findNodeSnapshot, formatSchedulerEvent } from '../citations';
-import { formatQuotaAmount } from '../quota/overruns';
+import { formatQuotaAmount, describeQuotaAmount } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 
-const MAY_BE_COUNTED = 'Its own running pods may already be counted as used.';
+const MAY_BE_COUNTED = 'If the workload was already running then, it may still fit.';
 
 export const clusterHeadroom: Rule = {
   id: 'cluster-headroom',
@@ -18,7 +19,7 @@ export const clusterHeadroom: Rule = {
   ...CROSS_OBJECT_TRAITS,
   summary: 'An object needs more than was left in the cluster when the snapshot was taken.',
   reason:
-    'A snapshot records what each quota had used and what was requested on each node, by all tenants. If the workload was running then, it is part of that figure, and the finding may not apply.',
+    'A snapshot records how much of each quota and each node was in use, by all tenants. If the workload was already running when the snapshot was taken, that usage includes its pods, and the finding may not apply.',
   *checkWorkload(subject) {
     const finding = fitsAnEmptyCluster(subject) ? checkQuotaLeft(subject) : undefined;
     if (finding) yield finding;
@@ -47,12 +48,13 @@ function checkQuotaLeft(subject: Subject): Finding | undefined {
     const isImported = findPolicySource(subject.effectivePolicy, quota)?.binding.target.kind === 'snapshot';
     if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
     const left = formatQuotaAmount(key, largest(0n, hard.quantity.nanos - used), needed);
-    const caveat = object.type === 'workload' ? MAY_BE_COUNTED : 'It may already be counted as used.';
+    const caveat =
+      object.type === 'workload' ? MAY_BE_COUNTED : 'If the object already existed then, it may still fit.';
     return {
       origin: getNameOrigin(object),
-      message: `This needs ${formatQuotaAmount(key, needed)} of ${key}, and ${cite(subject, quota)} had ${left} of ${hard.text} left. ${caveat}`,
+      message: `${formatTitle(object)} needs ${describeQuotaAmount(key, needed)}, but ${cite(subject, quota)} had only ${left} left of ${key}: ${hard.text}. ${caveat}`,
       excess: { [key]: used + needed - hard.quantity.nanos },
-      related: [{ origin: hard.origin, message: `${formatQuotaAmount(key, used)} of ${hard.text} was used.` }],
+      related: [{ origin: hard.origin, message: `${formatQuotaAmount(key, used)} of ${hard.text} was in use.` }],
     };
   }
   return undefined;
@@ -65,7 +67,7 @@ function checkNodesLeft(subject: Subject, nodes: NodeSet): Finding | undefined {
   const placement = computeNodeFit(prediction, effectivePolicy.cluster.nodes.withSnapshotLoad());
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   const source = citeSnapshot(findNodeSnapshot(subject, POD_SUMS));
-  const share = `${placement.fitting} of ${placement.wanted} pods fit what was left on the nodes${source}`;
+  const share = `The nodes${source} had free capacity for ${placement.fitting} of ${plural(placement.wanted, 'pod')}`;
   return {
     origin: getNameOrigin(prediction.object),
     message: `${share}. ${formatSchedulerEvent(placement)}. ${MAY_BE_COUNTED}`,

@@ -52,7 +52,7 @@ export interface ContainerResize {
   /** The prediction for the workload with the new values. */
   readonly prediction: Prediction;
   readonly changes: readonly ValueChange[];
-  /** What kept a value from reaching its recommendation, such as "ResourceQuota team" or "its heap". */
+  /** What kept a value from reaching its recommendation, such as "ResourceQuota team" or "the heap size". */
   readonly heldBy: readonly string[];
 }
 
@@ -164,14 +164,15 @@ function planRequestMove(current: ResourceToResize): Move | undefined {
 function keepAboveHeaps({ container, recommended, limit }: ResourceToResize, move: Move, isLimit: boolean): Move {
   const { from, to } = move;
   if (recommended.resource !== 'memory') return move;
-  if (recommended.heapSetter && to < from) return { ...move, to: from, heldBy: `a heap in ${recommended.heapSetter}` };
+  if (recommended.heapSetter && to < from)
+    return { ...move, to: from, heldBy: `the heap size in ${recommended.heapSetter}` };
   // A heap that is a percentage of the limit would shrink with it, so that limit stays.
   const limits = computeHeaps(container, limit).map((heap) =>
     heap.setting.option.sets === 'percentage' ? from : suggestLimitForHeap(heap),
   );
   const needed = isLimit ? largest(0n, ...limits) : computeHeapRequest(container, limit);
   const floor = to <= from ? smallest(needed, from) : needed;
-  return floor > to ? { ...move, to: floor, heldBy: 'its heap' } : move;
+  return floor > to ? { ...move, to: floor, heldBy: 'the heap size' } : move;
 }
 
 /** Returns the memory request that covers a container's largest heap, or 0 if it has no heap. */
@@ -221,7 +222,7 @@ function findAdmissionObstacle(before: Admission, after: Admission): string | un
   const violation = after.violations.find(isNewOrWorse);
   const count = ({ problems, injectedProblems }: Admission): number => problems.length + injectedProblems.length;
   if (violation) return formatTitle(violation.range);
-  return count(after) > count(before) ? "the pod's own resources" : undefined;
+  return count(after) > count(before) ? 'the pod-level resources' : undefined;
 }
 
 /** Checks the present pods, a rolling update and the autoscaler's maximum. Each that fits today must still fit. */

@@ -1,8 +1,9 @@
 import type { Subject } from '../../capacity/predictions';
-import { displayExactly, joinWords, resourceNoun, toQuantityText } from '../../kubernetes/formatting';
+import { displayExactly, joinWords, resourceNoun } from '../../kubernetes/formatting';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import type { Container } from '../../kubernetes/objects/pod';
 import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource-names';
+import { toFixText } from '../../kubernetes/round-values';
 import { describeAmount } from '../../usage/wording';
 import { setMeasured, unsafeFix, type Edit, type Fix } from '../fix';
 import { computeSaving, type ContainerResize, type ValueChange } from './resize';
@@ -12,7 +13,7 @@ export function buildRightSizeFix(subject: Subject, container: Container, resizi
   const { changes, heldBy } = resizing;
   const notes = [
     describeSaving((resource) => computeSaving(subject, resizing, resource) * countSavingPods(resizing.subject)),
-    heldBy.length > 0 && `held by ${joinWords(heldBy)}`,
+    heldBy.length > 0 && `limited by ${joinWords(heldBy)}`,
   ].filter(Boolean);
   const title = `Right-size ${container.name}: ${changes.flatMap(describeChange).join(', ')}`;
   const edits = changes.flatMap((change) => buildEdits(container, change));
@@ -55,6 +56,6 @@ function buildEdits({ resources }: Container, { resource, from, to }: ValueChang
     request?.via === 'limit' || (request?.via === 'limit-range' && limit !== undefined && writesLimit);
   const writesRequest = to.request !== (followsLimit ? to.limit : from.request);
   const edit = (side: string, nanos = 0n): Edit =>
-    setMeasured(childOrigin(resources.origin, side, resource), toQuantityText(resource, nanos));
+    setMeasured(childOrigin(resources.origin, side, resource), toFixText(resource, nanos));
   return [...(writesRequest ? [edit('requests', to.request)] : []), ...(writesLimit ? [edit('limits', to.limit)] : [])];
 }

@@ -15,9 +15,9 @@ export const limitNearUse: Rule = {
   id: 'limit-near-use',
   severity: 'warning',
   ...USAGE_TRAITS,
-  summary: 'A memory limit is near the measured peak, or near the limit at which the container was killed.',
+  summary: 'A memory limit is close to the measured peak, or to a limit at which the container was OOMKilled.',
   reason:
-    'Above its limit a container is killed, and a short spike is in no sample. This is reported where the peak is above 90% of the limit, and after a kill until the limit is a quarter higher.',
+    'A container that exceeds its memory limit is OOMKilled, and measurements can miss a short spike. The rule reports a peak above 90% of the limit. After an OOM kill, it reports the limit until it has been raised by 25%.',
   example: toUsageExample(
     'memory: { peak: 380Mi, kills: 1, limit: 512Mi }',
     '{ cpu: 100m, memory: 448Mi }',
@@ -29,10 +29,11 @@ export const limitNearUse: Rule = {
     const { use, used = 0n, safeLimit = 0n } = recommendation;
     const format = (nanos = 0n): string => displayExactly('memory', nanos);
     const share = used > limit ? 'above' : `${(used * 100n) / limit}% of`;
-    const killed = use.limit === undefined ? 'was OOMKilled' : `was killed at a memory limit of ${format(use.limit)}`;
+    const killed =
+      use.limit === undefined ? 'was OOMKilled' : `was OOMKilled at a memory limit of ${format(use.limit)}`;
     return {
       fact: use.kills ? killed : `${describeUse(recommendation)}, ${share} its limit of ${format(limit)}`,
-      consequence: `${use.kills ? '' : 'At the limit it is killed. '}It needs a limit of ${format(recommendation.limit)}.`,
+      consequence: `${use.kills ? '' : 'It is OOMKilled if it reaches the limit. '}Raise the limit to ${format(recommendation.limit)}.`,
       isHarmful: limit <= largest(used, use.limit),
       excess: { amount: safeLimit - limit },
     };
@@ -43,9 +44,9 @@ export const cpuThrottled: Rule = {
   id: 'cpu-throttled',
   severity: 'warning',
   ...USAGE_TRAITS,
-  summary: 'A container was measured to be held back by its CPU limit.',
+  summary: 'Measurements show that a container is throttled by its CPU limit.',
   reason:
-    'Once it has used its limit, it waits for the next period of 100 ms, even on an idle node. By default this is reported from 25% of its periods, until the limit is raised or removed.',
+    'A container that has used up its CPU limit waits for the next 100 ms period, even on an idle node. By default, the rule reports a container that is throttled in at least 25% of its periods, until the limit is raised or removed.',
   example: toUsageExample(
     'cpu: { p95: 500m, throttled: 40, limit: 500m }',
     '{ cpu: 500m, memory: 1Gi }',
@@ -57,24 +58,24 @@ export const cpuThrottled: Rule = {
     const at = use.limit === undefined ? '' : ` at a limit of ${displayExactly(resource, use.limit)}`;
     return {
       fact: `was throttled in ${use.throttled ?? 0}% of its CPU periods${at}`,
-      consequence: 'It waits even while its node is idle. Raise the limit, or remove it.',
+      consequence: 'Throttling slows it down even on an idle node. Raise or remove the limit.',
       excess: { amount: safeLimit - (sized.limit ?? 0n) },
     };
   }),
 };
 
 const CONSEQUENCES = {
-  cpu: 'It is slowed whenever its node is busy.',
-  memory: 'It is among the first evicted when its node runs short.',
+  cpu: 'It slows down whenever its node is busy.',
+  memory: 'Its pod is among the first to be evicted when the node runs low on memory.',
 };
 
 export const requestBelowUse: Rule = {
   id: 'request-below-use',
   severity: 'warning',
   ...USAGE_TRAITS,
-  summary: 'A container was measured to use more than it requests.',
+  summary: 'Measurements show that a container uses more than it requests.',
   reason:
-    'The scheduler fills a node by requests, so what is used beyond them may not be there. This is reported where use is a tenth above the request, and at least 25m CPU or 16Mi.',
+    'The scheduler fills nodes by requests, so anything above the request may not be available. The rule reports usage that exceeds the request by 10% and by at least 25m CPU or 16Mi.',
   example: toUsageExample('memory: { peak: 300Mi }', '{ cpu: 200m, memory: «128Mi→352Mi» }'),
   checkWithTotals: checkMeasured('requests', (sized) => {
     const { recommendation, request } = sized;
@@ -91,9 +92,9 @@ export const requestAboveUse: Rule = {
   id: 'request-above-use',
   severity: 'information',
   ...USAGE_TRAITS,
-  summary: 'A request is far above what the container was measured to use.',
+  summary: "A request is far above the container's measured usage.",
   reason:
-    'Nodes and quotas hold what is requested for the pod, whether or not it is used. By default this is reported where half of the request is spare, and at least 100m CPU or 128Mi in each pod.',
+    'A request takes up room on nodes and in quotas, whether or not the container uses it. By default, the rule reports a request if at least half of it, and at least 100m CPU or 128Mi for each pod, is not needed.',
   example: toUsageExample('cpu: { p95: 200m }', '{ cpu: «2→200m», memory: 1Gi }'),
   checkWithTotals: checkMeasured('requests', (sized) => {
     const { subject, recommendation, request } = sized;
@@ -103,8 +104,9 @@ export const requestAboveUse: Rule = {
     if (!resizing || enough === undefined) return undefined;
     const pods = subject.prediction.replicas;
     const saved = describeAmount(resource, computeSaving(subject, resizing, resource) * BigInt(pods ?? 1));
-    const where = pods === undefined ? ' in each pod' : pods > 1 ? ` over ${plural(pods, 'pod')}` : '';
-    const held = resizing.heldBy.length > 0 ? ` Less would not suit ${joinWords(resizing.heldBy)}.` : '';
+    const where = pods === undefined ? ' in each pod' : pods > 1 ? ` across ${plural(pods, 'pod')}` : '';
+    const held =
+      resizing.heldBy.length > 0 ? ` A lower request would conflict with ${joinWords(resizing.heldBy)}.` : '';
     return {
       fact: `${describeUse(recommendation)} and requests ${displayExactly(resource, request)}`,
       consequence: `A request of ${displayExactly(resource, enough)} would save ${saved}${where}.${held}`,

@@ -63,7 +63,7 @@ export class TreeBuilder {
     if (!anchored) {
       const message = this.anchors.has(name)
         ? `The anchor &${name} contains itself.`
-        : `No anchor &${name} is defined above, in this document.`;
+        : `The anchor &${name} is not defined earlier in this document.`;
       this.syntaxError ??= { span, message, missingAnchor: !this.anchors.has(name) };
       return { ...createEmptyScalar(span.start), placeholder: true };
     }

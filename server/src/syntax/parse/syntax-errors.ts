@@ -8,29 +8,41 @@ const KEY_WITHOUT_SPACE = /^[\w./-]+:(?=[^\s:/])/;
 
 /** Pairs of a pattern for the parser's message and our wording. `$1` is the pattern's first group. */
 const MESSAGES: readonly (readonly [RegExp, string])[] = [
-  [/^Tabs are not/, 'YAML is indented with spaces, and this is a tab.'],
-  [/^Nested mappings/, 'A value cannot hold ": " unless it is quoted. Start a new line, or add quotes.'],
-  [/^A block sequence may not/, 'A dash starts a list item, and this line is among keys.'],
+  [/^Tabs are not/, 'This line is indented with a tab. YAML allows only spaces.'],
+  [/^Nested mappings/, 'A value cannot contain ": " unless it is quoted. Start a new line, or add quotes.'],
+  [
+    /^A block sequence may not/,
+    'This line starts a list item, but the lines around it are keys of a map. Remove the dash, or indent the line.',
+  ],
   [/^All mapping items/, 'This line is not indented like the other keys of its block.'],
-  [/^All sequence items|^Sequence item without/, 'This line is in a list, and needs a dash in line with the others.'],
+  [
+    /^All sequence items|^Sequence item without/,
+    'This line is in a list, so it needs a dash that is aligned with the other items.',
+  ],
   [/^Missing closing/, 'A quote is opened and never closed.'],
-  [/^Flow (?:map|sequence).* end with a (.)/, 'A bracket is opened and never closed. It needs a $1.'],
+  [/^Flow (?:map|sequence).* end with a (.)/, 'A bracket is opened and never closed. Add the missing $1.'],
   [/^Missing ,|^Implicit keys of flow/, 'A comma is missing between two entries.'],
   [/^Missing space after :/, 'Put a space after the colon.'],
-  [/^Unexpected (?:,|empty item)/, 'There is a comma too many here.'],
+  [/^Unexpected (?:,|empty item)/, 'Remove this extra comma.'],
   [/^Block collections are not allowed/, 'Inside brackets, separate entries with commas, not with dashes or lines.'],
   [/^Plain value cannot start with .*(.)/, 'A value that starts with $1 needs quotes.'],
   [
     /^Invalid escape sequence (.*)/,
-    '$1 means nothing inside double quotes. Use single quotes, or double the backslash.',
+    '$1 is not a valid escape sequence inside double quotes. Use single quotes, or double the backslash.',
   ],
-  [/^Block scalar header|^Not a YAML token|^Unexpected token in block/, 'Text after | or > starts on the next line.'],
-  [/^Block scalar/, 'The lines of this text must all be indented deeper than its key, and no less than the first.'],
+  [
+    /^Block scalar header|^Not a YAML token|^Unexpected token in block/,
+    'The text after | or > must start on the next line.',
+  ],
+  [
+    /^Block scalar/,
+    'Every line of a block scalar must be indented deeper than its key, and at least as deep as its first line.',
+  ],
   [/^(?:Alias|Anchor) cannot be/, 'A name must follow * and &. If this is text, add quotes.'],
   [/^An alias node|^A node can|^Tags and anchors|^Anchors and tags/, 'Text that starts with &, * or ! needs quotes.'],
-  [/^Unexpected (?:flow-\w+-end)/, 'This bracket closes nothing.'],
-  [/^Unexpected block-seq-ind/, 'A list starts on the line below its key.'],
-  [/^Unexpected/, 'This does not belong here. Check its indentation, and the quotes and brackets before it.'],
+  [/^Unexpected (?:flow-\w+-end)/, 'This closing bracket has no opening bracket.'],
+  [/^Unexpected block-seq-ind/, 'A list must start on the line below its key.'],
+  [/^Unexpected/, 'This text is not valid YAML here. Check its indentation, and the quotes and brackets before it.'],
 ];
 
 export function toYamlError({ code, message, offset }: ParserError, text: string): YamlError {
@@ -81,7 +93,7 @@ export function findKubectlError(text: string): YamlError | undefined {
   const start = text.includes('\t') ? findIndentingTab(text) : undefined;
   return start === undefined
     ? undefined
-    : { span: { start, end: start + 1 }, message: 'YAML is indented with spaces, and this is a tab.' };
+    : { span: { start, end: start + 1 }, message: 'This line is indented with a tab. YAML allows only spaces.' };
 }
 
 function findIndentingTab(text: string): number | undefined {
