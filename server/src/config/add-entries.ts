@@ -78,7 +78,9 @@ export function addEntries(
   // Anchors and rare layouts can defeat an edit of the text, so read it back.
   const edited = toComparable(parsePlainData(editedText));
   if (Object.keys({ ...edited, ...expected }).some((key) => !isDeepEqual(edited[key], expected[key])))
-    return { obstacle: 'The entries could not be inserted into its layout. Add them by hand.' };
+    return {
+      obstacle: 'The entries could not be inserted because of the way the file is formatted. Add them manually.',
+    };
   const [error] = readConfig(file, editedText, rules).errors;
   return error ? { obstacle: error.message } : { text: editedText };
 }

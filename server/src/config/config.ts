@@ -233,7 +233,7 @@ export function readConfig(file: string, text: string, knownRules: readonly Rule
       ...errors.map(({ path, onKey, message }) => ({ span: locate({ root, text }, path, { onKey }), message })),
       ...field.notes.overridden.map(({ key }) => ({
         span: key,
-        message: 'This key is written again below, which replaces it.',
+        message: 'Duplicate key. The value further down overrides this value.',
       })),
     ],
   };
@@ -270,7 +270,8 @@ function* validateBeyondSchema(root: Field): Generator<ConfigError> {
     const name = entry.get('name');
     if (!name.present) continue;
     const normalized = normalizeEnvironmentName(name.string() ?? '');
-    if (environmentNames.has(normalized)) yield { path: name.path, message: 'Another environment has this name.' };
+    if (environmentNames.has(normalized))
+      yield { path: name.path, message: 'Another environment already has this name.' };
     environmentNames.add(normalized);
   }
   const targetNames = new Set<string | undefined>();
@@ -279,13 +280,13 @@ function* validateBeyondSchema(root: Field): Generator<ConfigError> {
     const hasChart = target.get('chart').present;
     const chartOnlyKey = ['values', 'releaseName', 'set'].find((key) => target.get(key).present);
     if (!name.present) continue;
-    if (targetNames.has(name.string())) yield { path: name.path, message: 'Another target has this name.' };
+    if (targetNames.has(name.string())) yield { path: name.path, message: 'Another target already has this name.' };
     else if (!hasChart && chartOnlyKey)
-      yield { path: name.path, message: `A target with ${chartOnlyKey} needs a chart.` };
+      yield { path: name.path, message: `A target with ${chartOnlyKey} must also have a chart.` };
     else if (target.get('parameters').present && !target.get('template').present)
-      yield { path: name.path, message: 'A target with parameters needs a template.' };
+      yield { path: name.path, message: 'A target with parameters must also have a template.' };
     else if (!['chart', 'template', 'paths', 'context'].some((key) => target.get(key).present))
-      yield { path: name.path, message: 'A target needs paths, a chart, a template or a context.' };
+      yield { path: name.path, message: 'A target must have paths, a chart, a template or a context.' };
     targetNames.add(name.string());
   }
   const allocatableFields = root
@@ -294,7 +295,7 @@ function* validateBeyondSchema(root: Field): Generator<ConfigError> {
     .flatMap((pool) => pool.get('allocatable').members());
   for (const { key, path } of allocatableFields) {
     if (key !== 'pods' && !isContainerResource(key))
-      yield { path, onKey: true, message: `${key} is not a resource name.` };
+      yield { path, onKey: true, message: `${key} is not a valid resource name.` };
   }
 }
 

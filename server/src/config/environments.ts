@@ -18,11 +18,14 @@ export interface WrittenEnvironment {
 const SCALAR: Schema = { type: ['string', 'number', 'boolean'] };
 
 export const CLUSTER_PROPERTIES: Record<string, Schema> = {
-  server: text("The URL of the cluster's API server, as Argo CD's Applications name it."),
-  labels: mapOf("The labels of the cluster's Secret in Argo CD, which cluster generators select.", SCALAR),
+  server: text("The URL of the cluster's API server, as written in the destination of Argo CD Applications."),
+  labels: mapOf(
+    "The labels of the cluster's Secret in Argo CD, which cluster generators match with their selectors.",
+    SCALAR,
+  ),
   annotations: mapOf("The annotations of the cluster's Secret in Argo CD, which templates may use.", SCALAR),
   deployedBy: list(
-    'The files and overlays whose ApplicationSets see this cluster. Needed only if the repository has alternatives.',
+    'The files and overlays whose ApplicationSets deploy to this cluster. Needed only if the repository contains alternative sets of ApplicationSets.',
     text('A folder, a file or a glob, relative to this file.'),
   ),
 };

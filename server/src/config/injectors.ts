@@ -20,46 +20,55 @@ import type { ConfigError } from './validate';
 export type InjectorEntry = Partial<Injector> & { readonly name: string; readonly enabled?: boolean };
 
 const CONDITION = record({
-  podLabels: mapOf('By key.', PATTERN),
-  podAnnotations: mapOf('By key.', PATTERN),
-  namespaceLabels: mapOf('By key.', PATTERN),
-  namespaceAnnotations: mapOf('By key.', PATTERN),
+  podLabels: mapOf('The pod labels to match, as a pattern for each key.', PATTERN),
+  podAnnotations: mapOf('The pod annotations to match, as a pattern for each key.', PATTERN),
+  namespaceLabels: mapOf('The namespace labels to match, as a pattern for each key.', PATTERN),
+  namespaceAnnotations: mapOf('The namespace annotations to match, as a pattern for each key.', PATTERN),
   namespace: PATTERN,
-  group: { ...PATTERN, description: "The workload's API group." },
-  container: { ...PATTERN, description: "The name of any of the pod's containers." },
-  hostNetwork: flag("The pod's hostNetwork."),
-  sinceKubernetes: kubernetesVersion("The cluster's version is this or later."),
+  group: { ...PATTERN, description: "A pattern for the workload's API group." },
+  container: { ...PATTERN, description: 'A pattern that the name of at least one container in the pod must match.' },
+  hostNetwork: flag("The value that the pod's hostNetwork field must have."),
+  sinceKubernetes: kubernetesVersion('The minimum Kubernetes version of the cluster.'),
 });
 
 const CONDITIONAL = {
-  when: list('One of these must hold, with all its parts.', CONDITION),
-  unless: list('None of these may hold.', CONDITION),
+  when: list(
+    'Applies only if at least one of these conditions matches. A condition matches when all of its fields match.',
+    CONDITION,
+  ),
+  unless: list('Does not apply if any of these conditions matches.', CONDITION),
 };
 
 export const INJECTORS_SCHEMA: Schema = list(
-  'Webhooks that add containers to pods. An entry with the name of a known one replaces the keys that it gives.',
+  'Webhooks that add containers to pods. An entry with the name of a built-in injector overrides only the keys that the entry sets.',
   record(
     {
-      name: text(`Known are ${INJECTORS.map(({ name }) => name).join(', ')}.`),
-      enabled: flag('false turns it off.'),
-      version: { ...text('The release that these defaults are from.'), type: ['string', 'number'] },
+      name: text(
+        `The name of the injector. The built-in injectors are ${INJECTORS.map(({ name }) => name).join(', ')}.`,
+      ),
+      enabled: flag('Set to false to disable the injector.'),
+      version: { ...text('The version of the injector that these defaults come from.'), type: ['string', 'number'] },
       ...CONDITIONAL,
       containers: list(
-        'What it adds. Of several with one name, the first whose conditions hold.',
+        'The containers that the injector adds. If several entries have the same name, the first entry whose conditions match is used.',
         record(
           {
             name: text("The container's name."),
             role: ROLE,
-            startsLast: flag("It starts after the pod's own init containers."),
+            startsLast: flag("Whether the container starts after the pod's own init containers."),
             ...CONDITIONAL,
           },
           ['name'],
         ),
       ),
-      resources: resourcesBlock('The defaults of each of its containers.', QUANTITY),
-      annotations: resourcesBlock('The annotations of a pod that replace those.', { type: 'string' }),
-      annotationsDropDefaults: flag('Any one of the annotations drops all the defaults.'),
-      inheritsAnnotations: flag("The namespace's annotations stand in for the pod's."),
+      resources: resourcesBlock('The default requests and limits of each injected container.', QUANTITY),
+      annotations: resourcesBlock('The names of the pod annotations that override the default requests and limits.', {
+        type: 'string',
+      }),
+      annotationsDropDefaults: flag(
+        'Whether setting any of these annotations discards all the default requests and limits.',
+      ),
+      inheritsAnnotations: flag("Whether the namespace's annotations are used when the pod does not set them."),
     },
     ['name'],
   ),
@@ -86,7 +95,7 @@ export function* validateInjectors(entries: Field): Generator<ConfigError> {
     const writtenName = name.string()?.toLowerCase();
     if (writtenName === undefined || builtInNames.includes(writtenName) || entry.get('containers').present) continue;
     const suggestion = findClosestSpelling(writtenName, builtInNames);
-    const advice = suggestion ? `Did you mean ${suggestion}?` : 'A new one needs containers.';
+    const advice = suggestion ? `Did you mean ${suggestion}?` : 'To define a new injector, add a containers list.';
     yield { path: name.path, message: `${name.string() ?? ''} is not a known injector. ${advice}` };
   }
 }

@@ -67,7 +67,7 @@ export function setPathMapping(
   });
   const editedConfig = readConfig(file, editedText, rules);
   if (editedConfig.errors.length > 0 || !isDeepEqual(editedConfig.grouping.paths.map(toMapping), expected))
-    return { obstacle: `The entry could not be written. Add ${match} under paths by hand.` };
+    return { obstacle: `The entry could not be written. Add ${match} under paths manually.` };
   return { text: editedText, replacedContext: existing?.context === context ? undefined : existing?.context };
 }
 
@@ -94,7 +94,7 @@ export function setEnvironmentContext(
   const editedConfig = readConfig(file, editedText, rules);
   if (editedConfig.errors.length > 0 || !isDeepEqual([...editedConfig.grouping.environments], [...expected]))
     return {
-      obstacle: `The entry could not be written. Give ${environment} the context ${context} under environments by hand.`,
+      obstacle: `The entry could not be written. Under environments, manually set the context of ${environment} to ${context}.`,
     };
   return { text: editedText, replacedContext: entry?.context === context ? undefined : entry?.context };
 }

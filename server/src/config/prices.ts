@@ -22,7 +22,7 @@ export const LIST_PRICES: Prices = {
 
 const price = (unit: string): Schema => ({
   type: ['string', 'number'],
-  description: `The price of ${unit} for a month.`,
+  description: `The monthly price of ${unit}.`,
   pattern: '^\\d{1,12}(\\.\\d+)?$',
   patternErrorMessage: 'a number such as 23.08',
 });
@@ -30,16 +30,17 @@ const price = (unit: string): Schema => ({
 export const PRICES_SCHEMA: Schema = {
   ...record({
     currency: {
-      ...text('The default is USD.'),
+      ...text('The currency of the prices. The default is USD.'),
       pattern: '^[A-Z]{3}$',
-      patternErrorMessage: 'a code of three capitals, such as EUR',
+      patternErrorMessage: 'a three-letter uppercase currency code, such as EUR',
     },
-    cpu: price('a core'),
-    memory: price('a GiB of memory'),
-    storage: price('a GiB of claimed storage'),
-    gpu: price('a GPU'),
+    cpu: price('one CPU core'),
+    memory: price('1 GiB of memory'),
+    storage: price('1 GiB of persistent volume storage'),
+    gpu: price('one GPU'),
   }),
-  description: "What requests cost. A price that is left out is OpenCost's default in USD, and 0 in another currency.",
+  description:
+    "The prices used to estimate the cost of requests. An omitted price defaults to OpenCost's price if the currency is USD, and to 0 otherwise.",
 };
 
 export type WrittenPrices = Partial<Record<PricedResource | 'currency', string>>;

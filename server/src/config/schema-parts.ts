@@ -52,16 +52,22 @@ export function kubernetesVersion(description: string): Schema {
 
 /** Returns the schema of a map with the layout of a `resources` block. */
 export function resourcesBlock(description: string, value: Schema): Schema {
-  return { ...record({ requests: mapOf('By resource.', value), limits: mapOf('By resource.', value) }), description };
+  return {
+    ...record({
+      requests: mapOf('The requests, keyed by resource name.', value),
+      limits: mapOf('The limits, keyed by resource name.', value),
+    }),
+    description,
+  };
 }
 
 export const PATTERN: Schema = {
   type: ['string', 'number', 'boolean'],
   description:
-    'a|b matches either text, and * at the end any rest. A leading ! matches all else, and also where there is none.',
+    'A pattern: a|b matches a or b, and a trailing * matches any suffix. A leading ! negates the pattern, so that it also matches a missing value.',
 };
 
 export const ROLE: Schema = {
-  ...text('A sidecar is an init container that keeps running. The default is regular.'),
+  ...text('The type of container. A sidecar is an init container that keeps running. The default is regular.'),
   enum: ['regular', 'init', 'sidecar'],
 };

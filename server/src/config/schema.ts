@@ -23,13 +23,13 @@ export function startingValueSchema(key: string): Schema {
 export const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 const namespace: Schema = {
-  ...text('The namespace of objects that name none.'),
+  ...text('The namespace for objects that do not specify a namespace.'),
   pattern: NAMESPACE_NAME.source,
-  patternErrorMessage: 'a namespace name, of lower-case letters, digits and hyphens',
+  patternErrorMessage: 'a namespace name that contains only lowercase letters, digits and hyphens',
 };
-const context = text('The kubectl context, whose snapshot, measured use and node pools apply.');
+const context = text('The kubectl context whose snapshot, measured usage and node pools apply.');
 const version = kubernetesVersion(
-  "The cluster's version of Kubernetes. The default is that of its snapshot, or else the newest that is tested.",
+  "The Kubernetes version of the cluster. The default is the version in the cluster's snapshot or, without a snapshot, the newest tested version.",
 );
 const glob = text('A file, a folder or a glob, relative to this file.');
 
@@ -49,11 +49,11 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
       record(
         {
           name: text(
-            'The name that the report shows. For an overlay or a folder of plain files, its path from this file.',
+            'The name that the report shows. For an overlay or a folder of plain manifests, use its path relative to this file.',
           ),
           context,
           kubernetesVersion: version,
-          deployed: flag('With false, the objects are only checked, and add to no total.'),
+          deployed: flag('If false, the objects are checked but are not included in any total.'),
           ...CLUSTER_PROPERTIES,
         },
         ['name'],
@@ -62,10 +62,10 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
     ignore: list('Paths that are neither checked nor counted.', glob),
     startingValues: {
       ...record(Object.fromEntries(Object.keys(DEFAULT_STARTING_VALUES).map((key) => [key, startingValueSchema(key)]))),
-      description: 'What fixes write where a value is missing.',
+      description: 'The values that fixes insert for missing requests and limits.',
     },
     paths: list(
-      'Where files are applied, and how severe their findings are. The first match wins.',
+      'Sets the namespace, cluster and rule severities for matching files. The first matching entry takes precedence.',
       record(
         {
           match: glob,
@@ -78,33 +78,40 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
           },
           maxSeverity: {
             ...level,
-            description: 'No other rule is more severe than this in these files. They are counted all the same.',
+            description:
+              'The maximum severity in these files, except for rules that this entry lists under rules. The files are still included in totals.',
           },
         },
         ['match'],
       ),
     ),
     targets: list(
-      "Sets of files that are applied together, a chart with its values, or a Template with its parameters. With only a context, an environment's cluster.",
+      'Sets of files that are applied together, a chart with its values, or a Template with its parameters. A target with only a context sets the cluster of an environment.',
       record(
         {
-          name: text('Shown in findings and reports.'),
+          name: text('The name shown in findings and reports.'),
           environment: text(
-            'Targets of one environment go to one cluster, and share its policy. The default is the name.',
+            'The environment of the target. Targets in the same environment are deployed to the same cluster and share its quotas and LimitRanges. The default is the name of the target.',
           ),
-          paths: list('Plain files, and the roots of kustomizations.', glob),
+          paths: list('Plain manifest files and the root folders of kustomizations.', glob),
           chart: text('The folder of a Helm chart.'),
-          values: list('Values files for the chart. Later ones win.', text('A file, relative to this one.')),
+          values: list(
+            'Values files for the chart. Later files take precedence.',
+            text('A file path, relative to this file.'),
+          ),
           releaseName: text('The name of the Helm release.'),
           set: {
             type: 'object',
             description:
-              'Values for the chart, over those of the files. A key may be a path such as resources.requests.cpu.',
+              'Values for the chart, which override the values files. A key may be a path such as resources.requests.cpu.',
           },
           template: text('The file of an OpenShift Template.'),
-          parameters: list('Parameter files for the Template. Later ones win.', text('A file, relative to this one.')),
+          parameters: list(
+            'Parameter files for the Template. Later files take precedence.',
+            text('A file path, relative to this file.'),
+          ),
           assumePolicy: flag(
-            'The quotas and LimitRanges in plain files outside the environment are assumed to apply to it.',
+            'Whether to assume that quotas and LimitRanges in plain manifests outside the environment also apply to the environment.',
           ),
           namespace,
           context,
@@ -114,22 +121,26 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
       ),
     ),
     sources: list(
-      'Folders that hold a copy of a remote chart or repository.',
+      'Folders that contain a local copy of a remote chart or repository.',
       record(
         {
-          url: text('The chart or the repository, as Argo CD, Flux or a dependency names it.'),
+          url: text('The URL of the chart or repository, as written in Argo CD, Flux or a chart dependency.'),
           path: text('The folder, relative to this file.'),
         },
         ['url', 'path'],
       ),
     ),
     nodePools: list(
-      'Groups of equal nodes.',
+      'Groups of identical nodes.',
       record(
         {
-          name: text('Shown in the report.'),
-          count: { type: 'integer', minimum: 1, description: 'How many nodes. The default is 1.' },
-          allocatable: { type: 'object', additionalProperties: QUANTITY, description: 'What one node offers to pods.' },
+          name: text('The name shown in the report.'),
+          count: { type: 'integer', minimum: 1, description: 'The number of nodes. The default is 1.' },
+          allocatable: {
+            type: 'object',
+            additionalProperties: QUANTITY,
+            description: 'The allocatable resources of each node.',
+          },
           labels: { type: 'object', additionalProperties: { type: 'string' }, description: 'The labels of each node.' },
           taints: list(
             'The taints of each node.',
@@ -142,7 +153,7 @@ export function buildConfigSchema(rules: readonly Rule[]): Schema {
               ['key', 'effect'],
             ),
           ),
-          context: text('Only for paths mapped to this context.'),
+          context: text('Limits the node pool to paths that are mapped to this kubectl context.'),
         },
         ['name', 'allocatable'],
       ),

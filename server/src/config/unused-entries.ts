@@ -7,7 +7,7 @@ import { compileMatcher, isNarrower } from './patterns';
 import { findDecidingEntries } from './project-files';
 
 const FIELDS = ['context', 'namespace', 'kubernetesVersion'] as const;
-const REMEDY = 'Correct it or remove it: paths start at the folder of this file.';
+const REMEDY = 'Fix or remove the entry. Paths are relative to the folder of this file.';
 
 /**
  * `files` are all files of the project in `root`. The config must be free of errors, because an invalid entry is
@@ -22,11 +22,11 @@ export function findUnusedEntries(inputs: { root: string; config: Config; files:
   return config.references.flatMap((reference): Notice[] => {
     const { kind, value, span } = reference;
     if (kind === 'ignore' && !matchesAny(value, files)) {
-      const message = `${value} matches no YAML or JSON file, unless one that git ignores, so it leaves nothing out. ${REMEDY}`;
+      const message = `${value} matches no YAML or JSON files (not counting files that git ignores), so this entry excludes nothing. ${REMEDY}`;
       return [{ rule: unusedIgnore, span, message }];
     }
     if (['match', 'paths', 'deployedBy'].includes(kind) && !matchesAny(value, checkedFiles)) {
-      const message = `${value} matches no YAML or JSON file, unless an ignored one, so nothing is checked as this entry says. ${REMEDY}`;
+      const message = `${value} matches no YAML or JSON files (not counting ignored files), so this entry has no effect. ${REMEDY}`;
       return [{ rule: unmatchedPath, span, message }];
     }
     // The `match` references are in the order of the entries in `paths`. Any other reference finds no entry.
@@ -52,9 +52,9 @@ function describeShadowing(entry: PathRule, grouping: Grouping, files: readonly 
   const values = joinWords(reportable.map(({ field }) => `${field} ${entry[field] ?? ''}`));
   const target = grouping.targets.find((candidate) => candidate === winner);
   const reason = target
-    ? `target ${target.name} decides for them. Change the target, or remove this entry`
+    ? `target ${target.name} takes precedence. Change the target, or remove this entry`
     : `the entry for ${winner.patterns.join()} comes first. Move this entry above it, or remove it`;
-  return `No file in ${entry.patterns.join()} gets ${values}, because ${reason}.`;
+  return `This entry does not apply ${values} to any file in ${entry.patterns.join()}, because ${reason}.`;
 }
 
 /**

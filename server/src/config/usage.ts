@@ -17,13 +17,14 @@ export function selectPrometheusEntries(entries: readonly PrometheusEntry[], con
 }
 
 const DESCRIPTIONS: Record<keyof Margins, string> = {
-  cpuMargin: "The percentage that a CPU request is above the busiest pod's 95th percentile.",
-  memoryMargin: 'The percentage that memory is above its peak.',
-  killMargin: 'The percentage that memory is above the limit at which a container was killed.',
-  throttledPercent: 'The percentage of throttled periods from which cpu-throttled is reported.',
-  wastePercent: 'The percentage of a request that must be spare for request-above-use.',
-  wasteCpu: 'The CPU that must be spare in a container for request-above-use.',
-  wasteMemory: 'The memory that must be spare in a container for request-above-use.',
+  cpuMargin: "The percentage added to the busiest pod's 95th percentile CPU usage to recommend a CPU request.",
+  memoryMargin: 'The percentage added to peak memory usage in memory recommendations.',
+  killMargin: 'The percentage added to the memory limit at which a container was OOMKilled, in memory recommendations.',
+  throttledPercent: 'The percentage of throttled CPU periods at or above which cpu-throttled is reported.',
+  wastePercent: 'The percentage of a request that must be unused before request-above-use is reported.',
+  wasteCpu: 'The amount of requested CPU that must be unused in a container before request-above-use is reported.',
+  wasteMemory:
+    'The amount of requested memory that must be unused in a container before request-above-use is reported.',
 };
 
 export const MARGINS_SCHEMA: Schema = {
@@ -36,20 +37,24 @@ export const MARGINS_SCHEMA: Schema = {
       }),
     ),
   ),
-  description: 'How measured use becomes advice.',
+  description: 'The margins and thresholds for recommendations that are based on measured usage.',
 };
 
 export const PROMETHEUS_SCHEMA: Schema = list(
-  'Where use is measured. A URL here is contacted only once the user agrees.',
+  'The Prometheus servers that provide usage metrics. A URL listed here is contacted only after you approve it.',
   record(
     {
       url: {
-        ...text('Prometheus or a compatible store, up to /api/v1.'),
+        ...text('The base URL of a Prometheus-compatible server (the part before /api/v1).'),
         pattern: '^https?://[^@\\s/]+(/\\S*)?$',
         patternErrorMessage: 'an http or https URL without a password',
       },
-      context: text('The kubectl context whose metrics it has. The default is any.'),
-      labels: mapOf('In a store that several clusters share, the labels that pick this one.', { type: 'string' }),
+      context: text(
+        'The kubectl context whose metrics this server contains. By default, the server is used for any context.',
+      ),
+      labels: mapOf('The labels that select this cluster, if the server contains metrics from several clusters.', {
+        type: 'string',
+      }),
     },
     ['url'],
   ),

@@ -42,7 +42,7 @@ function describeExpectedValue(field: Field, schema: Schema): string | undefined
   const text = field.string();
   if (schema.enum && !schema.enum.includes(text ?? '')) return joinWords(schema.enum, 'or');
   if (pattern && !new RegExp(pattern).test(text ?? '')) return schema.patternErrorMessage;
-  return field.node?.kind === 'scalar' ? undefined : 'text';
+  return field.node?.kind === 'scalar' ? undefined : 'a string';
 }
 
 function validateObject(field: Field, schema: Schema, errors: ConfigError[]): object | undefined {
@@ -55,11 +55,11 @@ function validateObject(field: Field, schema: Schema, errors: ConfigError[]): ob
     if (value !== undefined) result.set(key, value);
     if (memberSchema) continue;
     const suggestion = findClosestSpelling(key, [...properties.keys()]);
-    const choices = properties.size < 10 ? ` The keys are ${joinWords([...properties.keys()])}.` : '';
+    const choices = properties.size < 10 ? ` Valid keys are ${joinWords([...properties.keys()])}.` : '';
     errors.push({
       path,
       onKey: true,
-      message: `${key} is not known here.${suggestion ? ` Did you mean ${suggestion}?` : choices}`,
+      message: `${key} is not a valid key here.${suggestion ? ` Did you mean ${suggestion}?` : choices}`,
     });
   }
   const missingKeys = (schema.required ?? []).filter((key) => !result.has(key));
@@ -68,7 +68,7 @@ function validateObject(field: Field, schema: Schema, errors: ConfigError[]): ob
   const [firstKey] = field.keys();
   if (unwrittenKeys.length > 0) {
     const path = firstKey === undefined ? field.path : [...field.path, firstKey];
-    errors.push({ path, onKey: true, message: `This entry needs ${joinWords(unwrittenKeys)}.` });
+    errors.push({ path, onKey: true, message: `This entry must have ${joinWords(unwrittenKeys)}.` });
   }
   return missingKeys.length === 0 ? Object.fromEntries(result) : undefined;
 }

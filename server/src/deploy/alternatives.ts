@@ -70,7 +70,7 @@ export function chooseRoots(uses: readonly ClusterUse[], workspace: WorkspaceFil
     const paths = best.filter((candidate) => isSelected || !hasEqual(candidate)).map(({ folder }) => folder);
     const names = paths.map((folder) => relativeTo(workspace.findProject(home).root, folder));
     const sentence = isSelected
-      ? `Assumes that cluster ${cluster} is deployed by ${joinWords(names)}. Set deployedBy in .kube-headroom.yaml to confirm.`
+      ? `Assumes that cluster ${cluster} is deployed by ${joinWords(names)}. To confirm this, set deployedBy in .kube-headroom.yaml.`
       : undefined;
     return { cluster, home, paths, excluded: [...byRoot.keys()].filter((folder) => !paths.includes(folder)), sentence };
   });

@@ -283,9 +283,12 @@ export class Expansion {
   /** Counts one more source, and returns a gap if the plan has become too deep or too large. */
   private countSource(depth: number): Gap | undefined {
     if (depth > MAX_DEPTH)
-      return { cause: 'limit', reason: `it is deployed through more than ${MAX_DEPTH} others, which is the limit` };
+      return {
+        cause: 'limit',
+        reason: `it exceeds the nesting limit of ${MAX_DEPTH} levels of objects that deploy other objects`,
+      };
     return ++this.sourceCount > MAX_SOURCES
-      ? { cause: 'limit', reason: `more than ${MAX_SOURCES} sources are deployed, which is the limit` }
+      ? { cause: 'limit', reason: `the limit of ${MAX_SOURCES} deployed sources was exceeded` }
       : undefined;
   }
 

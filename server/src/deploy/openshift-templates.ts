@@ -176,6 +176,6 @@ function assumeDeployed(
   const guessedFrom = ownFiles.at(-1);
   const deployment = { environment, home: template, namespace: undefined, ownFiles };
   if (guessedFrom === undefined) return { ...renderable, deployment };
-  const assumption = `Assumes that ${getBaseName(template)} is deployed with ${getBaseName(guessedFrom)}. To confirm this, list them under targets in .kube-headroom.yaml.`;
+  const assumption = `Assumes that ${getBaseName(template)} is deployed with ${getBaseName(guessedFrom)}. To confirm this, list both files under targets in .kube-headroom.yaml.`;
   return { ...renderable, ownFiles, deployment: { ...deployment, guessedFrom, assumption } };
 }

@@ -54,14 +54,14 @@ export class PinResolver {
       const { name, commit, mayBeOutdated } = answer;
       const folder = getCommitFolder(workingTree.root, commit);
       this.found.push({ name, commit, folder, address: revision.address });
-      const inShallowClone = `Assumes that ${name} is the newest tag in ${revision.name}, because the clone is shallow.`;
+      const inShallowClone = `Assumes that ${name} is the newest tag that matches ${revision.name}, because the clone is shallow.`;
       const assumption = workingTree.assumption ?? (mayBeOutdated ? inShallowClone : undefined);
       return this.findUnreadable(name, resolveFrom(folder, `./${path}`)) ?? { root: folder, assumption };
     }
     const isPin = (answer?.type === 'unknown' && answer.isTag) || looksLikePin(revision);
     if (answer?.type === 'branch' || !isPin) return this.followBranch(revision, workingTree);
     if (answer?.type === 'no-checkout') {
-      const assumption = `Assumes that the files are at ${revision.name}, because the folder is not a git repository.`;
+      const assumption = `Assumes that the files match revision ${revision.name}, because the folder is not a git repository.`;
       return { ...workingTree, assumption };
     }
     return this.checkOutFetched(request, describeUnresolved(revision, answer));
@@ -88,7 +88,7 @@ export class PinResolver {
   private findUnreadable(name: string, folder: string): Gap | undefined {
     for (const [unreadable, reason] of this.revisions.unreadable)
       if (isInside(folder, unreadable) || isInside(unreadable, folder))
-        return unsupportedGap(`it is pinned to ${name}, and ${reason}`);
+        return unsupportedGap(`it is pinned to ${name}, but ${reason}`);
     return undefined;
   }
 }

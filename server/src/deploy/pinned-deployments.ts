@@ -50,7 +50,7 @@ export function planNextRevision(environment: string, written: readonly WrittenP
     environment: toNextRevision(environment),
     notDeployed: 'pinned',
     pins,
-    assumption: `Assumes that the pin is moved from ${formatPins(pins)} to these files.`,
+    assumption: `Assumes that the pinned revision is updated from ${formatPins(pins)} to the current version of these files.`,
   };
 }
 

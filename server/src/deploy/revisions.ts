@@ -43,7 +43,7 @@ const KNOWN_BRANCH = /^(?:|HEAD|main|master|refs\/(?!tags\/).*)$/;
 const VERSION = /^v?\d+(?:\.\d+)*$|(?:^|[/@_-])v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 /** These branches are often named after a version. */
 const VERSION_BRANCH = /^(?:releases?|hotfix|fix|feat(?:ure)?|support|stable|renovate|dependabot)[/-]/;
-const PENDING: Gap = { cause: 'pending', reason: 'its revision is not read yet' };
+const PENDING: Gap = { cause: 'pending', reason: 'its revision has not been read yet' };
 
 export function toQueryKey({ root, kind, name }: RevisionQuery): string {
   return [root, kind, name].join('\0');
@@ -77,9 +77,9 @@ export function describeUnresolved(revision: Revision, answer: RevisionAnswer | 
   if (!answer || answer.type === 'unknown') return answer?.gap ?? PENDING;
   if (PLACEHOLDER.test(revision.name))
     return unsupportedGap(`it is pinned to ${revision.name}, whose value is not known`);
-  const problem = isRange(revision) ? 'which matches no tag in this clone' : 'which this clone lacks';
-  const remedy = COMMIT_ID.test(revision.name) ? 'git fetch, with --unshallow in a shallow clone' : 'git fetch --tags';
+  const problem = isRange(revision) ? 'which matches no tag in this clone' : 'which was not found in this clone';
+  const remedy = COMMIT_ID.test(revision.name) ? 'git fetch (with --unshallow in a shallow clone)' : 'git fetch --tags';
   return unsupportedGap(
-    `it is pinned to ${revision.name}, ${problem}. Run ${remedy}, or in CI check out all history (fetch-depth: 0)`,
+    `it is pinned to ${revision.name}, ${problem}. Run ${remedy}, or check out the full history in CI (fetch-depth: 0)`,
   );
 }

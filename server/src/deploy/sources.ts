@@ -143,7 +143,7 @@ export class SourceResolver {
     const folder = resolveFrom(checkout.root, `./${checkout.path ?? path}`);
     return isInside(folder, checkout.root)
       ? this.requestFolder(folder)
-      : failedGap(`its path ${path} leaves the repository`);
+      : failedGap(`its path ${path} is outside the repository`);
   }
 
   /** Asks the host to read a folder, unless it does so anyway, and returns the folder. */
@@ -155,7 +155,7 @@ export class SourceResolver {
   /** Resolves `path` from `folder`, or from the root if it starts with a slash. It must stay in the repository. */
   resolveFile({ root }: Checkout, path: string, folder = root): string | Gap {
     const file = resolveFrom(path.startsWith('/') ? root : folder, `./${path}`);
-    return isInside(file, root) ? file : failedGap(`its file ${path} leaves the repository`);
+    return isInside(file, root) ? file : failedGap(`its file ${path} is outside the repository`);
   }
 
   /** Returns the text of a file. The plan is made again whenever that file changes. */

@@ -50,8 +50,9 @@ function runCalls(deployer: DeployerObject, dialect: TemplateDialect, calls: Tem
     // The last output stays in use while the user types, unless it plainly belongs to other calls.
     return texts.length === calls.length ? texts : NOT_RENDERED;
   }
-  if (output.cause === 'failed') return failedGap(`its template fails: ${extractTemplateError(output.reason)}`);
+  if (output.cause === 'failed')
+    return failedGap(`its template failed to render: ${extractTemplateError(output.reason)}`);
   return output.cause === 'missing'
-    ? { ...output, reason: `its Go templates need helm, and ${output.reason}` }
+    ? { ...output, reason: `its Go templates require helm, but ${output.reason}` }
     : output;
 }

@@ -23,11 +23,11 @@ export interface Gap {
   readonly clusterLabels?: Readonly<Record<string, string>>;
 }
 
-export const NOT_RENDERED: Gap = { cause: 'pending', reason: 'it is not rendered yet' };
+export const NOT_RENDERED: Gap = { cause: 'pending', reason: 'it has not been rendered yet' };
 
 export function unfetchedGap(remote: Remote): Gap {
   const noun = { chart: 'chart', git: 'repository', file: 'file' }[remote.type];
-  const reason = `it needs the remote ${noun} ${describeRemote(remote)}, which is not fetched`;
+  const reason = `it needs the remote ${noun} ${describeRemote(remote)}, which has not been fetched`;
   return { cause: 'unfetched', reason, remote };
 }
 

@@ -84,7 +84,7 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   const fail = (gap: Gap, claimedFolder?: string): ResolvedSource => ({ ...common, source: { gap, claimedFolder } });
   const [charts, builds] = [sources.workspace.catalog.get(helm), sources.workspace.catalog.get(kustomize)];
 
-  if (settings.data.get('plugin').present) return fail(unsupportedGap('it is rendered by a plugin of Argo CD'));
+  if (settings.data.get('plugin').present) return fail(unsupportedGap('it is rendered by an Argo CD plugin'));
   // Explicit options decide the type of the source. Without any, the files in its folder do.
   const type =
     ['helm', 'kustomize', 'directory'].find((key) => hasOptions(settings.data.get(key))) ??
@@ -92,13 +92,13 @@ function resolveSource(application: DeployerObject, source: Data): ResolvedSourc
   if (type === 'directory')
     return { ...common, source: resolveDirectory(settings.data.get('directory'), folder, path, sources.workspace) };
   if (type === 'kustomize') {
-    if (!builds.has(folder)) return fail(failedGap(`its path ${path} holds no kustomization`));
+    if (!builds.has(folder)) return fail(failedGap(`its path ${path} contains no kustomization`));
     const installed = application.settings.find(({ declaration }) => declaration.buildOptions)?.declaration
       .buildOptions;
     const options = { ...installed, ...readBuildOptions(settings, folder, sources) };
     return { ...common, source: { renderable: builds.build(folder, options) } };
   }
-  if (!charts.has(folder)) return fail(failedGap(`its path ${path} holds no chart`));
+  if (!charts.has(folder)) return fail(failedGap(`its path ${path} contains no chart`));
   const release = readReleaseOptions(application, { settings, folder, checkout });
   if (isGap(release)) return fail(release, folder);
   const assumption = release.assumption ?? checkout.assumption;
@@ -162,7 +162,7 @@ function resolveDirectory(options: Data, folder: string, path: string, workspace
   const files = workspace.listManifestFiles(folder);
   const hasJsonnet = workspace.listOtherFiles(folder).some((file) => isJsonnet(file) && isApplied(file));
   const partialGap = hasJsonnet ? unsupportedGap('its Jsonnet files are not evaluated') : undefined;
-  if (files.length === 0) return { gap: partialGap ?? failedGap(`its path ${path} holds no YAML or JSON file`) };
+  if (files.length === 0) return { gap: partialGap ?? failedGap(`its path ${path} contains no YAML or JSON files`) };
   return { files: files.filter(isApplied), partialGap };
 }
 

@@ -72,6 +72,6 @@ function describeUnknownClusters(clusterLabels: Record<string, string>, set: Dat
   };
   const fields = [...format('labels', clusterLabels), ...format('annotations', {})];
   const entry = `{ name: NAME, ${fields.join(', ') || 'server: URL'} }`;
-  const remedy = `List each under environments in .kube-headroom.yaml, as ${entry}`;
-  return { ...unsupportedGap(`its clusters generator selects clusters that are not known. ${remedy}`), clusterLabels };
+  const remedy = `List each cluster under environments in .kube-headroom.yaml, as ${entry}`;
+  return { ...unsupportedGap(`its clusters generator selects clusters that were not found. ${remedy}`), clusterLabels };
 }

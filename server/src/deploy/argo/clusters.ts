@@ -106,7 +106,7 @@ function applyEntry(entry: ConfiguredEnvironment, secret: Cluster | undefined, d
     ...createCluster(entry.name, undefined, 'shared'),
     assumption: entry.cluster
       ? undefined
-      : `Assumes that Argo CD knows environment ${entry.name} as a cluster. Give it a server or labels in .kube-headroom.yaml to confirm.`,
+      : `Assumes that environment ${entry.name} is registered as a cluster in Argo CD. To confirm this, set server or labels for the environment in .kube-headroom.yaml.`,
   };
   const isTied = [deployer.home, deployer.by.address.file].some((path) => isDeployedBy?.(path));
   return {
@@ -155,7 +155,7 @@ function readClusters({ declaration, reach }: Setting): Cluster[] {
   const name = readField('name');
   if (name !== undefined) return [read(name, secret.get('metadata'), readField)];
   if (UNKNOWN_VALUE.test(objectName)) return [];
-  const assumption = `Assumes that the cluster of ${kind} ${objectName} has that name, because its own name cannot be read.`;
+  const assumption = `Assumes that the cluster in ${kind} ${objectName} is also named ${objectName}, because the name field cannot be read.`;
   return [{ ...read(objectName, secret.get('metadata'), readField), assumption }];
 }
 

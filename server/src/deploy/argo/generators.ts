@@ -25,7 +25,7 @@ import {
 export const MAX_APPLICATIONS = 2000;
 export const TOO_MANY: Gap = {
   cause: 'limit',
-  reason: `it generates more than ${MAX_APPLICATIONS} Applications, which is the limit`,
+  reason: `it exceeds the limit of ${MAX_APPLICATIONS} generated Applications`,
 };
 
 export interface GeneratorContext {
@@ -52,7 +52,7 @@ const GENERATORS = new Map<string, (settings: Data, context: GeneratorContext) =
 export function runGenerator(generator: Data, context: GeneratorContext): Rows {
   const [type = 'empty', settings = generator] = generator.entries().find(([key]) => key !== 'selector') ?? [];
   const selector = interpolate(generator.get('selector'), context);
-  const rows = GENERATORS.get(type)?.(settings, context) ?? unsupportedGap(`its ${type} generator is not followed`);
+  const rows = GENERATORS.get(type)?.(settings, context) ?? unsupportedGap(`its ${type} generator is not supported`);
   if (isGap(rows)) return rows;
   if (rows.length > MAX_APPLICATIONS) return TOO_MANY;
   return selector.gap ?? rows.filter((row) => matchesSelector(selector.value, (key) => row.variables[key]?.value));
@@ -63,9 +63,9 @@ export function describeMissing(missing: Filled['missing']): Gap | undefined {
   if (actions.length === 0) return undefined;
   const isOfCluster = actions.some((action) => /metadata\.(?:labels|annotations)/.test(action));
   const remedy = isOfCluster
-    ? '. Give the cluster those labels and annotations under environments in .kube-headroom.yaml'
+    ? '. Add the missing labels and annotations to the cluster under environments in .kube-headroom.yaml'
     : '';
-  return unsupportedGap(`its template has ${joinWords(actions)}, for which no generator gives a value${remedy}`);
+  return unsupportedGap(`no generator provides a value for ${joinWords(actions)} in its template${remedy}`);
 }
 
 /** Fills the parameters of a matrix's first generator into its second. `values` are filled in later. */
@@ -143,7 +143,7 @@ function addValues(rows: readonly Parameters[], written: Data, context: Generato
 
 function runMatrix(matrix: Data, context: GeneratorContext): Rows {
   const [first, second, third] = matrix.items('generators');
-  if (!first || !second || third) return failedGap('its matrix needs two generators');
+  if (!first || !second || third) return failedGap('its matrix generator must have two child generators');
   const rows = runGenerator(first, context);
   if (isGap(rows)) return rows;
   const results: Rows[] = [];
@@ -161,7 +161,7 @@ function runMerge(merge: Data, context: GeneratorContext): Rows {
   const mergeKeys = merge.strings('mergeKeys');
   const generators = merge.items('generators');
   if (generators.length < 2 || mergeKeys.length === 0)
-    return failedGap('its merge needs two generators and a merge key');
+    return failedGap('its merge generator must have at least two child generators and a merge key');
   // A Go template's parameters are nested, and Argo CD looks for a key only at their top level.
   const toKey = ({ data, variables }: Parameters): string =>
     JSON.stringify(mergeKeys.map((key) => (context.evaluate ? data[key] : variables[key]?.value)));
@@ -179,7 +179,9 @@ function runMerge(merge: Data, context: GeneratorContext): Rows {
     if (isGap(rows)) return rows;
     const byKey = new Map(rows.map((row) => [toKey(row), row]));
     if (byKey.size < rows.length)
-      return failedGap(`a generator of its merge gives the same ${joinWords(mergeKeys)} twice, which Argo CD rejects`);
+      return failedGap(
+        `a child of its merge generator produces duplicate values for ${joinWords(mergeKeys)}, which Argo CD rejects`,
+      );
     for (const [key, row] of merged ?? []) merged?.set(key, mergeParameters(row, byKey.get(key) ?? NO_PARAMETERS));
     merged ??= byKey;
   }

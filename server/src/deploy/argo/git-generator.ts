@@ -18,7 +18,10 @@ export function runGitGenerator(git: Data, set: DeployerObject, isGo: boolean): 
   const included = listRulePaths(rules);
   const magicPathspec =
     listsFiles && [...included, ...listRulePaths(rules, true)].find((pattern) => pattern.startsWith(':'));
-  if (magicPathspec) return unsupportedGap(`its generator's path ${magicPathspec} uses pathspec magic`);
+  if (magicPathspec)
+    return unsupportedGap(
+      `the path ${magicPathspec} in its Git generator uses Git pathspec magic, which is not supported`,
+    );
   const [url = '', prefix] = git.stringsAt('repoURL', 'pathParamPrefix');
   const revision = readRevision(set.by, git, 'revision');
   const checkout = sources.findGitRepository(url, revision, home, included.map(getLiteralFolder)[0]);
@@ -27,7 +30,8 @@ export function runGitGenerator(git: Data, set: DeployerObject, isGo: boolean): 
   for (const path of listMatchingPaths(rules, listsFiles, checkout, sources)) {
     const file = `${checkout.root}/${path}`;
     const content = listsFiles ? Data.parse(sources.readValuesFile(file)) : new Data({});
-    if (content.value === undefined) return failedGap(`its generator's file ${path} is not valid YAML or JSON`);
+    if (content.value === undefined)
+      return failedGap(`the file ${path} in its Git generator is not valid YAML or JSON`);
     const pathData = describePath(path, listsFiles, isGo);
     const pathParameters = toParameters(new Data(prefix === undefined ? pathData : { [prefix]: pathData }));
     for (const element of Array.isArray(content.value) ? content.items() : [content]) {

@@ -117,7 +117,7 @@ export function readReleaseOptions(
       skipsSchema,
     },
     assumption: unreadable
-      ? `Assumes that no size depends on ${redact(removeLogin(unreadable))}, which cannot be read.`
+      ? `Assumes that requests, limits and replica counts do not depend on ${redact(removeLogin(unreadable))}, which cannot be read.`
       : resolved.find(({ assumption }) => assumption)?.assumption,
   };
 }

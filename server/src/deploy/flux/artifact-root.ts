@@ -29,7 +29,7 @@ export function findArtifactRoot(object: DeployerObject, source: ArtifactSource,
   const [folder, second] = starts;
   if (folder === undefined || second !== undefined) return undefined;
   if (!source.isBootstrap && !mayBeOwnArtifact(object, source, { folder, path, pathCount })) return undefined;
-  const description = `made from ${folder === root ? 'this repository' : `the folder ${relativeTo(root, folder)}`}`;
+  const description = `built from ${folder === root ? 'this repository' : `the folder ${relativeTo(root, folder)}`}`;
   return source.url === undefined
     ? { root: folder, assumption: `Assumes that ${source.kind} ${source.name} is ${description}.` }
     : sources.assume(source.url, folder, home, description);

@@ -90,6 +90,8 @@ function describeFolder(deployer: Declaration, workspace: WorkspaceFiles): Deplo
   return {
     folder: resolveFrom(workspace.findRepository(deployer.address.file).root, `./${path}`),
     namespace: namespace?.includes('$') ? undefined : namespace,
-    rewriteNotice: mayChangeSizes ? "Flux's own patches may change that." : undefined,
+    rewriteNotice: mayChangeSizes
+      ? 'Assumes that the patches and components in the Flux Kustomization do not change these values.'
+      : undefined,
   };
 }

@@ -65,7 +65,9 @@ export function findArtifactOrigin(
   const [base, ...others] = copies.filter(({ to }) => isInside(target, to) || isInside(to, target));
   const mergesValues = ({ kind, to, strategy }: Copy): boolean =>
     kind === 'file' && strategy === 'Merge' && to === `${target}/${DEFAULTS_FILE}`;
-  const gap = unsupportedGap(`its files are put together by the ArtifactGenerator of ${name}`);
+  const gap = unsupportedGap(
+    `its files come from artifact ${name}, which an ArtifactGenerator assembles in a way that is not supported`,
+  );
   const findSource = (copy: Copy, from: string): Artifact | Gap =>
     !copy.source || copy.source.string('kind') === 'ExternalArtifact' ? gap : findFiles(copy.source, from);
   if (base?.kind !== 'folder' || !isInside(target, base.to) || !others.every(mergesValues)) return gap;

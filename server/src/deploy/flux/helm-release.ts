@@ -107,7 +107,7 @@ function findChartByRef(object: DeployerObject, reference: Data): FoundChart | G
   const checkout =
     version === range && filter !== undefined
       ? (object.sources.findMapped(remote, object.home) ??
-        unsupportedGap(`${source.kind} ${source.name} has a semverFilter, which helm cannot apply`))
+        unsupportedGap(`${source.kind} ${source.name} has a semverFilter, which helm does not support`))
       : object.sources.findChart(remote, object.home);
   return resolveChart(object, checkout, '.', spec);
 }
@@ -142,7 +142,8 @@ function resolveChart(
     resolved.find((file) => typeof file !== 'string') ??
     findExcludedInput(artifact, [`${folder}/${CHART_FILE}`, ...(isOptional ? [] : files)]);
   if (gap) return gap;
-  if (!sources.workspace.catalog.get(helm).has(folder)) return failedGap('its source has no chart in that place');
+  if (!sources.workspace.catalog.get(helm).has(folder))
+    return failedGap('its source contains no chart at the specified path');
   const values = files.filter((file) => !artifact.isExcluded?.(file)).map((file) => ({ file, isOptional }));
   const merged = (artifact.mergedValues ?? []).map((file) => ({ file }));
   return { folder, values, merged, assumption: artifact.assumption };
@@ -158,7 +159,7 @@ function readValuesFrom(object: DeployerObject, spec: Data): StoredValues {
     const entry = store?.entries.get(key);
     // An entry that cannot be read matters only if it may set resources or replicas.
     if (!entry && (targetPath === undefined || /resources|replica/i.test(targetPath)))
-      storedValues.assumption ??= `Assumes that no size depends on ${kind} ${name}, which cannot be read.`;
+      storedValues.assumption ??= `Assumes that requests, limits and replica counts do not depend on ${kind} ${name}, which cannot be read.`;
     if (!store || !entry) continue;
     storedValues.takesFrom.push(store.address);
     storedValues.takesSecrets ||= kind === 'Secret';

@@ -48,14 +48,14 @@ function listProviders({ data, namespace, findSource, listSources }: DeployerObj
     if (name !== undefined)
       return [
         findSource({ kind: PROVIDER_KIND, name, namespace }) ??
-          unsupportedGap(`it takes inputs from ${PROVIDER_KIND} ${name}, which was not found`),
+          unsupportedGap(`its inputs come from ${PROVIDER_KIND} ${name}, which was not found`),
       ];
     const selected = listSources(PROVIDER_KIND).filter(
       (provider) =>
         (provider.namespace ?? namespace) === (namespace ?? provider.namespace) &&
         matchesSelector(reference.get('selector'), (key) => readData(provider).string('metadata', 'labels', key)),
     );
-    return selected.length > 0 ? selected : [unsupportedGap(`no ${PROVIDER_KIND} was found for its selector`)];
+    return selected.length > 0 ? selected : [unsupportedGap(`no ${PROVIDER_KIND} matches its selector`)];
   });
   const getName = (provider: Declaration | Gap): string => (isGap(provider) ? provider.reason : provider.name);
   return uniqueBy(found, getName).sort((left, right) => compareText(getName(left), getName(right)));
@@ -66,7 +66,7 @@ function readProvider(provider: Declaration): ProvidedInputs | Gap {
   const spec = readData(provider).get('spec');
   const type = spec.string('type') ?? '';
   if (type !== 'Static')
-    return unsupportedGap(`it takes inputs from ${PROVIDER_KIND} ${name}, which looks them up at run time (${type})`);
+    return unsupportedGap(`its inputs come from ${PROVIDER_KIND} ${name}, which looks them up at run time (${type})`);
   // The real id is a checksum of the provider's UID. Any other unique number makes the same pods.
   const { values, sources } = toInputSet(spec.get('defaultValues'), provider);
   return { name, sets: [{ values: { ...values, id: computeId(`${namespace}/${name}`) }, sources }] };

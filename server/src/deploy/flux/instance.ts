@@ -40,7 +40,7 @@ export function planSync(object: DeployerObject, instance: Data): DeploySpec[] {
   };
   const planned = planKustomization(kustomization);
   const isPatched = UNFOLLOWED_FIELDS.some((keys) => patched.get('spec', ...keys).present);
-  const assumption = `Assumes that no size depends on the patches of ${object.by.kind} ${object.by.name}, which are not applied.`;
+  const assumption = `Assumes that requests, limits and replica counts do not depend on the patches in ${object.by.kind} ${object.by.name}, which are not evaluated.`;
   const clusterFolder = 'gap' in planned.source ? undefined : findSyncFolder(kustomization, sourceRef, path);
   return [{ ...planned, clusterFolder, assumption: planned.assumption ?? (isPatched ? assumption : undefined) }];
 }

@@ -57,7 +57,7 @@ export function findArtifact(object: DeployerObject, reference: Data, path: stri
       (path === undefined ? undefined : findArtifactRoot(object, { kind, name, url, isBootstrap }, path)) ??
       (isBootstrap ? { root: sources.workspace.findRepository(home).root } : undefined);
     if (checkout) return toArtifact(checkout, spec, sources, kind);
-    const reason = `its files are in ${kind} ${name}, which only sources in the config can supply`;
+    const reason = `its files are in ${kind} ${name}, which cannot be fetched. Add a local copy under sources in the config file`;
     return source ? unsupportedGap(reason) : describeMissingSource(kind, name);
   }
   const { root } = sources.workspace.findRepository(home);
@@ -73,7 +73,7 @@ export function findArtifact(object: DeployerObject, reference: Data, path: stri
 }
 
 function describeMissingSource(kind: string, name: string): Gap {
-  return unsupportedGap(`its source, ${kind} ${name}, is not in view`);
+  return unsupportedGap(`its source, ${kind} ${name}, was not found`);
 }
 
 function readRevision(source: ParsedDeclaration): Revision {

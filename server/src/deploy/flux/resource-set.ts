@@ -76,7 +76,8 @@ function collectObjects(
       if (typeof text !== 'string') return text;
       for (const { start, end } of splitDocuments(text)) {
         const value = parsePlainData(text.slice(start, end));
-        if (value === undefined) return failedGap(`its template in ${field.path.join('.')} does not make valid YAML`);
+        if (value === undefined)
+          return failedGap(`its template in ${field.path.join('.')} does not produce valid YAML`);
         const name = identify(new Data(value));
         if (name === undefined || names.has(name)) continue;
         names.add(name);

@@ -59,7 +59,7 @@ export function createArtifactFilter(
 export function findExcludedInput({ root, isExcluded }: Artifact, files: readonly string[]): Gap | undefined {
   const file = isExcluded && files.find(isExcluded);
   return file
-    ? failedGap(`it needs ${relativeTo(root, file)}, which its source leaves out of the artifact`)
+    ? failedGap(`it needs ${relativeTo(root, file)}, which its source excludes from the artifact`)
     : undefined;
 }
 

@@ -197,9 +197,9 @@ class Batch {
     const unknown = answer && isUnknown(answer) ? answer : unknowns.find(message);
     if (unknown) return toGap(unknown);
     const cause = query
-      ? `its use of ${query[0]} cannot be followed`
+      ? `its call to ${query[0]} cannot be evaluated`
       : redactSecrets(hidePlaceholders(message), [...privateValues]);
-    return failedGap(`helmfile failed on the template ${files.describe(file)}: ${cause}`);
+    return failedGap(`helmfile failed to render the template ${files.describe(file)}: ${cause}`);
   }
 
   private describeRunFailure(gap: Gap, message: string): Gap {
@@ -208,7 +208,10 @@ class Batch {
       return { cause: 'missing', reason: 'helm was not found on PATH' };
     // Helmfile has `include` since 0.163.
     return /function "include" not defined|template "sandbox/.test(gap.reason)
-      ? { cause: 'missing', reason: 'the helmfile on PATH is too old to have the include function, so upgrade it' }
+      ? {
+          cause: 'missing',
+          reason: 'the helmfile on PATH is too old to support the include function. Upgrade to Helmfile 0.163 or later',
+        }
       : failedGap(`helmfile failed: ${message}`);
   }
 }

@@ -31,7 +31,7 @@ export function findChart(release: Release, repositories: ReadonlyMap<string, Fi
   const { evaluator, state, data } = release;
   const { files, unknowns } = evaluator;
   const { Chart: chart } = data;
-  if (chart === '') return failedGap('it names no chart');
+  if (chart === '') return failedGap('it does not specify a chart');
   if (chart.startsWith('oci://')) {
     const [, address = '', tag, digest] = /^(.*?)(?::([\w.+-]+))?(?:@(sha\d+:\w+))?$/.exec(chart) ?? [];
     const artifact = splitOciUrl(address);

@@ -66,7 +66,7 @@ export function findMisspeltKey(fields: Fields, keys: readonly string[]): Gap | 
   for (const key of fields.keys) {
     const meant = findClosestSpelling(key, keys);
     if (meant !== undefined && meant !== key)
-      return failedGap(`helmfile rejects its key ${key}, which may mean ${meant}`);
+      return failedGap(`helmfile rejects the key ${key}, which may be a typo for ${meant}`);
   }
   return undefined;
 }

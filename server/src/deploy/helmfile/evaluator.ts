@@ -50,7 +50,10 @@ export class Evaluator implements BatchOwner {
       const calls = this.waiting;
       if (calls.size === 0) return result;
       this.waiting = new Map();
-      const limit: Gap = { cause: 'limit', reason: `its templates depend on each other more than ${MAX_ROUNDS} deep` };
+      const limit: Gap = {
+        cause: 'limit',
+        reason: `the dependencies between its templates are more than ${MAX_ROUNDS} levels deep`,
+      };
       const results = round < MAX_ROUNDS ? evaluateBatch(this, [...calls.values()], String(round)) : undefined;
       for (const [identity, call] of calls) this.results.set(identity, results?.get(call) ?? limit);
     }

@@ -57,7 +57,7 @@ export function loadValues(scope: ValuesScope, entries: readonly Place[], handle
     const paths = files.expand(pattern);
     if (paths.length === 0 && requiresFiles(handler)) return skip(files.describeMissing(pattern));
     return paths.flatMap((file): (Place | Gap)[] => {
-      if (file.endsWith('.hcl')) return skip({ need: `${files.describe(file)}, and HCL is not evaluated` });
+      if (file.endsWith('.hcl')) return skip({ need: `${files.describe(file)}, which uses HCL and is not evaluated` });
       const request = { key: `${scope.key} ${files.describe(file)}`, file, folder: getFolder(file), state };
       const source = files.readValues(file) ?? '';
       const documents = readDocuments(evaluator, { ...request, source, isTemplate: file.endsWith('.gotmpl') });
@@ -93,7 +93,7 @@ export function loadSecrets(
   const name =
     typeof pattern === 'string' ? `the secrets file ${files.describe(pattern)}` : `the secrets in ${pattern.need}`;
   const unknown: Unknown = {
-    need: typeof pattern === 'string' ? `${name}, which is never decrypted` : name,
+    need: typeof pattern === 'string' ? `${name}, which Kube Headroom never decrypts` : name,
     kind: 'secret',
   };
   const placeholder = unknowns.toPlaceholder(unknown);

@@ -33,7 +33,7 @@ export function planRelease(
   if (evaluator.isProvisional) return [];
   const by = {
     kind: RELEASE_KIND,
-    name: hidePlaceholders(data.Name) || 'without a name',
+    name: hidePlaceholders(data.Name) || '(unnamed)',
     address: findReleaseAddress(release),
   };
   const written = fields.text('forceNamespace') ?? data.Namespace;
@@ -64,7 +64,9 @@ export function planRelease(
     ];
   }
   const added =
-    fields.items('dependencies').length > 0 ? [unsupportedGap('the charts in its dependencies are not followed')] : [];
+    fields.items('dependencies').length > 0
+      ? [unsupportedGap('the charts in its dependencies field are not rendered')]
+      : [];
   return [
     { ...destination, takesFrom, assumption, source },
     ...added.map((gap) => ({
@@ -111,15 +113,15 @@ function toSource(
   // Helmfile turns a folder of manifests into a chart.
   const files = workspace.listManifestFiles(folder).filter((path) => /\.ya?ml$/.test(path));
   if (workspace.listOtherFiles(folder).some((path) => path.endsWith('.gotmpl')))
-    return { gap: unsupportedGap(`its folder ${data.Chart} holds templates of manifests, which are not followed`) };
-  if (files.length === 0) return { gap: failedGap(`its folder ${data.Chart} holds no chart`) };
+    return { gap: unsupportedGap(`its folder ${data.Chart} contains templated manifests, which are not supported`) };
+  if (files.length === 0) return { gap: failedGap(`its folder ${data.Chart} contains no chart`) };
   return patches ? { renderable: builds.build(folder, { added: patches, generated: files }) } : { files };
 }
 
 function findUnsupported({ fields, state }: Release): Gap | undefined {
   if (fields.text('postRenderer') ?? state.fields.get('helmDefaults').text('postRenderer'))
-    return unsupportedGap('its postRenderer is a program, which is never run');
-  return fields.items('transformers').length > 0 ? unsupportedGap('its transformers are not followed') : undefined;
+    return unsupportedGap('its postRenderer is an external program, which Kube Headroom never runs');
+  return fields.items('transformers').length > 0 ? unsupportedGap('its transformers are not supported') : undefined;
 }
 
 /** Helmfile applies the patches of a release with Kustomize. */

@@ -34,7 +34,7 @@ export class ReleaseValues {
     for (const [index, entry] of this.listItems('secrets').entries()) this.addSecrets(entry, `secrets ${index}`);
     for (const key of ['setTemplate', 'set', 'setString'])
       for (const [index, entry] of this.listItems(key).entries()) this.addParameter(entry, key, `${key} ${index}`);
-    if (fields.items('env').length > 0) this.gaps.push(unsupportedGap('it takes values from its deprecated field env'));
+    if (fields.items('env').length > 0) this.gaps.push(unsupportedGap('it sets values with the deprecated env field'));
     return this;
   }
 

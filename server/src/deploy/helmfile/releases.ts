@@ -139,7 +139,7 @@ function completeData(release: Release): ReleaseData | Gap {
       return { ...next, Labels: { ...Labels, name, namespace, chart: Chart.replace(/.*\//, '') } };
     data = next;
   }
-  return failedGap('its fields refer to each other without end');
+  return failedGap('its fields contain a circular reference');
 }
 
 function findStatus(release: Release): Release['status'] {
@@ -170,7 +170,7 @@ function findStatus(release: Release): Release['status'] {
   ];
   const unknown = unknownCondition ?? unknowns.find([...texts, ...state.selectors, ...selectedLabels.flat()].join());
   if (unknown) return toGap(unknown);
-  if (installed !== undefined && !isTrue(installed)) return failedGap('its field installed is neither true nor false');
+  if (installed !== undefined && !isTrue(installed)) return failedGap('its installed field is neither true nor false');
   return state.selectors.length === 0 || state.selectors.some((selector) => matchesSelector(selector, data.Labels));
 }
 

@@ -132,9 +132,9 @@ function rewriteAction(
 
 function describeCall(name: string, rest: string): Unknown {
   if (name === 'fetchSecretValue')
-    return { need: 'a secret from fetchSecretValue, which is never run', kind: 'secret' };
+    return { need: 'a secret from fetchSecretValue, which Kube Headroom never runs', kind: 'secret' };
   const program = name === 'exec' ? /^\s+"[\w./-]+"/.exec(rest)?.[0] : undefined;
-  return { need: `the result of ${name}${program ?? ''}, which is never run` };
+  return { need: `the result of ${name}${program ?? ''}, which Kube Headroom never runs` };
 }
 
 /** Returns an action that prints a placeholder in a form that keeps the YAML around the replaced actions valid. */

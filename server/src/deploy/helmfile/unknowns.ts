@@ -45,7 +45,7 @@ export class Unknowns {
     const placeholder = this.findPlaceholder(text);
     if (placeholder === undefined) return undefined;
     // Output from before an edit may have a placeholder that is no longer in use.
-    return this.byPlaceholder.get(placeholder) ?? { need: 'a value that is not known' };
+    return this.byPlaceholder.get(placeholder) ?? { need: 'an unknown value' };
   }
 
   /** Also finds references to secrets, which Helmfile resolves only in the values of a release. */
@@ -75,7 +75,7 @@ export function selectGravest(unknowns: readonly (Unknown | undefined)[]): Unkno
 }
 
 export function toAssumption({ need }: Unknown): string {
-  return `Assumes that no size depends on ${need}.`;
+  return `Assumes that requests, limits and replica counts do not depend on ${need}.`;
 }
 
 export function toGap({ need }: Unknown): Gap {

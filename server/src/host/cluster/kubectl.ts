@@ -65,9 +65,10 @@ export class Kubectl {
     const result = await this.run(['get', ...args, `--context=${context}`, '--output=json']);
     if ('cause' in result) {
       if (result.cause === 'output-limit') return { refusal: `the list is larger than ${MAX_MEGABYTES} MB` };
-      if (FORBIDDEN.test(result.errorText ?? '')) return { refusal: 'you may not list them', isForbidden: true };
+      if (FORBIDDEN.test(result.errorText ?? ''))
+        return { refusal: 'you do not have permission to list them', isForbidden: true };
       if (result.errorText?.includes("doesn't have a resource type"))
-        return { refusal: 'the cluster does not have this kind' };
+        return { refusal: 'the cluster does not have this resource type' };
     }
     const output = requireOutput(result);
     try {
@@ -77,7 +78,7 @@ export class Kubectl {
     } catch {
       // Invalid JSON is reported below, like any other output that is not a list.
     }
-    throw new ClusterError(`kubectl get ${args[0] ?? ''} did not answer with a list.`);
+    throw new ClusterError(`kubectl get ${args[0] ?? ''} did not return a list.`);
   }
 
   /** Sends a GET request to the API server. After the first answer the user is logged in, and calls may run in parallel. */
@@ -106,7 +107,9 @@ function toClusterError({ cause, message, errorText = '' }: RunFailure): Cluster
   const summary = summarizeErrorText(errorText);
   if (cause === 'failed') return new ClusterError(`kubectl failed: ${endSentence(summary || message)}`);
   if (cause !== 'timeout' || summary === '') return new ClusterError(`${message}.`);
-  return new ClusterError(`${message}. If it waited for a login, log in first or raise the limit. It said: ${summary}`);
+  return new ClusterError(
+    `${message}. If kubectl was waiting for a login, log in first or increase the timeout. Output from kubectl: ${summary}`,
+  );
 }
 
 function endSentence(text: string): string {

@@ -73,9 +73,9 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
   const pods = hasNodes ? await list({ kind: POD_SUMS }, RUNNING_PODS) : undefined;
   if (parts.length === 0) {
     const advice = isNamed
-      ? 'Ask for the right to list LimitRanges and ResourceQuotas.'
-      : 'Try again with a namespace.';
-    throw new ClusterError(`Nothing can be listed in context ${context}. ${advice}`);
+      ? 'Ask your cluster administrator for permission to list LimitRanges and ResourceQuotas.'
+      : 'Try again and specify a namespace.';
+    throw new ClusterError(`No resources could be listed in context ${context}. ${advice}`);
   }
   // A tenant who may not list Namespaces can often get their own by name.
   const existing = namespaces.filter((name) => !checks.deletedNamespaces.includes(name));
@@ -90,7 +90,7 @@ export async function readCluster(kubectl: Kubectl, request: ReadRequest): Promi
 export function requireNamespaceName(namespace: string): void {
   if (!NAMESPACE_NAME.test(namespace))
     throw new ClusterError(
-      `${namespace} is not a namespace's name, which has only lower-case letters, digits and hyphens.`,
+      `${namespace} is not a valid namespace name. A name must contain only lowercase letters, digits and hyphens.`,
     );
 }
 
@@ -113,13 +113,13 @@ async function checkNamespaces(
   if (exists === false) {
     throw new ClusterError(
       isNamed
-        ? `There is no namespace ${place}, so nothing was imported. Check its spelling.`
-        : `You may not list all namespaces, and there is no namespace ${place}, which names it as its own. Try again with a namespace.`,
+        ? `Namespace ${place} does not exist, so nothing was imported. Check the name for typos.`
+        : `You do not have permission to list all namespaces, and the default namespace ${place} does not exist. Try again and specify a namespace.`,
     );
   }
   if (exists === 'unknown' && isNamed && !wasRead) {
     throw new ClusterError(
-      `Nothing can be listed in namespace ${place}, so nothing was imported. Check its spelling, and that you may read it.`,
+      `No resources could be listed in namespace ${place}, so nothing was imported. Check the name for typos, and check that you have permission to read the namespace.`,
     );
   }
   return {

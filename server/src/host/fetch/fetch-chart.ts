@@ -17,7 +17,7 @@ export async function pullChart(remote: ChartRemote, scratch: string, run: RunOr
   else if (remote.isArchive) await pull(getRemoteUrl(remote));
   else await pullFromRepository(remote, pull, run, `${scratch}/index`);
   const chart = readdirSync(destination).find((name) => REAL_DISK.stat(`${destination}/${name}/Chart.yaml`));
-  if (chart === undefined) throw new FetchFailure('what helm pulled holds no chart');
+  if (chart === undefined) throw new FetchFailure('the download from helm pull contains no chart');
   return `${destination}/${chart}`;
 }
 
@@ -26,7 +26,7 @@ async function pullFromRegistry(remote: ChartRemote, pull: RunOrThrow): Promise<
   const digest = DIGEST.exec(version)?.[0];
   if (isTag && !digest && !/^v?\d/.test(version))
     throw new FetchFailure(
-      `helm pulls only tags that are versions. Pin a digest, or name a local copy under sources in the config`,
+      `helm can pull only tags that are semantic versions. Pin a digest, or add a local copy under sources in the config file`,
     );
   // Helm reads --version as a range, which would take 1.2.9 for the tag 1.2. A tag has _ in place of a version's +.
   const suffix = digest ? `@${digest}` : isTag ? `:${version.replaceAll('+', '_')}` : '';

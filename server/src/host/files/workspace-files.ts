@@ -16,6 +16,7 @@ import { mayHoldSizes } from '../../manifest/sizes/written-sizes';
 import { findRendererByEntryFile } from '../../render/renderers';
 import { SNAPSHOT_FOLDER } from '../../targets/snapshot';
 import { isUsageFile } from '../../usage/usage-file';
+import { describeErrorCode } from '../error-codes';
 import { REAL_DISK, tryOrUndefined, type Disk, type FileStats } from './disk';
 
 const SKIPPED_FOLDERS = ['.git', 'node_modules'];
@@ -82,7 +83,9 @@ export function readContent(
     return isJson && !keepsAnyJson && !/apiVersion|"op"/.test(text) ? '' : text;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    return code === 'ENOENT' ? undefined : { reason: `could not be read (${code ?? String(error)})` };
+    return code === 'ENOENT'
+      ? undefined
+      : { reason: `could not be read (${describeErrorCode(code) ?? String(error)})` };
   }
 }
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { getFolder, isInside } from '../../base/paths';
+import { describeErrorCode } from '../error-codes';
 import { runWithSignalsDeferred } from '../programs/cleanup';
 import { REAL_DISK } from './disk';
 
@@ -52,7 +53,7 @@ export type Rewrite = Readonly<Record<'path' | 'before' | 'after', string>>;
 export function rewriteFile({ path, before, after }: Rewrite, roots: readonly string[]): string | undefined {
   const real = REAL_DISK.realPath(path) ?? path;
   if (!roots.some((root) => isInside(real, REAL_DISK.realPath(root) ?? root)))
-    return `it is really ${real}, outside the workspace`;
+    return `its path resolves to ${real}, which is outside the workspace`;
   try {
     const bytes = fs.readFileSync(path);
     if (!bytes.equals(Buffer.from(before))) return 'it is not valid UTF-8, or it changed during the run';
@@ -66,7 +67,7 @@ export function rewriteFile({ path, before, after }: Rewrite, roots: readonly st
     });
     return undefined;
   } catch (error) {
-    return `it could not be written (${(error as NodeJS.ErrnoException).code ?? String(error)})`;
+    return `it could not be written (${describeErrorCode((error as NodeJS.ErrnoException).code) ?? String(error)})`;
   }
 }
 

@@ -32,9 +32,12 @@ export async function runGit(
   if ('output' in result) return result.output;
   const { cause, message } = result;
   if (/transport '\w+' not allowed|promisor/.test(message))
-    throw new GitError('This is a partial clone, which lacks the earlier files. Clone it without --filter.', {
-      cause: 'partial',
-    });
+    throw new GitError(
+      'This partial clone does not contain earlier versions of the files. Clone the repository without --filter.',
+      {
+        cause: 'partial',
+      },
+    );
   const reason = /^(?:fatal|error): (.*)/m.exec(message)?.[1] ?? message.split('\n')[0] ?? '';
   throw new GitError(`${cause === 'failed' ? 'git failed: ' : ''}${reason.replace(/\.$/, '')}.`, { cause });
 }

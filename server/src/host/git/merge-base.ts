@@ -9,7 +9,8 @@ export interface MergeBase {
   readonly commit: string;
 }
 
-const DEEPEN_ADVICE = 'Run git fetch --unshallow, or in CI check out all history (fetch-depth: 0, or GIT_DEPTH: 0).';
+const DEEPEN_ADVICE =
+  'Run git fetch --unshallow, or check out the full history in CI (fetch-depth: 0, or GIT_DEPTH: 0).';
 /** A checkout that was not made by `git clone`, as in CI, has no HEAD for its remote. */
 const DEFAULT_BRANCHES = ['HEAD', 'main', 'master'];
 const LOCAL_DEFAULT_BRANCHES = ['main', 'master', 'trunk', 'develop'];
@@ -23,16 +24,16 @@ export async function findMergeBase(root: string, named: string | undefined): Pr
   const isShallow = shallow.trim() === 'true';
   // Falling back on HEAD would pass every pull request in a shallow clone.
   if (branch === undefined && isShallow)
-    throw new GitError(`This is a shallow clone, which lacks the default branch. ${DEEPEN_ADVICE}`);
+    throw new GitError(`This shallow clone does not contain the default branch. ${DEEPEN_ADVICE}`);
   const revision = branch ?? (await findLocalDefaultBranch(root)) ?? 'HEAD';
   const commit = revision.startsWith('-') ? undefined : await tryGit(root, ['merge-base', revision, 'HEAD']);
   if (commit !== undefined) return { root, revision, commit };
 
-  if (!(await isCommit(root, 'HEAD'))) throw new GitError('There is no commit yet to compare with.');
+  if (!(await isCommit(root, 'HEAD'))) throw new GitError('The repository has no commits to compare with yet.');
   const isKnown = await isCommit(root, revision);
   if (isShallow)
     throw new GitError(
-      `This is a shallow clone, which ${isKnown ? `ends before its merge base with` : 'lacks'} ${revision}. ${DEEPEN_ADVICE}`,
+      `This shallow clone does not contain ${isKnown ? 'the merge base of HEAD and ' : ''}${revision}. ${DEEPEN_ADVICE}`,
     );
   throw new GitError(isKnown ? `${revision} and HEAD have no commit in common.` : `Unknown git revision ${revision}.`);
 }

@@ -11,7 +11,7 @@ import type { GitObjects, TreeEntry } from './objects';
 const { S_IFDIR, S_IFLNK } = constants;
 const SUBMODULE = 0o160000;
 const MAX_LINKS = 40;
-const LACKS_FILES = 'this clone lacks some of its files. Clone it without --filter';
+const LACKS_FILES = 'some of its files are missing from this partial clone. Clone the repository without --filter';
 
 interface Node extends TreeEntry {
   /** The path without any symbolic link among its folders. */
@@ -110,7 +110,7 @@ export class PinnedDisk implements Disk {
     }
     for (const { top } of nodes.filter(({ id }) => !this.objects.getBytes(id))) {
       const name = relativeTo(splitPinnedPath(top)?.folder ?? '', top);
-      const lacksSubmodule = `this clone lacks that commit of submodule ${name}. Run git submodule update --init, and git fetch in it`;
+      const lacksSubmodule = `the required commit of submodule ${name} is missing from this clone. Run git submodule update --init, and then run git fetch in the submodule`;
       this.unreadable.set(top, name === '.' ? reason : lacksSubmodule);
     }
   }

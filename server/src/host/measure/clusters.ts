@@ -28,7 +28,7 @@ export class SeveralClustersError extends ClusterError {
     const names = choices.map((labels) => Object.values(labels).map((value) => value || '(no label)'));
     const flags = Object.entries(choices[0] ?? {}).map(([name, value]) => `--label ${name}=${value}`);
     super(
-      `${serverName} holds several clusters: ${joinBriefly(names.map((values) => values.join('/')))}. Select one by its labels, for example with ${flags.join(' ')}, or under prometheus in the config.`,
+      `${serverName} contains metrics from several clusters: ${joinBriefly(names.map((values) => values.join('/')))}. Select a cluster by its labels, for example with ${flags.join(' ')}, or under prometheus in the config file.`,
     );
   }
 }
@@ -111,7 +111,7 @@ export async function requireOneCluster(
   if (choices.length > 1) throw new SeveralClustersError(client.name, choices);
   if (duplicate)
     throw new ClusterError(
-      `${client.name} holds several clusters, because two running pods are named ${duplicate.labels.pod ?? ''}. No label selects one cluster in the series of both kube-state-metrics and cAdvisor. Add an external label to each cluster's Prometheus.`,
+      `${client.name} contains metrics from several clusters: two running pods are both named ${duplicate.labels.pod ?? ''}. No label identifies the cluster in both the kube-state-metrics and cAdvisor metrics. Add an external label to each cluster's Prometheus.`,
     );
 }
 

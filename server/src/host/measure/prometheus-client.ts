@@ -74,7 +74,7 @@ export class PrometheusClient {
 
   private readList(data: Data): Data[] {
     if (Array.isArray(data.value)) return data.items();
-    throw new PrometheusError('connection', `${this.name} answered with JSON that is not Prometheus's.`);
+    throw new PrometheusError('connection', `${this.name} returned JSON that is not a Prometheus API response.`);
   }
 
   private async request(path: string, parameters: Record<string, string | number | undefined>): Promise<Data> {
@@ -88,7 +88,7 @@ export class PrometheusClient {
       .strings()
       .filter((text) => !text.startsWith('PromQL info'));
     if (warning !== undefined || answer.get('isPartial').isTrue)
-      throw new PrometheusError('query', `${this.name} gave only a partial result${this.quote(warning)}.`);
+      throw new PrometheusError('query', `${this.name} returned only a partial result${this.quote(warning)}.`);
     return answer.get('data');
   }
 
@@ -100,22 +100,19 @@ export class PrometheusClient {
       (isPage || isMap(answer.value) || status < 400 ? '' : body);
     const details = `(HTTP ${status})${this.quote(reason)}.`;
     if (status === 401 || status === 403)
-      return new PrometheusError('credentials', `${this.name} refused the request ${details}`);
+      return new PrometheusError('credentials', `${this.name} rejected the request ${details}`);
     if (status >= 300 && status < 400)
-      return new PrometheusError(
-        'connection',
-        `${this.name} answered with a redirect, which is not followed ${details}`,
-      );
+      return new PrometheusError('connection', `${this.name} returned a redirect, which is not followed ${details}`);
     const isTimeout = status === 504 || answer.get('errorType').value === 'timeout';
     if (isTimeout) return new PrometheusError('size', `${this.name} timed out ${details}`);
     if ([413, 414, 422].includes(status) || (status !== 429 && TOO_LARGE.test(reason)))
-      return new PrometheusError('size', `${this.name} refused the size of a query ${details}`);
+      return new PrometheusError('size', `${this.name} rejected a query as too large ${details}`);
     if (answer.get('status').value === 'error')
-      return new PrometheusError('query', `${this.name} refused a query ${details}`);
+      return new PrometheusError('query', `${this.name} rejected a query ${details}`);
     const what = answer.present
-      ? "JSON that is not Prometheus's"
-      : `${isPage ? 'a web page' : 'text'}, and not with JSON`;
-    return new PrometheusError('connection', `${this.name} answered with ${what} ${details}`);
+      ? 'JSON that is not a Prometheus API response'
+      : `${isPage ? 'a web page' : 'text'} instead of JSON`;
+    return new PrometheusError('connection', `${this.name} returned ${what} ${details}`);
   }
 
   private quote(text = ''): string {

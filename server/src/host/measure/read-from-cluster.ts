@@ -43,12 +43,14 @@ export async function readFromCluster(
     const allowedNamespace = fallback ?? (await kubectl.getDefaultNamespace(context));
     const items = await list(resource, noun, allowedNamespace);
     if (items.length > 0 && !fallback)
-      notes.push(`Only the ${noun} of namespace ${allowedNamespace} were read: you may not list the others.`);
+      notes.push(
+        `Only the ${noun} of namespace ${allowedNamespace} were read: you do not have permission to list them in other namespaces.`,
+      );
     return items;
   }
 
   const transports = findServiceTransports(await list('services', 'Services', '', USUAL_NAMESPACE), kubectl, context);
-  if (transports.length === 0) notes.push('No Prometheus was found among the Services.');
+  if (transports.length === 0) notes.push('No Prometheus Service was found.');
   const failures: string[] = [];
   let fromPrometheus: UsageReading | undefined;
   for (const transport of transports.slice(0, MAX_SERVICES_TRIED)) {
@@ -73,7 +75,7 @@ export async function readFromCluster(
   const measurements = uniqueBy(candidates, getContainerKey);
   if (measurements.length === 0)
     throw new ClusterError(
-      `Context ${context} has nothing to measure from. ${[...failures, ...notes].join(' ')} If there is a Prometheus, give its URL.`,
+      `No source of usage metrics was found in context ${context}. ${[...failures, ...notes].join(' ')} If you have a Prometheus server, specify its URL.`,
     );
   const hpas = await list('horizontalpodautoscalers.autoscaling', 'HorizontalPodAutoscalers');
   return { measurements: addAutoscalers(measurements, [...vpas, ...hpas], coverage), failures, notes };

@@ -5,6 +5,7 @@ import { COMPUTE, type ComputeResource } from '../../kubernetes/objects/resource
 import { Data } from '../../render/data';
 import { DAY_HOURS, isBatch, type Measurement, type Use } from '../../usage/measurement';
 import { ClusterError } from '../cluster/kubectl';
+import { describeErrorCode } from '../error-codes';
 import { tryOrUndefined } from '../files/disk';
 import { toTimestamp } from '../today';
 import { toNanos, type UsageReading } from './reading';
@@ -25,13 +26,15 @@ export interface KrrResult {
 
 export async function openKrr(file: string): Promise<KrrResult> {
   const bytes = await readFile(file).catch((error: unknown) => {
-    throw new ClusterError(`KRR's file ${file} cannot be read (${(error as NodeJS.ErrnoException).code ?? ''}).`);
+    throw new ClusterError(
+      `The KRR file ${file} could not be read (${describeErrorCode((error as NodeJS.ErrnoException).code) ?? ''}).`,
+    );
   });
   const text = new TextDecoder().decode(bytes);
   const result = new Data(tryOrUndefined(() => JSON.parse(text) as unknown));
   if (!Array.isArray(result.get('scans').value)) {
-    const problem = result.present ? 'has no scans' : 'is not JSON in UTF-8';
-    throw new ClusterError(`${file} ${problem}. Make it with: krr simple --formatter json --fileoutput FILE`);
+    const problem = result.present ? 'contains no KRR scans' : 'is not valid UTF-8 JSON';
+    throw new ClusterError(`${file} ${problem}. Generate the file with: krr simple --formatter json --fileoutput FILE`);
   }
   const scans = result.get('scans').items();
   const contexts = new Set(scans.flatMap((scan) => scan.get('object', 'cluster').string() ?? []));
@@ -40,7 +43,7 @@ export async function openKrr(file: string): Promise<KrrResult> {
 
 export function readKrr({ result, date, contexts }: KrrResult, context: string, onlyNamespace?: string): UsageReading {
   if (contexts.length > 1 && !contexts.includes(context))
-    throw new ClusterError(`KRR scanned ${joinBriefly(contexts)}. Name one of these contexts.`);
+    throw new ClusterError(`KRR scanned ${joinBriefly(contexts)}. Specify one of these contexts.`);
   const [scans, rawErrors] = [result.get('scans').items(), result.get('errors').items()];
   const errors = rawErrors.map((error) => error.get('name').string() ?? 'an error');
   // KRR reports the window that it asked for, and this error if it found under three hours of data.

@@ -27,14 +27,22 @@ const MAX_PODS_PER_QUERY = 100;
 
 /** The figures that may be absent, with their series and the consequence. Every namespace should have the first two. */
 const EXPECTED: readonly (readonly [figure: string, series: string, consequence: string, isEverywhere?: true])[] = [
-  ['p95', `${SERIES.cpu} with two samples in five minutes`, 'CPU is unknown', true],
-  ['memoryByHour', SERIES.memory, 'memory is unknown', true],
-  ['throttled', SERIES.throttled, 'throttling is unknown, unless no container has a CPU limit'],
+  ['p95', `${SERIES.cpu} (with at least two samples in five minutes)`, 'CPU usage is unknown', true],
+  ['memoryByHour', SERIES.memory, 'memory usage is unknown', true],
+  ['throttled', SERIES.throttled, 'CPU throttling is unknown for any container that has a CPU limit'],
 ];
 
 const KILL_SERIES: readonly (readonly [series: string, consequence: string, isMissing: (memory: Use) => boolean])[] = [
-  [SERIES.terminated, 'OOM kills are unknown, and no memory limit is lowered there', (use) => use.kills === undefined],
-  [SERIES.limits, 'the limit of a kill is unknown, if it had one', (use) => Boolean(use.kills) && !use.limit],
+  [
+    SERIES.terminated,
+    'OOM kills are unknown, and lower memory limits are not recommended for the affected containers',
+    (use) => use.kills === undefined,
+  ],
+  [
+    SERIES.limits,
+    'the memory limit (if any) at the time of the OOM kill is unknown',
+    (use) => Boolean(use.kills) && !use.limit,
+  ],
 ];
 
 interface NamespaceReading {
@@ -76,7 +84,7 @@ export async function readPrometheus(client: PrometheusClient, request: ReadingR
       }
     });
 
-  onProgress?.(0, namespaces.length * QUERIES_PER_NAMESPACE, `Asking ${client.name}`);
+  onProgress?.(0, namespaces.length * QUERIES_PER_NAMESPACE, `Querying ${client.name}`);
   const objects = new Map<string, Series[]>();
   await readEach(namespaces, async (namespace, scope, onAnswer) => {
     objects.set(namespace, await queryObjects(client, scope, end));
@@ -149,7 +157,11 @@ async function queryObjects(client: PrometheusClient, scope: QueryScope, end: nu
 
 function throwUnlessSplittable(error: unknown, isDivisible: boolean): void {
   if (!(error instanceof PrometheusError) || error.kind !== 'size') throw error;
-  if (!isDivisible) throw new PrometheusError('query', `${error.message} It cannot be split further: try fewer days.`);
+  if (!isDivisible)
+    throw new PrometheusError(
+      'query',
+      `${error.message} The query cannot be split any further. Try measuring fewer days.`,
+    );
 }
 
 /** Leaves out short-lived bare pods and unknown kinds, of which CI systems and workflow engines create very many. */
@@ -180,34 +192,34 @@ function combineNamespaceReadings(
   if (orphans.length > 0) {
     const series = `${SERIES.owners} or ${SERIES.replicaSetOwners}`;
     notes.push(
-      `Left out ${plural(orphans.length, 'pod')} that no ${series} leads to a workload: ${joinBriefly(orphans, 2)}.`,
+      `Skipped ${plural(orphans.length, 'pod')} whose workload was not found in ${series}: ${joinBriefly(orphans, 2)}.`,
     );
   }
   const measurements = readings.flatMap((item) => item.measurements);
   if (measurements.length > 0) return { measurements, failures, notes: [...notes, ...describeMissingData(readings)] };
   if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...notes].join(' '));
-  throw new ClusterError(notes.join(' ') || `${client.name} has only pods that ran once.`);
+  throw new ClusterError(notes.join(' ') || `${client.name} has metrics only for one-off pods.`);
 }
 
 function describeMissingData(readings: readonly NamespaceReading[]): string[] {
   const measured = readings.filter(({ measurements }) => measurements.length > 0);
   const absent = EXPECTED.flatMap(([figure, series, consequence, isEverywhere]) => {
     const names = measured.flatMap(({ figures, namespace }) => (figures.has(figure) ? [] : [namespace])).sort();
-    if (names.length === measured.length) return `There is no series ${series}, so ${consequence}.`;
+    if (names.length === measured.length) return `The metric ${series} was not found, so ${consequence}.`;
     return isEverywhere && names[0]
-      ? `There is no series ${series} in ${joinBriefly(names)}, so ${consequence} there.`
+      ? `The metric ${series} was not found in ${joinBriefly(names)}, so ${consequence} there.`
       : [];
   });
   const measurements = measured.flatMap((reading) => reading.measurements);
   const incomplete = KILL_SERIES.flatMap(([series, consequence, isMissing]) => {
     const affected = measurements.filter(({ memory }) => memory && isMissing(memory));
     const names = affected.map(({ name, container }) => `${name}/${container}`).sort();
-    return names.length > 0 ? `There is no series ${series} for ${joinBriefly(names)}, so ${consequence}.` : [];
+    return names.length > 0 ? `The metric ${series} was not found for ${joinBriefly(names)}, so ${consequence}.` : [];
   });
   return [...absent, ...incomplete];
 }
 
 function describeMissingSeries({ name }: PrometheusClient, series: readonly string[], days: number): string {
   const exporter = series.includes(SERIES.owners) ? 'kube-state-metrics' : "the kubelet's cAdvisor";
-  return `${name} has no series ${joinWords(series, 'or')} for the last ${plural(days, 'day')}, which ${exporter} gives.`;
+  return `${name} has no ${joinWords(series, 'or')} metrics for the last ${plural(days, 'day')}. These metrics come from ${exporter}.`;
 }

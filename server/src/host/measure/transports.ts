@@ -2,6 +2,7 @@
 import { listSecretsInHeader, listSecretsInUrl, redactSecrets } from '../../base/redact';
 import { Data } from '../../render/data';
 import { ClusterError, type Kubectl } from '../cluster/kubectl';
+import { describeErrorCode } from '../error-codes';
 import { PrometheusError, type Transport } from './prometheus-client';
 
 const HEADER = /^([\w-]+): *([\x20-\x7E]+)$/;
@@ -69,10 +70,10 @@ export function createUrlTransport(text: string, { credentials, timeoutSeconds, 
         });
         return { status: response.status, body: await response.text() };
       } catch (error) {
-        const reason = timeout.aborted
-          ? `timed out: no answer came in ${timeoutSeconds} s.`
-          : describeFetchError(error);
-        throw new PrometheusError('connection', `${name} ${reason}`);
+        const message = timeout.aborted
+          ? `The request to ${name} timed out after ${timeoutSeconds} s.`
+          : describeFetchError(name, error);
+        throw new PrometheusError('connection', message);
       }
     },
   };
@@ -81,9 +82,11 @@ export function createUrlTransport(text: string, { credentials, timeoutSeconds, 
 function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
-    throw new ClusterError('The URL of Prometheus must start with http:// or https://.');
+    throw new ClusterError('The Prometheus URL must start with http:// or https://.');
   if (url.username || url.password)
-    throw new ClusterError('The URL of Prometheus has a password in it. Give that as an Authorization header instead.');
+    throw new ClusterError(
+      'The Prometheus URL must not contain a user name or password. Provide the credentials in an Authorization header instead.',
+    );
   return url;
 }
 
@@ -99,16 +102,18 @@ function parseHeaders(credentials: string): Headers {
     const isHeader = /^[\w-]+:/.test(line);
     const [, name, value] = HEADER.exec(isHeader ? line : toAuthorizationHeader(line)) ?? [];
     if (name && value) return [name, value];
-    throw new ClusterError('The token or header for Prometheus is empty, or has a character that HTTP does not allow.');
+    throw new ClusterError(
+      'The token or header for Prometheus is empty, or contains a character that HTTP does not allow.',
+    );
   });
   return new Headers(fields);
 }
 
-function describeFetchError(error: unknown): string {
+function describeFetchError(name: string, error: unknown): string {
   const { code = '', message = '' } = ((error as Error).cause ?? error) as Partial<NodeJS.ErrnoException>;
   if (/CERT|SELF_SIGNED|VERIFY/.test(code))
-    return `has a certificate that cannot be verified (${code}). To trust your own authority, name its file in NODE_EXTRA_CA_CERTS.`;
-  return `could not be reached (${code || message}).`;
+    return `The TLS certificate of ${name} could not be verified (${message || code}). To trust your own certificate authority, set NODE_EXTRA_CA_CERTS to the path of its certificate file.`;
+  return `Could not reach ${name}: ${describeErrorCode(code) ?? message}.`;
 }
 
 /** Returns a transport for each Service that looks like Prometheus. These need only kubectl's login. */
@@ -139,7 +144,7 @@ function createProxyTransport(kubectl: Kubectl, context: string, service: Data):
       if ('body' in answer) return { status: 200, body: answer.body };
       const [, status] = STATUSES.find(([words]) => words.test(answer.refusal)) ?? [];
       if (status) return { status, body: answer.refusal };
-      throw new PrometheusError('connection', `${name} could not be reached. ${answer.refusal}`);
+      throw new PrometheusError('connection', `Could not reach ${name}. ${answer.refusal}`);
     },
   };
 }

@@ -24,5 +24,5 @@ const BLOCKED =
 export function describeBlockedRequest(errorText: string): string | undefined {
   if (!BLOCKED.test(errorText)) return undefined;
   const url = /\b(?:Get|Head) \\*"([^"\\\s]+)/.exec(errorText)?.[1];
-  return `it tried to download ${url ?? 'a file'}, and rendering never uses the network`;
+  return `it tried to download ${url ?? 'a file'}, but network access is disabled during rendering`;
 }

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { toSystemPath } from '../../base/paths';
+import { describeErrorCode } from '../error-codes';
 import { killProcessTree, runWithSignalsDeferred, updateCleanupList } from './cleanup';
 import { buildInvocation, findProgram, getPathEnvironment, IS_WINDOWS, type Invocation } from './find-program';
 
@@ -85,14 +86,14 @@ function collectResult(child: Child, program: string, options: RunOptions): Prom
     };
     const cancel = end.bind(undefined, CANCELLED);
     const limitTimer = setTimeout(() => {
-      end({ cause: 'timeout', message: `${program} ran longer than the limit of ${timeoutSeconds} s` });
+      end({ cause: 'timeout', message: `${program} timed out after ${timeoutSeconds} s` });
     }, timeoutSeconds * 1000);
     signal?.addEventListener('abort', cancel);
     child.stdout.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       outputBytes += chunk.length;
       if (outputBytes > maxMegabytes * 2 ** 20)
-        end({ cause: 'output-limit', message: `${program} wrote more than the limit of ${maxMegabytes} MB` });
+        end({ cause: 'output-limit', message: `${program} exceeded the output limit of ${maxMegabytes} MB` });
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       errorText = (errorText + text).slice(-MAX_ERROR_LENGTH);
@@ -103,11 +104,20 @@ function collectResult(child: Child, program: string, options: RunOptions): Prom
       }, WAITING_MS);
     });
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      end({ cause: 'failed', message: `${child.spawnfile} could not be started in ${folder} (${code ?? message})` });
+      end({
+        cause: 'failed',
+        message: `${child.spawnfile} could not be started in ${folder} (${describeErrorCode(code) ?? message})`,
+      });
     });
     child.on('close', (status) => {
       if (status === 0) end({ output: Buffer.concat(chunks).toString(options.encoding) });
-      else end({ cause: 'failed', message: errorText.trim() || `${program} exited with ${status ?? 'a signal'}` });
+      else
+        end({
+          cause: 'failed',
+          message:
+            errorText.trim() ||
+            `${program} ${status === null ? 'was terminated by a signal' : `exited with code ${status}`}`,
+        });
     });
   });
 }

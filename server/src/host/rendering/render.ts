@@ -86,7 +86,7 @@ async function runSteps(job: RenderJob, disk: Disk, options: RunOptions): Promis
     return { output };
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
-    return { failure: { cause: 'failed', message: `it could not be prepared or started (${error.message})` } };
+    return { failure: { cause: 'failed', message: `rendering could not be started (${error.message})` } };
   } finally {
     if (stagingFolder !== '') removeTempFolderLater(stagingFolder);
   }
@@ -106,7 +106,8 @@ async function runFirstInstalled(
     if ('output' in result) return result;
     const { cause } = result;
     const violations = job.checksSchema && cause === 'failed' ? parseSchemaErrors(result.message) : undefined;
-    if (violations) return { failure: { cause: 'failed', message: 'a schema rejects the values' }, violations };
+    if (violations)
+      return { failure: { cause: 'failed', message: 'the values do not match a values.schema.json' }, violations };
     if (whenTooOld && /^Error: unknown flag: /m.test(result.message))
       return { failure: { cause: 'missing', message: whenTooOld } };
     const text = getRoot(folder) === '' ? result.message : toEnginePathsInText(result.message);

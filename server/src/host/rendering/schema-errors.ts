@@ -49,7 +49,7 @@ const REQUIREMENTS: readonly (readonly [requirement: string, error: RegExp, form
   ['have % or more entries', /^min(?:Items|Properties): .* want (.+)|^(?:Array must|Must) have at least (\d+)/],
   ['have % or fewer entries', /^max(?:Items|Properties): .* want (.+)|^(?:Array must|Must) have at most (\d+)/],
   ['have no duplicates', /^items at .* are equal|must be unique$/],
-  ['have one of the forms that it lists', ALTERNATIVES],
+  ['match one of the allowed alternatives', ALTERNATIVES],
 ];
 
 interface SchemaError extends Pick<SchemaViolation, 'chart' | 'path'> {
@@ -105,7 +105,7 @@ function toViolations({ chart, path, text }: SchemaError): SchemaViolation[] {
   }
   if (FORBIDDEN.test(text)) return [{ chart, path, kind: 'unknown' }];
   // Any other error is not repeated, because it may quote the value.
-  const [requirement = 'have another value', pattern, format = String] =
+  const [requirement = 'have a different value', pattern, format = String] =
     REQUIREMENTS.find(([, error]) => error.test(text)) ?? [];
   const bound = format((pattern && capture(pattern, text)) ?? '');
   return [{ chart, path, kind: 'invalid', requirement: requirement.replace('%', () => bound) }];

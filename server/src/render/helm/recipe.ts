@@ -19,7 +19,7 @@ import { DEFAULTS_FILE, type Release } from './release';
 import { markRelease } from './values';
 
 const NEEDS_NEWER_HELM =
-  'rendering a chart without checking its values.schema.json needs Helm 3.16 or later, so upgrade the helm on PATH';
+  'rendering a chart without checking its values.schema.json requires Helm 3.16 or later. Upgrade the helm on PATH';
 
 export function nameInlineFile(position: number): string {
   return `/.values/inline-${position + 1}.yaml`;
@@ -125,7 +125,7 @@ function findMissingDependency(part: ChartPart, release: Release, files: FileVie
   if (part.isPresent || part.folder === undefined || listPackages(part, release, files).length > 0) return undefined;
   return part.remote
     ? unfetchedGap(part.remote)
-    : failedGap(`the folder of its dependency ${part.name} holds no chart`);
+    : failedGap(`the folder of its dependency ${part.name} contains no chart`);
 }
 
 /** The kinds that the tested Kubernetes version serves. Unlike a cluster, `helm template` reports only API groups. */

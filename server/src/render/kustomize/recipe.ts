@@ -24,7 +24,9 @@ export function createKustomizeRecipe(build: Renderable<Build>, files: FileView,
   const { closure: kustomizations, allowsOutsideFiles, keepsSecrets } = settings;
   const [url] = kustomizations.flatMap(({ pluginUrls }) => pluginUrls);
   if (url !== undefined) {
-    const gap = unsupportedGap(`a generator or a transformer reads ${url}, and rendering never uses the network`);
+    const gap = unsupportedGap(
+      `a generator or a transformer reads ${url}, but network access is disabled during rendering`,
+    );
     return { steps: [], stage: [], gaps: [gap] };
   }
   const imports = kustomizations.flatMap((kustomization) => kustomization.imports);

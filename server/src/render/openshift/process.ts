@@ -32,7 +32,7 @@ export function createTemplateRecipe({ file, settings }: Renderable<Processing>,
   const fail = (gap: Gap): Recipe => ({ steps: [], stage: [], gaps: [gap] });
   if (source?.manifests.some(({ manifest }) => manifest.syntaxError ?? manifest.directives[0]))
     return fail({ cause: 'syntax', reason: 'it is not valid YAML' });
-  if (templates.length === 0) return fail(failedGap('the file holds no OpenShift Template'));
+  if (templates.length === 0) return fail(failedGap('the file contains no OpenShift Template'));
   if (!settings.parameterFiles.every(files.exists)) return fail(failedGap('one of its parameter files does not exist'));
 
   const documents = listParameterDocuments(settings, files.getFile);
@@ -45,7 +45,7 @@ export function createTemplateRecipe({ file, settings }: Renderable<Processing>,
     );
   });
   if (budget.fields < 0)
-    return fail({ cause: 'limit', reason: `its objects have more than ${MAX_FIELDS} fields, which is the limit` });
+    return fail({ cause: 'limit', reason: `its objects exceed the limit of ${MAX_FIELDS} fields` });
   return { steps: [], stage: [], gaps: [], output: objects.join('') };
 }
 
