@@ -1,38 +1,38 @@
 name: Kube Headroom
-description: Says what a change does to Kubernetes capacity, quota and cost, and fails on findings that are new or worse, or on a changed size that it could not check.
+description: Reports how a change affects Kubernetes capacity, quotas and cost. Fails on new or worse findings, and on changed requests, limits, replica counts or quotas that could not be checked.
 
 inputs:
   base:
-    description: The revision to compare with. The default is the pull request's target, or for a push the commit before it.
+    description: The revision to compare with. The default is the pull request's base branch or, for a push, the commit before the push.
     default: ''
   fail-on:
-    description: The least severity of a new finding that fails the step, which is error or warning.
+    description: The lowest severity of a new finding that fails the step. Must be error or warning.
     default: error
   require-complete:
-    description: Whether to fail when something that the change touches cannot be counted.
+    description: Whether to fail when something that the change affects cannot be counted.
     default: 'false'
   allow-incomplete:
-    description: Whether to pass a changed size that is not counted, and a program that is missing or timed out.
+    description: Whether to pass even if a changed request, limit, replica count or quota is not counted, or a required program is missing or times out.
     default: 'false'
   fetch:
     description: Whether to fetch remote charts and bases first.
     default: 'false'
   comment:
-    description: 'Whether to keep one comment on the pull request up to date. This needs pull-requests: write.'
+    description: 'Whether to post the review as a pull request comment and keep it up to date. This requires the pull-requests: write permission.'
     default: 'false'
   token:
-    description: For the comment.
+    description: The GitHub token that is used to post the comment.
     default: ${{ github.token }}
   working-directory:
-    description: The project's folder, in a repository that holds several.
+    description: The project's folder, if the repository contains several projects.
     default: .
 
 outputs:
   summary:
-    description: The one sentence that the review opens with.
+    description: The one-sentence summary at the top of the review.
     value: ${{ steps.review.outputs.summary }}
   new-findings:
-    description: How many findings are new or worse.
+    description: The number of findings that are new or worse.
     value: ${{ steps.review.outputs.new-findings }}
 
 runs:
@@ -43,7 +43,7 @@ runs:
       run: |
         cd "$GITHUB_ACTION_PATH"
         test -f dist/action.js || { npm ci --include=dev --ignore-scripts --no-audit --no-fund && node scripts/build.mjs; }
-    # Inputs go by the environment, where no shell reads them.
+    # Inputs are passed as environment variables so that the shell does not interpret them.
     - id: review
       name: Review the change
       shell: bash

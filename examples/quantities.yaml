@@ -1,4 +1,4 @@
-# Hover a value, the kind or a container's name. Each squiggle has a quick fix.
+# Hover over a value, the kind or a container name. Each underlined value has a quick fix.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -17,7 +17,7 @@ function reference() {
       prose(reason),
       ...Object.entries(example?.beside ?? {})
         .filter(([name]) => name.includes('/usage/'))
-        .map(([, text]) => `With [measured use](usage.md) of \`${text.trim().split('\n').at(-1).trim()}\`:`),
+        .map(([, text]) => `With [measured usage](right-size.md) of \`${text.trim().split('\n').at(-1).trim()}\`:`),
       ...(example ? [`\`\`\`diff\n${diffOf(example)}\`\`\``] : []),
     ].join('\n\n'),
   );
@@ -25,16 +25,18 @@ function reference() {
 
 <!-- Generated from server/src/rules by npm run generate. -->
 
-| Severity | Means |
+| Severity | Meaning |
 | --- | --- |
-| error | Kubernetes will refuse this object or some of its pods, given the files in view. |
-| warning | Kubernetes accepts it, but it will very likely hurt or is not what was meant. |
-| information, hint | Advice. |
+| error | Kubernetes will reject this object or some of its pods, based on the files that were found. |
+| warning | Kubernetes accepts the object, but it is very likely to cause problems or is not what you intended. |
+| information, hint | The finding is a recommendation. |
 
-A rule whose default is \`error\` gives a warning where the refusal is not certain: in a patch, a values file or an unknown custom
-resource, in a base that an overlay may change, under policy that is [linked by a guess](targets.md), or for a workload with no replicas.
-[Configuration](configuration.md) shows how to change a severity or silence a finding. In each example, the file has the finding
-with the \`-\` lines, and not with the \`+\` lines.
+A rule whose default severity is \`error\` reports a warning instead when the rejection is not certain. This applies to patches, values
+files, custom resources of unknown kinds, bases that an overlay may change, workloads with no replicas, and quotas or LimitRanges that are
+only [assumed to apply](set-up.md).
+
+To change a severity or suppress a finding, see [Configuration](reference/configuration.md). In each example, the \`-\` lines cause the
+finding and the \`+\` lines fix it.
 
 | Rule | Default | Reports |
 | --- | --- | --- |
@@ -67,8 +69,8 @@ function settings() {
       type: 'string',
       default: value,
       pattern: startingValueSchema(key).pattern,
-      patternErrorMessage: `Write ${startingValueSchema(key).patternErrorMessage}.`,
-      description: `The ${key.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)} that fixes write where there is none, as far as policy allows.`,
+      patternErrorMessage: `Enter ${startingValueSchema(key).patternErrorMessage}.`,
+      description: `The ${key.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)} that quick fixes add to a container that has none. The value is adjusted to fit LimitRanges and quotas.`,
     },
   ]);
   const general = [
@@ -78,7 +80,7 @@ function settings() {
         type: 'string',
         enum: ['openFiles', 'workspace'],
         default: 'openFiles',
-        description: 'Which files get diagnostics.',
+        description: 'Controls whether problems are reported for open files only or for the whole workspace.',
       },
     ],
     [
@@ -87,7 +89,7 @@ function settings() {
         type: 'boolean',
         default: false,
         description:
-          'Always show cgroup values, eviction and the policy that was counted, in place of the Details link.',
+          'Always show cgroup values, eviction behavior and the applicable LimitRanges and quotas in hovers, instead of a Details link.',
       },
     ],
     [
@@ -95,7 +97,7 @@ function settings() {
       {
         type: 'boolean',
         default: true,
-        description: 'Show QoS classes, totals, injected defaults, quota use and measured use inline.',
+        description: 'Show QoS classes, totals, injected defaults, quota usage and measured usage as inlay hints.',
       },
     ],
     [
@@ -103,7 +105,7 @@ function settings() {
       {
         type: 'boolean',
         default: true,
-        description: 'Run kustomize and helm, to check what charts, overlays, Argo CD and Flux deploy.',
+        description: 'Run kustomize and helm to check what charts, overlays, Argo CD and Flux deploy.',
       },
     ],
     [
@@ -114,7 +116,7 @@ function settings() {
         minimum: 1,
         maximum: 3600,
         description:
-          'The time limit for each run of kustomize, helm or kubectl. A fetch gets at least 300 seconds, and a query of Prometheus 120.',
+          'The time limit in seconds for each run of kustomize, helm or kubectl. Fetching is allowed at least 300 seconds, and each Prometheus query at least 120 seconds.',
       },
     ],
     ...starting,
@@ -124,7 +126,7 @@ function settings() {
         type: 'string',
         enum: ['off', 'messages', 'verbose'],
         default: 'off',
-        description: 'Log the traffic with the language server.',
+        description: 'Log the communication between VS Code and the language server.',
       },
     ],
   ];

@@ -9,9 +9,9 @@ const PROMPTS: Record<CommandName, string> = {
   addMemoryLimits: '',
   fixAll: '',
   makeGuaranteed: 'Requests must equal limits. Which should change?',
-  rightSizeContainer: 'Which should be set to its measured use?',
+  rightSizeContainer: 'Which container should be right-sized to its measured usage?',
   rightSizeFile: '',
-  rightSizeEnvironment: 'The changed files are opened, and are not saved.',
+  rightSizeEnvironment: 'The changed files will be opened, but not saved.',
 };
 const STATUS_MESSAGE_MS = 8000;
 
@@ -44,7 +44,9 @@ async function runCommand(server: Server, name: CommandName): Promise<void> {
   if (choice && !choice.edit) {
     void vscode.window.showWarningMessage(escapeLinks(`Nothing was changed: ${choice.detail}.`));
   } else if (choice?.edit && !(editor?.document.version === version && (await server.applyEdit(choice.edit)))) {
-    void vscode.window.showWarningMessage('The file changed meanwhile, so nothing was done. Run the command again.');
+    void vscode.window.showWarningMessage(
+      'The file changed while the command was running, so no edits were applied. Run the command again.',
+    );
   } else if (answer.isBlocked) {
     void showObstacle(server, answer);
   } else if (choice) {

@@ -52,5 +52,6 @@ async function checkWorkspace(server: Server): Promise<void> {
   if (findings > 0) await vscode.commands.executeCommand('workbench.actions.view.problems');
   if (notCounted !== undefined)
     void vscode.window.showWarningMessage(`Kube Headroom could not check everything. ${notCounted}`);
-  else if (findings === 0) void vscode.window.showInformationMessage(`Kube Headroom found nothing in ${files} files.`);
+  else if (findings === 0)
+    void vscode.window.showInformationMessage(`Kube Headroom found no problems in ${files} files.`);
 }

@@ -36,33 +36,40 @@ async function pickSource(
   const items: (vscode.QuickPickItem & { choose: () => Source | Promise<Source | undefined> })[] = [
     {
       label: 'The cluster',
-      detail: 'Through your kubectl: its Prometheus, or else VPA recommendations and the metrics API',
+      detail:
+        'Uses kubectl to query Prometheus in the cluster, or falls back to VPA recommendations and the metrics API',
       choose: () => ({}),
     },
     ...stores.map(({ url, context }) => ({
       label: escapeIcons(URL.canParse(url) ? new URL(url).href : url),
-      detail: escapeIcons(`Contact this URL, which the workspace's config names${context ? ` for ${context}` : ''}`),
+      detail: escapeIcons(
+        `Connect to this URL, which is set in .kube-headroom.yaml${context ? ` for ${context}` : ''}`,
+      ),
       choose: () => ({ prometheus: url, context }),
     })),
     {
       label: 'Prometheus at a URL…',
-      detail: 'Also Thanos, Mimir or VictoriaMetrics',
+      detail: 'Also works with Thanos, Mimir or VictoriaMetrics',
       choose: () => askUrl(dialog, state),
     },
-    { label: "KRR's JSON…", detail: 'From krr simple --formatter json', choose: () => pickKrrFile(dialog, folder) },
+    {
+      label: "KRR's JSON…",
+      detail: 'The output of krr simple --formatter json',
+      choose: () => pickKrrFile(dialog, folder),
+    },
   ];
-  return (await dialog.pick(items, 'Where to measure from'))?.choose();
+  return (await dialog.pick(items, 'Select the source of the usage data'))?.choose();
 }
 
 async function askUrl(dialog: Dialog, workspaceState: vscode.Memento): Promise<Source | undefined> {
   const text = await dialog.askText({
-    prompt: 'The URL of Prometheus, up to /api/v1',
+    prompt: 'The base URL of the Prometheus server (the part before /api/v1)',
     placeholder: 'http://localhost:9090',
     value: workspaceState.get(LAST_URL_KEY),
     validate: (value) =>
       /^https?:\/\/[^@\s/]+(?:\/\S*)?$/.test(value.trim())
         ? undefined
-        : 'Write an http or https URL without a password.',
+        : 'Enter an http or https URL without a password.',
   });
   if (text === undefined) return undefined;
   // The query string may contain a key, so it is not stored.
@@ -91,12 +98,12 @@ async function askContext(
     .request('kubeHeadroom/contexts', { folder })
     .catch(() => ({ contexts: [], current: undefined }));
   const allContexts = [...new Set([...configuredContexts, ...contexts])];
-  const placeholder = 'Which cluster are these figures from?';
+  const placeholder = 'Which cluster are these measurements from?';
   const anotherName = { context: '', label: 'Another name…' };
   const picked =
     allContexts.length > 0 ? await pickContext(dialog, placeholder, allContexts, current, anotherName) : '';
   if (picked !== '') return picked;
-  return (await dialog.askText({ prompt: `${placeholder} Give a name such as prod.` }))?.trim();
+  return (await dialog.askText({ prompt: `${placeholder} Enter a name such as prod.` }))?.trim();
 }
 
 async function pickCluster(context: string, clusters: readonly ClusterLabels[]): Promise<ClusterLabels | undefined> {
@@ -111,7 +118,7 @@ async function pickCluster(context: string, clusters: readonly ClusterLabels[]):
       matchesContext: Object.values(labels).includes(context),
     }))
     .sort((left, right) => Number(right.matchesContext) - Number(left.matchesContext));
-  const placeholder = `The store holds several clusters. Which one is context ${context}?`;
+  const placeholder = `The Prometheus server contains data for several clusters. Which cluster is context ${context}?`;
   return (await withDialog(TITLE, (dialog) => dialog.pick(items, placeholder)))?.labels;
 }
 
@@ -143,7 +150,7 @@ async function measure(
         password: true,
         placeholder: 'A bearer token, or headers such as X-Scope-OrgID: team; Authorization: Basic …',
         prompt: escapeLinks(
-          `${answer.refusal} What you enter is kept in VS Code's secret storage, for this URL alone.`,
+          `${answer.refusal} Your credentials are kept in VS Code's secret storage and are sent only to this URL.`,
         ),
       }),
     );

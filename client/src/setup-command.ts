@@ -13,7 +13,7 @@ export function registerSetupCommand(server: Server): vscode.Disposable[] {
   const setUp = async (folder: string): Promise<void> => {
     const result = await withDialog(TITLE, (dialog) => {
       latestDialog = dialog;
-      dialog.showBusy('Finding out what is deployed where…');
+      dialog.showBusy('Detecting environments…');
       return server.request('kubeHeadroom/setUp', { folder });
     });
     if (result) await showConfigResult(result);

@@ -1,3 +1,3 @@
-# A measurement applies to the environment that has its context. The name . stands for the plain files in this folder.
+# A measurement applies to the environment that is mapped to its context. The name "." means the plain files in this folder.
 environments:
   - { name: ., context: example }

@@ -1,4 +1,4 @@
-# The use beside these requests is made up. Hover it, or try the Quick Fix on an underlined value.
+# The usage shown next to these requests is made up. Hover over it, or try the Quick Fix on an underlined value.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,4 +1,4 @@
-# Change a number here, without saving, and watch web.yaml.
+# Change a number here and watch the findings in web.yaml update. You do not need to save the file.
 apiVersion: v1
 kind: ResourceQuota
 metadata:

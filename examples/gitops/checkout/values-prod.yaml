@@ -1,4 +1,4 @@
-# Raise replicas above 8, without saving, to overrun the quota in ../policy.
+# Raise replicas above 8 to exceed the quota in ../policy. You do not need to save the file.
 resources:
   requests:
     cpu: 250m

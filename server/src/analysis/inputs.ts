@@ -134,9 +134,9 @@ export interface OpenBuffer {
   readonly isOnlySearched?: boolean;
 }
 
-const TOO_LARGE: UnreadableFile = { reason: `is larger than ${MAX_FILE_MEGABYTES} MB, which is the limit` };
+const TOO_LARGE: UnreadableFile = { reason: `is larger than the limit of ${MAX_FILE_MEGABYTES} MB` };
 
-const NOT_UTF8: UnreadableFile = { reason: 'is saved as UTF-16 or holds NUL bytes. Save it as UTF-8' };
+const NOT_UTF8: UnreadableFile = { reason: 'is saved as UTF-16 or contains NUL bytes. Save it as UTF-8' };
 
 /** Normalises line ends without moving any offset. An unreadable file that is not about Kubernetes becomes empty. */
 export function toReadableContent(text: string): FileContent {

@@ -21,7 +21,7 @@ export function describeMissingMeasurement(analysis: AnalysisContext, subject: S
   const { context, target } = binding;
   if (context === undefined || target.kind === 'listed' || isMeasured(analysis, subject)) return undefined;
   return analysis.once(indexUsageFiles, target.project.root).has(context)
-    ? `No measurement of context ${context} matches ${addNamespace(formatTitle(object), namespace)}.`
+    ? `No measurement from context ${context} matches ${addNamespace(formatTitle(object), namespace)}.`
     : undefined;
 }
 
@@ -44,7 +44,7 @@ function compareNames(analysis: AnalysisContext, rootAndContext: string): string
     addNamespace(`${kind} ${name} (container ${container})`, namespace),
   );
   const written = workloads.map(({ object, namespace }) => addNamespace(formatTitle(object), namespace));
-  return `No name measured in context ${context} matches a workload, so no advice is given. The cluster has ${listNames(measuredNames) || 'no measurement'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
+  return `None of the workloads measured in context ${context} match a workload in the files, so there are no recommendations. The cluster has ${listNames(measuredNames) || 'no measurements'}, but the files have ${listNames(written)}. Check the namespace, the release name and the environment.`;
 }
 
 function listMappedWorkloads({ workspace }: AnalysisContext): TargetObject[] {

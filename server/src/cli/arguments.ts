@@ -26,6 +26,6 @@ export function validateGateOptions({ requireComplete, allowIncomplete }: GateOp
 /** Returns `value` if it is one of the choices. Otherwise, the error names the `setting` and lists them. */
 export function parseChoice<const T extends string>(setting: string, value: string, choices: readonly T[]): T {
   const chosen = choices.find((choice) => choice === value);
-  if (chosen === undefined) throw new UsageError(`${setting} takes ${choices.join(', ')}, not '${value}'.`);
+  if (chosen === undefined) throw new UsageError(`${setting} must be one of ${choices.join(', ')}, not '${value}'.`);
   return chosen;
 }

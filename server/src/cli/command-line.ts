@@ -10,9 +10,9 @@ const SEE_HELP = 'See kube-headroom --help.';
 export async function runCommandLine(args: readonly string[]): Promise<number> {
   let exitCode = 0;
   const program = new Command('kube-headroom')
-    .description('Tells what Kubernetes will do with the requests and limits in your manifests.')
+    .description('Predicts what Kubernetes will do with the requests and limits in your manifests.')
     .version(version, '--version', 'Print the version.')
-    .helpOption('-h, --help', 'Print the help, also of a command.')
+    .helpOption('-h, --help', 'Print this help, or the help for a command.')
     .configureOutput({ writeOut: writeOutput, outputError: () => undefined })
     .exitOverride();
   // Each subcommand loads its modules only when it runs, so that the language server starts quickly.
@@ -49,7 +49,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
   program.allowExcessArguments().action(() => {
     const [name] = program.args;
     if (name === 'help') program.help();
-    throw new UsageError(`${name === undefined ? 'A command is needed' : `${name} is not a command`}. ${SEE_HELP}`);
+    throw new UsageError(`${name === undefined ? 'A command is required' : `${name} is not a command`}. ${SEE_HELP}`);
   });
 
   await program.parseAsync(args, { from: 'user' }).catch(rethrowAsUsageError);

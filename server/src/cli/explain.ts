@@ -29,7 +29,7 @@ export function requireRule(id: string): Rule {
       rules.map((candidate) => candidate.id),
     );
     throw new UsageError(
-      `${id} is not a rule. ${suggestion ? `Did you mean ${suggestion}?` : 'kube-headroom explain lists them.'}`,
+      `${id} is not a rule. ${suggestion ? `Did you mean ${suggestion}?` : 'Run kube-headroom explain to list the rules.'}`,
     );
   }
   return rule;

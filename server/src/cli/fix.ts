@@ -102,8 +102,8 @@ function dropLinkedDuplicates(files: readonly FixedFile[]): FixedFile[] {
 function summarizeFixes(files: readonly FixedFile[]): string {
   const sum = (key: keyof ValueCounts): number => files.reduce((total, file) => total + file[key], 0);
   const [count, guessed] = [plural(new Set(files.map(({ path }) => path)).size, 'file'), sum('guessed')];
-  const done = `${count}${sum('measured') > 0 ? ', from measured use where there is some' : ''}.`;
+  const done = `${count}${sum('measured') > 0 ? ', based on measured usage where available' : ''}.`;
   if (guessed === 0) return done;
   const guesses = guessed === 1 ? 'is a guess. Check it' : 'are guesses. Check them';
-  return `${done} ${guessed} of the ${plural(sum('written'), 'value')} written ${guesses} against real use.`;
+  return `${done} ${guessed} of the ${plural(sum('written'), 'new value')} ${guesses} against actual usage.`;
 }

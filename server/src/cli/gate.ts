@@ -55,7 +55,8 @@ export function decideExitCode(
     .filter(({ rule }) => rule === analysisLimit)
     .map(({ file, message }) => `${toDisplayName(file)}: ${message}`);
   const gapSummary = requireComplete ? summarizeNotCounted(incomplete.all, 'command') : undefined;
-  if (gapSummary !== undefined) errorLines.push(`--require-complete is not met. ${gapSummary}`);
+  if (gapSummary !== undefined)
+    errorLines.push(`The result is incomplete, and --require-complete is set. ${gapSummary}`);
   if (hasFailed || errorLines.length > 0) return { errorLines, exitCode: 2 };
 
   // A finding is a certain reason to fail, so it takes precedence over an incomplete result.

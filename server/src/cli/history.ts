@@ -16,7 +16,7 @@ export async function readGitHistory(paths: readonly string[], revision: string 
     const path = resolveArgument(argument);
     const root = findCheckoutRoot(REAL_DISK.stat(path)?.isDirectory() ? path : getFolder(path));
     if (root === undefined)
-      throw new GitError(`${path} is in no git repository, so there is nothing to compare it with.`);
+      throw new GitError(`${path} is not in a Git repository, so there is nothing to compare it with.`);
     return root;
   });
   const bases = await Promise.all([...new Set(roots)].map((root) => findMergeBase(root, revision)));

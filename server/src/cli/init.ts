@@ -45,7 +45,7 @@ export async function runInit({ yes, timeout: timeoutSeconds }: InitOptions): Pr
 
 async function writeEntries(session: Session, file: string, entries: readonly ConfigEntry[]): Promise<void> {
   const result = await updateConfigFile(file, (text) => addEntries(file, text, entries, session.analysis.rules));
-  if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was left as it is: ${result.obstacle}`);
+  if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was not changed: ${result.obstacle}`);
   printLine(`Added ${describeEntries(entries)} to ${session.toDisplayName(file)}.`);
   await session.reload([file]);
 }

@@ -21,7 +21,7 @@ import { clearProgress, confirm, printError, printLine, relayPrompt, showProgres
 const [TOKEN, HEADERS] = ['KUBE_HEADROOM_PROMETHEUS_TOKEN', 'KUBE_HEADROOM_PROMETHEUS_HEADERS'];
 
 export async function runMeasure(command: MeasureOptions): Promise<number> {
-  if (command.context === '') throw new UsageError('--context needs a name.');
+  if (command.context === '') throw new UsageError('--context requires a name.');
   if (command.krr !== undefined && (command.prometheus ?? command.days ?? command.label) !== undefined)
     throw new UsageError('--krr cannot be combined with --prometheus, --days or --label.');
   const { namespace, days, writeConfig, timeout: timeoutSeconds = MEASURE_TIMEOUT_SECONDS } = command;
@@ -51,7 +51,7 @@ export async function runMeasure(command: MeasureOptions): Promise<number> {
   }).catch((error: unknown) => {
     const lacksCredentials = error instanceof PrometheusError && error.kind === 'credentials';
     throw lacksCredentials
-      ? new UsageError(`${error.message} It takes a token from ${TOKEN}, and headers from ${HEADERS}.`)
+      ? new UsageError(`${error.message} Set ${TOKEN} to send a token, or ${HEADERS} to send headers.`)
       : error;
   });
   clearProgress();
@@ -89,7 +89,7 @@ async function findDefaultContext(
     if (!(error instanceof ClusterError)) throw error;
     const named = (prometheus ?? krr ?? config.prometheus[0]) ? getSoleItem(listContexts(config)) : undefined;
     if (named !== undefined) return named;
-    throw new UsageError(`${error.message} Name the cluster with --context.`);
+    throw new UsageError(`${error.message} Specify the cluster with --context.`);
   }
 }
 
@@ -99,8 +99,14 @@ async function findDefaultContext(
 async function confirmUrl(url: string | undefined, credentials: string): Promise<string | undefined> {
   if (url === undefined) return undefined;
   const name = describeUrl(url);
-  if (await confirm(`${CONFIG_FILE} names ${name}. Contact it${credentials ? ', and send it your token' : ''}? [y/N] `))
+  if (
+    await confirm(
+      `${CONFIG_FILE} specifies the Prometheus server ${name}. Connect to it${credentials ? ' and send it your token' : ''}? [y/N] `,
+    )
+  )
     return url;
-  printError(`${name}, which ${CONFIG_FILE} names, was not contacted. To use it, give it with --prometheus.`);
+  printError(
+    `The Prometheus server ${name} from ${CONFIG_FILE} was not contacted. To use it, pass its URL with --prometheus.`,
+  );
   return undefined;
 }

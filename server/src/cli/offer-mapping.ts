@@ -32,7 +32,7 @@ export async function offerMapping(request: MappingRequest): Promise<Session> {
   const result = await updateConfigFile(file, (text) =>
     mapContext(session.analysis, text, { root, answer, context, namespace }),
   );
-  if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was left as it is: ${result.obstacle}`);
+  if ('obstacle' in result) throw new UsageError(`${CONFIG_FILE} was not changed: ${result.obstacle}`);
   printLine(`${result.summary} Written to ${relativeTo(session.cwd, file)}.`);
   await session.reload([file]);
   return session;
@@ -46,7 +46,7 @@ async function askForEnvironment(
   const environments = filterByFolder(analysis.listEnvironments(root), root, cwd);
   const mappedNames = listMappedNames(environments, context);
   if (mappedNames.length > 0) {
-    printLine(`${CONFIG_FILE} already maps ${joinBriefly(mappedNames)} to this context, and was left as it is.`);
+    printLine(`${CONFIG_FILE} already maps ${joinBriefly(mappedNames)} to this context, so it was not changed.`);
     return undefined;
   }
   const choices = listChoices(environments, context, findInheritedContext(analysis, root, cwd));
@@ -60,10 +60,13 @@ async function askForEnvironment(
   const names = joinBriefly(choices.map(describeChoice), MAX_LISTED);
   const hasOtherChoices = choices.some(({ isSuggested }) => !isSuggested);
   const typedAnswer = hasOtherChoices
-    ? await askUser(`${question} There are ${names}. Enter a name, a file or a folder, or nothing: `)
+    ? await askUser(`${question} Found: ${names}. Enter a name, a file or a folder, or press Enter to skip: `)
     : '';
   if (typedAnswer) return resolveAnswer(session, root, typedAnswer);
-  const appliesTo = cwd === root ? 'It applies to no file yet.' : 'It applies to no file in this folder yet.';
+  const appliesTo =
+    cwd === root
+      ? 'The saved data does not apply to any file yet.'
+      : 'The saved data does not apply to any file in this folder yet.';
   const entry = toYaml({ environments: [{ name: suggested ?? 'NAME', context }] }).trimEnd();
   printLine(
     choices.length === 0
@@ -74,7 +77,7 @@ async function askForEnvironment(
 }
 
 function describeChoice({ name, contexts }: EnvironmentChoice): string {
-  return contexts.length > 0 ? `${name} (now context ${contexts.join(', ')})` : name;
+  return contexts.length > 0 ? `${name} (currently mapped to context ${contexts.join(', ')})` : name;
 }
 
 /** Converts a path from the working directory into a path from the project's root. An environment's name is kept. */

@@ -182,6 +182,6 @@ function resolveEntry(argument: string): { path: string; isFolder: boolean } {
   const stats = REAL_DISK.stat(path);
   if (!stats) throw new UsageError(`${argument}: no such file or folder.`);
   if (!stats.isFile() && !stats.isDirectory())
-    throw new UsageError(`${argument} is not a regular file. Pipe it to - instead.`);
+    throw new UsageError(`${argument} is not a regular file. Pipe its content to standard input and pass - instead.`);
   return { path, isFolder: stats.isDirectory() };
 }

@@ -4,28 +4,31 @@ import { DEFAULT_DAYS } from '../host/measure/reading';
 import { parseChoice, UsageError } from './arguments';
 
 const MAX_TIMEOUT_SECONDS = 3600;
-const PATHS_HELP = 'Files or folders, or - for standard input.';
+const PATHS_HELP = 'The files or folders to read. Use - to read standard input.';
 
 const timeout = new Option(
   '--timeout <seconds>',
-  'The time limit for each run of kustomize, helm or kubectl. The default is 30, for a fetch 300, and for each query of measure 120.',
+  'The time limit for each run of kustomize, helm or kubectl. The default is 30 seconds, except for fetch (300 seconds) and for each query of measure (120 seconds).',
 ).argParser(parseTimeout);
 const noRender = new Option('--no-render', 'Do not run kustomize or helm.');
 const reportFormat = createChoice('--format <format>', 'The output format.', ['text', 'json', 'markdown']);
-const failOn = createChoice('--fail-on <severity>', 'The least severity that gives exit code 1.', ['error', 'warning']);
+const failOn = createChoice('--fail-on <severity>', 'The lowest severity that causes exit code 1.', [
+  'error',
+  'warning',
+]);
 const requireComplete = new Option(
   '--require-complete',
-  'Exit with 2 if anything that asks for resources could not be counted. With diff or --since, only what the change touches.',
+  'Exit with code 2 if anything that requests resources could not be counted. With diff or --since, this applies only to what the change affects.',
 );
 const allowIncomplete = new Option(
   '--allow-incomplete',
-  'Do not exit with 2 for a changed size that is not counted, or for a program that is missing or timed out.',
+  'Do not exit with code 2 when a changed request, limit, replica count or quota is not counted, or when a required program is missing or times out.',
 );
-const context = new Option('--context <name>', 'The kubectl context. The default is the current one.');
-const namespace = new Option('-n, --namespace <name>', 'Only this namespace.');
+const context = new Option('--context <name>', 'The kubectl context to use. The default is the current context.');
+const namespace = new Option('-n, --namespace <name>', 'Include only this namespace.');
 const contextEnvironment = new Option(
   '--environment <name>',
-  'The environment that the context belongs to: its name, or one of its values files or folders. The choice is written to .kube-headroom.yaml.',
+  'The environment that the context belongs to. Specify its name, or one of its values files or folders. The mapping is written to .kube-headroom.yaml.',
 );
 const writeConfig = new Option(
   '--write-config',
@@ -33,29 +36,32 @@ const writeConfig = new Option(
 );
 
 export const checkCommand = new Command('check')
-  .description('Report the findings in manifests, charts and overlays.')
+  .description('Report problems with requests and limits in manifests, charts and overlays.')
   .argument('[paths...]', PATHS_HELP, ['.'])
   .addOption(createChoice('--format <format>', 'The output format.', ['text', 'json', 'sarif', 'github']))
   .addOption(failOn)
-  .option('--since <revision>', 'Only findings that are new or worse since the merge base with this revision.')
+  .option('--since <revision>', 'Report only findings that are new or worse since the merge base with this revision.')
   .option('--quiet', 'Show only errors.')
   .option('--hints', 'Also show hints in the text format.')
   .option(
     '--rule <rule>',
-    "Report and fix only this rule. It may be given several times. With --unsafe, it also applies the rule's fixes that are decisions, such as raising a quota.",
+    "Report and fix only this rule. This option can be repeated. With --unsafe, it also applies the rule's fixes that need your decision, such as raising a quota.",
     collect,
   )
   .option('--fix', 'Apply the safe fixes.')
-  .option('--diff', 'Show the fixes as a diff, and write nothing.')
-  .option('--unsafe', 'With --fix or --diff, also fixes that change an accepted value or guess a number.')
+  .option('--diff', 'Show the fixes as a diff without changing any files.')
+  .option('--unsafe', 'With --fix or --diff, also include fixes that change a valid value or guess a number.')
   .addOption(requireComplete)
   .addOption(allowIncomplete)
   .addOption(noRender)
   .addOption(timeout);
 
 export const diffCommand = new Command('diff')
-  .description('Compare the working tree with its merge base with a revision.')
-  .argument('[revision]', "The default is the repository's default branch.")
+  .description('Show how your changes affect capacity, quotas, cost and findings, compared with a Git revision.')
+  .argument(
+    '[revision]',
+    "The working tree is compared with the merge base of HEAD and this revision. The default is the repository's default branch.",
+  )
   .addOption(reportFormat)
   .addOption(failOn)
   .addOption(requireComplete)
@@ -64,25 +70,35 @@ export const diffCommand = new Command('diff')
   .addOption(timeout);
 
 export const reportCommand = new Command('report')
-  .description('Print the totals of each environment, against its quotas and nodes.')
+  .description('Print an overview of the environments, with their totals compared with their quotas and nodes.')
   .argument('[paths...]', PATHS_HELP, ['.'])
   .addOption(reportFormat)
-  .option('--environment <name>', 'Report on this environment alone, as the overview names it.')
-  .option('--suggest-quota', 'Print a ResourceQuota for each namespace, or for that of --namespace.')
+  .option('--environment <name>', 'Report only on this environment. Use the name that the overview shows.')
+  .option(
+    '--details',
+    'Also print every namespace, workload, quota and node. --environment does this for one environment.',
+  )
+  .option(
+    '--suggest-quota',
+    'Print a suggested ResourceQuota for each namespace, or only for the one specified with --namespace.',
+  )
   .addOption(namespace)
   .addOption(noRender)
   .addOption(timeout);
 
 export const initCommand = new Command('init')
-  .description('Review what is assumed about the environments, and write it to .kube-headroom.yaml.')
+  .description('Review the assumptions about your environments, and save them to .kube-headroom.yaml.')
   .option('-y, --yes', 'Confirm every assumption without asking.')
   .addOption(timeout);
 
 export const fetchCommand = new Command('fetch')
   .description('Download remote charts and bases into the cache.')
-  .argument('[paths...]', 'Files or folders.', ['.'])
-  .option('--since <revision>', 'Also fetch what the merge base with this revision needs.')
-  .option('--update', 'Fetch again what is in the cache, since a branch or a range of versions moves on.')
+  .argument('[paths...]', 'The files or folders whose remote charts and bases are downloaded.', ['.'])
+  .option('--since <revision>', 'Also fetch the charts and bases that are used at the merge base with this revision.')
+  .option(
+    '--update',
+    'Download cached charts and bases again, to update those that refer to a branch or a version range.',
+  )
   .addOption(timeout);
 
 export const importCommand = new Command('import')
@@ -94,25 +110,31 @@ export const importCommand = new Command('import')
   .addOption(timeout);
 
 export const measureCommand = new Command('measure')
-  .description('Save the measured CPU and memory use of each container.')
+  .description('Save the measured CPU and memory usage of each container.')
   .addOption(context)
   .addOption(namespace)
   .option(
     '--prometheus <url>',
-    'Measure from this URL, and not from the cluster. It alone is sent KUBE_HEADROOM_PROMETHEUS_TOKEN and KUBE_HEADROOM_PROMETHEUS_HEADERS.',
+    'Query the Prometheus server at this URL instead of the cluster. KUBE_HEADROOM_PROMETHEUS_TOKEN and KUBE_HEADROOM_PROMETHEUS_HEADERS are sent only to this URL.',
   )
-  .option('--krr <file>', "Take the recommendations in this JSON file of KRR's.")
-  .option('--days <days>', `How far to look back in Prometheus. The default is ${DEFAULT_DAYS}.`, Number)
-  .option('--label <name=value>', 'Picks one cluster in a store that several share. It may be repeated.', collectLabel)
+  .option('--krr <file>', 'Import the recommendations from this KRR JSON file.')
+  .option('--days <days>', `The number of days of Prometheus history to query. The default is ${DEFAULT_DAYS}.`, Number)
+  .option(
+    '--label <name=value>',
+    'Select one cluster by label when several clusters share a Prometheus server. This option can be repeated.',
+    collectLabel,
+  )
   .addOption(contextEnvironment)
   .addOption(writeConfig)
   .addOption(timeout);
 
-export const explainCommand = new Command('explain').description('Describe a rule, or list all.').argument('[rule]');
+export const explainCommand = new Command('explain')
+  .description('Describe a rule, or list all rules.')
+  .argument('[rule]');
 
 export const lspCommand = new Command('lsp')
   .description('Start the language server.')
-  .option('--stdio', 'Use standard input and output, which is the only transport.')
+  .option('--stdio', 'Communicate over standard input and output. No other transport is supported.')
   // VS Code's language client adds this argument.
   .addOption(new Option('--clientProcessId <pid>').hideHelp());
 
@@ -137,7 +159,7 @@ function createChoice<Flags extends string, const Choice extends string>(
 function parseTimeout(text: string): number {
   const seconds = Number(text);
   if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  throw new UsageError(`--timeout takes a number of seconds, up to ${MAX_TIMEOUT_SECONDS}.`);
+  throw new UsageError(`--timeout must be a number of seconds, up to ${MAX_TIMEOUT_SECONDS}.`);
 }
 
 function collect(value: string, earlier: readonly string[] = []): string[] {
@@ -146,6 +168,6 @@ function collect(value: string, earlier: readonly string[] = []): string[] {
 
 function collectLabel(label: string, earlier: Record<string, string> = {}): Record<string, string> {
   const separator = label.indexOf('=');
-  if (separator < 0) throw new UsageError('--label takes NAME=VALUE.');
+  if (separator < 0) throw new UsageError('--label must have the form NAME=VALUE.');
   return { ...earlier, [label.slice(0, separator)]: label.slice(separator + 1) };
 }

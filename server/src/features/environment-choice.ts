@@ -88,7 +88,7 @@ export function resolveAnswer(
     return { environment: namedEnvironment };
   if (soleMatch && haveDifferentStages(soleMatch.name, answer))
     return {
-      obstacle: `${answer} is known only as a part of environment ${soleMatch.name}. If it is also deployed by itself, list it under targets.`,
+      obstacle: `${answer} was found only as part of environment ${soleMatch.name}. If it is also deployed separately, list it under targets.`,
     };
   // Matching any file selects the whole environment, except for a plain folder, whose files must all match.
   if (soleMatch && (soleMatch.kind !== 'plain' || soleMatch.files.every(matches))) return { environment: soleMatch };
@@ -99,8 +99,9 @@ export function resolveAnswer(
   if (sameName && matchingEnvironments.length === 0) return { environment: sameName };
   if (matchingEnvironments.length === 0) {
     const names = environments.filter(({ isOffered }) => isOffered).map(({ name }) => name);
-    const choices = names.length > 0 ? `The environments are ${joinBriefly(names, 10)}.` : 'The project has none.';
-    return { obstacle: `${answer} names no environment and matches no file of one. ${choices}` };
+    const choices =
+      names.length > 0 ? `The environments are ${joinBriefly(names, 10)}.` : 'The project has no environments.';
+    return { obstacle: `${answer} is not the name of an environment or one of its files. ${choices}` };
   }
   const matchesEntryFile = (folder: string): boolean =>
     RENDERERS.some(({ entryFileNames }) => entryFileNames.some((name) => matches(`${root}/${folder}/${name}`)));
@@ -110,7 +111,7 @@ export function resolveAnswer(
     contexts.every((existing) => existing === context);
   if (!soleMatch && !matchingEnvironments.every(canShareContext)) {
     const names = joinBriefly(matchingEnvironments.map(({ name }) => name));
-    return { obstacle: `${answer} belongs to several environments: ${names}. Name one of them.` };
+    return { obstacle: `${answer} belongs to several environments: ${names}. Specify one of them.` };
   }
   const files = matchingEnvironments.flatMap((environment) => environment.files.filter(matches));
   return { match: answer, files, environments: matchingEnvironments.map(({ name }) => name) };

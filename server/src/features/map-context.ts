@@ -46,7 +46,7 @@ function mapEnvironment(config: ConfigText, environment: Environment, request: M
   // Nested folders may have their own entries, so the contexts of plain files are read back from the edited config.
   const newContexts = isPlain ? listContexts({ ...config, text: edit.text }, request.root, files) : [context];
   if (!newContexts.includes(context))
-    return { obstacle: `Every folder in ${name} has its own entry under environments. Name one of those folders.` };
+    return { obstacle: `Every folder in ${name} has its own entry under environments. Specify one of those folders.` };
   const replacedContexts = contexts.filter((earlier) => !newContexts.includes(earlier));
   const subject = name === '.' ? 'the root folder' : `environment ${name}`;
   return { text: edit.text, summary: describeMapping(subject, { ...request, namespace }, replacedContexts) };
@@ -57,10 +57,10 @@ function mapFiles(config: ConfigText, matched: MatchedFiles, request: MappingReq
   const edit = setPathMapping(config.file, config.text, { match, context, namespace }, config.analysis.rules);
   if ('obstacle' in edit) return edit;
   if (!listContexts({ ...config, text: edit.text }, root, files).includes(context))
-    return { obstacle: `Other entries decide the context of every file in ${match}.` };
+    return { obstacle: `Other entries already set the context of every file in ${match}.` };
   const replacedContexts =
     edit.replacedContext === undefined || edit.replacedContext === context ? [] : [edit.replacedContext];
-  const reach = environments.length > 1 ? ` It covers ${joinBriefly(environments)}.` : '';
+  const reach = environments.length > 1 ? ` The mapping covers ${joinBriefly(environments)}.` : '';
   return { text: edit.text, summary: describeMapping(match, request, replacedContexts) + reach };
 }
 
@@ -70,7 +70,7 @@ function listContexts({ file, text, analysis }: ConfigText, root: string, files:
 }
 
 function describeMapping(subject: string, { context, namespace }: MappingRequest, replacedContexts: string[]): string {
-  const replacement = replacedContexts.length > 0 ? `, in place of context ${joinWords(replacedContexts)}` : '';
+  const replacement = replacedContexts.length > 0 ? `, replacing context ${joinWords(replacedContexts)}` : '';
   return `Mapped ${subject} to context ${context}${namespace ? ` and namespace ${namespace}` : ''}${replacement}.`;
 }
 

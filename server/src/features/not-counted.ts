@@ -6,29 +6,56 @@ import type { Gap } from '../render/gap';
 import { getSoleItem } from '../render/trace';
 import { appendNotes } from './figures';
 
-const LIST_HINT = 'kube-headroom check --rule not-rendered says which';
-const KINDS_HINT = 'describe it under kinds in .kube-headroom.yaml';
+const LIST_HINT = 'run kube-headroom check --rule not-rendered for details';
+const KINDS_HINT = 'describe each kind under kinds in .kube-headroom.yaml';
 const TARGETS_HINT = 'list each file under targets or ignore in .kube-headroom.yaml';
 export const UNCLAIMED_REMEDY =
   'Describe how the file is deployed under targets in .kube-headroom.yaml, or list it under ignore.';
 
-/** For each cause: the phrase that follows a count, and the remedy on the command line and in the editor. */
-const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [phrase: string, command: string, editor: string]> = {
+/** Describes `count` gaps. The `noun` is their kind, such as "chart". */
+type Describe = (count: number, noun: string) => string;
+
+/** For each cause: the clause that counts its gaps, and the remedy on the command line and in the editor. */
+const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [describe: Describe, command: string, editor: string]> = {
   unfetched: [
-    'with a remote chart or base that is not fetched',
+    (count, noun) => `${plural(count, noun)} whose remote chart or base has not been fetched`,
     'run kube-headroom fetch',
     'run Fetch Remote Charts and Bases',
   ],
-  untrusted: ['not rendered, because the workspace is not trusted', '', 'trust it to run helm and kustomize'],
-  off: ['not rendered, because rendering is off', 'leave out --no-render', 'turn on kubeHeadroom.render.enabled'],
-  pending: ['not rendered yet', 'check the whole repository', 'run Check Whole Workspace'],
-  failed: ['that failed to render', LIST_HINT, ''],
-  timeout: ['that took too long to render', 'raise --timeout', 'raise kubeHeadroom.timeoutSeconds'],
-  unsupported: ['that cannot be followed', LIST_HINT, ''],
-  'unknown-kind': ['of a kind whose pods are not known', KINDS_HINT, KINDS_HINT],
-  unclaimed: ['with sizes that no known workload uses', TARGETS_HINT, TARGETS_HINT],
-  limit: ['beyond a limit', LIST_HINT, ''],
-  syntax: ['with a YAML error', '', ''],
+  untrusted: [
+    (count, noun) => describeSkipped(count, noun, 'the workspace is not trusted'),
+    '',
+    'trust the workspace to run helm and kustomize',
+  ],
+  off: [
+    (count, noun) => describeSkipped(count, noun, 'rendering is turned off'),
+    'remove --no-render',
+    'turn on kubeHeadroom.render.enabled',
+  ],
+  pending: [
+    (count, noun) => `${plural(count, noun)} not rendered yet`,
+    'check the whole repository',
+    'run Check Whole Workspace',
+  ],
+  failed: [(count, noun) => `${plural(count, noun)} that failed to render`, LIST_HINT, ''],
+  timeout: [
+    (count, noun) => `${plural(count, noun)} that took too long to render`,
+    'increase --timeout',
+    'increase kubeHeadroom.timeoutSeconds',
+  ],
+  unsupported: [(count, noun) => `${plural(count, noun)} with an unsupported configuration`, LIST_HINT, ''],
+  'unknown-kind': [
+    (count) => `${plural(count, 'custom resource')} of ${count === 1 ? 'an unknown kind' : 'unknown kinds'}`,
+    KINDS_HINT,
+    KINDS_HINT,
+  ],
+  unclaimed: [
+    (count) => `${plural(count, 'file')} with resource settings that no known workload uses`,
+    TARGETS_HINT,
+    TARGETS_HINT,
+  ],
+  limit: [(count, noun) => `${plural(count, noun)} that exceeded an analysis limit`, LIST_HINT, ''],
+  syntax: [(count) => `${plural(count, 'document')} with a YAML syntax error`, '', ''],
 };
 
 /** Summarises the gaps by cause in one line. Returns undefined if everything was counted. */
@@ -42,12 +69,15 @@ export function summarizeNotCounted(gaps: readonly NotCounted[], where: 'command
       const { length: count } = uniqueBy(group, (gap) =>
         JSON.stringify([gap.location, gap.kind, gap.name, gap.environment]),
       );
-      if (cause === 'missing')
-        return `${plural(count, nameKind(group))} ${count === 1 ? 'was' : 'were'} skipped because ${reason}`;
-      const [phrase, command, editor] = CAUSES[cause];
-      return appendNotes(`${count} ${phrase}`, [{ command, editor }[where]]);
+      if (cause === 'missing') return describeSkipped(count, nameKind(group), reason);
+      const [describe, command, editor] = CAUSES[cause];
+      return appendNotes(describe(count, nameKind(group)), [{ command, editor }[where]]);
     });
   return clauses.length > 0 ? `Not counted: ${clauses.join('; ')}.` : undefined;
+}
+
+function describeSkipped(count: number, noun: string, reason: string): string {
+  return `${plural(count, noun)} ${count === 1 ? 'was' : 'were'} skipped because ${reason}`;
 }
 
 /** The remedy for one size, by cause. */
@@ -57,26 +87,26 @@ const SIZE_REMEDIES: Record<Gap['cause'], string> = {
   untrusted: 'Trust the workspace to count it.',
   off: 'Turn on kubeHeadroom.render.enabled to count it.',
   pending: 'Run Check Whole Workspace to count it.',
-  failed: 'Correct that error to count it.',
-  timeout: 'Raise kubeHeadroom.timeoutSeconds to count it.',
+  failed: 'Fix that error to count it.',
+  timeout: 'Increase kubeHeadroom.timeoutSeconds to count it.',
   unsupported: 'Describe what is deployed under targets in .kube-headroom.yaml to count it.',
   'unknown-kind': 'Describe the kind under kinds in .kube-headroom.yaml to count it.',
   unclaimed: UNCLAIMED_REMEDY,
-  limit: 'Reduce what is deployed, or check a part of it by itself.',
-  syntax: 'Correct the YAML to count it.',
+  limit: 'Reduce what is deployed, or check a smaller part separately.',
+  syntax: 'Fix the YAML to count it.',
 };
 
 /** Returns the cause and the remedy for one size that is not counted. */
 export function explainUncountedSize({ cause, reason }: Gap): string {
   // Some reasons end with their own remedy.
   const remedy = reason.includes('.kube-headroom.yaml') ? '' : ` ${SIZE_REMEDIES[cause]}`;
-  return `This size is in no total, and is not checked against quotas: ${reason.replace(/\.$/, '')}.${remedy}`;
+  return `This value is not included in totals or checked against quotas: ${reason.replace(/\.$/, '')}.${remedy}`;
 }
 
 /** Returns the counts in one line, or undefined if every size is counted. */
 export function summarizeSizes({ counted, unused, notCounted }: SizeCounts): string | undefined {
   return unused + notCounted > 0
-    ? `Sizes: ${counted} counted, ${unused} unused, ${notCounted} not counted.`
+    ? `Resource settings (such as requests, limits and replica counts): ${counted} counted, ${unused} unused, ${notCounted} not counted.`
     : undefined;
 }
 

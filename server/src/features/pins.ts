@@ -17,7 +17,7 @@ export function listPinnedHintWordings(environments: readonly PinnedEnvironment[
 
 export function explainPinned(environments: readonly PinnedEnvironment[]): string {
   const names = joinBriefly(environments.map(({ name, pins }) => appendPins(name, pins)));
-  return `An edit to this file does not reach ${names} until ${environments.length > 1 ? 'their pins are' : 'its pin is'} moved.`;
+  return `Changes to this file do not affect ${names} until ${environments.length > 1 ? 'their pinned revisions are' : 'its pinned revision is'} updated.`;
 }
 
 /** Returns a sentence for each pin that a change moves, and for each environment whose pin keeps a change from it. */
@@ -29,16 +29,19 @@ export function describePinChanges(
   const notes = [
     ...movedPins.map(
       ({ environment, before, after }) =>
-        `A pin in ${environment} moves from ${describe(before)} to ${describe(after)}.`,
+        `A pinned revision in ${environment} changes from ${describe(before)} to ${describe(after)}.`,
     ),
     ...heldByPins.map(
       ({ environment, pins, files }) =>
-        `The change to ${joinBriefly(files.map(nameOfFile))} does not reach ${environment}, which is pinned to ${formatPins(pins)}.`,
+        `The change to ${joinBriefly(files.map(nameOfFile))} does not affect ${environment}, which is pinned to ${formatPins(pins)}.`,
     ),
   ];
   const omitted = notes.length - MAX_NOTES;
   return omitted > 1
-    ? [...notes.slice(0, MAX_NOTES), `There are ${omitted} more notes on pins in the JSON output of diff.`]
+    ? [
+        ...notes.slice(0, MAX_NOTES),
+        `There are ${omitted} more notes about pinned revisions in the JSON output of diff.`,
+      ]
     : notes;
 }
 

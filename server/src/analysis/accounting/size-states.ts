@@ -30,12 +30,18 @@ const NOT_DEPLOYED: SizeState = { state: 'unused', cause: 'not-deployed' };
 const UNREAD: SizeState = { state: 'unused', cause: 'unread' };
 const PENDING = toNotCounted(NOT_RENDERED);
 const NOT_YAML: Gap = { cause: 'syntax', reason: 'its document is not valid YAML' };
-const IN_OTHER_OBJECT: Gap = { cause: 'unknown-kind', reason: 'it reaches only an object whose pods are not known' };
-const NO_WORKLOAD: Gap = { cause: 'unclaimed', reason: 'the workload of this autoscaler is in no known file' };
-const UNREACHED: Gap = { cause: 'unclaimed', reason: 'no known deployer deploys it' };
+const IN_OTHER_OBJECT: Gap = {
+  cause: 'unknown-kind',
+  reason: 'it is used only by a custom resource of an unknown kind',
+};
+const NO_WORKLOAD: Gap = { cause: 'unclaimed', reason: 'the workload that this autoscaler scales was not found' };
+const UNREACHED: Gap = {
+  cause: 'unclaimed',
+  reason: 'no Argo CD, Flux or other deployment configuration that uses it was found',
+};
 const NOT_TRACED: Gap = {
   cause: 'unclaimed',
-  reason: 'a template or a replacement may read this file, but the size cannot be traced to a workload',
+  reason: 'a template or a replacement may read this file, but the value cannot be traced to a workload',
 };
 
 export function listSizeStates(context: AnalysisContext, path: string): Task<LocatedSizeState[]> {

@@ -61,7 +61,7 @@ export function listSizedDocuments(context: AnalysisContext, path: string): read
 export function describeUnclaimedFile(context: AnalysisContext, path: string): NotCounted[] {
   const locations = locateUnclaimedSizes(context, path);
   const [first] = locations;
-  return first ? [describeUnclaimed(context, first, `its ${plural(locations.length, 'size')}`)] : [];
+  return first ? [describeUnclaimed(context, first, `its ${plural(locations.length, 'resource setting')}`)] : [];
 }
 
 /** Returns a clause that names the charts which a file could belong to, or nothing if its keys fit none. */
@@ -69,7 +69,7 @@ function describeFittingCharts({ layout, projects }: Workspace, path: string): s
   const { root } = projects.getProject(path);
   const charts = layout.plan.fittingCharts[path]?.map((folder) => relativeTo(root, folder));
   if (!charts) return '';
-  return `, although the keys fit the ${charts.length > 1 ? 'charts' : 'chart'} in ${joinBriefly(charts.sort())}`;
+  return `, although its keys match the ${charts.length > 1 ? 'charts' : 'chart'} in ${joinBriefly(charts.sort())}`;
 }
 
 export function describeUnclaimed({ workspace }: AnalysisContext, location: Location, sizes: string): NotCounted {

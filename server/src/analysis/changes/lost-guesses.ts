@@ -28,7 +28,7 @@ export function findLostGuesses({ before, after }: Sides): NotCompared[] {
   });
   return uniqueBy(lost, ({ path }) => path).map(({ path, chart }) => ({
     ...describeUnclaimed(after, locateInFile(after, path, { start: 0, end: 0 }), 'it'),
-    reason: `it was assumed to be deployed with the chart in ${chart}, and after this change it no longer is`,
+    reason: `the file was assumed to be deployed with the chart in ${chart}, but that assumption no longer applies after this change`,
     side: 'after',
     sizes: [],
     isBlocking: true,

@@ -59,7 +59,8 @@ export function describeUnreadableSubmodule(folder: string): NotCompared {
   return {
     side: 'both',
     cause: 'unsupported',
-    reason: 'it has moved, and one of its two commits is not checked out or fetched. Run git submodule update --init',
+    reason:
+      'the submodule points to a different commit, and the old or the new commit is not checked out or fetched. Run git submodule update --init',
     kind: 'Submodule',
     name: getBaseName(folder),
     environment: undefined,

@@ -34,7 +34,11 @@ export function findUnclaimedChanges(sides: Sides, changed: ReadonlySet<string>,
     compareWrittenSizes(collectSizes(sides.before), collectSizes(sides.after)).filter(isUnexplained),
   ).filter(({ location }) => !reportedKeys.has(toKey(location)));
   return [...groupBy(changes, ({ location }) => location.file)].map(([path, sizes]) => ({
-    ...describeUnclaimed(sides.after, sizes[0].location, sizes.length > 1 ? 'the changed sizes' : 'the changed size'),
+    ...describeUnclaimed(
+      sides.after,
+      sizes[0].location,
+      sizes.length > 1 ? 'the changed resource settings' : 'the changed resource setting',
+    ),
     side: findSide(sides, path),
     sizes,
     isBlocking: true,

@@ -137,7 +137,7 @@ function qualifyEmptyQuantity(finding: Finding): Finding {
   return reliesOnNull
     ? withAssumption(
         finding,
-        'Assumes that an empty value is read as 0, as by kubectl create. kubectl apply drops the value instead.',
+        'Assumes that an empty value is read as 0, as kubectl create does. kubectl apply drops the value instead.',
       )
     : finding;
 }

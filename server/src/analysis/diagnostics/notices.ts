@@ -79,7 +79,7 @@ function checkUsageFile(analysis: AnalysisContext, path: string, text: string): 
       describeUnmapped(analysis, path, file.context, 'usage file') ?? findNameMismatch(analysis, path, file.context);
     return markContextLine(rules.unusedMeasurement, text, message);
   }
-  const message = `This file ${file.obstacle}. None of it is used.`;
+  const message = `This file ${file.obstacle}. The whole file is ignored.`;
   return [{ rule: rules.unreadableMeasurement, span: { start: 0, end: lineEnd(text, 0) }, message }];
 }
 
@@ -96,9 +96,9 @@ function describeUnmapped(analysis: AnalysisContext, path: string, context: stri
     mayHideEnvironments(analysis, root);
   if (isNamed && isUsed()) return undefined;
   const advice = isNamed
-    ? `No entry for that context in ${CONFIG_FILE} takes effect: another entry comes first, or it names no single environment.`
-    : `Give an environment that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
-  return `The ${noun} of context ${context} applies to no file. ${advice}`;
+    ? `The entry for that context in ${CONFIG_FILE} has no effect: an earlier entry takes precedence, or the entry does not identify exactly one environment.`
+    : `Map an environment to that context under environments in ${CONFIG_FILE}, or delete the ${noun}.`;
+  return `The ${noun} for context ${context} does not apply to any file. ${advice}`;
 }
 
 function findNameMismatch(analysis: AnalysisContext, path: string, context: string): string | undefined {
@@ -136,7 +136,7 @@ function* findMissingReferences(analysis: AnalysisContext, config: Config, root:
       const message = 'This file does not exist, so the target cannot be processed. Correct its path or remove it.';
       yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'context' && !contexts.includes(value) && !usageFiles.get(getUsageFilePath(root, value))) {
-      const message = `Context ${value} has no snapshot, so nothing of that cluster is checked. Run kube-headroom import.`;
+      const message = `Context ${value} has no snapshot, so nothing is checked against that cluster. Run kube-headroom import.`;
       yield { rule: rules.missingSnapshot, span, message };
     }
   }
@@ -156,14 +156,14 @@ function* findUnknownEnvironments(context: AnalysisContext, config: Config, root
   for (const { kind, value, span } of references) {
     const environment = kind === 'name' ? withoutFiles.find(({ name }) => name === value)?.environment : undefined;
     if (environment !== undefined && !named.has(environment)) {
-      const advice = named.size > 0 ? `Name one of ${joinBriefly([...named].sort())}, or give` : 'Give';
-      const message = `No environment is named ${environment}, so this context applies to nothing. ${advice} this target paths.`;
+      const advice = named.size > 0 ? `Use one of ${joinBriefly([...named].sort())}, or add` : 'Add';
+      const message = `No environment is named ${environment}, so this context has no effect. ${advice} paths to this target.`;
       yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'environment' && !allNames.has(normalizeEnvironmentName(value))) {
       // A cluster that no generator selects yet is still a cluster.
       if (grouping.environments.get(normalizeEnvironmentName(value))?.cluster && hasDeployers) continue;
-      const advice = offered.length > 0 ? `Name one of ${joinBriefly(offered, MOST_LISTED)}.` : 'Remove it.';
-      const message = `No environment is named ${value}, so this entry applies to nothing. ${advice}`;
+      const advice = offered.length > 0 ? `Use one of ${joinBriefly(offered, MOST_LISTED)}.` : 'Remove the entry.';
+      const message = `No environment is named ${value}, so this entry has no effect. ${advice}`;
       yield { rule: rules.unmatchedPath, span, message };
     }
   }
@@ -176,7 +176,7 @@ function* findOverruledTargets({ grouping, references }: Config): Generator<Noti
     for (const key of ['context', 'kubernetesVersion'] as const) {
       const [ofTarget, ofEnvironment] = [target[key], entry?.[key]];
       if (!span || !ofTarget || !ofEnvironment || ofTarget === ofEnvironment) continue;
-      const message = `Target ${target.name} does not get ${key} ${ofTarget}, because environment ${target.environment} has ${key} ${ofEnvironment}. Remove one of the two.`;
+      const message = `Target ${target.name} sets ${key} ${ofTarget}, which is ignored because environment ${target.environment} sets ${key} ${ofEnvironment}. Remove one of the two settings.`;
       yield { rule: rules.shadowedPath, span, message };
     }
   }

@@ -50,10 +50,13 @@ export function* rightSizeContainer(
   const [fix] = adaptFixes(context, subject, fixes);
   if (fix) return yield* validateRefactoring(context, fix, home);
   if (fixes[0])
-    return { title: fixes[0].title, obstacle: 'no field here sets it, or another value must be mended first' };
+    return {
+      title: fixes[0].title,
+      obstacle: 'no field in this file sets the value, or another value must be fixed first',
+    };
   const { heldBy } = resizing;
   return heldBy.length > 0
-    ? { title: `Right-size ${name}`, obstacle: `it is held by ${joinWords(heldBy)}` }
+    ? { title: `Right-size ${name}`, obstacle: `the value is limited by ${joinWords(heldBy)}` }
     : undefined;
 }
 
@@ -69,7 +72,7 @@ export function* rightSizeAll(context: AnalysisContext, subjects: readonly Subje
   }
   const editable = listUserPaths(context.workspace.inputs);
   const paths = [...new Set(yield* flatMapTask(subjects, (subject) => listFindingFiles(context, subject)))];
-  const withoutFix = 'its policy, its nodes or its autoscaler leave no room';
+  const withoutFix = 'a LimitRange, a quota, the nodes or an autoscaler does not allow the recommended values';
   const { splices, after, obstacles } = yield* runCommand(context, { paths, findDiagnostics, editable, withoutFix });
   const changed = subjects.flatMap((before) => {
     const updated = findSubjectAgain(after, before);
@@ -109,18 +112,18 @@ function* runCommand(start: AnalysisContext, command: BulkCommand): Task<FixedAl
   const fixed = yield* fixAll(start, paths, () => true, findDiagnostics, editable);
   const context = fixed.after;
   function* findReason({ aliasFindings }: FixableDiagnostic, found: LocatedFinding): Task<string> {
-    if (!found.location.exact) return 'its resources cannot be traced to a line';
+    if (!found.location.exact) return 'its resources cannot be traced to a line in a source file';
     const fix = (yield* proposeFixes(context, found, aliasFindings)).find(({ edits }) => edits.length > 0);
     if (!fix) return withoutFix;
     const candidate = { fix, clears: found, home: found.location.origin, editable: new Set(editable) };
     const result = yield* validateFix(context, candidate);
-    return 'obstacle' in result ? result.obstacle : 'it takes another run of this command';
+    return 'obstacle' in result ? result.obstacle : 'the command must be run again to fix it';
   }
   const unfixedDiagnostics = yield* flatMapTask(paths, (path) => findDiagnostics(context, path));
   const obstacles = yield* flatMapTask(unfixedDiagnostics.entries(), function* ([index, diagnostic]) {
     const { file, range, fixSource } = diagnostic;
     if (!fixSource) return [];
-    const reason = index < MOST_EXPLAINED ? yield* findReason(diagnostic, fixSource) : 'it has no fix either';
+    const reason = index < MOST_EXPLAINED ? yield* findReason(diagnostic, fixSource) : 'no fix is available';
     return [{ location: { file, range }, about: nameWorkload(fixSource), reason }];
   });
   return { ...fixed, obstacles };
@@ -142,7 +145,7 @@ export function* addMissingValues(context: AnalysisContext, path: string, rules:
     paths: [path],
     editable: [path, ...measuredRenders.flatMap(({ renderable }) => renderable.ownFiles)],
     findDiagnostics: (version) => diagnoseUnfiltered(version, path, rules),
-    withoutFix: 'another value in its resources must be mended first',
+    withoutFix: 'another value in its resources must be fixed first',
   });
   for (const found of yield* findInOtherFiles(after, path)) {
     if (!rules.includes(found.rule.id)) continue;

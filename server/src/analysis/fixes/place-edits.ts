@@ -39,7 +39,7 @@ export function* placeEdits(context: AnalysisContext, fix: Fix, purpose: FixPurp
   const isReadOnly = ({ document }: Edit): boolean =>
     document.render === undefined && isFetchedPath(context.workspace.inputs.cache, document.file);
   return allEdits.some(isReadOnly)
-    ? { obstacle: 'the value is set in a pinned revision or in a fetched copy' }
+    ? { obstacle: 'the value is set in a pinned revision or in a cached remote chart or base' }
     : allEdits;
 }
 

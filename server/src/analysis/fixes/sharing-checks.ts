@@ -55,12 +55,12 @@ const SHARING_CHECKS: Record<NonNullable<EditPolicy['sharing']>, SharingCheck> =
   'same-fix': {
     allowsFile: isWantedByEveryTarget,
     allowsSite: isWantedByEveryRender,
-    obstacle: 'a patch or a template stands in the way, or other environments share the value',
+    obstacle: 'a patch or a template prevents the edit, or other environments share the value',
   },
   'safe-size': {
     allowsFile: isFileOfOneTarget,
     allowsSite: isSafeForEveryContainer,
-    obstacle: 'other containers or environments share the value, or a template stands in the way',
+    obstacle: 'other containers or environments share the value, or a template prevents the edit',
   },
 };
 

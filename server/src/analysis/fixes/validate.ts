@@ -175,7 +175,7 @@ function* validateDocument(
   // Each finding that is to be cleared must lower its rule's count by one.
   for (const [rule, { length }] of clearedByRule) {
     if (countFindings(newTally, rule) > Math.max(0, countFindings(oldTally, rule) - length))
-      return { obstacle: 'no value that the LimitRanges and quotas allow would fix the finding' };
+      return { obstacle: 'the LimitRanges and quotas do not allow any value that would fix the finding' };
   }
   const doubtful = findings.find((found) => isWrittenBy(edits, found));
   if (doubtful) return toRejection('the change would copy a value that looks like a typo', doubtful);

@@ -96,12 +96,12 @@ function describeGaps(context: AnalysisContext): RenderNotice[] {
 }
 
 function describeGap({ gap: { cause, reason }, kind, name, deployment, renderable, isPartial }: Uncounted): string {
-  const hint = cause === 'unfetched' ? ' Fetch it, or run kube-headroom fetch.' : '';
+  const hint = cause === 'unfetched' ? ' Use the quick fix to fetch it, or run kube-headroom fetch.' : '';
   if (cause === 'missing' && renderable)
-    return `${renderable.renderer.pluralName} are checked file by file, not rendered: ${reason}.`;
+    return `${renderable.renderer.pluralName} are not rendered, so their files are checked individually: ${reason}.`;
   const subject = deployment?.by ? `${kind} ${name}` : name;
-  if (isPartial) return `${subject} is counted only in part: ${reason}.${hint}`;
-  return `${subject} is ${deployment?.by ? 'not counted' : 'checked file by file, not rendered'}: ${reason}.${hint}`;
+  if (isPartial) return `${subject} is only partly counted: ${reason}.${hint}`;
+  return `${subject} is ${deployment?.by ? 'not counted' : 'not rendered, so its files are checked individually'}: ${reason}.${hint}`;
 }
 
 /** Locates a gap at its deployer's name, or else on the first line of content in the file that it stems from. */
@@ -143,7 +143,7 @@ function listUnparsedDocuments(context: AnalysisContext, path: string): NotCount
       environment: binding.target.name,
       namespace: part?.namespace?.value ?? binding.defaultNamespace,
       cause: syntaxError.limit ? 'limit' : 'syntax',
-      reason: syntaxError.limit ? `it ${syntaxError.message}` : 'it is not valid YAML',
+      reason: syntaxError.limit ? `the document ${syntaxError.message}` : 'the document is not valid YAML',
     };
   });
 }
@@ -154,8 +154,8 @@ export function findUnknownKindGap(object: KubernetesObject): Gap | undefined {
   if (!uncountedBlock) return undefined;
   const block = uncountedBlock.path.slice(origin.path.length).join('.');
   const problem = getOperator(object)
-    ? `nothing says which pods ${block} is for`
-    : 'nothing says how many pods it makes';
+    ? `the pods that ${block} applies to are unknown`
+    : 'the number of pods that this kind creates is unknown';
   return { cause: 'unknown-kind', reason: `${problem}. Describe ${object.kind} under kinds in .kube-headroom.yaml` };
 }
 

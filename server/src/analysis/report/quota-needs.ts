@@ -229,13 +229,13 @@ function describeUncertainty(
   { subject: { prediction }, autoscalers }: Resizable,
 ): string | undefined {
   const { object, admission, replicas } = prediction;
-  if (object.type === 'workload' && !admission) return 'its pod template is not in view';
+  if (object.type === 'workload' && !admission) return 'its pod template was not found';
   if (object.type === 'workload' && !prediction.successor && replicas === 0 && computePodRange(prediction).most === 0)
-    return 'it runs no pods at present, and gets no room';
+    return 'it currently runs no pods, so no quota is reserved for it';
   if (replicas === undefined)
     return isDaemonSet(object)
-      ? 'it is counted for one node, since none are known'
-      : 'it is counted for one pod, since their number is not known';
+      ? 'it is counted for one node, because no nodes were found'
+      : 'it is counted as one pod, because the number of pods is unknown';
   if (!computePodRange(prediction).exact) return "its autoscaler's maximum is not known";
   if (computeDemands(quota, prediction).some(({ once, each }) => !once.exact || !each.exact))
     return 'some of its values cannot be read';

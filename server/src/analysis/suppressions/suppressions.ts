@@ -58,9 +58,10 @@ export class Suppressions {
   private describeUnused(namedIds: readonly string[], usedIds: readonly string[]): string | undefined {
     const unusedIds = namedIds.filter((id) => !usedIds.includes(id));
     const unknownId = unusedIds.find((id) => !this.rules.some((rule) => rule.id === id));
-    if (unknownId !== undefined) return `${unknownId} is not a rule. Write rule ids, then a colon and the reason.`;
-    if (usedIds.length === 0) return 'This suppression silences nothing.';
-    return unusedIds.length > 0 ? `There is no ${joinWords(unusedIds, 'or')} finding here to silence.` : undefined;
+    if (unknownId !== undefined)
+      return `${unknownId} is not a rule. List the rule IDs first, followed by a colon and the reason.`;
+    if (usedIds.length === 0) return 'This suppression does not match any finding.';
+    return unusedIds.length > 0 ? `There is no ${joinWords(unusedIds, 'or')} finding here to suppress.` : undefined;
   }
 }
 

@@ -22,7 +22,8 @@ import { getWrittenValues, listReleasesReading, type UnfetchedRelease } from './
 
 const KEY_RULES = ['misspelt-key', 'misplaced-key'];
 const AMOUNT_RULES = ['limit-range', 'invalid-resource-name', 'request-exceeds-limit'];
-const ASSUMPTION = 'Assumes that the chart, which is not fetched, applies each resources block to a container.';
+const ASSUMPTION =
+  'Assumes that the chart applies each resources block to a container. The chart has not been fetched.';
 const BARE_POD = parse('spec: { containers: [{ name: main }] }').root;
 
 /** Returns the findings in a document from which unfetched releases take values. */

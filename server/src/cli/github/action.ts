@@ -58,7 +58,10 @@ async function runAction(): Promise<number> {
     await upsertComment(thread, markdown, hasNews).catch((error: unknown) => {
       if (!(error instanceof CommentError)) throw error;
       writeOutput(
-        formatAnnotation('warning', `The comment was not written: ${error.message}. The job summary has it.`),
+        formatAnnotation(
+          'warning',
+          `The pull request comment was not posted: ${error.message}. See the job summary for the review.`,
+        ),
       );
     });
   }

@@ -35,7 +35,7 @@ export async function upsertComment(thread: Thread, body: string, mayCreate: boo
 async function findComment(thread: Thread, path: string, firstLine: string): Promise<Comment | undefined> {
   for (let page = 1; page <= MAX_PAGES; page++) {
     const comments = await send(thread, 'GET', `${path}?per_page=${PAGE_SIZE}&page=${page}`);
-    if (!Array.isArray(comments)) throw new CommentError('GitHub did not answer with a list of comments');
+    if (!Array.isArray(comments)) throw new CommentError('GitHub did not return a list of comments');
     for (const comment of comments as Comment[])
       if (comment.body?.startsWith(firstLine) && (await isWrittenByToken(thread, comment))) return comment;
     if (comments.length < PAGE_SIZE) break;
@@ -68,12 +68,14 @@ async function send({ api, token }: Thread, method: string, path: string, body?:
     });
     if (response.ok) return await response.json();
     const remedy =
-      response.status === 403 ? '. It needs pull-requests: write, which the token for a fork never has' : '';
-    throw new CommentError(`GitHub answered ${response.status}${remedy}`);
+      response.status === 403
+        ? '. The token needs the pull-requests: write permission, which is never granted for pull requests from forks'
+        : '';
+    throw new CommentError(`GitHub returned HTTP ${response.status}${remedy}`);
   } catch (error) {
     if (error instanceof CommentError) throw error;
     // The error's own message is not used, because for an invalid header it would contain the token.
     const { name, cause } = error as Error;
-    throw new CommentError(`GitHub could not be asked (${cause instanceof Error ? cause.message : name})`);
+    throw new CommentError(`the request to GitHub failed (${cause instanceof Error ? cause.message : name})`);
   }
 }

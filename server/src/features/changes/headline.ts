@@ -35,14 +35,16 @@ export function buildHeadline(model: ChangeModel): Headline {
   const clauses = describeEnvironments(deployed);
   const otherFindings = undeployed.flatMap(({ namespaces }) => namespaces.flatMap(({ findings }) => findings));
   const findings = describeFindingCounts([...model.findings, ...otherFindings]);
-  if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere it' : 'The change'} ${findings}`);
+  if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere, the change' : 'The change'} ${findings}`);
   for (const clause of describeUndeployed(undeployed, deployed.length > 0))
-    clauses.push(`${clauses.length > 0 ? 'sizes' : 'Sizes'} change in ${clause}`);
+    clauses.push(`${clauses.length > 0 ? 'resource settings' : 'Resource settings'} change in ${clause}`);
   const { length: unchecked } = listChangedSizes(gaps);
-  if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed size')} could not be checked`);
+  if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed resource setting')} could not be checked`);
   const isComplete = gaps.length + model.notCounted.length === 0;
   if (clauses.length === 0)
-    clauses.push(isComplete ? 'No change to capacity, quotas or findings' : 'Nothing that is counted changes');
+    clauses.push(
+      isComplete ? 'No change to capacity, quotas or findings' : 'No change to the workloads that were counted',
+    );
   const titles = [...new Set(gaps.map(formatNotCountedTitle))];
   if (titles.length > 0) clauses.push(`${joinBriefly(titles, MAX_NAMED)} could not be compared`);
   const hasProblem = model.environments.some(hasNewProblem) || model.findings.some(isNewError);
@@ -60,7 +62,7 @@ function describeEnvironments(environments: readonly EnvironmentChange[]): strin
   const { length: count } = rest.filter(hasNewProblem);
   return [
     ...named,
-    `${rest.length} other environments change too${count > 0 ? `, ${count} of them into trouble` : ''}`,
+    `${rest.length} other environments also change${count > 0 ? `, ${count} of them with new problems` : ''}`,
   ];
 }
 
@@ -75,7 +77,7 @@ function describeUndeployed(changes: readonly EnvironmentChange[], hasEnvironmen
       group.map(({ target }) => target.title),
       MAX_NAMED,
     );
-    if (isUnreached) return `${titles}, which no known deployer reaches`;
+    if (isUnreached) return `${titles}, which ${group.length === 1 ? 'is' : 'are'} not known to be deployed`;
     return hasEnvironment ? [] : `${titles}, which ${group.length === 1 ? 'is' : 'are'} not deployed`;
   });
 }
@@ -124,7 +126,7 @@ function describeEnvironment(change: EnvironmentChange): string | undefined {
   const cost = computeCostChange(growth, target.prices);
   const size = describeGrowth(change);
   const isMixed = [...growth.requests.values()].some((nanos) => nanos < 0n);
-  const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' without Jobs' : '');
+  const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' excluding Jobs' : '');
   const parts = size ? [size, ...(price ? [price] : [])] : [];
   const ending = describeFit(namespaces) ?? describeFindingCounts(namespaces.flatMap(({ findings }) => findings));
   const isQuotaChanged = namespaces.some(({ quotaLines }) =>
@@ -149,14 +151,14 @@ function describeGrowth({ growth, namespaces }: EnvironmentChange): string | und
   ];
   const describePods = (difference: number): string =>
     plural(Math.abs(difference), `${difference < 0 ? 'fewer' : 'more'} pod`);
-  const unknowns = `${plural(unknownWorkloadCount, 'workload')} by an amount that is not known`;
+  const unknowns = `${plural(unknownWorkloadCount, 'workload')} by an unknown amount`;
   const count = namespaces.flatMap(({ workloads }) => workloads).length;
   if (amounts.length > 0)
     return `requests ${joinWords(amounts)}${unknownWorkloadCount > 0 ? ` (and changes ${unknowns})` : ''}`;
   if (unknownWorkloadCount > 0) return `changes ${unknowns}`;
-  if (pods !== 0) return `runs ${describePods(pods)} and requests as much as before`;
+  if (pods !== 0) return `runs ${describePods(pods)} with the same total requests`;
   if (mostPods !== 0) return `may scale to ${describePods(mostPods)}`;
-  return count > 0 ? `changes ${plural(count, 'workload')} and requests as much as before` : undefined;
+  return count > 0 ? `changes ${plural(count, 'workload')} with the same total requests` : undefined;
 }
 
 /** A rise in cost follows "requests more", so it needs its own "more" only if some request has fallen (`isMixed`). */
@@ -165,9 +167,9 @@ function describeCost({ least, most, currency }: Cost, isMixed: boolean): string
     low === 0
       ? `up to about ${formatRoundedCost({ least: high, most: high, currency })}`
       : `about ${formatRoundedCost({ least: low, most: high, currency })}`;
-  if (least >= 0) return `${approximate(least, most)} a month${isMixed ? ' more' : ''}`;
-  if (most <= 0) return `${approximate(-most, -least)} a month less`;
-  return `from ${approximate(-least, -least)} a month less to ${approximate(most, most)} more`;
+  if (least >= 0) return `${approximate(least, most)}${isMixed ? ' more' : ''} per month`;
+  if (most <= 0) return `${approximate(-most, -least)} less per month`;
+  return `from ${approximate(-least, -least)} less to ${approximate(most, most)} more per month`;
 }
 
 /** Returns the most serious statement about whether the namespaces fit their quotas and nodes. */
@@ -176,11 +178,11 @@ function describeFit(namespaces: readonly NamespaceChange[]): string | undefined
   const over = namespaces.filter(({ quotaLines }) => quotaLines.some((line) => isOver(line.after) && !isSameUse(line)));
   const newlyOver = over.filter((namespace) => !wasOver(namespace));
   const isEstimate = (newlyOver.length > 0 ? newlyOver : over).every(({ hasEstimates }) => hasEstimates);
-  const note = isEstimate ? ' (an estimate)' : '';
+  const note = isEstimate ? ' (estimated)' : '';
   const didFit = ({ quotaLines, before: { pods } }: NamespaceChange): boolean =>
     pods.count > 0 && quotaLines.every(({ before }) => !before || isSureToFit(before));
   if (newlyOver.length > 0) return `${newlyOver.some(didFit) ? 'no longer fits' : 'does not fit'} its quota${note}`;
-  if (namespaces.some(({ findings }) => findings.some(isNewShortage))) return 'no longer fits its nodes';
+  if (namespaces.some(({ findings }) => findings.some(isNewShortage))) return 'no longer fits on its nodes';
   if (over.length > 0) return `still does not fit its quota${note}`;
   if (namespaces.some(({ findings }) => findings.some(isNewError))) return undefined;
   const previouslyOver = namespaces.filter(wasOver);
@@ -206,7 +208,7 @@ function describeFindingCounts(changes: readonly FindingChange[]): string | unde
   const mostSevere = added.filter(({ diagnostic }) => diagnostic.severity === (severity ?? diagnostic.severity));
   const statuses = joinWords([...new Set(mostSevere.map(({ status }) => status))].sort(), 'or');
   if (mostSevere.length > 0) return `has ${plural(mostSevere.length, `${statuses} ${severity ?? 'note'}`)}`;
-  return findings.length > 0 ? `cures ${plural(findings.length, 'finding')}` : undefined;
+  return findings.length > 0 ? `fixes ${plural(findings.length, 'finding')}` : undefined;
 }
 
 export function isNewError({ status, diagnostic }: FindingChange): boolean {

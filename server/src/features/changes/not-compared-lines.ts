@@ -7,7 +7,7 @@ import { line, strong, words, type Line } from '../markup';
 import { formatNotCountedTitle, UNCLAIMED_REMEDY } from '../not-counted';
 import { formatLocation, type Presentation } from './presentation';
 
-const SIDE_PHRASES = { before: 'before the change', after: 'after the change', both: 'on either side' };
+const SIDE_PHRASES = { before: 'before the change', after: 'after the change', both: 'before or after the change' };
 const MAX_SIZES = 20;
 const MAX_VALUE_LENGTH = 60;
 
@@ -27,7 +27,7 @@ export function describeNotCompared(gaps: readonly NotCompared[], presentation: 
     return [
       describeGroup(group, presentation),
       ...sizes.slice(0, MAX_SIZES).map((size) => describeSize(size, presentation)),
-      ...(omittedCount > 0 ? [[`${plural(omittedCount, 'more changed size')} there.`]] : []),
+      ...(omittedCount > 0 ? [[`And ${plural(omittedCount, 'more changed resource setting')}.`]] : []),
     ];
   });
 }
@@ -52,7 +52,7 @@ function describeGroup(group: readonly [NotCompared, ...NotCompared[]], presenta
   const places = [joinBriefly(environments.sort()), namespace && `namespace ${namespace}`].filter(Boolean).join(', ');
   const title = formatNotCountedTitle(group[0]) + (places && !presentation.isInNamespace ? ` (${places})` : '');
   const otherReasons = new Set(group.map((gap) => gap.reason)).size - 1;
-  const explanation = reason + (otherReasons > 0 ? `, and has ${plural(otherReasons, 'more such reason')}` : '');
+  const explanation = reason + (otherReasons > 0 ? ` (and ${plural(otherReasons, 'similar reason')})` : '');
   return line`${label}: ${words(title)} at ${place} is not counted ${SIDE_PHRASES[side]}: ${words(explanation)}.`;
 }
 
@@ -60,5 +60,5 @@ function describeSize({ key, location, before, after }: WrittenSizeChange, prese
   const shorten = (value = 'not set'): string =>
     value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}…` : value;
   const place = formatLocation(location, presentation, after !== undefined);
-  return line`Unchecked size at ${place}: ${{ text: key, style: 'code' }} ${shorten(before)} → ${shorten(after)}`;
+  return line`Unchecked change at ${place}: ${{ text: key, style: 'code' }} ${shorten(before)} → ${shorten(after)}`;
 }

@@ -41,10 +41,10 @@ export function summarizeGrowth({ requests, onEachNode, limits, pods, mostPods }
   const formatPods = (difference: number): string =>
     `${difference < 0 ? '-' : '+'}${plural(Math.abs(difference), 'pod')}`;
   const candidatePhrases = [
-    [...formatAmounts(requests), ...(onEachNode.size > 0 ? [`${formatAmounts(onEachNode).join(', ')} a node`] : [])],
+    [...formatAmounts(requests), ...(onEachNode.size > 0 ? [`${formatAmounts(onEachNode).join(', ')} per node`] : [])],
     limits.size > 0 ? [`limits ${formatAmounts(limits).join(', ')}`] : [],
     pods === 0 ? [] : [formatPods(pods)],
-    mostPods === 0 ? [] : [`${formatPods(mostPods)} at most`],
+    mostPods === 0 ? [] : [`${formatPods(mostPods)} at maximum scale`],
   ];
   return candidatePhrases.find((parts) => parts.length > 0) ?? [];
 }

@@ -38,13 +38,13 @@ import {
   type Presentation,
 } from './presentation';
 
-const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Cured' };
+const STATUS_LABELS = { new: 'New', worse: 'Worse', cured: 'Fixed' };
 
 /** Returns a section for each changed namespace, and a last one for whatever belongs to no single namespace. */
 export function buildChangeSections(model: ChangeModel, presentation: Presentation): Block[][] {
   const otherFindings = buildFindingLists(model, presentation);
   const sections = listNamespacesByImportance(model).map((namespace) => buildNamespaceSection(namespace, presentation));
-  const heading = model.environments.length > 0 ? [{ heading: 'Other or several namespaces' }] : [];
+  const heading = model.environments.length > 0 ? [{ heading: 'Other or multiple namespaces' }] : [];
   return otherFindings.length > 0 ? [...sections, [...heading, ...otherFindings]] : sections;
 }
 
@@ -58,8 +58,8 @@ export function buildClosingNotes(model: ChangeModel, { baseline, where, nameOfF
   const fetchHint = where === 'editor' ? 'Run Fetch Remote Charts and Bases' : `Run kube-headroom fetch${since}`;
   return [
     ...describePinChanges(model, nameOfFile),
-    ...(unfetchedGaps.length > 0 ? [`${fetchHint} to compare what is not fetched.`] : []),
-    ...(summary ? [summary.replace('Not counted:', 'Not counted on either side:')] : []),
+    ...(unfetchedGaps.length > 0 ? [`${fetchHint} to include the remote charts and bases in the comparison.`] : []),
+    ...(summary ? [summary.replace('Not counted:', 'Not counted before or after the change:')] : []),
     ...(pricedEnvironments.length > 0 ? [explainCost(pricedEnvironments.map(({ target }) => target.prices))] : []),
     // The editor's page already names the baseline at its top, where the user can choose another.
     ...(where === 'command' ? [`Compared with ${baseline}.`] : []),
@@ -124,7 +124,7 @@ function buildTotalRows({ target, before, after, growth, isComplete }: Namespace
     ['CPU limit', 'cpuLimit', formatLimitChange('cpu')],
     ['Memory request', 'memoryRequest', formatChange('requests', 'memory')],
     ['Memory limit', 'memoryLimit', formatLimitChange('memory')],
-    ['Cost a month', 'cost', cost ? formatCostChange(cost) : ''],
+    ['Cost per month', 'cost', cost ? formatCostChange(cost) : ''],
   ];
   return rows
     .filter(
@@ -175,19 +175,19 @@ function summarizeWorkloadChange({ before, after, growth }: WorkloadChange, pric
   const cost = computeCostChange(growth, prices);
   const totalChanges = [
     ...(growth.requests.size + growth.onEachNode.size > 0 ? summarizeGrowth(growth) : []),
-    ...(cost ? [`${formatCostChange(cost)} a month`] : []),
+    ...(cost ? [`${formatCostChange(cost)} per month`] : []),
   ];
   const estimate = latest?.isEstimate ? ' (estimated)' : '';
-  return `${differences.join(', ') || 'its containers differ'}${estimate}.${totalChanges.length > 0 ? ` In all ${totalChanges.join(', ')}.` : ''}`;
+  return `${differences.join(', ') || 'its containers changed'}${estimate}.${totalChanges.length > 0 ? ` In total: ${totalChanges.join(', ')}.` : ''}`;
 }
 
-/** Describes a new or removed workload or PVC, such as "3 pods of 250m CPU and 128Mi" and its QoS class. */
+/** Describes a new or removed workload or PVC, such as "3 pods (250m CPU and 128Mi per pod)" and its QoS class. */
 function describeSize(size: WorkloadSize): string[] {
   const { isClaim, pod, storage, qosClass } = size;
   const volumes = storage.nanos > 0n || !storage.exact ? [`${formatTotal('storage', storage)} storage`] : [];
   if (isClaim) return volumes;
   const perPod = [...(pod ? formatAmounts(pod.requests) : []), ...volumes].join(' and ');
-  return [`${describePods(size)}${perPod && ` of ${perPod}`}`, ...(qosClass ? [qosClass] : [])];
+  return [`${describePods(size)}${perPod && ` (${perPod} per pod)`}`, ...(qosClass ? [qosClass] : [])];
 }
 
 function listDifferences(before: WorkloadSize, after: WorkloadSize): string[] {
@@ -215,7 +215,7 @@ function listContainerDifferences(
     return listValueDifferences(earlier[0], later[0], '');
   const describeContainer = (status: string, { name, requests }: WorkloadSize['containers'][number]): string => {
     const amounts = formatAmounts(requests).join(' and ');
-    return `${status} container ${name}${amounts && ` of ${amounts}`}`;
+    return `${status} container ${name}${amounts && ` with ${amounts}`}`;
   };
   const changed = uniqueBy(later, ({ name }) => name).flatMap((container) => {
     const previous = earlier.find(({ name }) => name === container.name);
@@ -242,7 +242,7 @@ function describeIfChanged(label: string, before: string, after: string): string
 }
 
 function describePods({ replicas, autoscaled, onEachNode }: WorkloadSize): string {
-  if (replicas === undefined) return onEachNode ? 'a pod on each node' : 'an unknown number of pods';
+  if (replicas === undefined) return onEachNode ? 'one pod per node' : 'an unknown number of pods';
   return plural(replicas, 'pod') + (autoscaled ? ` (scaling from ${autoscaled.least} to ${autoscaled.most})` : '');
 }
 

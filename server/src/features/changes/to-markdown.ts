@@ -52,7 +52,9 @@ export function toComment(model: ChangeModel, options: Presentation, project: st
     const omittedCount = sections.length - shown.length;
     const omittedNote =
       omittedCount > 0
-        ? [`${plural(omittedCount, 'more section')} would not fit here. Run kube-headroom diff for all.`]
+        ? [
+            `${plural(omittedCount, 'more section')} did not fit here. Run kube-headroom diff to see the full comparison.`,
+          ]
         : [];
     const details =
       sections.length > 0 ? ['<details>\n<summary>Details</summary>', ...shown, ...omittedNote, '</details>'] : [];
@@ -70,7 +72,7 @@ function countBytes(text: string): number {
 function buildOverviewTable(namespaces: readonly NamespaceChange[]): Block[] {
   const shown = namespaces.slice(0, MAX_ROWS);
   const rows = [
-    ['', 'CPU request', 'Memory request', 'Cost a month', 'Fullest quota line', 'Findings'].map((text) => [text]),
+    ['', 'CPU request', 'Memory request', 'Cost per month', 'Highest quota usage', 'Findings'].map((text) => [text]),
     ...shown.map(buildOverviewRow),
   ];
   const isColumnUsed = (column: number): boolean => rows.slice(1).some((row) => row[column]?.some(Boolean));
@@ -86,7 +88,7 @@ function buildOverviewRow(change: NamespaceChange): Line[] {
   const { growth, target, quotaLines, findings } = change;
   const formatRequestChange = (resource: string): Line => {
     const [total, perNode] = [growth.requests.get(resource), growth.onEachNode.get(resource)];
-    const amounts = [total && formatSigned(resource, total), perNode && `${formatSigned(resource, perNode)} a node`];
+    const amounts = [total && formatSigned(resource, total), perNode && `${formatSigned(resource, perNode)} per node`];
     return [amounts.filter(Boolean).join(', ')];
   };
   const cost = computeCostChange(growth, target.prices);

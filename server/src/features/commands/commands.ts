@@ -72,13 +72,13 @@ function* addMissing(analysis: Analysis, path: string, { rules, description }: M
     ...fixObstacles,
   ];
   const added = [
-    ...(measuredCount > 0 ? [`${plural(measuredCount, 'value')} from measured use`] : []),
+    ...(measuredCount > 0 ? [`${plural(measuredCount, 'value')} from measured usage`] : []),
     ...(addedCount > measuredCount ? [plural(addedCount - measuredCount, 'starting value')] : []),
   ];
   if (splices.size > 0) return buildCommandResult(splices, `Added ${joinWords(added)}.`, obstacles);
   if (subjects.length === 0)
-    return reportUnchanged(obstacles, 'This file has no workload, and sets the resources of none.');
-  return reportUnchanged(obstacles, `Every container here already has ${description}, written or by default.`);
+    return reportUnchanged(obstacles, 'This file does not define a workload or set the resources of one.');
+  return reportUnchanged(obstacles, `Every container here already has ${description}, set explicitly or by default.`);
 }
 
 function* applySafeFixes(analysis: Analysis, path: string): Task<CommandResult> {
@@ -87,6 +87,6 @@ function* applySafeFixes(analysis: Analysis, path: string): Task<CommandResult> 
   const obstacles = listSyntaxObstacles(analysis, path);
   const findingCount = obstacles.length > 0 ? 0 : (yield* analysis.diagnostics(path)).length;
   if (findingCount === 0) return reportUnchanged(obstacles, 'This file has nothing to fix.');
-  const message = `This file has ${plural(findingCount, 'finding')}, but no safe fix: one that changes or guesses a value is left to Quick Fix.`;
+  const message = `This file has ${plural(findingCount, 'finding')}, but no safe fixes. Use Quick Fix to apply fixes that change or guess a value.`;
   return reportUnchanged([], message);
 }

@@ -50,12 +50,12 @@ export function* makeGuaranteed(analysis: Analysis, path: string, position: Posi
     const reason =
       choices[0]?.detail ??
       (unsettable?.addedBy
-        ? `${unsettable.addedBy.tool} adds ${unsettable.name}, whose values no field here sets`
+        ? `${unsettable.addedBy.tool} adds ${unsettable.name}, whose resources cannot be set in this file`
         : 'one of its values is not a known quantity');
     return findWorkloadObstacle(analysis, subject) ?? { location: undefined, about: formatTitle(object), reason };
   });
   const titles = listDistinctTitles(subjects);
-  return reportUnchanged(obstacles, `${joinWords(titles)} ${titles.length > 1 ? 'are' : 'is'} Guaranteed already.`);
+  return reportUnchanged(obstacles, `${joinWords(titles)} ${titles.length > 1 ? 'are' : 'is'} already Guaranteed.`);
 }
 
 /** Returns the Make Guaranteed choices for a code action, if the cursor is in a workload or in a block of resources. */
@@ -91,13 +91,13 @@ function* buildChoices(analysis: Analysis, cursor: Cursor, subjects: readonly Su
     const title = group.length < subjects.length ? `${label}${otherCount}: ${result.title}` : result.title;
     return [toChoice(title, result, `${label && `${label}: `}${describeNewRequests(subject, requests)}`)];
   });
-  const obstacle = "run the command in one environment's own file";
+  const obstacle = 'run the command in a file that belongs to a single environment';
   return groups.size > MAX_CHOICES
-    ? [...choices, toChoice(`${groups.size - MAX_CHOICES} more`, { obstacle })]
+    ? [...choices, toChoice(plural(groups.size - MAX_CHOICES, 'more option'), { obstacle })]
     : choices;
 }
 
-/** Returns a sentence such as "8 pods will request 32 CPU, 64Gi in place of 800m CPU, 1Gi." */
+/** Returns a sentence such as "8 pods will request 32 CPU, 64Gi instead of 800m CPU, 1Gi." */
 function describeNewRequests({ prediction: { admission, replicas } }: Subject, requests: Totals): string {
   const pods = replicas && replicas > 1 ? replicas : 1;
   const formatRequests = (totals: Totals = new Map()): string =>
@@ -106,5 +106,5 @@ function describeNewRequests({ prediction: { admission, replicas } }: Subject, r
   const podsPhrase = pods > 1 ? plural(pods, 'pod') : 'Each pod';
   return before === after
     ? `${podsPhrase} will still request ${after}, and can use no more than that.`
-    : `${podsPhrase} will request ${after} in place of ${before}.`;
+    : `${podsPhrase} will request ${after} instead of ${before}.`;
 }

@@ -4,6 +4,7 @@ import type { Location, Obstacle, Splices } from '../../analysis/results';
 import { uniqueBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { Subject } from '../../capacity/predictions';
+import { plural } from '../../kubernetes/formatting';
 import { formatTitle, getNameOrigin } from '../../kubernetes/objects/objects';
 import { toPrintable } from '../markup';
 import { formatNotCountedTitle } from '../not-counted';
@@ -30,7 +31,7 @@ const MAX_NAMED = 2;
 /** A chart's default values may reach every environment, and each choice takes time to validate. */
 export const MAX_CHOICES = 8;
 
-export const NOT_IN_WORKLOAD = 'The cursor is not in a workload, nor in values that size one.';
+export const NOT_IN_WORKLOAD = 'Place the cursor in a workload, or in the values that set its resources.';
 
 /** `done` is a sentence that says what the splices do. */
 export function buildCommandResult(splices: Splices, done: string, allObstacles: readonly Obstacle[]): CommandResult {
@@ -38,7 +39,9 @@ export function buildCommandResult(splices: Splices, done: string, allObstacles:
   const sentences = [
     ...(splices.size > 0 ? [done] : []),
     ...obstacles.slice(0, MAX_NAMED).map(({ about, reason }) => `Could not change ${about}: ${reason}.`),
-    ...(obstacles.length > MAX_NAMED ? [`${obstacles.length - MAX_NAMED} more could not be changed.`] : []),
+    ...(obstacles.length > MAX_NAMED
+      ? [`${plural(obstacles.length - MAX_NAMED, 'more change')} could not be made.`]
+      : []),
   ];
   return {
     choices: splices.size > 0 ? [{ title: done, detail: '', splices }] : [],
@@ -66,7 +69,9 @@ export function toChoice(
 /** Returns the reason why nothing in a file can be changed, if there is one. */
 export function findReasonToSkipFile(analysis: Analysis, path: string): Obstacle | undefined {
   const unreadableReason = analysis.describeUnreadable(path);
-  const reason = analysis.isIgnored(path) ? 'the config ignores it' : unreadableReason && `it ${unreadableReason}`;
+  const reason = analysis.isIgnored(path)
+    ? 'it is listed under ignore in .kube-headroom.yaml'
+    : unreadableReason && `it ${unreadableReason}`;
   return reason ? { location: undefined, about: 'this file', reason } : undefined;
 }
 
@@ -90,7 +95,7 @@ export function listFileObstacles(analysis: Analysis, path: string): Obstacle[] 
   const syntaxErrors = listSyntaxObstacles(analysis, path);
   if (syntaxErrors.length > 0) return syntaxErrors;
   if (analysis.isOutdated(path))
-    return [{ location: undefined, about: 'this file', reason: 'its latest text has not been rendered' }];
+    return [{ location: undefined, about: 'this file', reason: 'its latest changes have not been rendered yet' }];
   return analysis
     .listNotCounted([path])
     .filter(({ cause }) => cause !== 'syntax' && cause !== 'unclaimed')
@@ -117,7 +122,7 @@ export function findWorkloadObstacle(analysis: Analysis, { prediction }: Subject
   });
   const { name, resources } = admission?.pod.containers.find((container) => container.resources.partlyUnknown) ?? {};
   if (resources)
-    return toObstacle(`the resources of ${name ?? ''} have a mistake or a placeholder in them`, resources.origin);
-  if (!admission || admission.pod.partlyUnknown) return toObstacle('its containers cannot all be read');
-  return policy.limitRangesUnknown ? toObstacle('a LimitRange that may give it defaults cannot be read') : undefined;
+    return toObstacle(`the resources of ${name ?? ''} contain a mistake or a placeholder`, resources.origin);
+  if (!admission || admission.pod.partlyUnknown) return toObstacle('some of its containers cannot be read');
+  return policy.limitRangesUnknown ? toObstacle('a LimitRange that may set its defaults cannot be read') : undefined;
 }

@@ -49,7 +49,9 @@ export function* rightSizeContainer(analysis: Analysis, path: string, position: 
   const withheldReasons = measuredOutcomes.flatMap((outcome) =>
     COMPUTE.flatMap((resource) => {
       const reason = outcome.measured[resource]?.withheld;
-      return reason ? [`No ${resourceNoun(resource)} is advised for ${outcome.container}: ${reason}.`] : [];
+      return reason
+        ? [`There is no ${resourceNoun(resource)} recommendation for ${outcome.container}: ${reason}.`]
+        : [];
     }),
   );
   return reportUnchanged([], ['There is nothing to change.', ...[...new Set(withheldReasons)].slice(0, 2)].join(' '));
@@ -108,19 +110,19 @@ function* rightSize(analysis: Analysis, path: string, subjects: Subject[], inFil
   const obstacles = [...inFile, ...result.obstacles];
   return result.splices.size > 0
     ? buildCommandResult(result.splices, describeRightSized(analysis, result, path), obstacles)
-    : reportUnchanged(obstacles, 'Nothing here is far enough from its measured use to have a finding.');
+    : reportUnchanged(obstacles, 'No request or limit here differs enough from measured usage to need a change.');
 }
 
 function explainUnmeasured(analysis: Analysis, scope: string): string {
   return analysis.hasUsageFiles
-    ? `${scope} has a measurement. One applies where the config maps files to its context, and the namespace, kind and names match.`
+    ? `${scope} has a measurement. A measurement applies when .kube-headroom.yaml maps the files to its context, and the namespace, kind and names match.`
     : 'Nothing has been measured yet. Run Measure Usage first.';
 }
 
 type ChangedWorkloads = RightSized['changed'];
 
 /**
- * Returns a title such as "Right-size 3 workloads in prod: saves 5 CPU, about $120 a month less (total CPU 8 → 3) in 2
+ * Returns a title such as "Right-size 3 workloads in prod: saves 5 CPU, about $120 less per month (total CPU 8 → 3) in 2
  * files." The edited file is not named if it is `path`, which the user is looking at.
  */
 function describeRightSized(analysis: Analysis, { changed: allChanged, splices }: RightSized, path: string): string {
@@ -148,7 +150,7 @@ function describeValues(changed: ChangedWorkloads): string {
   if (firstContainerChanges && !secondContainerChanges) return firstContainerChanges.flatMap(describeChange).join(', ');
   const requests = describeTotals(changed, 'requests');
   const totals = requests.length > 0 ? requests : describeTotals(changed, 'limits');
-  return totals.length > 0 ? `total ${totals.join(', ')}` : 'the totals stay as they are';
+  return totals.length > 0 ? `total ${totals.join(', ')}` : 'totals unchanged';
 }
 
 function listContainerChanges({ before, after }: ChangedWorkloads[number]): ValueChange[][] {
@@ -183,7 +185,7 @@ function describeEffect(analysis: Analysis, changed: ChangedWorkloads, file: str
     computeCost(analysis.sumResources(subject).billed, prices).least;
   const saved = changed.reduce((sum, { before, after }) => sum + computeLeastCost(before) - computeLeastCost(after), 0);
   const cost = formatRoundedCost({ least: Math.abs(saved), most: Math.abs(saved), currency: prices.currency });
-  return [saving, saved !== 0 && `about ${cost} a month ${saved > 0 ? 'less' : 'more'}`].filter(Boolean).join(', ');
+  return [saving, saved !== 0 && `about ${cost} ${saved > 0 ? 'less' : 'more'} per month`].filter(Boolean).join(', ');
 }
 
 function sumBeforeAndAfter(changed: ChangedWorkloads, side: Side, resource: string): { from: bigint; to: bigint } {

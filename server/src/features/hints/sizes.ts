@@ -17,15 +17,15 @@ interface StateHint {
 const UNUSED: Record<UnusedCause, [word: string, tooltip: string]> = {
   overridden: [
     'overridden',
-    'Another file overrides this size wherever it is deployed. Change the size in that file instead.',
+    'Another file overrides this value wherever it is deployed. Change the value in that file instead.',
   ],
   unread: [
     'unused',
-    'This size reaches no workload, volume or policy: its part is switched off, or nothing reads its key. Switch the part on, correct the key, or remove the size.',
+    'No workload, volume or policy uses this value: its component is disabled, or no template reads its key. Enable the component, correct the key, or remove the value.',
   ],
   'not-deployed': [
     'not deployed',
-    'This size is checked, but no environment is known to use it, so it is in no total. If it is deployed, list it under targets in .kube-headroom.yaml.',
+    'This value is checked, but is not included in totals because no known environment uses it. If it is deployed, list it under targets in .kube-headroom.yaml.',
   ],
 };
 
@@ -38,7 +38,7 @@ export function* hintSizeStates(analysis: Analysis, path: string, { start, end }
   const pinned = sizes.length > 0 ? analysis.listPinnedEnvironments(path) : [];
   const describeUnused = (cause: UnusedCause): [word: string, tooltip: string] =>
     cause === 'not-deployed' && pinned.length > 0
-      ? ['pinned', `This size is checked, but is in no total. ${explainPinned(pinned)}`]
+      ? ['pinned', `This value is checked, but is not included in totals. ${explainPinned(pinned)}`]
       : UNUSED[cause];
   return [...groupBy(sizes, getLine).values()].flatMap((onLine) => {
     // A flow map has several sizes on a line, and the hint follows the last one that it is about.

@@ -21,9 +21,9 @@ export type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntr
 type Rankings = Record<'measuredOnly' | 'waste' | 'risks', MeasuredWorkload[]>;
 
 const RISK_PHRASES: Record<Risk['type'], (risk: Risk, value: string) => string> = {
-  killed: (_, value) => (value ? `was killed at a limit of ${value}` : 'was OOMKilled'),
+  killed: (_, value) => (value ? `was OOMKilled at a limit of ${value}` : 'was OOMKilled'),
   'near-limit': ({ percent }, value) => `peaks at ${percent}% of its limit of ${value}`,
-  throttled: ({ percent }) => `is throttled in ${percent}% of periods`,
+  throttled: ({ percent }) => `is throttled in ${percent}% of CPU periods`,
   'under-requested': ({ percent, resource }, value) =>
     `uses ${percent}% of its ${resourceNoun(resource)} request of ${value}`,
 };
@@ -62,7 +62,7 @@ export function buildMeasuredView(workloads: readonly WorkloadEntry[]): Measured
   const riskSentence = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;
   const wasteSentence = `Requests waste ${describeWaste(total, addCosts(waste.map(computeWastedCost)))}.`;
   return {
-    summary: `${risks.length > 0 ? riskSentence : 'No risk was found.'} ${waste.length > 0 ? wasteSentence : 'No request is far above its use.'}`,
+    summary: `${risks.length > 0 ? riskSentence : 'No risks were found.'} ${waste.length > 0 ? wasteSentence : 'No request is far above measured usage.'}`,
     note: [describeCoverage(measuredOnly, workloads.length), ...mismatches].join(' '),
     waste: waste.map((entry) => toRow(entry, describeWaste(entry.measured.waste, computeWastedCost(entry)))),
     risks: risks.map((entry) => toRow(entry, entry.measured.risks.map(describeRisk).join('; '))),
@@ -82,7 +82,10 @@ function describeCoverage(workloads: readonly MeasuredWorkload[], totalCount: nu
   const lacksRecommendation = ({ measured }: MeasuredWorkload): boolean =>
     measured.containers.some((container) => COMPUTE.some((resource) => container[resource]?.withheld));
   const names = joinBriefly([...new Set(workloads.filter(lacksRecommendation).map(formatWorkloadName))]);
-  return coverage + (names && ` An autoscaler, or too little data, leaves values of ${names} without advice.`);
+  return (
+    coverage +
+    (names && ` Some values of ${names} have no recommendation, because of an autoscaler or insufficient data.`)
+  );
 }
 
 export function getBilledWaste({ waste, isPriced }: MeasuredEntry): Billed {
@@ -95,7 +98,7 @@ function computeWastedCost({ measured, target }: MeasuredWorkload): Cost {
 }
 
 function describeWaste(waste: Totals, cost: Cost | undefined): string {
-  return joinWords(formatAmounts(waste)) + (cost?.least ? `, about ${formatRoundedCost(cost)} a month` : '');
+  return joinWords(formatAmounts(waste)) + (cost?.least ? `, about ${formatRoundedCost(cost)} per month` : '');
 }
 
 function describeRisk(risk: Risk): string {

@@ -11,9 +11,9 @@ const REASONS: Record<NotDeployedReason, [one: string, several: string]> = {
   defaults: ['default values', 'default values'],
   base: ['base', 'bases'],
   example: ['example or test fixture', 'examples and test fixtures'],
-  unreached: ['no known deployer', 'without a known deployer'],
-  pinned: ['ahead of its pin', 'revisions ahead of their pin'],
-  configured: ['not deployed', 'not deployed according to the config'],
+  unreached: ['no known deployer', 'not known to be deployed'],
+  pinned: ['newer than the pinned revision', 'files newer than their pinned revision'],
+  configured: ['not deployed', 'not deployed according to .kube-headroom.yaml'],
 };
 
 export function describeNotDeployed(reason: NotDeployedReason): string {
@@ -28,9 +28,9 @@ export function summarizeNotDeployed(sections: readonly Section[]): string | und
     reason && reason !== 'unreached' ? `${REASONS[reason][1]} (${length})` : [],
   );
   const sentences = [
-    counts.length > 0 && `Checked, but in no total: ${counts.sort().join(', ')}.`,
+    counts.length > 0 && `Checked, but not included in totals: ${counts.sort().join(', ')}.`,
     unreached.length > 0 &&
-      `No known deployer reaches ${plural(unreached.length, 'target')}, which ${unreached.length === 1 ? 'is' : 'are'} in no total: ${joinBriefly(unreached, MAX_NAMED)}. If CI or a person deploys one, list it under targets in .kube-headroom.yaml.`,
+      `${plural(unreached.length, 'target')} ${unreached.length === 1 ? 'is' : 'are'} not known to be deployed, and not included in totals: ${joinBriefly(unreached, MAX_NAMED)}. If you deploy a target manually or from CI, list it under targets in .kube-headroom.yaml.`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;
 }

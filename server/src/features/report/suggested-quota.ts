@@ -10,10 +10,10 @@ import { formatNotCountedTitle } from '../not-counted';
 const QUOTA_NAME = 'workloads';
 const MAX_LISTED = 20;
 const METHOD =
-  "It covers their steady state with every Job running, then every autoscaler at its maximum, and on top of that every workload's surge pods at once. There is no further margin.";
+  'This quota covers the steady state with every Job running, plus every autoscaler at its maximum, plus the surge pods of a rolling update of every workload at once. No extra margin is added.';
 const NEVER_COUNTED = [
-  'Pods that are terminating, or that are made by hand or by what is not in these files.',
-  "A second run of a CronJob while the first goes on, and a chart's tests.",
+  'Pods that are terminating, created manually, or created by anything outside these files.',
+  'Overlapping runs of a CronJob, and Helm test pods.',
 ];
 
 export function printSuggestedQuotas(namespaces: readonly QuotaNeeds[]): string {
@@ -37,16 +37,18 @@ function printComment(needs: QuotaNeeds): string {
   const notes = [
     ...omittedKeys.map(
       ({ key, containers }) =>
-        `${key} is left out: it would refuse ${joinBriefly(containers)}, for lack of that value.`,
+        `${key} is omitted, because the quota would reject pods whose containers do not set it: ${joinBriefly(containers)}.`,
     ),
     ...(limitRanges.length > 0
-      ? [`The defaults of ${joinWords(limitRanges)} are counted. Without them, this may refuse pods.`]
+      ? [`The defaults of ${joinWords(limitRanges)} are counted. Without them, this quota may reject pods.`]
       : []),
-    ...(hasEstimates ? ["Injected sidecars and operators' pods are estimates, from those tools' defaults."] : []),
-    ...(quotas.length > 0 ? [`Every pod must also fit ${joinWords(quotas)}, unless this takes its place.`] : []),
+    ...(hasEstimates
+      ? ["The resources of injected sidecars and operator-managed pods are estimated from those tools' defaults."]
+      : []),
+    ...(quotas.length > 0 ? [`Every pod must also fit ${joinWords(quotas)}, unless this quota replaces it.`] : []),
   ];
   const blocks: Block[] = [
-    words(`For ${where}: ${plural(workloadCount, 'workload')}.`),
+    words(`Suggested quota for ${where} (${plural(workloadCount, 'workload')}).`),
     [METHOD],
     { ...buildTextTable([['', 'Steady', 'Autoscaled', 'With a rollout'], ...rows]), figuresFrom: 1 },
     ...notes.map(words),
@@ -73,8 +75,14 @@ function listExclusions({ uncertainties, notCounted }: QuotaNeeds): string[] {
   ];
   return [
     ...reasons.slice(0, MAX_LISTED),
-    ...(reasons.length > MAX_LISTED ? [`${reasons.length - MAX_LISTED} more, which the report names.`] : []),
-    ...(notCounted.length > 0 ? ['Their pods need room too, and must have the values that this quota limits.'] : []),
+    ...(reasons.length > MAX_LISTED
+      ? [`${plural(reasons.length - MAX_LISTED, 'more item')}. See the report for the full list.`]
+      : []),
+    ...(notCounted.length > 0
+      ? [
+          'The pods of these items also count against this quota, and must set the requests and limits that it restricts.',
+        ]
+      : []),
     ...NEVER_COUNTED,
   ];
 }

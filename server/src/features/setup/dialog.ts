@@ -43,7 +43,7 @@ class SetupDialog {
         entries.length > 0
           ? { label: `Write ${CONFIG_FILE}`, description: `adds ${describeEntries(entries)}` }
           : { label: 'Finish', description: 'changes nothing' };
-      const isFinished = await this.pick('Choose a line to correct it', [
+      const isFinished = await this.pick('Select an item to correct it', [
         { ...finish, choose: () => true },
         ...this.items.map((item, index) => ({
           ...toOption(item),
@@ -71,11 +71,11 @@ class SetupDialog {
           choose: async () => this.deploy(item, await this.askForChart(item, valuesFile)),
         },
       path !== undefined && {
-        label: 'Ignore it',
-        description: 'it is not deployed, and is neither checked nor counted',
+        label: 'Ignore this path',
+        description: 'the path is not deployed, and will not be checked or counted',
         choose: () => ({ list: 'ignore', path }),
       },
-      entry && { label: 'Write nothing about it', choose: () => undefined },
+      entry && { label: 'Leave it out of the configuration', choose: () => undefined },
     ];
     return this.pick(
       label,
@@ -118,7 +118,12 @@ class SetupDialog {
       return false;
     };
     return [
-      { heading: CLUSTERS, label: 'Add a cluster…', description: 'a cluster generator has no known clusters', choose },
+      {
+        heading: CLUSTERS,
+        label: 'Add a cluster…',
+        description: 'no clusters are known for an ApplicationSet cluster generator',
+        choose,
+      },
     ];
   }
 
@@ -135,7 +140,7 @@ class SetupDialog {
       this.setup.wantedLabels.flatMap((labels) => Object.entries(labels).map((pair) => pair.join('='))),
     );
     const hint = wanted.size > 0 ? ` The generators select ${joinBriefly([...wanted], MAX_HINTED_LABELS)}.` : '';
-    const text = await this.askText(`The labels of ${name}, as key=value and separated by commas.${hint}`, value);
+    const text = await this.askText(`The labels of ${name}, as comma-separated key=value pairs.${hint}`, value);
     const pairs = (text.match(/[^\s,]+/g) ?? []).map((label) => label.split('='));
     const isValid = (pair: string[]): pair is [string, string] => pair.length === 2 && pair[0] !== '';
     return pairs.every(isValid) ? Object.fromEntries(pairs) : this.askForLabels(name, text);

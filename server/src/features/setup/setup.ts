@@ -112,7 +112,7 @@ function describeEnvironment({ name, contexts, files }: Environment): SetupItem 
 function describeAssumption({ subject, file, entry, target }: Assumption): SetupItem {
   const path = file === undefined ? undefined : subject;
   const valuesFile = target?.fields.chart === undefined ? undefined : path;
-  const status = `remains assumed to be ${describeEntry(entry)}`;
+  const status = `is still assumed to be ${describeEntry(entry)}`;
   return { heading: 'Assumed', label: subject, status, entry, confirmation: entry, target, valuesFile, path };
 }
 
@@ -120,7 +120,7 @@ function describeUnlisted({ path, noun, notDeployed, target }: UnlistedTarget): 
   return {
     heading: notDeployed ? 'Not deployed' : 'Environments',
     label: path,
-    status: `${noun}, ${notDeployed ? 'checked but in no total' : 'counted by itself'}`,
+    status: `${noun}, ${notDeployed ? 'checked but not included in totals' : 'counted separately'}`,
     target,
     // Ignoring the project's own folder, or a chart that has real values, would ignore other items too.
     path: path === '.' || notDeployed === 'defaults' ? undefined : path,
@@ -131,7 +131,7 @@ function describeUnclaimed(path: string): SetupItem {
   return {
     heading: 'Not counted',
     label: path,
-    status: 'has sizes that no known workload uses',
+    status: 'has resource settings that no known workload uses',
     valuesFile: path,
     path,
   };
