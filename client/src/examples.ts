@@ -45,6 +45,8 @@ async function resumeWalkthrough(context: vscode.ExtensionContext, folder: vscod
 }
 
 async function showExample(folder: vscode.Uri, step: Step): Promise<void> {
+  // Each step is completed by a context key of its own, because all steps run the same command.
+  await vscode.commands.executeCommand('setContext', `kubeHeadroom.openedExample.${step}`, true);
   const [file, text] = EXAMPLES[step];
   const document = await vscode.workspace.openTextDocument(vscode.Uri.joinPath(folder, file));
   const position = document.positionAt(document.getText().lastIndexOf(text));

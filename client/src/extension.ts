@@ -3,7 +3,7 @@ import { registerEditCommands } from './edit-commands';
 import { registerExamples } from './examples';
 import { importFromCluster } from './import-command';
 import { measureUsage } from './measure-command';
-import { registerExplainCommand } from './middleware';
+import { registerExplainCommand, registerManualCommand } from './middleware';
 import { ReportPanel } from './report-panel';
 import { isServed, Server } from './server';
 import { registerSetupCommand } from './setup-command';
@@ -31,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerEditCommands(server),
     ...registerSetupCommand(server),
     registerExplainCommand(context),
+    registerManualCommand(context),
     registerExamples(context),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`kubeHeadroom.${name}`, run)),
     vscode.workspace.onDidOpenTextDocument(startIfServed),

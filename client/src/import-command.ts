@@ -2,9 +2,10 @@
 import * as vscode from 'vscode';
 import type { EnvironmentChoice, ImportResult, MappingTarget } from '../../server/src/lsp/protocol';
 import { withDialog, type Dialog } from './dialog';
+import { notify } from './notification';
 import { escapeIcons, escapeLinks } from './plain-text';
 import type { Server } from './server';
-import { inWorkspaceFolder, notify, showConfigResult } from './workspace-config';
+import { inWorkspaceFolder, showConfigResult } from './workspace-config';
 
 const MAX_PROMPTS_SHOWN = 3;
 
@@ -22,7 +23,7 @@ export function saveInFolder(
 
 export async function pickKubectlContext(dialog: Dialog, server: Server, folder: string): Promise<string | undefined> {
   const { contexts, current } = await server.request('kubeHeadroom/contexts', { folder });
-  if (contexts.length === 0) throw new Error('kubectl has no contexts.');
+  if (contexts.length === 0) throw new Error('Your kubeconfig has no contexts.');
   return pickContext(dialog, 'The kubectl context to read', contexts, current);
 }
 
@@ -44,7 +45,9 @@ export async function pickContext(
 
 /** Returns undefined if the user cancels. */
 export async function askNamespace(dialog: Dialog): Promise<{ namespace: string | undefined } | undefined> {
-  const text = await dialog.askText({ prompt: 'A namespace, or nothing for all that you may list' });
+  const text = await dialog.askText({
+    prompt: 'A namespace. Leave this empty to read all namespaces that you have access to.',
+  });
   return text === undefined ? undefined : { namespace: text.trim() || undefined };
 }
 
@@ -82,20 +85,25 @@ export function withProgress<T>(
 }
 
 async function offerMapping(server: Server, title: string, folder: string, saved: ImportResult): Promise<void> {
-  const { summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
+  const { headline, summary, missing, isMapped, mappedEnvironments, choices, context, namespace } = saved;
+  const result = { headline, warnings: missing, details: [summary] };
   const askEnvironment = (): Promise<MappingTarget | undefined> =>
     withDialog(title, (dialog) => askForEnvironment(dialog, saved));
   const askAfterNotifying = async (): Promise<MappingTarget | undefined> => {
-    const appliesTo = isMapped ? `It applies to ${mappedEnvironments.join(', ')}.` : 'It applies to no file yet.';
+    const appliesTo = isMapped
+      ? `It applies to ${mappedEnvironments.join(', ')}.`
+      : 'No environment uses this context yet.';
     const buttons = choices.length > 0 ? [isMapped ? 'Add an Environment' : 'Choose an Environment'] : [];
-    return (await notify([summary, ...missing, appliesTo], missing.length > 0, buttons)) ? askEnvironment() : undefined;
+    return (await notify(server, { ...result, headline: `${headline} ${appliesTo}` }, buttons))
+      ? askEnvironment()
+      : undefined;
   };
   // A new context is asked about at once. If the user dismisses the question, the notification's button repeats it.
   const firstAnswer = isMapped || choices.length === 0 ? undefined : await askEnvironment();
   const mappingTarget = firstAnswer ?? (await askAfterNotifying());
   if (!mappingTarget) return;
   const mapped = await server.request('kubeHeadroom/mapContext', { ...mappingTarget, folder, context, namespace });
-  await showConfigResult(mapped, firstAnswer ? missing : [], firstAnswer ? [summary] : []);
+  await showConfigResult(server, mapped, firstAnswer && result);
 }
 
 /** Enter picks the first item, so that is the suggested environment if there is one, and otherwise "None for now". */
@@ -105,7 +113,7 @@ async function askForEnvironment(
 ): Promise<MappingTarget | undefined> {
   const toItem = ({ name, contexts }: EnvironmentChoice): vscode.QuickPickItem & { environment?: string } => ({
     label: name === '.' ? 'The root folder' : escapeIcons(name),
-    description: contexts.length > 0 ? escapeIcons(`now mapped to context ${contexts.join(', ')}`) : '',
+    description: contexts.length > 0 ? escapeIcons(`currently mapped to context ${contexts.join(', ')}`) : '',
     environment: name,
   });
   const byPath = { label: 'A values file, folder or glob…', alwaysShow: true };

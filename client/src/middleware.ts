@@ -1,4 +1,4 @@
-// Adjusts hovers, code actions and completions where VS Code needs more than the LSP can express.
+// Adjusts hovers and code actions where VS Code needs more than the LSP can express.
 import * as vscode from 'vscode';
 import type { DetailsRequest } from '../../server/src/lsp/protocol';
 
@@ -54,6 +54,12 @@ export function prependExplainAction(actions: Actions): Actions {
   return [explain, ...actions];
 }
 
+export function registerManualCommand({ extensionUri }: vscode.ExtensionContext): vscode.Disposable {
+  return vscode.commands.registerCommand('kubeHeadroom.openManual', () =>
+    vscode.commands.executeCommand('markdown.showPreview', vscode.Uri.joinPath(extensionUri, 'dist/manual.md')),
+  );
+}
+
 export function registerExplainCommand({ extensionUri }: vscode.ExtensionContext): vscode.Disposable {
   return vscode.commands.registerCommand(EXPLAIN_COMMAND, (rule: string) =>
     vscode.commands.executeCommand(
@@ -61,21 +67,4 @@ export function registerExplainCommand({ extensionUri }: vscode.ExtensionContext
       vscode.Uri.joinPath(extensionUri, 'docs/rules.md').with({ fragment: rule }),
     ),
   );
-}
-
-type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
-
-/**
- * Stops VS Code from suggesting words of the file inside a quantity, where it would offer `16Gi` after `1Gi` and accept
- * that on Enter. VS Code suggests words only if no provider returns an item, so this adds an item that matches nothing.
- * The server signals a quantity by marking its list as incomplete.
- */
-export function suppressWordSuggestions(completions: Completions, position: vscode.Position): Completions {
-  if (!completions || Array.isArray(completions) || !completions.isIncomplete || completions.items.length > 0)
-    return completions;
-  if (position.character === 0) return completions;
-  const unmatched = new vscode.CompletionItem(' ');
-  unmatched.range = new vscode.Range(position.translate(0, -1), position);
-  unmatched.filterText = '\0';
-  return new vscode.CompletionList([unmatched], true);
 }

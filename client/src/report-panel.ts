@@ -87,7 +87,7 @@ export class ReportPanel {
   private async suggestQuota(scope: ReportScope): Promise<void> {
     const { text: content } = await this.server.request('kubeHeadroom/suggestQuota', scope);
     if (content === '')
-      void vscode.window.showInformationMessage('No workload here makes pods, so there is no quota to suggest.');
+      void vscode.window.showInformationMessage('No workload here runs pods, so there is no quota to suggest.');
     else
       await vscode.window.showTextDocument(
         await vscode.workspace.openTextDocument({ language: 'yaml', content }),
@@ -109,7 +109,7 @@ export class ReportPanel {
       const base = this.context.workspaceState.get<string>(BASE_KEY);
       return { page, changes: await this.server.request('kubeHeadroom/changes', { base }) };
     } catch (error) {
-      return { page, failure: `The report could not be made: ${String(error)}` };
+      return { page, failure: `The report could not be built: ${String(error)}` };
     }
   }
 

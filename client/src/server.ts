@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { LanguageClient, TransportKind, type WorkspaceEdit } from 'vscode-languageclient/node';
 import type { ClientRequests, InitializationOptions, Notifications, Requests } from '../../server/src/lsp/protocol';
-import { HoverDetails, prependExplainAction, SHOW_DETAILS, suppressWordSuggestions } from './middleware';
+import { showCancellableProgress } from './cancellable-progress';
+import { adjustCompletions } from './completions';
+import { HoverDetails, prependExplainAction, SHOW_DETAILS } from './middleware';
 
 const YAML_LANGUAGES = ['yaml', 'helm', 'yaml.helm-values'];
 /** Unless a Helmfile reads such a file, the server only marks its requests, limits and replica counts as not counted. */
@@ -63,7 +65,10 @@ export class Server {
             return this.converter.asHover(await this.request('kubeHeadroom/hoverDetails', request, token));
           },
           provideCompletionItem: async (document, position, requestContext, token, next) =>
-            suppressWordSuggestions(await next(document, position, requestContext, token), position),
+            adjustCompletions(await next(document, position, requestContext, token), document, position),
+          handleWorkDoneProgress: showCancellableProgress((token) => {
+            void this.client.sendNotification('window/workDoneProgress/cancel', { token });
+          }),
           provideCodeActions: async (document, range, requestContext, token, next) =>
             prependExplainAction((await next(document, range, requestContext, token)) ?? []),
         },
@@ -84,6 +89,12 @@ export class Server {
 
   get converter(): LanguageClient['protocol2CodeConverter'] {
     return this.client.protocol2CodeConverter;
+  }
+
+  /** Writes some lines to the extension's output channel, and shows the channel. */
+  showInOutput(lines: readonly string[]): void {
+    for (const line of lines) this.client.outputChannel.appendLine(line);
+    this.client.outputChannel.show(true);
   }
 
   /** Returns false if the edit could not be applied. */

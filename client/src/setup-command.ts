@@ -16,7 +16,7 @@ export function registerSetupCommand(server: Server): vscode.Disposable[] {
       dialog.showBusy('Detecting environments…');
       return server.request('kubeHeadroom/setUp', { folder });
     });
-    if (result) await showConfigResult(result);
+    if (result) await showConfigResult(server, result);
   };
   return [
     vscode.commands.registerCommand('kubeHeadroom.setUpEnvironments', () => inWorkspaceFolder(setUp)),

@@ -1,13 +1,15 @@
 // The steps that the commands which write into a workspace folder have in common.
 import * as vscode from 'vscode';
 import type { ConfigResult } from '../../server/src/lsp/protocol';
+import { notify, type Result } from './notification';
 import { escapeLinks } from './plain-text';
+import { Server } from './server';
 
 /** Runs a command in the workspace folder, which the user picks if there are several, and shows any error. */
 export async function inWorkspaceFolder(run: (folder: string) => Promise<void>): Promise<void> {
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length === 0) {
-    void vscode.window.showErrorMessage('Open a folder first: the result is saved in it.');
+    void vscode.window.showErrorMessage('Open a folder first, because the result is saved in the workspace folder.');
     return;
   }
   const folder = folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick();
@@ -18,20 +20,16 @@ export async function inWorkspaceFolder(run: (folder: string) => Promise<void>):
   }
 }
 
-/** Reports a change to the config, with any further warnings and notes, and opens the config if it was written. */
+/** Reports a change to the config, and opens the config if it was written. `earlier` is what led to the change. */
 export async function showConfigResult(
+  server: Server,
   { uri, summary, isWritten, warning }: ConfigResult,
-  otherWarnings: readonly string[] = [],
-  notes: readonly string[] = [],
+  earlier?: Result,
 ): Promise<void> {
-  // A collapsed notification shows only one line, so the warnings come first.
-  const warnings = [...(warning ? [warning] : []), ...otherWarnings];
-  void notify([...warnings, summary, ...notes], warnings.length > 0);
+  void notify(server, {
+    headline: earlier ? `${earlier.headline} ${summary}` : summary,
+    warnings: [...(warning ? [warning] : []), ...(earlier?.warnings ?? [])],
+    details: earlier?.details ?? [],
+  });
   if (isWritten) await vscode.window.showTextDocument(vscode.Uri.parse(uri));
-}
-
-/** Resolves to the button that the user clicks. */
-export function notify(sentences: string[], isWarning: boolean, buttons: string[] = []): Thenable<string | undefined> {
-  const text = escapeLinks(sentences.join(' '));
-  return vscode.window[isWarning ? 'showWarningMessage' : 'showInformationMessage'](text, ...buttons);
 }

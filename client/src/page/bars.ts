@@ -1,7 +1,8 @@
 import type { Bar, NodesView, QuotaView, Share } from '../../../server/src/lsp/protocol';
 import { element, linkedItem, note, scopeLink, section, sourceLink } from './dom';
 
-const PHASES_NOTE = 'Rollout: every workload surges at once. Autoscaled: every autoscaler is at its maximum.';
+const PHASES_NOTE =
+  'Rollout is the total while all workloads are updated at once. Autoscaled is the total with every autoscaler at its maximum.';
 
 export function drawQuotas(quotas: readonly QuotaView[]): HTMLElement[] {
   const blocks = quotas.flatMap(({ name, namespace, location, lines }) => [
@@ -78,5 +79,5 @@ export function drawShares(shares: readonly Share[]): HTMLElement[] {
     return [label, ...bars];
   });
   const head = [element('div', 'label'), element('b', '', 'CPU'), element('b', '', 'Memory')];
-  return [section('Where the requests go', element('div', 'picture', ...head, ...rows.flat()))];
+  return [section('Largest requests', element('div', 'picture', ...head, ...rows.flat()))];
 }

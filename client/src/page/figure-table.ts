@@ -20,7 +20,7 @@ const FIGURES = [
   ['cpuLimit', 'CPU', 'limit'],
   ['memoryRequest', 'Memory', 'request'],
   ['memoryLimit', 'Memory', 'limit'],
-  ['cost', 'Cost', 'a month'],
+  ['cost', 'Cost', 'per month'],
 ] as const;
 
 /** The page is redrawn on every edit, so further rows are drawn only on request. */
@@ -30,20 +30,28 @@ const MAX_ROWS = 300;
 export function drawFigureTable(title: string, rows: readonly Row[], total: Figures | undefined): HTMLElement {
   const sorting = state.sorting[title];
   const sortRows = (group: readonly Row[]): Row[] => group.toSorted((left, right) => compareRows(left, right, sorting));
-  const shownRows = sortRows(rows).slice(0, state.unfolded[title] ? Infinity : MAX_ROWS);
-  const body = shownRows.flatMap((row) => [
-    drawRow(row, ''),
-    ...sortRows(row.children ?? []).map((child) => drawRow(child, 'below')),
-  ]);
+  const drawRows = (group: readonly Row[], className: string, maxRows = Infinity): HTMLElement[] => [
+    ...sortRows(group.filter((row) => !isBlank(row)))
+      .slice(0, maxRows)
+      .flatMap((row) => [drawRow(row, className), ...drawRows(row.children ?? [], 'below')]),
+    ...drawBlankRows(group.filter(isBlank), className),
+  ];
+  const isCut = !state.unfolded[title] && rows.length > MAX_ROWS;
+  const body = drawRows(rows, '', isCut ? MAX_ROWS : Infinity);
   const head = [
     drawHeader(title, 'name', title),
     ...FIGURES.map(([column, above, text]) => drawHeader(title, column, element('span', 'above', `${above} `), text)),
   ];
-  const totalRows =
-    total && rows.length > 1 ? [element('tr', 'total', element('td', '', 'Total'), ...drawCells(total))] : [];
-  const table = element('table', '', element('thead', '', element('tr', '', ...head)), element('tbody', '', ...body));
+  const hasTotal = total && (rows.length > 1 || total.storage !== (rows[0]?.total.storage ?? ''));
+  const totalRows = hasTotal ? [drawRow({ label: ['Total'], remarks: [], total }, 'total')] : [];
+  const table = element(
+    'table',
+    'figures',
+    element('thead', '', element('tr', '', ...head)),
+    element('tbody', '', ...body),
+  );
   table.append(element('tfoot', '', ...totalRows));
-  return shownRows.length === rows.length ? table : element('div', '', table, showAllLink(title, rows.length));
+  return isCut ? element('div', '', table, showAllLink(title, rows.length)) : table;
 }
 
 function drawHeader(table: string, column: string, ...children: Child[]): HTMLElement {
@@ -57,17 +65,39 @@ function drawHeader(table: string, column: string, ...children: Child[]): HTMLEl
   return cell;
 }
 
-function drawRow({ label, remarks, total }: Row, className: string): HTMLElement {
-  const separatedRemarks = remarks.filter(Boolean).flatMap((remark, index) => (index > 0 ? [' · ', remark] : [remark]));
-  const name = element('td', '', element('span', 'name', ...label), ' ', element('span', 'note', ...separatedRemarks));
-  if (!isBlank(total)) return element('tr', className, name, ...drawCells(total));
-  name.colSpan += FIGURES.length;
-  return element('tr', className, name);
+function drawRow({ label, remarks, total }: Pick<Row, 'label' | 'remarks' | 'total'>, className: string): HTMLElement {
+  const allRemarks = [...remarks, total.storage && `cost includes ${total.storage} of storage`].filter(Boolean);
+  const note = element(
+    'span',
+    'note',
+    ...separate(
+      allRemarks.map((remark) => [remark]),
+      ' · ',
+    ),
+  );
+  const name = element('td', '', element('span', 'name', ...label), ' ', note);
+  return element('tr', className, name, ...drawCells(total));
 }
 
-/** Whether every figure of a row is unknown. */
-function isBlank(total: Figures): boolean {
-  return FIGURES.every(([column]) => total[column].order < 0);
+/** A row without any figures keeps a line of its own only if it has a problem to show. */
+function isBlank({ total, isTrouble }: Row): boolean {
+  return total.isBlank && !isTrouble;
+}
+
+/** Collapses the rows that have no figures into one line of links. */
+function drawBlankRows(rows: readonly Row[], className: string): HTMLElement[] {
+  if (rows.length === 0) return [];
+  const links = separate(
+    rows.map(({ label }) => label.slice(-1)),
+    ', ',
+  );
+  const cell = element('td', '', element('span', 'blank', 'No figures yet for '), ...links);
+  cell.colSpan += FIGURES.length;
+  return [element('tr', className, cell)];
+}
+
+function separate(groups: readonly (readonly Child[])[], separator: string): Child[] {
+  return groups.flatMap((group, index) => (index > 0 ? [separator, ...group] : group));
 }
 
 function drawCells(total: Figures): HTMLElement[] {
@@ -77,7 +107,7 @@ function drawCells(total: Figures): HTMLElement[] {
 
 function compareRows(left: Row, right: Row, sorting: Sorting | undefined): number {
   const byName = left.name.localeCompare(right.name);
-  const rank = ({ isTrouble, total }: Row): number => (isTrouble ? 0 : isBlank(total) ? 2 : 1);
+  const rank = ({ isTrouble }: Row): number => (isTrouble ? 0 : 1);
   if (!sorting) return rank(left) - rank(right) || byName;
   const [column] = FIGURES.find(([key]) => key === sorting.column) ?? [];
   const order = column ? left.total[column].order - right.total[column].order : byName;

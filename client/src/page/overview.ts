@@ -1,3 +1,4 @@
+import type { Figures } from '../../../server/src/features/report/view';
 import type { Overview, OverviewRow, Report } from '../../../server/src/lsp/protocol';
 import { drawShares, MAX_ROWS_ABOVE_CHART } from './bars';
 import { button, element, fetchLink, note, scopeLink, type Child } from './dom';
@@ -45,7 +46,7 @@ function buildEnvironmentRow(environment: Overview['environments'][number], star
 }
 
 function buildRow(row: OverviewRow, title: string): Row {
-  const { name, scope, total, quota, troubles, notCounted, notDeployed, revisions } = row;
+  const { name, scope, total, jobs, quota, troubles, notCounted, notDeployed, revisions } = row;
   return {
     name,
     label: [scopeLink(name || 'no namespace', scope, title)],
@@ -53,10 +54,16 @@ function buildRow(row: OverviewRow, title: string): Row {
       notDeployed ?? '',
       revisions ?? '',
       quota ? element('span', quota.over ? 'over' : '', `quota ${quota.text}`) : '',
-      ...troubles.map((trouble) => element('span', 'over', trouble)),
+      ...troubles.map((trouble) => element('span', 'over', scopeLink(trouble, scope, title))),
+      jobs ? describeJobs(jobs) : '',
       notCounted && element('span', 'caution', notCounted),
     ],
     total,
     isTrouble: quota?.over === true || troubles.length > 0,
   };
+}
+
+function describeJobs({ cpuRequest, memoryRequest }: Figures): string {
+  const amounts = [`${cpuRequest.text} CPU`, memoryRequest.text].filter((text) => /\d/.test(text));
+  return amounts.length > 0 ? `Jobs add ${amounts.join(', ')}` : 'has Jobs';
 }

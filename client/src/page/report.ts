@@ -92,5 +92,5 @@ function drawAnswer(answer: Answer): Child[] {
   const above = progress ? [drawProgress(progress)] : [];
   if (!scope) return [...above, ...drawOverviewPage(report)];
   if (view && selected === scope.target) return [...above, ...drawScopePage(view, scope)];
-  return progress ? above : [element('p', '', 'Nothing is deployed here at the moment. This page follows your edits.')];
+  return progress ? above : [element('p', '', 'Nothing is deployed here any more. This page updates as you edit.')];
 }

@@ -28,7 +28,7 @@ import type { ChangeModel, ChangeOptions, Growth } from './change-model';
 import { compareWorkspaces } from './changes/compare';
 import { createCounterparts, type Counterparts } from './changes/counterparts';
 import { compareFindings, type PlacedFindingChange } from './changes/findings';
-import { computeGrowth } from './changes/sizes';
+import { computeGrowth, narrowToContainers } from './changes/sizes';
 import { findSizeChange } from './changes/workloads';
 import type { AnalysisContext } from './context';
 import { diagnose, getDiagnosticKey, getRuleLevel, type FixableDiagnostic } from './diagnostics/diagnose';
@@ -317,9 +317,18 @@ export class Analysis {
     return yield* compareWorkspaces(this.pairObjectsWith(baseline), findings, options);
   }
 
-  /** Returns how much some workloads have grown since a baseline, or undefined if none is known to differ. */
-  computeGrowth(baseline: Analysis, subjects: readonly Subject[]): (Growth & { readonly isNew: boolean }) | undefined {
-    const changes = subjects.flatMap((subject) => findSizeChange(this.pairObjectsWith(baseline), subject) ?? []);
+  /**
+   * Returns how much some workloads have grown since a baseline, or undefined if none is known to differ. If
+   * `containers` are named, only their part of the workloads counts.
+   */
+  computeGrowth(
+    baseline: Analysis,
+    subjects: readonly Subject[],
+    containers: readonly string[] = [],
+  ): (Growth & { readonly isNew: boolean }) | undefined {
+    const changes = subjects
+      .flatMap((subject) => findSizeChange(this.pairObjectsWith(baseline), subject) ?? [])
+      .map((change) => (containers.length > 0 ? narrowToContainers(change, containers) : change));
     const isNew = changes.length === subjects.length && changes.every(({ before }) => !before);
     return changes.length > 0 ? { ...computeGrowth(changes), isNew } : undefined;
   }

@@ -46,13 +46,16 @@ export const FIT_RULES = [
   'vpa-bounds',
 ] as const;
 
-/** A finding of one of the `FIT_RULES`, reduced to what the report's verdict needs. */
+/** A finding of one of the `FIT_RULES`, or an error for which an object is rejected. */
 export interface FitFinding {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
-  readonly rule: (typeof FIT_RULES)[number];
+  readonly rule: string;
   /** The kind and name of the workload or PVC. */
   readonly name: string;
+  /** Undefined if the finding is not shown, because another finding rejects the object first. */
+  readonly message: string | undefined;
+  readonly location: Location | undefined;
 }
 
 export interface ReportOptions {
@@ -106,7 +109,13 @@ export interface RequestsAndLimits {
 /** One pod set of a workload. An undefined figure is unknown. */
 export interface WorkloadEntry extends ObjectEntry {
   readonly podSet: string;
+  /** True for a Job, a CronJob or a hook, which does not always run. */
+  readonly isJob: boolean;
   readonly onEachNode: boolean;
+  /** Finds where the requests or replicas are set. Tracing takes time, so this is done only for the rows on screen. */
+  readonly locateSizes: () => Location | undefined;
+  /** An init container that requests more than the running containers, and the pod's requests that it decides. */
+  readonly decidingInitContainer: { readonly name: string; readonly values: string } | undefined;
   readonly replicas: number | undefined;
   /** The number of pods that would be admitted if the workload were alone in its namespace. */
   readonly admitted: number | undefined;
@@ -177,6 +186,10 @@ export interface Billed {
 
 export interface EnvironmentTotals extends Sum {
   readonly target: ReportTarget;
+  /** The part of the total that always runs. */
+  readonly lasting: Sum;
+  /** The part of the total that is Jobs, CronJobs and hooks. */
+  readonly jobs: Sum;
   /** True if everything that is deployed to the target is counted. */
   readonly isComplete: boolean;
 }

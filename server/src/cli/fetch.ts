@@ -45,11 +45,12 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
   const failureCount = results.filter(({ failure }) => failure !== undefined).length;
   // A target that could not be rendered may refer to more remotes, which are then unknown.
   const [missingProgramGap] = session.listNotCounted().filter(({ cause }) => cause === 'missing');
-  if (missingProgramGap) session.fail(`not everything could be looked at: ${missingProgramGap.reason}.`);
+  if (missingProgramGap)
+    session.fail(`Some charts or bases could not be checked for dependencies, because ${missingProgramGap.reason}.`);
   else if (results.length === 0) writeOutput('There is nothing to fetch.\n');
   if (failureCount > 0)
     printError(
-      `${failureCount} of ${plural(results.length, 'remote')} could not be fetched. The cache is otherwise as it was.`,
+      `${failureCount} of ${plural(results.length, 'download')} failed. Copies that were already in the cache were kept.`,
     );
   return session.hasFailed ? 2 : 0;
 }

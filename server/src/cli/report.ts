@@ -13,9 +13,12 @@ import { Session } from './session';
 import type { ReportCommandOptions } from './subcommands';
 import { printError, writeOutput } from './terminal';
 
+const TEXT_WIDTH = 120;
+
 export async function runReport(paths: readonly string[], options: ReportCommandOptions): Promise<number> {
   const { environment, format, suggestQuota } = options;
-  if (suggestQuota && format !== 'text') throw new UsageError('--suggest-quota prints YAML, and takes no --format.');
+  if (suggestQuota && format !== 'text')
+    throw new UsageError('--suggest-quota always prints YAML, so it cannot be combined with --format.');
   if (options.namespace !== undefined && !suggestQuota) throw new UsageError('--namespace needs --suggest-quota.');
   const session = await Session.open({
     name: 'report',
@@ -28,7 +31,7 @@ export async function runReport(paths: readonly string[], options: ReportCommand
   if (environment !== undefined && model.targets.length === 0) {
     const names = finish(analysis.report(files, { base: cwd })).targets.map(({ title }) => title);
     printError(
-      `No environment is named ${environment}. ${names.length > 0 ? `There are: ${names.join(', ')}` : 'There are none'}.`,
+      `No environment is named ${environment}. ${names.length > 0 ? `The environments are ${names.join(', ')}` : 'No environments were found'}.`,
     );
     return 2;
   }
@@ -37,8 +40,9 @@ export async function runReport(paths: readonly string[], options: ReportCommand
   else if (format === 'json')
     writeOutput(stringifyJson({ ...reportToJson(model, session.toDisplayName), sizes: countSizes() }));
   else {
-    const blocks = reportToBlocks(model, countSizes());
-    const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks);
+    const showsDetails = options.details === true || environment !== undefined;
+    const blocks = reportToBlocks(model, { showsDetails, sizes: countSizes(), nameOfFile: session.toDisplayName });
+    const text = format === 'markdown' ? toMarkdown(blocks) : toPlainText(blocks, TEXT_WIDTH);
     writeOutput(`${text}\n`);
   }
   // The report lists everything that is not counted. If there are only a few entries, their reasons are printed too.
@@ -67,6 +71,6 @@ function reportSkippedDocuments(session: Session, path: string): void {
   for (const { rule, range, message } of mayBeIncomplete ? session.listDiagnostics(path) : []) {
     const place = `${session.toDisplayName(path)}:${range.start.line + 1}`;
     if (rule === analysisLimit) session.fail(`${place}: ${message}`);
-    else if (rule === yamlSyntax) printError(`${place}: This document is left out. ${message}`);
+    else if (rule === yamlSyntax) printError(`${place}: This document is not in the report. ${message}`);
   }
 }

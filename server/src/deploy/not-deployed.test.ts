@@ -81,7 +81,7 @@ test('what deployers do not reach is no environment, and the overview names it a
     'No known deployer reaches 3 targets, which are in no total: manual, old and web.',
   );
   expect(overview.verdict.summary).toMatch(/^At least 2 pods/);
-  expect(fixture.hints('manual/db.yaml')[0]).toContain('no known deployer: ');
+  expect(fixture.hints('manual/db.yaml')[0]).toContain('maybe not deployed: ');
   const offered = fixture.analysis.listEnvironments(ROOT).filter(({ isOffered }) => isOffered);
   expect(offered.map(({ name }) => name)).toEqual(['prod']);
 });

@@ -19,6 +19,8 @@ export interface Completion {
   readonly range: Range;
   /** In a snippet, `${1:text}` marks a tab stop, and indentation is relative to the first line. */
   readonly text: string;
+  /** The text that the client compares with the typed word, if that is not the label. */
+  readonly filterText?: string;
 }
 
 type Suggestion = Omit<Completion, 'range'>;
@@ -59,9 +61,14 @@ export function listCompletions(analysis: Analysis, path: string, position: Posi
   const isResourcesBlock =
     parents.at(-1) === 'resources' && !parents.includes('rules') && !findRendererByEntryFile(path);
   const isJson = /^\s*\{\s*"/.test(text);
-  const suggestions = (quantityKeys ?? (isResourcesBlock ? SIDES : [])).map((name) => suggestKey(name, word, isJson));
   const isAloneOnLine = /\n[ \t]*$/.test(word.before) && word.after.trim() === '';
-  if (CONTAINER_LISTS.includes(parents.at(-1) ?? '') && isAloneOnLine && !isJson)
+  // The value of `requests` or `limits` starts on the next line, so a space after the colon would be left trailing.
+  const separator = !quantityKeys && isAloneOnLine && !isJson ? ':' : ': ';
+  const names = quantityKeys ?? (isResourcesBlock ? SIDES : []);
+  const suggestions = names.map((name) => suggestKey(name, word, isJson, separator));
+  // Any suggestion stops an editor from suggesting the words of the file, so the snippet must match what is typed.
+  const mayBeResources = isAloneOnLine && !isJson && 'resources'.startsWith(word.text.toLowerCase());
+  if (CONTAINER_LISTS.includes(parents.at(-1) ?? '') && mayBeResources)
     suggestions.push(buildResourcesSnippet(analysis.getStartingValues(path), detectIndentWidth(text, word.start)));
   const existingKeys = listSiblingKeys(text, word.start);
   return { items: complete(suggestions.filter(({ label }) => !existingKeys.includes(label))), isQuantity: false };
@@ -77,9 +84,9 @@ function readWordAt(text: string, offset: number): Word {
   return { start, end, text: text.slice(start, end), before: text.slice(from, start), after: text.slice(end, to) };
 }
 
-function suggestKey(label: string, { before, after }: Word, isJson: boolean): Suggestion {
+function suggestKey(label: string, { before, after }: Word, isJson: boolean, separator: string): Suggestion {
   if (/["']$/.test(before)) return { label, kind: 'key', text: label };
-  return { label, kind: 'key', text: (isJson ? `"${label}"` : label) + (/^\s*:/.test(after) ? '' : ': ') };
+  return { label, kind: 'key', text: (isJson ? `"${label}"` : label) + (/^\s*:/.test(after) ? '' : separator) };
 }
 
 /** Returns the keys that the map under `parents` may have, or undefined if it is not a map of quantities. */
@@ -103,13 +110,19 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
   if ((resource !== 'cpu' && !isMeasuredInBytes(resource)) || isFinished(resource, typed)) return [];
   const number = /^\d+(?:\.\d+)?/.exec(typed)?.[0];
   const samples = resource === 'cpu' ? ['100m', '250m', '500m', '1', '2'] : ['128Mi', '256Mi', '512Mi', '1Gi', '2Gi'];
-  const units = resource === 'cpu' ? (number?.includes('.') ? [''] : ['m', '']) : ['Mi', 'Gi', 'Ti', 'Ki', 'M', 'G'];
-  return (number === undefined ? samples : units.map((unit) => number + unit)).map((label) => ({
-    label,
-    text: label,
-    kind: 'value',
-    detail: formatWithNoun(tryParseQuantity(label)?.nanos ?? 0n, resource === 'cpu' ? 'core' : 'byte'),
-  }));
+  const units = resource === 'cpu' ? (number?.includes('.') ? [''] : ['m', '']) : ['Mi', 'Gi', 'Ti', 'Ki'];
+  const labels = number === undefined ? samples : units.map((unit) => number + unit);
+  // The first letter of the unit decides, so that `1g` and `1GB` both become `1Gi`.
+  const start = typed.slice(0, (number?.length ?? 0) + 1).toLowerCase();
+  return labels
+    .filter((label) => label.toLowerCase().startsWith(start))
+    .map((label) => ({
+      label,
+      ...(typed.length > start.length && { filterText: typed }),
+      text: label,
+      kind: 'value',
+      detail: formatWithNoun(tryParseQuantity(label)?.nanos ?? 0n, resource === 'cpu' ? 'core' : 'byte'),
+    }));
 }
 
 /** Suggestions on a valid quantity would swallow Tab or Enter. A bare number of bytes below 1Mi lacks its unit. */

@@ -18,11 +18,17 @@ export interface Cost {
 }
 
 const UNITS: Record<PricedResource, string> = {
-  cpu: 'a core',
-  memory: 'a GiB of memory',
-  storage: 'a GiB of storage',
-  gpu: 'a GPU',
+  cpu: 'per core',
+  memory: 'per GiB of memory',
+  storage: 'per GiB of storage',
+  gpu: 'per GPU',
 };
+
+/** Returns the part of the billed amounts that is storage. */
+export function selectStorage(billed: Billed): Billed {
+  const select = (totals: Totals): Totals => new Map([...totals].filter(([name]) => name === 'storage'));
+  return { least: select(billed.least), most: select(billed.most) };
+}
 
 export function computeCost({ least, most }: Billed, prices: Prices, isComplete = true): Cost {
   const applyPrices = (totals: Totals): number =>
@@ -42,29 +48,34 @@ export function addCosts(costs: readonly Cost[]): Cost | undefined {
   return { least: add('least'), most: add('most'), currency, exact: costs.every(({ exact }) => exact) };
 }
 
-/** Formats a cost for a table cell: "$302", "$46–$460" or "≥$12". */
+/** Formats a cost for a table cell, as a figure, a range or a lower bound: "$302", "$46–$460" or "≥$12". */
 export function formatCost({ least, most, currency, exact }: Cost): string {
-  const ends = new Set([...new Set([least, most])].map((amount) => formatMoney(amount, currency)));
-  return !exact && most === 0 ? 'unknown' : `${exact ? '' : '≥'}${[...ends].join('–')}`;
+  if (!exact) return most === 0 ? 'unknown' : `≥${formatMoney(least, currency)}`;
+  return [...new Set([least, most].map((amount) => formatMoney(amount, currency)))].join('–');
 }
 
-/** Formats a cost for a sentence, rounded to two significant digits: "$300" or "$46 to $460". */
-export function formatRoundedCost({ least, most, currency }: Omit<Cost, 'exact'>): string {
-  const ends = new Set([least, most].map((amount) => formatMoney(Number(amount.toPrecision(2)), currency)));
-  return [...ends].join(' to ');
+/** Formats a cost for a sentence, rounded to two significant digits: "$300" or, unless it is a bound, "$46 to $460". */
+export function formatRoundedCost({
+  least,
+  most,
+  currency,
+  exact = true,
+}: Omit<Cost, 'exact'> & Partial<Cost>): string {
+  const ends = (exact ? [least, most] : [least]).map((amount) => formatMoney(Number(amount.toPrecision(2)), currency));
+  return [...new Set(ends)].join(' to ');
 }
 
 export function explainCost(priceLists: readonly Prices[]): string {
   const [prices = LIST_PRICES, differentPrices] = uniqueBy(priceLists, (priceList) => JSON.stringify(priceList));
   const formatRates = (names: readonly PricedResource[]): string =>
     joinWords(names.map((name) => `${formatMoney(prices[name], prices.currency, 2)} ${UNITS[name]}`));
-  const method = 'Cost is requests times replicas for a month, without Jobs';
-  const rough = "a rough list-price estimate from OpenCost's defaults";
+  const method = 'Cost is the monthly price of the requests and storage, without Jobs';
+  const rough = "a rough estimate at OpenCost's default prices";
   if (differentPrices) {
     const hasDefaults = priceLists.some(({ written }) => written.length === 0);
-    return `${method}, at the prices in each .kube-headroom.yaml${hasDefaults ? `. Where there are none, it is ${rough}` : ''}.`;
+    return `${method}, at the prices in each .kube-headroom.yaml${hasDefaults ? `. Where no prices are set, it is ${rough}` : ''}.`;
   }
-  if (prices.written.length === 0) return `${method}. It is ${rough}; set your own prices in .kube-headroom.yaml.`;
+  if (prices.written.length === 0) return `${method}. It is ${rough}. Set your own prices in .kube-headroom.yaml.`;
   const unsetResources = PRICED_RESOURCES.filter((name) => !prices.written.includes(name) && name !== 'gpu');
   const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unsetResources)}` : '';
   return `${method}, at ${formatRates(prices.written)}${unsetResources.length > 0 ? rest : ''}.`;
@@ -72,8 +83,9 @@ export function explainCost(priceLists: readonly Prices[]): string {
 
 export function costToJson(billed: Billed, prices: Prices, isComplete = true): object {
   const { currency, least, most, exact } = computeCost(billed, prices, isComplete);
-  const [min, max] = [least, most].map((amount) => Math.round(amount * 100) / 100);
-  return { currency, min, max, complete: exact, listPrices: prices.written.length === 0 };
+  const storageCost = computeCost(selectStorage(billed), prices).least;
+  const [min, max, storage] = [least, most, storageCost].map((amount) => Math.round(amount * 100) / 100);
+  return { currency, min, max, storage, complete: exact, listPrices: prices.written.length === 0 };
 }
 
 /** By default, cents are shown only for amounts below 10. */

@@ -50,7 +50,7 @@ export function describeQuotaUse(key: string, used: Total, hard: Amount, isCompl
   const usedText = formatCounted(getQuotaKeyResource(key), used, isComplete, allowed);
   if (allowed === undefined) return `${usedText} used`;
   const [share, left] = [`${usedText} of ${formatQuotaAmount(key, allowed, used.nanos)}`, allowed - used.nanos];
-  if (left < 0n) return `${share} asked for, ${formatQuotaAmount(key, -left)} over`;
+  if (left < 0n) return `${share} needed, ${formatQuotaAmount(key, -left)} over`;
   return `${share} used, ${used.exact && isComplete ? '' : 'at most '}${formatQuotaAmount(key, left)} left`;
 }
 

@@ -1,6 +1,7 @@
 // Hovers and reports are built as data and escaped here, so that text from the user's files never becomes markup.
 import type { Location } from '../analysis/results';
 import { redact } from '../base/redact';
+import { layOutTable, wrapText } from './text-layout';
 
 interface Styled {
   readonly text: string;
@@ -18,6 +19,8 @@ export interface Table {
   readonly table: readonly (readonly Line[])[];
   readonly figuresFrom?: number;
   readonly figuresTo?: number;
+  /** In plain text of a limited width, the text columns wrap. Otherwise each row stays on one line. */
+  readonly wraps?: boolean;
 }
 /** A small bar chart with reference lines. It contains no text from the user's files, so it is drawn unescaped. */
 export interface Chart {
@@ -140,21 +143,17 @@ export function toMarkdown(
   return blocks.map(printBlock).filter(Boolean).join('\n\n');
 }
 
-export function toPlainText(blocks: readonly Block[]): string {
+export function toPlainText(blocks: readonly Block[], width = Infinity): string {
   const printInline = (part: Inline): string => (typeof part === 'string' ? part : part.text);
   const printLine = (parts: Line): string => parts.map((part) => sanitize(printInline(part))).join('');
   const printBlock = (block: Block): string => {
     if ('heading' in block) return `== ${sanitize(block.heading)} ==`;
-    if ('list' in block) return block.list.map((item) => `- ${printLine(item)}`).join('\n');
+    if ('list' in block)
+      return block.list.map((item) => `- ${wrapText(printLine(item), width - 2).join('\n  ')}`).join('\n');
     if ('chart' in block) return toSparkline(block.chart);
-    if (!('table' in block)) return printLine(block);
+    if (!('table' in block)) return wrapText(printLine(block), width).join('\n');
     const rows = block.table.map((row) => row.map(printLine));
-    const widths = (rows[0] ?? []).map((_, column) =>
-      rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-    );
-    const pad = (cell: string, column: number): string =>
-      cell[isFigure(block, column) ? 'padStart' : 'padEnd'](widths[column] ?? 0);
-    return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+    return layOutTable(rows, (column) => isFigure(block, column), block.wraps ? width : Infinity);
   };
   return blocks.map(printBlock).filter(Boolean).join('\n\n');
 }

@@ -129,10 +129,10 @@ export function describeEnvironments(targets: readonly Target[]): string {
 }
 
 /** Returns the words that say that none of some targets is an environment, if so. A next revision's name says it. */
-export function describeUndeployed(targets: readonly Target[]): 'no known deployer' | 'not deployed' | undefined {
+export function describeUndeployed(targets: readonly Target[]): 'maybe not deployed' | 'not deployed' | undefined {
   if (targets.length === 0 || targets.some(({ notDeployed }) => !notDeployed || notDeployed === 'pinned'))
     return undefined;
-  return targets.some(({ notDeployed }) => notDeployed === 'unreached') ? 'no known deployer' : 'not deployed';
+  return targets.some(({ notDeployed }) => notDeployed === 'unreached') ? 'maybe not deployed' : 'not deployed';
 }
 
 export function describeWhere(subjects: readonly Subject[]): string {

@@ -29,7 +29,7 @@ export class BackgroundRender {
     state.host.events.on('started', (_, position, total) => {
       this.counts = { done: position - 1, total };
       if (total > 1) this.progress ??= new WorkProgress(state, 'Rendering');
-      this.progress?.report(position, total, `Rendering ${position} of ${total}`);
+      this.progress?.report(position - 1, total, `Rendering ${position} of ${total}`);
     });
     state.host.events.on('loaded', () => {
       const isWaitingForMore = this.counts.done + 1 < this.counts.total;
@@ -102,6 +102,8 @@ export class BackgroundRender {
   }
 
   private becomeIdle(): void {
+    const { total } = this.counts;
+    this.progress?.report(total, total, `Rendered ${total} of ${total}`);
     this.progress?.end();
     if (this.notifiesWhenIdle) this.state.notifyChanged();
     for (const resolve of this.idleCallbacks.splice(0)) resolve();

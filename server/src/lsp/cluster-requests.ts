@@ -24,7 +24,9 @@ export function serveClusterRequests(background: Background): void {
   };
   const buildKubectlOptions = (uri: string | undefined, token: CancellationToken): KubectlOptions => {
     if (!state.trusted)
-      throw new ClusterError('kubectl is not run, and nothing is contacted, in an untrusted workspace.');
+      throw new ClusterError(
+        'Trust this workspace first. In an untrusted workspace, Kube Headroom does not run kubectl or use the network.',
+      );
     const abort = new AbortController();
     token.onCancellationRequested(() => {
       abort.abort();
@@ -55,6 +57,7 @@ export function serveClusterRequests(background: Background): void {
     return {
       uri: uris.toUri(file),
       ...imported,
+      headline: `Imported context ${imported.context}.`,
       ...describeEnvironments(await renderScheduler.renderEverything(), root, context),
     };
   });
@@ -70,7 +73,7 @@ export function serveClusterRequests(background: Background): void {
     const options = buildKubectlOptions(folder, token);
     const root = await findProjectRoot(folder);
     try {
-      const { file, failures, notes, summary } = await measure({
+      const { file, failures, notes, headline, summary } = await measure({
         ...options,
         timeoutSeconds: Math.max(options.timeoutSeconds, MEASURE_TIMEOUT_SECONDS),
         root,
@@ -90,7 +93,7 @@ export function serveClusterRequests(background: Background): void {
       const analysis = await renderScheduler.renderEverything();
       const mismatch = analysis.describeNameMismatch(root, context);
       const missing = [...failures, ...notes, ...(mismatch ? [mismatch] : [])];
-      return { uri, context, namespace, summary, missing, ...describeEnvironments(analysis, root, context) };
+      return { uri, context, namespace, headline, summary, missing, ...describeEnvironments(analysis, root, context) };
     } catch (error) {
       if (error instanceof PrometheusError && error.kind === 'credentials') return { refusal: error.message };
       if (error instanceof SeveralClustersError) return { clusters: error.choices };
@@ -107,7 +110,7 @@ export function serveClusterRequests(background: Background): void {
       mapContext(analysis, text, { root, answer, context, namespace }),
     );
     if ('obstacle' in result) {
-      const summary = `${CONFIG_FILE} was left as it is.`;
+      const summary = `${CONFIG_FILE} was not changed.`;
       return { uri: uris.toUri(file), summary, isWritten: false, warning: result.obstacle };
     }
     const warning = (await renderScheduler.renderEverything()).describeNameMismatch(root, context);

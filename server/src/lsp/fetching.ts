@@ -1,7 +1,6 @@
 import { MessageType } from 'vscode-languageserver';
 import { toMessageText } from '../features/markup';
 import { resolveArgument } from '../host/files/disk';
-import { plural } from '../kubernetes/formatting';
 import type { Remote } from '../render/remotes';
 import type { BackgroundBaseline } from './background-baseline';
 import type { BackgroundIndex } from './background-index';
@@ -24,16 +23,18 @@ export interface FetchScope {
 }
 
 const MIN_TIMEOUT_SECONDS = 300;
-const MAX_LISTED_FAILURES = 3;
-
 /** Fetches the remotes of one object, or else of the whole workspace, and tells the user the result. */
 export async function fetchRemotes(
   { state, index, renderScheduler, baselines }: FetchContext,
   scope?: FetchScope,
 ): Promise<void> {
-  if (!state.trusted) return state.showMessage(MessageType.Warning, 'Nothing is fetched in an untrusted workspace.');
+  if (!state.trusted)
+    return state.showMessage(
+      MessageType.Warning,
+      'Trust this workspace first. In an untrusted workspace, nothing is fetched.',
+    );
   const abort = new AbortController();
-  const progress = new WorkProgress(state, 'Looking for what to fetch', () => {
+  const progress = new WorkProgress(state, 'Looking for remote charts and bases', () => {
     abort.abort();
   });
   const listMissingRemotes = async (): Promise<Remote[]> => {
@@ -51,31 +52,45 @@ export async function fetchRemotes(
   if (!scope) state.widenScope('rendered');
   try {
     const { fetchAll } = await import('../host/fetch/fetch');
+    const running = new Set<string>();
+    let [done, total] = [0, 0];
+    // The oldest running fetch is named, because that is the one that may be hanging.
+    const report = (): void => {
+      const [name] = running;
+      const waiting = name === undefined ? '' : `. Waiting for ${toMessageText(name)}`;
+      progress.report(done, total, `Finished ${done} of ${total}${waiting}`);
+    };
     const results = await fetchAll({
       listRemotes: listMissingRemotes,
       folder: state.roots[0] ?? resolveArgument('.'),
       timeoutSeconds: Math.max(MIN_TIMEOUT_SECONDS, state.settings.timeoutSeconds),
       signal: abort.signal,
-      onStart: (name, position, total) => {
-        progress.report(position - 1, total, `Fetching ${position} of ${total}: ${toMessageText(name)}`);
+      onStart: (name, _, knownTotal) => {
+        running.add(name);
+        total = knownTotal;
+        report();
+      },
+      onEnd: ({ name }) => {
+        running.delete(name);
+        done++;
+        report();
       },
     });
     if (abort.signal.aborted) {
-      await state.showMessage(MessageType.Info, 'The fetch was cancelled. What had arrived whole is kept.');
+      await state.showMessage(MessageType.Info, 'The fetch was cancelled. Completed downloads were kept.');
       return;
     }
     const failures = results.flatMap(({ name, failure }) =>
       failure === undefined ? [] : `${name} was not fetched: ${failure}.`,
     );
-    const fetched = `Fetched ${plural(results.length - failures.length, 'remote')}.`;
-    const rest =
-      failures.length > MAX_LISTED_FAILURES ? [`Nor were ${failures.length - MAX_LISTED_FAILURES} more.`] : [];
-    if (failures.length > 0)
-      await state.showMessage(
-        MessageType.Error,
-        [...failures.slice(0, MAX_LISTED_FAILURES), ...rest, fetched].join(' '),
-      );
-    else await state.showMessage(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
+    const noun = results.length === 1 ? 'remote chart or base' : 'remote charts and bases';
+    const fetched = `Fetched ${results.length} ${noun}.`;
+    if (failures.length > 0) {
+      for (const failure of failures) state.connection.console.error(failure);
+      const rest = failures.length > 1 ? ' The Kube Headroom output channel lists every failure.' : '';
+      const headline = `${failures.length} of ${results.length} ${noun} could not be fetched.`;
+      await state.showMessage(MessageType.Error, `${headline} ${failures[0] ?? ''}${rest}`);
+    } else await state.showMessage(MessageType.Info, results.length > 0 ? fetched : 'There is nothing to fetch.');
   } finally {
     progress.end();
   }

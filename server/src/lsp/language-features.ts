@@ -69,8 +69,8 @@ export function serveLanguageFeatures({ state, renderScheduler, baselines }: Bac
 }
 
 function toCompletionItem({ capabilities }: State, completion: Completion, index: number): CompletionItem {
-  const { label, detail, kind, range, text } = completion;
-  const item = { label, detail, kind: COMPLETION_KINDS[kind], sortText: String(index).padStart(2, '0') };
+  const { label, detail, filterText, kind, range, text } = completion;
+  const item = { label, detail, filterText, kind: COMPLETION_KINDS[kind], sortText: String(index).padStart(2, '0') };
   if (kind !== 'snippet') return { ...item, textEdit: { range, newText: text } };
   if (capabilities.textDocument?.completion?.completionItem?.snippetSupport) {
     const snippet = { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.adjustIndentation };

@@ -8,27 +8,30 @@ const DELAY_MS = 200;
 export class WorkProgress {
   private reporter: Promise<WorkDoneProgressServerReporter> | undefined;
   private readonly timer: NodeJS.Timeout;
-  private lastPercent = -1;
+  private percent = 0;
 
   /** If `onCancel` is given, the user can cancel the work. */
   constructor(
     private readonly state: State,
     private message: string,
-    onCancel?: () => void,
+    private readonly onCancel?: () => void,
   ) {
     this.timer = setTimeout(() => {
       this.reporter = state.connection.window.createWorkDoneProgress();
       this.send((reporter) => {
-        reporter.begin('Kube Headroom', 0, this.message, onCancel !== undefined);
+        reporter.begin('Kube Headroom', this.percent, this.message, onCancel !== undefined);
         if (onCancel) reporter.token.onCancellationRequested(onCancel);
       });
     }, DELAY_MS);
   }
 
   report(done: number, total: number, message: string): void {
-    const percent = Math.floor((100 * done) / total);
-    if (percent === this.lastPercent) return;
-    [this.lastPercent, this.message] = [percent, message];
+    // The total may grow, but a progress bar must not move backwards.
+    const percent = Math.max(this.percent, Math.floor((100 * done) / total));
+    const isDue = percent > this.percent || done === total || this.onCancel !== undefined;
+    [this.percent, this.message] = [percent, message];
+    // Work that can be cancelled shows every message, which says what it is waiting for.
+    if (!isDue) return;
     this.send((reporter) => {
       reporter.report(percent, message);
     });

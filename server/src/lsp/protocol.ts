@@ -44,6 +44,8 @@ export interface ImportResult {
   readonly uri: string;
   readonly context: string;
   readonly namespace?: string | undefined;
+  /** One short sentence, which `summary` expands on. */
+  readonly headline: string;
   readonly summary: string;
   /** Sentences on what could not be read, and other warnings. */
   readonly missing: readonly string[];

@@ -61,6 +61,6 @@ async function writeEntries(
   const result = await updateConfig(background, file, (text) => addEntries(file, text, entries, rules));
   const uri = uris.toUri(file);
   return 'obstacle' in result
-    ? { uri, summary: `${CONFIG_FILE} was left as it is.`, isWritten: false, warning: result.obstacle }
+    ? { uri, summary: `${CONFIG_FILE} was not changed.`, isWritten: false, warning: result.obstacle }
     : { uri, summary: `Added ${describeEntries(entries)} to ${CONFIG_FILE}.${result.reminder}`, isWritten: true };
 }

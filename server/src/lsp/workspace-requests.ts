@@ -82,7 +82,7 @@ export function serveWorkspaceRequests({ state, index, renderScheduler, publishe
   });
 
   state.onRequest('kubeHeadroom/command', async ({ name, uri, position }) => {
-    if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'There is no command of that name.');
+    if (!isCommandName(name)) throw new ResponseError(ErrorCodes.InvalidParams, 'Unknown command.');
     // The answer must be about the text as it is now.
     await index.whenIdle();
     const path = uri === undefined ? '' : uris.toPath(uri);

@@ -1,9 +1,10 @@
 // Explains a pod's total request or limit, wherever that is not a single value that the user wrote.
 import type { Admission } from '../kubernetes/admission/admit';
 import { listContributingContainers, computePodTotals } from '../kubernetes/admission/aggregate';
-import { display } from '../kubernetes/formatting';
+import { display, joinWords, resourceNoun } from '../kubernetes/formatting';
 import type { Amount, Side } from '../kubernetes/objects/amount';
-import type { Container } from '../kubernetes/objects/pod';
+import type { Container, PodSpec } from '../kubernetes/objects/pod';
+import { COMPUTE } from '../kubernetes/objects/resource-names';
 
 const MAX_NAMED_CONTAINERS = 3;
 
@@ -58,4 +59,16 @@ function describePart({ container: { name, role, addedBy }, via, nanos }: Part, 
 
 function nameDefault(via: Amount['via']): string {
   return via === 'limit-range' ? 'the LimitRange default' : "the operator's default";
+}
+
+/** Names the first init container that needs more than the running containers, and the totals that it decides. */
+export function findDecidingInitContainer(pod: PodSpec): { name: string; values: string } | undefined {
+  if (!pod.containers.some(({ role }) => role === 'init')) return undefined;
+  const decided = COMPUTE.flatMap((resource) => {
+    const [first] = listContributingContainers(pod, 'requests', resource);
+    return first?.role === 'init' ? [{ name: first.name, resource }] : [];
+  });
+  const name = decided[0]?.name;
+  const nouns = decided.filter((item) => item.name === name).map(({ resource }) => resourceNoun(resource));
+  return name === undefined ? undefined : { name, values: `${joinWords(nouns)} request${nouns.length > 1 ? 's' : ''}` };
 }

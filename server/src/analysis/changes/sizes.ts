@@ -1,12 +1,20 @@
 // Computes the size of a workload or a PVC (its replicas, requests, limits and storage), and how much it has changed.
 import { isDeepEqual } from '../../base/collections';
-import { UNKNOWN_TOTAL, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
+import {
+  UNKNOWN_TOTAL,
+  ZERO_TOTAL,
+  type Total,
+  type Totals,
+  scaleTotals,
+  type Side,
+  addInto,
+} from '../../kubernetes/objects/amount';
 import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { computePodRange, isEstimate, type Prediction } from '../../kubernetes/predict';
 import { getClaims, sumStorage } from '../../kubernetes/quota/charges';
 import type { Growth, Versions, WorkloadSize } from '../change-model';
-import { readPodFigures, sumPrediction } from '../report/sums';
+import { readPodFigures, sumPrediction, addSums } from '../report/sums';
 
 /** The resources that have a price but are not in `Sum.requests`. */
 const BILLED_ONLY = ['gpu', 'storage'];
@@ -27,6 +35,25 @@ export function computeWorkloadSize(prediction: Prediction, sum = sumPrediction(
     sum,
     isEstimate: isEstimate(prediction),
   };
+}
+
+/** Reduces both versions of a workload to what some of its containers request, in all of its pods. */
+export function narrowToContainers(change: Versions<WorkloadSize>, names: readonly string[]): Versions<WorkloadSize> {
+  const narrow = (size: WorkloadSize): WorkloadSize => {
+    const containers = size.containers.filter(({ name }) => names.includes(name));
+    const add = (side: Side): Totals =>
+      containers.reduce((sum, item) => addInto(sum, item[side]), new Map<string, Total>());
+    const [requests, limits] = [add('requests'), add('limits')];
+    const { count, exact } = size.sum.pods;
+    const inAllPods = (totals: Totals): Totals => (exact ? scaleTotals(totals, count) : UNKNOWN_TOTALS);
+    return {
+      ...size,
+      autoscaled: undefined,
+      pod: size.pod && { ...size.pod, requests, limits },
+      sum: { ...addSums([]), requests: inAllPods(requests), limits: inAllPods(limits) },
+    };
+  };
+  return { before: change.before && narrow(change.before), after: change.after && narrow(change.after) };
 }
 
 /** Compares by value, so that `1000m` equals `1`. */

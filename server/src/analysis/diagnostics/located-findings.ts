@@ -219,7 +219,7 @@ function* locatePinnedFindings(context: AnalysisContext): Task<Map<string, Locat
 }
 
 /** Locates a finding at whichever of its causes is in the most specific file, preferring the first on a tie. */
-function locateCause(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
+export function locateCause(context: AnalysisContext, finding: Finding): SourceLocation | undefined {
   const directLocation = findSourceLocation(context, finding);
   return (finding.causes ?? []).reduce((best, cause) => {
     const candidate = findSourceLocation(context, cause);

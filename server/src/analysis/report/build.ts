@@ -4,35 +4,33 @@ import { flatMapTask, type Task } from '../../base/task';
 import type { QuotaUse } from '../../capacity/capacity';
 import type { UsageTotals } from '../../capacity/totals';
 import { toTotals, ZERO_TOTAL } from '../../kubernetes/objects/amount';
-import { formatTitle, isDaemonSet } from '../../kubernetes/objects/objects';
+import { isDaemonSet, isLongRunning } from '../../kubernetes/objects/objects';
 import { computeRolloutSurge, getMaxPods, isEstimate, type Prediction } from '../../kubernetes/predict';
 import { computeDemands, computeTotalDemand } from '../../kubernetes/quota/charges';
 import { normalizeQuotaKey } from '../../kubernetes/quota/keys';
-import type { Rule } from '../../rules/rule';
+import { findDecidingInitContainer } from '../../rules/pod-totals';
 import { getProvenance } from '../../targets/snapshot';
 import type { TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
-import { checkWithRules } from '../diagnostics/checker';
-import { getRuleLevel } from '../diagnostics/diagnose';
 import { describeNameMismatch } from '../measured-coverage';
-import {
-  FIT_RULES,
-  type Breakdown,
-  type FitFinding,
-  type ObjectEntry,
-  type Phase,
-  type QuotaEntry,
-  type ReportModel,
-  type ReportOptions,
-  type ReportTarget,
-  type WorkloadEntry,
+import type {
+  Breakdown,
+  ObjectEntry,
+  Phase,
+  QuotaEntry,
+  ReportModel,
+  ReportOptions,
+  ReportTarget,
+  WorkloadEntry,
 } from '../report-model';
-import { listTargetObjects, listUserPaths } from '../workspace/workspace';
+import { listUserPaths } from '../workspace/workspace';
 import { admitTogether, attachSums, type AdmittedWorkload } from './admit-together';
+import { listFitFindings } from './fit-findings';
 import { buildMeasuredEntry } from './measured';
 import { isTotalComplete, sumByEnvironment, sumByNamespace } from './namespaces';
 import { buildNodesEntries } from './nodes';
-import { findTargetsByName, selectWorkloads, type ListedSubject, type WorkloadSelection } from './selection';
+import { findTargetsByName, selectWorkloads, type WorkloadSelection } from './selection';
+import { locateSizes } from './size-location';
 import { buildBreakdown, locateObject, readPodFigures } from './sums';
 import { attachWrittenRequests } from './written-requests';
 
@@ -127,7 +125,10 @@ function buildWorkloadEntry(context: AnalysisContext, workload: AdmittedWorkload
   return {
     ...buildObjectEntry(context, subject.targetObject, listedUnder),
     podSet: podSet?.name ?? '',
+    isJob: !isLongRunning(object),
     onEachNode: isDaemonSet(object),
+    locateSizes: () => context.once(locateSizes, subject.prediction).location,
+    decidingInitContainer: admission && findDecidingInitContainer(admission.pod),
     replicas,
     admitted,
     admittedTogether: admitted === undefined ? undefined : Math.min(admitted, created),
@@ -163,30 +164,4 @@ function breakDownByPhase(context: AnalysisContext, use: QuotaUse, key: string):
 function countPodsInRollout(prediction: Prediction): number | undefined {
   const surge = computeRolloutSurge(prediction)?.surge;
   return surge ? (prediction.replicas ?? 0) + surge : undefined;
-}
-
-/** Lists the findings that say that something does not fit. The report's verdict must agree with them. */
-function listFitFindings(context: AnalysisContext, listed: readonly ListedSubject[]): Task<FitFinding[]> {
-  const isFitRule = (rule: Rule): rule is Rule & { id: FitFinding['rule'] } => FIT_RULES.some((id) => id === rule.id);
-  const rules = context.services.rules.filter(isFitRule);
-  const { capacity, workspace } = context;
-  return flatMapTask(listed, function* ({ subject, listedUnder }) {
-    yield;
-    const { byTerms, cluster } = subject.effectivePolicy;
-    // Without a quota or a node, the verdict makes no claim about fitting, so only a rejection matters.
-    if (byTerms.size === 0 && cluster.nodes.isEmpty && !subject.prediction.rejected) return [];
-    const { object, namespace, binding } = subject.targetObject;
-    const autoscalers = capacity
-      .findAutoscalers(subject)
-      .flatMap((scaler) =>
-        listTargetObjects(workspace, scaler.origin.document).filter((candidate) => candidate.object === scaler),
-      )
-      .filter((candidate) => candidate.binding.target.id === binding.target.id)
-      .flatMap((candidate) => capacity.getSubjects(candidate));
-    const findings = yield* flatMapTask([subject, ...autoscalers], (item) => checkWithRules(context, item, rules));
-    const firedRules = new Set(findings.map(({ rule }) => rule));
-    return rules
-      .filter((rule) => firedRules.has(rule) && getRuleLevel(workspace, `${binding.folder}/`, rule) !== 'off')
-      .map(({ id }) => ({ target: listedUnder, namespace, rule: id, name: formatTitle(object) }));
-  });
 }

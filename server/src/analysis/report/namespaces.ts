@@ -1,5 +1,6 @@
 // The totals of each namespace and environment, and whether they are complete or only lower bounds.
 import { compareText, groupBy } from '../../base/collections';
+import { isLongRunning } from '../../kubernetes/objects/objects';
 import type { Target, TargetObject } from '../../targets/target-object';
 import type { AnalysisContext } from '../context';
 import { getUncounted, isComplete, type Uncounted } from '../rendering/not-counted';
@@ -20,7 +21,7 @@ export function sumByNamespace(
     ...subjects.map(({ subject: { targetObject }, listedUnder, sum, isDuplicate, exceedsCounted }) => ({
       target: listedUnder,
       namespace: targetObject.namespace,
-      sums: isDuplicate ? [] : [sum],
+      sums: isDuplicate ? [] : [{ ...sum, isJob: !isLongRunning(targetObject.object) }],
       isComplete: !exceedsCounted && isTotalComplete(context, targetObject.binding.target, targetObject),
     })),
     ...quotas.map(({ use: { quota, target }, listedUnder }) => ({
@@ -34,12 +35,17 @@ export function sumByNamespace(
     ),
   ];
   return [...groupBy(contributions, ({ target, namespace }) => `${target.id}\n${namespace ?? ''}`).values()]
-    .map((group) => ({
-      target: group[0].target,
-      namespace: group[0].namespace,
-      isComplete: group.every((contribution) => contribution.isComplete),
-      ...addSums(group.flatMap(({ sums }) => sums)),
-    }))
+    .map((group) => {
+      const sums = group.flatMap((contribution) => contribution.sums);
+      return {
+        target: group[0].target,
+        namespace: group[0].namespace,
+        isComplete: group.every((contribution) => contribution.isComplete),
+        ...addSums(sums),
+        lasting: addSums(sums.filter(({ isJob }) => !isJob)),
+        jobs: addSums(sums.filter(({ isJob }) => isJob)),
+      };
+    })
     .sort(
       (left, right) =>
         compareText(left.target.title, right.target.title) || compareText(left.namespace ?? '', right.namespace ?? ''),
@@ -56,7 +62,8 @@ export function sumByEnvironment(
   return targets.map((target) => {
     const parts = byTarget.get(target) ?? [];
     const isComplete = !targetsWithGaps.has(target) && parts.every((part) => part.isComplete);
-    return { target, isComplete, ...addSums(parts) };
+    const [lasting, jobs] = [addSums(parts.map((part) => part.lasting)), addSums(parts.map((part) => part.jobs))];
+    return { target, isComplete, ...addSums(parts), lasting, jobs };
   });
 }
 

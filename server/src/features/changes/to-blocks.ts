@@ -118,7 +118,7 @@ function buildTotalRows({ target, before, after, growth, isComplete }: Namespace
   const formatLimitChange = (resource: string): string =>
     before.limits.has(resource) && after.limits.has(resource) ? formatChange('limits', resource) : '';
   const cost = computeCostChange(growth, target.prices);
-  const rows: [string, keyof Figures, string][] = [
+  const rows: [string, Exclude<keyof Figures, 'storage' | 'isBlank'>, string][] = [
     ['Pods', 'pods', growth.pods === 0 ? '' : `${growth.pods > 0 ? '+' : ''}${growth.pods}`],
     ['CPU request', 'cpuRequest', formatChange('requests', 'cpu')],
     ['CPU limit', 'cpuLimit', formatLimitChange('cpu')],

@@ -27,6 +27,6 @@ export interface FieldHint {
   readonly hover?: readonly Block[];
   /** The workloads that the hint summarises, each in one target. Their change since the last commit is added later. */
   readonly subjects?: readonly Subject[];
-  /** Wordings that name no environment, to which a change since the last commit can be appended. */
-  readonly briefWordings?: readonly string[];
+  /** The containers that the hint's field sizes. If there are none, the change is that of the whole workloads. */
+  readonly containers?: readonly string[];
 }

@@ -17,16 +17,19 @@ import { explainUncountedSize } from '../not-counted';
 import { describeEnvironments } from '../outcomes';
 import { explainPinned, listPinnedHintWordings } from '../pins';
 import { hintUnfetchedBlocks } from '../unfetched-blocks';
+import { type HintChange, describeChangeOfHint } from './change';
 import type { FieldHint, Hint, HintPart } from './hint';
 import { hintSizeStates } from './sizes';
-import { addChangeToHint } from './summary';
 import { hintMeasuredUse } from './usage';
 import { hintPodSet, hintSizeFields } from './workload';
 
-/** VS Code cuts off the hints of a line after this many characters. */
+/** VS Code's default length for a line's hints. The extension raises it, to leave room for a change to be appended. */
 const MAX_LENGTH_PER_LINE = 43;
 
-type PlacedHint = Omit<Hint, 'parts'> & { readonly wordings: readonly (readonly HintPart[])[] };
+interface PlacedHint extends Omit<Hint, 'parts'> {
+  readonly wordings: readonly (readonly HintPart[])[];
+  readonly change?: HintChange | undefined;
+}
 
 /** Lists the hints in a range. `baseline` is the workspace at the last commit, with which changes are shown. */
 export function* listInlayHints(analysis: Analysis, path: string, range: Range, baseline?: Analysis): Task<Hint[]> {
@@ -36,12 +39,12 @@ export function* listInlayHints(analysis: Analysis, path: string, range: Range, 
   const placedHints: PlacedHint[] = [];
   for (const { manifest, offset } of source.manifests) {
     if (offset > to || offset + manifest.text.length < from) continue;
-    for (const fieldHint of yield* listFieldHints(analysis, manifest)) {
-      const end = findEndOfField(manifest, fieldHint.after) + offset;
+    for (const hint of yield* listFieldHints(analysis, manifest)) {
+      const end = findEndOfField(manifest, hint.after) + offset;
       if (end < from || end > to) continue;
-      const hint = baseline ? addChangeToHint(analysis, baseline, fieldHint) : fieldHint;
+      const change = baseline && describeChangeOfHint(analysis, baseline, hint);
       const wordings = hint.wordings.map((wording) => toParts(wording, source.text[end - 1] !== ':'));
-      placedHints.push({ ...hint, position: source.lines.positionAt(end), wordings });
+      placedHints.push({ ...hint, position: source.lines.positionAt(end), wordings, change });
     }
   }
   placedHints.push(...hintPinnedFile(analysis, source, range));
@@ -99,12 +102,14 @@ function hintPinnedFile(analysis: Analysis, { path, text, lines }: SourceFile, {
 function fitOnLine(hints: readonly PlacedHint[]): Hint[] {
   const measure = (parts: readonly HintPart[] = []): number => parts.reduce((sum, { text }) => sum + text.length, 0);
   let room = MAX_LENGTH_PER_LINE;
-  return hints.flatMap(({ position, wordings, tooltip, hover }, index) => {
+  return hints.flatMap(({ position, wordings, change, tooltip = change?.tooltip, hover }, index) => {
     const findWithin = (length: number): readonly HintPart[] | undefined =>
       wordings.find((parts) => measure(parts) <= length);
     const chosen = findWithin(room - measure(hints[index + 1]?.wordings.at(-1))) ?? findWithin(room);
     room -= measure(chosen);
-    const parts = chosen?.map((part) => ({ ...part, text: toPrintable(part.text) }));
+    const parts = chosen
+      ?.concat(change ? { text: ` · ${change.text}` } : [])
+      .map((part) => ({ ...part, text: toPrintable(part.text) }));
     return parts ? { position, tooltip: tooltip && toPrintable(tooltip), hover, parts } : [];
   });
 }

@@ -1,5 +1,4 @@
-// The wordings of hints that summarise workloads, and their change since the last commit.
-import type { Analysis } from '../../analysis/analysis';
+// The wordings of hints that summarise workloads.
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import { plural } from '../../kubernetes/formatting';
@@ -7,12 +6,10 @@ import { scaleTotals, ZERO_TOTAL, type Totals } from '../../kubernetes/objects/a
 import { COMPUTE } from '../../kubernetes/objects/resource-names';
 import { isEstimate } from '../../kubernetes/predict';
 import { getSoleItem } from '../../render/trace';
-import { summarizeGrowth } from '../changes/presentation';
 import { addTotals, appendNoun, formatAmounts, formatTotal } from '../figures';
-import { describeUndeployed, describeWhere, getEnvironmentName, listClassNames, listTargets } from '../outcomes';
-import type { FieldHint } from './hint';
+import { describeUndeployed, getEnvironmentName, listClassNames, listTargets } from '../outcomes';
 
-const QUALIFIERS = ['before overlays', 'no known deployer', 'not deployed'] as const;
+const QUALIFIERS = ['before overlays', 'maybe not deployed', 'not deployed'] as const;
 
 /** The parts of a hint. A part is empty if there is nothing to say. */
 export interface HintSummary {
@@ -64,7 +61,7 @@ function findQualifier(subjects: readonly Subject[]): (typeof QUALIFIERS)[number
   return targets[0]?.kind === 'listed' ? 'before overlays' : describeUndeployed(targets);
 }
 
-function groupByTarget(subjects: readonly Subject[]): Subject[][] {
+export function groupByTarget(subjects: readonly Subject[]): Subject[][] {
   return [...groupBy(subjects, ({ targetObject }) => targetObject.binding.target.id).values()];
 }
 
@@ -73,9 +70,11 @@ export function formatRanges(requests: readonly Totals[]): string {
   return COMPUTE.flatMap((resource) => {
     const totals = requests.map((amounts) => amounts.get(resource) ?? ZERO_TOTAL);
     totals.sort((left, right) => Number(left.nanos - right.nanos));
-    const range = [
-      ...new Set([totals[0], totals.at(-1)].map((total = ZERO_TOTAL) => formatTotal(resource, total))),
-    ].join('–');
+    // A figure is a lower bound or a range, and never both.
+    const ends = totals.every(({ exact }) => exact)
+      ? [totals[0], totals.at(-1)]
+      : [{ ...ZERO_TOTAL, ...totals[0], exact: false }];
+    const range = [...new Set(ends.map((total = ZERO_TOTAL) => formatTotal(resource, total)))].join('–');
     return range === '0' ? [] : appendNoun(resource, range);
   }).join(', ');
 }
@@ -117,34 +116,4 @@ export function listCountWordings({ where, pods, requests: [, requests] }: HintS
     joinParts(where, pods, share && `${share} of quota`),
     joinParts(requiredWhere, pods),
   ];
-}
-
-const MAX_CHANGES_IN_TOOLTIP = 10;
-
-/** Adds the change since the last commit, as in "Burstable · +8 CPU in prod". Short wordings keep only the change. */
-export function addChangeToHint(analysis: Analysis, baseline: Analysis, hint: FieldHint): FieldHint {
-  const { subjects = [], briefWordings = [] } = hint;
-  const changes = groupByTarget(subjects).flatMap((inTarget) => {
-    const growth = analysis.computeGrowth(baseline, inTarget);
-    const parts = growth?.isNew ? ['new'] : growth ? summarizeGrowth(growth) : [];
-    const measure = (resource: string): number => Math.abs(Number(growth?.requests.get(resource) ?? 0n));
-    return parts.length > 0 ? [{ inTarget, parts, memory: measure('memory'), cpu: measure('cpu') }] : [];
-  });
-  const distinctChanges = [...groupBy(changes, ({ parts }) => parts.join()).values()]
-    .map((group) => ({ ...group[0], where: describeWhere(group.flatMap(({ inTarget }) => inTarget)) }))
-    .sort((left, right) => right.memory - left.memory || right.cpu - left.cpu);
-  const [largest] = distinctChanges;
-  if (!largest) return hint;
-  const { parts, where } = largest;
-  const otherCount = changes.filter((change) => change.parts.join() !== parts.join()).length;
-  const rest = otherCount > 0 ? `, ${otherCount} more` : '';
-  const texts = [parts.join(', ') + where + rest, (parts.at(-1) ?? '') + where + rest, parts.join(', ') + rest];
-  const lines = distinctChanges
-    .slice(0, MAX_CHANGES_IN_TOOLTIP)
-    .map((change) => change.parts.join(', ') + change.where);
-  return {
-    ...hint,
-    wordings: texts.flatMap((text) => [...briefWordings.map((wording) => `${wording} · ${text}`), text]),
-    tooltip: `Since the last commit: ${lines.join('; ')}.`,
-  };
 }

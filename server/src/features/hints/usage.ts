@@ -86,7 +86,7 @@ function buildUsageHint(analysis: Analysis, anchors: readonly [UsageAnchor, ...U
   const figure = `${advice.use.recommended === undefined ? 'uses' : 'needs'} ${after.at(-1) === 'name' ? appendNoun(resource, range) : range}`;
   const { measurement, age } = measured;
   const notes = [
-    outcomesByUse.some((outcome) => outcome.advice.use.kills) && 'killed',
+    outcomesByUse.some((outcome) => outcome.advice.use.kills) && 'OOMKilled',
     measurement.source === 'metrics-api' && 'one sample',
     measurement.source === 'made-up' && 'made up',
     isOld(measurement, age) && `${age} days ago`,

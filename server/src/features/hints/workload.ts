@@ -41,13 +41,11 @@ export function hintPodSet(analysis: Analysis, manifest: Manifest, object: Workl
 function buildSummaryHint(
   after: FieldPath,
   subjects: readonly Subject[],
-  fullSummary: HintSummary,
+  summary: HintSummary,
   quotaShare?: string,
 ): FieldHint {
-  const [wordings = [], briefWordings = []] = [fullSummary, { ...fullSummary, where: '' }].map((summary) =>
-    quotaShare === undefined ? listClassWordings(summary) : listCountWordings(summary, quotaShare),
-  );
-  return { after, subjects, wordings, briefWordings };
+  const wordings = quotaShare === undefined ? listClassWordings(summary) : listCountWordings(summary, quotaShare);
+  return { after, subjects, wordings };
 }
 
 /** Returns a hint such as "+ istio-proxy injected: 100m CPU, 128Mi", after the `containers` key. */
@@ -123,7 +121,10 @@ export function* hintSizeFields(analysis: Analysis, manifest: Manifest): Task<Fi
     const isWrittenHere =
       isWrittenInPlace(manifest.root, after.slice(0, -1)) && !listEntriesOnPath(manifest.root, after).at(-1)?.merged;
     if (!summary || !isWrittenHere) return [];
-    if (group[0].kind !== 'count') return [buildSummaryHint(after, subjects, summary)];
+    if (group[0].kind !== 'count') {
+      const containers = group.flatMap(({ container }) => container ?? []);
+      return [{ ...buildSummaryHint(after, subjects, summary), containers }];
+    }
     if (isOverriddenCount(manifest, group))
       return [{ after, wordings: listCountWordings(summary, '').map((text) => `overridden · ${text}`) }];
     const percents = yield* flatMapTask(subjects, function* (subject) {

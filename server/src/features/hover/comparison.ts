@@ -29,7 +29,7 @@ import {
   type CellContext,
   type HoverContent,
 } from './layout';
-import { explainQosClass } from './workload';
+import { explainQosClass, describeClassEffect } from './workload';
 
 const MAX_ROWS_IN_DETAILS = 50;
 const REQUEST_COLUMNS = COMPUTE_COLUMNS.filter(({ side }) => side === 'requests');
@@ -65,7 +65,7 @@ export function describeComparison(context: CellContext, outcomes: readonly Asse
   const { bare: withoutReason, reasoned: withReason } = buildFirstLines(outcomes);
   const buildBlocks = (rowCount: number, lead: Line): Block[] => {
     const rest = grouped.slice(rowCount).reduce((sum, { count }) => sum + count, 0);
-    return [lead, buildTable(grouped.slice(0, rowCount)), line`${problem}${rest ? `${rest} more.` : ''}`];
+    return [lead, buildTable(grouped.slice(0, rowCount)), line`${problem}${rest ? `Details lists ${rest} more.` : ''}`];
   };
   let rowCount = Math.min(grouped.length, MAX_ROWS + 1);
   while (rowCount > 2 && !isBrief(buildBlocks(rowCount, withoutReason))) rowCount--;
@@ -86,7 +86,9 @@ function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; re
   const start = hasSeveralWorkloads ? line`${titles.length} ${sharedClass}workloads` : line`${sharedClass}${title}`;
   const lead = line`${start}${describeWhere(subjects)}${markIfEstimated(...subjects.map(({ prediction }) => prediction))}`;
   const [reason, otherReason] = uniqueBy(
-    subjects.flatMap(({ prediction: { admission } }) => (admission ? [explainQosClass(admission)] : [])),
+    subjects.flatMap(({ prediction: { admission } }) =>
+      admission ? [[...explainQosClass(admission), describeClassEffect(admission)]] : [],
+    ),
     (text) => toPlainText([text]),
   );
   const bare = line`${lead}.`;
@@ -97,21 +99,23 @@ function buildFirstLines(outcomes: readonly AssessedOutcome[]): { bare: Line; re
 function chooseColumns(context: CellContext, outcomes: readonly AssessedOutcome[]): ColumnGroup[] {
   const hasContainers = outcomes.every((outcome) => findContainer(outcome));
   const valueHeaders = COMPUTE_COLUMNS.map(buildColumnHeader);
-  const titles = hasContainers ? [...valueHeaders, ['Pods'], ['Total CPU'], ['memory']] : [['Pods'], ...valueHeaders];
+  const titles = hasContainers
+    ? [...valueHeaders, ['Pods'], ['Total CPU'], ['Total memory']]
+    : [['Pods'], ...valueHeaders];
   const groups: ColumnGroup[] = [{ titles, fill: (outcome) => buildFigureCells(context, outcome, hasContainers) }];
   if (new Set(outcomes.map(({ subject }) => getClassName(subject))).size > 1)
-    groups.unshift({ titles: [['Class']], isText: true, fill: ({ subject }) => [[getClassName(subject)]] });
+    groups.unshift({ titles: [['QoS class']], isText: true, fill: ({ subject }) => [[getClassName(subject)]] });
   if (outcomes.some(({ shares }) => shares.length > 0))
     groups.push({ titles: [['Quota']], fill: (outcome) => [buildQuotaCell(outcome)] });
   if (outcomes.some(({ cost }) => cost))
-    groups.push({ titles: [['A month']], fill: ({ cost }) => [cost ? [formatCost(cost)] : []] });
+    groups.push({ titles: [['Per month']], fill: ({ cost }) => [cost ? [formatCost(cost)] : []] });
   return groups;
 }
 
 function buildFigureCells(context: CellContext, outcome: AssessedOutcome, hasContainers: boolean): Line[] {
   const { admission, replicas, object } = outcome.subject.prediction;
   if (!admission) return [];
-  const pods = [String(replicas ?? (isDaemonSet(object) ? '1/node' : 'unknown'))];
+  const pods = [String(replicas ?? (isDaemonSet(object) ? '1 per node' : 'unknown'))];
   const columns = hasContainers ? REQUEST_COLUMNS : COMPUTE_COLUMNS;
   const totals = columns.map((column) => [formatPodTotal(admission, column, replicas ?? 1)]);
   const container = hasContainers ? findContainer(outcome) : undefined;

@@ -34,36 +34,39 @@ export function describeConsequence(analysis: Analysis, subject: Subject, shares
 function nameQuota(analysis: Analysis, subject: Subject, quota: ResourceQuota): Line {
   const source = findPolicySource(subject.effectivePolicy, quota);
   const isAssumed = source && !isCertainLink(subject.targetObject, source);
-  return [link(formatTitle(quota), analysis.locate({ origin: getNameOrigin(quota) })), isAssumed ? ' (a guess)' : ''];
+  return [
+    link(formatTitle(quota), analysis.locate({ origin: getNameOrigin(quota) })),
+    isAssumed ? ' (assumed to apply)' : '',
+  ];
 }
 
 function describeProblem(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line | undefined {
   const { rejected, replicas, admitted, demands } = subject.prediction;
   if (rejected)
     return [
-      strong(`Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'likely '}refuses it as it stands.`),
+      strong(`Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'probably '}rejects it as written.`),
     ];
   // Find the quota line that allows exactly as many replicas as are admitted.
   const limitingDemand = demands.find(
     (demand) => demand.hard.quantity && countReplicasWithin(demand, demand.hard.quantity.nanos) === admitted,
   );
   if (limitingDemand && replicas && admitted !== undefined && admitted < replicas)
-    return line`${nameQuota(analysis, subject, limitingDemand.quota)} ${strong(`admits ${admitted} of ${replicas}`)}.`;
+    return line`${nameQuota(analysis, subject, limitingDemand.quota)} ${strong(`admits ${admitted} of ${plural(replicas, 'pod')}`)}.`;
   const exceededShare = shares.find((share) => isOver(share) && share.workloadPercent > 0);
   if (exceededShare)
-    return line`With its other workloads, ${nameQuota(analysis, subject, exceededShare.quota)} ${strong('runs out')} of ${code(exceededShare.key)}.`;
+    return line`Together with other workloads, it ${strong('exceeds')} ${code(exceededShare.key)} in ${nameQuota(analysis, subject, exceededShare.quota)}.`;
   const placement = analysis.predictPlacement(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
-  return line`The known nodes ${strong(`fit ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
+  return line`The known nodes ${strong(`have room for ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
 }
 
 function describeQuotaShare(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line {
   const { successor, replicas } = subject.prediction;
-  if (successor) return [`${formatTitle(successor)} runs these pods in its place.`];
+  if (successor) return [`${formatTitle(successor)} runs these pods instead.`];
   if (replicas === 0) return ['It runs no pods.'];
   const share = findLargestShare(shares);
   const maxPods = getMaxPods(subject.prediction);
-  const growth = maxPods !== undefined && maxPods !== replicas ? ` It may scale to ${maxPods}.` : '';
+  const growth = maxPods !== undefined && maxPods !== replicas ? ` It can scale to ${plural(maxPods, 'pod')}.` : '';
   if (!share?.workloadPercent) return [growth.trim()];
-  return line`It takes ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(analysis, subject, share.quota)}.${growth}`;
+  return line`The workload uses ${formatPercent(share.workloadPercent)} of ${code(share.key)} in ${nameQuota(analysis, subject, share.quota)}.${growth}`;
 }

@@ -26,7 +26,7 @@ import { createLabeller, type Outcome } from '../outcomes';
 const MAX_POLICIES_LISTED = 10;
 const MAX_DETAIL_ROWS = 30;
 
-export const NOT_MODELLED = 'Pod affinity, topology spread, host ports and volumes are not modelled.';
+export const NOT_MODELLED = 'Pod affinity, topology spread, host ports and volumes are not checked.';
 
 export function describeDetails(analysis: Analysis, allOutcomes: readonly Outcome[]): Block[] {
   const outcomes = allOutcomes.slice(0, MAX_DETAIL_ROWS);
@@ -77,15 +77,15 @@ function describeCountedPolicy(analysis: Analysis, subject: Subject): Line {
       const location = analysis.locate({ origin: getNameOrigin(policy) });
       const file = link(relativeTo(targetObject.binding.target.project.root, location?.file ?? ''), location);
       const notes = [
-        isCertainLink(targetObject, source) ? '' : ', a guess',
-        definitionCount > 1 ? ', one of several definitions' : '',
+        isCertainLink(targetObject, source) ? '' : ' (assumed to apply)',
+        definitionCount > 1 ? ' (one of several definitions)' : '',
       ];
       return line`${cite(subject, policy)} in ${file}${notes}`;
     });
   const { limitRangesUnknown, quotasUnknown } = prediction.policy;
-  const unknown = limitRangesUnknown || quotasUnknown ? ' Some policy could not be read.' : '';
-  if (counted.length === 0) return [`No LimitRange or quota in view applies.${unknown}`];
-  return line`Policy counted: ${joinLines(counted, '; ')}.${unknown}`;
+  const unknown = limitRangesUnknown || quotasUnknown ? ' Some LimitRanges or quotas could not be read.' : '';
+  if (counted.length === 0) return [`No LimitRange or quota was found for this workload.${unknown}`];
+  return line`Checked against ${joinLines(counted, '; ')}.${unknown}`;
 }
 
 function describeNodes(analysis: Analysis, subject: Subject): Line {
@@ -135,8 +135,9 @@ function formatOomScore({ effectivePolicy }: Subject, admission: Admission, cont
 
 function describeEviction({ requests, qos, priorityClass }: Admission): string {
   if (priorityClass?.startsWith('system-')) return 'The kubelet does not evict a system-critical pod.';
-  if (qos.class === 'Guaranteed') return 'It cannot pass its memory request, so it is among the last evicted.';
+  if (qos.class === 'Guaranteed')
+    return 'The pod cannot exceed its memory request, so it is among the last to be evicted.';
   return requests.get('memory')?.nanos
-    ? 'Under memory pressure it is evicted early only while it uses more than it requests.'
-    : 'With no memory request, it is among the first evicted under memory pressure.';
+    ? 'Under memory pressure, the pod is evicted early only if it uses more than it requests.'
+    : 'With no memory request, the pod is among the first to be evicted under memory pressure.';
 }

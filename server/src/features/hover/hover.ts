@@ -113,9 +113,9 @@ function* hoverFocus(analysis: Analysis, cursor: Cursor, focus: Focus | undefine
 function describeAnnotation({ injector, side, resource }: SizeAnnotation): Line {
   const defaultAmount = injector.resources?.[side]?.[resource];
   const defaultNote = injector.annotationsDropDefaults
-    ? ` With any such annotation, ${injector.name} drops all its defaults.`
+    ? ` If any resource annotation is set, ${injector.name} uses none of its defaults.`
     : defaultAmount && ` The default is ${defaultAmount}.`;
-  return line`It is the ${resourceNoun(resource)} ${side.slice(0, -1)} of ${code(getSidecarName(injector))}, which ${injector.name} injects.${defaultNote ?? ''}`;
+  return line`This sets the ${resourceNoun(resource)} ${side.slice(0, -1)} of ${code(getSidecarName(injector))}, which ${injector.name} injects.${defaultNote ?? ''}`;
 }
 
 /** Builds the hover on a label or an annotation of a Namespace that turns sidecar injection on or off. */
@@ -133,7 +133,7 @@ function hoverNamespaceKey(analysis: Analysis, cursor: Cursor): HoverAtSpan {
 
 function describeInjector(injector: Injector): Line {
   const requests = Object.entries(injector.resources?.requests ?? {}).map(([name, text]) => appendNoun(name, text));
-  return line`This decides whether ${injector.name} injects ${code(getSidecarName(injector))} into the pods here. By default that requests ${strong(joinWords(requests) || 'nothing')} in each.`;
+  return line`This setting decides whether ${injector.name} injects ${code(getSidecarName(injector))} into the pods of this namespace. By default, the sidecar requests ${strong(joinWords(requests) || 'nothing')} in each pod.`;
 }
 
 /** Builds the hover on the kind, or on the block of resources, of an object whose pods are not counted. */

@@ -2,12 +2,12 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Subject } from '../../capacity/predictions';
 import type { Admission } from '../../kubernetes/admission/admit';
-import { displayExactly, joinWords, plural } from '../../kubernetes/formatting';
+import { displayExactly, joinWords, plural, nameValue } from '../../kubernetes/formatting';
 import { SIDES, times, type Amount, type Side } from '../../kubernetes/objects/amount';
 import { formatTitle, getOperator, isDaemonSet } from '../../kubernetes/objects/objects';
 import { isWithin } from '../../kubernetes/objects/origin';
 import { isCapped, type Requirements } from '../../kubernetes/objects/pod';
-import { COMPUTE } from '../../kubernetes/objects/resource-names';
+import { COMPUTE, isCompute } from '../../kubernetes/objects/resource-names';
 import { isEstimate, type Prediction } from '../../kubernetes/predict';
 import { listGuessedRanges } from '../../rules/limit-range/assumed-defaults';
 import type { Span } from '../../syntax/tree';
@@ -23,8 +23,8 @@ export interface HoverContent {
 /** A hover with the span that it is shown for, or undefined if the cursor is on something else. */
 export type HoverAtSpan = (HoverContent & { readonly span: Span }) | undefined;
 
-/** A hover should be read in two seconds, which allows 60 words. One of them is kept for the link to the details. */
-const MAX_WORDS = 59;
+/** A hover should be read in two seconds, which allows 70 words. One of them is kept for the link to the details. */
+const MAX_WORDS = 69;
 /** This many rows, with a header, a total and two lines of text, fit VS Code's hover without scrolling. */
 export const MAX_ROWS = 5;
 
@@ -53,7 +53,7 @@ export const COMPUTE_COLUMNS: readonly Column[] = COMPUTE.flatMap((resource) =>
 );
 
 export function buildColumnHeader({ resource, side }: Column): Line {
-  return [side === 'limits' ? 'limit' : ({ cpu: 'CPU request', memory: 'Memory request' }[resource] ?? resource)];
+  return [isCompute(resource) ? nameValue(resource, side).replace('memory', 'Memory') : resource];
 }
 
 /** Formats one amount, in italics if it is a default. */
@@ -106,7 +106,7 @@ export function explainDefaults(subject: Subject, blocks: readonly Requirements[
   const verb = guessedRanges.length > 1 ? 'apply' : 'applies';
   const assumption =
     guessedRanges.length > 0 ? ` Assumes that ${joinWords(guessedRanges.map(formatTitle))} ${verb} here.` : '';
-  return sources.length > 0 ? [emphasis(`Defaults from ${joinWords(sources)}.${assumption}`), ' '] : [];
+  return sources.length > 0 ? [emphasis(`Values in italics come from ${joinWords(sources)}.${assumption}`), ' '] : [];
 }
 
 /** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */

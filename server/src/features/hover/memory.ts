@@ -34,7 +34,7 @@ function listHeapShares(outcome: Outcome): Line[] {
   return computeHeaps(container, limit).map((heap) => {
     const share = strong(`${percentOfLimit(heap, limit)}%`);
     const size = display('memory', heap.nanos, limit);
-    return line`${code(getSettingLabel(heap.setting))} is a ${heap.setting.runtime.noun} of ${size}, ${share} of the memory limit.`;
+    return line`${code(getSettingLabel(heap.setting))} sets a ${heap.setting.runtime.noun} of ${size}, which is ${share} of the memory limit.`;
   });
 }
 
@@ -69,6 +69,6 @@ export function describeUnreachableSizeLimit(subjects: readonly Subject[], { nam
   });
   const maximum = maximums.find((nanos) => nanos <= (sizeLimit.quantity?.nanos ?? 0n));
   if (maximum === undefined) return [];
-  const reason = `its files count as memory, and what writes them is killed at ${display('memory', maximum)}`;
-  return [line`It ${strong('cannot get this large')}: ${reason}.`];
+  const reason = `its files count against the memory limit, so the container that writes them is OOMKilled at ${display('memory', maximum)}`;
+  return [line`The volume ${strong('cannot reach this size')}: ${reason}.`];
 }

@@ -38,7 +38,7 @@ export function* describeOutcomes(analysis: Analysis, path: string, focus: Focus
   const context: CellContext = { analysis, path };
   const subjects = listDistinctSubjects(assessed);
   // One table may represent several releases in an environment. Their number is stated, because the hint adds them up.
-  const times = isOnePerEnvironment(subjects) ? '' : `, ${subjects.length} times in all`;
+  const times = isOnePerEnvironment(subjects) ? '' : `, deployed ${subjects.length} times`;
   const where = describeWhere(subjects) + times;
   const describeOutcome = (outcome: AssessedOutcome): readonly Block[] =>
     outcome.container !== undefined && !isIndirect
@@ -50,7 +50,9 @@ export function* describeOutcomes(analysis: Analysis, path: string, focus: Focus
   const firstText = toPlainText(firstBlocks);
   const areAllSame = others.every((outcome) => toPlainText(describeOutcome(outcome)) === firstText);
   const { blocks, details = [] } = areAllSame ? { blocks: firstBlocks } : describeComparison(context, assessed);
-  const outdated = analysis.isOutdated(path) ? [[emphasis('Before your last edit, which is not rendered yet.')]] : [];
+  const outdated = analysis.isOutdated(path)
+    ? [[emphasis('These figures do not include your last edit, which is not rendered yet.')]]
+    : [];
   const pending = focus.isPending ? [[emphasis('Incomplete: some releases are not rendered yet.')]] : [];
   return { blocks: [...outdated, ...pending, ...blocks], details: details.concat(describeDetails(analysis, assessed)) };
 }
@@ -86,7 +88,7 @@ export function describeOverrides(context: CellContext, { quantity, outcomes }: 
     ([{ cell, label }, ...others]) => line`${cell} in ${label}${others.length > 0 ? ` +${others.length}` : ''}`,
   );
   const rest = finals.length > MAX_OVERRIDES_LISTED ? `, and ${finals.length - MAX_OVERRIDES_LISTED} more` : '';
-  const lead = amount.quantity ? 'Overridden' : 'It becomes';
+  const lead = amount.quantity ? 'Overridden' : 'Rendered as';
   return finals.length > 0 ? [line`${lead}: ${joinLines(finals.slice(0, MAX_OVERRIDES_LISTED), ', ')}${rest}.`] : [];
 }
 

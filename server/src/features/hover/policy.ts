@@ -17,7 +17,7 @@ import { ENFORCED_AT_CREATION } from './value';
 export function describePolicy(subjects: readonly Subject[]): Block[] {
   const object = subjects[0]?.targetObject.object;
   if (!object) return [];
-  const effect = object.type === 'quota' ? 'caps the sum of' : 'gives defaults to, and sets bounds on, each of';
+  const effect = object.type === 'quota' ? 'limits the total of all' : 'sets defaults and bounds for the';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
   const where = describeWhere(subjects);
   const namespacesPhrase =
@@ -25,8 +25,8 @@ export function describePolicy(subjects: readonly Subject[]): Block[] {
   const governed =
     namespaces.length > 0
       ? `in ${namespacesPhrase}${where && `,${where}`}`
-      : `that name no namespace${where || ' in this folder'}`;
-  return [line`${strong(formatTitle(object))} ${effect} the objects ${governed}.`, [ENFORCED_AT_CREATION]];
+      : `without a namespace${where || ' in this folder'}`;
+  return [line`${strong(formatTitle(object))} ${effect} objects ${governed}.`, [ENFORCED_AT_CREATION]];
 }
 
 export interface QuotaLineInTarget {
@@ -48,12 +48,12 @@ export function rankLineUses(analysis: Analysis, uses: readonly QuotaUse[], key:
 
 /** Shows the largest consumers of a quota line or, if the quota is in several environments, a row for each. */
 export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[], key: string): Block[] {
-  if (!normalizeQuotaKey(key)) return [['Nothing is charged to this key.']];
+  if (!normalizeQuotaKey(key)) return [['This key has no effect, because Kubernetes counts nothing against it.']];
   const [first, ...others] = rankLineUses(analysis, uses, key);
   if (!first) return [];
   if (others.length > 0) {
     const rows = [first, ...others].slice(0, MAX_ROWS).map((lineUse) => buildEnvironmentRow(key, lineUse));
-    return [buildTruncatedTable([[''], ['Asked for'], ['Allowed'], ['Full']], rows, others.length + 1, MAX_ROWS)];
+    return [buildTruncatedTable([[''], ['Needed'], ['Allowed'], ['Used']], rows, others.length + 1, MAX_ROWS)];
   }
   const { use, hard, isComplete } = first;
   const rows = use.totals.consumers(key, MAX_ROWS).map(({ targetObject: { object }, usage }): Line[] => {
@@ -63,7 +63,10 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   });
   const lead = line`${strong(describeQuotaUse(key, use.totals.total(key), hard, isComplete))}${describeEnvironments([use.target])}.`;
   if (rows.length === 0) return [lead];
-  return [lead, buildTruncatedTable([['Largest'], ['Asks for']], rows, use.totals.consumerCount(key), MAX_ROWS - 1)];
+  return [
+    lead,
+    buildTruncatedTable([['Largest objects'], ['Needed']], rows, use.totals.consumerCount(key), MAX_ROWS - 1),
+  ];
 }
 
 function buildEnvironmentRow(key: string, { use, hard, percent, isComplete }: QuotaLineInTarget): Line[] {

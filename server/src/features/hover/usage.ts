@@ -38,11 +38,11 @@ export function describeMeasured(outcomes: readonly ResourceUse[]): Block[] {
   const extras = figures.length > 0 ? `: ${figures.join(', ')}` : '';
   const lead = used === undefined ? [] : line`${code(container)} ${strong(describeUse(advice))}${where}${extras}. `;
   const { request, heldBy } = computeRecommendedRequest(only);
-  const heldByPhrase = heldBy.length > 0 ? `, held by ${joinWords(heldBy)}` : '';
+  const heldByPhrase = heldBy.length > 0 ? `, limited by ${joinWords(heldBy)}` : '';
   const recommendation =
     request === undefined
-      ? `No advice: ${withheld ?? ''}.`
-      : `Advised request: ${displayExactly(resource, request)}${heldByPhrase}.`;
+      ? `No recommendation, because ${withheld ?? ''}.`
+      : `Recommended request: ${displayExactly(resource, request)}${heldByPhrase}.`;
   return [
     [...lead, describeThrottlingAndKills(advice)],
     ...buildUsageChart(only),
@@ -82,9 +82,9 @@ function toSentence(phrase: string): string {
 
 function describeThrottlingAndKills({ resource, use: { throttled, kills, limit } }: Recommendation): string {
   const atLimit = limit === undefined ? '' : ` at a limit of ${displayExactly(resource, limit)}`;
-  if (throttled) return `Throttled in ${throttled}% of periods${atLimit}.`;
-  if (kills) return `Killed${atLimit}, in ${plural(kills, 'pod')}.`;
-  return throttled === 0 ? 'Not throttled.' : kills === 0 ? 'No kill seen.' : '';
+  if (throttled) return `Throttled in ${throttled}% of CPU periods${atLimit}.`;
+  if (kills) return `OOMKilled${atLimit} in ${plural(kills, 'pod')}.`;
+  return throttled === 0 ? 'Not throttled.' : kills === 0 ? 'No OOM kills.' : '';
 }
 
 function buildUsageChart(outcome: ResourceUse): Block[] {
@@ -107,12 +107,12 @@ function buildUsageTable(outcomes: readonly ResourceUse[]): Block[] {
     const { resource, use, withheld } = outcome.advice;
     const formatCell = (nanos: bigint | undefined): Line => [nanos === undefined ? '' : display(resource, nanos)];
     const incidents = use.throttled || use.kills ? describeThrottlingAndKills(outcome.advice) : '';
-    const notes = `${incidents} ${withheld ? `No advice: ${withheld}.` : ''}`.trim();
+    const notes = `${incidents} ${withheld ? `No recommendation, because ${withheld}.` : ''}`.trim();
     const figures = [use.typical, use.peak, computeRecommendedRequest(outcome).request].map(formatCell);
     return [[getLabel(outcome)], [describeUseBriefly(outcome.advice)], ...figures, [notes]];
   });
   const sources = [...new Set(outcomes.map(({ measured }) => toSentence(citeMeasurement(measured))))].slice(0, 2);
-  const head = ['', 'Uses', 'typical', 'peak', 'Advised', ''].map((text) => [text]);
+  const head = ['', 'Uses', 'Typical', 'Peak', 'Recommended', ''].map((text) => [text]);
   const omittedNote = outcomes.length > MAX_ROWS ? `And ${outcomes.length - MAX_ROWS} more. ` : '';
   return [{ table: [head, ...rows], figuresFrom: 1, figuresTo: 5 }, [omittedNote, emphasis(sources.join(' '))]];
 }

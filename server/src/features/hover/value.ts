@@ -13,30 +13,31 @@ import { code, line, strong, type Block, type Line } from '../markup';
 import type { HoverContent } from './layout';
 
 export const ENFORCED_AT_CREATION =
-  'It is enforced when a pod is created, so running pods are unaffected until they are recreated.';
+  'Kubernetes enforces this when a pod is created, so running pods are not affected until they are recreated.';
 
 const POLICY_ROLES: Partial<Record<ValueRole, string>> = {
-  min: 'The least that may be requested.',
-  max: 'The most that may be asked for. For containers it is also the default limit, unless default is set.',
+  min: 'The lowest request that is allowed.',
+  max: 'The highest limit that is allowed. For containers it is also the default limit, unless default is set.',
   default: 'The limit of a container that sets none. It is also the default request, unless defaultRequest is set.',
   defaultRequest: 'The request of a container that sets neither a request nor a limit.',
-  maxLimitRequestRatio: 'The most that a limit may be, as a multiple of its request.',
-  hard: 'The most that the whole namespace may hold.',
+  maxLimitRequestRatio: 'The highest allowed ratio of a limit to its request.',
+  hard: 'The highest total that is allowed in the namespace.',
 };
 
 const OTHER_ROLES: Partial<Record<ValueRole, string>> = {
   claim: 'The volume will be at least this large.',
   'claim-limit': "Kubernetes does not enforce a claim's limit. Only its request counts.",
-  overhead: "Added to each pod's total, for the runtime's own use. The scheduler and quotas count it.",
-  'size-limit': 'The pod is evicted if the volume grows beyond this.',
+  overhead: "This amount is added to each pod's total for the container runtime. The scheduler and quotas count it.",
+  'size-limit': 'The pod is evicted if the volume grows beyond this size.',
   'memory-volume':
-    'Writes beyond this fail. The files count against the memory limit of the container that wrote them.',
-  divisor: 'The request or limit is divided by this, and rounded up to a whole number.',
-  target: 'The autoscaler adds pods while they use more than this on average.',
+    'Writes beyond this size fail. The files count against the memory limit of the container that wrote them.',
+  divisor: 'The request or limit is divided by this value, and rounded up to a whole number.',
+  target: 'The autoscaler adds pods while their average usage is above this value.',
   minAllowed:
-    'The least request that the autoscaler sets. The limit moves in proportion, unless it controls requests only.',
-  maxAllowed: 'The largest request that the autoscaler sets. The limit moves in proportion, and so may pass this.',
-  node: "The scheduler fits the sum of all pods' requests into a node's allocatable.",
+    'The lowest request that the autoscaler sets. The limit changes in proportion, unless controlledValues is RequestsOnly.',
+  maxAllowed:
+    'The highest request that the autoscaler sets. The limit changes in proportion, so the limit may exceed this value.',
+  node: "The requests of all pods on a node cannot exceed the node's allocatable amount.",
 };
 
 /** Shows a quantity's exact size and a line on its effect. `usage`, such as a quota's use, replaces that line. */
@@ -44,7 +45,7 @@ export function describeValue(value: Value, usage: readonly Block[]): Required<H
   const { amount, role, state } = value;
   if (state !== 'known' && state !== 'placeholder') return { blocks: [], details: [] };
   const { quantity } = amount;
-  const size = quantity ? describeExactSize(value, quantity) : line`A placeholder, so the value is not known here.`;
+  const size = quantity ? describeExactSize(value, quantity) : line`This is a placeholder, so its value is not known.`;
   const policy = POLICY_ROLES[role];
   if (policy && usage.length > 0) return { blocks: [size, ...usage], details: [[`${policy} ${ENFORCED_AT_CREATION}`]] };
   if (policy) return { blocks: [size, [policy]], details: [[ENFORCED_AT_CREATION]] };
@@ -69,15 +70,15 @@ function describeExactSize({ amount, resource, role, form }: Value, quantity: Qu
 }
 
 function describeEffect({ resource, role, amount }: Value): string {
-  if (isExtended(resource) || isHugePages(resource)) return 'It is reserved for this container alone.';
+  if (isExtended(resource) || isHugePages(resource)) return 'This amount is reserved exclusively for the container.';
   if (role === 'requests') {
     const reserves = 'The scheduler reserves this much on a node';
-    return resource === 'cpu' ? `${reserves}; the container may use more while CPU is idle.` : `${reserves}.`;
+    return resource === 'cpu' ? `${reserves}. The container can use more while CPU is idle.` : `${reserves}.`;
   }
   if (amount.quantity?.nanos === 0n) return 'A limit of 0 means no limit.';
-  if (resource === 'cpu') return 'Above this limit the container is throttled: it waits, and is not killed.';
+  if (resource === 'cpu') return 'Above this limit the container is throttled, but not killed.';
   return resource === 'memory'
-    ? 'Above this limit the container is killed: OOMKilled, exit code 137.'
+    ? 'Above this limit the container is OOMKilled (exit code 137).'
     : 'Above this limit the whole pod is evicted.';
 }
 
@@ -87,7 +88,7 @@ function describeCgroupEffect({ resource, role }: Value, quantity: Quantity): Li
     return line`${code('cpu.shares')} is ${shares}. ${code('cpu.weight')} is ${quadraticCpuWeight(shares)}, or ${linearCpuWeight(shares)} before runc 1.3.2 and crun 1.23.`;
   }
   if (role === 'requests' && resource === 'memory')
-    return line`A container that uses more is among the first evicted when its node runs short. ${code('memory.min')} stays 0 unless MemoryQoS is on, so this memory is not protected.`;
+    return line`A container that uses more is among the first to be evicted when its node runs low on memory. ${code('memory.min')} stays 0 unless MemoryQoS is on, so this memory is not protected.`;
   if (role !== 'limits' || (resource !== 'cpu' && resource !== 'memory')) return [];
   if (quantity.nanos === 0n) return line`${code(`${resource}.max`)} is unlimited.`;
   if (resource === 'memory') return line`${code('memory.max')} is ${String(divideUp(quantity.nanos, UNIT))}.`;

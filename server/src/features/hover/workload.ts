@@ -6,6 +6,7 @@ import { SIDES, times, toTotal } from '../../kubernetes/objects/amount';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import { getDistinctContainers, type Container, type Requirements } from '../../kubernetes/objects/pod';
 import { COMPUTE, isExtended, sortResourceNames } from '../../kubernetes/objects/resource-names';
+import { findDecidingInitContainer } from '../../rules/pod-totals';
 import { formatRoundedCost } from '../cost';
 import { formatTotal } from '../figures';
 import { code, joinLines, line, strong, type Block, type Line } from '../markup';
@@ -53,16 +54,24 @@ export function describeWorkload(
     const block = buildTruncatedTable([[], ...columns.map(buildColumnHeader)], cells, rows.length, maxRows);
     return needsTotal ? { ...block, table: [...block.table, totalRow] } : block;
   };
-  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${formatTitle(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}`;
+  const lead = line`${strong(getClassName(subject))}${isNamed ? ` ${formatTitle(object)}` : ''}${where}${markIfEstimated(prediction)}: ${explainQosClass(admission)}${describeClassEffect(admission)}`;
   const blocks = rows.map(([, block]) => block);
-  const price = cost?.most ? [` ${cost.exact ? 'About' : 'At least'} ${formatRoundedCost(cost)} a month.`] : [];
-  const [ending, essential] = [[...consequence.text, ...price], consequence.isTrouble ? consequence.text : []];
+  const price = cost?.most ? [` Costs ${cost.exact ? 'about' : 'at least'} ${formatRoundedCost(cost)} per month.`] : [];
+  const initNote = describeDecidingInitContainer(admission);
+  const ending = [initNote, ...consequence.text, ...price];
+  const essential = [initNote, ...(consequence.isTrouble ? consequence.text : [])];
   // To fit, the hover drops the note on defaults, then a harmless consequence, then the price, and then rows.
   const endings = [[...explainDefaults(subject, blocks), ...ending], ending, [...essential, ...price]];
   return chooseWording([
     ...endings.map((ending) => [lead, buildTable(MAX_ROWS), ending]),
     ...[MAX_ROWS, MAX_ROWS - 1, MAX_ROWS - 2].map((maxRows) => [lead, buildTable(maxRows), essential]),
   ]);
+}
+
+/** Explains a total row that is larger than the sum of the running containers. */
+function describeDecidingInitContainer({ pod }: Admission): string {
+  const deciding = findDecidingInitContainer(pod);
+  return deciding ? `Init container ${deciding.name} decides the pod's ${deciding.values}. ` : '';
 }
 
 /** Lists the pod-level block and then the containers: the hovered one first, and init and added containers last. */
@@ -115,12 +124,12 @@ export function describeContainer(context: CellContext, outcome: AssessedOutcome
 
 function describeClassOfContainer(container: Container, admission: Admission, className: string, where: string): Line {
   const gaps = pickSimplestGaps(admission.qos.gaps.filter((gap) => gap.container === container));
-  const role = { regular: '', init: ', which runs to its end first,', sidecar: ', a sidecar,' }[container.role];
-  const [name, qosClass] = [line`${code(container.name)}${role}`, strong(className)];
+  const role = { regular: '', init: 'Init container ', sidecar: 'Sidecar ' }[container.role];
+  const [name, qosClass] = [line`${role}${code(container.name)}`, strong(className)];
   if (admission.qos.class === 'Burstable' && gaps.length > 0)
     return line`${name} ${describeQosGaps(gaps)}, so its pod is ${qosClass}${where}.`;
   if (admission.qos.class === 'Burstable' && !admission.pod.resources)
-    return line`${name} has requests equal to its limits, but others keep its pod ${qosClass}${where}.`;
+    return line`${name} has requests equal to its limits, but other containers make its pod ${qosClass}${where}.`;
   return line`${name} is in a pod that is ${qosClass}${where}.`;
 }
 
@@ -130,11 +139,11 @@ function describeLimits({ resources }: Container, { pod }: Admission): string {
     if (!limit || limit.quantity?.nanos === 0n) return undefined;
     return limit.quantity ? displayExactly(resource, limit.quantity.nanos) : 'its limit';
   });
-  if (!cpu && !memory) return 'It may use all the CPU and memory that its node has free.';
-  if (!memory) return `It is throttled above ${cpu ?? ''} CPU, and nothing caps its memory.`;
+  if (!cpu && !memory) return 'It has no limits, so it can use all free CPU and memory on its node.';
+  if (!memory) return `It is throttled above ${cpu ?? ''} CPU, and has no memory limit.`;
   return cpu
-    ? `It is throttled above ${cpu} CPU, and killed above ${memory}.`
-    : `It may use any idle CPU, and is killed above ${memory}.`;
+    ? `It is throttled above ${cpu} CPU, and OOMKilled above ${memory}.`
+    : `It can use any idle CPU, and is OOMKilled above ${memory}.`;
 }
 
 const MAX_NAMED = 2;
@@ -142,13 +151,24 @@ const MAX_NAMED = 2;
 /** Returns the simplest reason why a pod has its QoS class, as a clause that follows a colon. */
 export function explainQosClass({ qos, pod }: Admission): Line {
   const levelPrefix = pod.resources ? 'pod-level ' : '';
-  if (!qos.class) return ['it depends on a value that is not known here.'];
+  if (!qos.class) return ['the class depends on a value that is not known.'];
   if (qos.class === 'Guaranteed') return [`${levelPrefix}requests equal limits.`];
-  if (qos.class === 'BestEffort') return [`it has no ${levelPrefix}CPU or memory request or limit.`];
+  if (qos.class === 'BestEffort') return [`the pod has no ${levelPrefix}CPU or memory request or limit.`];
   const gaps = pickSimplestGaps(qos.gaps);
   const names = gaps.map(({ container }) => (container ? code(container.name) : 'the pod-level block'));
   const containers = names.length > MAX_NAMED ? [`${names.length} containers`] : joinLines(names, ' and ');
   return line`${containers} ${describeQosGaps(gaps)}.`;
+}
+
+/** Returns a sentence on what the QoS class means for this pod, with a space before it. */
+export function describeClassEffect({ qos, requests, priorityClass }: Admission): string {
+  if (!qos.class) return '';
+  if (priorityClass?.startsWith('system-')) return ' As a system-critical pod, it is never evicted.';
+  if (qos.class === 'Guaranteed') return ' The pod is among the last to be evicted.';
+  if (qos.class === 'BestEffort') return ' Nothing is reserved for it, and it is evicted first.';
+  return requests.get('memory')?.nanos === 0n || !requests.has('memory')
+    ? ' With no memory request, the pod is evicted early.'
+    : ' The pod can use more than it requests, but then risks eviction.';
 }
 
 /** Picks the simplest reasons why a pod is not Guaranteed, for one resource. A missing limit is the simplest. */

@@ -1,4 +1,5 @@
 // The bars of the report: use against a limit, and each requester's share of all requests.
+import type { Location } from '../../analysis/results';
 import type { Breakdown, EnvironmentTotals, WorkloadEntry } from '../../analysis/report-model';
 import { displayTotal } from '../../kubernetes/formatting';
 import { plus, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
@@ -40,19 +41,22 @@ export function buildBar(
 const MAX_SHARES = 12;
 
 /** A workload or an environment, with what it requests. */
-type Requester = Omit<Share, 'cpu' | 'memory'> & { readonly requests: Totals };
+interface Requester extends Pick<Share, 'name' | 'note' | 'scope'> {
+  readonly requests: Totals;
+  readonly locate?: () => Location | undefined;
+}
 
 /** Returns each requester's share of all requests, the largest first. The smallest are combined into a last entry. */
 function buildShares(requesters: readonly Requester[]): Share[] {
   const addRequests = (group: readonly Requester[]): Totals => addTotals(group.map(({ requests }) => requests));
   const grandTotal = addRequests(requesters);
-  const toShare = ({ requests, ...identity }: Requester): Share => {
+  const toShare = ({ requests, name, note, scope }: Requester): Share => {
     const describePart = (resource: string): Share['cpu'] => {
       const total = requests.get(resource) ?? ZERO_TOTAL;
       const percent = computePercent(total.nanos, grandTotal.get(resource)?.nanos ?? 0n);
       return { text: formatTotal(resource, total), percent };
     };
-    return { ...identity, cpu: describePart('cpu'), memory: describePart('memory') };
+    return { name, note, scope, cpu: describePart('cpu'), memory: describePart('memory') };
   };
   const weigh = ({ cpu, memory }: Share): number => cpu.percent + memory.percent;
   const ranked = requesters
@@ -61,25 +65,26 @@ function buildShares(requesters: readonly Requester[]): Share[] {
     .sort((left, right) => weigh(right.share) - weigh(left.share));
   const smallest = ranked.length > MAX_SHARES ? ranked.splice(MAX_SHARES - 1).map(({ requester }) => requester) : [];
   const combinedSmallest = { name: `${smallest.length} others`, note: '', requests: addRequests(smallest) };
-  return [...ranked.map(({ share }) => share), ...(smallest.length > 0 ? [toShare(combinedSmallest)] : [])];
+  const largestShares = ranked.map(({ share, requester }) => ({ ...share, location: requester.locate?.() }));
+  return [...largestShares, ...(smallest.length > 0 ? [toShare(combinedSmallest)] : [])];
 }
 
 export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[] {
   const hasNamespaces = new Set(workloads.map(({ namespace }) => namespace)).size > 1;
   return buildShares(
     workloads
-      .filter(({ isDuplicate }) => !isDuplicate)
+      .filter(({ isDuplicate, isJob }) => !isDuplicate && !isJob)
       .map((workload) => ({
         name: formatWorkloadName(workload),
         note: hasNamespaces ? (workload.namespace ?? '') : '',
-        location: workload.location,
+        locate: workload.locateSizes,
         requests: workload.sum.requests,
       })),
   );
 }
 
 export function buildEnvironmentShares(environments: readonly EnvironmentTotals[]): Share[] {
-  const requesters = environments.map(({ target, requests, isComplete }) => {
+  const requesters = environments.map(({ target, lasting: { requests }, isComplete }) => {
     const totals = [...requests].map(
       ([name, total]) => [name, { ...total, exact: total.exact && isComplete }] as const,
     );

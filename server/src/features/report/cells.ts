@@ -1,8 +1,11 @@
-import type { ReportTarget, Sum } from '../../analysis/report-model';
+import type { ReportTarget, Sum, Billed } from '../../analysis/report-model';
+import type { Prices } from '../../config/prices';
+import { display } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
-import { computeCost, formatCost } from '../cost';
+import { computeCost, formatCost, selectStorage } from '../cost';
 import { formatTotal } from '../figures';
-import type { Cell, Figures } from './view';
+import type { Section } from './sections';
+import type { Cell, Figures, OverviewRow } from './view';
 
 const UNKNOWN: Cell = { text: 'unknown', order: -1 };
 
@@ -26,7 +29,7 @@ export function buildFigures(sum: Sum, { prices }: ReportTarget, isComplete = tr
     return cost.exact || cost.most > 0 ? { text: formatCost(cost), order: cost.most } : UNKNOWN;
   };
   const isExact = exact && isComplete;
-  return {
+  const cells = {
     pods: isExact || count > 0 ? { text: `${isExact ? '' : '≥'}${count}`, order: count } : UNKNOWN,
     cpuRequest: buildCell('requests', 'cpu'),
     cpuLimit: buildCell('limits', 'cpu'),
@@ -34,4 +37,25 @@ export function buildFigures(sum: Sum, { prices }: ReportTarget, isComplete = tr
     memoryLimit: buildCell('limits', 'memory'),
     cost: buildCostCell(),
   };
+  const isBlank = [cells.pods, cells.cpuRequest, cells.memoryRequest, cells.cost].every((cell) => cell === UNKNOWN);
+  return { ...cells, storage: describeStorage(sum.billed, prices), isBlank };
+}
+
+/** Returns the figures of what always runs and, apart from them, those of the Jobs. */
+export function buildTotals(
+  { entry, workloads }: Section,
+  isComplete = entry.isComplete,
+): Pick<OverviewRow, 'total' | 'jobs'> {
+  const hasJobs = workloads.some(({ isJob }) => isJob);
+  return {
+    total: buildFigures(entry.lasting, entry.target, isComplete),
+    jobs: hasJobs ? buildFigures(entry.jobs, entry.target, isComplete) : undefined,
+  };
+}
+
+function describeStorage(billed: Billed, prices: Prices): string {
+  const nanos = billed.least.get('storage')?.nanos;
+  if (!nanos) return '';
+  const { least, currency } = computeCost(selectStorage(billed), prices);
+  return `${formatCost({ least, most: least, currency, exact: true })} for ${display('storage', nanos)}`;
 }

@@ -11,7 +11,7 @@ const REASONS: Record<NotDeployedReason, [one: string, several: string]> = {
   defaults: ['default values', 'default values'],
   base: ['base', 'bases'],
   example: ['example or test fixture', 'examples and test fixtures'],
-  unreached: ['no known deployer', 'not known to be deployed'],
+  unreached: ['maybe not deployed', 'not known to be deployed'],
   pinned: ['newer than the pinned revision', 'files newer than their pinned revision'],
   configured: ['not deployed', 'not deployed according to .kube-headroom.yaml'],
 };

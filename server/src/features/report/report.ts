@@ -3,7 +3,7 @@ import type { Task } from '../../base/task';
 import { summarizeNotCounted } from '../not-counted';
 import { selectListed, splitIntoSections, type Section } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
-import type { Report, ReportScope } from './view';
+import type { Report, ReportScope, FitVerdict } from './view';
 
 export interface ReportPageOptions extends Partial<ReportScope> {
   /**
@@ -14,13 +14,26 @@ export interface ReportPageOptions extends Partial<ReportScope> {
 }
 
 const MAX_RENDERS_WITHOUT_PROGRESS = 4;
+const STILL_COUNTING: FitVerdict = { summary: 'Counting the workloads…', answer: '', isTrouble: false };
 
 /** Builds the editor's report: the overview, and the page of one target or namespace. */
 export function* buildEditorReport(
   analysis: Analysis,
   { target, namespace, file, renderProgress }: ReportPageOptions = {},
 ): Task<Report> {
-  const model = yield* analysis.getWorkspaceReport();
+  const fullModel = yield* analysis.getWorkspaceReport();
+  const isWaiting =
+    fullModel.environments.length === 0 || fullModel.notCounted.some(({ cause }) => cause === 'pending');
+  // Progress is hidden for a small batch of renders, where the bar would only flicker.
+  const progress =
+    renderProgress && (isWaiting || renderProgress.total > MAX_RENDERS_WITHOUT_PROGRESS) ? renderProgress : undefined;
+  // While progress is shown, pending renders are not also listed as not counted.
+  const model = {
+    ...fullModel,
+    notCounted: fullModel.notCounted.filter(({ cause }) => !progress || cause !== 'pending'),
+  };
+  const hideVerdict = <T extends { verdict: FitVerdict }>(page: T): T =>
+    progress ? { ...page, verdict: STILL_COUNTING } : page;
   const sections = splitIntoSections(model);
   // A workload's source is the path of a file, or the id of a render.
   const sources = file === undefined ? [] : [file, ...analysis.listAffectedRenders(file).map(({ id }) => id)];
@@ -34,14 +47,8 @@ export function* buildEditorReport(
     listed[0];
   const section =
     namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
-  const isWaiting = sections.length === 0 || model.notCounted.some(({ cause }) => cause === 'pending');
-  // Progress is hidden for a small batch of renders, where the bar would only flicker.
-  const progress =
-    renderProgress && (isWaiting || renderProgress.total > MAX_RENDERS_WITHOUT_PROGRESS) ? renderProgress : undefined;
-  // While progress is shown, pending renders are not also listed as not counted.
-  const leftOut = model.notCounted.filter(({ cause }) => !progress || cause !== 'pending');
   return {
-    overview: buildOverview(model, sections),
+    overview: hideVerdict(buildOverview(model, sections)),
     progress,
     targets: [...new Set([...listed, ...(selected ? [selected] : [])])].map(
       ({
@@ -51,8 +58,8 @@ export function* buildEditorReport(
       }) => ({ id, label: title }),
     ),
     selected: selected?.entry.target.id,
-    notCounted: summarizeNotCounted(leftOut, 'editor'),
-    canFetch: leftOut.some(({ cause }) => cause === 'unfetched'),
-    view: section && buildTargetView(section, model),
+    notCounted: summarizeNotCounted(model.notCounted, 'editor'),
+    canFetch: model.notCounted.some(({ cause }) => cause === 'unfetched'),
+    view: section && hideVerdict(buildTargetView(section, model)),
   };
 }

@@ -2,55 +2,51 @@ import type { ReportModel } from '../../analysis/report-model';
 import type { SizeCounts } from '../../analysis/results';
 import { buildTextTable, strong, words, type Block } from '../markup';
 import { summarizeNotCounted, summarizeSizes } from '../not-counted';
+import { buildOverviewTable, buildProblemList, buildFigureTable } from './overview-blocks';
 import { selectListed, splitIntoSections } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import { buildUnfetchedBlocks } from './unfetched';
-import type { Figures, MeasuredView, NodesView, Overview, OverviewRow, QuotaView, TargetView } from './view';
+import type { Figures, MeasuredView, NodesView, QuotaView, TargetView, WorkloadRow } from './view';
 
-const FIGURE_COLUMNS = ['Pods', 'CPU request', 'limit', 'Memory request', 'limit', 'Cost'];
+const FIGURE_COLUMNS = ['Pods', 'CPU request', 'CPU limit', 'Memory request', 'Memory limit', 'Cost'];
+const DETAILS_HINT = 'For workloads, quotas and nodes, add --environment NAME or --details.';
 
-/** Lays out the report as blocks, which are then printed as text or Markdown. */
-export function reportToBlocks(model: ReportModel, sizes?: SizeCounts): Block[] {
-  const sections = splitIntoSections(model);
-  const overview = buildOverview(model, sections);
-  const summaries = [summarizeNotCounted(model.notCounted, 'command'), sizes && summarizeSizes(sizes)];
-  return [
-    words([overview.verdict.summary, overview.verdict.answer].join(' ').trim()),
-    ...buildOverviewBlocks(overview),
-    ...buildUnfetchedBlocks(selectListed(sections)),
-    ...[...summaries, overview.notDeployed].flatMap((summary) => (summary ? [[summary]] : [])),
-    ...(overview.measured ? buildMeasuredBlocks(overview.measured) : []),
-    ...selectListed(sections).flatMap((section) =>
-      buildTargetBlocks(section.entry.target.title, buildTargetView(section, model)),
-    ),
-  ];
+export interface ReportLayout {
+  /** Adds every namespace, workload, quota and node to the overview. */
+  readonly showsDetails?: boolean;
+  readonly sizes?: SizeCounts | undefined;
+  readonly nameOfFile?: (path: string) => string;
 }
 
-/** A row with only unfetched releases would have no figures, and is left to the table of those releases. */
-function buildOverviewBlocks({ environments, costNote }: Overview): Block[] {
-  const hasFigures = ({ isOnlyUnfetched }: OverviewRow): boolean => !isOnlyUnfetched;
-  const listCells = ({
-    total: rowTotal,
-    quota,
-    troubles,
-    notCounted,
-    notDeployed,
-    revisions,
-  }: OverviewRow): string[] => [
-    ...listFigureTexts(rowTotal),
-    quota?.text ?? '',
-    [notDeployed, revisions, ...troubles, notCounted].filter(Boolean).join('; '),
+/** Lays out the report as blocks, which are then printed as text or Markdown. */
+export function reportToBlocks(
+  model: ReportModel,
+  { showsDetails = false, sizes, nameOfFile = String }: ReportLayout,
+): Block[] {
+  const sections = splitIntoSections(model);
+  const listed = selectListed(sections);
+  const overview = buildOverview(model, sections);
+  const { verdict, measured } = overview;
+  const summaries = [
+    summarizeNotCounted(model.notCounted, 'command'),
+    sizes && summarizeSizes(sizes),
+    overview.notDeployed,
   ];
-  const rows = environments.filter(hasFigures).flatMap((environment) => {
-    const { name, namespaces } = environment;
-    if (namespaces.length <= 1) return [[name, namespaces[0]?.name || '-', ...listCells(environment)]];
-    return [
-      [name, '(all)', ...listCells(environment)],
-      ...namespaces.filter(hasFigures).map((namespace) => ['', namespace.name || '-', ...listCells(namespace)]),
-    ];
-  });
-  const head = ['Environment', 'Namespace', ...FIGURE_COLUMNS, 'Fullest quota line', 'Notes'];
-  return rows.length > 0 ? [buildFigureTable(head, rows, 2), [costNote]] : [];
+  const blocks = [
+    words(`${verdict.summary} ${verdict.answer}`.trim()),
+    ...buildOverviewTable(overview, showsDetails),
+    ...buildProblemList(listed, nameOfFile, showsDetails),
+    ...(measured && !showsDetails ? [words(measured.summary)] : []),
+    ...summaries.map((summary) => words(summary ?? '')),
+    ...(overview.environments.some(({ total }) => !total.isBlank) ? [words(overview.costNote)] : []),
+  ];
+  if (!showsDetails) return listed.length > 0 ? [...blocks, [DETAILS_HINT]] : blocks;
+  return [
+    ...blocks,
+    ...buildUnfetchedBlocks(listed),
+    ...(measured ? buildMeasuredBlocks(measured) : []),
+    ...listed.flatMap((section) => buildTargetBlocks(section.entry.target.title, buildTargetView(section, model))),
+  ];
 }
 
 function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
@@ -58,45 +54,58 @@ function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Blo
   const tables = rankings.map(([title, rows]) =>
     buildTextTable([['Workload', '', title], ...rows.map((row) => [row.name, row.note, row.text])]),
   );
-  return [{ heading: 'Measured use' }, [summary], ...tables, words(note)];
+  return [{ heading: 'Measured usage' }, [summary], ...tables, words(note)];
 }
 
 function buildTargetBlocks(label: string, view: TargetView): Block[] {
-  const { workloads, quotas, nodes, notCounted, note } = view;
+  const { workloads, total, jobs, quotas, nodes, notCounted, note } = view;
   const uncountedNames = [...new Set(notCounted.map(({ name }) => name))];
   return [
     { heading: label },
-    ...(workloads.length > 0 ? [buildWorkloadTable(view), [note]] : []),
+    ...buildWorkloadTable(
+      'Workload',
+      workloads.filter(({ isJob }) => !isJob),
+      total,
+    ),
+    ...(jobs
+      ? buildWorkloadTable(
+          'Job or CronJob',
+          workloads.filter(({ isJob }) => isJob),
+          jobs,
+        )
+      : []),
+    words(note),
     ...quotas.flatMap(buildQuotaBlocks),
     ...nodes.flatMap(buildNodeBlocks),
-    ...(uncountedNames.length > 0 ? [[`Not counted here: ${uncountedNames.join(', ')}.`]] : []),
+    ...(uncountedNames.length > 0 ? [words(`Not counted here: ${uncountedNames.join(', ')}.`)] : []),
   ];
 }
 
-function buildWorkloadTable({ workloads, total }: TargetView): Block {
-  const head = ['Workload', 'Namespace', 'QoS class', ...FIGURE_COLUMNS, 'Each pod', 'Notes'];
-  const rows = workloads.map((row) => [
-    `${row.kind} ${row.name}`,
-    row.namespace || '-',
-    row.qosClass,
-    ...listFigureTexts(row.total),
-    row.eachPod,
-    row.remarks.join('; '),
-  ]);
-  if (rows.length > 1) rows.push(['Total', '', '', ...listFigureTexts(total)]);
-  return buildFigureTable(head, rows, 3);
+function buildWorkloadTable(title: string, workloads: readonly WorkloadRow[], total: Figures): Block[] {
+  const head = [title, 'Namespace', 'QoS class', ...FIGURE_COLUMNS, 'Of which storage', 'Each pod', 'Notes'];
+  const formatName = ({ kind, name }: WorkloadRow): string => `${kind} ${name}`;
+  const rows = workloads
+    .filter((row) => !row.total.isBlank)
+    .map((row) => [
+      formatName(row),
+      row.namespace || '-',
+      row.qosClass,
+      ...listFigureTexts(row.total),
+      row.eachPod,
+      row.remarks.join('; '),
+    ]);
+  // The total also has the storage of PersistentVolumeClaims, which have no rows.
+  if (rows.length > 1 || (total.storage !== '' && total.storage !== workloads[0]?.total.storage))
+    rows.push(['Total', '', '', ...listFigureTexts(total)]);
+  const blank = workloads.filter((row) => row.total.isBlank).map(formatName);
+  return [
+    ...(rows.length > 0 ? [buildFigureTable(head, rows, 3, FIGURE_COLUMNS.length)] : []),
+    ...(blank.length > 0 ? [words(`The totals of these workloads are not known: ${blank.join(', ')}.`)] : []),
+  ];
 }
 
-function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost }: Figures): string[] {
-  return [pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost].map(({ text }) => text);
-}
-
-/** Builds a table whose figures start at column `figuresFrom`. Empty columns after the figures are dropped. */
-function buildFigureTable(head: readonly string[], body: readonly string[][], figuresFrom: number): Block {
-  const figuresTo = figuresFrom + FIGURE_COLUMNS.length;
-  const keptColumns = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
-  const rows = [head, ...body].map((row) => keptColumns.map((column) => row[column] ?? ''));
-  return { ...buildTextTable(rows), figuresFrom, figuresTo };
+function listFigureTexts({ pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost, storage }: Figures): string[] {
+  return [...[pods, cpuRequest, cpuLimit, memoryRequest, memoryLimit, cost].map(({ text }) => text), storage];
 }
 
 function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
@@ -110,7 +119,10 @@ function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
       .join(', '),
   ]);
   const title = strong(`ResourceQuota ${name}${namespace ? ` in namespace ${namespace}` : ''}`);
-  return [[title], buildTextTable([['Key', 'Hard', 'Steady', 'Rollout', 'Autoscaled', 'Largest'], ...rows])];
+  return [
+    [title],
+    buildTextTable([['Key', 'Allowed', 'Steady', 'During a rollout', 'Fully autoscaled', 'Largest objects'], ...rows]),
+  ];
 }
 
 function buildNodeBlocks({ title, lines, note, evictionAssumption, evictionOrder }: NodesView): Block[] {

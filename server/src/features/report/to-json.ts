@@ -7,6 +7,7 @@ import type {
   ReportModel,
   RequestsAndLimits,
   WorkloadEntry,
+  Sum,
 } from '../../analysis/report-model';
 import { groupBy } from '../../base/collections';
 import { toQuantityText } from '../../kubernetes/formatting';
@@ -50,12 +51,14 @@ export function reportToJson(model: ReportModel, nameOfFile: (path: string) => s
       ...(totals.target.notDeployed && { notDeployedReason: totals.target.notDeployed }),
       ...revisionsToJson(listPins(objectsByTarget.get(totals.target) ?? [])),
       ...totalsToJson(totals),
+      jobs: lowerBoundToJson(totals.jobs),
     })),
     namespaces: namespaces.map((totals) => ({
       environment: totals.target.label,
       namespace: totals.namespace ?? null,
       deployed: !totals.target.notDeployed,
       ...totalsToJson(totals),
+      jobs: lowerBoundToJson(totals.jobs),
     })),
     notCounted: notCountedToJson(notCounted, nameOfFile),
     waste: ranked.waste.map((workload) => ({ ...identify(workload), ...wasteToJson(workload) })),
@@ -148,22 +151,29 @@ function quotaToJson({ name, namespace, hard, lines, isComplete }: QuotaEntry): 
   };
 }
 
-export function totalsToJson({ target, pods, isComplete, requests, limits, billed }: EnvironmentTotals): object {
+export function totalsToJson({
+  target,
+  pods,
+  isComplete,
+  requests,
+  limits,
+  billed,
+}: Omit<EnvironmentTotals, 'lasting' | 'jobs'>): object {
   const formatTotals = (totals: Totals): Quantities =>
     Object.fromEntries(COMPUTE.map((name) => [name, formatSum(name, totals.get(name) ?? UNKNOWN_TOTAL, isComplete)]));
   return {
     pods: pods.exact && (isComplete || pods.count > 0) ? pods.count : null,
     complete: isComplete,
-    atLeast: {
-      pods: pods.count,
-      requests: Object.fromEntries(
-        COMPUTE.map((name) => [name, toQuantityText(name, requests.get(name)?.nanos ?? 0n)]),
-      ),
-    },
+    atLeast: lowerBoundToJson({ pods, requests }),
     requests: formatTotals(requests),
     limits: formatTotals(limits),
     cost: costToJson(billed, target.prices, isComplete),
   };
+}
+
+function lowerBoundToJson({ pods, requests }: Pick<Sum, 'pods' | 'requests'>): object {
+  const amounts = COMPUTE.map((name) => [name, toQuantityText(name, requests.get(name)?.nanos ?? 0n)] as const);
+  return { pods: pods.count, requests: Object.fromEntries(amounts) };
 }
 
 function nodesToJson({ target, count, isComplete, lines, evictionOrder }: NodesEntry): object {

@@ -7,9 +7,10 @@ import type {
   ReportModel,
   WorkloadEntry,
 } from '../../analysis/report-model';
-import { compareText } from '../../base/collections';
+import { compareText, uniqueBy } from '../../base/collections';
 import { display, displayTotal, joinWords, plural } from '../../kubernetes/formatting';
 import type { Side } from '../../kubernetes/objects/amount';
+import { formatTitle } from '../../kubernetes/objects/objects';
 import { getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { PODS } from '../../kubernetes/scheduling/node-set';
 import { getSoleItem } from '../../render/trace';
@@ -21,7 +22,7 @@ import { NOT_MODELLED } from '../hover/details';
 import { formatNotCountedTitle } from '../not-counted';
 import { noteRevisions } from '../pins';
 import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
-import { buildFigures } from './cells';
+import { buildFigures, buildTotals } from './cells';
 import { buildMeasuredView } from './measured';
 import { describeNotDeployed, summarizeNotDeployed } from './not-deployed';
 import { selectListed, type Section } from './sections';
@@ -33,19 +34,32 @@ import {
   findFullestQuotaLine,
   listProblems,
 } from './verdict';
-import type { Bar, Cell, NodesView, Overview, OverviewRow, QuotaView, TargetView, WorkloadRow } from './view';
+import type {
+  Bar,
+  Cell,
+  NodesView,
+  Overview,
+  OverviewRow,
+  QuotaView,
+  TargetView,
+  WorkloadRow,
+  ReportedProblem,
+} from './view';
 
 const MAX_ASSUMPTIONS = 3;
-const ADMISSION_NOTE = 'A full quota refuses whichever pods come last. Here they come in the order of their files.';
-const SCHEDULING_NOTE = 'Which pods stay Pending depends on the order in which they come. Here the largest come first.';
+const ADMISSION_NOTE =
+  'A full quota rejects the pods that are created last. This report creates them in the order of their files.';
+const SCHEDULING_NOTE =
+  'The order of scheduling decides which pods stay Pending. This report schedules the largest pods first.';
 
 export function buildTargetView(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
   const isQuotaFull = workloads.some(({ admitted, admittedTogether }) => admitted !== admittedTogether);
   return {
     verdict: explainUnfetched(buildSectionVerdict(section), [section]),
+    problems: listReasons(section),
     measured: buildMeasuredView(workloads),
-    total: buildFigures(entry, entry.target, entry.isComplete),
+    ...buildTotals(section),
     costNote: explainCost([entry.target.prices]),
     shares: buildWorkloadShares(workloads),
     note: [
@@ -66,10 +80,33 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
   };
 }
 
+/** Lists the reasons for a section's problems, with the workloads that lose pods first. */
+export function listReasons({ workloads, fitFindings }: Section): ReportedProblem[] {
+  const explained = fitFindings.flatMap(({ name, message, location }) => (message ? { name, message, location } : []));
+  const explainedNames = new Set(explained.map(({ name }) => name));
+  const losingPods = new Set(
+    workloads.filter((workload) => Object.values(countShortfall(workload)).some(Boolean)).map(formatTitle),
+  );
+  // No rule reports pods that stay Pending only because of how the workloads are packed onto the nodes.
+  const crowdedOut = workloads
+    .filter((workload) => isCrowdedOut(workload) && !explainedNames.has(formatTitle(workload)))
+    .map((workload) => ({
+      name: formatTitle(workload),
+      message: `After the other workloads are scheduled, the nodes have no room for ${plural(countShortfall(workload).pending, 'pod')}.`,
+      location: workload.locateSizes(),
+    }));
+  return uniqueBy([...explained, ...crowdedOut], ({ name, message }) => name + message)
+    .sort((left, right) => Number(losingPods.has(right.name)) - Number(losingPods.has(left.name)))
+    .map(({ name, message, location }) => {
+      const text = message.startsWith(`${name} `) ? message.slice(name.length) : `: ${message}`;
+      return { name, text, location };
+    });
+}
+
 function summarizeAssumptions(workloads: readonly WorkloadEntry[]): string {
   const sentences = [...new Set(workloads.flatMap(({ assumption }) => assumption ?? []))];
   const omitted = sentences.length - MAX_ASSUMPTIONS;
-  const rest = omitted > 0 ? [`The JSON report has ${plural(omitted, 'more assumption')}.`] : [];
+  const rest = omitted > 0 ? [`The JSON report lists ${plural(omitted, 'more assumption')}.`] : [];
   return [...sentences.slice(0, MAX_ASSUMPTIONS), ...rest].join(' ');
 }
 
@@ -79,11 +116,11 @@ function isCrowdedOut({ admittedTogether = 0, schedulable = 0, scheduledTogether
 }
 
 function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
-  const { kind, namespace = '', location, pod, replicas, admittedTogether = 0, isDuplicate, sum } = workload;
+  const { kind, namespace = '', pod, replicas, decidingInitContainer: init, isDuplicate, sum } = workload;
   const { refused, pending } = countShortfall(workload);
   const shortfalls = [
-    ...(refused > 0 ? [`${admittedTogether} admitted`] : []),
-    ...(pending > 0 ? [`${admittedTogether - pending} scheduled`] : []),
+    ...(refused > 0 ? [`${plural(refused, 'pod')} rejected`] : []),
+    ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
   ];
   const buildCell = (side: Side, resource: string): Cell => {
     const total = side === 'limits' && pod?.uncapped.includes(resource) ? undefined : pod?.[side].get(resource);
@@ -95,16 +132,18 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
     kind,
     name: formatWorkloadName(workload),
     namespace,
-    location,
+    location: workload.locateSizes(),
+    isJob: workload.isJob,
     qosClass: workload.qosClass ?? 'unknown',
     replicas: { text: appendNotes(count, shortfalls), order: replicas ?? -1 },
     short: shortfalls.length > 0,
     remarks: [
       ...shortfalls,
-      ...(replicas === undefined && workload.onEachNode ? ['one on each node'] : []),
+      ...(replicas === undefined && workload.onEachNode ? ['one pod on each node'] : []),
+      ...(init ? [`init container ${init.name} decides the ${init.values}`] : []),
       ...listEstimateRemarks(workload),
       ...[noteRevisions([workload]) ?? []].flat(),
-      ...(isDuplicate ? ['defined twice, so not in the total'] : []),
+      ...(isDuplicate ? ['defined twice, and counted once'] : []),
     ],
     total: buildFigures(sum, workload.target),
     eachPod: pod && (replicas !== 1 || sum.pods.count !== 1) ? formatAmounts(pod.requests).join(', ') : '',
@@ -144,7 +183,7 @@ function buildQuotaView({ name = '', namespace = '', imported, location, lines, 
 
 const MAX_EVICTIONS = 20;
 const EVICTION_ASSUMPTION =
-  'This assumes memory pressure, with every pod using as much memory as its limit allows. The kubelet ranks by use above the request, then by priority; it does not read the QoS class.';
+  'This order assumes that a node is low on memory and that every pod uses its full memory limit. The kubelet first evicts pods that use more than they request, starting with the lowest priority.';
 const NO_LIMIT: Bar = { figure: 'none', percent: 0, over: false, segments: [] };
 
 function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: NodesEntry): NodesView {
@@ -153,7 +192,7 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
     .map(({ resource, elsewhere }) => appendNoun(resource, display(resource, elsewhere)));
   const sharingNote =
     amountsElsewhere.length > 0
-      ? ` Other folders request a further ${joinWords(amountsElsewhere)} of these nodes.`
+      ? ` Workloads in other folders request another ${joinWords(amountsElsewhere)} on these nodes.`
       : '';
   return {
     title: plural(count, 'node') + citeSnapshot(imported),
@@ -164,7 +203,7 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
       limits:
         limits === 'none' ? NO_LIMIT : limits && buildBar(resource, limits, allocatable, isComplete, 'overcommitted'),
     })),
-    note: `The admitted pods of the long-running workloads above.${sharingNote} ${NOT_MODELLED}`,
+    note: `These totals cover the admitted pods of the long-running workloads.${sharingNote} ${NOT_MODELLED}`,
     evictionAssumption: EVICTION_ASSUMPTION,
     evictionOrder: evictionOrder.slice(0, MAX_EVICTIONS).map(buildEvictionRow),
   };
@@ -173,7 +212,7 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
 function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrder'][number] {
   const { name, location, qosClass = 'QoS unknown', memoryRequest, memoryLimit, priority = 'unknown' } = candidate;
   const excess = (memoryLimit ?? 0n) - memoryRequest;
-  const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot pass its request';
+  const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot exceed its request';
   const use = memoryLimit === undefined ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}` : capped;
   return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location };
 }
@@ -196,7 +235,7 @@ export function buildOverview(model: ReportModel, allSections: readonly Section[
       ...buildOverviewRow(section),
       namespaces: section.namespaces.map(buildOverviewRow),
     })),
-    total: onlySection && buildFigures(onlySection.entry, onlySection.entry.target, isComplete),
+    total: onlySection && buildTotals(onlySection, isComplete).total,
     notDeployed: summarizeNotDeployed(omitted),
     costNote: explainCost(sections.map(({ entry }) => entry.target.prices)),
     shares: onlySection
@@ -219,7 +258,7 @@ function buildOverviewRow(section: Section): OverviewRow {
   return {
     name: namespace ?? entry.target.title,
     scope: { target: entry.target.id, namespace },
-    total: buildFigures(entry, entry.target, entry.isComplete),
+    ...buildTotals(section),
     quota: findFullestQuotaLine(section),
     troubles: listProblems(section),
     notCounted: distinctGaps.size > 0 ? `${distinctGaps.size} not counted` : '',

@@ -10,7 +10,7 @@ import type { FitVerdict } from './view';
 type Gaps = Section['notCounted'];
 
 const TABLE_NOTE =
-  'Each resources block is added once. Replicas and the defaults of the charts are not known until they are fetched.';
+  'These sums count each resources block once, because replica counts and chart defaults are not known until the charts are fetched.';
 
 /** Replaces the verdict if no workload is counted because charts are not fetched. */
 export function explainUnfetched(verdict: FitVerdict, sections: readonly Section[]): FitVerdict {
@@ -55,9 +55,9 @@ export function buildUnfetchedBlocks(sections: readonly Section[]): Block[] {
       ...listFigures(group),
     ]);
   });
-  const head = ['Environment', 'Namespace', 'Releases', 'Blocks', 'CPU request', 'Memory request'];
+  const head = ['Environment', 'Namespace', 'Releases', 'Resources blocks', 'CPU request', 'Memory request'];
   const table = { ...buildTextTable([head, ...rows]), figuresFrom: 2 };
-  return [[strong('In the values of releases that are not fetched')], table, words(TABLE_NOTE)];
+  return [[strong('Requests in the values of releases whose charts are not fetched')], table, words(TABLE_NOTE)];
 }
 
 function listFigures(releases: Gaps): string[] {

@@ -1,5 +1,5 @@
 // Writes the sentences that open a report: what is requested, and whether it fits the quotas and the nodes.
-import { FIT_RULES, type FitFinding, type NodesEntry, type WorkloadEntry } from '../../analysis/report-model';
+import { FIT_RULES, type NodesEntry, type WorkloadEntry, type Sum } from '../../analysis/report-model';
 import { joinBriefly, joinWords, plural, resourceNoun } from '../../kubernetes/formatting';
 import { toExactTotal } from '../../kubernetes/objects/amount';
 import { computePercent, formatAmounts, formatPercent } from '../figures';
@@ -9,16 +9,16 @@ import type { FitVerdict, OverviewRow } from './view';
 const MAX_NAMED = 3;
 
 /** Each phrase is followed by the names of the affected workloads. */
-const FIT_PHRASES: Record<FitFinding['rule'], string> = {
+const FIT_PHRASES: Record<(typeof FIT_RULES)[number], string> = {
   'limit-range': 'a LimitRange rejects',
   'quota-requires': 'a quota rejects',
-  'quota-exceeded': 'too little quota for',
-  unschedulable: 'too little room on the nodes for',
-  'cluster-capacity': 'the nodes are short of capacity for',
-  'cluster-headroom': 'at the last import, too little was left in the cluster for',
+  'quota-exceeded': 'the quota has no room for',
+  unschedulable: 'the nodes have no room for',
+  'cluster-capacity': 'the nodes lack capacity for',
+  'cluster-headroom': 'at the last import, the cluster had no room for',
   'rollout-blocked': 'a quota blocks the rolling update of',
-  'hpa-exceeds-quota': 'a quota stops the autoscaler of',
-  'vpa-bounds': 'the VPA bounds do not fit for',
+  'hpa-exceeds-quota': 'a quota limits the autoscaling of',
+  'vpa-bounds': 'there is no room for the VPA bounds of',
 };
 
 /** Counts the pods of a workload that are rejected, and the admitted ones that stay Pending. */
@@ -66,9 +66,11 @@ export function listProblems(section: Section): string[] {
   const isShared = shortages.some(({ allocatable = 0n, requests }) => requests.total.nanos <= allocatable);
   const resources = joinWords([...new Set(shortages.map(({ resource }) => resourceNoun(resource)))]);
   const problems = [
-    ...(refused > 0 ? [`${plural(refused, 'pod')} refused`] : []),
+    ...(refused > 0 ? [`${plural(refused, 'pod')} rejected`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
-    ...(shortages.length > 0 ? [`nodes short of ${resources}${isShared ? ', with other folders' : ''}`] : []),
+    ...(shortages.length > 0
+      ? [`the nodes lack ${resources}${isShared ? ' when other folders are included' : ''}`]
+      : []),
   ].map((problem) => (hasEstimates(section) ? `${problem} (estimated)` : problem));
   return problems.length > 0 || findFullestQuotaLine(section)?.over ? problems : describeFitFindings(section);
 }
@@ -83,19 +85,33 @@ function describeFitFindings({ fitFindings }: Section): string[] {
 
 export function buildSectionVerdict(section: Section): FitVerdict {
   const { entry } = section;
-  const { pods, requests, isComplete } = entry;
-  const lowerBounds = new Map([...requests].map(([name, total]) => [name, toExactTotal(total)]));
-  const amounts = joinWords(formatAmounts(lowerBounds));
-  const podsPhrase = pods.exact && isComplete ? plural(pods.count, 'pod') : `At least ${plural(pods.count, 'pod')}`;
-  const sentenceStart =
-    pods.count === 0 && !pods.exact ? 'Its pods request' : `${podsPhrase} ${pods.count === 1 ? 'requests' : 'request'}`;
-  const inexact = amounts ? `at least ${amounts}` : 'an amount that is not known';
-  const requested = isExact(section) ? amounts || 'nothing' : inexact;
-  const summary = section.workloads.length > 0 ? `${sentenceStart} ${requested}.` : 'No workload was counted.';
+  const summary = summarizeRequests(section);
   const problems = listAllProblems(section);
   if (problems.length > 0)
     return { summary, answer: `${describeFailure([section])}: ${problems.join('; ')}.`, isTrouble: true };
   return { summary, answer: describeFit([section], entry.isComplete), isTrouble: false };
+}
+
+function summarizeRequests({ entry: { lasting, jobs, isComplete }, workloads }: Section): string {
+  if (workloads.length === 0) return 'No workloads were counted.';
+  const describeAmounts = (sum: Sum): string => {
+    const amounts = joinWords(
+      formatAmounts(new Map([...sum.requests].map(([name, total]) => [name, toExactTotal(total)]))),
+    );
+    if (isComplete && isExactSum(sum)) return amounts || 'nothing';
+    return amounts ? `at least ${amounts}` : 'an unknown amount';
+  };
+  const { count, exact } = lasting.pods;
+  const pods = exact && isComplete ? plural(count, 'pod') : `At least ${plural(count, 'pod')}`;
+  const start = count === 0 && !exact ? 'The pods request' : `${pods} ${count === 1 ? 'requests' : 'request'}`;
+  const hasLasting = workloads.some(({ isJob }) => !isJob);
+  return [
+    hasLasting && `${start} ${describeAmounts(lasting)}.`,
+    workloads.some(({ isJob }) => isJob) &&
+      `Jobs and CronJobs ${hasLasting ? 'add' : 'request'} ${describeAmounts(jobs)} if they all run at once.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function buildOverallVerdict(sections: readonly Section[], isComplete: boolean): FitVerdict {
@@ -107,15 +123,15 @@ export function buildOverallVerdict(sections: readonly Section[], isComplete: bo
     return buildSectionVerdict({ ...only, entry: { ...only.entry, isComplete: isComplete && only.entry.isComplete } });
   const count = sections.flatMap(({ workloads }) => workloads).filter(({ isDuplicate }) => !isDuplicate).length;
   const noun = sections.some(({ entry }) => entry.target.notDeployed) ? 'targets' : 'environments';
-  const summary = `${plural(count, 'workload')} ${isComplete ? '' : 'counted '}in ${sections.length} ${noun}.`;
+  const summary = `${isComplete ? 'Found' : 'Counted'} ${plural(count, 'workload')} in ${sections.length} ${noun}.`;
   const withProblems = sections.filter((section) => listAllProblems(section).length > 0);
   if (withProblems.length === 0) return { summary, answer: describeFit(sections, isComplete), isTrouble: false };
-  return { summary, answer: `${describeFailure(withProblems)} ${describeWhere(withProblems)}.`, isTrouble: true };
+  return { summary, answer: describeFailuresByPlace(withProblems), isTrouble: true };
 }
 
 function listAllProblems(section: Section): string[] {
   const quota = findFullestQuotaLine(section);
-  return [...(quota?.over ? [`quota exceeded, ${quota.text}`] : []), ...listProblems(section)];
+  return [...(quota?.over ? [`a quota is exceeded (${quota.text})`] : []), ...listProblems(section)];
 }
 
 /** False if the failure depends on an assumption, on an estimate, or only on how pods are packed onto the nodes. */
@@ -133,15 +149,14 @@ function hasEstimates({ workloads }: Section): boolean {
 }
 
 function describeFailure(withProblems: readonly Section[]): string {
-  return withProblems.some(isSureToFail) ? 'Some of it will not run' : 'Some of it may not run';
+  return withProblems.some(isSureToFail) ? 'Some pods will not run' : 'Some pods may not run';
 }
 
-/** Ends the sentence that `describeFailure` begins. */
-function describeWhere(withProblems: readonly Section[]): string {
-  const [sure, unsure] = [withProblems.filter(isSureToFail), withProblems.filter((section) => !isSureToFail(section))];
-  return sure.length > 0 && unsure.length > 0
-    ? `in ${nameSections(sure)}, and may not in ${nameSections(unsure)}`
-    : `in ${nameSections(withProblems)}`;
+function describeFailuresByPlace(withProblems: readonly Section[]): string {
+  const groups = [withProblems.filter(isSureToFail), withProblems.filter((section) => !isSureToFail(section))];
+  return groups
+    .flatMap((group) => (group.length > 0 ? `${describeFailure(group)} in ${nameSections(group)}.` : []))
+    .join(' ');
 }
 
 /** Says that everything fits, and into what, because fitting means nothing without a quota or a node. */
@@ -149,25 +164,26 @@ function describeFit(sections: readonly Section[], isComplete: boolean): string 
   const withWorkloads = sections.filter(({ workloads }) => workloads.length > 0);
   if (withWorkloads.length === 0) return '';
   const bounded = withWorkloads.filter(({ quotas, nodes }) => quotas.length + nodes.length > 0);
-  const noBounds = `No quota${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or node' : ''} is in view`;
-  if (bounded.length === 0) return `${noBounds}, so whether it fits is not known.`;
+  const noBounds = `No quotas${withWorkloads.some(({ namespace }) => namespace === undefined) ? ' or nodes' : ''} were found`;
+  if (bounded.length === 0) return `${noBounds}, so capacity was not checked.`;
   const kinds = (['quotas', 'nodes'] as const).filter((kind) => bounded.some((section) => section[kind].length > 0));
   const bounds = joinWords(kinds);
   const isKnown = isComplete && bounded.every(isExact);
   if (bounded.length === withWorkloads.length)
-    return `${isKnown ? 'It all' : 'What is known of it'} fits the ${bounds} in view.`;
-  const fitting = isKnown
-    ? `${nameSections(bounded)} ${bounded.length === 1 ? 'fits' : 'fit'}`
-    : `What is known of ${nameSections(bounded)} fits`;
-  return `${fitting} the ${bounds} in view. ${noBounds} for the rest.`;
+    return `${isKnown ? 'All' : 'The counted'} workloads fit the ${bounds} that were found.`;
+  return `The ${isKnown ? '' : 'counted '}workloads in ${nameSections(bounded)} fit their ${bounds}. ${noBounds} for the other environments.`;
 }
 
-function isExact({ entry: { isComplete, pods, requests } }: Section): boolean {
-  return isComplete && pods.exact && [...requests.values()].every(({ exact }) => exact);
+function isExact({ entry }: Section): boolean {
+  return entry.isComplete && isExactSum(entry);
+}
+
+function isExactSum({ pods, requests }: Sum): boolean {
+  return pods.exact && [...requests.values()].every(({ exact }) => exact);
 }
 
 function nameSections(sections: readonly Section[]): string {
   return sections.length > MAX_NAMED
-    ? `${sections.length} of them`
+    ? `${sections.length} environments`
     : joinWords(sections.map(({ entry }) => entry.target.title));
 }

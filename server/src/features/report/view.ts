@@ -16,6 +16,19 @@ export interface Figures {
   readonly memoryLimit: Cell;
   /** The cost per month. */
   readonly cost: Cell;
+  /** The storage and its part of the cost, such as "$20 for 500Gi". Empty if no storage is requested. */
+  readonly storage: string;
+  /** True if every figure is unknown. */
+  readonly isBlank: boolean;
+}
+
+/** A finding that explains why pods are rejected, stay Pending or cannot be updated. */
+export interface ReportedProblem {
+  /** The kind and name of the workload. */
+  readonly name: string;
+  /** The text that follows the name, starting with a space or a colon. */
+  readonly text: string;
+  readonly location: Location | undefined;
 }
 
 /** Selects a detail page of the report: a target, or one of its namespaces. */
@@ -47,10 +60,13 @@ export interface Share {
 export interface OverviewRow {
   readonly name: string;
   readonly scope: ReportScope;
+  /** The total of what always runs. */
   readonly total: Figures;
+  /** The total of the Jobs, CronJobs and hooks, if there are any. */
+  readonly jobs: Figures | undefined;
   /** The fullest quota line, such as "requests.cpu 213%". */
   readonly quota: (Cell & { readonly over: boolean }) | undefined;
-  /** Short descriptions of problems, such as "4 pods refused". */
+  /** Short descriptions of problems, such as "4 pods rejected". */
   readonly troubles: readonly string[];
   /** A text such as "at v1.2.0", if anything is deployed from a tag or a commit. */
   readonly revisions?: string | undefined;
@@ -98,7 +114,7 @@ export interface Overview {
 }
 
 /** The cells of `Figures` that a row repeats here are for one pod. */
-export interface WorkloadRow extends Omit<Figures, 'pods' | 'cost'> {
+export interface WorkloadRow extends Pick<Figures, 'cpuRequest' | 'cpuLimit' | 'memoryRequest' | 'memoryLimit'> {
   readonly kind: string;
   readonly name: string;
   readonly namespace: string;
@@ -107,7 +123,9 @@ export interface WorkloadRow extends Omit<Figures, 'pods' | 'cost'> {
   readonly replicas: Cell;
   /** True if some of the workload's pods are rejected or stay Pending. */
   readonly short: boolean;
-  /** Short notes, such as "4 admitted". */
+  /** True for a Job, a CronJob or a hook. */
+  readonly isJob: boolean;
+  /** Short notes, such as "4 pods rejected". */
   readonly remarks: readonly string[];
   readonly total: Figures;
   /** The requests of one pod in a few words. Empty if the workload has exactly one pod. */
@@ -156,7 +174,11 @@ export interface NodesView {
 export interface TargetView {
   readonly measured?: MeasuredView | undefined;
   readonly verdict: FitVerdict;
+  readonly problems: readonly ReportedProblem[];
+  /** The total of what always runs. */
   readonly total: Figures;
+  /** The total of the Jobs, CronJobs and hooks, if there are any. */
+  readonly jobs: Figures | undefined;
   readonly shares: readonly Share[];
   /** States the order of admission and scheduling that the workloads' figures assume, if the order matters. */
   readonly note: string;

@@ -48,7 +48,7 @@ export async function importCluster(request: ImportRequest): Promise<ImportResul
     const saved = readSnapshot(file, text, context);
     if ('obstacle' in saved) {
       throw new ClusterError(
-        `${relativeTo(root, file)} ${saved.obstacle}. It was left as it is: to start afresh, delete it and import again.`,
+        `${relativeTo(root, file)} ${saved.obstacle}. The file was not changed. To start over, delete it and import again.`,
       );
     }
     const snapshot = mergeSnapshots(saved, reading, reading.deletedNamespaces);
@@ -67,7 +67,9 @@ function summarizeImport(reading: ClusterReading, result: Snapshot): string {
   const counts = SNAPSHOT_KINDS.filter(({ kind }) => reading.parts.some((part) => part.kind === kind)).map(({ kind }) =>
     countKind(reading.objects.filter((object) => object.kind === kind).length, kind),
   );
-  const dropped = reading.deletedNamespaces.map((name) => `Namespace ${name} no longer exists, and was dropped.`);
+  const dropped = reading.deletedNamespaces.map(
+    (name) => `Namespace ${name} no longer exists, and was removed from the snapshot.`,
+  );
   const imported = `Imported ${joinWords(counts)} from context ${reading.context}.`;
   return [imported, ...dropped, ...describeKept(result, reading)].join(' ');
 }
@@ -79,13 +81,13 @@ function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
     if (readNamespaces.length === 0) return [describeFailure(failures[0], '', result)];
     return failures.map((failure) =>
       failure.namespace === undefined
-        ? `Only ${describeNamespaces(readNamespaces)} ${readNamespaces.length > 1 ? 'were' : 'was'} read: you may not list the others.`
+        ? `Only ${describeNamespaces(readNamespaces)} ${readNamespaces.length > 1 ? 'were' : 'was'} read, because you do not have permission to list the others.`
         : describeFailure(failure, ` in namespace ${failure.namespace}`, result),
     );
   });
   if (reading.isUnconfirmed) {
     sentences.push(
-      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. You may not get Namespaces, so check its spelling.`,
+      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. You do not have permission to get Namespaces, so check the spelling yourself.`,
     );
   }
   return [...new Set(sentences)];
@@ -96,9 +98,9 @@ function describeFailure({ reason, ...scope }: ListFailure, where: string, { par
   const isKept =
     parts.some(({ kind }) => kind === scope.kind) && (!where || findCoveringPart(parts, scope) !== undefined);
   if (scope.kind === NAMESPACES)
-    return `The labels that ask for sidecars${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
+    return `The labels for sidecar injection${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
   return scope.kind === POD_SUMS
-    ? `What other pods request on each node ${isKept ? 'was not read' : 'is unknown'}: ${reason}.`
+    ? `The requests of the running pods on each node ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`
     : `${scope.kind} objects${where} ${isKept ? 'were not read' : 'are unknown'}: ${reason}.`;
 }
 
@@ -109,7 +111,7 @@ function describeKept({ parts, objects }: Snapshot, reading: ClusterReading): st
   const byDay = groupBy(kept, (scope) => findCoveringPart(parts, scope)?.date?.slice(0, 10) ?? 'an earlier import');
   const sentences = [...byDay].map(([day, scopesOfDay]) => {
     const items = [...groupBy(scopesOfDay, ({ kind }) => kind)].map(([kind, scopesOfKind]) => {
-      if (kind === POD_SUMS) return 'what pods request on each node';
+      if (kind === POD_SUMS) return 'the requests of the running pods';
       const namespaces = [...new Set(scopesOfKind.flatMap(({ namespace }) => namespace ?? []))];
       if (kind === NAMESPACES) return `the labels of ${describeNamespaces(namespaces)}`;
       return (

@@ -101,9 +101,9 @@ async function fetchRemote(remote: Remote, options: FetchRunOptions): Promise<st
 }
 
 async function checkOut({ url, version }: Remote, scratch: string, run: RunOrThrow): Promise<string> {
-  if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is no branch, tag or commit`);
+  if (/^[-+]|:/.test(version)) throw new FetchFailure(`${version} is not a branch, a tag or a commit`);
   if (/[\s*^~]|^[<>]/.test(version))
-    throw new FetchFailure('a range of tags cannot be fetched. Name a local copy under sources in the config');
+    throw new FetchFailure('a range of tags cannot be fetched. List a local copy under sources in .kube-headroom.yaml');
   const [repository, tree] = [`${scratch}/git`, `${scratch}/tree`];
   // A symbolic link in a remote repository could lead anywhere on this disk.
   const git = (...args: string[]): Promise<string> =>
@@ -144,10 +144,10 @@ async function download({ url }: Remote, scratch: string, run: RunOrThrow): Prom
   });
   // Kustomize gives this error for most URLs, in place of the server's answer.
   if (failure?.message.includes('URL is a git repository'))
-    throw new FetchFailure('the server does not have the file, or refuses it');
+    throw new FetchFailure('the server does not have the file, or denies access to it');
   if (failure) throw new FetchFailure(failure.message.replace(/^[^]*?loading KV pairs: file sources: \[.*?\]: /, ''));
   const text = isVerbatim ? new Data(parsePlainData(await output)).get('data', 'text').string() : await output;
-  if (text === undefined) throw new FetchFailure('it is not text');
+  if (text === undefined) throw new FetchFailure('the file is not a text file');
   mkdirSync(`${scratch}/file`);
   writeFileSync(`${scratch}/file/${FETCHED_FILE}`, text);
   return `${scratch}/file`;

@@ -34,6 +34,7 @@ export interface MeasureRequest
 
 export interface MeasureResult extends Pick<UsageReading, 'failures' | 'notes'> {
   readonly file: string;
+  readonly headline: string;
   readonly summary: string;
 }
 
@@ -49,28 +50,29 @@ export async function measure(request: MeasureRequest): Promise<MeasureResult> {
   const measurements = reading.measurements.filter(
     ({ kind, name, container }) => !(kind + name + container).includes('/'),
   );
-  if (signal?.aborted) throw new ClusterError('It was cancelled.');
+  if (signal?.aborted) throw new ClusterError('The measurement was cancelled.');
   if (measurements.length === 0)
     throw new ClusterError(
-      [`There is nothing to save${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
+      [`No usage data was found${namespace ? ` for namespace ${namespace}` : ''}.`, ...notes].join(' '),
     );
   const { merged } = await updateFile(file, (text) => {
     const saved = parseSavedUsage(text, request);
     const merged = mergeMeasurements(saved.measurements, measurements);
     return { text: formatUsageFile({ ...saved, measurements: merged.all }, text), merged };
   });
-  return { file, summary: describeResult(context, measurements, merged), failures, notes };
+  const headline = `Measured ${plural(measurements.length, 'container')} in context ${context}.`;
+  return { file, headline, summary: describeResult(context, measurements, merged), failures, notes };
 }
 
 async function readSource(request: MeasureRequest): Promise<UsageReading> {
   const { context, namespace, days = DEFAULT_DAYS, prometheus, krr, timeoutSeconds, onProgress } = request;
   if (!Number.isInteger(days) || days < 1 || days > MAX_DAYS)
-    throw new ClusterError(`The days must be a whole number from 1 to ${MAX_DAYS}.`);
+    throw new ClusterError(`The number of days must be a whole number from 1 to ${MAX_DAYS}.`);
   const entries = prometheus ? selectPrometheusEntries(request.stores ?? [], context) : [];
   const entry = entries.find(({ url }) => URL.canParse(url) && describeUrl(url) === describeUrl(prometheus?.url ?? ''));
   const labels = { ...entry?.labels, ...request.labels };
   const badLabel = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
-  if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not the name of a Prometheus label.`);
+  if (badLabel !== undefined) throw new ClusterError(`${badLabel} is not a valid Prometheus label name.`);
   const date = toTimestamp(new Date());
   const readingRequest = { namespace, days, labels, date, timeoutSeconds, onProgress };
   if (krr) return readKrr(krr, context, namespace);
@@ -85,7 +87,7 @@ function parseSavedUsage(text: string, { root, context }: MeasureRequest): Omit<
   if ('context' in saved && saved.context === context) return saved;
   const obstacle = 'obstacle' in saved ? saved.obstacle : `is the usage file of context ${saved.context}`;
   throw new ClusterError(
-    `${relativeTo(root, getUsageFilePath(root, context))} ${obstacle}. It was left as it is: to start afresh, delete it and measure again.`,
+    `${relativeTo(root, getUsageFilePath(root, context))} ${obstacle}. The file was not changed. To start over, delete it and measure again.`,
   );
 }
 
@@ -97,10 +99,10 @@ function describeResult(context: string, fresh: readonly Measurement[], { all, k
   const updated = all.filter((measurement) => measured.has(getContainerKey(measurement)));
   const insufficientCount = updated.filter((measurement) => describeDataShortage(measurement, false)).length;
   const oldestKeptDate = kept.map(({ date }) => date.slice(0, 10)).sort()[0];
-  let summary = `Measured ${joinWords(counts)}, for context ${context}.`;
+  let summary = `Measured ${joinWords(counts)} for context ${context}.`;
   if (insufficientCount > 0)
-    summary += ` ${insufficientCount} of them ${insufficientCount > 1 ? 'have' : 'has'} too little data for advice.`;
+    summary += ` ${insufficientCount} of them ${insufficientCount > 1 ? 'have' : 'has'} too little data for a recommendation.`;
   return oldestKeptDate
-    ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, from ${oldestKeptDate} on.`
+    ? `${summary} Kept ${plural(kept.length, 'earlier measurement')}, of which the oldest is from ${oldestKeptDate}.`
     : summary;
 }

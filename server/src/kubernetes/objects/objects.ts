@@ -223,7 +223,7 @@ export type KubernetesObject =
 
 export type PolicyObject = LimitRange | ResourceQuota;
 
-export function formatTitle({ kind, name }: ObjectHeader): string {
+export function formatTitle({ kind, name }: Pick<ObjectHeader, 'kind' | 'name'>): string {
   return name === undefined ? kind : `${kind} ${name}`;
 }
 
