@@ -1,7 +1,6 @@
-import { escapeLinks } from './plain-text';
-import { Server } from './server';
-
 import * as vscode from 'vscode';
+import { escapeLinks } from './plain-text';
+import type { Server } from './server';
 
 const SHOW_DETAILS = 'Show Details';
 

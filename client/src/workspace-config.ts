@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { ConfigResult } from '../../server/src/lsp/protocol';
 import { notify, type Result } from './notification';
 import { escapeLinks } from './plain-text';
-import { Server } from './server';
+import type { Server } from './server';
 
 /** Runs a command in the workspace folder, which the user picks if there are several, and shows any error. */
 export async function inWorkspaceFolder(run: (folder: string) => Promise<void>): Promise<void> {

@@ -26,15 +26,15 @@ test('opens with one sentence, and then gives totals, quota use, workloads and f
   const { status, stdout } = cli(root, ['diff']);
   expect(status).toBe(1);
   expect(stdout.split('\n')[0]).toBe(
-    'prod requests 38Gi more memory and 8 more CPU, about $300 a month, and no longer fits its quota.',
+    'prod requests 38Gi more memory and 8 more CPU, about $300 per month, and no longer fits its quota.',
   );
   expect(stdout).toMatch(/== prod, namespace shop ==[^]*Memory request +2Gi +40Gi +\+38Gi\n/);
   expect(stdout).toMatch(/Quota team: requests.cpu +2 of 4 \(50%\) +10 of 4 \(250%, over\) +\+8\n/);
   expect(stdout).toContain(
-    'Deployment web at k8s/web.yaml:1: 2 → 10 pods, memory request 1Gi → 4Gi. In all +8 CPU, +38Gi, +$302 a month.',
+    'Deployment web at k8s/web.yaml:1: 2 → 10 pods, memory request 1Gi → 4Gi. In total: +8 CPU, +38Gi, +$302 per month.',
   );
   expect(stdout).toContain('New error at k8s/web.yaml:4: Only 4 of 10 replicas');
-  expect(stdout).toContain("rough list-price estimate from OpenCost's defaults");
+  expect(stdout).toContain("rough estimate at OpenCost's default");
   expect(runDiff(root)).toMatchObject({
     workloads: [
       {
@@ -59,33 +59,33 @@ const agent = (memory) => workload('DaemonSet', sized('100m', memory));
 const NODE = node('cpu: 4, memory: 64Gi');
 
 test.each([
-  [web(4), web(1), 'requests 3Gi less memory and 3 less CPU, about $79 a month less.'],
-  [web(1, '1', '1Gi'), web(1, '500m', '9Gi'), 'requests 8Gi more memory and 500m less CPU, about $13 a month more.'],
-  [scaled(4), scaled(14), 'may scale to 10 more pods, up to about $260 a month.'],
-  [scaled(4), scaled(4).replace('1Gi', '11Gi'), 'requests 20Gi more memory, about $62 to $120 a month.'],
-  [claim('10Gi'), claim('110Gi'), 'requests 100Gi more storage, about $4.00 a month.'],
+  [web(4), web(1), 'requests 3Gi less memory and 3 less CPU, about $79 less per month.'],
+  [web(1, '1', '1Gi'), web(1, '500m', '9Gi'), 'requests 8Gi more memory and 500m less CPU, about $13 more per month.'],
+  [scaled(4), scaled(14), 'may scale to 10 more pods, up to about $260 per month.'],
+  [scaled(4), scaled(4).replace('1Gi', '11Gi'), 'requests 20Gi more memory, about $62 to $120 per month.'],
+  [claim('10Gi'), claim('110Gi'), 'requests 100Gi more storage, about $4.00 per month.'],
   [
     web(1),
     documents(web(2), job(sized('9', '9Gi'))),
-    'requests 10Gi more memory and 10 more CPU, about $26 a month without Jobs.',
+    'requests 10Gi more memory and 10 more CPU, about $26 per month excluding Jobs.',
   ],
   [agent('100Mi'), agent('300Mi'), 'requests 200Mi more memory on each node.'],
-  [web(1), web(1).replace('64Gi', '2Gi'), 'changes 1 workload and requests as much as before.'],
-  [web(1), web(1, '1', '2GB'), 'changes 1 workload by an amount that is not known, and has 1 new error.'],
+  [web(1), web(1).replace('64Gi', '2Gi'), 'changes 1 workload with the same total requests.'],
+  [web(1), web(1, '1', '2GB'), 'changes 1 workload by an unknown amount, and has 1 new error.'],
   [documents(web(2), team('pods: 9')), documents(web(2), team('pods: 1')), 'no longer fits its quota.'],
   [documents(web(2), team('pods: 1')), documents(web(2), team('pods: 9')), 'fits its quota again.'],
-  [documents(web(2), team('pods: 1')), web(2), 'cures 2 findings.'],
+  [documents(web(2), team('pods: 1')), web(2), 'fixes 2 findings.'],
   [
     documents(web(2), team('pods: 1')),
     documents(web('"${N}"'), team('pods: 1')),
-    'changes 1 workload by an amount that is not known; 1 changed size could not be checked; prod/all.yaml could not be compared.',
+    'changes 1 workload by an unknown amount; 1 changed resource setting could not be checked; prod/all.yaml could not be compared.',
   ],
   [documents(web(2), team('pods: 8')), documents(web(2), team('pods: 9')), 'changes its quota.'],
   [documents(web(3), team('pods: 1')), documents(web(3), team('pods: 2')), 'still does not fit its quota.'],
   [
     documents(web(1), NODE),
     documents(web(1, '8'), NODE),
-    'requests 7 more CPU, about $160 a month, and no longer fits its nodes.',
+    'requests 7 more CPU, about $160 per month, and no longer fits on its nodes.',
   ],
 ])('sentence %#', (before, after, words) => {
   expect(diffOf({ 'prod/all.yaml': before }, { 'prod/all.yaml': after }).summary).toBe(`prod ${words}`);
@@ -98,7 +98,7 @@ test('the sentence starts with trouble, and counts the other environments', () =
     'prod/web.yaml': documents(web(replicas), team('pods: 1')),
   });
   expect(diffOf(filesWith(1), filesWith(2)).summary).toMatch(
-    /^prod .*no longer fits its quota; 2 other environments change too\.$/,
+    /^prod .*no longer fits its quota; 2 other environments also change\.$/,
   );
 });
 
@@ -254,7 +254,7 @@ test('it covers the project from any of its folders, and costs at its prices', (
   const before = { [CONFIG]: 'prices: { currency: EUR, cpu: 10, memory: 1 }', 'a/web.yaml': web(1), 'b/README.md': '' };
   const root = changed(before, { 'a/web.yaml': web(3) });
   expect(runDiff(`${root}/b`)).toMatchObject({
-    summary: expect.stringContaining('about €22 a month'),
+    summary: expect.stringContaining('about €22 per month'),
     workloads: [{ file: '../a/web.yaml' }],
   });
 });

@@ -22,12 +22,12 @@ describe('exit codes', () => {
   test.each([
     [['check', 'absent.yaml'], 'absent.yaml: no such file or folder.'],
     [['check', '--colour'], "Unknown option '--colour'"],
-    [['check', '--format', 'xml'], '--format takes text, json, sarif, github'],
+    [['check', '--format', 'xml'], 'one of text, json, sarif, github'],
     [['check', '--unsafe'], '--unsafe needs --fix or --diff.'],
-    [['check', '-', '--fix'], '--fix cannot write to standard input'],
+    [['check', '-', '--fix'], '--fix cannot change standard input'],
     [['explain', 'missing-requests'], 'Did you mean missing-request?'],
     [['lint'], 'lint is not a command'],
-    [[], 'A command is needed'],
+    [[], 'A command is required'],
   ])('%j gives one line and 2', (args, words) => {
     const { status, stdout, stderr } = cli(folderWith(), args);
     expect([status, stdout]).toEqual([2, '']);
@@ -38,7 +38,7 @@ describe('exit codes', () => {
     const { status, stderr } = cli(folderWith({ '.kube-headroom.yaml': '\nignores: []\n' }), ['check']);
     expect([status, stderr]).toEqual([
       2,
-      'kube-headroom: .kube-headroom.yaml:2:1: ignores is not known here. Did you mean ignore?\n',
+      'kube-headroom: .kube-headroom.yaml:2:1: ignores is not a valid key here. Did you mean ignore?\n',
     ]);
   });
 
@@ -58,7 +58,7 @@ describe('exit codes', () => {
     });
     expect([status, stderr]).toEqual([
       2,
-      'kube-headroom: secret.yaml: This file was not checked: it could not be read (EACCES).\n',
+      'kube-headroom: secret.yaml: This file was not checked: it could not be read (permission denied).\n',
     ]);
     expect(stdout).toContain('invalid-quantity');
   });

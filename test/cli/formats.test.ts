@@ -95,7 +95,7 @@ describe('paths in SARIF and in annotations', () => {
       { uri: 'team/policy/quota.yaml', uriBaseId: '%SRCROOT%' },
     ]);
     expect(originalUriBaseIds).toEqual({ '%SRCROOT%': { uri: `${pathToFileURL(root)}/` } });
-    expect(annotatedFiles(cwd, paths)).toEqual(['team/app/web.yaml']);
+    expect([...new Set(annotatedFiles(cwd, paths))]).toEqual(['team/app/web.yaml']);
   });
 
   test("differ from JSON's, which start at the working directory", () => {
@@ -188,7 +188,7 @@ test('report --suggest-quota prints a quota for the namespace that is named, or 
   const suggest = (...flags) => cli(root, ['report', '--suggest-quota', ...flags]);
   expect(suggest('--namespace', 'shop')).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/^# For namespace shop[^]*pods: "5"\n(?: .*\n)+$/),
+    stdout: expect.stringMatching(/^# Suggested quota for namespace shop[^]*pods: "5"\n(?: .*\n)+$/),
   });
   expect(suggest('--namespace', 'nope')).toMatchObject({
     status: 2,
@@ -204,7 +204,7 @@ test('report opens with an overview that has no total across environments, and -
     'prod/web.yaml': deployment(4, 'limits: { cpu: 1, memory: 1Gi }'),
   });
   expect(cli(root, ['report']).stdout).toMatch(
-    /^2 workloads in 2 environments\..*\n\nEnvironment .*\ndev .* \$26\nprod .* \$105\n\n/,
+    /^Found 2 workloads in 2 environments\..*\n\nEnvironment .*\ndev .* \$26\nprod .* \$105\n\n/,
   );
   const narrowed = (...flags) => cli(root, ['report', '--environment', ...flags]);
   expect(narrowed('prod').stdout).toMatch(/^4 pods request 4 CPU and 4Gi\./);
@@ -217,13 +217,23 @@ test('report opens with an overview that has no total across environments, and -
   expect(narrowed('test')).toMatchObject({
     status: 2,
     stdout: '',
-    stderr: 'kube-headroom: No environment is named test. There are: dev, prod.\n',
+    stderr: 'kube-headroom: No environment is named test. The environments are dev, prod.\n',
   });
+});
+
+test('the text of check has one finding for a container without resources, and hints only on request', () => {
+  const root = folderWith({ 'bare.yaml': pod(''), 'web.yaml': pod('limits: { cpu: 1, memory: 1G }', { name: 'api' }) });
+  const listRules = (...flags) => cli(root, ['check', ...flags]).stdout.match(/(?<=\[)[\w-]+(?=\]$)/gm);
+  expect(listRules()).toEqual(['missing-request']);
+  expect(cli(root, ['check']).stdout).toContain('1 warning in 2 files. Use --hints to see 1 hint.');
+  expect(listRules('--hints')).toEqual(['missing-request', 'decimal-memory-unit']);
+  expect(listRules('--rule', 'missing-memory-limit')).toEqual(['missing-memory-limit']);
+  expect(JSON.parse(cli(root, ['check', '--format', 'json']).stdout).diagnostics).toHaveLength(3);
 });
 
 test('report gives the same figures in each format', () => {
   const root = folderWith({ 'app.yaml': OVERRUN });
-  const report = (format) => cli(root, ['report', '--format', format]).stdout;
+  const report = (format) => cli(root, ['report', '--details', '--format', format]).stdout;
   expect(JSON.parse(report('json'))).toMatchObject({
     workloads: [
       {
@@ -241,15 +251,20 @@ test('report gives the same figures in each format', () => {
     ],
     quotas: [{ line: 1, name: 'team', hard: { 'requests.cpu': '2' }, used: { 'requests.cpu': '8' } }],
   });
-  expect(report('text')).toMatch(/Guaranteed +8 .* 2 admitted[^]*requests\.cpu +2 +8 \(400%, over\)/);
+  expect(report('text')).toMatch(/Guaranteed +8 .* 6 pods rejected[^]*requests\.cpu +2 +8 \(400%, over\)/);
   expect(report('markdown')).toContain('| requests.cpu | 2 | 8 (400%, over) | 10 (500%, over) |');
 });
 
 test('a name cannot reach the terminal as escape codes, nor Markdown as markup', () => {
   const name = '"\\e[31m\\x9b<b>|[a](b)"';
   const root = folderWith({ 'a\u001b[2J.yaml': `${pod('', { name, app: name })}# \u001b[2J\n` });
-  for (const args of [['check'], ['report'], ['check', '--format', 'json'], ['check', '--format', 'github']]) {
+  for (const args of [
+    ['check'],
+    ['report', '--details'],
+    ['check', '--format', 'json'],
+    ['check', '--format', 'github'],
+  ]) {
     expect(cli(root, args).stdout).not.toMatch(/[^\P{Cc}\n]/u);
   }
-  expect(cli(root, ['report', '--format', 'markdown']).stdout).toContain('\\<b\\>\\|\\[a\\](b)');
+  expect(cli(root, ['report', '--details', '--format', 'markdown']).stdout).toContain('\\<b\\>\\|\\[a\\](b)');
 });

@@ -27,7 +27,7 @@ test('the report keeps an example in the JSON, and out of the text', () => {
   });
   const { stdout } = cli(root, ['report']);
   expect(stdout).toMatch(/^2 pods request 2 CPU/);
-  expect(stdout).toContain('Checked, but in no total: examples and test fixtures (1).');
+  expect(stdout).toContain('Checked, but not included in totals: examples and test fixtures (1).');
   expect(stdout).not.toContain('== examples');
   expect(cli(root, ['report', '--environment', 'examples']).stdout).toMatch(/^9 pods request 9 CPU/);
 });
@@ -39,7 +39,7 @@ test("a whole check has an example's errors, and its advice only on request", ()
     'examples/bad.yaml': web(1, '2Gi'),
   });
   expect(listFindings(root)).toEqual(['examples/bad.yaml request-exceeds-limit']);
-  expect(cli(root, ['check']).stderr).toContain('Left out 2 pieces of advice');
+  expect(cli(root, ['check']).stderr).toContain('Not shown: 2 suggestions');
   expect(listFindings(root, 'examples')).toContain('examples/demo.yaml missing-request');
   expect(listFindings(root, '--rule', 'missing-request')).toEqual(['examples/demo.yaml missing-request']);
 });
@@ -56,13 +56,13 @@ test('diff gives no amounts for what is not deployed, and still judges it', () =
   const diffOf = (after) => runDiff(edit(repositoryWith(before), after));
   expect(diffOf({ 'examples/web.yaml': web(9) })).toMatchObject({
     status: 0,
-    summary: 'Sizes change in examples, which is not deployed.',
+    summary: 'Resource settings change in examples, which is not deployed.',
     workloads: [{ environment: 'examples', deployed: false }],
   });
   expect(diffOf({ 'examples/web.yaml': web(9), 'apps/web.yaml': web(3) }).summary).toMatch(/^prod requests [^;]*$/);
   expect(diffOf({ 'manual/web.yaml': web(1, '2Gi') })).toMatchObject({
     status: 1,
-    summary: 'The change has 1 new error; sizes change in manual, which maybe not deployed reaches.',
+    summary: 'The change has 1 new error; resource settings change in manual, which is not known to be deployed.',
   });
 });
 

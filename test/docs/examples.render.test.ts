@@ -1,4 +1,4 @@
-// The worked folders in docs/targets.md, and the diff in docs/review.md, print what the pages say, with the real programs.
+// The manual's example folders and its example of diff print what the pages say, with the real programs.
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';

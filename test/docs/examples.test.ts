@@ -175,7 +175,7 @@ test.each(PAGES)('the links and scripts in %s exist', (page) => {
 });
 
 test('every injector and operator is in the manual, with its version and its kinds', () => {
-  const page = readFileSync('docs/whole-pod.md', 'utf8');
+  const page = readFileSync('docs/reference/pods.md', 'utf8');
   const rowOf = (name) =>
     page
       .split('\n')
@@ -198,7 +198,7 @@ test('every command and setting is in the manual', () => {
 
 test('every input and output of the action is in the manual', () => {
   const { inputs, outputs } = parse(readFileSync('action.yml', 'utf8'));
-  const page = readFileSync('docs/review.md', 'utf8');
+  const page = readFileSync('docs/gate-pull-requests.md', 'utf8');
   expect(Object.keys({ ...inputs, ...outputs }).filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 

@@ -49,6 +49,32 @@ const ACTIONS = {
     await page.evaluate((delay) => new Promise((resolve) => setTimeout(resolve, delay)), QUICK_SUGGESTIONS_DELAY_MS);
   },
   waitForSuggestions: (page) => page.locator('.suggest-widget.visible .monaco-list-row.focused').waitFor(),
+  readSuggestions: async (page) => (await page.locator('.suggest-widget.visible').allInnerTexts()).join(),
+  /** Narrows the report, and returns the figures that are cut off, broken, or less than 6 pixels from a neighbour. */
+  findCrampedFigures: (page, width) =>
+    reportFrame(page)
+      .locator('main')
+      .evaluate(async (main, pixels) => {
+        const { document, frameElement, requestAnimationFrame } = globalThis;
+        frameElement.style.width = `${pixels}px`;
+        await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+        const figures = [...main.querySelectorAll('.figures td:not(:first-child)')].map((cell) => {
+          const range = document.createRange();
+          range.selectNodeContents(cell);
+          return { text: cell.textContent, box: range.getBoundingClientRect(), lines: range.getClientRects().length };
+        });
+        const isClose = (one, other) =>
+          one.top < other.bottom - 1 &&
+          other.top < one.bottom - 1 &&
+          one.left < other.right + 6 &&
+          other.left < one.right + 6;
+        const cramped = figures.filter(
+          ({ box, lines }) =>
+            lines > 1 || box.right > pixels || figures.some((other) => other.box !== box && isClose(box, other.box)),
+        );
+        frameElement.style.width = '';
+        return JSON.stringify({ count: figures.length, cramped: cramped.map(({ text }) => text) });
+      }, Number(width)),
   readStatusBar: (page) => page.locator('.statusbar').innerText(),
   /** Gives nothing where no menu opens. */
   readPreselected: (page) =>

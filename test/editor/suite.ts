@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 
@@ -194,13 +196,15 @@ export const TESTS = {
     await open('shop/web.yaml');
     await executeCommand('kubeHeadroom.showReport');
     await reportShows(/^Capacity report[^]*quota requests\.cpu 213%[^]*namespace payments/);
-    await drive('clickInReport', 'staging');
-    await reportShows(/^Overview › staging[^]*mailer[^]*web\s+4 admitted/);
+    await drive('clickInReport', '6 pods rejected');
+    await reportShows(/^Overview › staging[^]*Problems\s+Deployment web: Only 4 of 8 replicas/);
+    await reportShows(/^Overview › staging[^]*mailer[^]*web\s+4 pods rejected/);
     await drive('pressInReport', 'CPU request');
     await reportShows(/\nweb\s[^]*\nmailer\s[^]*Total/);
     await drive('clickInReport', 'mailer');
     await eventually('the source', () => vscode.window.activeTextEditor?.document.uri.path.endsWith('workers.yaml'));
-    assert.equal(vscode.window.activeTextEditor.selection.start.line, 0);
+    const { document, selection } = vscode.window.activeTextEditor;
+    assert.match(document.lineAt(selection.start.line).text, /cpu: 250m/);
   },
 
   async 'keeps the report on the chosen page and sort, through edits and while it is hidden'() {
@@ -228,7 +232,7 @@ export const TESTS = {
     const text = await eventually('the hover', async () => /.*Details/s.exec(await drive('readHover'))?.[0]);
     assert.match(
       text.replace(/\s+/g, ' '),
-      /^Burstable Deployment checkout in prod.* 3 pods 750m none 384Mi 768Mi It takes 38%/,
+      /^Burstable Deployment checkout in prod.* 3 pods 750m none 384Mi 768Mi The workload uses 38%/,
     );
     assert.doesNotMatch(text, /oom_score_adj/);
     await drive('clickInHover', 'Details');
@@ -285,6 +289,79 @@ export const TESTS = {
     await drive('press', 'Enter');
     await type('memory: 1Gi');
     await assertTextBecomes(document, `${head}2\n          memory: 1Gi`);
+  },
+
+  async 'lets Enter through after Ctrl+Space, and completes 1g as 1Gi'() {
+    const head =
+      'apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - name: app\n      resources:\n        limits:\n          cpu: ';
+    const document = await openAtEnd(head);
+    await drive('press', 'Control+Space');
+    await drive('waitForSuggestions');
+    await type('2');
+    await eventually('the list to close', async () => (await drive('readSuggestions')) === '');
+    await drive('press', 'Enter');
+    await type('memory: 1g');
+    await eventually('the unit', async () => /^1Gi[^,]*bytes\s*$/.test(await drive('readSuggestions')));
+    await drive('press', 'Enter');
+    await assertTextBecomes(document, `${head}2\n          memory: 1Gi`);
+  },
+
+  async 'keeps word suggestions in a container, and leaves no space after requests'() {
+    const head =
+      'apiVersion: v1\nkind: Pod\n# readinessProbe livenessProbe\nspec:\n  containers:\n    - name: app\n      ';
+    const document = await openAtEnd(head);
+    const suggests = (word) => eventually(word, async () => (await drive('readSuggestions')).includes(word));
+    await type('li');
+    await suggests('livenessProbe');
+    await executeCommand('deleteWordLeft');
+    await type('re');
+    await suggests('readinessProbe');
+    await suggests('resources');
+    await drive('press', 'Escape');
+    await type('sources:');
+    await drive('press', 'Enter');
+    await type('req');
+    await suggests('requests');
+    await drive('press', 'Enter');
+    await assertTextBecomes(document, `${head}resources:\n        requests:`);
+  },
+
+  async 'keeps large figures apart in a report that is 326 pixels wide'() {
+    const wide = inWorkspace('wide/all.yaml');
+    const workload = (replicas, name) => `apiVersion: apps/v1
+kind: Deployment
+metadata: { name: ${name}, namespace: wide }
+spec:
+  replicas: ${replicas}
+  template: { spec: { containers: [{ name: app, resources: { limits: { cpu: 1237m, memory: 1237Mi } } }] } }
+`;
+    await vscode.workspace.fs.writeFile(wide, Buffer.from(`${workload(1123, 'a')}---\n${workload('"${N}"', 'b')}`));
+    await executeCommand('kubeHeadroom.showReport');
+    await reportShows(/≥1123/);
+    const { count, cramped } = JSON.parse(await drive('findCrampedFigures', '326'));
+    assert.ok(count >= 36);
+    assert.deepEqual(cramped, []);
+    await executeCommand('workbench.action.closeActiveEditor');
+    await vscode.workspace.fs.delete(inWorkspace('wide'), { recursive: true });
+  },
+
+  async 'offers Cancel while a fetch hangs'() {
+    const silent = createServer(() => undefined);
+    await once(silent.listen(0, '127.0.0.1').unref(), 'listening');
+    const kustomization = `resources: ['http://127.0.0.1:${silent.address().port}/shop.git//base?ref=main']\n`;
+    await vscode.workspace.fs.writeFile(inWorkspace('remote/kustomization.yaml'), Buffer.from(kustomization));
+    const document = await open('remote/kustomization.yaml');
+    await eventually('the notice', () => finding(document, 'not-rendered'));
+    await executeCommand('notifications.clearAll');
+    const fetching = executeCommand('kubeHeadroom.fetch');
+    await eventually('the progress', async () =>
+      /Finished 0 of 1\. Waiting for/.test(await drive('readNotifications')),
+    );
+    await drive('clickButton', 'Cancel');
+    await fetching;
+    await eventually('the result', async () => (await drive('readNotifications')).includes('The fetch was cancelled'));
+    await executeCommand('workbench.action.closeActiveEditor');
+    await vscode.workspace.fs.delete(inWorkspace('remote'), { recursive: true });
   },
 
   async 'asks which way a pod is to be made Guaranteed, and names what stops a command'() {
@@ -364,11 +441,11 @@ export const TESTS = {
         await executeCommand('vscode.executeInlayHintProvider', values.uri, new vscode.Range(0, 0, 99, 0)),
       );
     await replace(values, 'replicas: 8', 'replicas: 16');
-    await eventually('the hint', async () => (await hints()).includes('+2 CPU, +1Gi in prod'));
+    await eventually('the hint', async () => (await hints()).includes('16 pods: 4 CPU, 2Gi · +2 CPU, +1Gi'));
 
     await executeCommand('kubeHeadroom.showChanges');
     await reportShows(
-      /^Overview › Changes on this branch\s+Compared with HEAD \(\w{7}\)\. Choose another base\s+prod requests 1Gi more memory and 2 more CPU, about \$49 a month, and no longer fits/,
+      /^Overview › Changes on this branch\s+Compared with HEAD \(\w{7}\)\. Choose another base\s+prod requests 1Gi more memory and 2 more CPU, about \$49 per month, and no longer fits/,
     );
     await commit();
     await reportShows(/No change to capacity, quotas or findings/);
@@ -402,7 +479,7 @@ export const TESTS = {
         await drive('answer', 'staging');
         await drive('answer', 'A namespace');
       });
-      if (askedForToken) await drive('enter', `refused the request|${STORE.token}`);
+      if (askedForToken) await drive('enter', `rejected the request|${STORE.token}`);
       await eventually('its result', async () => (await drive('readNotifications')).includes('Measured 1 container'));
       if (askedForToken) {
         await drive('clickButton', 'Add an Environment');
@@ -436,7 +513,7 @@ export const TESTS = {
     await executeCommand('kubeHeadroom.showReport');
     await reportShows(/^Overview › prod/);
     await drive('clickCrumb', 'Overview');
-    await reportShows(/At risk\s+search .*indexer was killed at a limit of 512Mi[^]*made-up data/);
+    await reportShows(/At risk\s+search .*indexer was OOMKilled at a limit of 512Mi[^]*made-up data/);
     await drive('clickLink', 'Right-size an environment');
     await drive('answer', 'Right-size Deployment search: saves 2.4 CPU');
     await eventually('the edit', () => search.getText().includes('cpu: 200m'));

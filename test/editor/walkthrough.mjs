@@ -17,6 +17,10 @@ export async function testWalkthrough(home) {
     await click('Open a Deployment');
     await page.locator('.squiggly-error').first().waitFor({ timeout: 60_000 });
 
+    const completed = page.locator('.getting-started-step:has(.codicon.complete) .step-title');
+    await completed.first().waitFor();
+    assert.deepEqual(await completed.allInnerTexts(), ['Hover a workload']);
+
     await page.getByText('Edit a values file').click();
     await click('Open a Values File');
     await page.locator('.view-lines').getByText('38% of quota').waitFor();

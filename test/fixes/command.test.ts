@@ -62,7 +62,7 @@ test('in bulk, a memory limit is guessed only where a quota requires it or its r
   };
   const root = folderWith(files);
   expect(cli(root, ['check', '--fix', '--unsafe']).stderr).toBe(
-    'kube-headroom: fixed 3 files. 3 of the 4 values written are guesses. Check them against real use.\n',
+    'kube-headroom: fixed 3 files. 3 of the 4 new values are guesses. Check them against actual usage.\n',
   );
   expect(Object.keys(files).map((name) => /limits: \{ ?memory/.test(read(root, name)))).toEqual([false, false, true]);
   cli(root, ['check', '--fix', '--unsafe', '--rule', 'missing-memory-limit']);

@@ -47,7 +47,7 @@ function startHelix(cwd, file, env) {
 test('Helix, set up as the manual says, shows a diagnostic and a hover and applies a fix', async () => {
   const text = blockPod('resources:', '  limits:', '    cpu: 1', '    memory: 512m');
   const cwd = folderWith({ '.git/HEAD': '', 'web.yaml': text });
-  const { code } = EXAMPLES.find(({ page, heading }) => page === 'docs/editors.md' && heading === 'Helix');
+  const { code } = EXAMPLES.find(({ page, heading }) => page === 'docs/reference/editors.md' && heading === 'Helix');
   const { exited, press, screen } = startHelix(cwd, 'web.yaml', {
     ...pathWith({ 'kube-headroom': `exec node '${CLI}' "$@"` }),
     HOME: folderWith({ '.config/helix/languages.toml': code }),

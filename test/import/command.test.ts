@@ -13,7 +13,7 @@ const read = (root, name) => readFileSync(join(root, name), 'utf8');
 test('keeps only the fields that are used, and no pod', () => {
   const root = folderWith();
   const { status, stdout } = cli(root, ['import'], kubectl());
-  expect([status, stdout]).toEqual([0, expect.stringContaining('It applies to no file yet')]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining('not apply to any file yet')]);
   expect(read(root, SNAPSHOT)).toMatch(/^# kube-headroom-snapshot: 1\n# context: staging\n# date: \d{4}-/);
   expect(read(root, SNAPSHOT)).toContain('kube-headroom/requested: cpu=3500m,pods=2');
   expect(read(root, SNAPSHOT)).toContain('spot: "yes"');
@@ -29,7 +29,7 @@ test('--write-config keeps the comments, and then other tenants count', () => {
   cli(root, ['import', '--write-config'], kubectl());
   expect(read(root, '.kube-headroom.yaml')).toMatch(/^# ours\n[^]*context: staging/);
   expect(runCheck(root).diagnostics.find(({ rule }) => rule === 'cluster-headroom').message).toMatch(
-    /0 of 1 pods fit what was left on the nodes \(context staging.*may already be counted/,
+    /The nodes \(context staging.*free capacity for 0 of 1 pod.*may still fit/,
   );
 });
 
@@ -39,7 +39,7 @@ test('a folder that is mapped after ** goes to its own context', () => {
     'apps (new)/web.yaml': pod('limits: { cpu: 1 }', { name: 'web@shop' }),
   });
   const { stdout, stderr } = cli(join(root, 'apps (new)'), ['import', '--write-config'], kubectl());
-  expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging, in place of context prod.'), '']);
+  expect([stdout, stderr]).toEqual([expect.stringContaining('to context staging, replacing context prod.'), '']);
   expect(runCheck(root).findings).toContain('apps (new)/web.yaml:3 warning cluster-headroom');
 });
 
@@ -69,8 +69,8 @@ test('a limited user gets what they may list, and is told the rest', () => {
 
 test.each([
   ['unreachable', 'kubectl failed: Unable to connect to the server: no route to host.'],
-  ['hangs', 'kubectl ran longer than the limit of 3 s.'],
-  ['garbled', 'kubectl get limitranges did not answer with a list.'],
+  ['hangs', 'kubectl timed out after 3 s.'],
+  ['garbled', 'kubectl get limitranges did not return a list.'],
   ['absent', 'kubectl was not found on PATH.'],
 ])('when kubectl is %s, the old snapshot stays whole', (mode, message) => {
   const root = folderWith({ [SNAPSHOT]: '# old\n' });

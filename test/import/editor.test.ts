@@ -97,6 +97,6 @@ test('Escape cancels the command while the next question is being prepared', asy
     return { contexts: ['east'] };
   });
   await measureUsage(server, {});
-  expect(picks.shown.at(-1).placeholder).toBe('Where to measure from');
+  expect(picks.shown.at(-1).placeholder).toBe('Select the source of the usage data');
   expect(server.listRequests('/measure')).toEqual([]);
 });

@@ -16,7 +16,8 @@ async function governed(files, options?) {
   const root = folderWith({ 'web.yaml': WEB, ...files });
   const server = await startLanguageServer(root, options);
   await server.open(server.uri('web.yaml'), WEB);
-  const expectRules = (rules, name = 'web.yaml') => expect.poll(() => server.rules(name)).toEqual(rules);
+  const expectRules = (rules, name = 'web.yaml') =>
+    expect.poll(() => server.rules(name)?.filter((rule) => rule !== 'assumption')).toEqual(rules);
   return { root, server, expectRules };
 }
 

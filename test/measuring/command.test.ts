@@ -62,33 +62,33 @@ test.each([
   [
     'a refusal',
     { status: 401, body: `bad token ${TOKEN}` },
-    'refused the request (HTTP 401): bad token …. It takes a token from',
+    'rejected the request (HTTP 401): bad token …. Set KUBE_HEADROOM_PROMETHEUS_TOKEN',
   ],
-  ['a login page', { status: 200, body: '<html>' }, 'answered with a web page, and not with JSON (HTTP 200).'],
+  ['a login page', { status: 200, body: '<html>' }, 'returned a web page instead of JSON (HTTP 200).'],
   [
     'a broken gateway',
     { status: 502, body: 'upstream\nis down' },
-    'answered with text, and not with JSON (HTTP 502): upstream is down.',
+    'returned text instead of JSON (HTTP 502): upstream is down.',
   ],
-  ['other JSON', json({ hello: 1 }), "answered with JSON that is not Prometheus's"],
-  ['an error', json({ status: 'error', error: 'parse error' }, 400), 'refused a query (HTTP 400): parse error.'],
+  ['other JSON', json({ hello: 1 }), 'returned JSON that is not a Prometheus API response'],
+  ['an error', json({ status: 'error', error: 'parse error' }, 400), 'rejected a query (HTTP 400): parse error.'],
   [
     'a timeout of its own',
     json({ status: 'error', errorType: 'timeout' }, 503),
-    'timed out (HTTP 503). It cannot be split further',
+    'timed out (HTTP 503). The query cannot be split any further',
   ],
   [
     'a warning',
     success({ result: [] }, { warnings: ['store 2 is down'] }),
-    'gave only a partial result: store 2 is down.',
+    'returned only a partial result: store 2 is down.',
   ],
-  ['a partial result', success({ result: [] }, { isPartial: true }), 'gave only a partial result.'],
+  ['a partial result', success({ result: [] }, { isPartial: true }), 'returned only a partial result.'],
   [
     'no series',
     success({ result: [] }),
-    'has no series kube_pod_owner for the last 8 days, which kube-state-metrics gives.',
+    'has no kube_pod_owner metrics for the last 8 days. These metrics come from kube-state-metrics.',
   ],
-  ['silence', undefined, 'timed out: no answer came in 1 s.'],
+  ['silence', undefined, 'timed out after 1 s.'],
 ])('%s is named, and what was saved is kept', async (_, answer, message) => {
   const { url } = await storeThat(() => answer);
   const flags = ['--namespace', 'shop', '--timeout', answer ? '60' : '1'];
@@ -103,7 +103,7 @@ test('a namespace that fails keeps its last figures, while the others are saved'
   );
   const { root, status, stderr } = await measured(url);
   expect(status).toBe(2);
-  expect(stderr).toContain(`Namespace shop could not be measured. ${url} refused the request (HTTP 403)`);
+  expect(stderr).toContain(`Namespace shop could not be measured. ${url} rejected the request (HTTP 403)`);
   expect(Object.keys(readSavedUsage(root))).toEqual(['other/StatefulSet/db/app', 'shop/Deployment/web/app']);
 });
 
@@ -145,7 +145,7 @@ test('a short token that a store echoes is not printed', async () => {
 test('a redirect is not followed', async () => {
   const other = await storeThat();
   const { url } = await storeThat(() => ({ status: 307, headers: { location: other.url } }));
-  expect((await measured(url)).stderr).toContain('answered with a redirect, which is not followed');
+  expect((await measured(url)).stderr).toContain('returned a redirect, which is not followed');
   expect(other.requests).toEqual([]);
 });
 
@@ -158,7 +158,7 @@ test("the config's URL is not contacted unasked, and kubectl is not given the to
   };
   const { status, stderr } = await measured(undefined, { files, env });
   expect({ status, requests }).toEqual({ status: 2, requests: [] });
-  expect(stderr).toContain(`${url}, which .kube-headroom.yaml names, was not contacted.`);
+  expect(stderr).toContain(`${url} from .kube-headroom.yaml was not contacted.`);
   expect(stderr).toContain('token: []');
 });
 
@@ -184,7 +184,7 @@ test('the server measures only in a trusted workspace, tells its progress, and h
     measure(await startLanguageServer(root, { initializationOptions: { trusted: false } }), TOKEN),
   ).rejects.toThrow('untrusted workspace');
   const server = await startLanguageServer(root);
-  expect(await measure(server)).toEqual({ refusal: `${url} refused the request (HTTP 401).` });
+  expect(await measure(server)).toEqual({ refusal: `${url} rejected the request (HTTP 401).` });
   expect(await measure(server, TOKEN)).toMatchObject({ uri: server.uri(USAGE), isMapped: false });
   expect(server.sent('kubeHeadroom/measureProgress').at(-1)).toMatchObject({ done: 8, total: 8 });
 });
@@ -242,7 +242,7 @@ test('KRR advises nothing where it reports too little history', () => {
     '.kube-headroom.yaml': ALL_IN_PROD,
     'web.yaml': deployment(1, 'requests: { cpu: 2, memory: 2Gi }'),
   });
-  expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for advice');
+  expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for a');
   expect(runCheck(root).findings).toEqual([]);
 });
 
@@ -265,15 +265,15 @@ test('absurd names and amounts from a source leave the file readable', () => {
 });
 
 test.each([
-  [['--krr', 'banner'], 'banner is not JSON in UTF-8. Make it with: krr simple'],
-  [['--krr', 'gone'], "KRR's file gone cannot be read (ENOENT)."],
-  [['--krr', 'two', '--context', 'test'], 'KRR scanned prod and dev. Name one of these contexts.'],
-  [['--krr', 'two', '--context', 'dev', '-n', 'other'], 'There is nothing to save for namespace other.'],
+  [['--krr', 'banner'], 'banner is not valid UTF-8 JSON. Generate the file with: krr simple'],
+  [['--krr', 'gone'], "KRR file gone could not be read (no such file or folder)."],
+  [['--krr', 'two', '--context', 'test'], 'KRR scanned prod and dev. Specify one of these contexts.'],
+  [['--krr', 'two', '--context', 'dev', '-n', 'other'], 'No usage data was found for namespace other.'],
   [['--krr', 'two', '--days', '3'], '--krr cannot be combined with'],
   [['--prometheus', 'localhost:9090', '--context', 'prod'], 'must start with http:// or https://'],
-  [['--context', 'prod', '--days', '0.5'], 'The days must be a whole number from 1 to 90.'],
-  [['--context', 'prod', '--label', 'a-b=c'], 'a-b is not the name of a Prometheus label.'],
-  [[], 'kubectl was not found on PATH. Name the cluster with --context.'],
+  [['--context', 'prod', '--days', '0.5'], 'of days must be a whole number from 1 to 90.'],
+  [['--context', 'prod', '--label', 'a-b=c'], 'a-b is not a valid Prometheus label name.'],
+  [[], 'kubectl was not found on PATH. Specify the cluster with --context.'],
 ])('measure %j says what is wrong', (flags, message) => {
   const root = folderWith({
     banner: 'Robusta KRR\n{}',

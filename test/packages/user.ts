@@ -18,9 +18,9 @@ export const FINDING = {
 
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
 
-/** The block in docs/cli.md that starts with this text. */
+/** The block in docs/reference/cli.md that starts with this text. */
 export function recipe(start) {
-  return EXAMPLES.find(({ page, code }) => page === 'docs/cli.md' && code.startsWith(start)).code;
+  return EXAMPLES.find(({ page, code }) => page === 'docs/reference/cli.md' && code.startsWith(start)).code;
 }
 
 /** A copy, so that uncommitted work is what is tested. */

@@ -93,7 +93,7 @@ test.each([
 test('Check Whole Workspace says that nothing was rendered in an untrusted workspace', async () => {
   const { server } = await withHelm('exit 1', { initializationOptions: { trusted: false } });
   expect((await server.request('kubeHeadroom/checkWorkspace', {})).notCounted).toMatch(
-    /^Not counted: 2 not rendered, because the workspace is not trusted/,
+    /^Not counted: 2 charts were skipped because the workspace is not trusted/,
   );
   await expect.poll(() => server.rules('b/Chart.yaml')).toEqual(['not-rendered']);
 });
@@ -170,7 +170,7 @@ test.each(['kustomize', 'kubectl'])('helm and %s find their pins, and a relative
   const env = { ...pathWith({ helm: SHIM, [program]: SHIM }), KUBECONFIG: './kubeconfig' };
   const { status, diagnostics } = runCheck(folderWith(MONOREPO), [], { env });
   expect(status).toBe(0);
-  expect(diagnostics.map(({ message }) => message.split('not rendered: ')[1])).toEqual([
+  expect(diagnostics.map(({ message }) => message.split('checked individually: ')[1])).toEqual([
     'helm failed: version 2 with our cluster.',
     'kustomize failed: version 1 with our cluster.',
   ]);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 export const PAGES = [
   'README.md',
-  ...readdirSync('docs')
+  ...readdirSync('docs', { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -23,13 +23,11 @@ export const EXAMPLES = PAGES.flatMap((page) =>
 export const WORKED_FOLDERS = {
   Helm: ['Helm'],
   Kustomize: ['Kustomize'],
-  'Argo CD': ['Helm', 'Argo CD'],
-  Flux: ['Kustomize', 'Flux'],
   'A Template': ['A Template'],
   'Two environments': ['Helm', 'Two environments'],
 };
 
 export const isInWorkedFolder = ({ page, heading }) =>
-  ['docs/targets.md', 'docs/helmfile.md', 'docs/openshift.md'].includes(page) && heading in WORKED_FOLDERS;
+  ['docs/set-up.md', 'docs/reference/deployment-tools.md'].includes(page) && heading in WORKED_FOLDERS;
 
 export const isWorkedDiff = ({ code }) => code.startsWith('$ kube-headroom diff\n');

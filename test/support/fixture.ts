@@ -111,6 +111,10 @@ export class Fixture {
     return this.diagnostics(name).find((diagnostic) => diagnostic.rule.id === rule)?.message;
   }
 
+  assumptions(rule, name = MAIN) {
+    return this.diagnostics(name).find((diagnostic) => diagnostic.rule.id === rule)?.assumptions ?? [];
+  }
+
   positionOf(needle, name = MAIN) {
     const offset = this.files[name].indexOf(needle);
     expect(offset, `${needle} in ${name}`).toBeGreaterThanOrEqual(0);

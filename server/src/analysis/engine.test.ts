@@ -116,7 +116,7 @@ test('trying fixes leaves the live engine nothing to do again', () => {
   const files = { [MAIN]: documents(quota('cpu: 100m'), ...many(15)) };
   const afterTrying = (fixture) => {
     const { analysis } = fixture;
-    expect(fixture.fixTitles()).toContain('Raise ResourceQuota team to cpu: 120m');
+    expect(fixture.fixTitles()).toContain('Raise ResourceQuota team to cpu: 150m, with room for a rolling update');
     expect(fixture.fixedAll(() => true)).not.toBe(fixture.files[MAIN]);
     expect(fixture.analysis).toBe(analysis);
     return () => fixture.save('other.yaml', '');
@@ -127,14 +127,17 @@ test('trying fixes leaves the live engine nothing to do again', () => {
 test('neither trying a fix nor raising a quota goes through the other workloads', () => {
   const stepsWith = (count) => {
     const fixture = new Fixture({
-      [MAIN]: pod('limits: { cpu: 1, memory: 1Gi }'),
+      [MAIN]: pod('limits: { cpu: 30, memory: 1Gi }'),
       'others.yaml': documents(...many(count)),
-      'quota.yaml': quota('cpu: 1'),
+      'quota.yaml': quota('cpu: 30'),
     });
     const [overrun] = fixture.diagnostics();
     const trying = stepsOf(fixture.analysis.listFixes(overrun));
-    expect(fixture.fixTitles()).toEqual([expect.stringMatching(/^Raise ResourceQuota/)]);
-    fixture.type('quota.yaml', quota('cpu: 1001m'));
+    expect(fixture.fixTitles()).toEqual([
+      expect.stringMatching(/^Lower/),
+      expect.stringMatching(/^Raise ResourceQuota/),
+    ]);
+    fixture.type('quota.yaml', quota('cpu: 30001m'));
     return [trying, stepsOf(fixture.analysis.diagnostics(PATH))];
   };
   expect(stepsWith(200)).toEqual(stepsWith(10));

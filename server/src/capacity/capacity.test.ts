@@ -95,11 +95,16 @@ test('of more rival quotas than are tried, the roomiest still decides', () => {
     `clusters/c${100 + index}/quota.yaml`,
     quota(`cpu: ${index + 1}`, { name: 'team@shop' }),
   ]);
-  const messageWith = (replicas) =>
+  const findOverrun = (replicas) =>
     new Fixture({
       ...Object.fromEntries(rivals),
       'apps/web.yaml': deployment(replicas, 'requests: { cpu: 1 }', { name: 'web@shop' }),
-    }).message('quota-exceeded', 'apps/web.yaml');
-  expect(messageWith(100)).toBeUndefined();
-  expect(messageWith(101)).toMatch(/^Only 100 of 101 replicas.*too many differing definitions/);
+    })
+      .diagnostics('apps/web.yaml')
+      .find(({ rule }) => rule.id === 'quota-exceeded');
+  expect(findOverrun(100)).toBeUndefined();
+  expect(findOverrun(101)).toMatchObject({
+    message: expect.stringMatching(/^Only 100 of 101 replicas/),
+    assumptions: [expect.stringContaining('too many different definitions')],
+  });
 });

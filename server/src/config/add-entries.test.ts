@@ -56,9 +56,9 @@ test.each([
 });
 
 test.each([
-  ['has a mistake', 'target: []\n', /target is not known here/],
-  ['shares the list through an anchor', 'ignore: &all [a]\ntargets: [{ name: a, paths: *all }]\n', /by hand/],
-  ['gives the environment other labels', 'environments: [{ name: "2024", labels: { a: b } }]\n', /by hand/],
+  ['has a mistake', 'target: []\n', /target is not a valid key here/],
+  ['shares the list through an anchor', 'ignore: &all [a]\ntargets: [{ name: a, paths: *all }]\n', /manually/],
+  ['gives the environment other labels', 'environments: [{ name: "2024", labels: { a: b } }]\n', /manually/],
 ])('leaves a config alone that %s', (_, text, reason) => {
   expect(add(text)).toEqual({ obstacle: expect.stringMatching(reason) });
 });

@@ -39,7 +39,7 @@ test.each([
   ['rules:\n  missing-request: «|loud»', 'must be error, warning, information, hint or off'],
   ['ignore: «|vendor»', 'must be a list'],
   ['startingValues: { memoryLimit: «|1GB» }', 'must be a quantity'],
-  ['paths:\n  - «|namespace»: shop', 'needs match'],
+  ['paths:\n  - «|namespace»: shop', 'have match'],
   ['nodePools: [{ name: a, count: «|0», allocatable: { cpu: 1 } }]', 'whole number, 1 or more'],
 ])('marks the mistake in %j, as the schema does', (marked, words) => {
   const fixture = check({ [CONFIG]: marked.replace('«|', '«error invalid-config|') });

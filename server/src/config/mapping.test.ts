@@ -55,7 +55,7 @@ test('tells which context was replaced, and sets the namespace too', () => {
 
 test.each([
   ['path: []', 'Did you mean paths?'],
-  ['paths: [{ match: ., context: &c a }, { match: apps, namespace: *c }, { match: web, context: *c }]', 'by hand'],
+  ['paths: [{ match: ., context: &c a }, { match: apps, namespace: *c }, { match: web, context: *c }]', 'manually'],
 ])('leaves %j alone', (text, words) => {
   expect(mapped(text)).toEqual({ obstacle: expect.stringContaining(words) });
 });

@@ -42,7 +42,7 @@ test('flags an entry that can never win, and the snapshot that it strands', () =
       'paths: [{ match: "**", context: a }, { match: «warning shadowed-path|apps», context: b, namespace: shop }]',
   });
   expect(fixture.message('shadowed-path', CONFIG)).toBe(
-    'No file in apps gets context b, because the entry for ** comes first. Move this entry above it, or remove it.',
+    'This entry does not apply context b to any file in apps, because the entry for ** comes first. Move this entry above it, or remove it.',
   );
   check({ ...FILES, ...snapshot('a', true) });
 });

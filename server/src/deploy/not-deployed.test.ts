@@ -77,9 +77,7 @@ test('what deployers do not reach is no environment, and the overview names it a
   expect(describeTargets(fixture)).toEqual({ prod: 2, old: 'unreached', manual: 'unreached', web: 'unreached' });
   const overview = overviewOf(fixture);
   expect(overview.environments.map(({ name }) => name)).toEqual(['prod']);
-  expect(overview.notDeployed).toContain(
-    'No known deployer reaches 3 targets, which are in no total: manual, old and web.',
-  );
+  expect(overview.notDeployed).toContain('not known to be deployed, and not included in totals: manual, old and web.');
   expect(overview.verdict.summary).toMatch(/^At least 2 pods/);
   expect(fixture.hints('manual/db.yaml')[0]).toContain('maybe not deployed: ');
   const offered = fixture.analysis.listEnvironments(ROOT).filter(({ isOffered }) => isOffered);

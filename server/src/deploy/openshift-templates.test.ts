@@ -157,7 +157,7 @@ describe('findings and fixes', () => {
       'quota.yaml': QUOTA_TEMPLATE.replace('10', '300m'),
     });
     expect(fixture.findings()).toContain('web.yaml:28 error quota-exceeded "8"');
-    expect(fixture.apply('Set replicas to 3', 'web.yaml')['web.yaml']).toBe(template('web', { COUNT: '3' }));
+    expect(fixture.apply('Set replicas to 2', 'web.yaml')['web.yaml']).toBe(template('web', { COUNT: '2' }));
   });
 
   test('a fix for one environment adds a line to its file, and leaves the default', () => {
@@ -167,8 +167,8 @@ describe('findings and fixes', () => {
       'dev.env': 'NAME=web\n',
       'prod.env': '# COUNT=8\r\nNAME=web\r\nQUOTA_CPU=300m\r\n',
     };
-    const prod = '# COUNT=8\r\nCOUNT=3\r\nNAME=web\r\nQUOTA_CPU=300m\r\n';
-    expect(render(files).apply('Set replicas to 3', 'web.yaml')).toEqual({ ...files, 'prod.env': prod });
+    const prod = '# COUNT=8\r\nCOUNT=2\r\nNAME=web\r\nQUOTA_CPU=300m\r\n';
+    expect(render(files).apply('Set replicas to 2', 'web.yaml')).toEqual({ ...files, 'prod.env': prod });
   });
 
   test('a fix keeps the quotes and the comment', () => {

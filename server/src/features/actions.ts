@@ -85,17 +85,10 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
   const diagnostics = yield* analysis.diagnostics(path);
   const selected = selectDiagnostics(diagnostics, range).sort(compareImportance);
   if (selected.length === 0) return yield* listFixesOfCause(analysis, diagnostics, { file: path, range });
-  const shown = keepOnePerCause(selected, ['wrong-unit']);
   const actions: Action[] = [];
-  for (const diagnostic of selected) {
-    // The fix of a typo also belongs to the finding that is shown in its place.
-    const standIns = shown.filter(
-      ({ rootCause, span }) => rootCause === 'wrong-unit' && span.start === diagnostic.span.start,
-    );
-    const fixed = shown.includes(diagnostic) ? [diagnostic] : standIns;
+  for (const diagnostic of selected)
     for (const fix of yield* analysis.listFixes(diagnostic))
-      actions.push({ ...toQuickFix(fix, fixed), preferred: actions.length === 0 });
-  }
+      actions.push({ ...toQuickFix(fix, [diagnostic]), preferred: actions.length === 0 });
   const fixableDiagnostics = actions.flatMap((action) => action.diagnostics);
   actions.push(
     ...offerFileActions(
@@ -110,7 +103,7 @@ function* listQuickFixes(analysis: Analysis, path: string, range: Range, contain
     for (const action of toActions((yield* rightSizeFile(analysis, path)).choices, QUICK_FIX))
       if (![...actions, ...containerActions].some((offered) => haveSameResult(analysis, action, offered)))
         actions.push({ ...action, diagnostics: rightSizable });
-  for (const diagnostic of shown) {
+  for (const diagnostic of keepOnePerCause(selected, ['wrong-unit'])) {
     const suppression = yield* analysis.findSuppression(diagnostic);
     if (suppression) actions.push({ ...toQuickFix(suppression, [diagnostic]), isSuppression: true });
   }

@@ -112,7 +112,7 @@ function suggestQuantities(resource: string, typed: string): Suggestion[] {
   const samples = resource === 'cpu' ? ['100m', '250m', '500m', '1', '2'] : ['128Mi', '256Mi', '512Mi', '1Gi', '2Gi'];
   const units = resource === 'cpu' ? (number?.includes('.') ? [''] : ['m', '']) : ['Mi', 'Gi', 'Ti', 'Ki'];
   const labels = number === undefined ? samples : units.map((unit) => number + unit);
-  // The first letter of the unit decides, so that `1g` and `1GB` both become `1Gi`.
+  // The first letter of the unit decides, so that both `1g` and `1GB` become `1Gi`.
   const start = typed.slice(0, (number?.length ?? 0) + 1).toLowerCase();
   return labels
     .filter((label) => label.toLowerCase().startsWith(start))

@@ -35,15 +35,15 @@ test('completes resource names, in block and flow style', () => {
 });
 
 test('leaves out the keys that are already there, and quotes them in JSON', () => {
-  expect(completed(blockPod('resources:', '  ¦', '  limits: {}'))).toEqual(['requests: ']);
+  expect(completed(blockPod('resources:', '  ¦', '  limits: {}'))).toEqual(['requests:']);
   expect(completed(blockPod('resources: {}', 'res¦'))).toEqual([]);
   expect(completed('{"apiVersion": "v1", "kind": "Pod", "spec": {"resources": {"limits": {¦}}}}')).toContain('"cpu": ');
 });
 
 test('completes units for the number typed', () => {
   expect(completed(blockPod('resources:', '  limits:', '    memory: 64¦')).slice(0, 2)).toEqual(['64Mi', '64Gi']);
-  expect(completed(blockPod('resources:', '  limits:', '    cpu: 250mc¦'))).toEqual(['250m', '250']);
-  expect(completed(blockPod('resources:', '  limits:', '    memory: 1g¦'))).toContain('1Gi');
+  expect(completed(blockPod('resources:', '  limits:', '    cpu: 250mc¦'))).toEqual(['250m']);
+  expect(completed(blockPod('resources:', '  limits:', '    memory: 1g¦'))).toEqual(['1Gi']);
 });
 
 test.each(['cpu: 2¦', 'cpu: 0.5¦', 'cpu: 250m¦', 'cpu: 2¦50m', 'memory: 1G¦', 'memory: "1Gi¦"', 'memory: 536870912¦'])(
@@ -60,6 +60,23 @@ test('offers a resources snippet in a container, and nothing elsewhere', () => {
   expect(completed(blockPod('res¦'))).toEqual([expect.stringContaining('resources:\n  requests:\n    cpu: ${1:100m}')]);
   expect(completed(blockPod('env:', '  - na¦'))).toEqual([]);
   expect(completed('resources:\n  limits:\n    ¦')).toEqual([]);
+});
+
+test('leaves other words in a container to the editor, and no space after a key whose value is a map', () => {
+  expect(completed(blockPod('ima¦'))).toEqual([]);
+  expect(completed(blockPod('resources:', '  req¦'))).toContain('requests:');
+  expect(completed(pod('req¦'))).toContain('requests: ');
+});
+
+test.each([
+  ['limits: { cpu: 1, memory: 1Gi }', 'The pod is among the last to be evicted.'],
+  ['requests: { memory: 1Gi }', 'The pod can use more than it requests, but then risks eviction.'],
+  ['requests: { cpu: 1 }', 'With no memory request, the pod is evicted early.'],
+  ['', 'Nothing is reserved for it, and it is evicted first.'],
+])('the hover on a pod with "%s" says what its class means', (resources, effect) => {
+  const hover = new Fixture(pod(resources)).hover('Pod');
+  expect(hover).toContain(effect);
+  expect(hover).toMatch(/CPU request +CPU limit +Memory request +Memory limit/);
 });
 
 test('the status names the class and the tightest quota line', () => {

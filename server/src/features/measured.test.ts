@@ -25,7 +25,7 @@ test('a hint stands beside each request, the limit that stands for it, or the co
   ]);
   expect(useHints(pod('cpu: { p95: 2, throttled: 40 }, memory: { peak: 300Mi, kills: 1, limit: 320Mi }'))).toEqual([
     '10: uses ≥2',
-    '11: uses 300Mi (killed)',
+    '11: uses 300Mi (OOMKilled)',
   ]);
   expect(useHints(pod('cpu: { recommended: 200m }', SIZED, { source: 'vpa' }))).toEqual(['10: needs 200m']);
 });
@@ -35,7 +35,7 @@ test("the hint's hover, and the value's, give the figures, the days, the window 
   const described = [
     'app uses 200m CPU in namespace shop: typically 100m, peak 450m. Not throttled.',
     "▂·▅ each day's 95th percentile, against ▅ request 1 and █ limit 2",
-    'Advised request: 200m. 7 days from Prometheus, 2026-12-28, context prod.',
+    'Recommended request: 200m. 7 days from Prometheus, 2026-12-28, context prod.',
   ].join('\n\n');
   const { hover } = finish(listInlayHints(fixture.analysis, `${ROOT}/${MAIN}`, EVERYWHERE)).find((hint) => hint.hover);
   expect(toPlainText(hover)).toBe(described);
@@ -46,7 +46,7 @@ test("the hint's hover, and the value's, give the figures, the days, the window 
 
 test('the advice in a hover is what a fix would write', () => {
   const java = `${SIZED}      env: [{ name: JAVA_TOOL_OPTIONS, value: -Xmx400m }]\n`;
-  expect(pod(WEEK, java).hover('512Mi')).toContain('Advised request: 416Mi, held by its heap.');
+  expect(pod(WEEK, java).hover('512Mi')).toContain('Recommended request: 416Mi, limited by the heap size.');
 });
 
 test('the picture has a bar for each day with data, and labels that do not overlap', () => {
@@ -59,19 +59,21 @@ test('the picture has a bar for each day with data, and labels that do not overl
 test('a single sample is shown, and advises nothing', () => {
   const fixture = pod('cpu: { sample: 5m }', SIZED, { source: 'metrics-api' });
   expect(useHints(fixture)).toEqual(['10: uses 5m (one sample)']);
-  expect(fixture.hover('2\n')).toContain('No advice: it rests on a single sample. One sample from the metrics API');
+  expect(fixture.hover('2\n')).toContain(
+    'because the measurement has only a single sample. One sample from the metrics API',
+  );
   expect(fixture.message('request-above-use')).toBeUndefined();
   expect(run(fixture, 'rightSizeContainer').message).toBe(
-    'There is nothing to change. No CPU is advised for app: it rests on a single sample.',
+    'There is nothing to change. There is no CPU recommendation for app: the measurement has only a single sample.',
   );
 });
 
 test('the commands say what they did, or what stops them', () => {
   expect(run(pod(), 'rightSizeFile').message).toBe(
-    'Right-size Pod web: saves 800m CPU, about $18 a month less (CPU 1 → 200m).',
+    'Right-size Pod web: saves 800m CPU, about $18 less per month (CPU 1 → 200m).',
   );
   expect(run(pod(), 'rightSizeEnvironment').choices.map(({ title }) => title)).toEqual([
-    'Right-size Pod web: saves 800m CPU, about $18 a month less (CPU 1 → 200m).',
+    'Right-size Pod web: saves 800m CPU, about $18 less per month (CPU 1 → 200m).',
   ]);
   expect(run(new Fixture(SIZED), 'rightSizeFile').message).toContain('Run Measure Usage first');
   expect(run(pod(WEEK, SIZED.replace('web', 'api')), 'rightSizeContainer').message).toContain(
@@ -84,13 +86,14 @@ test('the commands say what they did, or what stops them', () => {
   const full = pod('cpu: { p95: 1500m }', documents(SIZED, quota('requests.cpu: 1')));
   expect(run(full, 'rightSizeFile')).toMatchObject({
     isBlocked: true,
-    message: 'Could not change Pod web: its policy, its nodes or its autoscaler leave no room.',
+    message:
+      'Could not change Pod web: a LimitRange, a quota, the nodes or an autoscaler does not allow the recommended values.',
   });
   expect(run(full, 'rightSizeContainer').choices).toMatchObject([
-    { detail: 'it is held by ResourceQuota team', splices: undefined },
+    { detail: 'the value is limited by ResourceQuota team', splices: undefined },
   ]);
   expect(run(pod('cpu: { p95: 200m }', blockPod()), 'addMissingRequests', 'app').message).toBe(
-    'Added 1 value from measured use and 1 starting value.',
+    'Added 1 value from measured usage and 1 starting value.',
   );
 });
 
@@ -116,11 +119,11 @@ test('the title for several containers has their totals, and counts the files', 
     return run(new Fixture(files), 'rightSizeEnvironment').choices[0].title.replace(/^.*?: /, '');
   };
   expect(titleFor('requests: { cpu: 2, memory: 352Mi }', 'requests: { cpu: 1, memory: 2Gi }', WEEK)).toBe(
-    'saves 7 CPU and 3.31Gi, about $170 a month less (total CPU 8 → 1, memory 5.03Gi → 1.72Gi) in 2 files.',
+    'saves 7 CPU and 3.31Gi, about $170 less per month (total CPU 8 → 1, memory 5.03Gi → 1.72Gi) in 2 files.',
   );
   const [high, low] = ['requests: { cpu: 1 }', 'requests: { cpu: 100m }'];
   expect(titleFor(high, low, 'cpu: { p95: 600m }')).toBe(
-    'adds 1 CPU, about $23 a month more (CPU 100m → 600m) in api.yaml.',
+    'adds 1 CPU, about $23 more per month (CPU 100m → 600m) in api.yaml.',
   );
   const throttled = 'requests: { cpu: 500m }, limits: { cpu: 500m }';
   expect(titleFor(throttled, throttled, 'cpu: { p95: 500m, throttled: 40, limit: 500m }')).toBe(
@@ -148,10 +151,13 @@ test('the report ranks workloads by the cost of their waste, and by the gravest 
   );
   const { measured } = finish(buildEditorReport(fixture.analysis)).overview;
   const rowsOf = (rows) => rows.map(({ name, text }) => `${name}: ${text}`);
-  expect(rowsOf(measured.waste)).toEqual(['many: 18.75Gi, about $58 a month', 'small: 900m CPU, about $21 a month']);
+  expect(rowsOf(measured.waste)).toEqual([
+    'many: 18.75Gi, about $58 per month',
+    'small: 900m CPU, about $21 per month',
+  ]);
   expect(rowsOf(measured.risks)).toEqual([
-    'dying: app was killed at a limit of 1Gi',
-    'slow: app is throttled in 30% of periods',
+    'dying: app was OOMKilled at a limit of 1Gi',
+    'slow: app is throttled in 30% of CPU periods',
     'short: app uses 900% of its CPU request of 100m',
   ]);
   expect(measured.note).toBe('5 of 6 workloads measured, from Prometheus, 2026-12-28, context prod.');
@@ -174,7 +180,7 @@ test.each([
   [
     'limits: { memory: 1Gi }',
     'hours: 2, memory: { peak: 1Gi, kills: 1, limit: 1Gi }',
-    ['app was killed at a limit of 1Gi'],
+    ['app was OOMKilled at a limit of 1Gi'],
   ],
   ['limits: { memory: 1280Mi }', 'memory: { peak: 1Gi, kills: 1, limit: 1Gi }', []],
 ])('with %s and %s, the risks are %j', (resources, figures, texts) => {

@@ -39,7 +39,7 @@ export function listRoundValuesBetween(resource: ComputeResource, low: bigint, h
   return values;
 }
 
-/** Rounds up a value for a fix that is not based on a measurement. Sizes above 1Gi become multiples of 0.25Gi. */
+/** Rounds up a value for a fix that is not based on a measurement. Above 1 CPU or 1Gi, it uses steps of 500m or 0.25Gi. */
 export function roundUpForFix(resource: string, nanos: bigint): bigint {
   const step = findFixStep(resource, nanos);
   return divideUp(nanos, step) * step;
@@ -52,7 +52,7 @@ export function roundDownForFix(resource: string, nanos: bigint): bigint {
 }
 
 function findFixStep(resource: string, nanos: bigint): bigint {
-  if (resource === 'cpu') return findStep(resource, nanos);
+  if (resource === 'cpu') return largest(findStep(resource, nanos), nanos > UNIT ? UNIT / 2n : 0n);
   if (!isMeasuredInBytes(resource)) return UNIT;
   return largest(findStep('memory', nanos), nanos > GIBI ? QUARTER_GIBI : 0n);
 }

@@ -263,7 +263,7 @@ test('a folder of patches may lie beside the base', () => {
 test('a whole object beside a kustomization is checked, listed or not', () => {
   const whole = deployment(2, 'limits: { memory: 1Gi }', { app: 'app, image: nginx', spec: 'selector: {}' });
   expect(new Fixture({ 'kustomization.yaml': 'resources: []', [MAIN]: whole }).message('missing-request')).toContain(
-    'no cpu request',
+    'no CPU request',
   );
 });
 
@@ -284,7 +284,7 @@ test('a path with an @ is remote only if it is not here', () => {
   ]);
   const based = { 'kustomization.yaml': 'resources: [web@v1/base]' };
   expect(notices({ ...based, 'web@v1/base/kustomization.yaml': 'resources: []' })).toEqual([undefined]);
-  expect(notices(based)).toEqual(['it needs the remote repository web@v1/base, which is not fetched']);
+  expect(notices(based)).toEqual(['it needs the remote repository web@v1/base, which has not been fetched']);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { Memo } from '../base/memo';
 import type { NodeTotals } from '../capacity/node-totals';
 import type { QuotaTotals } from '../capacity/quota-totals';
 import type { Origin, SourceDocument } from '../kubernetes/objects/origin';
@@ -59,6 +60,7 @@ export interface CapacityInUse {
 export interface FixContext extends CapacityInUse {
   readonly starting: StartingValues;
   readonly measured: Measured;
+  readonly memo: Memo;
 }
 
 export function set(origin: Origin, value: string | number): Edit {

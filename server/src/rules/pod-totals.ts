@@ -48,13 +48,18 @@ function describeParts(parts: readonly Part[], resource: string): string[] {
   };
   const describeGroup = (group: readonly Part[]): string[] =>
     group.length > MAX_NAMED_CONTAINERS ? [describeSum(group)] : group.map((part) => describePart(part, resource));
-  return [...(own.length === 1 ? [describeSum(own)] : describeGroup(own)), ...describeGroup(others)];
+  return [
+    ...(own.length === 1 ? [describeSum(own)] : describeGroup(own)),
+    ...describeGroup(
+      others.sort((left, right) => Number(!!left.container.addedBy) - Number(!!right.container.addedBy)),
+    ),
+  ];
 }
 
 function describePart({ container: { name, role, addedBy }, via, nanos }: Part, resource: string): string {
   const phrase = `${display(resource, nanos)} for ${role === 'init' ? 'init container ' : ''}${name}`;
   if (!via || (addedBy && via === 'tool')) return phrase;
-  return via === 'limit' ? `the limit of ${phrase}` : `${nameDefault(via)} of ${phrase}`;
+  return via === 'limit' ? `${name}'s limit of ${display(resource, nanos)}` : `${nameDefault(via)} of ${phrase}`;
 }
 
 function nameDefault(via: Amount['via']): string {

@@ -32,8 +32,8 @@ test('objects with no namespace meet only those in their folder', () => {
 
 test("objects that name no namespace join their folder's only one, as a guess", () => {
   const fixture = check({ 'shop/range.yaml': AT_MOST_ONE, 'shop/web.yaml': cpu('«warning limit-range|2»') });
-  expect(fixture.message('limit-range', 'shop/web.yaml')).toContain(
-    'That Pod web is in namespace shop is a guess from the objects around it',
+  expect(fixture.assumptions('limit-range', 'shop/web.yaml').join()).toContain(
+    'Assumes that Pod web is in namespace shop, like the objects beside it.',
   );
   check({ 'shop/range.yaml': range('max: { cpu: 1 }'), 'shop/web.yaml': cpu('«warning limit-range|2»', 'web@shop') });
   check({
@@ -71,9 +71,11 @@ test('policy above gives an error, and policy elsewhere a warning that says it i
     'policy/range.yaml': AT_MOST_ONE,
     'apps/web.yaml': cpu('«warning limit-range|2»', 'web@shop'),
   });
-  expect(fixture.message('limit-range', 'apps/web.yaml')).toContain('That policy/range.yaml applies here is a guess');
+  expect(fixture.assumptions('limit-range', 'apps/web.yaml').join()).toContain(
+    'the policy in policy/range.yaml applies here',
+  );
   expect(fixture.hover('Pod', 'apps/web.yaml', 'details')).toContain(
-    'Policy counted: LimitRange bounds in policy/range.yaml, a guess',
+    'Checked against LimitRange bounds in policy/range.yaml (assumed to apply)',
   );
 });
 
@@ -207,8 +209,8 @@ test('other tenants count, with a caveat, and a snapshot is never edited', () =>
     'prod/web.yaml': cpu(2, '«warning cluster-headroom|web»'),
   });
   expect(fixture.message('cluster-headroom', 'prod/web.yaml')).toContain(
-    'had 1 of 10 left. Its own running pods may already be counted',
+    'had only 1 left of cpu: 10. If the workload was already',
   );
   fixture.save('prod/web.yaml', deployment(20, 'limits: { cpu: 1 }'));
-  expect(fixture.fixTitles('prod/web.yaml')).toEqual(['Set replicas to 10']);
+  expect(fixture.fixTitles('prod/web.yaml')).toEqual(['Set replicas to 10', "Lower app's CPU request to 500m"]);
 });

@@ -38,17 +38,17 @@ test.each([
 
 test.each([
   ['usage: 1', 'usage: 2', 'is in format 2, which needs a newer Kube Headroom'],
-  ['kube-headroom-usage: 1\n', '', "lacks a usage file's header"],
+  ['kube-headroom-usage: 1\n', '', "does not have the header of a usage file"],
   ['    pods: 4\n', '<<<<<<< HEAD\n', 'is damaged: it is not valid YAML'],
   ['p95: 200m', 'p95: lots', 'is damaged: Deployment/web/app cpu p95 has no valid value'],
   ['hours: 168', 'hours: -1', 'is damaged: Deployment/web/app hours has no valid value'],
   ['Deployment/web/app', 'web', 'is damaged: web is not KIND/NAME/CONTAINER'],
   ['containers:', 'container:', 'is damaged: namespace shop has no map of containers'],
   ['  Deployment/web/app:', '  Job/a/b: 3\n  Deployment/web/app:', 'is damaged: Job/a/b has no valid value'],
-  ['source: vpa', 'source: guess', 'is damaged: a document lacks its namespace, a known source or a date'],
+  ['source: vpa', 'source: guess', 'is damaged: a document has no namespace, no known source or no date'],
 ])('with %j as %j, it is named as unreadable and none of it is used', (from, to, obstacle) => {
   const fixture = new Fixture({ ...measuredWorkspace(WASTEFUL, ''), [USAGE]: VERSION_1.replace(from, to) });
-  expect(fixture.message('unreadable-measurement', USAGE)).toBe(`This file ${obstacle}. None of it is used.`);
+  expect(fixture.message('unreadable-measurement', USAGE)).toBe(`This file ${obstacle}. The whole file is ignored.`);
   expect(fixture.findings()).toEqual([expect.stringContaining('unreadable-measurement')]);
 });
 
@@ -132,9 +132,7 @@ test('a target with only a context says when it names no environment', () => {
       'unmatched-path',
       '.kube-headroom.yaml',
     ),
-  ).toBe(
-    'No environment is named prod, so this context applies to nothing. Name one of dev, or give this target paths.',
-  );
+  ).toBe('No environment is named prod, so this context has no effect. Use one of dev, or add paths to this target.');
   expect(
     withTargets('{ name: prod, context: prod }, { name: web, environment: prod, paths: [app.yaml] }').findings(),
   ).toEqual([]);

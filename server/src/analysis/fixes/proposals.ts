@@ -19,7 +19,7 @@ import type { RuleFinding } from '../diagnostics/rule-finding';
 import { isMeasured } from '../measured-use';
 import { findManifest, type Workspace } from '../workspace/workspace';
 
-type FactsForFixes = Omit<FixContext, 'starting'>;
+type FactsForFixes = Omit<FixContext, 'starting' | 'memo'>;
 
 const POLICY_ROLES: readonly ValueRole[] = ['hard', ...BOUNDS, ...VERTICAL_BOUNDS];
 
@@ -56,7 +56,7 @@ export function* getRuleFixes(
   const facts = subject ? yield* computeFixFacts(context, subject) : NO_FACTS;
   try {
     const fixes = finding
-      .fixes({ ...facts, starting: getStartingValues(workspace, path) })
+      .fixes({ ...facts, starting: getStartingValues(workspace, path), memo: services.memo })
       .map((fix) => (changesPolicy(workspace, fix) ? { ...fix, explicitOnly: true } : fix));
     return subject ? adaptFixes(context, subject, fixes) : fixes;
   } catch (error) {

@@ -96,30 +96,25 @@ test('a suppression that silences nothing gets a hint, and a fix', () => {
   ).toContain('units is not a rule');
 });
 
-test('each kind has a code action', () => {
+test('a finding has one code action that ignores it', () => {
   const fixture = check(slipWith('memory: «warning suspicious-unit|512m»'));
   expect(fixture.apply('Ignore suspicious-unit on this line')[MAIN]).toBe(
     slipWith('# kube-headroom-ignore suspicious-unit', 'memory: 512m'),
   );
-  expect(fixture.apply('Ignore suspicious-unit in this file')[MAIN]).toMatch(
-    /^# kube-headroom-ignore-file suspicious-unit\napiVersion/,
-  );
-  expect(fixture.apply('Ignore suspicious-unit for Pod web')[MAIN]).toContain(
-    '  annotations:\n    kube-headroom/ignore: suspicious-unit\n',
-  );
+  expect(fixture.actions().filter(({ title }) => title.startsWith('Ignore'))).toHaveLength(1);
 });
 
 test.each([
   ['ignore-check.kube-linter.io/unset-cpu-requirements: why not', ['memory limit', 'memory request']],
-  ['ignore-check.kube-linter.io/unset-memory-requirements: ""', ['cpu limit', 'cpu request']],
+  ['ignore-check.kube-linter.io/unset-memory-requirements: ""', ['CPU limit', 'CPU request']],
   ['kube-linter.io/ignore-all: "false"', []],
   ['kube-score/ignore: "pod-probes, container-resources"', []],
-  ['kube-score/ignore: pod-probes', ['cpu limit', 'cpu or memory request', 'memory limit']],
+  ['kube-score/ignore: pod-probes', ['CPU limit', 'memory limit', 'requests or limits']],
   ['polaris.fairwinds.com/exempt: "true"', []],
   ['polaris.fairwinds.com/exempt: "True"', []],
-  ['polaris.fairwinds.com/exempt: "false"', ['cpu limit', 'cpu or memory request', 'memory limit']],
-  ['polaris.fairwinds.com/cpuRequestsMissing-exempt: "true"', ['cpu limit', 'memory limit', 'memory request']],
-  ['polaris.fairwinds.com/memoryLimitsMissing-exempt: "TRUE"', ['cpu limit', 'cpu or memory request']],
+  ['polaris.fairwinds.com/exempt: "false"', ['CPU limit', 'memory limit', 'requests or limits']],
+  ['polaris.fairwinds.com/cpuRequestsMissing-exempt: "true"', ['CPU limit', 'memory limit', 'memory request']],
+  ['polaris.fairwinds.com/memoryLimitsMissing-exempt: "TRUE"', ['CPU limit', 'requests or limits']],
 ])('%s leaves %j', (annotation, left) => {
   expect(messages(annotated(annotation))).toEqual(left);
 });

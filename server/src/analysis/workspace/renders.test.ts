@@ -18,7 +18,7 @@ const RENDERED = { rendered: true };
 test('a finding goes to the patch that set the value, and is fixed there', () => {
   const fixture = check(overlays(1, '«error limit-range|4»'), RENDERED);
   expect(fixture.message('limit-range', 'prod/cpu.yaml')).toMatch(/\(in prod\)$/);
-  expect(fixture.apply('Set the cpu limit to 2', 'prod/cpu.yaml')['prod/cpu.yaml']).toBe(
+  expect(fixture.apply('Set the CPU limit to 2', 'prod/cpu.yaml')['prod/cpu.yaml']).toBe(
     deployment(1, 'limits: { cpu: 2 }'),
   );
   expect(fixture.hover('1, memory', 'base/web.yaml')).toContain('Overridden: 4 in prod.');

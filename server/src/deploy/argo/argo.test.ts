@@ -108,10 +108,10 @@ describe('an Application', () => {
   });
 
   test.each([
-    ['path: chart, plugin: { name: made-up }', 'unsupported', 'it is rendered by a plugin of Argo CD'],
-    ['path: nowhere', 'failed', 'its path nowhere holds no YAML or JSON file'],
-    ['path: ../outside', 'failed', 'its path ../outside leaves the repository'],
-    ['path: chart, kustomize: { namePrefix: a }', 'failed', 'its path chart holds no kustomization'],
+    ['path: chart, plugin: { name: made-up }', 'unsupported', 'it is rendered by an Argo CD plugin'],
+    ['path: nowhere', 'failed', 'its path nowhere contains no YAML or JSON files'],
+    ['path: ../outside', 'failed', 'its path ../outside is outside the repository'],
+    ['path: chart, kustomize: { namePrefix: a }', 'failed', 'its path chart contains no kustomization'],
     ['path: chart, helm: { valueFiles: [$other/a.yaml] }', 'failed', 'none of its sources has ref: other'],
     [`path: chart, helm: { valueFiles: ['no/*.yaml'] }`, 'failed', 'no values file matches no/*.yaml'],
   ])('has a gap for { %s }', (source, cause, reason) => {
@@ -230,14 +230,16 @@ describe('an ApplicationSet', () => {
   test.each(['scmProvider', 'pullRequest', 'clusterDecisionResource', 'plugin'])(
     'has a gap for a %s generator',
     (type) => {
-      expect(planSet(`${type}: {}`)).toEqual([`its ${type} generator is not followed`]);
+      expect(planSet(`${type}: {}`)).toEqual([`its ${type} generator is not supported`]);
     },
   );
 
   test('has a gap for a parameter that does not exist, and for a matrix of one generator', () => {
     expect(planSet(LIST, { cluster: '{{region}}' })).toEqual([
-      'its template has {{region}}, for which no generator gives a value',
+      'no generator provides a value for {{region}} in its template',
     ]);
-    expect(planSet(`matrix: { generators: [{ ${LIST} }] }`)).toEqual(['its matrix needs two generators']);
+    expect(planSet(`matrix: { generators: [{ ${LIST} }] }`)).toEqual([
+      'its matrix generator must have two child generators',
+    ]);
   });
 });

@@ -132,7 +132,7 @@ describe('the cluster generator', () => {
       'hub/set.yaml': set(selecting("tier: 'true'"), { path: '{{metadata.annotations.path}}' }),
     };
     const reason =
-      'its clusters generator selects clusters that are not known. List each under environments in .kube-headroom.yaml, as { name: NAME, labels: { tier: "true" }, annotations: { path: VALUE } }';
+      'its clusters generator selects clusters that were not found. List each cluster under environments in .kube-headroom.yaml, as { name: NAME, labels: { tier: "true" }, annotations: { path: VALUE } }';
     const gaps = [{ cause: 'unsupported', environment: '', reason, clusterLabels: { tier: 'true' } }];
     expect(planFiles(files).gaps).toMatchObject(gaps);
     expect(planFiles({ ...files, 'hub/fleet.yaml': FLEET }).gaps).toMatchObject(gaps);
@@ -205,10 +205,10 @@ describe('the merge generator', () => {
   });
 
   test('has a gap where Argo CD rejects it, and one gap if no cluster is known', () => {
-    expect(planFleet(merge('values.size', BASE, BASE))).toEqual([
-      expect.stringContaining('the same values.size twice'),
+    expect(planFleet(merge('values.size', BASE, BASE))).toEqual([expect.stringContaining('values for values.size,')]);
+    expect(planFleet(merge('name', BASE))).toEqual([
+      'its merge generator must have at least two child generators and a merge key',
     ]);
-    expect(planFleet(merge('name', BASE))).toEqual(['its merge needs two generators and a merge key']);
     expect(plan({ 'hub/set.yaml': set(merge('name', BASE, selecting('size: big'))) })).toEqual([
       expect.stringContaining('env: "prod"'),
     ]);
@@ -259,7 +259,7 @@ describe('alternative overlays of one ApplicationSet', () => {
 
   test('each get the clusters that they have files for, as an assumption', () => {
     const assumption =
-      'Assumes that cluster east is deployed by argo/blue. Set deployedBy in .kube-headroom.yaml to confirm.';
+      'Assumes that cluster east is deployed by argo/blue. To confirm this, set deployedBy in .kube-headroom.yaml.';
     expect(planFiles({ ...files, [CONFIG]: configure() })).toMatchObject({
       renders: [
         { folder: 'blue/east', environment: 'east', deployment: { assumption } },

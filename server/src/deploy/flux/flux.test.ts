@@ -105,7 +105,7 @@ describe('a Kustomization', () => {
   });
 
   test.each([
-    ['GitRepository', undefined, 'unsupported', 'its source, GitRepository far, is not in view'],
+    ['GitRepository', undefined, 'unsupported', 'its source, GitRepository far, was not found'],
     [
       'GitRepository',
       `url: 'https://example.com/other', ref: { tag: v1 }`,
@@ -184,7 +184,9 @@ describe('a HelmRelease', () => {
 
   test('is rendered without values that are missing, and says so', () => {
     const [{ deployment }] = planCluster([release(`valuesFrom: [${from('one')}]`)], CHART).renders;
-    expect(Object.values(deployment)).toContain('Assumes that no size depends on ConfigMap one, which cannot be read.');
+    expect(Object.values(deployment)).toContain(
+      'Assumes that requests, limits and replica counts do not depend on ConfigMap one, which cannot be read.',
+    );
   });
 
   test.each([
@@ -205,7 +207,9 @@ describe('a HelmRelease', () => {
   });
 
   test('has a gap where its source has no chart, and none where it is only a patch', () => {
-    expect(planCluster([release()], {}).gaps).toMatchObject([{ reason: 'its source has no chart in that place' }]);
+    expect(planCluster([release()], {}).gaps).toMatchObject([
+      { reason: 'its source contains no chart at the specified path' },
+    ]);
     expect(planCluster([release('', 'interval: 1h')], {})).toMatchObject({ renders: [], gaps: [] });
   });
 });

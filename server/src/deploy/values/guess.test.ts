@@ -244,7 +244,7 @@ describe('charts with the same keys', () => {
 
   test('otherwise the file is not counted, and the charts are named', () => {
     expect(listUnclaimed({ ...BOTH, 'envs/prod.yaml': SIZED })).toEqual([
-      'envs/prod.yaml: no known workload uses its 1 size, although the keys fit the charts in charts/web and charts/web-admin',
+      'envs/prod.yaml: no known workload uses its 1 resource setting, although its keys match the charts in charts/web and charts/web-admin',
     ]);
   });
 

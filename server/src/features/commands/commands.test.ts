@@ -37,15 +37,15 @@ test('a document with a YAML error is named, and the others are mended', () => {
 });
 
 test.each([
-  [
-    pod('request: { cpu: 1 }'),
-    'Could not change Pod web: the resources of app have a mistake or a placeholder in them.',
-  ],
-  [documents(BARE, range('default: ${DEFAULTS}')), 'a LimitRange that may give it defaults cannot be read.'],
+  [pod('request: { cpu: 1 }'), 'Could not change Pod web: the resources of app contain a mistake or a placeholder.'],
+  [documents(BARE, range('default: ${DEFAULTS}')), 'a LimitRange that may set its defaults cannot be read.'],
   [documents(BARE, quota('requests.cpu: 0')), 'Could not change Pod web: '],
   [pod('limits: { cpu: 1, memory: 1Gi }'), 'Every container here already has CPU and memory requests'],
-  [quota('pods: 1'), 'This file has no workload'],
-  [{ [MAIN]: BARE, '.kube-headroom.yaml': 'ignore: [app.yaml]' }, 'Could not change this file: the config ignores it.'],
+  [quota('pods: 1'), 'This file does not define'],
+  [
+    { [MAIN]: BARE, '.kube-headroom.yaml': 'ignore: [app.yaml]' },
+    'Could not change this file: it is listed under ignore in .kube-headroom.yaml.',
+  ],
 ])('where no request is added, the reason is given (%#)', (files, phrase) => {
   expect(run(new Fixture(files), 'addMissingRequests')).toMatchObject({
     choices: [],
@@ -66,7 +66,7 @@ test('Guaranteed is a choice, with the numbers, where raising and lowering diffe
   expect(run(new Fixture(deployment(8, WIDE)), 'makeGuaranteed').choices).toMatchObject([
     {
       title: 'Make this pod Guaranteed by raising its requests to 4 CPU and 8Gi',
-      detail: '8 pods will request 32 CPU, 64Gi in place of 800m CPU, 1Gi.',
+      detail: '8 pods will request 32 CPU, 64Gi instead of 800m CPU, 1Gi.',
     },
     {
       title: 'Make this pod Guaranteed by lowering its limits to 100m CPU and 128Mi',
@@ -81,14 +81,14 @@ test('Guaranteed is a choice, with the numbers, where raising and lowering diffe
 test('a way that a quota refuses is still listed, with the reason, so that the other is not made unasked', () => {
   const { choices } = run(new Fixture(documents(deployment(8, WIDE), quota('requests.cpu: 4'))), 'makeGuaranteed');
   expect(choices.map(({ splices }) => splices !== undefined)).toEqual([false, true]);
-  expect(choices[0].detail).toMatch(/^that would cause an error\. Only 1 of 8 replicas/);
+  expect(choices[0].detail).toMatch(/^the change would cause an error\. Only 1 of 8 replicas/);
 });
 
 test.each([
-  [pod('limits: { cpu: 1, memory: 1Gi }'), 'Pod web is Guaranteed already.'],
+  [pod('limits: { cpu: 1, memory: 1Gi }'), 'Pod web is already Guaranteed.'],
   [pod('limits: { cpu: lots }'), 'Could not change Pod web: one of its values is not a known quantity.'],
   [pod('limits: { memory: 1GB }'), 'Could not change Pod web: one of its values is not a known quantity.'],
-  [quota('pods: 1'), 'The cursor is not in a workload, nor in values that size one.'],
+  [quota('pods: 1'), 'Place the cursor in a workload, or in the values that set its resources.'],
 ])('where a pod is not made Guaranteed, the reason is given (%#)', (text, message) => {
   expect(run(new Fixture(text), 'makeGuaranteed')).toMatchObject({ choices: [], message });
 });
@@ -99,7 +99,7 @@ test.each([
   'requests: { cpu: 1, memory: 512m }',
 ])('a pod with %s is not made Guaranteed at half a byte', (resources) => {
   const { choices, texts } = run(new Fixture(pod(resources)), 'makeGuaranteed');
-  expect(choices).toMatchObject([{ title: 'Make this pod Guaranteed at 1 CPU and 512Mi (reading 512m as 512Mi)' }]);
+  expect(choices).toMatchObject([{ title: 'Make this pod Guaranteed at 1 CPU and 512Mi (treating 512m as 512Mi)' }]);
   expect(new Fixture(texts[0]).findings()).toEqual([]);
   expect(new Fixture(texts[0]).report().workloads[0].qosClass).toBe('Guaranteed');
 });

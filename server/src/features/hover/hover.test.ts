@@ -22,14 +22,15 @@ const SHOP = documents(
 );
 
 test('a workload has its class with a reason, a table, and a line of consequence', () => {
-  expect(new Fixture(SHOP).hover('Deployment')).toBe(`Burstable: web and proxy have no CPU limit.
+  expect(new Fixture(SHOP).hover('Deployment'))
+    .toBe(`Burstable: web and proxy have no CPU limit. The pod can use more than it requests, but then risks eviction.
 
-        CPU request  limit  Memory request  limit
-web            900m   none           512Mi    1Gi
-proxy          100m   none            64Mi  256Mi
-8 pods            8   none           4.5Gi   10Gi
+        CPU request  CPU limit  Memory request  Memory limit
+web            900m       none           512Mi           1Gi
+proxy          100m       none            64Mi         256Mi
+8 pods            8       none           4.5Gi          10Gi
 
-Defaults from LimitRange bounds. ResourceQuota team admits 4 of 8.`);
+Values in italics are defaults from LimitRange bounds. ResourceQuota team admits 4 of 8 pods.`);
 });
 
 test("a container's hover is about that container", () => {
@@ -39,29 +40,29 @@ test("a container's hover is about that container", () => {
   expect(text).not.toMatch(/web|900m/);
 });
 
-test.each([1, 3, 5, 12])('with %i containers, a hover has 60 words and six rows at most', (count) => {
+test.each([1, 3, 5, 12])('with %i containers, a hover has 70 words and six rows at most', (count) => {
   const containers = Array.from({ length: count }, (_, index) => container('requests: { cpu: 900m }', `app-${index}`));
   const fixture = new Fixture(
     documents(withContainers(8, containers), range('default: { memory: 256Mi }'), quota('requests.cpu: 5')),
   );
   for (const needle of ['Deployment', 'replicas', 'app-0'])
-    expect(`${fixture.hover(needle)} Details`.split(/\s+/).length).toBeLessThanOrEqual(60);
+    expect(`${fixture.hover(needle)} Details`.split(/\s+/).length).toBeLessThanOrEqual(70);
   expect(fixture.hover('Deployment').match(/^app-/gm)).toHaveLength(count > 5 ? 4 : count);
 });
 
 test.each([
   ['requests: { memory: 128Mi }', '128Mi', '128Mi is 134,217,728 bytes.', 'memory.min stays 0'],
-  ['requests: { memory: 128M }', '128M', '128M is 128,000,000 bytes.', 'among the first evicted'],
+  ['requests: { memory: 128M }', '128M', '128M is 128,000,000 bytes.', 'among the first to be evicted'],
   ['limits: { memory: 1024Mi }', 'memory', '1,073,741,824 bytes (1Gi).', 'memory.max is 1073741824'],
   ['requests: { cpu: 100m }', '100m', '100m is 0.1 cores.', 'cpu.shares is 102. cpu.weight is 17, or 4 before'],
   ['limits: { cpu: 200m }', '200m', 'throttled', 'cpu.max is 20000 100000, so 20 ms in every 100 ms'],
   ['limits: { memory: 0 }', 'memory', 'no limit', 'memory.max is unlimited'],
   ['limits: { cpu: 2, memory: 1Gi }', 'Pod', 'Guaranteed: requests equal limits.', 'app can get exclusive cores'],
-  ['', 'app', 'BestEffort', 'among the first evicted'],
+  ['', 'app', 'BestEffort', 'among the first to be evicted'],
   ['limits: { cpu: "${CPU}", memory: 1Gi }', 'Pod', 'QoS unknown', 'unknown'],
 ])('%s, on %s', (resources, needle, phrase, detail) => {
   expect(on(resources, needle)).toContain(phrase);
-  expect(on(resources, needle)).not.toMatch(/cpu\.(?:max|weight)|memory\.m|oom_score|evicted/);
+  expect(on(resources, needle)).not.toMatch(/cpu\.(?:max|weight)|memory\.m|oom_score/);
   expect(on(resources, needle, 'details')).toContain(detail);
 });
 
@@ -78,7 +79,7 @@ test('the details have the score on a known node, and what scheduling leaves out
     documents(deployment(3, 'requests: { cpu: 250m, memory: 1Gi }'), node('cpu: 4, memory: 4Gi')),
   ).hover('Deployment', MAIN, 'details');
   expect(text).toMatch(/oom_score_adj\napp +35 +unlimited +unlimited +750\n/);
-  expect(text).toContain('Pod affinity, topology spread, host ports and volumes are not modelled');
+  expect(text).toContain('Pod affinity, topology spread, host ports and volumes are not checked');
 });
 
 test("a base has a row for each environment that differs, with prod's quota", () => {
@@ -91,14 +92,14 @@ test("a base has a row for each environment that differs, with prod's quota", ()
   }).render();
   const text = fixture.hover('Deployment', 'base/web.yaml');
   expect(text).toMatch(/^prod +3 +3 +none +none +none +150%\ndev +3 +3 +none +none +none$/m);
-  expect(text).toContain('prod: ResourceQuota team admits 2 of 3.');
+  expect(text).toContain('prod: ResourceQuota team admits 2 of 3 pods.');
   const details = fixture.hover('Deployment', 'base/web.yaml', 'details');
-  expect(details).toContain('dev: No LimitRange or quota in view applies.');
-  expect(details).toContain('prod: Policy counted: ResourceQuota team');
+  expect(details).toContain('dev: No LimitRange or quota was found for this workload.');
+  expect(details).toContain('prod: Checked against ResourceQuota team');
   // The container is alike in both, and its policy is not.
   const ofContainer = fixture.hover('app,', 'base/web.yaml', 'details');
-  expect(ofContainer).toContain('dev: No LimitRange or quota in view applies.');
-  expect(ofContainer).toContain('prod: Policy counted: ResourceQuota team');
+  expect(ofContainer).toContain('dev: No LimitRange or quota was found for this workload.');
+  expect(ofContainer).toContain('prod: Checked against ResourceQuota team');
   expect(ofContainer.match(/unlimited +unlimited/g)).toHaveLength(1);
 });
 
@@ -115,7 +116,7 @@ test('a quota line lists its consumers, largest first, as links', () => {
 
 test('policy hovers say when it is enforced', () => {
   const fixture = new Fixture(documents(range('max: { cpu: 2 }'), quota('pods: 3')));
-  const phrase = 'running pods are unaffected until they are recreated';
+  const phrase = 'running pods are not affected until they are recreated';
   for (const needle of ['LimitRange', 'ResourceQuota']) expect(fixture.hover(needle)).toContain(phrase);
   for (const needle of ['cpu', 'pods']) expect(fixture.hover(needle, MAIN, 'details')).toContain(phrase);
 });

@@ -106,7 +106,9 @@ export function explainDefaults(subject: Subject, blocks: readonly Requirements[
   const verb = guessedRanges.length > 1 ? 'apply' : 'applies';
   const assumption =
     guessedRanges.length > 0 ? ` Assumes that ${joinWords(guessedRanges.map(formatTitle))} ${verb} here.` : '';
-  return sources.length > 0 ? [emphasis(`Values in italics come from ${joinWords(sources)}.${assumption}`), ' '] : [];
+  return sources.length > 0
+    ? [emphasis(`Values in italics are defaults from ${joinWords(sources)}.${assumption}`), ' ']
+    : [];
 }
 
 /** Builds a table of at most `maxRows` rows. If `count` is larger, the last row says how many are left out. */

@@ -83,7 +83,7 @@ test('gives no percentage of nothing, and no priority for a class that is not in
   expect(evictionOrder[0].reason).toContain('priority unknown');
 });
 
-const textsOf = (figures) => Object.values(figures).map(({ text }) => text);
+const textsOf = (figures) => Object.values(figures).flatMap(({ text }) => text ?? []);
 
 test('the overview has a row for each environment and namespace, and no total across environments', () => {
   const { overview } = reportOf(
@@ -101,14 +101,14 @@ test('the overview has a row for each environment and namespace, and no total ac
   expect(
     [prod, ...prod.namespaces].map((row) => [row.name, ...textsOf(row.total), row.quota?.text, ...row.troubles]),
   ).toEqual([
-    ['prod', '5', '3.5', 'none', '3.5Gi', '3.5Gi', '$92', 'requests.cpu 150%', '1 pod refused'],
+    ['prod', '5', '3.5', 'none', '3.5Gi', '3.5Gi', '$92', 'requests.cpu 150%', '1 pod rejected'],
     ['pay', '2', '500m', 'none', '512Mi', '512Mi', '$13', undefined],
-    ['shop', '3', '3', '3', '3Gi', '3Gi', '$79', 'requests.cpu 150%', '1 pod refused'],
+    ['shop', '3', '3', '3', '3Gi', '3Gi', '$79', 'requests.cpu 150%', '1 pod rejected'],
   ]);
   expect(overview.total).toBeUndefined();
   expect(overview.verdict).toMatchObject({
-    summary: '3 workloads in 2 environments.',
-    answer: 'Some of it will not run in prod.',
+    summary: 'Found 3 workloads in 2 environments.',
+    answer: 'Some pods will not run in prod.',
   });
 });
 
@@ -117,7 +117,7 @@ test('what is not rendered is named, and is not taken for nothing', () => {
   expect(overview.environments).toMatchObject([
     { name: 'web', notCounted: '1 not counted', total: { pods: { text: 'unknown' } } },
   ]);
-  expect(overview.verdict).toMatchObject({ summary: 'No workload was counted.', answer: '' });
+  expect(overview.verdict).toMatchObject({ summary: 'No workloads were counted.', answer: '' });
 });
 
 test('the picture of 200 workloads has twelve bars, which add up to the whole', () => {
@@ -144,7 +144,7 @@ test('the nodes hold no more than the quota admits of all workloads together', (
     [3, 2],
   ]);
   expect(nodes[0].requests).toMatchObject({ cpu: '4', pods: '5' });
-  expect(reportOf(shop).view.workloads[1].remarks).toEqual(['2 admitted']);
+  expect(reportOf(shop).view.workloads[1].remarks).toEqual(['1 pod rejected']);
 });
 
 test("an init container's limit is no ceiling", () => {
@@ -175,8 +175,8 @@ test("the node bars hold the table's workloads, and say what other folders add",
     }),
   );
   expect(own.nodes[0].lines[0].requests).toMatchObject({ figure: '3 (75%)', segments: [{ name: 'Pod web' }] });
-  expect(own.nodes[0].note).toContain('Other folders request a further 2 CPU');
-  expect(own.verdict.answer).toContain('nodes short of CPU, with other folders');
+  expect(own.nodes[0].note).toContain('other folders request another 2 CPU');
+  expect(own.verdict.answer).toContain('nodes lack CPU when other folders');
 });
 
 test('a pod that finds no node cannot be evicted', () => {
@@ -211,7 +211,7 @@ test('a folder keeps its page while its only file is half typed', () => {
   folders.type('b/api.yaml', `${pod('', { name: 'api' })}stat`);
   expect(reportOf(folders, id)).toMatchObject({
     selected: id,
-    view: { notCounted: [{ reason: 'it is not valid YAML' }] },
+    view: { notCounted: [{ reason: 'the document is not valid YAML' }] },
   });
 });
 
@@ -224,8 +224,8 @@ test('workloads that each fit the nodes are also placed together', () => {
   const crowded = on(2);
   expect(crowded.report().workloads[1]).toMatchObject({ schedulable: 1, scheduledTogether: 0 });
   expect(crowded.report().nodes[0].evictionOrder).toEqual(['Deployment web']);
-  expect(reportOf(crowded).overview.verdict.answer).toBe('Some of it may not run: 1 pod Pending.');
-  expect(reportOf(on(1.5)).overview.verdict.answer).toBe('It all fits the nodes in view.');
+  expect(reportOf(crowded).overview.verdict.answer).toBe('Some pods may not run: 1 pod Pending.');
+  expect(reportOf(on(1.5)).overview.verdict.answer).toBe('All workloads fit the nodes that were found.');
 });
 
 test('a pod that needs a certain node gets it before larger ones do', () => {
@@ -243,9 +243,9 @@ test('a pod that needs a certain node gets it before larger ones do', () => {
 test('the verdict claims no more than is known', () => {
   const answerOn = (files) => reportOf(new Fixture(files)).overview.verdict.answer;
   const capped = (cpu) => documents(pod(`requests: { cpu: ${cpu} }`), quota('requests.cpu: 4'));
-  expect(answerOn(capped('"${CPU}"'))).toBe('What is known of it fits the quotas in view.');
+  expect(answerOn(capped('"${CPU}"'))).toBe('The counted workloads fit the quotas that were found.');
   expect(answerOn({ 'a/all.yaml': capped(1), 'b/web.yaml': pod('requests: { cpu: 9 }') })).toBe(
-    'a fits the quotas in view. No quota or node is in view for the rest.',
+    'The workloads in a fit their quotas. No quotas or nodes were found for the other environments.',
   );
 });
 
@@ -262,9 +262,9 @@ test('the overview tells a refusal that is sure from one that is estimated', () 
       'web/all.yaml': documents(quota('requests.cpu: 2'), deployment(3, 'requests: { cpu: 1 }')),
     }),
   );
-  expect(overview.verdict.answer).toBe('Some of it will not run in web, and may not in db.');
+  expect(overview.verdict.answer).toBe('Some pods will not run in web. Some pods may not run in db.');
   expect(overview.environments.map(({ troubles }) => troubles)).toEqual([
-    ['1 pod refused (estimated)'],
-    ['1 pod refused'],
+    ['1 pod rejected (estimated)'],
+    ['1 pod rejected'],
   ]);
 });

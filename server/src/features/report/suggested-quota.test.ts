@@ -74,7 +74,9 @@ test.each([
 ])('makes no value mandatory that %s lacks', (_, files, container) => {
   const { words, hard } = suggested(files);
   expect(Object.keys(hard)).toEqual(['pods']);
-  expect(words).toContain(`requests.cpu is left out: it would refuse ${container}`);
+  expect(words).toContain(
+    `requests.cpu is omitted, because the quota would reject pods whose containers do not set it: ${container}`,
+  );
 });
 
 test("counts a LimitRange's defaults, and says that it needs them", () => {
@@ -104,7 +106,9 @@ test('names what it could not count, and the quota that is there', () => {
 
 test('names a workload that is switched off, and suggests nothing for that alone', () => {
   const off = deployment(0, SIZE, { name: 'off' });
-  expect(suggested(documents(deployment(1, SIZE), off)).words).toContain('Deployment off: it runs no pods at present');
+  expect(suggested(documents(deployment(1, SIZE), off)).words).toContain(
+    'Deployment off: it currently runs no pods, so',
+  );
   expect(suggested(off).text).toBe('');
 });
 

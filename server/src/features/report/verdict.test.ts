@@ -29,7 +29,7 @@ status: { allocatable: { cpu: '16', memory: 8Gi } }
 };
 
 test.each([
-  ['cluster-headroom', 'too little was left in the cluster for Deployment web', IMPORTED],
+  ['cluster-headroom', 'at the last import, the cluster had no room for Deployment web', IMPORTED],
   [
     'rollout-blocked',
     'blocks the rolling update of Deployment web',
@@ -37,7 +37,7 @@ test.each([
   ],
   [
     'hpa-exceeds-quota',
-    'stops the autoscaler of Deployment web',
+    'limits the autoscaling of Deployment web',
     documents(deployment(1, ONE_CPU, RECREATE), autoscaler('maxReplicas: 9'), quota('requests.cpu: 4')),
   ],
   [
@@ -71,7 +71,7 @@ test.each([
   for (const verdict of [overview.verdict, view.verdict])
     expect(verdict).toMatchObject({
       isTrouble: true,
-      answer: expect.stringMatching(/^Some of it (?:may|will) not run/),
+      answer: expect.stringMatching(/^Some pods (?:may|will) not run/),
     });
   expect(view.verdict.answer).toContain(words);
 });
@@ -79,12 +79,14 @@ test.each([
 test('a rule that is turned off does not change the verdict', () => {
   const config = `${IMPORTED['.kube-headroom.yaml']}rules: { cluster-headroom: off }\n`;
   const { analysis } = new Fixture({ ...IMPORTED, '.kube-headroom.yaml': config });
-  expect(finish(buildEditorReport(analysis)).overview.verdict.answer).toBe('It all fits the nodes in view.');
+  expect(finish(buildEditorReport(analysis)).overview.verdict.answer).toBe(
+    'All workloads fit the nodes that were found.',
+  );
 });
 
 test.each([
-  [2, '2 pods request 2 CPU. It all fits the quotas in view.'],
-  [9, 'At least 2 pods request at least 2 CPU. What is known of it fits the quotas in view.'],
+  [2, '2 pods request 2 CPU. All workloads fit the quotas that were found.'],
+  [9, 'At least 2 pods request at least 2 CPU. The counted workloads fit the quotas that were found.'],
 ])('with a second definition of %d replicas, the verdict is "%s"', (replicas, expected) => {
   const { analysis } = new Fixture({
     'east.yaml': deployment(2, ONE_CPU, RECREATE),

@@ -81,7 +81,7 @@ function datesCited(snapshot) {
   const fixture = judgedBy(snapshot);
   const texts = [
     fixture.message('limit-range', 'large.yaml'),
-    fixture.hover('Pod', 'late.yaml', 'details').split('Policy counted')[1],
+    fixture.hover('Pod', 'late.yaml', 'details').split('Checked against')[1],
     fixture.message('unschedulable', 'wide.yaml'),
     fixture.message('cluster-headroom', 'late.yaml'),
   ];
@@ -118,7 +118,7 @@ test("namespaces' labels and the version are imported, and kept when they cannot
 
   const { summary, missing } = await importOn('2027-02-02', { refused: /^namespaces/ });
   expect(summary).toContain('Kept from 2027-01-01: the labels of namespaces other and shop.');
-  expect(missing).toEqual(['The labels that ask for sidecars were not read: you may not list them.']);
+  expect(missing).toEqual(['The labels for sidecar injection were not read: you may not list them.']);
   expect(text()).toContain('# kubernetes: v1.33.4-gke.1\n');
 
   await importOn('2027-03-03', { namespace: 'shop' });
@@ -128,10 +128,10 @@ test("namespaces' labels and the version are imported, and kept when they cannot
 test.each([
   ['limitranges', 'LimitRange', '1 LimitRange in namespace shop'],
   ['resourcequotas', 'ResourceQuota', '2 ResourceQuotas in namespaces other and shop'],
-  ['nodes', 'Node', '1 Node and what pods request on each node'],
+  ['nodes', 'Node', '1 Node and the requests of the running pods'],
   ['runtimeclasses', 'RuntimeClass', '1 RuntimeClass'],
   ['priorityclasses', 'PriorityClass', '2 PriorityClasses'],
-  ['pods', 'Pod', 'what pods request on each node'],
+  ['pods', 'Pod', 'the requests of the running pods'],
 ])('refused %s are kept, with their date', async (resource, kind, kept) => {
   const { text, importOn } = projectWith(RELEASED);
   const { summary, missing } = await importOn('2027-01-01', { refused: new RegExp(resource) });
@@ -144,7 +144,7 @@ test.each([
 test('each part keeps its own date through later imports, and is cited with it', async () => {
   const { text, importOn } = projectWith(`\uFEFF${RELEASED.replaceAll('\n', '\r\n')}`);
   const { summary } = await importOn('2027-01-01', { namespace: 'shop', refused: /pods/ });
-  expect(summary).toContain('Kept from 2026-12-26: 1 ResourceQuota in namespace other and what pods request');
+  expect(summary).toContain('Kept from 2026-12-26: 1 ResourceQuota in namespace other and the requests of');
   expect(datesCited(text())).toEqual(['2027-01-01', '2026-12-26', '2027-01-01', '2026-12-26']);
 
   await importOn('2027-02-02', { refused: /nodes|--all-namespaces/ });
@@ -190,7 +190,7 @@ test.each([
   ['is damaged', RELEASED.replace(/# date.*\n/, '<<<<<<< ours\n$&=======\n$&>>>>>>> theirs\n')],
   ['is damaged', RELEASED.slice(0, RELEASED.lastIndexOf('metadata'))],
   ['is damaged', RELEASED.replace('pods: "7"', 'pods: "7')],
-  ["lacks a snapshot's header", bodyOf(RELEASED)],
+  ['does not have the header of a snapshot', bodyOf(RELEASED)],
   ['is the snapshot of context Staging', RELEASED.replace('staging', 'Staging')],
 ])('a file that %s is not overwritten', async (words, snapshot) => {
   const { text, importOn } = projectWith(snapshot);
@@ -200,15 +200,15 @@ test.each([
 
 test('an import that can read nothing leaves the file as it is', async () => {
   const { text, importOn } = projectWith(RELEASED);
-  await expect(importOn('2027-01-01', { refused: /./ })).rejects.toThrow('Nothing can be listed');
+  await expect(importOn('2027-01-01', { refused: /./ })).rejects.toThrow('No resources could be listed');
   expect(text()).toBe(RELEASED);
 });
 
 test.each([
-  [{ namespace: 'shpo' }, 'There is no namespace shpo in context staging'],
-  [{ namespace: 'Shop' }, "Shop is not a namespace's name"],
-  [{ namespace: 'shpo', refused: /get namespace|=shpo/ }, 'Nothing can be listed in namespace shpo'],
-  [{ refused: /--all-namespaces/, objects: [], existing: [] }, 'there is no namespace shop in context staging'],
+  [{ namespace: 'shpo' }, 'Namespace shpo in context staging does not exist'],
+  [{ namespace: 'Shop' }, 'Shop is not a valid namespace name'],
+  [{ namespace: 'shpo', refused: /get namespace|=shpo/ }, 'No resources could be listed in namespace shpo'],
+  [{ refused: /--all-namespaces/, objects: [], existing: [] }, 'namespace shop in context staging does not exist'],
 ])('a wrong namespace is an error, and changes nothing: %o', async (options, words) => {
   const { text, importOn } = projectWith(RELEASED);
   await expect(importOn('2027-01-01', options)).rejects.toThrow(words);

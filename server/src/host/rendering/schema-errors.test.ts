@@ -57,9 +57,9 @@ test.each([
     "web e be one of 'a', 'b'",
     'web p match ^a$',
     'web f have the format ipv4',
-    'web l.1 have one of the forms that it lists',
+    'web l.1 match one of the allowed alternatives',
     'web l have 1 or fewer entries',
-    'web nt have another value',
+    'web nt have a different value',
     'db n be at least 2000',
   ]);
 });

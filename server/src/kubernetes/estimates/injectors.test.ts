@@ -122,12 +122,11 @@ test('a refusal is an error only where it holds without the sidecar', () => {
   const marked = (severity, text) => `«${severity} quota-exceeded|${text}»`;
   const withReplicas = (severity, replicas) =>
     check(underQuota(`requests.cpu: ${marked(severity, 2)}`, web({ replicas: marked(severity, replicas) })));
-  expect(withReplicas('warning', 2).diagnostics()[1].message).toMatch(
-    /^Only 1 of 2 .* This is an estimate, from the defaults of Istio 1\.30 \(injecting istio-proxy\)\.$/,
-  );
-  expect(withReplicas('error', 3).diagnostics()[1].message).toMatch(
-    /^Only 1 of 3 .* The finding holds without that too\.$/,
-  );
+  expect(withReplicas('warning', 2).diagnostics()[1]).toMatchObject({
+    message: expect.stringMatching(/^Only 1 of 2 .* 1\.1 CPU \(app's limit of 1 plus 100m for istio-proxy\)/),
+    assumptions: ['Assumes that Istio injects istio-proxy, with the defaults of version 1.30.'],
+  });
+  expect(withReplicas('error', 3).diagnostics()[1].assumptions).toEqual([]);
   const pair = (severity, cpu) =>
     ['a', 'b'].map((name) => web({ name, resources: `requests: { cpu: ${marked(severity, cpu)} }` }));
   check(underQuota(`requests.cpu: ${marked('warning', 2)}`, ...pair('warning', 1)));
@@ -146,8 +145,8 @@ test('a sidecar that would be refused hides no certain error', () => {
 test("a fix writes the annotation, as text, and keeps Istio's other defaults", () => {
   const bounds = range('max: { cpu: 1 }', { name: 'bounds@shop' });
   const fixture = check(documents(namespace(MESHED), bounds, web({ name: '«warning limit-range|web»' })));
-  expect(fixture.message('limit-range')).toContain('The default cpu limit of 2 for istio-proxy is above the maximum');
-  const fixed = fixture.apply('Set the cpu limit to 1')[MAIN];
+  expect(fixture.message('limit-range')).toContain('The default CPU limit of 2 for istio-proxy is above the maximum');
+  const fixed = fixture.apply('Set the CPU limit to 1')[MAIN];
   expect(fixed).toContain('sidecar.istio.io/proxyCPULimit: "1"');
   expect(containersOf(check(fixed))[1]).toMatchObject({
     requests: { cpu: '100m', memory: '128Mi' },
@@ -164,7 +163,7 @@ test('a sidecar with no defaults is not nagged about, unless an autoscaler needs
   const withDapr = web({ metadata: 'annotations: { dapr.io/enabled: "true" }' });
   expect(new Fixture(withDapr).findings()).toEqual([]);
   const hpa = autoscaler('maxReplicas: 3', '«warning hpa-missing-request|web»');
-  expect(check(documents(withDapr, hpa)).apply('Add a cpu request to daprd')[MAIN]).toContain(
+  expect(check(documents(withDapr, hpa)).apply('Add a CPU request to daprd')[MAIN]).toContain(
     'dapr.io/sidecar-cpu-request: 100m',
   );
 });
@@ -196,7 +195,7 @@ test('hovers and hints show the sidecar as injected', () => {
   );
   expect(fixture.hover('-inject:')).toContain('vault-agent (injected)');
   expect(fixture.hover('32Mi')).toContain(
-    'It is the memory request of vault-agent, which Vault injects. The default is 64Mi.',
+    'This sets the memory request of vault-agent, which Vault injects. The default is 64Mi.',
   );
   expect(fixture.hover('istio-injection')).toContain('whether Istio injects istio-proxy');
   expect(fixture.hints()).toEqual(['6: Burstable · ≈1.35 CPU, 1.16Gi', '14: + istio-proxy and vault-agent injected']);

@@ -149,7 +149,7 @@ test("what rests on an operator's pods is a warning that says what it assumed", 
   const tooMany = custom(CNPG, `instances: «warning quota-exceeded|3», ${ONE}`);
   const fixture = check(documents(quota('requests.cpu: «warning quota-exceeded|2»'), tooMany));
   expect(fixture.diagnostics()[1].message).toBe(
-    'Only 2 of 3 pods can be created: each requests 1 cpu, and ResourceQuota team allows requests.cpu: 2. This is an estimate, from the defaults of CloudNativePG 1.30.',
+    'Only 2 of 3 pods can be created: each requests 1 CPU (copied from its limit), and ResourceQuota team allows requests.cpu: 2.',
   );
   check(custom(CNPG, 'resources: { requests: { memory: «warning invalid-quantity|1GB» } }'));
   check(custom(CNPG, 'resources: { requests: { cpu: «warning request-exceeds-limit|2» }, limits: { cpu: 1 } }'));
@@ -164,7 +164,9 @@ test('an estimate makes no error of a neighbour', () => {
       custom(CNPG, `resources: { requests: { cpu: ${marked(1)} } }`),
     ),
   );
-  expect(fixture.diagnostics()[1].message).toContain('assumed to add for Cluster main.');
+  expect(fixture.diagnostics()[1].assumptions).toEqual([
+    expect.stringMatching(/their default sizes for Cluster main\.$/),
+  ]);
 });
 
 test('a decimal is refused only where the schema says so, and no fix writes one', () => {
@@ -186,7 +188,7 @@ test('a decimal is refused only where the schema says so, and no fix writes one'
 
 test('a fix keeps the defaults that one written value would drop', () => {
   const fixture = new Fixture(documents(range('max: { cpu: 1500m }'), custom(RABBIT, 'replicas: 1')));
-  const [{ containers }] = new Fixture(fixture.apply('Set the cpu limit')).report().workloads;
+  const [{ containers }] = new Fixture(fixture.apply('Set the CPU limit')).report().workloads;
   expect(containers[1]).toMatchObject({
     requests: { cpu: '1', memory: '2Gi' },
     limits: { cpu: '1500m', memory: '2Gi' },
@@ -230,9 +232,8 @@ test("an operator's own maximum is held against the quota", () => {
       `enableInTreeAutoscaling: true, ${RAY_CLUSTER.replace('9, maxReplicas: 3', `1, maxReplicas: ${max}`)}`,
     );
   const fixture = check(documents(quota('requests.cpu: 7'), ray(most(9))));
-  expect(fixture.message('hpa-exceeds-quota')).toMatch(
-    /room for 5 of the 18 pods .*\. This is an estimate[^.]*1\.7\.$/,
-  );
+  expect(fixture.message('hpa-exceeds-quota')).toMatch(/may scale to 18 pods, but .* room for only 5\./);
+  expect(fixture.assumptions('hpa-exceeds-quota')).toEqual([expect.stringMatching(/^Assumes that KubeRay .* 1\.7\.$/)]);
   expect(fixture.apply('Set maxReplicas')[MAIN]).toBe(documents(quota('requests.cpu: 7'), ray(2)));
   const metadata = `metadata: { annotations: { autoscaling.knative.dev/max-scale: ${most('"9"')} } }`;
   const service = custom(
@@ -291,7 +292,7 @@ test('any other kind with a block is not counted, and says how to count it', () 
     [{ complete: false }],
   ]);
   expect(fixture.hover('Broker')).toBe(
-    'Not counted: nothing says how many pods it makes. Describe Broker under kinds in .kube-headroom.yaml.',
+    'Not counted: the number of pods that this kind creates is unknown. Describe Broker under kinds in .kube-headroom.yaml.',
   );
   fixture.save(CONFIG, 'kinds: [{ kind: Broker, resources: spec.node.resources, replicas: spec.size }]');
   expect(fixture.report()).toMatchObject({

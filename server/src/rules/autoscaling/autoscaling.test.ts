@@ -22,7 +22,7 @@ test('a bound is held against a quota with its scaled limit, and lowered to what
     documents(quota('limits.memory: 6Gi'), WEB, vertical(`minAllowed: { memory: ${bound('1Gi')} }`)),
   );
   expect(fixture.message('vpa-bounds')).toBe(
-    'This gives app of Deployment web a memory request of 1Gi and, in proportion, a limit of 4Gi. Then ResourceQuota team admits 1 of 2 pods under limits.memory: 6Gi.',
+    'The VPA gives container app of Deployment web a memory request of 1Gi and a proportional limit of 4Gi. At that size, ResourceQuota team has room for 1 of 2 pods, because it allows limits.memory: 6Gi.',
   );
   expect(fixture.fixTitles()).toEqual(['Lower minAllowed to 768Mi', 'Raise ResourceQuota team to limits.memory: 8Gi']);
 });

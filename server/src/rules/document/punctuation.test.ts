@@ -23,7 +23,7 @@ test.each([
 ])('fixes %j', (written, meant) => {
   for (const saved of [(text) => text, (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`]) {
     const fixture = new Fixture(saved(withRequests(written)));
-    expect(fixture.actions()[0].title).toMatch(/^Put a space after the colon|with no dashes$/);
+    expect(fixture.actions()[0].title).toMatch(/^Add a space after the colon|^Remove the dashes/);
     expect(fixture.after(fixture.actions()[0])[MAIN]).toBe(saved(withRequests(meant)));
     expect(fixture.fixedAll((_, { safe }) => safe)).toBe(saved(withRequests(meant)));
   }
@@ -43,11 +43,14 @@ test.each([
   ['requests:\n  cpu: 1\nlim', 'lim needs a colon after it, or a # before it if it is a comment.'],
   ['lim\nrequests:\n  cpu: 1', 'lim needs a colon after it, or a # before it if it is a comment.'],
   ['requests:\n  cpu: 1\n  memory:1Gi', 'Put a space after the colon of memory.'],
-  ['requests:\n  cpu: 1\n  - memory: 1Gi', 'A dash starts a list item, and this line is among keys.'],
+  [
+    'requests:\n  cpu: 1\n  - memory: 1Gi',
+    'This line starts a list item, but the lines around it are keys of a map. Remove the dash, or indent the line.',
+  ],
   ['requests:\n    cpu: 1\n  memory: 1Gi', 'This line is not indented like the other keys of its block.'],
-  ['requests: { cpu: 1', 'A bracket is opened and never closed. It needs a }.'],
+  ['requests: { cpu: 1', 'A bracket is opened and never closed. Add the missing }.'],
   ['requests: { cpu: "1 }', expect.stringContaining('never closed')],
-  ['requests: { cpu: 1,, memory: 1Gi }', 'There is a comma too many here.'],
+  ['requests: { cpu: 1,, memory: 1Gi }', 'Remove this extra comma.'],
   ['requests: @big', 'A value that starts with @ needs quotes.'],
 ])('says in plain words what is wrong with %j', (written, message) => {
   expect(new Fixture(withRequests(written)).message('yaml-syntax')).toEqual(message);

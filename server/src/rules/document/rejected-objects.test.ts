@@ -18,7 +18,7 @@ const usedIn = (fixture) => fixture.report().quotas[0].used.cpu;
 test('a count in quotes is rejected, counted as it was meant, and safely fixed', () => {
   const fixture = check(documents(deployment(refused('"8"'), ONE_CPU), quota('cpu: 20')));
   expect(fixture.message('invalid-count')).toBe(
-    'replicas: 8 is in quotes, which makes it text, so Kubernetes refuses the object. Write 8.',
+    'replicas: 8 is a quoted string instead of a number, so Kubernetes rejects the object. Write 8.',
   );
   expect([usedIn(fixture), fixture.report().workloads[0].admitted]).toEqual(['8', 0]);
   expect(fixture.fixedAll((_, { safe }) => safe)).toBe(documents(deployment(8, ONE_CPU), quota('cpu: 20')));

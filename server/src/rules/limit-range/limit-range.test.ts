@@ -7,9 +7,9 @@ test('explains a request above an injected default limit', () => {
     documents(range('max: { cpu: 2 }, default: { cpu: 500m }'), pod('requests: { cpu: «error limit-range|700m» }')),
   );
   expect(fixture.message('limit-range')).toBe(
-    'The cpu request of 700m is above the default limit of 500m that LimitRange bounds injects, so the pod is refused. Set a cpu limit too.',
+    'The CPU request of 700m is above the default limit of 500m from LimitRange bounds, so the pod is rejected. Set a CPU limit too.',
   );
-  expect(fixture.fixTitles()).toEqual(['Raise the cpu limit to 700m', 'Lower the cpu request to 500m']);
+  expect(fixture.fixTitles()).toEqual(['Raise the CPU limit to 700m', 'Lower the CPU request to 500m']);
 });
 
 test.each([
@@ -36,15 +36,15 @@ test('bounds on a pod count all its containers', () => {
       pod('limits: { cpu: «error limit-range|800m» }', { spec: sidecar }),
     ),
   );
-  expect(fixture.message('limit-range')).toContain("The pod's total cpu limit of 1.3");
-  expect(fixture.fixTitles()).toEqual(['Set the cpu limit to 500m']);
+  expect(fixture.message('limit-range')).toContain("The pod's total CPU limit of 1.3");
+  expect(fixture.fixTitles()).toEqual(['Set the CPU limit to 500m']);
 });
 
 test('does not trade one error for another', () => {
   const fixture = check(
     documents(range('max: { cpu: 1 }'), pod('requests: { cpu: «error limit-range|«error limit-range|2»» }')),
   );
-  expect(fixture.fixTitles()).toEqual(['Lower the cpu request to 1']);
+  expect(fixture.fixTitles()).toEqual(['Lower the CPU request to 1']);
 });
 
 test('bounds a claim', () => {

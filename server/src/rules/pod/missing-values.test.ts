@@ -57,7 +57,7 @@ test('one action covers the whole file', () => {
 test('starting values come from the settings, and the config overrides them', () => {
   const fixture = new Fixture({ [MAIN]: pod(''), '.kube-headroom.yaml': 'startingValues: { cpuRequest: 20m }' });
   fixture.engine.apply({ preferences: { startingValues: { cpuRequest: '70m', memoryRequest: '1Gi' } } });
-  expect(fixture.fixTitles()).toContain('Add missing requests to app: cpu 20m and memory 1Gi');
+  expect(fixture.fixTitles()).toContain('Add missing requests to app: CPU 20m and memory 1Gi');
 });
 
 test('a new memory limit is never below the request', () => {
@@ -68,10 +68,10 @@ test('a new memory limit is never below the request', () => {
 
 test("new requests use the range's defaults and fit the quota", () => {
   expect(firstTitle(range('defaultRequest: { cpu: 300m }'), pod(''))).toBe(
-    'Add missing requests to app: cpu 300m and memory 128Mi',
+    'Add missing requests to app: CPU 300m and memory 128Mi',
   );
   expect(firstTitle(quota('requests.cpu: 200m'), deployment(4, ''))).toBe(
-    'Add missing requests to app: cpu 50m and memory 128Mi',
+    'Add missing requests to app: CPU 50m and memory 128Mi',
   );
 });
 
@@ -104,9 +104,9 @@ test('a pod is made Guaranteed, init containers included', () => {
 });
 
 test.each([
-  ['Container', 'maxLimitRequestRatio: { cpu: 2 }', 'cpu request 500m, memory request 128Mi and cpu limit 1'],
-  ['Pod', 'max: { cpu: 2 }', 'cpu request 100m, memory request 128Mi and cpu limit 1'],
-  ['Pod', 'min: { cpu: 500m, memory: 1Gi }', 'cpu 500m and memory 1Gi'],
+  ['Container', 'maxLimitRequestRatio: { cpu: 2 }', 'CPU request 500m, memory request 128Mi and CPU limit 1'],
+  ['Pod', 'max: { cpu: 2 }', 'CPU request 100m, memory request 128Mi and CPU limit 1'],
+  ['Pod', 'min: { cpu: 500m, memory: 1Gi }', 'CPU 500m and memory 1Gi'],
 ])('one step satisfies a %s range with %s', (type, bounds, values) => {
   const texts = [range(bounds, { type }), pod('')];
   expect(firstTitle(...texts)).toBe(`Add missing requests to app: ${values}`);

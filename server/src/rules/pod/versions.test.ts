@@ -11,7 +11,7 @@ const snapshot = (version) => `# kube-headroom-snapshot: 1\n# context: prod\n# k
 test.each(['"1.33"', '1.33', 'v1.32.3', 'v1.33.4-eks-1a2b'])('%s drops pod-level resources', (version) => {
   const fixture = check({ [CONFIG]: `kubernetesVersion: ${version}`, 'app.yaml': podLevel(DROPPED) });
   expect(fixture.report().workloads[0].qosClass).toBe('BestEffort');
-  expect(fixture.message('unsupported-field')).toMatch(/^Kubernetes 1\.3[23] drops pod-level resources without a word/);
+  expect(fixture.message('unsupported-field')).toMatch(/^Kubernetes 1\.3[23] silently drops pod-level resources/);
 });
 
 test.each(['', 'kubernetesVersion: "1.34"', 'kubernetesVersion: "1.99"'])('%j keeps them', (config) => {
@@ -20,7 +20,7 @@ test.each(['', 'kubernetesVersion: "1.34"', 'kubernetesVersion: "1.99"'])('%j ke
 
 test('1.30 without quotes is not 1.3, and does not know the field', () => {
   const fixture = check({ [CONFIG]: 'kubernetesVersion: 1.30', 'app.yaml': podLevel(DROPPED) });
-  expect(fixture.message('unsupported-field')).toContain('Kubernetes 1.30 does not know');
+  expect(fixture.message('unsupported-field')).toContain('Kubernetes 1.30 does not support');
 });
 
 test('a dropped block is not validated, but must still be decoded', () => {

@@ -101,7 +101,7 @@ test('unit typos are caught in policy, classes and claims', () => {
 
 test('a request above its limit can be fixed from either side', () => {
   const fixture = check(pod('requests: { cpu: «error request-exceeds-limit|2» }, limits: { cpu: 500m }'));
-  expect(fixture.fixTitles()).toEqual(['Raise the cpu limit to 2', 'Lower the cpu request to 500m']);
+  expect(fixture.fixTitles()).toEqual(['Raise the CPU limit to 2', 'Lower the CPU request to 500m']);
   expect(fixture.diagnostics()[0].related).toHaveLength(1);
 });
 

@@ -56,8 +56,10 @@ test("an overrun that an autoscaler's minimum causes says so, and its fix lowers
       quota('cpu: «error quota-exceeded|3»'),
     ),
   );
-  expect(fixture.message('quota-exceeded')).toMatch(/^Only 3 of 5 .* HorizontalPodAutoscaler web sets 5 replicas\.$/);
-  expect(fixture.fixTitles()).toEqual(['Set minReplicas to 3', 'Raise ResourceQuota team to cpu: 5']);
+  expect(fixture.message('quota-exceeded')).toMatch(
+    /^Only 3 of 5 .* HorizontalPodAutoscaler web scales the workload to 5 replicas\.$/,
+  );
+  expect(fixture.fixTitles()).toEqual(['Set minReplicas to 3', "Lower app's CPU request to 600m", 'Raise ResourceQuota team to cpu: 5']);
 });
 
 test('with a pod-level request, an autoscaler needs only a total', () => {
@@ -81,9 +83,12 @@ test.each([
 test('a blue-green Rollout is told what its second set needs', () => {
   const fixture = check(documents(quota('cpu: 6'), rollout('«warning rollout-blocked|4»', 'blueGreen: {}')));
   expect(fixture.message('rollout-blocked')).toBe(
-    'The next update will hang: it runs 4 new pods beside the old, each requests 1 cpu, and ResourceQuota team has 2 left under cpu.',
+    'The next update will hang. It must start 4 new pods while the old pods still run, and each pod requests 1 CPU. ResourceQuota team has 2 CPU left in cpu.',
   );
-  expect(fixture.fixTitles()).toEqual(['Raise ResourceQuota team to cpu: 8']);
+  expect(fixture.fixTitles()).toEqual([
+    "Lower app's CPU request to 750m",
+    'Raise ResourceQuota team to cpu: 8, with room for a rolling update',
+  ]);
 });
 
 test.each([

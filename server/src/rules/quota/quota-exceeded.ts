@@ -19,7 +19,7 @@ import { UNIT } from '../../kubernetes/quantity';
 import { computeTotalDemand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
 import { getPolicyName } from '../../targets/policy/effective-policy';
-import { findLargestValue, findReplicasField, scaleTo, withAutoscaledCount } from '../causes';
+import { findLargestValue, findReplicasField , withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { withoutEstimates } from '../estimates';
 import { deploymentWith, quotaWith, toExample } from '../examples';
@@ -147,11 +147,11 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
     excess: { ...excess, refused: 1 - Math.min(...together.map(countFitting)) / replicas },
     isHidden: prediction.rejected,
     related,
-    fixes: () => [
-      ...scaleToFit(subject, quotaTotals, 'all'),
-      ...(alone.length > 0 ? scaleToFit(subject, quotaTotals, 'alone') : []),
-      ...lowerValuesToFit(subject, quotaTotals, 'all'),
-      raiseQuotaForRollout(together, quotaTotals),
+    fixes: (context) => [
+      ...scaleToFit(subject, context, 'all'),
+      ...(alone.length > 0 ? scaleToFit(subject, context, 'alone') : []),
+      ...lowerValuesToFit(subject, context, 'all'),
+      raiseQuotaForRollout(together, context),
     ],
   };
   return { finding: withAssumption(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
@@ -298,7 +298,12 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
       origin: getNameOrigin(consumer.targetObject.object),
       message: `${describeNeed(consumer)}.`,
     })),
-    fixes: () => [raiseQuotaForRollout([{ demand: { quota: quota.object, key, hard }, needed }], use.namespace)],
+    fixes: ({ memo }) => [
+      raiseQuotaForRollout([{ demand: { quota: quota.object, key, hard }, needed }], {
+        quotaTotals: use.namespace,
+        memo,
+      }),
+    ],
   };
 }
 

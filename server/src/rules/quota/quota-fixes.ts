@@ -1,10 +1,10 @@
 // The fixes for a workload that exceeds a quota. Each leaves room for a rolling update, which would otherwise hang.
-import { groupBy } from '../../base/collections';
+import { groupBy, getOrCreate } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
 import { listContributingContainers } from '../../kubernetes/admission/aggregate';
 import { nameValue, joinWords } from '../../kubernetes/formatting';
-import { type Side, SIDES } from '../../kubernetes/objects/amount';
+import { type Side, SIDES, type Amount } from '../../kubernetes/objects/amount';
 import { formatTitle } from '../../kubernetes/objects/objects';
 import { childOrigin } from '../../kubernetes/objects/origin';
 import { type Container, isWritten } from '../../kubernetes/objects/pod';
@@ -15,12 +15,13 @@ import { computeDemands, type Demand } from '../../kubernetes/quota/charges';
 import { getQuotaKeySide, getQuotaKeyResource } from '../../kubernetes/quota/keys';
 import { toFixText, roundDownForFix, roundUpForFix } from '../../kubernetes/round-values';
 import { scaleTo } from '../causes';
-import { decisionFix, type Fix, unsafeFix, set } from '../fix';
+import { decisionFix, type Fix, unsafeFix, set, type FixContext } from '../fix';
 import type { CountedObjects } from './overruns';
 
 /** A pod's largest containers are the likeliest to have been raised, so only those are offered. */
 const MAX_LOWERED_CONTAINERS = 2;
 
+type QuotaContext = Pick<FixContext, 'quotaTotals' | 'memo'>;
 type QuotaLine = Pick<Demand, 'quota' | 'key' | 'hard'>;
 
 /** An amount that a line of a quota must allow. */
@@ -41,13 +42,13 @@ export function raiseQuota(needs: readonly Need[], note = ''): Fix {
 }
 
 /** Raises the exceeded lines, and any other line of the same quotas that has no room for a rolling update. */
-export function raiseQuotaForRollout(exceeded: readonly Need[], quotaTotals: QuotaTotals): Fix {
+export function raiseQuotaForRollout(exceeded: readonly Need[], context: QuotaContext): Fix {
   const quotas = [...new Set(exceeded.map(({ demand }) => demand.quota))];
   const needs = quotas.flatMap((quota) =>
     [...quota.hard].flatMap(([key, hard]) => {
       const demand = { quota, key, hard };
-      const total = quotaTotals.under(quota).total(key).nanos;
-      const surge = computeLargestSurge(quotaTotals, demand);
+      const total = context.quotaTotals.under(quota).total(key).nanos;
+      const surge = findLargestSurge(context, demand);
       const allowed = hard.quantity?.nanos;
       const overrun = exceeded.find((need) => need.demand.hard === hard);
       const blocksRollout = allowed !== undefined && total <= allowed && allowed < total + surge;
@@ -58,16 +59,33 @@ export function raiseQuotaForRollout(exceeded: readonly Need[], quotaTotals: Quo
 }
 
 /** Returns the most that any one workload, other than `except`, must add to a line to finish a rolling update. */
-function computeLargestSurge(quotaTotals: QuotaTotals, { quota, key }: QuotaLine, except?: Subject): bigint {
-  return quotaTotals
-    .under(quota)
-    .counted()
-    .reduce((most, consumer) => {
-      const prediction = quotaTotals.findSubject(consumer)?.prediction;
-      if (!prediction || consumer.targetObject.identity === except?.targetObject.identity) return most;
-      const each = computeDemands(quota, prediction).find((demand) => demand.key === key)?.each.nanos ?? 0n;
-      return largest(most, each * BigInt(computeRolloutSurge(prediction)?.needed ?? 0));
-    }, 0n);
+function findLargestSurge({ quotaTotals, memo }: QuotaContext, line: QuotaLine, except?: Subject): bigint {
+  const surges = memo.once(createSurgeRanking, quotaTotals)(line);
+  return surges.find(({ identity }) => identity !== except?.targetObject.identity)?.nanos ?? 0n;
+}
+
+interface Surge {
+  readonly identity: string;
+  readonly nanos: bigint;
+}
+
+/** Returns a caching function that ranks the workloads of a line by what their rolling updates must add to it. */
+function createSurgeRanking(quotaTotals: QuotaTotals): (line: QuotaLine) => readonly Surge[] {
+  const rank = ({ quota, key }: QuotaLine): Surge[] =>
+    quotaTotals
+      .under(quota)
+      .counted()
+      .flatMap((consumer) => {
+        const prediction = quotaTotals.findSubject(consumer)?.prediction;
+        const pods = prediction && computeRolloutSurge(prediction)?.needed;
+        const demand = pods ? computeDemands(quota, prediction).find((item) => item.key === key) : undefined;
+        return demand && pods
+          ? [{ identity: consumer.targetObject.identity, nanos: demand.each.nanos * BigInt(pods) }]
+          : [];
+      })
+      .sort((left, right) => Number(right.nanos - left.nanos));
+  const rankings = new Map<Amount, Surge[]>();
+  return (line) => getOrCreate(rankings, line.hard, () => rank(line));
 }
 
 /** What a quota line has left for one workload. */
@@ -78,14 +96,14 @@ interface Room {
   readonly reserved: bigint;
 }
 
-function listRooms(subject: Subject, quotaTotals: QuotaTotals, counting: CountedObjects): Room[] {
+function listRooms(subject: Subject, context: QuotaContext, counting: CountedObjects): Room[] {
   return subject.prediction.demands.flatMap((demand) => {
     const allowed = demand.hard.quantity?.nanos;
     if (allowed === undefined || demand.each.nanos === 0n) return [];
     const available = allowed - demand.once.nanos;
     if (counting === 'alone') return [{ demand, left: available, reserved: 0n }];
-    const others = quotaTotals.under(demand.quota).totalWithout(subject, demand.key, counting === 'lasting');
-    return [{ demand, left: available - others, reserved: computeLargestSurge(quotaTotals, demand, subject) }];
+    const others = context.quotaTotals.under(demand.quota).totalWithout(subject, demand.key, counting === 'lasting');
+    return [{ demand, left: available - others, reserved: findLargestSurge(context, demand, subject) }];
   });
 }
 
@@ -96,9 +114,9 @@ function computeHighestCharge(prediction: Prediction, { left, reserved }: Room, 
 }
 
 /** Returns a fix that lowers the replica count to the highest that fits, if there is such a count. */
-export function scaleToFit(subject: Subject, quotaTotals: QuotaTotals, counting: CountedObjects): Fix[] {
+export function scaleToFit(subject: Subject, context: QuotaContext, counting: CountedObjects): Fix[] {
   const { prediction } = subject;
-  const rooms = listRooms(subject, quotaTotals, counting);
+  const rooms = listRooms(subject, context, counting);
   const fits = (replicas: number): boolean =>
     rooms.every((room) => room.demand.each.nanos <= computeHighestCharge(prediction, room, replicas));
   let replicas = Math.min(...rooms.map(({ demand, left }) => Number(left / demand.each.nanos)));
@@ -108,11 +126,11 @@ export function scaleToFit(subject: Subject, quotaTotals: QuotaTotals, counting:
 }
 
 /** Returns fixes that each lower one container's values until the present number of replicas fits. */
-export function lowerValuesToFit(subject: Subject, quotaTotals: QuotaTotals, counting: CountedObjects): Fix[] {
+export function lowerValuesToFit(subject: Subject, context: QuotaContext, counting: CountedObjects): Fix[] {
   const { prediction } = subject;
   const { admission, replicas } = prediction;
   if (!admission || !replicas) return [];
-  const excesses = listRooms(subject, quotaTotals, counting).flatMap((room): Excess[] => {
+  const excesses = listRooms(subject, context, counting).flatMap((room): Excess[] => {
     const { key, each } = room.demand;
     const nanos = each.nanos - computeHighestCharge(prediction, room, replicas);
     return nanos > 0n ? [{ side: getQuotaKeySide(key), resource: getQuotaKeyResource(key), nanos }] : [];

@@ -22,22 +22,23 @@ test('says how many replicas start, on the workload and on the line', () => {
     'quota.yaml': quota('requests.cpu: «error quota-exceeded|2», pods: 10'),
   });
   expect(fixture.message('quota-exceeded')).toBe(
-    'Only 2 of 8 replicas can be created: each requests 1 cpu, and ResourceQuota team allows requests.cpu: 2.',
+    'Only 2 of 8 replicas can be created: each requests 1 CPU, and ResourceQuota team allows requests.cpu: 2.',
   );
   expect(fixture.message('quota-exceeded', 'quota.yaml')).toContain('2 of 8 replicas of Deployment web');
   expect(fixture.fixTitles()).toEqual([
-    'Set replicas to 2',
+    'Set replicas to 1',
+    "Lower app's CPU request to 250m",
     'Raise ResourceQuota team to requests.cpu: 8 in quota.yaml',
   ]);
   expect(fixture.apply('Raise')['quota.yaml']).toBe(quota('requests.cpu: 8, pods: 10'));
 });
 
-test('a quota of hundreds of cores may be written in millicores, and is raised in them', () => {
+test('a quota of hundreds of cores may be written in millicores, and is raised to a round value', () => {
   const fixture = check({
     'quota.yaml': quota('cpu: «error quota-exceeded|200000m»'),
     [MAIN]: deployment('«error quota-exceeded|1001»', 'requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 1Gi }'),
   });
-  expect(fixture.apply('Raise')['quota.yaml']).toBe(quota('cpu: 250250m'));
+  expect(fixture.apply('Raise')['quota.yaml']).toBe(quota('cpu: 256'));
 });
 
 test('a sum is an error within a file, and a warning across files or with a Job', () => {
@@ -105,7 +106,8 @@ test('a rollout with no room to surge hangs, unless it may take a pod down', () 
   const fixture = check(documents(quota('requests.cpu: 2'), deployment('«warning rollout-blocked|2»', ONE_CPU)));
   expect(fixture.fixTitles()).toEqual([
     'Set maxUnavailable to 1 (1 of 2 pods is down during an update)',
-    'Raise ResourceQuota team to requests.cpu: 3',
+    "Lower app's CPU request to 650m",
+    'Raise ResourceQuota team to requests.cpu: 3, with room for a rolling update',
   ]);
   check(documents(quota('requests.cpu: 2'), deployment(2, ONE_CPU, RECREATE)));
   check(documents(quota('requests.cpu: 4'), deployment(4, ONE_CPU)));
@@ -131,8 +133,8 @@ test('a utilisation target needs a request, and an absolute one does not', () =>
 
 test('a paused Deployment makes no pods yet, so its overrun is a warning', () => {
   const paused = deployment('«warning quota-exceeded|3»', ONE_CPU, { spec: 'paused: true' });
-  expect(check(documents(paused, quota('cpu: «warning quota-exceeded|1»'))).message('quota-exceeded')).toContain(
-    'once it is resumed',
+  expect(check(documents(paused, quota('cpu: «warning quota-exceeded|1»'))).assumptions('quota-exceeded')).toContain(
+    'Assumes that Deployment web is resumed.',
   );
 });
 

@@ -5,7 +5,7 @@ import { computeRolloutSurge } from '../../kubernetes/predict';
 import { findReplicasField, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { deploymentWith, quotaWith, toExample } from '../examples';
-import { decisionFix, set, type Fix } from '../fix';
+import { decisionFix, set, type Fix, type FixContext } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 import { qualifyPolicyLink, withAssumption } from '../uncertainty';
 import { describeLines, findOverruns, listCauses, describeQuotaAmount, describePodCharge } from './overruns';
@@ -38,16 +38,17 @@ export const rolloutBlocked: Rule = {
       unavailable && isDaemonSet(object) ? [set(childOrigin(parentOrigin(unavailable), 'maxSurge'), 0)] : [];
     const title = `Set maxUnavailable to 1 (${describeDowntime(isDaemonSet(object), replicas)})`;
     const takeOneDown = (): Fix[] => (unavailable ? [decisionFix(title, set(unavailable, 1), ...noSurge)] : []);
-    const lowerValues = (): Fix[] => lowerValuesToFit(subject, quotaTotals, 'lasting');
+    const listFixes = (context: FixContext): Fix[] => {
+      const lowered = lowerValuesToFit(subject, context, 'lasting');
+      const ownFixes = replicas > 1 ? [...takeOneDown(), ...lowered] : [...lowered, ...takeOneDown()];
+      return [...ownFixes, raiseQuotaForRollout(overruns, context)];
+    };
     const finding = {
       origin: findReplicasField(subject) ?? getNameOrigin(object),
       message: `${cause} ${describePodCharge(prediction, overrun.demand)}. ${cite(subject, quota)} has ${left} left in ${key}.`,
       causes: [...listCauses(subject, overruns), ...(unavailable ? [{ origin: unavailable }] : [])],
       ...describeLines(overruns),
-      fixes: () => [
-        ...(replicas > 1 ? [...takeOneDown(), ...lowerValues()] : [...lowerValues(), ...takeOneDown()]),
-        raiseQuotaForRollout(overruns, quotaTotals),
-      ],
+      fixes: listFixes,
     };
     yield withAssumption(withAutoscaledCount(finding, subject), qualifyPolicyLink(subject, quota));
   }),

@@ -77,7 +77,7 @@ test('of variables that may each be for a process of its own, the largest heap c
 
 test('a flag may take its size from a variable', () => {
   const fixture = check(started({ HEAP: '"2048"' }, `args: ["${over('-Xmx$(HEAP)m')}"]`));
-  expect(fixture.message('heap-exceeds-limit')).toContain('-Xmx2048m is a heap of 2Gi');
+  expect(fixture.message('heap-exceeds-limit')).toContain('-Xmx2048m sets a heap of 2Gi');
   expect(fixture.fixTitles()).toEqual([expect.stringContaining('Raise')]);
 });
 
@@ -115,9 +115,9 @@ test('the limit is raised with an equal request, and where a default or the pod 
   const heap = env({ JAVA_OPTS: over('-Xmx1g') });
   const equal = check(blockPod(...heap, 'resources: { requests: { memory: 1Gi }, limits: { memory: 1Gi } }'));
   expect(equal.message('heap-exceeds-limit')).toBe(
-    '-Xmx1g is a heap of 1Gi, all of the memory limit of 1Gi. The container is killed before that fills.',
+    '-Xmx1g sets a heap of 1Gi, which is equal to the memory limit of 1Gi. The container will be OOMKilled before the heap reaches that size.',
   );
-  expect(equal.apply('Raise the memory request and limit to 1376Mi')[MAIN].match(/1376Mi/g)).toHaveLength(2);
+  expect(equal.apply('Raise the memory request and limit to 1.5Gi')[MAIN].match(/1376Mi/g)).toHaveLength(2);
   const defaulted = check(documents(range('default: { memory: 256Mi }'), blockPod(...heap)));
   expect(defaulted.apply('Raise')[MAIN]).toContain('default: { memory: 256Mi }');
   check(`${blockPod(...heap)}  resources: { limits: { memory: 1Gi } }\n`);
@@ -129,7 +129,7 @@ test('no fix sets a limit below a heap', () => {
       'heap-exceeds-limit': 'off',
     });
   expect(withHeap('requests: { cpu: 1, memory: 128Mi }').fixTitles()).toEqual([
-    'Add a memory limit to app: memory 1376Mi',
+    'Add a memory limit to app: memory 1.5Gi',
   ]);
   expect(withHeap('requests: { cpu: 1, memory: 128Mi }', quota('limits.memory: 1Gi')).fixTitles()).not.toContainEqual(
     expect.stringMatching(/: memory (?:256Mi|1Gi)/),
@@ -139,7 +139,7 @@ test('no fix sets a limit below a heap', () => {
   const burstable = withHeap('requests: { cpu: 1, memory: 128Mi }, limits: { cpu: 1, memory: 4Gi }');
   const at = burstable.positionOf('resources');
   expect(burstable.actions(MAIN, { start: at, end: at }).map(({ title }) => title)).toContain(
-    'Make this pod Guaranteed by lowering its limits to 1 CPU and 1376Mi',
+    'Make this pod Guaranteed by lowering its limits to 1 CPU and 1.5Gi',
   );
 });
 

@@ -27,7 +27,7 @@ test('a rejected reference admits no pod, and is fixed', () => {
 test("a missing limit gives the node's size, unless a default or the pod supplies one", () => {
   const unlimited = (resource) => told(`resource: ${resource}`, 'resources: { requests: { cpu: 1 } }');
   expect(check(unlimited('«information resource-field-ref|limits.cpu»')).message('resource-field-ref')).toBe(
-    'Container app has no cpu limit, so this gives all the cpu of its node.',
+    "Container app has no CPU limit, so this reference resolves to the node's allocatable CPU.",
   );
   check(documents(range('default: { cpu: 2 }'), unlimited('limits.cpu')));
   check(`${unlimited('limits.cpu')}  resources: { limits: { cpu: 2 } }\n`);
@@ -55,7 +55,7 @@ const TOO_LARGE = 'medium: Memory, sizeLimit: «warning memory-volume-exceeds-li
 test('a volume in memory is held against the limits of those that write to it', () => {
   const fixture = check(withVolume(TOO_LARGE, ['1Gi'], ['4Gi', 'readOnly: true']));
   expect(fixture.fixTitles()).toEqual([
-    'Lower the size limit to 512Mi, half of the memory',
+    'Lower the size limit to 512Mi, half of the memory limit',
     'Raise the memory limit of c0 to 3Gi',
   ]);
   check(withVolume('medium: Memory, sizeLimit: 2Gi', ['1Gi'], ['1Gi']));
@@ -66,13 +66,13 @@ test('a volume in memory is held against the limits of those that write to it', 
 test("a volume's hover promises eviction only on disk", () => {
   const hoverOf = (emptyDir, limit) => check(withVolume(emptyDir, [limit])).hover('sizeLimit');
   expect(hoverOf('sizeLimit: 2Gi', '1Gi')).toContain('evicted');
-  expect(hoverOf('medium: Memory, sizeLimit: 2Gi', '4Gi')).toContain('Writes beyond this fail.');
-  expect(hoverOf(TOO_LARGE, '1Gi')).toMatch(/bytes\.\n\nIt cannot get this large: .* killed at 1Gi\.$/);
+  expect(hoverOf('medium: Memory, sizeLimit: 2Gi', '4Gi')).toContain('Writes beyond this size fail.');
+  expect(hoverOf(TOO_LARGE, '1Gi')).toMatch(/bytes\.\n\nThe volume cannot reach this size: .* OOMKilled at 1Gi\.$/);
 });
 
 test("the limit's hover, and the flag's, give the heap's share", () => {
   const fixture = check(blockPod('args: [-Dx=y, -Xmx384m]', LIMIT));
-  const share = '-Xmx384m is a heap of 384Mi, 75% of the memory limit.';
+  const share = '-Xmx384m sets a heap of 384Mi, which is 75% of the memory limit.';
   expect(fixture.hover('512Mi')).toContain(share);
   expect(fixture.hover('Xmx')).toBe(share);
   expect(fixture.hover('cpu: 1')).not.toContain('heap');

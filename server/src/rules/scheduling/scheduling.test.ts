@@ -57,7 +57,7 @@ test('sums across namespaces, and names the largest', () => {
     ['api@b', 3],
   ].map(([name, replicas]) => deployment(replicas, 'requests: { cpu: «warning cluster-capacity|2» }', { name }));
   expect(check({ ...POOL, [MAIN]: web, 'api.yaml': api }).message('cluster-capacity')).toBe(
-    'Workloads request 14 cpu in all, and the nodes have 12. The largest are Deployment web in a (8 cpu) and Deployment api in b (6 cpu).',
+    'Workloads request 14 CPU in total, but the nodes can allocate only 12. The largest workloads are Deployment web in a (8 CPU) and Deployment api in b (6 CPU).',
   );
 });
 
@@ -97,15 +97,15 @@ test('room on nodes that the workloads may not use does not count', () => {
   const asking = (name) => pod('requests: { cpu: «warning cluster-capacity|3» }', { name });
   const tolerant = pod('requests: { cpu: 3 }', { name: 'train', spec: 'tolerations: [{ operator: Exists }]' });
   expect(check(documents(...nodes, asking('web'), asking('api'), tolerant)).message('cluster-capacity')).toContain(
-    '6 cpu in all, and the nodes that they may use have 4.',
+    '6 CPU in total, but the nodes that they can run on can allocate only 4.',
   );
   check(documents(...nodes, pod('requests: { cpu: 3 }'), tolerant));
 });
 
 test('a pod that is short of two resources is told both', () => {
   const fixture = check({ ...POOL, [MAIN]: pod('requests: { cpu: «warning unschedulable|8», memory: 16Gi }') });
-  expect(fixture.message('unschedulable')).toContain('The largest requests that fit are 4 cpu and 8Gi memory.');
-  expect(fixture.fixTitles()).toEqual(['Lower the cpu request to 4 and the memory request to 8Gi']);
+  expect(fixture.message('unschedulable')).toContain('The largest requests that fit are 4 CPU and 8Gi of memory.');
+  expect(fixture.fixTitles()).toEqual(['Lower the CPU request to 4 and the memory request to 8Gi']);
 });
 
 const tainted = (name, key, ...effects) =>
@@ -149,6 +149,6 @@ test('a pod tolerates the taint of a device that it requests, and any other is t
   const gpuNode = tainted('gpu', 'nvidia.com/gpu', 'NoSchedule');
   check(documents(gpuNode, pod('limits: { nvidia.com/gpu: 1 }')));
   expect(check(documents(gpuNode, pod('', { name: '«warning unschedulable|web»' }))).message('unschedulable')).toBe(
-    'The pod stays Pending. 0/1 nodes are available: 1 node(s) had untolerated taint(s). It does not tolerate nvidia.com/gpu.',
+    'The pod stays Pending. 0/1 nodes are available: 1 node(s) had untolerated taint(s). The pod does not tolerate nvidia.com/gpu.',
   );
 });

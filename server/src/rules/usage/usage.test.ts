@@ -39,12 +39,12 @@ describe('findings', () => {
   test('waste is reported with its numbers, and its fix with the saving', () => {
     const fixture = judged(deployment(3, `requests: { cpu: ${above(2)}, memory: ${above('2Gi')} }`));
     expect(fixture.message('request-above-use')).toBe(
-      'Container app uses 200m CPU and requests 2 (7 days from Prometheus, 2026-12-28, context prod). A request of 200m would save 5.4 CPU over 3 pods.',
+      'Container app uses 200m CPU and requests 2 (7 days from Prometheus, 2026-12-28, context prod). A request of 200m would save 5.4 CPU across 3 pods.',
     );
     expect(fixture.fixTitles()).toEqual([
       'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
       'Right-size app: memory 2Gi → 352Mi (saves 4.97Gi)',
-      'Right-size Deployment web: saves 5.4 CPU and 4.97Gi, about $140 a month less (CPU 2 → 200m, memory 2Gi → 352Mi)',
+      'Right-size Deployment web: saves 5.4 CPU and 4.97Gi, about $140 less per month (CPU 2 → 200m, memory 2Gi → 352Mi)',
     ]);
   });
 
@@ -86,7 +86,7 @@ describe('findings', () => {
     const manifest = (limit) => deployment(1, `requests: { memory: 400Mi }, limits: { memory: ${limit} }`);
     expect(judged(manifest(near('512Mi')), KILLED).fixTitles()).toEqual(['Right-size app: memory limit 512Mi → 640Mi']);
     expect(judged(manifest(near('600Mi')), KILLED).message('limit-near-use')).toContain(
-      'killed at a memory limit of 512Mi',
+      'OOMKilled at a memory limit of 512Mi',
     );
     judged(manifest('640Mi'), KILLED);
   });
@@ -126,10 +126,10 @@ describe('findings', () => {
       );
     const onCpu = 'resourcePolicy: { containerPolicies: [{ containerName: app, controlledResources: [cpu] }] }';
     expect(judged(documents(manifest, autoscaler('maxReplicas: 5'))).hover('2, memory')).toContain(
-      'No advice: HorizontalPodAutoscaler web scales on it.',
+      'because HorizontalPodAutoscaler web scales on this request.',
     );
     expect(judged(documents(manifest, vertical(onCpu))).hover('2, memory')).toContain(
-      'No advice: VerticalPodAutoscaler web sets it.',
+      'because VerticalPodAutoscaler web sets this request.',
     );
     judged(manifest, WEB.replace('p95', 'scaledBy: HorizontalPodAutoscaler web, p95'));
     judged(documents(manifest.replace('cpu: 2', `cpu: ${above(2)}`), vertical('updatePolicy: { updateMode: "Off" }')));
@@ -177,7 +177,7 @@ describe('right-sizing a container', () => {
       'a minimum',
       'requests: { cpu: 2 }',
       range('min: { cpu: 330m }'),
-      'CPU 2 → 330m (saves 3.34 CPU; held by LimitRange bounds)',
+      'CPU 2 → 330m (saves 3.34 CPU; limited by LimitRange bounds)',
     ],
     ['a ratio', 'requests: { cpu: 2 }, limits: { cpu: 2 }', range('maxLimitRequestRatio: { cpu: 4 }'), 'CPU 2 → 500m'],
     ["a pod's minimum", 'requests: { cpu: 2 }', range('min: { cpu: 1 }', { type: 'Pod' }), 'CPU 2 → 1 '],
@@ -185,13 +185,13 @@ describe('right-sizing a container', () => {
       'a quota',
       'requests: { cpu: 100m }',
       quota('requests.cpu: 320m'),
-      'CPU 100m → 150m (adds 100m CPU; held by ResourceQuota team)',
+      'CPU 100m → 150m (adds 100m CPU; limited by ResourceQuota team)',
     ],
     [
       'a node',
       'requests: { cpu: 100m }',
       node('cpu: 360m, memory: 8Gi'),
-      'CPU 100m → 175m (adds 150m CPU; held by the nodes)',
+      'CPU 100m → 175m (adds 150m CPU; limited by the nodes)',
     ],
   ])('stays within %s', (_, resources, policy, title) => {
     expect(rightSized(documents(deployment(2, resources, RECREATE), policy), 'cpu: { p95: 200m }').title).toContain(
@@ -207,8 +207,12 @@ describe('right-sizing a container', () => {
   });
 
   test.each([
-    ['-Xmx1g', 'requests: { memory: 4Gi }', 'memory 4Gi → 1Gi (saves 3Gi; held by its heap)'],
-    ['-Xmx1g', 'limits: { memory: 4Gi }', 'memory request and limit 4Gi → 1376Mi (saves 2.66Gi; held by its heap)'],
+    ['-Xmx1g', 'requests: { memory: 4Gi }', 'memory 4Gi → 1Gi (saves 3Gi; limited by the heap size)'],
+    [
+      '-Xmx1g',
+      'limits: { memory: 4Gi }',
+      'memory request and limit 4Gi → 1.5Gi (saves 2.5Gi; limited by the heap size)',
+    ],
     ['-XX:MaxRAMPercentage=50', 'limits: { memory: 4Gi }', undefined],
   ])('never goes below the heap of %s, with %s', (flag, resources, title) => {
     const manifest = deployment(1, resources).replace(
@@ -233,7 +237,7 @@ describe('right-sizing a container', () => {
       );
     for (const flags of ['-Xmx3g', '-XX:MaxRAMFraction=2', 'maxmemory 3gb', 'REDIS_MAXMEMORY=3gb'])
       expect(rightSized(manifest(flags)).title).toBe(
-        'CPU none → 200m (adds 200m CPU; held by a heap in ConfigMap flags)',
+        'CPU none → 200m (adds 200m CPU; limited by the heap size in ConfigMap flags)',
       );
     for (const flags of ['-server', 'maxmemory-policy noeviction', 'maxmemory_policy lru', 'maxmemory <bytes>'])
       expect(rightSized(manifest(flags)).title).toContain('4Gi → 352Mi');
@@ -269,7 +273,7 @@ describe('right-sizing a container', () => {
   ])('from %s with %s, lowers only the limit that the evidence supports', (source, figures, change, reason) => {
     const { title } = rightSized(deployment(1, GUARANTEED), figures, { source });
     expect(title).toMatch(change);
-    expect(title).toContain(`held by ${reason}`);
+    expect(title).toContain(`limited by ${reason}`);
   });
 
   test.each([
@@ -334,7 +338,7 @@ describe('a Rollout with a workloadRef', () => {
       `requests: { cpu: ${above(2)}, memory: 400Mi }, limits: { memory: ${near('512Mi')} }`,
     );
     const fixture = judged(documents(template, rollout), { 'Rollout/canary/app': `cpu: { p95: 200m }, ${KILLED}` });
-    expect(fixture.message('request-above-use')).toContain('would save 5.4 CPU over 3 pods');
+    expect(fixture.message('request-above-use')).toContain('would save 5.4 CPU across 3 pods');
     expect(fixture.fixTitles()).toEqual(
       expect.arrayContaining([
         'Right-size app: CPU 2 → 200m (saves 5.4 CPU)',
@@ -361,19 +365,19 @@ describe('a Rollout with a workloadRef', () => {
 test('missing values are measured ones where there are some, and say so', () => {
   const titles = (figures) => new Fixture(measuredWorkspace(deployment(1, ''), figures)).fixTitles();
   expect(titles(WEB)).toEqual([
-    'Add missing requests to app: cpu 200m and memory 352Mi, from measured use',
-    'Add missing requests to app: cpu 100m and memory 128Mi',
-    'Add a memory limit to app: memory 352Mi, from measured use',
+    'Add missing requests to app: CPU 200m and memory 352Mi, from measured usage',
+    'Add missing requests to app: CPU 100m and memory 128Mi',
+    'Add a memory limit to app: memory 352Mi, from measured usage',
   ]);
-  expect(titles('cpu: { p95: 200m }')[0]).toBe('Add missing requests to app: cpu 200m (measured) and memory 128Mi');
-  expect(titles(WEB.replace('168', '2'))[0]).toBe('Add missing requests to app: cpu 100m and memory 128Mi');
+  expect(titles('cpu: { p95: 200m }')[0]).toBe('Add missing requests to app: CPU 200m (measured) and memory 128Mi');
+  expect(titles(WEB.replace('168', '2'))[0]).toBe('Add missing requests to app: CPU 100m and memory 128Mi');
 });
 
 test('no fix sets a memory limit below a peak that was seen', () => {
   const titles = (resources, figures) =>
     new Fixture(measuredWorkspace(deployment(1, resources), figures)).actions().map(({ title }) => title);
   expect(titles('', 'hours: 2, memory: { peak: 2Gi }')).toContain(
-    'Add a memory limit to app: memory 2560Mi, from measured use',
+    'Add a memory limit to app: memory 2.5Gi, from measured usage',
   );
   const fixture = new Fixture(
     measuredWorkspace(

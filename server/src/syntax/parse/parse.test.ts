@@ -65,14 +65,14 @@ test.each([
 });
 
 test.each([
-  ['a:\n\tb: 1\n', '\t', 'this is a tab'],
-  ['a:\n-\tb\n', '\t', 'this is a tab'],
+  ['a:\n\tb: 1\n', '\t', 'indented with a tab'],
+  ['a:\n-\tb\n', '\t', 'indented with a tab'],
   ['a: 1\n  b: 2\n', 'b', 'indented deeper'],
-  ['a: *b\n', '*b', 'No anchor &b'],
+  ['a: *b\n', '*b', 'The anchor &b'],
   ['a: &b [*b]\n', '*b', 'contains itself'],
   ['--- { a: 1 }\n', '--- { a: 1 }', 'only a comment after ---'],
-  ['{ "a": 1 } ]', ']', 'This bracket closes nothing'],
-  ['a: "\\q"', '\\q"', 'means nothing inside double quotes'],
+  ['{ "a": 1 } ]', ']', 'This closing bracket has no'],
+  ['a: "\\q"', '\\q"', 'escape sequence inside double quotes'],
 ])('kubectl refuses %j', (text, underlined, words) => {
   const { syntaxError } = parse(text);
   expect(sliced(text, [syntaxError.span])).toEqual([underlined]);
