@@ -280,7 +280,7 @@ test('Markdown stays within the size of a comment, and says what it leaves out',
   const { stdout } = cli(changed(many('1'), many('2x')), ['diff', '--format', 'markdown']);
   expect(Buffer.byteLength(stdout)).toBeGreaterThan(60_000);
   expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(65_536);
-  expect(stdout).toMatch(/\d+ more sections would not fit here[^]*<\/details>/);
+  expect(stdout).toMatch(/\d+ more sections did not fit here[^]*<\/details>/);
   expect(stdout.split('<details>')[0].split('\n').length).toBeLessThan(30);
 });
 

@@ -242,7 +242,7 @@ test('KRR advises nothing where it reports too little history', () => {
     '.kube-headroom.yaml': ALL_IN_PROD,
     'web.yaml': deployment(1, 'requests: { cpu: 2, memory: 2Gi }'),
   });
-  expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for a');
+  expect(cli(root, ['measure', '--krr', 'krr']).stdout).toContain('1 of them has too little data for a recommendation');
   expect(runCheck(root).findings).toEqual([]);
 });
 

@@ -23,6 +23,8 @@ export const EXAMPLES = PAGES.flatMap((page) =>
 export const WORKED_FOLDERS = {
   Helm: ['Helm'],
   Kustomize: ['Kustomize'],
+  'An Application': ['Helm', 'An Application'],
+  'A Kustomization and a HelmRelease': ['Kustomize', 'A Kustomization and a HelmRelease'],
   'A Template': ['A Template'],
   'Two environments': ['Helm', 'Two environments'],
 };

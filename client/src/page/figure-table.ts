@@ -91,7 +91,7 @@ function drawBlankRows(rows: readonly Row[], className: string): HTMLElement[] {
     rows.map(({ label }) => label.slice(-1)),
     ', ',
   );
-  const cell = element('td', '', element('span', 'blank', 'No figures yet for '), ...links);
+  const cell = element('td', '', element('span', 'blank', 'Totals are unknown for '), ...links);
   cell.colSpan += FIGURES.length;
   return [element('tr', className, cell)];
 }

@@ -128,6 +128,6 @@ export class BackgroundBaseline {
     if (bases.length > 0) return bases;
     throw answers[0]?.status === 'rejected'
       ? answers[0].reason
-      : new GitError('This workspace is in no git repository.');
+      : new GitError('This workspace is not in a Git repository.');
   }
 }

@@ -28,6 +28,6 @@ export async function updateConfig<T extends { readonly text: string }>(
   const isApplied =
     state.capabilities.workspace?.applyEdit === true && (await state.connection.workspace.applyEdit(edit)).applied;
   return isApplied
-    ? { ...result, reminder: ` Save ${CONFIG_FILE} to keep it.` }
-    : { obstacle: 'It has unsaved edits, and the editor did not apply the change. Save it and try again.' };
+    ? { ...result, reminder: ` Save ${CONFIG_FILE} to keep the change.` }
+    : { obstacle: 'The file has unsaved edits, and the editor did not apply the change. Save it and try again.' };
 }

@@ -45,7 +45,7 @@ export async function confirmAssumption(background: Background, { uri, id }: Con
   const analysis = await state.host.analysis();
   const root = analysis.getProjectRoot(state.uris.toPath(uri));
   const assumption = analysis.listAssumptions(root).find((candidate) => candidate.id === id);
-  if (!assumption) return state.showMessage(MessageType.Info, 'This is no longer assumed.');
+  if (!assumption) return state.showMessage(MessageType.Info, 'This assumption no longer applies.');
   const { summary, warning } = await writeEntries(background, root, [assumption.entry]);
   await state.showMessage(warning ? MessageType.Warning : MessageType.Info, [summary, warning ?? []].flat().join(' '));
 }

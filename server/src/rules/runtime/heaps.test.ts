@@ -117,7 +117,7 @@ test('the limit is raised with an equal request, and where a default or the pod 
   expect(equal.message('heap-exceeds-limit')).toBe(
     '-Xmx1g sets a heap of 1Gi, which is equal to the memory limit of 1Gi. The container will be OOMKilled before the heap reaches that size.',
   );
-  expect(equal.apply('Raise the memory request and limit to 1.5Gi')[MAIN].match(/1376Mi/g)).toHaveLength(2);
+  expect(equal.apply('Raise the memory request and limit to 1.5Gi')[MAIN].match(/1\.5Gi/g)).toHaveLength(2);
   const defaulted = check(documents(range('default: { memory: 256Mi }'), blockPod(...heap)));
   expect(defaulted.apply('Raise')[MAIN]).toContain('default: { memory: 256Mi }');
   check(`${blockPod(...heap)}  resources: { limits: { memory: 1Gi } }\n`);
