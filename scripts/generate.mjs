@@ -70,7 +70,7 @@ function settings() {
       default: value,
       pattern: startingValueSchema(key).pattern,
       patternErrorMessage: `Enter ${startingValueSchema(key).patternErrorMessage}.`,
-      description: `The ${key.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)} that quick fixes add to a container that has none. The value is adjusted to fit LimitRanges and quotas.`,
+      description: `The ${key.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`).replace('cpu', 'CPU')} that quick fixes add to a container that has none. The value is adjusted to fit LimitRanges and quotas.`,
     },
   ]);
   const general = [

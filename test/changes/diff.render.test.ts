@@ -55,7 +55,7 @@ const diffOf = (before, after, args = []) => runDiff(changed(before, after), arg
 
 test("a values file changes its own environment, and the workload is shown at that file's line", () => {
   const diff = diffOf(ARGO, { 'chart/values-prod.yaml': '# Sizes\nreplicas: 40\n' });
-  expect(diff.summary).toBe('prod requests 38Gi more memory and 38 more CPU, about $990 a month.');
+  expect(diff.summary).toBe('prod requests 38Gi more memory and 38 more CPU, about $990 more per month.');
   expect(diff.workloads).toMatchObject([
     { environment: 'prod', namespace: 'shop', setAt: { file: 'chart/values-prod.yaml', line: 2 } },
   ]);
@@ -370,10 +370,10 @@ test('the hints of a values file say how each environment differs from the last 
       ({ position }) => position.line === 1,
     );
   await server.open(uri, values(1, '2Gi'));
-  await expect.poll(onBlock).toMatchObject({ label: 'Burstable · +2Gi in dev and prod' });
+  await expect.poll(onBlock).toMatchObject({ label: 'Burstable · 2 pods: 2 CPU, 4Gi · +2Gi in dev and prod' });
   await server.open(server.uri('chart/values-prod.yaml'), 'replicas: 20\n');
   await expect.poll(onBlock).toMatchObject({
-    label: 'Burstable · +18 CPU, +38Gi in prod, 1 more',
+    label: expect.stringMatching(/^Burstable · .*4Gi–40Gi · \+18 CPU, \+38Gi in prod, 1 other change$/),
     tooltip: 'Since the last commit: +18 CPU, +38Gi in prod; +2Gi in dev.',
   });
 });

@@ -26,7 +26,7 @@ test('opens with one sentence, and then gives totals, quota use, workloads and f
   const { status, stdout } = cli(root, ['diff']);
   expect(status).toBe(1);
   expect(stdout.split('\n')[0]).toBe(
-    'prod requests 38Gi more memory and 8 more CPU, about $300 per month, and no longer fits its quota.',
+    'prod requests 38Gi more memory and 8 more CPU, about $300 more per month, and no longer fits its quota.',
   );
   expect(stdout).toMatch(/== prod, namespace shop ==[^]*Memory request +2Gi +40Gi +\+38Gi\n/);
   expect(stdout).toMatch(/Quota team: requests.cpu +2 of 4 \(50%\) +10 of 4 \(250%, over\) +\+8\n/);
@@ -61,13 +61,13 @@ const NODE = node('cpu: 4, memory: 64Gi');
 test.each([
   [web(4), web(1), 'requests 3Gi less memory and 3 less CPU, about $79 less per month.'],
   [web(1, '1', '1Gi'), web(1, '500m', '9Gi'), 'requests 8Gi more memory and 500m less CPU, about $13 more per month.'],
-  [scaled(4), scaled(14), 'may scale to 10 more pods, up to about $260 per month.'],
-  [scaled(4), scaled(4).replace('1Gi', '11Gi'), 'requests 20Gi more memory, about $62 to $120 per month.'],
-  [claim('10Gi'), claim('110Gi'), 'requests 100Gi more storage, about $4.00 per month.'],
+  [scaled(4), scaled(14), 'may scale to 10 more pods, up to about $260 more per month.'],
+  [scaled(4), scaled(4).replace('1Gi', '11Gi'), 'requests 20Gi more memory, about $62 to $120 more per month.'],
+  [claim('10Gi'), claim('110Gi'), 'requests 100Gi more storage, about $4.00 more per month.'],
   [
     web(1),
     documents(web(2), job(sized('9', '9Gi'))),
-    'requests 10Gi more memory and 10 more CPU, about $26 per month excluding Jobs.',
+    'requests 10Gi more memory and 10 more CPU, about $26 more per month excluding Jobs.',
   ],
   [agent('100Mi'), agent('300Mi'), 'requests 200Mi more memory on each node.'],
   [web(1), web(1).replace('64Gi', '2Gi'), 'changes 1 workload with the same total requests.'],
@@ -85,7 +85,7 @@ test.each([
   [
     documents(web(1), NODE),
     documents(web(1, '8'), NODE),
-    'requests 7 more CPU, about $160 per month, and no longer fits on its nodes.',
+    'requests 7 more CPU, about $160 more per month, and no longer fits on its nodes.',
   ],
 ])('sentence %#', (before, after, words) => {
   expect(diffOf({ 'prod/all.yaml': before }, { 'prod/all.yaml': after }).summary).toBe(`prod ${words}`);
@@ -254,7 +254,7 @@ test('it covers the project from any of its folders, and costs at its prices', (
   const before = { [CONFIG]: 'prices: { currency: EUR, cpu: 10, memory: 1 }', 'a/web.yaml': web(1), 'b/README.md': '' };
   const root = changed(before, { 'a/web.yaml': web(3) });
   expect(runDiff(`${root}/b`)).toMatchObject({
-    summary: expect.stringContaining('about €22 per month'),
+    summary: expect.stringContaining('about €22 more per month'),
     workloads: [{ file: '../a/web.yaml' }],
   });
 });

@@ -334,7 +334,7 @@ test('a Helm before 3.16 renders valid values, and is named as the reason why re
   expect(gate(root, [], { env })).toBe(0);
   edit(root, { 'chart/values-prod.yaml': 'replicas: 2\ntag: 2\n' });
   const { stdout, stderr } = cli(root, ['check'], { env });
-  expect(stdout + stderr).toMatch(/values\.schema\.json.*Helm 3\.16 or later.*upgrade/s);
+  expect(stdout + stderr).toMatch(/values\.schema\.json.*Helm 3\.16 or later.*Upgrade/s);
   expect(gate(root, [], { env })).toBe(1);
 });
 

@@ -21,7 +21,7 @@ test('moving a pin shows the sizes of the two revisions', () => {
     namespaces: [{ before: { pods: 2 }, after: { pods: 4 } }],
     movedPins: [{ environment: 'prod', before: [{ name: 'v1.0.0' }], after: [{ name: 'v2.0.0' }] }],
   });
-  expect(cli(root, ['diff', 'HEAD']).stdout).toContain('A pin in prod moves from v1.0.0 to v2.0.0.');
+  expect(cli(root, ['diff', 'HEAD']).stdout).toContain('A pinned revision in prod changes from v1.0.0 to v2.0.0.');
 });
 
 test('pinning an environment that followed a branch is a change in size, and no other', () => {
@@ -75,7 +75,7 @@ test.each(['v1.0.0', 'v9.9.9'])(
   'an edit to the working tree does not change an environment that is pinned to %s',
   (tag) => {
     const root = edit(chartHistory(pinnedTo(tag)), chartValues(20));
-    const note = `The change to chart/values.yaml does not reach prod, which is pinned to ${tag}.`;
+    const note = `The change to chart/values.yaml does not affect prod, which is pinned to ${tag}.`;
     expect(runDiff(root, ['HEAD'])).toMatchObject({
       ...NO_CHANGE,
       heldByPins: [{ environment: 'prod', files: ['chart/values.yaml'] }],
@@ -105,7 +105,9 @@ test('the editor says once, and in hovers, which environments do not get an edit
     expect(labels).toEqual([expect.stringContaining('prod is pinned')]);
   });
   const { contents } = await client.ask('hover', uri, 2, 20);
-  expect(contents.value.replaceAll('\\', '')).toContain('does not reach prod at v1.0.0 until its pin is moved');
+  expect(contents.value.replaceAll('\\', '')).toContain(
+    'do not affect prod at v1.0.0 until its pinned revision is updated',
+  );
   expect(client.rules('chart/values.yaml') ?? []).toEqual([]);
 });
 

@@ -56,13 +56,13 @@ test('diff gives no amounts for what is not deployed, and still judges it', () =
   const diffOf = (after) => runDiff(edit(repositoryWith(before), after));
   expect(diffOf({ 'examples/web.yaml': web(9) })).toMatchObject({
     status: 0,
-    summary: 'Resource settings change in examples, which is not deployed.',
+    summary: 'Resource settings changed in examples, which is not deployed.',
     workloads: [{ environment: 'examples', deployed: false }],
   });
   expect(diffOf({ 'examples/web.yaml': web(9), 'apps/web.yaml': web(3) }).summary).toMatch(/^prod requests [^;]*$/);
   expect(diffOf({ 'manual/web.yaml': web(1, '2Gi') })).toMatchObject({
     status: 1,
-    summary: 'The change has 1 new error; resource settings change in manual, which is not known to be deployed.',
+    summary: 'The change has 1 new error; resource settings changed in manual, which is not known to be deployed.',
   });
 });
 

@@ -93,7 +93,11 @@ test('a template that fails is named with the reason', () => {
     ...replicas('{{ .pods | default 2 }}'),
     more: 'goTemplateOptions: [missingkey=error]',
   });
-  expectDeployed(files, /chart/, /ApplicationSet all failed: its template fails: map has no entry for key pods$/);
+  expectDeployed(
+    files,
+    /chart/,
+    /ApplicationSet all failed: its template failed to render: map has no entry for key pods$/,
+  );
 });
 
 const LIST = `- list:\n    elements:\n      - { name: dev, resources: { requests: { memory: 64Mi } } }\n      - { name: prod, resources: { requests: { memory: 1Gi } } }${HERE}`;
@@ -213,7 +217,7 @@ test('without helm, or without rendering, such a set is named as not counted', (
   const { status, diagnostics } = runCheck(root, [], { env });
   expect(status).toBe(2);
   expect(diagnostics.map(({ message }) => message)).toContain(
-    'ApplicationSet all is not counted: its Go templates need helm, and helm was not found on PATH.',
+    'ApplicationSet all is not counted: its Go templates require helm, but helm was not found on PATH.',
   );
   const { notCounted } = JSON.parse(cli(root, ['report', '--format', 'json', '--no-render']).stdout);
   expect(notCounted).toContainEqual(expect.objectContaining({ kind: 'ApplicationSet', cause: 'off' }));

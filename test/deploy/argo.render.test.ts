@@ -107,7 +107,7 @@ describe('an Application', () => {
       helm('valueFiles: [/env/$ARGOCD_APP_NAME.yaml]', { 'env/web.yaml': cpu(2) }),
       'prod shop/web 1×2',
     ],
-    ['a path out of the repository', helm('valueFiles: [../../prod.yaml]'), /failed: .*leaves the repository/],
+    ['a path out of the repository', helm('valueFiles: [../../prod.yaml]'), /failed: .*is outside the repository/],
     ['a missing file', helm('valueFiles: [prod.yaml]'), /^prod Application web failed: .*prod\.yaml/],
     [
       'a missing file that may be',
@@ -181,8 +181,8 @@ describe('an Application', () => {
       'shop/deploy shop/web 1×100m',
     ],
     ['another repository', web(from('plain', '', OTHER_REPO)), /^prod Application web unfetched/],
-    ['a path that is not there', web(from('plain')), /failed: its path plain holds no/],
-    ['a path that leaves', web(from('../plain')), /failed: .*leaves the repository/],
+    ['a path that is not there', web(from('plain')), /failed: its path plain contains no/],
+    ['a path that leaves', web(from('../plain')), /failed: .*is outside the repository/],
   ])('%s', (_, files, ...wanted) => expectDeployed(files, ...wanted));
 
   test.each([
@@ -323,7 +323,7 @@ describe('an app of apps', () => {
       WEB,
     ],
     ['as deep as may be', chain(10), WEB],
-    ['too deep', chain(11), /\/web /, /^prod Application step10 limit: it is deployed through more than 10 others/],
+    ['too deep', chain(11), /\/web /, /^prod Application step10 limit: .*nested more than 10 levels/],
   ])('%s', (_, files, ...wanted) => expectDeployed(files, ...wanted));
 
   test.each([
@@ -448,12 +448,12 @@ describe.each([
     [
       'an unknown parameter',
       set(list('env: prod'), from(get('folder'))),
-      /^prod ApplicationSet all unsupported: its template has .*folder/,
+      /^prod ApplicationSet all unsupported: no generator provides a value for .*folder/,
     ],
     [
       'too many',
       set(matrix(many('env', 50), many('app', 41)), from('web')),
-      /limit: it generates more than 2000 Applications/,
+      /limit: it exceeds the limit of 2000 generated Applications/,
     ],
     ...(isGo
       ? [
@@ -468,7 +468,7 @@ describe.each([
           [
             'a default for a map',
             set(list('env: prod, a: { b: c }'), from('{{ .a | default "web" }}')),
-            /failed: its path map\[b:c\] holds no/,
+            /failed: its path map\[b:c\] contains no/,
           ],
           [
             'a condition',

@@ -143,7 +143,9 @@ describe('Flux', () => {
   test('a path that has files from an included repository is not counted', () => {
     const including = (toPath) =>
       inProd({ ...APPS, ...flux(`include: [{ repository: { name: other }, toPath: ${toPath} }]`) });
-    expect(including('apps/shared')).toEqual([expect.stringContaining('unsupported: its source includes')]);
+    expect(including('apps/shared')).toEqual([
+      expect.stringContaining('unsupported: its path contains files from another repository'),
+    ]);
     expect(including('elsewhere')).toHaveLength(3);
   });
 

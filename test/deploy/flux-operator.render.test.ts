@@ -86,7 +86,7 @@ describe('a FluxInstance', () => {
     const patch = JSON.stringify('[{ op: add, path: /spec/ignore, value: "/apps/api/api.yaml" }]');
     const patches = `\n  kustomize: { patches: [{ target: { kind: GitRepository }, patch: ${patch} }] }`;
     const files = { ...PROD, 'clusters/prod/instance.yaml': instance(gitSync('clusters/prod'), patches) };
-    expect(listDeployed(files)).toContain('prod Kustomization api failed: its path apps/api holds no manifests');
+    expect(listDeployed(files)).toContain('prod Kustomization api failed: its path apps/api contains no manifests');
   });
 
   test('in the values of the unfetched flux-instance chart is followed, although that sync deploys the release', () => {

@@ -150,9 +150,9 @@ describe('a Kustomization', () => {
     [
       'a source out of view',
       { 'clusters/prod/apps.yaml': kustomization('apps', './base', '', sourceRef('team')) },
-      /unsupported: its source, GitRepository team, is not in view/,
+      /unsupported: its source, GitRepository team, was not found/,
     ],
-    ['a path that is not there', prod('./none'), /failed: its path \.\/none holds no manifests/],
+    ['a path that is not there', prod('./none'), /failed: its path \.\/none contains no manifests/],
     [
       'a circle',
       {
@@ -166,7 +166,7 @@ describe('a Kustomization', () => {
     [
       'too deep',
       { ...cluster('prod', './step0'), ...chain(10) },
-      /^prod Kustomization step9 limit: .*more than 10 others/,
+      /^prod Kustomization step9 limit: .*more than 10 levels/,
     ],
     ['the later store wins', substituting('cpu: ${CPU}', storesNamed('two', 'one'), ONE, TWO), 'prod shop/web 1×1'],
     [
@@ -350,7 +350,12 @@ describe('a HelmRelease', () => {
       withFiles('chart/values.yaml, env/prod.yaml', { 'env/prod.yaml': 'replicas: 2' }),
       'prod shop/web 2×100m',
     ],
-    ['valuesFiles out of the repository', withFiles('../prod.yaml', {}), /^chart /, /failed: .*leaves the repository/],
+    [
+      'valuesFiles out of the repository',
+      withFiles('../prod.yaml', {}),
+      /^chart /,
+      /failed: .*is outside the repository/,
+    ],
     [
       'postRenderers in order',
       deploying(release(postRenderers(replacing('/spec/replicas', 2), replacing('/spec/replicas', 3)))),

@@ -209,14 +209,15 @@ test('files that only a pinned environment deploys are checked as they are now, 
   );
   const { findings, diagnostics, status } = runCheck(root);
   expect([status, findings]).toEqual([0, ['sizes/web.yaml:2 warning request-exceeds-limit']]);
-  expect(diagnostics[0].message).toContain("moved from v1 to these files. (in prod's next revision)");
+  expect(diagnostics[0].message).toContain("(in prod's next revision)");
+  expect(diagnostics[0].assumptions).toEqual([expect.stringContaining('from v1 to these files')]);
   const { environments, notCounted } = runReport(root);
   const revisions = [{ name: 'v1', commit: git(root, 'rev-parse', 'v1^{commit}') }];
   expect(environments.filter(({ deployed }) => deployed !== false)).toMatchObject([
     { environment: 'prod', pods: 2, revisions },
   ]);
   expect(notCounted).toEqual([]);
-  expect(cli(root, ['report']).stdout).toMatch(/^prod +shop +2 .* at v1$/m);
+  expect(cli(root, ['report']).stdout).toMatch(/^prod +2 .* at v1$/m);
 });
 
 test("today's config applies at the revision, and the revision's own does not", () => {
@@ -247,13 +248,16 @@ test('a submodule is read at the commit that the revision records', () => {
   commit(root, pinnedTo('v1', { path: 'plain' }));
   expect(listRunning(root)).toEqual(['prod web 2 v1']);
   expect(listRunning(withOrigin(cloneRepository(root)))).toEqual([
-    expect.stringMatching(/submodule plain\. Run git submodule/),
+    expect.stringMatching(/submodule plain is missing from this clone\. Run git submodule/),
   ]);
 });
 
 test.each([
-  ['v1.0.0', /^prod web unfetched: it is pinned to v1\.0\.0, which this clone lacks\. Run git fetch --tags/],
-  ['0123abc', /^prod web unfetched: it is pinned to 0123abc, which this clone lacks\. Run git fetch, with --unshallow/],
+  ['v1.0.0', /^prod web unfetched: it is pinned to v1\.0\.0, which was not found in this clone\. Run git fetch --tags/],
+  [
+    '0123abc',
+    /^prod web unfetched: it is pinned to 0123abc, which was not found in this clone\. Run git fetch \(with --unshallow/,
+  ],
   ['1.*', /^prod web unsupported: it is pinned to 1\.\*, which matches no tag in this clone/],
   ['develop', /^prod web 9$/],
 ])('a shallow clone that lacks %s', (revision, result) => {
@@ -298,7 +302,7 @@ test('outside a repository, the files are assumed to be those of the pin', () =>
   );
   rmSync(join(root, '.git'), { recursive: true });
   expect(runCheck(root).diagnostics).toMatchObject([
-    { severity: 'warning', message: expect.stringContaining('assumes that the files are at v1.0.0') },
+    { severity: 'warning', assumptions: [expect.stringContaining('Assumes that the files are at v1.0.0')] },
   ]);
 });
 

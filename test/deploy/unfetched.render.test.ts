@@ -104,7 +104,7 @@ describe.each(Object.entries(DEPLOYERS))('the values in %s', (_, [file, filesWit
     edit(root, filesWith(block(40)));
     const { stdout } = cli(root, ['diff', 'HEAD']);
     expect(stdout).toContain('1 → 40');
-    expect(stdout).toContain('The cpu request of 40 is above the maximum of 4');
+    expect(stdout).toContain('The CPU request of 40 is above the maximum of 4');
   });
 
   test('have a hint and a hover on the block, which follow an unsaved edit', async () => {
@@ -119,7 +119,7 @@ describe.each(Object.entries(DEPLOYERS))('the values in %s', (_, [file, filesWit
     await server.change(uri, filesWith(block(2))[file]);
     await expect.poll(listHints).toEqual(['2 CPU, 1Gi · not counted until fetched']);
     const hover = await server.ask('hover', uri, line, files[file].split('\n')[line].indexOf('resources'));
-    expect(hover.contents.value).toMatch(/Not counted[^]*not fetched[^]*\| 2 \|[^]*\| 1Gi \|/);
+    expect(hover.contents.value).toMatch(/Not counted[^]*not been fetched[^]*\| 2 \|[^]*\| 1Gi \|/);
   });
 });
 
@@ -168,8 +168,11 @@ test('a value that another environment shares is not changed for the LimitRange 
 
 test('the report says what the values request and what to do', () => {
   const other = helmRelease('chart: queue', { name: 'queue', more: `values:\n${indented(block('500m'), 4)}` });
-  const { stdout } = cli(folderWith({ 'prod/web.yaml': inline(block(1)), 'prod/queue.yaml': other }), ['report']);
-  expect(stdout).toContain(
+  const { stdout } = cli(folderWith({ 'prod/web.yaml': inline(block(1)), 'prod/queue.yaml': other }), [
+    'report',
+    '--details',
+  ]);
+  expect(stdout.replace(/\s+/g, ' ')).toContain(
     'No pods are counted yet, because 2 releases need a remote chart. Their values have 2 resources blocks, with requests of 1.5 CPU and 2Gi.',
   );
   expect(stdout).toMatch(/^prod +shop +2 +2 +1\.5 +2Gi$/m);

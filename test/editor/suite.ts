@@ -445,7 +445,7 @@ spec:
 
     await executeCommand('kubeHeadroom.showChanges');
     await reportShows(
-      /^Overview › Changes on this branch\s+Compared with HEAD \(\w{7}\)\. Choose another base\s+prod requests 1Gi more memory and 2 more CPU, about \$49 per month, and no longer fits/,
+      /^Overview › Changes on this branch\s+Compared with HEAD \(\w{7}\)\. Choose another base\s+prod requests 1Gi more memory and 2 more CPU, about \$49 more per month, and no longer fits/,
     );
     await commit();
     await reportShows(/No change to capacity, quotas or findings/);

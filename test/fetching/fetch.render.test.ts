@@ -61,7 +61,7 @@ async function setUp(filesFor) {
   return { remotes, ...createFetchingWorkspace(filesFor(url, commit), `${url}/git/own.git`) };
 }
 
-const UNFETCHED = expect.stringContaining('not fetched');
+const UNFETCHED = expect.stringContaining('not been fetched');
 
 test('the action fetches both versions of a chart when it is asked to, and otherwise nothing', async () => {
   const { remotes, root, env } = await setUp((url) => release(url, '1.0.0'));
@@ -234,7 +234,7 @@ test('an update that times out, is interrupted or finds no server leaves the cac
   await stalled;
   child.kill('SIGINT');
   expectFailure(await ended, 130, /interrupted/, 1);
-  expectFailure(await run('fetch', '--update', '--timeout=2'), 2, /limit of 2 s/, 3);
+  expectFailure(await run('fetch', '--update', '--timeout=2'), 2, /timed out after 2 s/, 3);
   remotes.stop();
   expectFailure(await run('fetch', '--update'), 2, /not fetched: .*connect/i, 3);
 });
@@ -352,7 +352,7 @@ async function editorOn(filesFor, name, options = {}) {
   const client = await startLanguageServer(setup.root, { env: setup.env, ...options });
   const uri = client.uri(name);
   await client.open(uri, readFolder(setup.root)[name]);
-  const notices = () => client.diagnostics.get(uri)?.filter(({ message }) => message.includes('not fetched'));
+  const notices = () => client.diagnostics.get(uri)?.filter(({ message }) => message.includes('not been fetched'));
   const messages = () => client.sent('window/showMessage').map(({ message }) => message);
   const fetchActions = async () => {
     await expect.poll(notices).toHaveLength(1);
@@ -366,11 +366,15 @@ async function editorOn(filesFor, name, options = {}) {
 }
 
 test.each([
-  ['web.yaml', 'Fetched 1 remote.', (url) => release(url)],
-  ['Chart.yaml', 'Fetched 1 remote.', (url) => ({ 'Chart.yaml': chartFile('shop', dependencies(url, '1.0.0')) })],
+  ['web.yaml', 'Fetched 1 remote chart or base.', (url) => release(url)],
+  [
+    'Chart.yaml',
+    'Fetched 1 remote chart or base.',
+    (url) => ({ 'Chart.yaml': chartFile('shop', dependencies(url, '1.0.0')) }),
+  ],
   [
     'app/kustomization.yaml',
-    'Fetched 2 remotes.',
+    'Fetched 2 remote charts and bases.',
     (url) => inFolder('app', kustomization(`${url}/git/shop.git//outer`)),
   ],
 ])('the Fetch action in %s fetches for that object alone, and clears its notice', async (name, message, filesFor) => {
@@ -386,7 +390,7 @@ test.each([
   expect(remotes.requests).not.toContain('/files/web.yaml');
   await execute(all);
   expect(remotes.requests).toContain('/files/web.yaml');
-  expect(messages()).toEqual([message, 'Fetched 1 remote.']);
+  expect(messages()).toEqual([message, 'Fetched 1 remote chart or base.']);
 });
 
 test('a fetch in the editor shows progress, can be cancelled, and says why it failed', async () => {
@@ -397,7 +401,8 @@ test('a fetch in the editor shows progress, can be cancelled, and says why it fa
   const [action] = await fetchActions();
   const stalled = stall(remotes, 1);
   const fetching = execute(action);
-  const progress = () => client.sent('$/progress').find(({ value }) => value.message?.startsWith('Fetching 1 of 1: '));
+  const progress = () =>
+    client.sent('$/progress').find(({ value }) => value.message?.startsWith('Finished 0 of 1. Waiting for '));
   await stalled;
   await expect.poll(progress).toBeDefined();
   await client.notify('window/workDoneProgress/cancel', { token: progress().token });
@@ -406,9 +411,14 @@ test('a fetch in the editor shows progress, can be cancelled, and says why it fa
   await execute(action);
   expect(messages()).toEqual([
     expect.stringMatching(/^The fetch was cancelled/),
-    expect.stringMatching(/not fetched: .*refused/),
+    expect.stringMatching(/^1 of 1 remote chart or base could not be fetched\. .*not fetched: .*refused/),
   ]);
-  expect(client.sent('$/progress')).toContainEqual({ token: progress().token, value: { kind: 'end' } });
+  expect(
+    client
+      .sent('$/progress')
+      .filter(({ token }) => token === progress().token)
+      .slice(-2),
+  ).toMatchObject([{ value: { percentage: 100, message: 'Finished 1 of 1' } }, { value: { kind: 'end' } }]);
   expect(notices()).toHaveLength(1);
 });
 
@@ -427,6 +437,6 @@ test('nothing is fetched in an untrusted workspace', async () => {
   const options = { initializationOptions: { trusted: false } };
   const { remotes, messages, execute } = await editorOn((url) => release(url), 'web.yaml', options);
   await execute({ command: { command: FETCH } });
-  expect(messages()).toEqual(['Nothing is fetched in an untrusted workspace.']);
+  expect(messages()).toEqual(['Trust this workspace first. In an untrusted workspace, nothing is fetched.']);
   expect(remotes.requests).toEqual([]);
 });

@@ -110,7 +110,7 @@ test('a remote valuesFile and the chart of a generator are counted after a fetch
 
 const BLOCKED = {
   replicas: [],
-  notCounted: [expect.objectContaining({ reason: expect.stringContaining('never uses the network') })],
+  notCounted: [expect.objectContaining({ reason: expect.stringContaining('network access is disabled') })],
 };
 
 test('a URL that only the program sees is not requested, even on loopback', async () => {

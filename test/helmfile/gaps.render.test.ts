@@ -42,17 +42,17 @@ ${releases(
   });
   const { pods, gaps } = await runReport(root);
   expect(pods).toEqual(['prod good 4', 'prod last 4', 'prod tagged 1']);
-  expect(cli(root, ['report']).stdout).toContain(
-    'Assumes that no size depends on the environment variable IMAGE_TAG, which is not set.',
+  expect(cli(root, ['report', '--details']).stdout.replace(/\s+/g, ' ')).toContain(
+    'Assumes that requests, limits and replica counts do not depend on the environment variable IMAGE_TAG, which is not set.',
   );
   expect(gaps).toEqual({
     sized: 'it needs the environment variable PODS, which is not set',
     enabled: naming('WORKER'),
     switched: naming('SWITCH'),
     block: naming('IMAGE_TAG'),
-    'without a name': naming('exec "more"'),
-    typo: 'helmfile failed on the template typo.yaml.gotmpl: <.Values.pods>: map has no entry for key "pods"',
-    syntax: 'helmfile failed on the template syntax.yaml.gotmpl: missing value for if',
+    '(unnamed)': naming('exec "more"'),
+    typo: 'helmfile failed to render the template typo.yaml.gotmpl: <.Values.pods>: map has no entry for key "pods"',
+    syntax: 'helmfile failed to render the template syntax.yaml.gotmpl: missing value for if',
     missing: 'it needs the file missing.yaml, which does not exist',
     outside: 'it needs the file ../outside.yaml, which is outside the repository',
   });
@@ -82,7 +82,7 @@ test('a secret hides a release only if it is a size, and a secrets file turns er
     'helmfile.yaml:7 warning request-exceeds-limit',
     'helmfile.yaml:11 error request-exceeds-limit',
   ]);
-  expect(diagnostics.find(({ line }) => line === 7).message).toContain('../secrets/web.yaml');
+  expect(diagnostics.find(({ line }) => line === 7).assumptions.join()).toContain('../secrets/web.yaml');
 });
 
 test('without helmfile, only the releases with templates are not counted, and the check fails', async () => {
@@ -211,7 +211,7 @@ releases:
     ['dev', 2, naming('../private.yaml')],
     ['prod', 2, naming('../state.yaml')],
   ]);
-  expect(gaps).toEqual({ far: 'it needs the remote chart @other/web, which is not fetched' });
+  expect(gaps).toEqual({ far: 'it needs the remote chart @other/web, which has not been fetched' });
 });
 
 test('a change to a values file that no release takes, or a typo in a key, does not pass', () => {

@@ -101,7 +101,7 @@ describe.each(LAYOUTS)('with %s', (_, files, prefix, pathOfProd) => {
 test.each([
   ['chart/values-common.yaml', 'belongs to several environments: dev and prod'],
   ['**', 'belongs to several environments'],
-  ['prd', 'prd names no environment and matches no file of one. The environments are dev and prod.'],
+  ['prd', 'name of an environment or one of its files. The environments are dev and prod.'],
 ])('--environment %s is refused, and the snapshot is kept', (answer, message) => {
   const root = folderWith(ARGO);
   const { status, stdout, stderr } = runImport(root, 'east', '--environment', answer);
@@ -115,7 +115,7 @@ test.each([
   ['is named for another stage', { 'prod/web.yaml': app(), [CONFIG]: '' }],
 ])('the only environment is not mapped on a guess if it %s', (_, files) => {
   const root = folderWith(files);
-  expect(runImport(root, 'kind-dev', '--write-config').stdout).toContain('It applies to no file yet.');
+  expect(runImport(root, 'kind-dev', '--write-config').stdout).toContain('not apply to any file yet.');
   expect(readFileSync(join(root, CONFIG), 'utf8')).toBe(files[CONFIG]);
 });
 
@@ -124,7 +124,7 @@ test.each([
   [
     'overlays/prod',
     { ...OVERLAYS, 'overlays/dev/kustomization.yaml': 'resources: [../prod]\n' },
-    'overlays/prod is known only as a part of environment overlays/dev',
+    'overlays/prod was found only as part of environment overlays/dev',
   ],
 ])('--environment %s does not stand for something that the user did not name', (answer, files, message) => {
   const root = folderWith(files);
@@ -135,7 +135,7 @@ test.each([
 test.each([
   ['prod', OVERLAYS, 'Mapped environment overlays/prod to'],
   ['chart', { ...CHART, 'chart/values-dev.yaml': 'replicas: 2\n' }, 'Mapped environment chart to'],
-  ['.', OVERLAYS, 'It covers overlays/dev and overlays/prod.'],
+  ['.', OVERLAYS, 'mapping covers overlays/dev and overlays/prod.'],
 ])('--environment %s says what it has mapped', (answer, files, summary) => {
   expect(runImport(folderWith(files), 'prod', '--environment', answer).stdout).toContain(summary);
 });
@@ -180,9 +180,11 @@ targets: [{ name: prod, context: dev }]
 `;
   const { diagnostics } = runCheck(folderWith({ ...ARGO, ...USAGE_FILES, [CONFIG]: config }));
   expect(diagnostics.filter(({ file }) => file.startsWith('.kube')).map(({ message }) => message)).toEqual([
-    'No environment is named prd, so this entry applies to nothing. Name one of dev and prod.',
-    expect.stringContaining('Target prod does not get context dev, because environment prod has context prod.'),
-    expect.stringContaining('The usage file of context dev applies to no file.'),
+    'No environment is named prd, so this entry has no effect. Use one of dev and prod.',
+    expect.stringContaining(
+      'Target prod sets context dev, which is ignored because environment prod sets context prod.',
+    ),
+    expect.stringContaining('The usage file for context dev does not apply to any file.'),
   ]);
 });
 
@@ -209,7 +211,7 @@ test('a measurement whose names match no workload is reported by measure, check 
     recommended: { requests: { cpu: allocation, memory: { value: 2 ** 27 } }, limits: {}, info: {} },
   };
   const root = folderWith({ ...OVERLAYS, 'krr.out': JSON.stringify({ scans: [scan] }) });
-  const words = /No name measured in context prod matches a workload.*Deployment shop-web.*Deployment web/;
+  const words = /None of the workloads measured in context prod match a workload.*Deployment shop-web.*Deployment web/;
   expect(cli(root, ['measure', '--krr', 'krr.out', '--write-config']).stderr).toMatch(words);
   expect(runCheck(root).diagnostics.find(({ rule }) => rule === 'unused-measurement').message).toMatch(words);
   expect(cli(root, ['report']).stdout).toMatch(words);
@@ -246,7 +248,7 @@ describe('the editor', () => {
     });
     expect(await ask('mapContext', { context: 'prod', match: 'chrt' })).toMatchObject({
       isWritten: false,
-      warning: expect.stringContaining('matches no file'),
+      warning: expect.stringContaining('is not the name of an environment'),
     });
     expect(existsSync(join(root, CONFIG))).toBe(false);
     const { summary } = await ask('mapContext', { context: 'prod', match: 'chart/values-prod.yaml' });
@@ -279,7 +281,7 @@ describe('the editor', () => {
     await server.open(params.uri, app('api'));
     await expect
       .poll(async () => (await server.request('kubeHeadroom/hoverDetails', params))?.contents.value)
-      .toContain('No measurement of context prod matches Deployment api.');
+      .toContain('No measurement from context prod matches Deployment api.');
   });
 
   test('that cannot apply an edit is asked to save the config first', async () => {

@@ -266,7 +266,7 @@ test('absurd names and amounts from a source leave the file readable', () => {
 
 test.each([
   [['--krr', 'banner'], 'banner is not valid UTF-8 JSON. Generate the file with: krr simple'],
-  [['--krr', 'gone'], "KRR file gone could not be read (no such file or folder)."],
+  [['--krr', 'gone'], 'KRR file gone could not be read (no such file or folder).'],
   [['--krr', 'two', '--context', 'test'], 'KRR scanned prod and dev. Specify one of these contexts.'],
   [['--krr', 'two', '--context', 'dev', '-n', 'other'], 'No usage data was found for namespace other.'],
   [['--krr', 'two', '--days', '3'], '--krr cannot be combined with'],

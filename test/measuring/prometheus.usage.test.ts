@@ -277,7 +277,7 @@ describe.each([
     onTestFinished(() => shared.stop());
     expect(measured(shared)).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining('holds several clusters: east and west'),
+      stderr: expect.stringContaining('from several clusters: east and west'),
     });
     expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
       'has no series kube_pod_owner for the last 8 days',

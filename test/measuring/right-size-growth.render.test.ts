@@ -10,7 +10,7 @@ function fixAndCountCalls(files) {
   const [root, coverage] = [folderWith(files), folderWith()];
   const env = { NODE_V8_COVERAGE: coverage };
   const { diagnostics, stderr } = runCheck(root, ['--fix', '--unsafe'], { env });
-  expect(stderr).toContain('from measured use');
+  expect(stderr).toContain('on measured usage');
   const calls = readdirSync(coverage)
     .flatMap((name) => JSON.parse(readFileSync(join(coverage, name), 'utf8')).result)
     .filter(({ url }) => url.endsWith('cli.js'))

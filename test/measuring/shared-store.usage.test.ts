@@ -115,7 +115,7 @@ describe.each([
   test.each(['any-label', 'one-without-label'])('%s: the command names a flag that selects one', (namespace) => {
     const root = folderWith();
     const { status, stderr } = measure(root, namespace);
-    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('holds several clusters') });
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('from several clusters') });
     expect(measure(root, namespace, '--label', /--label (\w+=\w*)/.exec(stderr)[1]).status).toBe(0);
     expect(cpuPeakIn(root, namespace)).toBe('1');
   });

@@ -79,7 +79,7 @@ test('a dependency is never fetched', () => {
   expect(runCheck(chart(limited(1), template(), { 'chart/Chart.yaml': Chart })).diagnostics).toMatchObject([
     {
       rule: 'not-rendered',
-      message: expect.stringContaining('https://example.invalid/db at 1.0.0, which is not fetched'),
+      message: expect.stringContaining('https://example.invalid/db at 1.0.0, which has not been fetched'),
     },
   ]);
 });
@@ -118,12 +118,12 @@ test('of two objects in one template, the right one is fixed', () => {
   expect(result).toBe(documents(complete, template(FILLED.trimEnd().split('\n'), 'bad')));
 });
 
-test('a suppression for the file leaves a trimming template intact', () => {
+test('a suppression comment leaves a trimming template intact', () => {
   const web = `{{- if true -}}\n${template(['resources: { limits: { memory: 512m } }'])}{{- end -}}\n`;
   const fixture = new Fixture({ 'Chart.yaml': 'name: web', 'templates/web.yaml': web });
   const root = chart(
     '',
-    fixture.apply('Ignore suspicious-unit in this file', 'templates/web.yaml')['templates/web.yaml'],
+    fixture.apply('Ignore suspicious-unit on this line', 'templates/web.yaml')['templates/web.yaml'],
   );
   expect(execFileSync('helm', ['template', join(root, 'chart')], { encoding: 'utf8' })).toMatch(/^apiVersion: v1$/m);
   expect(runCheck(root).findings).toEqual([]);

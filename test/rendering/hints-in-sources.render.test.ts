@@ -60,13 +60,13 @@ test("an environment's values show the workload, its class, its totals and its s
     .toEqual(['prod: 3 pods: 6 CPU, 3Gi · 75% of quota', 'prod: Burstable · 3 pods: 6 CPU, 3Gi']);
   for (const needle of ['replicas', 'resources'])
     expect(await file.hover(needle)).toMatch(
-      /^Burstable Deployment \S+ in prod: .* app 2 none 1Gi 1Gi 3 pods 6 none 3Gi 3Gi It takes 75% of requests\.cpu/,
+      /^Burstable Deployment \S+ in prod: .* app 2 none 1Gi 1Gi 3 pods 6 none 3Gi 3Gi The workload uses 75% of requests\.cpu/,
     );
   expect(await file.status('cpu')).toBe('Burstable · requests.cpu 75% in prod');
   expect(await file.definitions('resources')).toEqual(['web/values.yaml:5', 'web/values.yaml:7']);
 
   await file.type(SIZES.replace('3', '5'));
-  await expect.poll(() => file.hover('replicas')).toContain('ResourceQuota team admits 4 of 5.');
+  await expect.poll(() => file.hover('replicas')).toContain('ResourceQuota team admits 4 of 5 pods.');
 });
 
 test("a chart's own values have a row for each environment, and lead to what overrides them", async () => {
@@ -205,7 +205,7 @@ test('a base is made Guaranteed for all its overlays, and not where that would b
   const { choices } = await (await editing(larger, 'base/web.yaml')).command('makeGuaranteed', 'kind');
   expect(choices.find(({ title }) => title.startsWith('prod'))).toEqual({
     title: 'prod: Make this pod Guaranteed at 1 CPU and 1Gi',
-    detail: expect.stringContaining('above its limit'),
+    detail: expect.stringContaining('above the limit'),
   });
 });
 

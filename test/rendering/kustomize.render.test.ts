@@ -96,7 +96,7 @@ test('an annotation survives rendering', () => {
 });
 
 test.each([
-  ['resources: [https://example.invalid/base.yaml]', 'which is not fetched'],
+  ['resources: [https://example.invalid/base.yaml]', 'which has not been fetched'],
   ['helmCharts: [{ name: web }]', 'no repo specified'],
   ['resources: [absent.yaml]', 'absent.yaml'],
   ['resources: [.]', 'cycle'],

@@ -110,7 +110,7 @@ test('the editor follows an unsaved parameter file, and a new one on disk', asyn
   const server = await startLanguageServer(root);
   await server.open(server.uri('openshift/prod.env'), 'COUNT=5\n', 'properties');
   await server.change(server.uri('openshift/prod.env'), 'COUNT=5\nMEMORY_REQUEST=4Gi\n');
-  await expect.poll(() => server.rules('openshift/prod.env')).toEqual(['request-exceeds-limit']);
+  await expect.poll(() => server.rules('openshift/prod.env')).toEqual(['assumption', 'request-exceeds-limit']);
   edit(root, { 'openshift/common.env': 'MEMORY_LIMIT=8Gi\n' });
   await server.changedOnDisk(1, 'openshift/common.env');
   await expect.poll(() => server.rules('openshift/prod.env')).toEqual([]);

@@ -45,10 +45,10 @@ test('a size of a part that is switched off is unused, although another part has
     'web/templates/worker.yaml': `{{- if .Values.hasWorker }}\n${worker}{{- end }}\n`,
     'envs/prod.yaml': 'replicas: 3\nworker:\n  replicas: 3\nconfig:\n  replicas: 3\n',
   };
-  await expectMarks(files, 'envs/prod.yaml', ['3 (unused)'], /switched off/);
+  await expectMarks(files, 'envs/prod.yaml', ['3 (unused)'], /is disabled/);
   await expectMarks(files, 'web/values.yaml', ['1 overridden · prod: 3 pods'], /Another file overrides/);
   expect(countSizes(files)).toEqual({ counted: 1, unused: 2, notCounted: 0 });
-  expect(cli(folderWith(files), ['report']).stdout).toContain('\nSizes: 1 counted, 2 unused, 0 not counted.\n');
+  expect(cli(folderWith(files), ['report']).stdout).toContain('counts): 1 counted, 2 unused, 0 not counted.\n\n');
 });
 
 test('a size that a template converts, or that a helper writes, is counted', () => {
@@ -90,7 +90,12 @@ spec:
     'root/templates/apps.yaml': application,
     'root/values.yaml': `apps:\n${app('cart', local, 'resources')}${app('backup', local, 'appResources')}${app('cache', remote, 'resources')}`,
   };
-  await expectMarks(files, 'root/values.yaml', ['13 (unused)', '19 (not counted)'], /not fetched. Run Fetch Remote/);
+  await expectMarks(
+    files,
+    'root/values.yaml',
+    ['13 (unused)', '19 (not counted)'],
+    /not been fetched. Run Fetch Remote/,
+  );
   expect(countSizes(files)).toEqual({ counted: 5, unused: 1, notCounted: 1 });
 });
 
@@ -116,12 +121,7 @@ const PLUGIN =
   'spec:\n  destination: { name: prod }\n  source:\n    repoURL: https://git.example.com/other.git\n    plugin: { name: made-up, parameters: [{ name: sizes, map: { replicaCount: "3" } }] }';
 
 test.each([
-  [
-    'a failed render',
-    { ...PROD, 'web/templates/stop.yaml': '{{ fail "no host" }}' },
-    ['1'],
-    /no host.*Correct that error/,
-  ],
+  ['a failed render', { ...PROD, 'web/templates/stop.yaml': '{{ fail "no host" }}' }, ['1'], /no host.*Fix that error/],
   [
     'an unknown kind',
     {

@@ -36,7 +36,9 @@ test.each([
   expect(rows).not.toEqual([]);
   for (const row of rows) {
     const { view } = await server.request('kubeHeadroom/report', row.scope);
-    const figures = [row, view, ...row.namespaces].flatMap(({ total }) => Object.values(total).map(({ text }) => text));
+    const figures = [row, view, ...row.namespaces].flatMap(({ total }) =>
+      Object.values(total).flatMap(({ text }) => text ?? []),
+    );
     const used = view.quotas.flatMap(({ lines }) => lines.map(({ steady }) => steady.figure));
     expect(new Set([...figures, ...used])).toEqual(new Set(['unknown']));
   }
@@ -54,7 +56,7 @@ test('the objects of an overlay that is not rendered are a lower bound', () => {
     'prod/kustomization.yaml': 'resources: [../base, api.yaml]\n',
     'prod/api.yaml': app('api'),
   });
-  expect(cli(root, ['report', '--no-render']).stdout).toMatch(/^prod \(before overlays\) +- +≥1 /m);
+  expect(cli(root, ['report', '--no-render']).stdout).toMatch(/^prod \(before overlays\) +≥1 /m);
 });
 
 test('a count that was just typed is not called overridden while its render is waited for', async () => {

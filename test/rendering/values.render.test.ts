@@ -214,7 +214,7 @@ test('an unsaved values file is rendered for its own environment, and hints say 
     .toMatchObject([{ code: 'quota-exceeded', severity: 1, range: { start: { line: 1 } } }]);
   const range = { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } };
   expect(await server.request('textDocument/inlayHint', { textDocument: { uri: policy }, range })).toMatchObject([
-    { label: 'at least 9 of 4 asked for, 5 over in prod' },
+    { label: 'at least 9 of 4 needed, 5 over in prod' },
   ]);
 });
 
@@ -225,7 +225,7 @@ test('many failures are one line, and --require-complete exits with 2', () => {
     status: 0,
     stderr: '',
     stdout:
-      'No findings in 15 files.\nNot counted: 5 with a remote chart or base that is not fetched (run kube-headroom fetch).\n',
+      'No findings in 15 files.\nNot counted: 5 charts with a remote chart or base that has not been fetched (run kube-headroom fetch).\n',
   });
   expect(cli(root, ['check', '--require-complete']).status).toBe(2);
   expect(cli(root, ['check', '--rule', 'not-rendered']).stdout).toContain('5 notes');

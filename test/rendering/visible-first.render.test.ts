@@ -131,7 +131,7 @@ test('a HelmRelease is told that its chart is not fetched before its neighbours 
   });
   await expect
     .poll(() => server.diagnostics.get(uri)?.map(({ message }) => message))
-    .toContainEqual(expect.stringMatching(/not fetched.*\(in prod\)/));
+    .toContainEqual(expect.stringMatching(/not been fetched.*\(in prod\)/));
   expect(countRenders()).toBeLessThanOrEqual(3);
 });
 

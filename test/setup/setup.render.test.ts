@@ -132,7 +132,7 @@ describe('Set Up Environments', () => {
     });
     const result = await setUp(root, [
       ...['chart/values-prod.yaml', 'Choose its environment', 'Another environment', 'east'],
-      ...['chart/values-old.yaml', 'Ignore it'],
+      ...['chart/values-old.yaml', 'Ignore this path'],
       ...['till', 'Choose its environment', 'east'],
       'Write',
     ]);
@@ -175,7 +175,7 @@ describe('Set Up Environments', () => {
 
   test('writes nothing if the user cancels', async () => {
     const root = folderWith(GUESSED);
-    expect(await setUp(root, ['chart/values-dev.yaml', 'Ignore it'])).toBe(null);
+    expect(await setUp(root, ['chart/values-dev.yaml', 'Ignore this path'])).toBe(null);
     expect(existsSync(`${root}/${CONFIG}`)).toBe(false);
   });
 });

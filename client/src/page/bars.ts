@@ -2,7 +2,7 @@ import type { Bar, NodesView, QuotaView, Share } from '../../../server/src/lsp/p
 import { element, linkedItem, note, scopeLink, section, sourceLink } from './dom';
 
 const PHASES_NOTE =
-  'Rollout is the total while all workloads are updated at once. Autoscaled is the total with every autoscaler at its maximum.';
+  '"Rollout" is the total while all workloads are updated at once. "Autoscaled" is the total with every autoscaler at its maximum.';
 
 export function drawQuotas(quotas: readonly QuotaView[]): HTMLElement[] {
   const blocks = quotas.flatMap(({ name, namespace, location, lines }) => [

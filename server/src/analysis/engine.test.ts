@@ -116,7 +116,7 @@ test('trying fixes leaves the live engine nothing to do again', () => {
   const files = { [MAIN]: documents(quota('cpu: 100m'), ...many(15)) };
   const afterTrying = (fixture) => {
     const { analysis } = fixture;
-    expect(fixture.fixTitles()).toContain('Raise ResourceQuota team to cpu: 150m, with room for a rolling update');
+    expect(fixture.fixTitles()).toContain('Raise ResourceQuota team to cpu: 150m (with room for a rolling update)');
     expect(fixture.fixedAll(() => true)).not.toBe(fixture.files[MAIN]);
     expect(fixture.analysis).toBe(analysis);
     return () => fixture.save('other.yaml', '');

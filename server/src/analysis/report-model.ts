@@ -55,6 +55,7 @@ export interface FitFinding {
   readonly name: string;
   /** Undefined if the finding is not shown, because another finding rejects the object first. */
   readonly message: string | undefined;
+  readonly isCertain: boolean;
   readonly location: Location | undefined;
 }
 
@@ -244,7 +245,8 @@ export interface QuotaNeeds {
 }
 
 /** The properties of a pod that decide how early it is evicted under memory pressure. */
-export interface EvictionCandidate extends Consumer {
+export interface EvictionCandidate extends Pick<WorkloadEntry, 'locateSizes'> {
+  readonly name: string;
   readonly qosClass: QosClass | undefined;
   readonly memoryRequest: bigint;
   /** Undefined if the pod's memory is unlimited. */

@@ -86,7 +86,7 @@ export async function runCheck(paths: readonly string[], options: CheckOptions, 
     ...(hiddenCount > 0 ? [`--fail-on counts ${plural(hiddenCount, 'warning')} that --quiet hides.`] : []),
     ...(omittedCount > 0
       ? [
-          `Not shown: ${plural(omittedCount, 'suggestion')} for chart defaults, bases and examples. To see them, name the file or folder.`,
+          `Not shown: ${plural(omittedCount, 'suggestion')} for chart defaults, bases and examples. To see them, pass the file or folder as an argument.`,
         ]
       : []),
     ...(change?.notes ?? []),

@@ -14,7 +14,7 @@ export async function runFetch(paths: readonly string[], { since, update, timeou
   const history = since === undefined ? undefined : await readGitHistory(paths, since);
   const session = await Session.open({ name: 'fetch', paths, render: true, timeoutSeconds: timeout });
   process.prependOnceListener('SIGINT', () => {
-    printError('the fetch was interrupted. What had arrived whole is kept, and the cache is otherwise as it was.');
+    printError('the fetch was interrupted. Completed downloads were kept.');
   });
   let isFirstRound = true;
   // `fetchAll` calls this again after each round, because a fetched chart or base may refer to further remotes.

@@ -18,7 +18,7 @@ const failOn = createChoice('--fail-on <severity>', 'The lowest severity that ca
 ]);
 const requireComplete = new Option(
   '--require-complete',
-  'Exit with code 2 if anything that requests resources could not be counted. With diff or --since, this applies only to what the change affects.',
+  'Exit with code 2 if anything that requests resources could not be counted. In the diff command and with --since, this applies only to what the change affects.',
 );
 const allowIncomplete = new Option(
   '--allow-incomplete',
@@ -32,7 +32,7 @@ const contextEnvironment = new Option(
 );
 const writeConfig = new Option(
   '--write-config',
-  "Map the context to the only environment, or to the environment that has the context's name.",
+  'Map the context to an environment in .kube-headroom.yaml without asking, if there is only one environment or one has the same name as the context.',
 );
 
 export const checkCommand = new Command('check')
@@ -42,7 +42,7 @@ export const checkCommand = new Command('check')
   .addOption(failOn)
   .option('--since <revision>', 'Report only findings that are new or worse since the merge base with this revision.')
   .option('--quiet', 'Show only errors.')
-  .option('--hints', 'Also show hints in the text format.')
+  .option('--hints', 'Also show findings with severity hint in text output.')
   .option(
     '--rule <rule>',
     "Report and fix only this rule. This option can be repeated. With --unsafe, it also applies the rule's fixes that need your decision, such as raising a quota.",
@@ -70,7 +70,7 @@ export const diffCommand = new Command('diff')
   .addOption(timeout);
 
 export const reportCommand = new Command('report')
-  .description('Print an overview of the environments, with their totals compared with their quotas and nodes.')
+  .description('Print the total requests of each environment, compared with its quotas and nodes.')
   .argument('[paths...]', PATHS_HELP, ['.'])
   .addOption(reportFormat)
   .option('--environment <name>', 'Report only on this environment. Use the name that the overview shows.')

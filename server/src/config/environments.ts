@@ -25,7 +25,7 @@ export const CLUSTER_PROPERTIES: Record<string, Schema> = {
   ),
   annotations: mapOf("The annotations of the cluster's Secret in Argo CD, which templates may use.", SCALAR),
   deployedBy: list(
-    'The files and overlays whose ApplicationSets deploy to this cluster. Needed only if the repository contains alternative sets of ApplicationSets.',
+    'The files and overlays whose ApplicationSets deploy to this cluster. Needed only if some of the ApplicationSets in the repository do not apply to this cluster.',
     text('A folder, a file or a glob, relative to this file.'),
   ),
 };

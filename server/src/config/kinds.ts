@@ -83,9 +83,12 @@ const POD_SET = {
   times: path('The path of the number of pods in each replica.'),
   minus: {
     type: 'integer',
-    description: 'The number of pods to subtract from the times value because they belong to another pod set.',
+    description:
+      'The number of pods to subtract from the number of pods in each replica (times), because they belong to another pod set.',
   },
-  atMost: path("The path of an upper limit for the times value, such as a Job's completions field."),
+  atMost: path(
+    "The path of an upper limit for the number of pods in each replica (times), such as a Job's completions field.",
+  ),
 } satisfies Record<string, Schema>;
 
 export const KINDS_SCHEMA: Schema = list(

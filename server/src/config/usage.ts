@@ -19,7 +19,8 @@ export function selectPrometheusEntries(entries: readonly PrometheusEntry[], con
 const DESCRIPTIONS: Record<keyof Margins, string> = {
   cpuMargin: "The percentage added to the busiest pod's 95th percentile CPU usage to recommend a CPU request.",
   memoryMargin: 'The percentage added to peak memory usage in memory recommendations.',
-  killMargin: 'The percentage added to the memory limit at which a container was OOMKilled, in memory recommendations.',
+  killMargin:
+    'The percentage by which the recommended memory limit exceeds the limit at which a container was OOMKilled.',
   throttledPercent: 'The percentage of throttled CPU periods at or above which cpu-throttled is reported.',
   wastePercent: 'The percentage of a request that must be unused before request-above-use is reported.',
   wasteCpu: 'The amount of requested CPU that must be unused in a container before request-above-use is reported.',

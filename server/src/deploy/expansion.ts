@@ -285,7 +285,7 @@ export class Expansion {
     if (depth > MAX_DEPTH)
       return {
         cause: 'limit',
-        reason: `it exceeds the nesting limit of ${MAX_DEPTH} levels of objects that deploy other objects`,
+        reason: `Applications or Kustomizations are nested more than ${MAX_DEPTH} levels deep`,
       };
     return ++this.sourceCount > MAX_SOURCES
       ? { cause: 'limit', reason: `the limit of ${MAX_SOURCES} deployed sources was exceeded` }

@@ -69,7 +69,7 @@ export function explainCost(priceLists: readonly Prices[]): string {
   const [prices = LIST_PRICES, differentPrices] = uniqueBy(priceLists, (priceList) => JSON.stringify(priceList));
   const formatRates = (names: readonly PricedResource[]): string =>
     joinWords(names.map((name) => `${formatMoney(prices[name], prices.currency, 2)} ${UNITS[name]}`));
-  const method = 'Cost is the monthly price of the requests and storage, without Jobs';
+  const method = 'Cost is the monthly price of the requests and storage (excluding Jobs)';
   const rough = "a rough estimate at OpenCost's default prices";
   if (differentPrices) {
     const hasDefaults = priceLists.some(({ written }) => written.length === 0);
@@ -77,7 +77,8 @@ export function explainCost(priceLists: readonly Prices[]): string {
   }
   if (prices.written.length === 0) return `${method}. It is ${rough}. Set your own prices in .kube-headroom.yaml.`;
   const unsetResources = PRICED_RESOURCES.filter((name) => !prices.written.includes(name) && name !== 'gpu');
-  const rest = prices.currency === LIST_PRICES.currency ? `, and OpenCost's ${formatRates(unsetResources)}` : '';
+  const rest =
+    prices.currency === LIST_PRICES.currency ? `, with OpenCost's default of ${formatRates(unsetResources)}` : '';
   return `${method}, at ${formatRates(prices.written)}${unsetResources.length > 0 ? rest : ''}.`;
 }
 

@@ -19,7 +19,7 @@ export interface Table {
   readonly table: readonly (readonly Line[])[];
   readonly figuresFrom?: number;
   readonly figuresTo?: number;
-  /** In plain text of a limited width, the text columns wrap. Otherwise each row stays on one line. */
+  /** In plain text of a limited width, the last columns wrap or move below their row. Otherwise a row is one line. */
   readonly wraps?: boolean;
 }
 /** A small bar chart with reference lines. It contains no text from the user's files, so it is drawn unescaped. */

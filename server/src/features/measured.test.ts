@@ -60,11 +60,11 @@ test('a single sample is shown, and advises nothing', () => {
   const fixture = pod('cpu: { sample: 5m }', SIZED, { source: 'metrics-api' });
   expect(useHints(fixture)).toEqual(['10: uses 5m (one sample)']);
   expect(fixture.hover('2\n')).toContain(
-    'because the measurement has only a single sample. One sample from the metrics API',
+    'because the measurement has only one sample. One sample from the metrics API',
   );
   expect(fixture.message('request-above-use')).toBeUndefined();
   expect(run(fixture, 'rightSizeContainer').message).toBe(
-    'There is nothing to change. There is no CPU recommendation for app: the measurement has only a single sample.',
+    'There is nothing to change. There is no CPU recommendation for app: the measurement has only one sample.',
   );
 });
 
@@ -77,7 +77,7 @@ test('the commands say what they did, or what stops them', () => {
   ]);
   expect(run(new Fixture(SIZED), 'rightSizeFile').message).toContain('Run Measure Usage first');
   expect(run(pod(WEEK, SIZED.replace('web', 'api')), 'rightSizeContainer').message).toContain(
-    'Nothing at the cursor has a measurement',
+    'Nothing at the cursor has been measured',
   );
   expect(run(pod(WEEK, `${SIZED}  - [`), 'rightSizeContainer').message).toContain('is not valid YAML');
   expect(

@@ -18,7 +18,7 @@ type Describe = (count: number, noun: string) => string;
 /** For each cause: the clause that counts its gaps, and the remedy on the command line and in the editor. */
 const CAUSES: Record<Exclude<NotCounted['cause'], 'missing'>, [describe: Describe, command: string, editor: string]> = {
   unfetched: [
-    (count, noun) => `${plural(count, noun)} whose remote chart or base has not been fetched`,
+    (count, noun) => `${plural(count, noun)} with a remote chart or base that has not been fetched`,
     'run kube-headroom fetch',
     'run Fetch Remote Charts and Bases',
   ],

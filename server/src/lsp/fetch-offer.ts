@@ -27,7 +27,7 @@ export class FetchOffer {
     this.status = count > 0 ? 'made' : 'open';
     if (count === 0) return;
     const subject = count > 1 ? `${count} remote charts or bases are` : '1 remote chart or base is';
-    const message = `${subject} not fetched, so Kube Headroom cannot count all pods of this workspace. Fetch now? Fetching runs your helm and git, which use the network.`;
+    const message = `${subject} not fetched, so Kube Headroom cannot count all pods of this workspace. Fetch now? Fetching runs helm and git, and uses the network.`;
     const actions = [{ title: ACCEPT }, { title: DECLINE }];
     const answer = await state.connection.sendRequest(ShowMessageRequest.type, {
       type: MessageType.Info,

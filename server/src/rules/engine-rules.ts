@@ -52,7 +52,8 @@ export const unusedSnapshot: Rule = {
   id: 'unused-snapshot',
   severity: 'warning',
   summary: 'A snapshot applies to no file.',
-  reason: "No file is mapped to its context, so nothing is checked against that cluster's policy and nodes.",
+  reason:
+    "No file is mapped to its context, so nothing is checked against that cluster's quotas, LimitRanges and nodes.",
   awaitsIndex: true,
 };
 

@@ -32,7 +32,7 @@ interface Part extends Pick<Amount, 'via'> {
 }
 
 function explainSolePart({ container: { name, role, addedBy }, via }: Part): string {
-  if (role === 'init') return ` (decided by init container ${name})`;
+  if (role === 'init') return ` (determined by init container ${name})`;
   if (addedBy) return ` (for ${name})`;
   if (via === 'limit') return ' (copied from its limit)';
   return via ? ` (${nameDefault(via)})` : '';
@@ -49,7 +49,7 @@ function describeParts(parts: readonly Part[], resource: string): string[] {
   const describeGroup = (group: readonly Part[]): string[] =>
     group.length > MAX_NAMED_CONTAINERS ? [describeSum(group)] : group.map((part) => describePart(part, resource));
   return [
-    ...(own.length === 1 ? [describeSum(own)] : describeGroup(own)),
+    ...(own.length === 1 && own[0]?.container.role === 'regular' ? [describeSum(own)] : describeGroup(own)),
     ...describeGroup(
       others.sort((left, right) => Number(!!left.container.addedBy) - Number(!!right.container.addedBy)),
     ),

@@ -34,15 +34,15 @@ export function qualifyPolicyLink(
   const source = findPolicySource(effectivePolicy, policy);
   if (targetObject.binding.assumption) return targetObject.binding.assumption;
   if (effectivePolicy.partial)
-    return 'Assumes that the LimitRanges and quotas that were checked are the deployed ones. They have too many different definitions to check them all.';
+    return 'Assumes that the checked LimitRanges and quotas are the ones deployed. There are too many alternative definitions to check them all.';
   if (!source || isCertainLink(targetObject, source)) return undefined;
   if (source.binding.assumption) return source.binding.assumption;
   if (shareNamespaceByGuess(targetObject, source)) {
     const { object, namespace = '' } = targetObject.isNamespaceGuessed ? targetObject : source;
-    return `Assumes that ${formatTitle(object)} is in namespace ${namespace}, like the objects beside it. Set metadata.namespace to confirm this.`;
+    return `Assumes that ${formatTitle(object)} is in namespace ${namespace}, like the neighbouring objects. Set metadata.namespace to confirm this.`;
   }
   const file = relativeTo(source.binding.target.project.root, policy.origin.document.file);
-  return `Assumes that the policy in ${file} applies here, because it has the same namespace. To confirm this, list both in one target in .kube-headroom.yaml.`;
+  return `Assumes that the LimitRange or quota in ${file} applies here, because it has the same namespace. To confirm this, list both files in one target in .kube-headroom.yaml.`;
 }
 
 /** Qualifies a finding that relies on defaults from a LimitRange that may not apply. */

@@ -33,7 +33,7 @@ test('objects with no namespace meet only those in their folder', () => {
 test("objects that name no namespace join their folder's only one, as a guess", () => {
   const fixture = check({ 'shop/range.yaml': AT_MOST_ONE, 'shop/web.yaml': cpu('«warning limit-range|2»') });
   expect(fixture.assumptions('limit-range', 'shop/web.yaml').join()).toContain(
-    'Assumes that Pod web is in namespace shop, like the objects beside it.',
+    'Assumes that Pod web is in namespace shop, like the neighbouring objects. Set metadata.namespace to confirm this.',
   );
   check({ 'shop/range.yaml': range('max: { cpu: 1 }'), 'shop/web.yaml': cpu('«warning limit-range|2»', 'web@shop') });
   check({
@@ -72,7 +72,7 @@ test('policy above gives an error, and policy elsewhere a warning that says it i
     'apps/web.yaml': cpu('«warning limit-range|2»', 'web@shop'),
   });
   expect(fixture.assumptions('limit-range', 'apps/web.yaml').join()).toContain(
-    'the policy in policy/range.yaml applies here',
+    'or quota in policy/range.yaml applies here',
   );
   expect(fixture.hover('Pod', 'apps/web.yaml', 'details')).toContain(
     'Checked against LimitRange bounds in policy/range.yaml (assumed to apply)',

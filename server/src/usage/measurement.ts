@@ -102,7 +102,7 @@ export function describeDataShortage(
   { source, hours, pods = 0, runs }: Measurement,
   isInit: boolean,
 ): string | undefined {
-  if (source === 'metrics-api') return 'a single sample';
+  if (source === 'metrics-api') return 'only one sample';
   if (runs !== undefined) return runs < MIN_RUNS ? 'fewer than three runs' : undefined;
   if (hours === undefined || hours >= DAY_HOURS) return undefined;
   if (!isInit) return 'less than a day of data';

@@ -73,7 +73,7 @@ export function recommendResources(
     const withheld =
       (setBy && `${setBy} sets this request`) ??
       (scaledBy && `${scaledBy} scales on this request`) ??
-      (dataShortage && `the measurement has only ${dataShortage}`) ??
+      (dataShortage && `the measurement has ${dataShortage}`) ??
       (needs.request === undefined ? 'the source reported no value' : undefined);
     // A horizontal autoscaler compares use with the request, so a limit that is too low is still worth raising.
     const { limit, safeLimit } = (setBy ?? dataShortage) ? { limit: undefined, safeLimit: undefined } : needs;
@@ -90,8 +90,10 @@ function findEvidenceGap(measurement: Measurement, { role }: Container, resource
   // KRR adds up the samples of all pods, so many brief runs pass its threshold.
   const mayBeBrief = source === 'krr' && isBatch(measurement);
   if (role === 'init' || samples < FEW_SAMPLES || mayBeBrief) return 'runs that are too short to show a peak';
-  if (resource === 'cpu' && (peak === undefined || source === 'krr' || source === 'vpa')) return 'an unknown CPU peak';
-  if (resource === 'memory' && (kills === undefined || lacks === 'latest-kills')) return 'unknown OOM kills';
+  if (resource === 'cpu' && (peak === undefined || source === 'krr' || source === 'vpa'))
+    return 'the lack of a measured CPU peak';
+  if (resource === 'memory' && (kills === undefined || lacks === 'latest-kills'))
+    return 'the lack of data on OOM kills';
   const missesLatestDay = days !== undefined && days.at(-1) === undefined && !isBatch(measurement);
   return lacks !== undefined || missesLatestDay ? 'missing data for the latest hour' : undefined;
 }

@@ -38,7 +38,7 @@ test.each([
 
 test.each([
   ['usage: 1', 'usage: 2', 'is in format 2, which needs a newer Kube Headroom'],
-  ['kube-headroom-usage: 1\n', '', "does not have the header of a usage file"],
+  ['kube-headroom-usage: 1\n', '', 'does not have the header of a usage file'],
   ['    pods: 4\n', '<<<<<<< HEAD\n', 'is damaged: it is not valid YAML'],
   ['p95: 200m', 'p95: lots', 'is damaged: Deployment/web/app cpu p95 has no valid value'],
   ['hours: 168', 'hours: -1', 'is damaged: Deployment/web/app hours has no valid value'],
@@ -132,7 +132,9 @@ test('a target with only a context says when it names no environment', () => {
       'unmatched-path',
       '.kube-headroom.yaml',
     ),
-  ).toBe('No environment is named prod, so this context has no effect. Use one of dev, or add paths to this target.');
+  ).toBe(
+    'No environment is named prod, so the context of this target has no effect. Use one of dev, or add paths to this target.',
+  );
   expect(
     withTargets('{ name: prod, context: prod }, { name: web, environment: prod, paths: [app.yaml] }').findings(),
   ).toEqual([]);

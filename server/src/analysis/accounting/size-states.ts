@@ -37,11 +37,11 @@ const IN_OTHER_OBJECT: Gap = {
 const NO_WORKLOAD: Gap = { cause: 'unclaimed', reason: 'the workload that this autoscaler scales was not found' };
 const UNREACHED: Gap = {
   cause: 'unclaimed',
-  reason: 'no Argo CD, Flux or other deployment configuration that uses it was found',
+  reason: 'it is not used by any known Argo CD, Flux or other deployment configuration',
 };
 const NOT_TRACED: Gap = {
   cause: 'unclaimed',
-  reason: 'a template or a replacement may read this file, but the value cannot be traced to a workload',
+  reason: 'a template or a Kustomize replacement may read this file, but the value cannot be traced to a workload',
 };
 
 export function listSizeStates(context: AnalysisContext, path: string): Task<LocatedSizeState[]> {

@@ -42,7 +42,7 @@ export function findChangedBranches({ before, after }: Sides): NotCompared[] {
     const origin = branch && createAddressLookup(after.workspace)(branch.address);
     const location = origin && findLocation(after, { origin });
     if (!location || !by) return [];
-    const reason = `its revision has changed to ${branch.name}, which is read from the working tree. If this revision is a tag, run git fetch --tags`;
+    const reason = `its revision has changed to ${branch.name}, which is treated as a branch and read from the working tree. If this revision is a tag, run git fetch --tags`;
     const environment = getPinnedEnvironmentName(after, sources[0]);
     const subject = { kind: by.kind, name: by.name, environment, namespace, location };
     return {

@@ -157,7 +157,7 @@ function* findUnknownEnvironments(context: AnalysisContext, config: Config, root
     const environment = kind === 'name' ? withoutFiles.find(({ name }) => name === value)?.environment : undefined;
     if (environment !== undefined && !named.has(environment)) {
       const advice = named.size > 0 ? `Use one of ${joinBriefly([...named].sort())}, or add` : 'Add';
-      const message = `No environment is named ${environment}, so this context has no effect. ${advice} paths to this target.`;
+      const message = `No environment is named ${environment}, so the context of this target has no effect. ${advice} paths to this target.`;
       yield { rule: rules.unmatchedPath, span, message };
     } else if (kind === 'environment' && !allNames.has(normalizeEnvironmentName(value))) {
       // A cluster that no generator selects yet is still a cluster.

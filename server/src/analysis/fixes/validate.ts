@@ -184,7 +184,8 @@ function* validateDocument(
   const noRoomFinding = findings.find(
     ({ rule }) => isCapacityCheck(rule) && countFindings(newTally, rule) > countFindings(oldTally, rule),
   );
-  if (noRoomFinding) return toRejection('the new value would not fit', noRoomFinding, true);
+  if (noRoomFinding)
+    return toRejection('the new value would not fit a LimitRange, a quota or the nodes', noRoomFinding, true);
   const newError = findNewError(oldTally, newTally);
   if (!newError || edits.every(({ corrects }) => corrects)) return { revealsError: newError !== undefined };
   return toRejection('the change would cause an error', newError, newError.rule.dependsOnOthers);

@@ -43,6 +43,7 @@ export function listFitFindings(context: AnalysisContext, listed: readonly Liste
           rule: rule.id,
           name: formatTitle(object),
           message: finding.isHidden ? undefined : clipMessage(finding.message),
+          isCertain: !finding.uncertain,
           location: location && toFileLocation(location),
         };
       });

@@ -12,9 +12,10 @@ import { PODS, sumAllocatable } from '../../kubernetes/scheduling/node-set';
 import { findNodeSnapshot } from '../../rules/citations';
 import type { AnalysisContext } from '../context';
 import { getUncounted, type Uncounted } from '../rendering/not-counted';
-import type { Breakdown, Consumer, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
+import type { Breakdown, EvictionCandidate, NodesEntry, ReportTarget } from '../report-model';
 import { isOnNodes, type AdmittedWorkload } from './admit-together';
-import { buildBreakdown, locateObject } from './sums';
+import { locateSizes } from './size-location';
+import { buildBreakdown } from './sums';
 
 /** Returns one entry for each set of nodes, under each report heading (`ReportTarget`) that has workloads for it. */
 export function buildNodesEntries(
@@ -89,14 +90,14 @@ function listEvictionOrder(context: AnalysisContext, workloads: readonly Admitte
     .filter(({ scheduled }) => scheduled > 0)
     .map(({ subject: { prediction } }) => ({
       name: formatTitle(prediction.object),
-      location: locateObject(context, prediction.object),
+      locateSizes: () => context.once(locateSizes, prediction).location,
       ...readEvictionFactors(prediction),
     }))
     .filter(({ priority = 0 }) => priority < SYSTEM_PRIORITY)
     .sort(compareEvictionOrder);
 }
 
-function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCandidate, keyof Consumer> {
+function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCandidate, 'name' | 'locateSizes'> {
   const className = admission?.priorityClass ?? '';
   const classPriority = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
   // An init container has exited before any eviction, so its limit does not cap the pod. Its request stays reserved.

@@ -234,7 +234,7 @@ function describeUncertainty(
     return 'it currently runs no pods, so no quota is reserved for it';
   if (replicas === undefined)
     return isDaemonSet(object)
-      ? 'it is counted for one node, because no nodes were found'
+      ? 'it is counted as one pod, because no nodes were found'
       : 'it is counted as one pod, because the number of pods is unknown';
   if (!computePodRange(prediction).exact) return "its autoscaler's maximum is not known";
   if (computeDemands(quota, prediction).some(({ once, each }) => !once.exact || !each.exact))

@@ -69,7 +69,7 @@ function resolveSource(object: DeployerObject, folder: string, artifact: Artifac
   if (hasKustomization(folder, artifact, workspace)) return { renderable: builds.build(folder, options) };
 
   if (artifact.includedFolders?.some((included) => isInside(included, folder) || isInside(folder, included)))
-    return { gap: unsupportedGap('its path contains files that its source includes from another repository') };
+    return { gap: unsupportedGap('its path contains files from another repository (spec.include of its source)') };
   const generated = listGeneratedResources(folder, artifact, workspace);
   if (generated.length === 0) return { gap: failedGap(`its path ${spec.string('path') ?? '.'} contains no manifests`) };
   // If Flux has nothing to patch, substitute or build, the files are checked as they are, without a render.

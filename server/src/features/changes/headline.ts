@@ -37,7 +37,7 @@ export function buildHeadline(model: ChangeModel): Headline {
   const findings = describeFindingCounts([...model.findings, ...otherFindings]);
   if (findings) clauses.push(`${clauses.length > 0 ? 'elsewhere, the change' : 'The change'} ${findings}`);
   for (const clause of describeUndeployed(undeployed, deployed.length > 0))
-    clauses.push(`${clauses.length > 0 ? 'resource settings' : 'Resource settings'} change in ${clause}`);
+    clauses.push(`${clauses.length > 0 ? 'resource settings' : 'Resource settings'} changed in ${clause}`);
   const { length: unchecked } = listChangedSizes(gaps);
   if (unchecked > 0) clauses.push(`${plural(unchecked, 'changed resource setting')} could not be checked`);
   const isComplete = gaps.length + model.notCounted.length === 0;
@@ -125,8 +125,7 @@ function describeEnvironment(change: EnvironmentChange): string | undefined {
   const { target, growth, namespaces } = change;
   const cost = computeCostChange(growth, target.prices);
   const size = describeGrowth(change);
-  const isMixed = [...growth.requests.values()].some((nanos) => nanos < 0n);
-  const price = cost && describeCost(cost, isMixed) + (growth.hasJobs ? ' excluding Jobs' : '');
+  const price = cost && describeCost(cost) + (growth.hasJobs ? ' excluding Jobs' : '');
   const parts = size ? [size, ...(price ? [price] : [])] : [];
   const ending = describeFit(namespaces) ?? describeFindingCounts(namespaces.flatMap(({ findings }) => findings));
   const isQuotaChanged = namespaces.some(({ quotaLines }) =>
@@ -161,13 +160,12 @@ function describeGrowth({ growth, namespaces }: EnvironmentChange): string | und
   return count > 0 ? `changes ${plural(count, 'workload')} with the same total requests` : undefined;
 }
 
-/** A rise in cost follows "requests more", so it needs its own "more" only if some request has fallen (`isMixed`). */
-function describeCost({ least, most, currency }: Cost, isMixed: boolean): string {
+function describeCost({ least, most, currency }: Cost): string {
   const approximate = (low: number, high: number): string =>
     low === 0
       ? `up to about ${formatRoundedCost({ least: high, most: high, currency })}`
       : `about ${formatRoundedCost({ least: low, most: high, currency })}`;
-  if (least >= 0) return `${approximate(least, most)}${isMixed ? ' more' : ''} per month`;
+  if (least >= 0) return `${approximate(least, most)} more per month`;
   if (most <= 0) return `${approximate(-most, -least)} less per month`;
   return `from ${approximate(-least, -least)} less to ${approximate(most, most)} more per month`;
 }

@@ -115,7 +115,7 @@ function* rightSize(analysis: Analysis, path: string, subjects: Subject[], inFil
 
 function explainUnmeasured(analysis: Analysis, scope: string): string {
   return analysis.hasUsageFiles
-    ? `${scope} has a measurement. A measurement applies when .kube-headroom.yaml maps the files to its context, and the namespace, kind and names match.`
+    ? `${scope} has been measured. To use a measurement, map the files to its kubectl context in .kube-headroom.yaml. The namespace, kind, workload name and container name must also match.`
     : 'Nothing has been measured yet. Run Measure Usage first.';
 }
 

@@ -1,6 +1,7 @@
 // The change since the last commit, which is appended to a hint on workloads.
 import { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
+import { plural } from '../../kubernetes/formatting';
 import { summarizeGrowth } from '../changes/presentation';
 import { describeWhere } from '../outcomes';
 import type { FieldHint } from './hint';
@@ -33,7 +34,10 @@ export function describeChangeOfHint(analysis: Analysis, baseline: Analysis, hin
   const otherCount = changes.filter(({ text }) => text !== largest.text).length;
   const lines = distinctChanges.slice(0, MAX_CHANGES_IN_TOOLTIP).map(({ text, where }) => text + where);
   return {
-    text: largest.text + (byTarget.length > 1 ? largest.where : '') + (otherCount > 0 ? `, ${otherCount} more` : ''),
+    text:
+      largest.text +
+      (byTarget.length > 1 ? largest.where : '') +
+      (otherCount > 0 ? `, ${plural(otherCount, 'other change')}` : ''),
     tooltip: `Since the last commit: ${lines.join('; ')}.`,
   };
 }

@@ -65,7 +65,11 @@ export function describeComparison(context: CellContext, outcomes: readonly Asse
   const { bare: withoutReason, reasoned: withReason } = buildFirstLines(outcomes);
   const buildBlocks = (rowCount: number, lead: Line): Block[] => {
     const rest = grouped.slice(rowCount).reduce((sum, { count }) => sum + count, 0);
-    return [lead, buildTable(grouped.slice(0, rowCount)), line`${problem}${rest ? `Details lists ${rest} more.` : ''}`];
+    return [
+      lead,
+      buildTable(grouped.slice(0, rowCount)),
+      line`${problem}${rest ? `See Details for ${rest} more.` : ''}`,
+    ];
   };
   let rowCount = Math.min(grouped.length, MAX_ROWS + 1);
   while (rowCount > 2 && !isBrief(buildBlocks(rowCount, withoutReason))) rowCount--;

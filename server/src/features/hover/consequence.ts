@@ -44,7 +44,9 @@ function describeProblem(analysis: Analysis, subject: Subject, shares: readonly 
   const { rejected, replicas, admitted, demands } = subject.prediction;
   if (rejected)
     return [
-      strong(`Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'probably '}rejects it as written.`),
+      strong(
+        `Kubernetes ${stripEstimates(subject.prediction).rejected ? '' : 'probably '}rejects this workload as written.`,
+      ),
     ];
   // Find the quota line that allows exactly as many replicas as are admitted.
   const limitingDemand = demands.find(
@@ -54,7 +56,7 @@ function describeProblem(analysis: Analysis, subject: Subject, shares: readonly 
     return line`${nameQuota(analysis, subject, limitingDemand.quota)} ${strong(`admits ${admitted} of ${plural(replicas, 'pod')}`)}.`;
   const exceededShare = shares.find((share) => isOver(share) && share.workloadPercent > 0);
   if (exceededShare)
-    return line`Together with other workloads, it ${strong('exceeds')} ${code(exceededShare.key)} in ${nameQuota(analysis, subject, exceededShare.quota)}.`;
+    return line`This and other workloads together ${strong('exceed')} ${code(exceededShare.key)} in ${nameQuota(analysis, subject, exceededShare.quota)}.`;
   const placement = analysis.predictPlacement(subject);
   if (!placement || placement.fitting >= placement.wanted) return undefined;
   return line`The known nodes ${strong(`have room for ${placement.fitting} of ${plural(placement.wanted, 'pod')}`)}.`;
@@ -63,7 +65,7 @@ function describeProblem(analysis: Analysis, subject: Subject, shares: readonly 
 function describeQuotaShare(analysis: Analysis, subject: Subject, shares: readonly QuotaShare[]): Line {
   const { successor, replicas } = subject.prediction;
   if (successor) return [`${formatTitle(successor)} runs these pods instead.`];
-  if (replicas === 0) return ['It runs no pods.'];
+  if (replicas === 0) return ['This workload runs no pods.'];
   const share = findLargestShare(shares);
   const maxPods = getMaxPods(subject.prediction);
   const growth = maxPods !== undefined && maxPods !== replicas ? ` It can scale to ${plural(maxPods, 'pod')}.` : '';

@@ -17,11 +17,13 @@ import { ENFORCED_AT_CREATION } from './value';
 export function describePolicy(subjects: readonly Subject[]): Block[] {
   const object = subjects[0]?.targetObject.object;
   if (!object) return [];
-  const effect = object.type === 'quota' ? 'limits the total of all' : 'sets defaults and bounds for the';
+  const effect = object.type === 'quota' ? 'limits the total usage of all' : 'sets defaults and bounds for the';
   const namespaces = [...new Set(subjects.flatMap(({ targetObject }) => targetObject.namespace ?? []))];
   const where = describeWhere(subjects);
   const namespacesPhrase =
-    namespaces.length > 2 ? `${namespaces.length} namespaces` : `namespace ${joinWords(namespaces)}`;
+    namespaces.length > 2
+      ? `${namespaces.length} namespaces`
+      : `namespace${namespaces.length > 1 ? 's' : ''} ${joinWords(namespaces)}`;
   const governed =
     namespaces.length > 0
       ? `in ${namespacesPhrase}${where && `,${where}`}`
@@ -65,7 +67,7 @@ export function describeQuotaLine(analysis: Analysis, uses: readonly QuotaUse[],
   if (rows.length === 0) return [lead];
   return [
     lead,
-    buildTruncatedTable([['Largest objects'], ['Needed']], rows, use.totals.consumerCount(key), MAX_ROWS - 1),
+    buildTruncatedTable([['Largest consumers'], ['Needed']], rows, use.totals.consumerCount(key), MAX_ROWS - 1),
   ];
 }
 

@@ -18,8 +18,9 @@ export const ENFORCED_AT_CREATION =
 const POLICY_ROLES: Partial<Record<ValueRole, string>> = {
   min: 'The lowest request that is allowed.',
   max: 'The highest limit that is allowed. For containers it is also the default limit, unless default is set.',
-  default: 'The limit of a container that sets none. It is also the default request, unless defaultRequest is set.',
-  defaultRequest: 'The request of a container that sets neither a request nor a limit.',
+  default:
+    'The default limit for a container that sets no limit. It is also the default request, unless defaultRequest is set.',
+  defaultRequest: 'The default request for a container that sets neither a request nor a limit.',
   maxLimitRequestRatio: 'The highest allowed ratio of a limit to its request.',
   hard: 'The highest total that is allowed in the namespace.',
 };

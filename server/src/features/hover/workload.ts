@@ -71,7 +71,7 @@ export function describeWorkload(
 /** Explains a total row that is larger than the sum of the running containers. */
 function describeDecidingInitContainer({ pod }: Admission): string {
   const deciding = findDecidingInitContainer(pod);
-  return deciding ? `Init container ${deciding.name} decides the pod's ${deciding.values}. ` : '';
+  return deciding ? `Init container ${deciding.name} determines the pod's ${deciding.values}. ` : '';
 }
 
 /** Lists the pod-level block and then the containers: the hovered one first, and init and added containers last. */

@@ -56,7 +56,7 @@ export function buildMeasuredView(workloads: readonly WorkloadEntry[]): Measured
   const toRow = (entry: MeasuredWorkload, text: string): RankedWorkload => {
     const where = [showsTarget && entry.target.title, showsNamespace && entry.namespace].filter(Boolean).join(' › ');
     const note = entry.kind + (where && ` in ${where}`);
-    return { name: formatWorkloadName(entry), note, location: entry.location, text };
+    return { name: formatWorkloadName(entry), note, location: entry.locateSizes(), text };
   };
   const total = addTotals(waste.map(({ measured }) => measured.waste));
   const riskSentence = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;
@@ -84,7 +84,8 @@ function describeCoverage(workloads: readonly MeasuredWorkload[], totalCount: nu
   const names = joinBriefly([...new Set(workloads.filter(lacksRecommendation).map(formatWorkloadName))]);
   return (
     coverage +
-    (names && ` Some values of ${names} have no recommendation, because of an autoscaler or insufficient data.`)
+    (names &&
+      ` Some requests or limits of ${names} have no recommendation, because of an autoscaler or insufficient data.`)
   );
 }
 

@@ -36,11 +36,11 @@ export function buildOverviewTable({ environments }: Overview, showsAll: boolean
     'CPU request',
     'Memory request',
     'Cost',
-    'Of which storage',
+    'Storage included',
     'Jobs and CronJobs',
     'Notes',
   ];
-  const table = rows.length > 0 ? [{ ...buildFigureTable(head, rows, 1, 4), wraps: true }] : [];
+  const table = rows.length > 0 ? [buildFigureTable(head, rows, 1, 4)] : [];
   return [...table, words(notes.filter(Boolean).join(' '))];
 }
 
@@ -98,7 +98,7 @@ export function buildFigureTable(
   const figuresTo = figuresFrom + figureCount;
   const keptColumns = [...head.keys()].filter((column) => column < figuresTo || body.some((row) => row[column]));
   const rows = [head, ...body].map((row) => keptColumns.map((column) => row[column] ?? ''));
-  return { ...buildTextTable(rows), figuresFrom, figuresTo };
+  return { ...buildTextTable(rows), figuresFrom, figuresTo, wraps: true };
 }
 
 /** Lists the reasons why pods do not run. The first reason of each environment comes before any second one. */

@@ -12,7 +12,7 @@ const print = ({ analysis }, layout = {}) =>
   toPlainText(reportToBlocks(finish(analysis.report(analysis.paths(), { base: ROOT })), layout), 120);
 const viewOf = ({ analysis }, options = {}) => finish(buildEditorReport(analysis, options)).view;
 
-test('the overview of many environments with long names fits 120 columns and one screen', () => {
+test('the overview of many environments with long names fits 120 columns, keeps the names whole, and omits the rest', () => {
   const files = Array.from({ length: 60 }, (_, index) => [
     `${'cluster-'.repeat(4)}${index}/all.yaml`,
     documents(deployment(index === 59 ? 3 : 1, SIZE), job(SIZE, { name: 'backup' }), claim('1Ti'), quota('cpu: 3')),
@@ -20,7 +20,7 @@ test('the overview of many environments with long names fits 120 columns and one
   const fixture = new Fixture(Object.fromEntries(files));
   const lines = print(fixture).split('\n');
   expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(120);
-  expect(lines.filter((line) => line.startsWith('cluster-cluster'))).not.toHaveLength(0);
+  expect(lines.filter((line) => /^(?:cluster-){4}\d+ +\d/.test(line))).toHaveLength(25);
   expect(lines.join('\n')).toContain('--details lists 35 more environments.');
   expect(print(fixture, { showsDetails: true }).match(/^== /gm)).toHaveLength(60);
 });
@@ -39,6 +39,11 @@ test('Jobs are apart from what always runs, and storage is labelled', () => {
   expect(fixture.report().environments).toMatchObject([
     { requests: { cpu: '6' }, jobs: { pods: 1, requests: { cpu: '4' } }, cost: { storage: 4 } },
   ]);
+});
+
+test('Jobs that exceed a quota only together may not run', () => {
+  const fixture = new Fixture(documents(job(SIZE), job(SIZE, { name: 'backup' }), quota('cpu: 1')));
+  expect(viewOf(fixture).verdict.answer).toMatch(/^Some pods may not run/);
 });
 
 test('a cost is a range or a lower bound, and never both', () => {

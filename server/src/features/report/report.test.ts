@@ -176,7 +176,7 @@ test("the node bars hold the table's workloads, and say what other folders add",
   );
   expect(own.nodes[0].lines[0].requests).toMatchObject({ figure: '3 (75%)', segments: [{ name: 'Pod web' }] });
   expect(own.nodes[0].note).toContain('other folders request another 2 CPU');
-  expect(own.verdict.answer).toContain('nodes lack CPU when other folders');
+  expect(own.verdict.answer).toContain('too little CPU when other folders');
 });
 
 test('a pod that finds no node cannot be evicted', () => {

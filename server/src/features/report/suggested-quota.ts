@@ -52,7 +52,7 @@ function printComment(needs: QuotaNeeds): string {
     [METHOD],
     { ...buildTextTable([['', 'Steady', 'Autoscaled', 'With a rollout'], ...rows]), figuresFrom: 1 },
     ...notes.map(words),
-    ['Not counted:'],
+    ['Not counted, or uncertain:'],
     { list: listExclusions(needs).map(words) },
   ];
   const texts = blocks.map((block) =>
@@ -79,9 +79,7 @@ function listExclusions({ uncertainties, notCounted }: QuotaNeeds): string[] {
       ? [`${plural(reasons.length - MAX_LISTED, 'more item')}. See the report for the full list.`]
       : []),
     ...(notCounted.length > 0
-      ? [
-          'The pods of these items also count against this quota, and must set the requests and limits that it restricts.',
-        ]
+      ? ['Pods that were not counted still use this quota, and must set every request and limit that the quota lists.']
       : []),
     ...NEVER_COUNTED,
   ];

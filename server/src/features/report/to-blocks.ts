@@ -1,15 +1,15 @@
 import type { ReportModel } from '../../analysis/report-model';
 import type { SizeCounts } from '../../analysis/results';
+import { plural } from '../../kubernetes/formatting';
 import { buildTextTable, strong, words, type Block } from '../markup';
 import { summarizeNotCounted, summarizeSizes } from '../not-counted';
 import { buildOverviewTable, buildProblemList, buildFigureTable } from './overview-blocks';
-import { selectListed, splitIntoSections } from './sections';
+import { selectListed, splitIntoSections, type Section } from './sections';
 import { buildOverview, buildTargetView } from './to-view';
 import { buildUnfetchedBlocks } from './unfetched';
 import type { Figures, MeasuredView, NodesView, QuotaView, TargetView, WorkloadRow } from './view';
 
 const FIGURE_COLUMNS = ['Pods', 'CPU request', 'CPU limit', 'Memory request', 'Memory limit', 'Cost'];
-const DETAILS_HINT = 'For workloads, quotas and nodes, add --environment NAME or --details.';
 
 export interface ReportLayout {
   /** Adds every namespace, workload, quota and node to the overview. */
@@ -40,13 +40,22 @@ export function reportToBlocks(
     ...summaries.map((summary) => words(summary ?? '')),
     ...(overview.environments.some(({ total }) => !total.isBlank) ? [words(overview.costNote)] : []),
   ];
-  if (!showsDetails) return listed.length > 0 ? [...blocks, [DETAILS_HINT]] : blocks;
+  if (!showsDetails) return listed.length > 0 ? [...blocks, [describeDetails(listed)]] : blocks;
   return [
     ...blocks,
     ...buildUnfetchedBlocks(listed),
     ...(measured ? buildMeasuredBlocks(measured) : []),
     ...listed.flatMap((section) => buildTargetBlocks(section.entry.target.title, buildTargetView(section, model))),
   ];
+}
+
+function describeDetails(sections: readonly Section[]): string {
+  const { size } = new Set(
+    sections.flatMap(({ workloads }) => workloads.flatMap(({ assumption }) => assumption ?? [])),
+  );
+  const start =
+    size > 0 ? `The totals depend on ${plural(size, 'assumption')}. For assumptions, workloads` : 'For workloads';
+  return `${start}, quotas and nodes, add --environment NAME or --details.`;
 }
 
 function buildMeasuredBlocks({ summary, note, risks, waste }: MeasuredView): Block[] {
@@ -82,7 +91,7 @@ function buildTargetBlocks(label: string, view: TargetView): Block[] {
 }
 
 function buildWorkloadTable(title: string, workloads: readonly WorkloadRow[], total: Figures): Block[] {
-  const head = [title, 'Namespace', 'QoS class', ...FIGURE_COLUMNS, 'Of which storage', 'Each pod', 'Notes'];
+  const head = [title, 'Namespace', 'QoS class', ...FIGURE_COLUMNS, 'Storage included', 'Each pod', 'Notes'];
   const formatName = ({ kind, name }: WorkloadRow): string => `${kind} ${name}`;
   const rows = workloads
     .filter((row) => !row.total.isBlank)
@@ -121,7 +130,10 @@ function buildQuotaBlocks({ name, namespace, lines }: QuotaView): Block[] {
   const title = strong(`ResourceQuota ${name}${namespace ? ` in namespace ${namespace}` : ''}`);
   return [
     [title],
-    buildTextTable([['Key', 'Allowed', 'Steady', 'During a rollout', 'Fully autoscaled', 'Largest objects'], ...rows]),
+    buildTextTable([
+      ['Key', 'Allowed', 'Steady', 'During a rollout', 'Fully autoscaled', 'Largest consumers'],
+      ...rows,
+    ]),
   ];
 }
 

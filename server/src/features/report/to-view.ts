@@ -48,9 +48,9 @@ import type {
 
 const MAX_ASSUMPTIONS = 3;
 const ADMISSION_NOTE =
-  'A full quota rejects the pods that are created last. This report creates them in the order of their files.';
+  'A full quota rejects the pods that are created last. This report assumes that pods are created in file order.';
 const SCHEDULING_NOTE =
-  'The order of scheduling decides which pods stay Pending. This report schedules the largest pods first.';
+  'The order of scheduling decides which pods stay Pending. This report assumes that the largest pods are scheduled first.';
 
 export function buildTargetView(section: Section, model: ReportModel): TargetView {
   const { entry, workloads, quotas, nodes, notCounted } = section;
@@ -140,7 +140,7 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
     remarks: [
       ...shortfalls,
       ...(replicas === undefined && workload.onEachNode ? ['one pod on each node'] : []),
-      ...(init ? [`init container ${init.name} decides the ${init.values}`] : []),
+      ...(init ? [`init container ${init.name} determines the ${init.values}`] : []),
       ...listEstimateRemarks(workload),
       ...[noteRevisions([workload]) ?? []].flat(),
       ...(isDuplicate ? ['defined twice, and counted once'] : []),
@@ -210,11 +210,11 @@ function buildNodesView({ count, imported, isComplete, lines, evictionOrder }: N
 }
 
 function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrder'][number] {
-  const { name, location, qosClass = 'QoS unknown', memoryRequest, memoryLimit, priority = 'unknown' } = candidate;
+  const { name, qosClass = 'QoS unknown', memoryRequest, memoryLimit, priority = 'unknown' } = candidate;
   const excess = (memoryLimit ?? 0n) - memoryRequest;
   const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot exceed its request';
   const use = memoryLimit === undefined ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}` : capped;
-  return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location };
+  return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location: candidate.locateSizes() };
 }
 
 export function buildOverview(model: ReportModel, allSections: readonly Section[]): Overview {

@@ -18,7 +18,7 @@ const FIT_PHRASES: Record<(typeof FIT_RULES)[number], string> = {
   'cluster-headroom': 'at the last import, the cluster had no room for',
   'rollout-blocked': 'a quota blocks the rolling update of',
   'hpa-exceeds-quota': 'a quota limits the autoscaling of',
-  'vpa-bounds': 'there is no room for the VPA bounds of',
+  'vpa-bounds': 'there is no room for the requests that a VPA may set for',
 };
 
 /** Counts the pods of a workload that are rejected, and the admitted ones that stay Pending. */
@@ -69,7 +69,7 @@ export function listProblems(section: Section): string[] {
     ...(refused > 0 ? [`${plural(refused, 'pod')} rejected`] : []),
     ...(pending > 0 ? [`${plural(pending, 'pod')} Pending`] : []),
     ...(shortages.length > 0
-      ? [`the nodes lack ${resources}${isShared ? ' when other folders are included' : ''}`]
+      ? [`the nodes have too little ${resources}${isShared ? ' when other folders are included' : ''}`]
       : []),
   ].map((problem) => (hasEstimates(section) ? `${problem} (estimated)` : problem));
   return problems.length > 0 || findFullestQuotaLine(section)?.over ? problems : describeFitFindings(section);
@@ -137,8 +137,11 @@ function listAllProblems(section: Section): string[] {
 /** False if the failure depends on an assumption, on an estimate, or only on how pods are packed onto the nodes. */
 function isSureToFail(section: Section): boolean {
   const certain = section.workloads.filter(({ assumption, isEstimate }) => !assumption && !isEstimate);
-  const isBeyondBounds =
-    !hasEstimates(section) && (findFullestQuotaLine(section)?.over === true || listNodeShortages(section).length > 0);
+  // Jobs may never run at the same time, so a total that includes them proves nothing.
+  const exceedsQuota = section.workloads.some(({ isJob }) => isJob)
+    ? section.fitFindings.some(({ rule, isCertain }) => rule === 'quota-exceeded' && isCertain)
+    : findFullestQuotaLine(section)?.over === true;
+  const isBeyondBounds = !hasEstimates(section) && (exceedsQuota || listNodeShortages(section).length > 0);
   const failsAlone = ({ replicas = 1, admitted = replicas, schedulable = admitted }: WorkloadEntry): boolean =>
     schedulable < replicas;
   return certain.some(failsAlone) || (isBeyondBounds && (certain.length > 0 || section.workloads.length === 0));

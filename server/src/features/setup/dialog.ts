@@ -139,7 +139,8 @@ class SetupDialog {
     const wanted = new Set(
       this.setup.wantedLabels.flatMap((labels) => Object.entries(labels).map((pair) => pair.join('='))),
     );
-    const hint = wanted.size > 0 ? ` The generators select ${joinBriefly([...wanted], MAX_HINTED_LABELS)}.` : '';
+    const hint =
+      wanted.size > 0 ? ` The generators select clusters by ${joinBriefly([...wanted], MAX_HINTED_LABELS)}.` : '';
     const text = await this.askText(`The labels of ${name}, as comma-separated key=value pairs.${hint}`, value);
     const pairs = (text.match(/[^\s,]+/g) ?? []).map((label) => label.split('='));
     const isValid = (pair: string[]): pair is [string, string] => pair.length === 2 && pair[0] !== '';

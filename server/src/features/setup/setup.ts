@@ -112,7 +112,7 @@ function describeEnvironment({ name, contexts, files }: Environment): SetupItem 
 function describeAssumption({ subject, file, entry, target }: Assumption): SetupItem {
   const path = file === undefined ? undefined : subject;
   const valuesFile = target?.fields.chart === undefined ? undefined : path;
-  const status = `is still assumed to be ${describeEntry(entry)}`;
+  const status = `assumed to be ${describeEntry(entry)}`;
   return { heading: 'Assumed', label: subject, status, entry, confirmation: entry, target, valuesFile, path };
 }
 

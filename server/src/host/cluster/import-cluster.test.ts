@@ -144,7 +144,9 @@ test.each([
 test('each part keeps its own date through later imports, and is cited with it', async () => {
   const { text, importOn } = projectWith(`\uFEFF${RELEASED.replaceAll('\n', '\r\n')}`);
   const { summary } = await importOn('2027-01-01', { namespace: 'shop', refused: /pods/ });
-  expect(summary).toContain('Kept from 2026-12-26: 1 ResourceQuota in namespace other and the requests of the running pods');
+  expect(summary).toContain(
+    'Kept from 2026-12-26: 1 ResourceQuota in namespace other and the requests of the running pods',
+  );
   expect(datesCited(text())).toEqual(['2027-01-01', '2026-12-26', '2027-01-01', '2026-12-26']);
 
   await importOn('2027-02-02', { refused: /nodes|--all-namespaces/ });

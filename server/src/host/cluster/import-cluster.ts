@@ -87,7 +87,7 @@ function describeUnread(reading: ClusterReading, result: Snapshot): string[] {
   });
   if (reading.isUnconfirmed) {
     sentences.push(
-      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. You do not have permission to get Namespaces, so check the spelling yourself.`,
+      `Namespace ${reading.namespace ?? ''} has no LimitRange or quota, or does not exist. Check the name for typos. It could not be verified, because you do not have permission to get Namespaces.`,
     );
   }
   return [...new Set(sentences)];

@@ -28,7 +28,7 @@ export class SeveralClustersError extends ClusterError {
     const names = choices.map((labels) => Object.values(labels).map((value) => value || '(no label)'));
     const flags = Object.entries(choices[0] ?? {}).map(([name, value]) => `--label ${name}=${value}`);
     super(
-      `${serverName} contains metrics from several clusters: ${joinBriefly(names.map((values) => values.join('/')))}. Select a cluster by its labels, for example with ${flags.join(' ')}, or under prometheus in the config file.`,
+      `${serverName} contains metrics from several clusters: ${joinBriefly(names.map((values) => values.join('/')))}. Select a cluster by its labels, for example with ${flags.join(' ')}, or under prometheus in .kube-headroom.yaml.`,
     );
   }
 }

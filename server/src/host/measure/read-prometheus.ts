@@ -198,7 +198,10 @@ function combineNamespaceReadings(
   const measurements = readings.flatMap((item) => item.measurements);
   if (measurements.length > 0) return { measurements, failures, notes: [...notes, ...describeMissingData(readings)] };
   if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...notes].join(' '));
-  throw new ClusterError(notes.join(' ') || `${client.name} has metrics only for one-off pods.`);
+  throw new ClusterError(
+    notes.join(' ') ||
+      `${client.name} has metrics only for pods that belong to no workload, or to a Job without a CronJob.`,
+  );
 }
 
 function describeMissingData(readings: readonly NamespaceReading[]): string[] {

@@ -264,7 +264,7 @@ export const RUNTIMES: readonly Runtime[] = [
   },
   {
     name: 'Redis',
-    noun: 'data set',
+    noun: 'maximum data size',
     options: [
       { flag: /^--maxmemory$/i, sets: 'maximum', notation: REDIS_SIZE },
       { flag: /^--maxmemory=/i, sets: 'other', notation: rejectEveryValue('its size as the next argument') },

@@ -77,7 +77,7 @@ function checkPercentage(field: Field): void {
   const [, number, percentSign] = /^(-?\d{0,4}\.?\d{1,2}) ?(%?)$/.exec(field.string() ?? '') ?? [];
   if (number === undefined || (field.integer() ?? 0) > 0) return;
   const meant = Math.round(Number(number) * (Number(number) < 1 && !percentSign ? 100 : 1));
-  noteInvalidCount(field, 'is not a whole number above 0 without a % sign or quotes', meant > 0 ? meant : undefined);
+  noteInvalidCount(field, 'is not a plain positive integer (no % sign or quotes)', meant > 0 ? meant : undefined);
 }
 
 function readTrigger(trigger: Field): MetricTarget[] {

@@ -13,7 +13,7 @@ export const autoscalerConflict: Rule = {
   ...CROSS_OBJECT_TRAITS,
   summary: 'A horizontal and a vertical autoscaler act on the same resource.',
   reason:
-    'Both autoscalers react to the same increase in usage. The VPA also changes the request that the HPA measures utilisation against, so each undoes the work of the other. An HPA without metrics scales on CPU. Give the autoscalers different resources, or set updateMode to Off.',
+    'Both autoscalers react to the same increase in usage. The VPA also changes the request that the HPA measures utilization against, so each undoes the work of the other. An HPA without metrics scales on CPU. Give the autoscalers different resources, or set updateMode to Off.',
   example: toExample(
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
     autoscalerWith(10),

@@ -14,7 +14,7 @@ export const hpaMissingRequest: Rule = {
   id: 'hpa-missing-request',
   severity: 'warning',
   ...CROSS_OBJECT_TRAITS,
-  summary: 'An autoscaler scales on the utilisation of a request that is not set.',
+  summary: 'An autoscaler scales on the utilization of a request that is not set.',
   reason:
     "Utilisation is usage divided by the request. If any container or sidecar has no request, the autoscaler reports FailedGetResourceMetric and never scales on that resource. With pod-level requests, only the pod's total matters. An autoscaler without metrics measures CPU.",
   example: toExample(deploymentWith(2, '{ «memory→cpu: 100m, memory»: 1Gi }'), autoscalerWith(10)),
@@ -31,7 +31,7 @@ export const hpaMissingRequest: Rule = {
       yield {
         key: resource,
         origin,
-        message: `The autoscaler cannot measure ${resourceNoun(resource)} utilisation, because ${formatTitle(workload.prediction.object)} has no ${nameValue(resource, 'requests')} for ${names}.`,
+        message: `The autoscaler cannot measure ${resourceNoun(resource)} utilization, because ${formatTitle(workload.prediction.object)} has no ${nameValue(resource, 'requests')} for ${names}.`,
         assumptions: containers.some(({ addedBy }) => addedBy) ? listEstimateAssumptions(workload.prediction) : [],
         related: containers.map((container) => ({
           origin: container.origin,

@@ -36,9 +36,10 @@ export const vpaBounds: Rule = {
   id: 'vpa-bounds',
   severity: 'warning',
   ...CROSS_OBJECT_TRAITS,
-  summary: "A VerticalPodAutoscaler's bound allows a pod that does not fit a quota, a LimitRange or the nodes.",
+  summary:
+    "A VerticalPodAutoscaler's minAllowed or maxAllowed permits requests that do not fit a quota, a LimitRange or the nodes.",
   reason:
-    'A VPA bounds only the request, and raises the limit in proportion. The VPA ignores quotas and nodes, and its own bounds override a LimitRange, so it can evict a pod whose replacement is rejected or stays Pending. Other workloads are counted at their usual size. The rule also reports a minAllowed that is above maxAllowed.',
+    'A VPA bounds only the request, and raises the limit in proportion. The VPA ignores quotas and nodes, and its own bounds override a LimitRange, so it can evict a pod whose replacement is rejected or stays Pending. Other workloads are counted without autoscaling. The rule also reports a minAllowed that is above maxAllowed.',
   example: toExample(
     quotaWith('{ requests.memory: 6Gi }'),
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),
@@ -118,7 +119,7 @@ function findObstacle(subject: Subject, { quotaTotals, nodes }: CapacityFacts): 
   if (violation) {
     const { range, bound, allowed } = violation;
     return {
-      words: `${cite(subject, range)} rejects the pod, because its ${bound} is ${allowed.text}`,
+      words: `${cite(subject, range)} rejects the pod, because the LimitRange's ${bound} is ${allowed.text}`,
       related: [{ origin: allowed.origin, message: `The ${bound} is set here.` }],
       assumption: qualifyPolicyLink(subject, range),
     };

@@ -7,7 +7,7 @@ export const patchMisses: Rule = {
   severity: 'error',
   summary: 'A patch of resources or replicas matches no object, or names a container that does not exist.',
   reason:
-    'Kustomize silently ignores a patch whose target matches no object, which is reported as a warning. A patch that names an unknown container adds a new container without an image, which Kubernetes rejects.',
+    'Kustomize silently ignores a patch whose target matches no object. This rule reports such a patch as a warning. A patch that names an unknown container adds a new container without an image, which Kubernetes rejects.',
   awaitsIndex: true,
   isPerEnvironment: true,
   checkUnused(unused) {

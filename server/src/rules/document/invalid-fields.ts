@@ -7,7 +7,7 @@ export const invalidCount: Rule = {
   severity: 'error',
   summary: "A replica count or an autoscaler's target is not valid.",
   reason:
-    "replicas, parallelism, completions and an autoscaler's bounds must be whole numbers that are not quoted and not negative. maxSurge and maxUnavailable may also be percentages, but cannot both be 0. A target utilisation is written as 80, not as 0.8 or 80%, and an average value must be above 0. If the intended number is obvious, the totals use that number.",
+    "replicas, parallelism, completions and an autoscaler's bounds must be whole numbers that are not quoted and not negative. maxSurge and maxUnavailable may also be percentages, but cannot both be 0. A target utilization is written as 80, not as 0.8 or 80%, and an average value must be above 0. If the intended number is obvious, the totals use that number.",
   example: toExample(deploymentWith('«"2"→2»', '{ cpu: 100m, memory: 128Mi }')),
   *checkDocument({ fieldErrors }) {
     for (const error of fieldErrors) {
@@ -27,7 +27,7 @@ export const invalidCount: Rule = {
 export const misspeltKind: Rule = {
   id: 'misspelt-kind',
   severity: 'error',
-  summary: 'The kind of a workload or a policy is misspelt, or is not in the group that its apiVersion names.',
+  summary: 'The kind of a workload, LimitRange or quota is misspelt, or is not in the group that its apiVersion names.',
   reason:
     'kubectl rejects the object. Kinds are case-sensitive. The other rules check the object as the kind that was probably intended.',
   example: toExample(quotaWith('{ requests.cpu: 2 }').replace('ResourceQuota', '«resourcequota→ResourceQuota»')),

@@ -9,9 +9,9 @@ import type { Rule } from '../rule';
 export const misplacedKey: Rule = {
   id: 'misplaced-key',
   severity: 'error',
-  summary: 'resources, requests, limits or a value is at the wrong indentation level.',
+  summary: 'A key such as resources, requests, limits or cpu is at the wrong indentation level.',
   reason:
-    "A container has resources, which has requests and limits, which have resource names such as cpu. Indentation that skips or adds a level is valid YAML, but Kubernetes rejects it. In a chart's values, a misplaced key is ignored, which is reported as a warning.",
+    "Keys must be nested in this order: the container, resources, requests or limits, and a resource name such as cpu. Indentation that skips or adds a level is valid YAML, but Kubernetes rejects it. In a chart's values, a misplaced key is ignored, which is reported as a warning.",
   example: toExample(podWith('limits:', '«memory→  memory»: 1Gi')),
   checkUnused(unused, manifest) {
     if (unused.kind !== 'stray') return undefined;

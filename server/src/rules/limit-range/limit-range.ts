@@ -37,7 +37,7 @@ export const limitRange: Rule = {
     rangeWith('bounds', 'default: { cpu: 500m, memory: 512Mi }'),
     podWith('requests: { cpu: 700m }', 'limits: «{}→{ cpu: 700m }»'),
   ),
-  wrongUnitEffect: 'A LimitRange then rejects the object.',
+  wrongUnitEffect: 'As written, the value violates a LimitRange, so the object is rejected.',
   awaitsIndex: true,
   *checkWorkload(subject) {
     const { admission, claimViolations } = subject.prediction;

@@ -15,7 +15,7 @@ export const invalidLimitRange: Rule = {
   severity: 'error',
   ...OBJECT_TRAITS,
   summary: 'A LimitRange is not valid.',
-  wrongUnitEffect: 'The values are then out of order, so Kubernetes rejects the LimitRange.',
+  wrongUnitEffect: 'As written, the values are out of order, so Kubernetes rejects the LimitRange.',
   reason:
     'The values must be in ascending order: min, defaultRequest, default, max. Kubernetes first fills in the missing values, so a max alone also sets the default limit and request. Each type may appear only once, and type Pod cannot have defaults.',
   example: toExample(rangeWith('bounds', 'default: { memory: «2Gi→512Mi» }', 'max: { memory: 1Gi }')),

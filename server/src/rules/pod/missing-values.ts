@@ -16,7 +16,7 @@ export const missingRequest: Rule = {
   advisesValue: true,
   summary: 'A container requests no CPU or no memory.',
   reason:
-    'The scheduler reserves only what a pod requests. Without requests, the pod may be placed on a full node, get the smallest share of CPU, and be evicted first. A limit, a pod-level value or a LimitRange default also counts as a request. For an init container the finding is only information, because it can use what the other containers request.',
+    'The scheduler reserves only what a pod requests. Without requests, the pod may be placed on a full node, get the smallest share of CPU, and be evicted first. A limit, a pod-level value or a LimitRange default also counts as a request. The finding is only informational for an init container, which can use what the other containers request.',
   example: toExample(podWith('requests: { cpu: «100m→100m, memory: 128Mi» }')),
   checkWorkload: (subject) =>
     listCheckedContainers(subject).flatMap((container) => {

@@ -15,7 +15,7 @@ export const requestExceedsLimit = defineRule('above-limit', {
   summary: 'A request is above its limit.',
   reason:
     'The request is the amount that is reserved for a container, and the limit is the most that the container may use. Kubernetes rejects a pod that would reserve more than it may use.',
-  wrongUnitEffect: 'The request is then above the limit, so Kubernetes rejects the pod.',
+  wrongUnitEffect: 'As written, the request is above the limit, so Kubernetes rejects the pod.',
   example: toExample(podWith('requests: { cpu: 100m, memory: 1Gi }', 'limits: { memory: «512Mi→1Gi» }')),
   *checkDocument({ blocks, root, directives }) {
     for (const { requirements, certainty } of blocks) {
@@ -49,7 +49,7 @@ export const hugepages = defineRule('hugepages', {
 export const podLevelResources = defineRule('pod-level', {
   id: 'pod-level-resources',
   summary: "A pod-level resources block conflicts with the containers' values, or has an unsupported field.",
-  wrongUnitEffect: "The pod's and the containers' values then conflict, so Kubernetes rejects the pod.",
+  wrongUnitEffect: "As written, the pod's and the containers' values conflict, so Kubernetes rejects the pod.",
   reason:
     "A pod's request must cover the sum of its containers' requests, and its limit must cover each container's limit. The block supports only cpu, memory and hugepages. It cannot have claims, and Windows pods cannot use it.",
   example: toExample(pod(resources('requests: { cpu: 2 }'), resources('limits: { cpu: «1→2», memory: 1Gi }'))),
@@ -74,7 +74,7 @@ export const resizePolicy = defineRule('resize', {
 
 export const podOverhead = defineRule('overhead', {
   id: 'pod-overhead',
-  summary: 'A pod contradicts its RuntimeClass, or sets overhead without one.',
+  summary: 'A pod conflicts with its RuntimeClass, or sets overhead without a RuntimeClass.',
   reason:
     "Kubernetes copies overhead and a node selector from the pod's RuntimeClass, and rejects a pod that sets different values.",
   example: toExample(pod([], ['«overhead: { cpu: 250m }→»'])),

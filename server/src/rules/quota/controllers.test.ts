@@ -59,7 +59,11 @@ test("an overrun that an autoscaler's minimum causes says so, and its fix lowers
   expect(fixture.message('quota-exceeded')).toMatch(
     /^Only 3 of 5 .* HorizontalPodAutoscaler web scales the workload to 5 replicas\.$/,
   );
-  expect(fixture.fixTitles()).toEqual(['Set minReplicas to 3', "Lower app's CPU request to 600m", 'Raise ResourceQuota team to cpu: 5']);
+  expect(fixture.fixTitles()).toEqual([
+    'Set minReplicas to 3',
+    "Lower app's CPU request to 600m",
+    'Raise ResourceQuota team to cpu: 5',
+  ]);
 });
 
 test('with a pod-level request, an autoscaler needs only a total', () => {
@@ -87,7 +91,7 @@ test('a blue-green Rollout is told what its second set needs', () => {
   );
   expect(fixture.fixTitles()).toEqual([
     "Lower app's CPU request to 750m",
-    'Raise ResourceQuota team to cpu: 8, with room for a rolling update',
+    'Raise ResourceQuota team to cpu: 8 (with room for a rolling update)',
   ]);
 });
 

@@ -26,7 +26,7 @@ export const hpaExceedsQuota: Rule = {
   ...CAPACITY_TRAITS,
   summary: "An autoscaler's maximum does not fit the quota.",
   reason:
-    "The quota rejects the additional pods at the moment when the load requires them. Other workloads are counted at their usual size. The rule also checks the maximum replica count in an operator's custom resource.",
+    "The quota rejects the additional pods at the moment when the load requires them. Other workloads are counted without autoscaling. The rule also checks the maximum replica count in an operator's custom resource.",
   example: toExample(
     quotaWith('{ requests.cpu: 4 }'),
     deploymentWith(2, '{ cpu: 1, memory: 1Gi }'),

@@ -5,13 +5,16 @@ import type { UsageTotals } from '../../capacity/totals';
 import { display, joinWords, withResourceName, nameValue, plural } from '../../kubernetes/formatting';
 import type { Total } from '../../kubernetes/objects/amount';
 import { formatTitle, type KubernetesObject, type ResourceQuota } from '../../kubernetes/objects/objects';
+import { isWithin } from '../../kubernetes/objects/origin';
 import type { Prediction } from '../../kubernetes/predict';
 import { largest } from '../../kubernetes/quantity';
 import { computeDemands, computeTotalDemand, countReplicasWithin, type Demand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide, normalizeQuotaKey } from '../../kubernetes/quota/keys';
+import type { Manifest } from '../../manifest/manifest';
 import { listPolicyVariants } from '../../targets/policy/effective-policy';
 import { listCountField, listValueFields } from '../causes';
 import { explainPodTotal } from '../pod-totals';
+import { findUnitTypo, explainUnitTypo } from '../quantity/unit-typos';
 import type { Finding, FindingPlace } from '../rule';
 
 export interface Overrun {
@@ -78,7 +81,7 @@ export function qualifyEstimatedTotal(totals: UsageTotals, key: string): string 
   const titles = [...new Set(estimated.map(({ targetObject }) => formatTitle(targetObject.object)))];
   const named = titles.length > 2 ? [titles[0] ?? '', 'others'] : titles;
   return named.length > 0
-    ? `Assumes that operators and sidecar injectors use their default sizes for ${joinWords(named)}.`
+    ? `Assumes that operators and sidecar injectors use their default requests and limits for ${joinWords(named)}.`
     : undefined;
 }
 
@@ -142,4 +145,16 @@ export function describeLines(overruns: readonly Overrun[]): Pick<Finding, 'exce
     return { origin: line.origin, message };
   });
   return { excess, related };
+}
+
+/** Returns a sentence, with a space before it, if a line's largest consumer has a typo such as `cpu: 500`. */
+export function describeLargestTypo(totals: UsageTotals, key: string, except?: KubernetesObject): string {
+  const object = totals.consumers(key, MOST_CONSUMERS)[0]?.targetObject.object;
+  // A typo in a unit of memory makes the value smaller, so it cannot fill a quota.
+  if (!object || object === except || getQuotaKeyResource(key) !== 'cpu') return '';
+  for (const value of (object.origin.document as Partial<Manifest>).values ?? []) {
+    const typo = value.resource === 'cpu' && isWithin(value.amount.origin, object.origin) && findUnitTypo(value);
+    if (typo) return ` The likely cause is a typo in ${formatTitle(object)}, where ${explainUnitTypo(value, typo)}`;
+  }
+  return '';
 }

@@ -19,7 +19,7 @@ import { UNIT } from '../../kubernetes/quantity';
 import { computeTotalDemand } from '../../kubernetes/quota/charges';
 import { getQuotaKeyResource, getQuotaKeySide } from '../../kubernetes/quota/keys';
 import { getPolicyName } from '../../targets/policy/effective-policy';
-import { findLargestValue, findReplicasField , withAutoscaledCount } from '../causes';
+import { findLargestValue, findReplicasField, withAutoscaledCount } from '../causes';
 import { cite } from '../citations';
 import { withoutEstimates } from '../estimates';
 import { deploymentWith, quotaWith, toExample } from '../examples';
@@ -46,8 +46,9 @@ import {
   describePodCharge,
   qualifyEstimatedTotal,
   describeQuotaAmount,
+  describeLargestTypo,
 } from './overruns';
-import { raiseQuota, scaleToFit, raiseQuotaForRollout, lowerValuesToFit } from './quota-fixes';
+import { raiseQuota, scaleToFit, lowerValuesToFit, raiseQuotaToFinish } from './quota-fixes';
 
 /** The quota keys that count finished objects, and what they count. The key `pods` leaves finished pods out. */
 const NOUNS: Readonly<Record<string, string>> = { 'count/jobs.batch': 'Job', 'count/pods': 'pod' };
@@ -151,7 +152,7 @@ function checkObject(subject: Subject, quotaTotals: QuotaTotals): ObjectOverrun 
       ...scaleToFit(subject, context, 'all'),
       ...(alone.length > 0 ? scaleToFit(subject, context, 'alone') : []),
       ...lowerValuesToFit(subject, context, 'all'),
-      raiseQuotaForRollout(together, context),
+      raiseQuotaToFinish(subject, together, context),
     ],
   };
   return { finding: withAssumption(withAutoscaledCount(finding, subject), qualify(overrun)), overruns, together };
@@ -210,14 +211,14 @@ function describeOwnOverrun(subject: Subject, overrun: Overrun): string {
   return `${share} ${getPodNoun(object, replicas)} can be created: each ${charge}, and ${allows}.`;
 }
 
-function describeJointOverrun(subject: Subject, { demand, others }: Overrun, replicas: number): string {
+function describeJointOverrun(subject: Subject, { demand, others, totals }: Overrun, replicas: number): string {
   const { quota, key, hard } = demand;
   const { prediction } = subject;
   const needed = describeQuotaAmount(key, computeTotalDemand(demand, replicas).nanos);
   const needs = `${formatTitle(prediction.object)} needs ${needed} and other objects need ${describeQuotaAmount(key, others)}`;
   const isExplained = explainPodTotal(prediction.admission, getQuotaKeySide(key), getQuotaKeyResource(key)) !== '';
   const source = isExplained ? ` Each pod ${describePodCharge(prediction, demand)}.` : '';
-  return `${needs}, but ${cite(subject, quota)} allows ${key}: ${hard.text}.${source}`;
+  return `${needs}, but ${cite(subject, quota)} allows ${key}: ${hard.text}.${source}${describeLargestTypo(totals, key, prediction.object)}`;
 }
 
 const NAMED_CONSUMERS = 3;
@@ -279,7 +280,7 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
     return `${formatTitle(object)}${part} needs ${describeQuotaAmount(key, getNanos(consumer, key))}`;
   };
   const named = totals.consumers(key, MOST_CONSUMERS).slice(0, NAMED_CONSUMERS);
-  const rest = consumers > named.length ? [`${plural(consumers - named.length, 'other object')} the rest`] : [];
+  const rest = consumers > named.length ? [`the rest is for ${plural(consumers - named.length, 'other object')}`] : [];
   const { replicas = 0, object } = first.subject.prediction;
   const detail =
     consumers === 1 && first.overrun && replicas > 1
@@ -289,7 +290,7 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
   return {
     key,
     origin: hard.origin,
-    message: `The namespace needs ${describeQuotaAmount(key, needed, hard.quantity?.nanos)}, but this quota allows ${key}: ${hard.text}. ${detail}.`,
+    message: `The namespace needs ${describeQuotaAmount(key, needed, hard.quantity?.nanos)}, but this quota allows ${key}: ${hard.text}. ${detail}.${describeLargestTypo(totals, key)}`,
     excess: { amount: needed - (hard.quantity?.nanos ?? 0n) },
     uncertain,
     assumptions: uncertain ? [qualifyEstimatedTotal(totals, key) ?? []].flat() : [],
@@ -299,7 +300,7 @@ function describeLine(use: QuotaUse, key: string, hard: Amount): Finding | undef
       message: `${describeNeed(consumer)}.`,
     })),
     fixes: ({ memo }) => [
-      raiseQuotaForRollout([{ demand: { quota: quota.object, key, hard }, needed }], {
+      raiseQuotaToFinish(first.subject, [{ demand: { quota: quota.object, key, hard }, needed }], {
         quotaTotals: use.namespace,
         memo,
       }),
@@ -312,9 +313,9 @@ export const quotaExceeded: Rule = {
   severity: 'error',
   ...CAPACITY_TRAITS,
   summary: 'A quota has no room for an object, or for some of its pods.',
-  wrongUnitEffect: 'The namespace then exceeds its quota.',
+  wrongUnitEffect: 'As written, the value exceeds the quota.',
   reason:
-    'Kubernetes creates pods until the quota is full, and rejects the rest. If each object fits but their sum does not, the finding is an error only when the objects are long-running and are certainly deployed together: in one file, one render or one configured target. Otherwise it is a warning. The rule also warns when the finished Jobs that a CronJob keeps will fill count/jobs.batch or count/pods.',
+    'Kubernetes creates pods until the quota is full, and rejects the rest. If each object fits but their sum does not, the finding is an error only when the objects are long-running and are certainly deployed together: in one file, one Helm release or overlay, or one configured target. Otherwise it is a warning. The rule also warns when the finished Jobs that a CronJob keeps will fill count/jobs.batch or count/pods.',
   example: toExample(quotaWith('{ requests.cpu: «2→10» }'), deploymentWith(8, '{ cpu: 1, memory: 1Gi }')),
   awaitsIndex: true,
   checkWithTotals: requireFacts(['quotaTotals', 'quotaUses'], function* (subject, { quotaTotals, quotaUses }, memo) {

@@ -1,6 +1,15 @@
 import { expect, test } from 'vitest';
 import { Fixture, MAIN } from '../../../../test/support/fixture';
-import { blockPod, container, deployment, documents, object, quota, range } from '../../../../test/support/manifests';
+import {
+  autoscaler,
+  blockPod,
+  container,
+  deployment,
+  documents,
+  object,
+  quota,
+  range,
+} from '../../../../test/support/manifests';
 
 const QUIET = { 'missing-request': 'off', 'missing-memory-limit': 'off' };
 
@@ -19,6 +28,44 @@ test.each([
   const fixes = fixture.actions(MAIN, overrun.range, ['quickfix']).filter(({ isSuppression }) => !isSuppression);
   expect(fixes.map(({ title }) => title.split(' ')[0])).toEqual(expect.arrayContaining(['Set', 'Lower', 'Raise']));
   for (const fix of fixes) expect(new Fixture(fixture.after(fix), QUIET).findings(), fix.title).toEqual([]);
+});
+
+test.each([
+  ['a second quota', quota('limits.memory: 3Gi', { name: 'caps' })],
+  ['an autoscaler', autoscaler('minReplicas: 3, maxReplicas: 6')],
+])('raising a quota also makes room under %s', (_, other) => {
+  const fixture = new Fixture(
+    documents(deployment(3, 'limits: { memory: 1Gi }'), quota('requests.memory: 2Gi'), other),
+    QUIET,
+  );
+  expect(new Fixture(fixture.apply('Raise'), QUIET).findings()).toEqual([]);
+});
+
+test.each([
+  [
+    `initContainers: [${container('requests: { memory: 2Gi }', 'migrate')}], containers: [${container('requests: { memory: 1.5Gi }')}]`,
+    '4Gi',
+    ["Lower migrate's memory request to 1Gi and app's memory request to 1Gi"],
+  ],
+  [
+    `containers: [${container('limits: { cpu: 1, memory: 2Gi }')}]`,
+    '4Gi',
+    ["Lower app's memory request and limit to 1Gi"],
+  ],
+  [`containers: [${container('requests: { memory: 2Gi }')}]`, '44Mi', []],
+])('lowering fits every stage of a pod, keeps it Guaranteed, and stays plausible: %#', (spec, hard, titles) => {
+  const fixture = new Fixture({ [MAIN]: withPod(3, spec), 'quota.yaml': quota(`requests.memory: ${hard}`) }, QUIET);
+  expect(fixture.fixTitles().filter((title) => title.startsWith('Lower'))).toEqual(titles);
+});
+
+test("another workload's typo is named as the cause of an exceeded quota", () => {
+  const files = {
+    [MAIN]: deployment(1, 'requests: { cpu: 100m }'),
+    'api.yaml': documents(deployment(1, 'requests: { cpu: 500 }', { name: 'api' }), quota('cpu: 4')),
+  };
+  expect(new Fixture(files).message('quota-exceeded')).toContain(
+    'a typo in Deployment api, where cpu: 500 is 500 cores',
+  );
 });
 
 test('a raised quota is a round value', () => {
@@ -53,7 +100,7 @@ test.each([
   ],
   [
     `initContainers: [${container('requests: { memory: 2Gi }', 'migrate')}], containers: [${container('')}]`,
-    '2Gi of memory (decided by init container migrate)',
+    '2Gi of memory (determined by init container migrate)',
   ],
 ])('a total says where it comes from: %s', (spec, phrase) => {
   const policy = [quota('requests.memory: 3Gi'), range('defaultRequest: { memory: 64Mi }')];

@@ -1,25 +1,20 @@
 // The fixes for a workload that exceeds a quota. Each leaves room for a rolling update, which would otherwise hang.
-import { groupBy, getOrCreate } from '../../base/collections';
+import { getOrCreate, uniqueBy } from '../../base/collections';
 import type { Subject } from '../../capacity/predictions';
 import type { QuotaTotals } from '../../capacity/quota-totals';
-import { listContributingContainers } from '../../kubernetes/admission/aggregate';
-import { nameValue, joinWords } from '../../kubernetes/formatting';
-import { type Side, SIDES, type Amount } from '../../kubernetes/objects/amount';
+import { joinWords } from '../../kubernetes/formatting';
+import type { Amount } from '../../kubernetes/objects/amount';
 import { formatTitle } from '../../kubernetes/objects/objects';
-import { childOrigin } from '../../kubernetes/objects/origin';
-import { type Container, isWritten } from '../../kubernetes/objects/pod';
 import { CONTAINER_RESOURCES } from '../../kubernetes/objects/resource-names';
-import { computeRolloutSurge, type Prediction } from '../../kubernetes/predict';
+import { computeRolloutSurge, type Prediction, getMaxPods } from '../../kubernetes/predict';
 import { smallest, largest } from '../../kubernetes/quantity';
 import { computeDemands, type Demand } from '../../kubernetes/quota/charges';
 import { getQuotaKeySide, getQuotaKeyResource } from '../../kubernetes/quota/keys';
-import { toFixText, roundDownForFix, roundUpForFix } from '../../kubernetes/round-values';
+import { toFixText, roundUpForFix } from '../../kubernetes/round-values';
 import { scaleTo } from '../causes';
-import { decisionFix, type Fix, unsafeFix, set, type FixContext } from '../fix';
+import { decisionFix, type Fix, set, type FixContext } from '../fix';
+import { listLoweringFixes, type Excess } from './lower-values';
 import type { CountedObjects } from './overruns';
-
-/** A pod's largest containers are the likeliest to have been raised, so only those are offered. */
-const MAX_LOWERED_CONTAINERS = 2;
 
 type QuotaContext = Pick<FixContext, 'quotaTotals' | 'memo'>;
 type QuotaLine = Pick<Demand, 'quota' | 'key' | 'hard'>;
@@ -41,21 +36,30 @@ export function raiseQuota(needs: readonly Need[], note = ''): Fix {
   return decisionFix(title, ...raised.map(({ hard, text }) => set(hard.origin, text)));
 }
 
-/** Raises the exceeded lines, and any other line of the same quotas that has no room for a rolling update. */
-export function raiseQuotaForRollout(exceeded: readonly Need[], context: QuotaContext): Fix {
-  const quotas = [...new Set(exceeded.map(({ demand }) => demand.quota))];
-  const needs = quotas.flatMap((quota) =>
-    [...quota.hard].flatMap(([key, hard]) => {
-      const demand = { quota, key, hard };
-      const total = context.quotaTotals.under(quota).total(key).nanos;
-      const surge = findLargestSurge(context, demand);
-      const allowed = hard.quantity?.nanos;
-      const overrun = exceeded.find((need) => need.demand.hard === hard);
-      const blocksRollout = allowed !== undefined && total <= allowed && allowed < total + surge;
-      return overrun || blocksRollout ? [{ demand, surge, needed: largest(total + surge, overrun?.needed) }] : [];
-    }),
-  );
-  return raiseQuota(needs, needs.some(({ surge }) => surge > 0n) ? ', with room for a rolling update' : '');
+/**
+ * Raises the exceeded lines, and every other line of the subject's quotas that would block a rolling update or the
+ * subject's autoscaler.
+ */
+export function raiseQuotaToFinish(subject: Subject, exceeded: readonly Need[], context: QuotaContext): Fix {
+  const { prediction } = subject;
+  const scaledPods = Math.max(0, (getMaxPods(prediction) ?? 0) - (prediction.replicas ?? Infinity));
+  const lines = uniqueBy([...exceeded.map(({ demand }) => demand), ...prediction.demands], ({ hard }) => hard);
+  const needs = lines.flatMap((demand) => {
+    const { quota, key, hard } = demand;
+    const total = context.quotaTotals.under(quota).total(key).nanos;
+    const surge = findLargestSurge(context, demand);
+    const growth = (prediction.demands.find((own) => own.hard === hard)?.each.nanos ?? 0n) * BigInt(scaledPods);
+    const overrun = exceeded.find((need) => need.demand.hard === hard);
+    const needed = largest(total + surge, total + growth, overrun?.needed);
+    const allowed = hard.quantity?.nanos;
+    const blocksLater = allowed !== undefined && total <= allowed && allowed < needed;
+    return overrun || blocksLater ? [{ demand, needed, surge, growth }] : [];
+  });
+  const purposes = [
+    ...(needs.some(({ surge }) => surge > 0n) ? ['a rolling update'] : []),
+    ...(needs.some(({ growth }) => growth > 0n) ? ['autoscaling'] : []),
+  ];
+  return raiseQuota(needs, purposes.length > 0 ? ` (with room for ${joinWords(purposes)})` : '');
 }
 
 /** Returns the most that any one workload, other than `except`, must add to a line to finish a rolling update. */
@@ -125,7 +129,7 @@ export function scaleToFit(subject: Subject, context: QuotaContext, counting: Co
   return scaleTo(subject, replicas);
 }
 
-/** Returns fixes that each lower one container's values until the present number of replicas fits. */
+/** Returns fixes that lower requests or limits until the present number of replicas fits. */
 export function lowerValuesToFit(subject: Subject, context: QuotaContext, counting: CountedObjects): Fix[] {
   const { prediction } = subject;
   const { admission, replicas } = prediction;
@@ -135,46 +139,7 @@ export function lowerValuesToFit(subject: Subject, context: QuotaContext, counti
     const nanos = each.nanos - computeHighestCharge(prediction, room, replicas);
     return nanos > 0n ? [{ side: getQuotaKeySide(key), resource: getQuotaKeyResource(key), nanos }] : [];
   });
-  const [first] = excesses;
-  if (!first || !excesses.every(({ resource }) => CONTAINER_RESOURCES.includes(resource))) return [];
-  const getSize = (container: Container): bigint => getValue(container, first) ?? 0n;
-  return listContributingContainers(admission.pod, first.side, first.resource)
-    .filter(isWritten)
-    .sort((left, right) => Number(getSize(right) - getSize(left)))
-    .flatMap((container) => lowerContainer(container, excesses))
-    .slice(0, MAX_LOWERED_CONTAINERS);
-}
-
-/** The amount by which a pod's total request or limit is too high. */
-interface Excess {
-  readonly side: Side;
-  readonly resource: string;
-  readonly nanos: bigint;
-}
-
-function getValue({ resources }: Container, { side, resource }: Omit<Excess, 'nanos'>): bigint | undefined {
-  return resources[side].get(resource)?.quantity?.nanos;
-}
-
-function lowerContainer(container: Container, excesses: readonly Excess[]): Fix[] {
-  if (excesses.some((excess) => (getValue(container, excess) ?? 0n) <= excess.nanos)) return [];
-  const changes = [...groupBy(excesses, ({ resource }) => resource)].flatMap(([resource, ofResource]) => {
-    const [request, limit] = SIDES.map((side) => {
-      const value = getValue(container, { side, resource });
-      const excess = largest(0n, ...ofResource.map((item) => (item.side === side ? item.nanos : 0n)));
-      return value !== undefined && excess > 0n ? roundDownForFix(resource, value - excess) : value;
-    });
-    // A request follows a limit that falls below it.
-    const lowered = { requests: request && smallest(request, limit || undefined), limits: limit };
-    return SIDES.flatMap((side) => {
-      const nanos = lowered[side];
-      const isChanged = nanos !== undefined && nanos !== getValue(container, { side, resource });
-      return isChanged ? [{ side, resource, text: toFixText(resource, nanos) }] : [];
-    });
-  });
-  const phrases = changes.map(({ side, resource, text }) => `${nameValue(resource, side)} to ${text}`);
-  const edits = changes.map(({ side, resource, text }) =>
-    set(childOrigin(container.resources.origin, side, resource), text),
-  );
-  return [{ ...unsafeFix(`Lower ${container.name}'s ${joinWords(phrases)}`, ...edits), interactiveOnly: true }];
+  return excesses.every(({ resource }) => CONTAINER_RESOURCES.includes(resource))
+    ? listLoweringFixes(admission, excesses)
+    : [];
 }

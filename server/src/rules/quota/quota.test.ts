@@ -107,7 +107,7 @@ test('a rollout with no room to surge hangs, unless it may take a pod down', () 
   expect(fixture.fixTitles()).toEqual([
     'Set maxUnavailable to 1 (1 of 2 pods is down during an update)',
     "Lower app's CPU request to 650m",
-    'Raise ResourceQuota team to requests.cpu: 3, with room for a rolling update',
+    'Raise ResourceQuota team to requests.cpu: 3 (with room for a rolling update)',
   ]);
   check(documents(quota('requests.cpu: 2'), deployment(2, ONE_CPU, RECREATE)));
   check(documents(quota('requests.cpu: 4'), deployment(4, ONE_CPU)));
@@ -120,7 +120,7 @@ test("an autoscaler's maximum must fit", () => {
   expect(fixture.fixTitles()).toContain('Set maxReplicas to 4');
 });
 
-test('a utilisation target needs a request, and an absolute one does not', () => {
+test('a utilization target needs a request, and an absolute one does not', () => {
   const metric = (name, target) =>
     autoscaler(`maxReplicas: 3, metrics: [{ type: Resource, resource: { name: ${name}, target: { ${target} } } }]`);
   const fixture = check({

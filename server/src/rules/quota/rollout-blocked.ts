@@ -9,7 +9,7 @@ import { decisionFix, set, type Fix, type FixContext } from '../fix';
 import { CAPACITY_TRAITS, requireFacts, type Rule } from '../rule';
 import { qualifyPolicyLink, withAssumption } from '../uncertainty';
 import { describeLines, findOverruns, listCauses, describeQuotaAmount, describePodCharge } from './overruns';
-import { raiseQuotaForRollout, lowerValuesToFit } from './quota-fixes';
+import { lowerValuesToFit, raiseQuotaToFinish } from './quota-fixes';
 
 export const rolloutBlocked: Rule = {
   id: 'rollout-blocked',
@@ -41,7 +41,7 @@ export const rolloutBlocked: Rule = {
     const listFixes = (context: FixContext): Fix[] => {
       const lowered = lowerValuesToFit(subject, context, 'lasting');
       const ownFixes = replicas > 1 ? [...takeOneDown(), ...lowered] : [...lowered, ...takeOneDown()];
-      return [...ownFixes, raiseQuotaForRollout(overruns, context)];
+      return [...ownFixes, raiseQuotaToFinish(subject, overruns, context)];
     };
     const finding = {
       origin: findReplicasField(subject) ?? getNameOrigin(object),

@@ -27,7 +27,7 @@ export const heapExceedsLimit: Rule = {
   ...OBJECT_TRAITS,
   summary: "A runtime's heap does not fit the container's memory limit.",
   reason:
-    'A runtime lets its heap grow to the configured size, and also needs memory outside the heap, so the container is OOMKilled before the heap is full. The rule reads the settings of the JVM, Node.js, Go, .NET and Redis from env, command and args. A heap that is below the limit but above 90% of it (95% for Go) is reported as information.',
+    'A runtime lets its heap grow to the configured size, and also needs memory outside the heap, so the container is OOMKilled before the heap is full. The rule reads the settings of the JVM, Node.js, Go, .NET and Redis from env, command and args. A heap that is below the limit but above 90% of it (95% for Go) is reported as an informational finding.',
   example: toExample(
     pod([
       'env: [{ name: JAVA_TOOL_OPTIONS, value: «-Xmx2g→-Xmx768m» }]',

@@ -42,7 +42,7 @@ function isHarmless(setting: RuntimeSetting, settings: readonly RuntimeSetting[]
 function describeRejected(setting: RuntimeSetting): Finding {
   const { runtime, option, word } = setting;
   const start = { ...getSettingPlace(setting), key: setting.prefix };
-  const stops = `${runtime.name} does not start with ${getSettingLabel(setting)}`;
+  const stops = `${runtime.name} will fail to start with ${getSettingLabel(setting)}`;
   if (word.isJoined)
     return {
       ...start,
@@ -91,7 +91,7 @@ function* checkInitialSize(settings: readonly RuntimeSetting[]): Generator<Findi
   if (!initial || !maxSize || (getSettingSize(initial) ?? 0n) <= maxSize) return;
   yield {
     ...getSettingPlace(initial),
-    message: `${initial.runtime.name} does not start with ${getSettingLabel(initial)}, which is above ${getSettingLabel(maximum)}.`,
+    message: `${initial.runtime.name} will fail to start, because ${getSettingLabel(initial)} is above ${getSettingLabel(maximum)}.`,
     related: [{ ...getSettingPlace(maximum), message: 'The maximum is set here.' }],
     fixes: () => [unsafeFix(`Change to ${formatSetting(initial, maxSize)}`, ...rewriteSizes([[initial, maxSize]]))],
   };

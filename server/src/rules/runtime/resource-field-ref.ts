@@ -15,7 +15,7 @@ export const resourceFieldRef: Rule = {
   ...OBJECT_TRAITS,
   summary: 'A resourceFieldRef is not valid, or refers to a limit that is not set.',
   reason:
-    "The API server accepts only certain resources and divisors: 1 or 1m for CPU, and one unit such as 1Mi for sizes. An unknown containerName is a warning, because the pod is created but never starts. A reference to a limit that is not set is information, because the process gets the node's allocatable amount instead.",
+    "The API server accepts only certain resources and divisors: 1 or 1m for CPU, and one unit such as 1Mi for memory and storage. An unknown containerName is a warning, because the pod is created but never starts. A reference to a limit that is not set is only informational, because the process gets the node's allocatable amount instead.",
   example: toExample(
     pod([
       'env:',

@@ -24,7 +24,7 @@ export const clusterCapacity: Rule = {
   severity: 'warning',
   ...CAPACITY_TRAITS,
   summary: 'The workloads of a cluster request more in total than their nodes can allocate.',
-  wrongUnitEffect: 'The workloads then request more than the nodes can allocate.',
+  wrongUnitEffect: 'As written, the workloads request more than the nodes can allocate.',
   reason:
     'Each workload may fit by itself, but some pods will stay Pending. The total covers all namespaces of an environment, and excludes Jobs and hooks. The finding is shown on the three largest workloads.',
   example: toExample(
@@ -52,7 +52,7 @@ export const clusterCapacity: Rule = {
         key: resource,
         origin: findLargestValue(admission.pod, 'requests', resource)?.amount.origin ?? getNameOrigin(object),
         causes: [...listValueFields(subject.prediction, 'requests', resource), ...listCountField(subject.prediction)],
-        message: `Workloads request ${withResourceName(resource, format(shortage.total, shortage.allocatable))} in total, but ${shortage.nodes} can allocate only ${format(shortage.allocatable, shortage.total)}${citeNodes(subject)}. The largest workloads are ${joinWords(consumers.map(({ message }) => message))}.`,
+        message: `Workloads request ${withResourceName(resource, format(shortage.total, shortage.allocatable))} in total, but ${shortage.nodes} have only ${format(shortage.allocatable, shortage.total)} allocatable${citeNodes(subject)}. The largest workloads are ${joinWords(consumers.map(({ message }) => message))}.`,
         excess: { amount: shortage.total - shortage.allocatable },
         related: consumers,
       };

@@ -11,7 +11,7 @@ import { cite, citeSnapshot, findNodeSnapshot, formatSchedulerEvent } from '../c
 import { formatQuotaAmount, describeQuotaAmount } from '../quota/overruns';
 import { CROSS_OBJECT_TRAITS, requireFacts, type Finding, type Rule } from '../rule';
 
-const MAY_BE_COUNTED = 'If the workload was already running then, it may still fit.';
+const MAY_BE_COUNTED = 'If the workload was already running when the snapshot was taken, it may still fit.';
 
 export const clusterHeadroom: Rule = {
   id: 'cluster-headroom',
@@ -49,7 +49,9 @@ function checkQuotaLeft(subject: Subject): Finding | undefined {
     if (!isImported || !hard.quantity || !used || needed === 0n || used + needed <= hard.quantity.nanos) continue;
     const left = formatQuotaAmount(key, largest(0n, hard.quantity.nanos - used), needed);
     const caveat =
-      object.type === 'workload' ? MAY_BE_COUNTED : 'If the object already existed then, it may still fit.';
+      object.type === 'workload'
+        ? MAY_BE_COUNTED
+        : 'If the object already existed when the snapshot was taken, it may still fit.';
     return {
       origin: getNameOrigin(object),
       message: `${formatTitle(object)} needs ${describeQuotaAmount(key, needed)}, but ${cite(subject, quota)} had only ${left} left of ${key}: ${hard.text}. ${caveat}`,

@@ -57,7 +57,7 @@ test('sums across namespaces, and names the largest', () => {
     ['api@b', 3],
   ].map(([name, replicas]) => deployment(replicas, 'requests: { cpu: «warning cluster-capacity|2» }', { name }));
   expect(check({ ...POOL, [MAIN]: web, 'api.yaml': api }).message('cluster-capacity')).toBe(
-    'Workloads request 14 CPU in total, but the nodes can allocate only 12. The largest workloads are Deployment web in a (8 CPU) and Deployment api in b (6 CPU).',
+    'Workloads request 14 CPU in total, but the nodes have only 12 allocatable. The largest workloads are Deployment web in a (8 CPU) and Deployment api in b (6 CPU).',
   );
 });
 
@@ -97,7 +97,7 @@ test('room on nodes that the workloads may not use does not count', () => {
   const asking = (name) => pod('requests: { cpu: «warning cluster-capacity|3» }', { name });
   const tolerant = pod('requests: { cpu: 3 }', { name: 'train', spec: 'tolerations: [{ operator: Exists }]' });
   expect(check(documents(...nodes, asking('web'), asking('api'), tolerant)).message('cluster-capacity')).toContain(
-    '6 CPU in total, but the nodes that they can run on can allocate only 4.',
+    '6 CPU in total, but the nodes that they can run on have only 4 allocatable.',
   );
   check(documents(...nodes, pod('requests: { cpu: 3 }'), tolerant));
 });

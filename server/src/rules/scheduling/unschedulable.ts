@@ -31,7 +31,7 @@ export const unschedulable: Rule = {
   severity: 'warning',
   ...CAPACITY_TRAITS,
   summary: 'A pod fits none of the known nodes, or only some replicas do.',
-  wrongUnitEffect: 'The pods then do not fit the nodes, and stay Pending.',
+  wrongUnitEffect: 'As written, the pods do not fit the nodes, and stay Pending.',
   reason:
     "The scheduler compares requests, not limits or actual usage, with each node's allocatable resources. The rule places DaemonSet pods first, and applies node selectors, required node affinity, taints and cordons. As on managed clusters, a pod that requests a GPU or another device tolerates the taint with that device's name. Pod affinity, topology spread, host ports and volumes are not checked, and can only reduce the number of pods that fit. The rule reports nothing if no nodes are known.",
   example: toExample(nodeWith('{ cpu: 4, memory: 8Gi }'), deploymentWith(1, '{ cpu: 1, memory: «16Gi→6Gi» }')),
@@ -63,7 +63,9 @@ function describeOutcome({ pod }: Admission, placement: NodeFit, isDaemon: boole
   const share = `${exact ? 'Only' : 'At most'} ${fitting} of ${wanted} pods fit`;
   if (nodeName) {
     const failure =
-      exhausted[0] === undefined ? "is rejected for the node's labels or taints" : `fails with OutOf${exhausted[0]}`;
+      exhausted[0] === undefined
+        ? 'is rejected because of a label or taint mismatch'
+        : `fails with OutOf${exhausted[0]}`;
     return `${fitting > 0 ? `${share}. Each additional pod` : 'The pod'} bypasses the scheduler and ${failure} on node ${nodeName.value}`;
   }
   if (isDaemon)

@@ -17,7 +17,7 @@ export const limitNearUse: Rule = {
   ...USAGE_TRAITS,
   summary: 'A memory limit is close to the measured peak, or to a limit at which the container was OOMKilled.',
   reason:
-    'A container that exceeds its memory limit is OOMKilled, and measurements can miss a short spike. The rule reports a peak above 90% of the limit. After an OOM kill, it reports the limit until it has been raised by 25%.',
+    'A container that exceeds its memory limit is OOMKilled, and measurements can miss a short spike. The rule reports a peak above 90% of the limit. After an OOM kill, the finding remains until the limit is raised by 25%.',
   example: toUsageExample(
     'memory: { peak: 380Mi, kills: 1, limit: 512Mi }',
     '{ cpu: 100m, memory: 448Mi }',
@@ -105,8 +105,7 @@ export const requestAboveUse: Rule = {
     const pods = subject.prediction.replicas;
     const saved = describeAmount(resource, computeSaving(subject, resizing, resource) * BigInt(pods ?? 1));
     const where = pods === undefined ? ' in each pod' : pods > 1 ? ` across ${plural(pods, 'pod')}` : '';
-    const held =
-      resizing.heldBy.length > 0 ? ` A lower request would conflict with ${joinWords(resizing.heldBy)}.` : '';
+    const held = resizing.heldBy.length > 0 ? ` The recommendation is limited by ${joinWords(resizing.heldBy)}.` : '';
     return {
       fact: `${describeUse(recommendation)} and requests ${displayExactly(resource, request)}`,
       consequence: `A request of ${displayExactly(resource, enough)} would save ${saved}${where}.${held}`,
