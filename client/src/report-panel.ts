@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { Location, ReportScope } from '../../server/src/lsp/protocol';
+import type { ReportLocation } from '../../server/src/features/report/links';
+import type { ReportScope } from '../../server/src/lsp/protocol';
 import { withDialog, type Dialog } from './dialog';
 import type { Answer, HostMessage, Page, PageMessage } from './page/messages';
 import { escapeIcons } from './plain-text';
@@ -75,7 +76,9 @@ export class ReportPanel {
     });
   }
 
-  private async open({ file, range }: Location): Promise<void> {
+  private async open({ subject, ...known }: ReportLocation): Promise<void> {
+    const { location } = subject ? await this.server.request('kubeHeadroom/followLink', subject) : {};
+    const [file, { range }] = [location?.uri ?? known.file, location ?? known];
     const start = new vscode.Position(range.start.line, range.start.character);
     await vscode.window.showTextDocument(vscode.Uri.parse(file), {
       selection: new vscode.Range(start, start),

@@ -251,7 +251,7 @@ test('report gives the same figures in each format', () => {
     ],
     quotas: [{ line: 1, name: 'team', hard: { 'requests.cpu': '2' }, used: { 'requests.cpu': '8' } }],
   });
-  expect(report('text')).toMatch(/Guaranteed +8 .* 6 pods rejected[^]*requests\.cpu +2 +8 \(400%, over\)/);
+  expect(report('text')).toMatch(/Guaranteed +8 [^]*6 pods rejected[^]*requests\.cpu +2 +8 \(400%, over\)/);
   expect(report('markdown')).toContain('| requests.cpu | 2 | 8 (400%, over) | 10 (500%, over) |');
 });
 

@@ -83,7 +83,9 @@ async function openAtEnd(content) {
 }
 
 const reportShows = (pattern) =>
-  eventually(`the report to show ${pattern}`, async () => pattern.test(await drive('readReport')));
+  eventually('the report', async () => pattern.test(await drive('readReport'))).catch(async () =>
+    assert.match(await drive('readReport'), pattern),
+  );
 
 export const TESTS = {
   async 'underlines a bad quantity'() {
@@ -301,7 +303,9 @@ export const TESTS = {
     await eventually('the list to close', async () => (await drive('readSuggestions')) === '');
     await drive('press', 'Enter');
     await type('memory: 1g');
-    await eventually('the unit', async () => /^1Gi[^,]*bytes\s*$/.test(await drive('readSuggestions')));
+    await eventually('the unit', async () =>
+      /^1Gi\s+1,073,741,824 bytes\s*$/.test((await drive('readSuggestions')).trim()),
+    );
     await drive('press', 'Enter');
     await assertTextBecomes(document, `${head}2\n          memory: 1Gi`);
   },
@@ -320,14 +324,14 @@ export const TESTS = {
     await drive('press', 'Escape');
     await type('sources:');
     await drive('press', 'Enter');
-    await type('req');
+    await type('  req');
     await suggests('requests');
     await drive('press', 'Enter');
     await assertTextBecomes(document, `${head}resources:\n        requests:`);
   },
 
   async 'keeps large figures apart in a report that is 326 pixels wide'() {
-    const wide = inWorkspace('wide/all.yaml');
+    const wide = inWorkspace('shop/wide.yaml');
     const workload = (replicas, name) => `apiVersion: apps/v1
 kind: Deployment
 metadata: { name: ${name}, namespace: wide }
@@ -342,7 +346,7 @@ spec:
     assert.ok(count >= 36);
     assert.deepEqual(cramped, []);
     await executeCommand('workbench.action.closeActiveEditor');
-    await vscode.workspace.fs.delete(inWorkspace('wide'), { recursive: true });
+    await vscode.workspace.fs.delete(wide);
   },
 
   async 'offers Cancel while a fetch hangs'() {
@@ -474,8 +478,8 @@ spec:
       const measuring = executeCommand('kubeHeadroom.measureUsage');
       await assertAsksInOneDialog(async () => {
         await drive('pick', 'Prometheus at a URL');
-        await drive('enter', 'The URL of Prometheus|localhost');
-        await drive('enter', `Write an http or https URL|${STORE.url}`);
+        await drive('enter', 'The base URL of the Prometheus server|localhost');
+        await drive('enter', `Enter an http or https URL|${STORE.url}`);
         await drive('answer', 'staging');
         await drive('answer', 'A namespace');
       });

@@ -16,10 +16,19 @@ test('the .vsix holds only what runs, and is under 1.5 MB', () => {
     ...contributes.walkthroughs[0].steps.flatMap(({ media: { image } }) => [image.dark, image.light]),
     ...execFileSync('git', ['ls-files', 'examples', 'docs/*.md', 'docs/images/*-dark.png'], { encoding: 'utf8' })
       .trim()
-      .split('\n'),
+      .split('\n')
+      .filter((path) => !/architecture|testing/.test(path)),
   ];
-  const bundled = ['cli.js', 'report.js', 'report.css', 'manual.md', 'store.md', 'third-party-notices.txt'];
-  const expected = ['package.json', 'README.md', 'CHANGELOG.md', 'LICENSE', ...declared];
+  const bundled = [
+    'cli.js',
+    'report.js',
+    'report.css',
+    'manual.md',
+    'store.md',
+    'store-changelog.md',
+    'third-party-notices.txt',
+  ];
+  const expected = ['package.json', 'README.md', 'LICENSE', ...declared];
   expect(files.sort()).toEqual([...new Set([...expected, ...bundled.map((name) => `dist/${name}`)])].sort());
 });
 

@@ -73,6 +73,16 @@ test('the hints on screen need only the app of apps and their own release, each 
   expect(countRenders()).toBe(4);
 });
 
+test("a workload's link in the report leads to its own values in the app of apps, and not to the shared chart", async () => {
+  const server = await startLanguageServer(folderWith(APP_OF_APPS));
+  const getReport = () => server.request('kubeHeadroom/report', {});
+  await expect.poll(async () => (await getReport()).view?.workloads.length).toBe(NAMES.length);
+  const { subject } = (await getReport()).view.workloads.at(-1).location;
+  await expect
+    .poll(async () => (await server.request('kubeHeadroom/followLink', subject)).location)
+    .toMatchObject({ uri: server.uri('root/values-prod.yaml'), range: { start: { line: LAST_BLOCK + 1 } } });
+});
+
 test('a hover moves its release to the front too', async () => {
   const { server, uri, countRenders } = await openWithBlockedRenders(
     APP_OF_APPS,

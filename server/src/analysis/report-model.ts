@@ -50,6 +50,8 @@ export const FIT_RULES = [
 export interface FitFinding {
   readonly target: ReportTarget;
   readonly namespace: string | undefined;
+  /** The path of the object's file, or the id of its render. */
+  readonly source: string;
   readonly rule: string;
   /** The kind and name of the workload or PVC. */
   readonly name: string;
@@ -245,7 +247,7 @@ export interface QuotaNeeds {
 }
 
 /** The properties of a pod that decide how early it is evicted under memory pressure. */
-export interface EvictionCandidate extends Pick<WorkloadEntry, 'locateSizes'> {
+export interface EvictionCandidate extends Pick<WorkloadEntry, 'source' | 'locateSizes'> {
   readonly name: string;
   readonly qosClass: QosClass | undefined;
   readonly memoryRequest: bigint;

@@ -152,6 +152,8 @@ export interface RenderScope {
   readonly open: readonly string[];
   /** The parts of the open files that are on screen. The renders that their sizes reach come first of all. */
   readonly visible?: readonly Location[];
+  /** A render whose sizes the user is waiting to open. It is traced before any other work. */
+  readonly requested?: string | undefined;
   /** Every size in the workspace must be traced, to count those that are used. */
   readonly countsSizes?: boolean;
 }

@@ -105,6 +105,6 @@ test('of more rival quotas than are tried, the roomiest still decides', () => {
   expect(findOverrun(100)).toBeUndefined();
   expect(findOverrun(101)).toMatchObject({
     message: expect.stringMatching(/^Only 100 of 101 replicas/),
-    assumptions: [expect.stringContaining('too many different definitions')],
+    assumptions: [expect.stringContaining('too many alternative definitions')],
   });
 });

@@ -54,7 +54,7 @@ test('an assumption is stated once for a file, and only for the findings that de
   const [note, ...findings] = shown(fixture, 'apps/all.yaml');
   expect(note).toMatchObject({
     severity: 'information',
-    message: expect.stringMatching(/^Assumes that the policy in/),
+    message: expect.stringMatching(/^Assumes that the LimitRange or quota in/),
   });
   expect(findings.map(({ message }) => message).join()).not.toContain('Assumes');
   expect(findings).toHaveLength(4);

@@ -3,6 +3,7 @@ import type { Hover, Location as LspLocation, WorkspaceEdit } from 'vscode-langu
 import type { Changes } from '../features/changes/changes';
 import type { CommandName } from '../features/commands/commands';
 import type { EnvironmentChoice } from '../features/environment-choice';
+import type { LinkSubject } from '../features/report/links';
 import type { Report, ReportScope } from '../features/report/view';
 import type { PickQuestion, TextQuestion } from '../features/setup/questions';
 import type { Status } from '../features/status';
@@ -112,6 +113,7 @@ export interface Requests {
   'kubeHeadroom/hoverDetails': [DetailsRequest, Hover | null];
   /** `rightSizeEnvironment` needs no `uri`. */
   'kubeHeadroom/command': [{ name: CommandName; uri: string | undefined; position: Position }, CommandAnswer];
+  'kubeHeadroom/followLink': [LinkSubject, { location?: LspLocation | undefined }];
   'kubeHeadroom/status': [{ uri: string; position: Position }, Status | null];
   /** If `target` does not exist, `view` shows a target that contains `uri`, and `selected` names it. */
   'kubeHeadroom/report': [

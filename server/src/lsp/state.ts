@@ -56,6 +56,8 @@ export class State {
   detailsCommand: string | undefined;
   /** The files that differ on this branch, once the user has looked at its changes. They are traced like open files. */
   branchChanges: ReadonlySet<string> | undefined;
+  /** The render behind the last link that the user clicked in the report. */
+  requestedRender: string | undefined;
   /** Whether the client has yet to send the settings, which may forbid rendering. */
   awaitsSettings = true;
   /** Settles when the client has sent the settings. */
@@ -164,6 +166,6 @@ export class State {
     if (!this.mayRender || (open.length === 0 && !this.covers('rendered'))) return undefined;
     const visible = open.flatMap((path) => this.visible.get(path) ?? []);
     const traced = this.covers('traced') ? analysis.paths() : open;
-    return { traced, visible, open: [...open, ...(this.branchChanges ?? [])] };
+    return { traced, visible, requested: this.requestedRender, open: [...open, ...(this.branchChanges ?? [])] };
   }
 }

@@ -6,6 +6,7 @@ import { flatMapTask } from '../base/task';
 import { buildChangesPage } from '../features/changes/changes';
 import { isCommandName, runCommand } from '../features/commands/commands';
 import { summarizeNotCounted } from '../features/not-counted';
+import { findLinkTarget } from '../features/report/links';
 import { buildEditorReport } from '../features/report/report';
 import { printSuggestedQuotas } from '../features/report/suggested-quota';
 import { buildStatus } from '../features/status';
@@ -38,6 +39,15 @@ export function serveWorkspaceRequests({ state, index, renderScheduler, publishe
     return withUris(
       await state.ask((analysis) => buildEditorReport(analysis, { target, namespace, file, renderProgress: runs })),
     );
+  });
+
+  state.onRequest('kubeHeadroom/followLink', async (subject) => {
+    state.requestedRender = subject.source;
+    renderScheduler.startUpdate();
+    await renderScheduler.waitBrieflyForRenders();
+    const model = await state.ask((analysis) => analysis.getWorkspaceReport());
+    const location = model && findLinkTarget(model, subject);
+    return { location: location && toLspLocation(state, location) };
   });
 
   state.onRequest('kubeHeadroom/changes', async ({ base }) => {

@@ -72,7 +72,7 @@ test('policy above gives an error, and policy elsewhere a warning that says it i
     'apps/web.yaml': cpu('«warning limit-range|2»', 'web@shop'),
   });
   expect(fixture.assumptions('limit-range', 'apps/web.yaml').join()).toContain(
-    'or quota in policy/range.yaml applies here',
+    'the LimitRange or quota in policy/range.yaml applies here',
   );
   expect(fixture.hover('Pod', 'apps/web.yaml', 'details')).toContain(
     'Checked against LimitRange bounds in policy/range.yaml (assumed to apply)',

@@ -1,5 +1,6 @@
 // Decides which render jobs to run next. A result may make more jobs due, so the host asks again until there are none.
 // A marked run is an extra render in which unique numbers (markers) replace the sizes, to show where each one ends up.
+import { uniqueBy } from '../../base/collections';
 import { flatMapTask, type Task } from '../../base/task';
 import type { RenderId } from '../../kubernetes/objects/origin';
 import { hasSyntaxError } from '../../manifest/manifest';
@@ -38,14 +39,21 @@ export function* listDueJobs(context: AnalysisContext, scope: RenderScope, optio
 
 function* findNextJobs(
   context: AnalysisContext,
-  { traced, open, visible = [], countsSizes = false }: RenderScope,
+  { traced, open, visible = [], requested, countsSizes = false }: RenderScope,
   { retried = [] }: DueOptions,
 ): Task<RenderJob[]> {
   const { renderables } = context.workspace.layout.plan;
   // The host retries failures only once, so all of them must be in the first answer.
   const failed = retried.length > 0 ? renderables.filter(({ id }) => hasFailed(context, id, retried)) : [];
-  const onScreen = failed.length > 0 ? [] : yield* listVisibleJobs(context, visible);
-  if (onScreen.length > 0) return onScreen;
+  const toTrace = listWithParents(context, requested as RenderId | undefined);
+  const onScreen =
+    failed.length > 0
+      ? []
+      : [
+          ...(yield* createDueJobs(context, toTrace, { isMarked: true })),
+          ...(yield* listVisibleJobs(context, visible)),
+        ];
+  if (onScreen.length > 0) return uniqueBy(onScreen, ({ id }) => id);
 
   function* addMarkedJobs(due: RenderJob[], candidates: readonly Renderable[]): Task<RenderJob[]> {
     if (due.length > FEW_JOBS) return due;
@@ -106,14 +114,10 @@ function* listRendersToMark(
 ): Task<Renderable[]> {
   const { workspace } = context;
   const toMark = new Set<Renderable>();
-  /** Adds a render and those that produced its deployer. `isForced` includes renderers that can trace without markers. */
+  /** `isForced` includes renderers that can trace without markers. */
   const addWithParents = (id: RenderId | undefined, isForced = false): void => {
-    const render = id && workspace.renders.get(id);
-    if (!render?.isActive) return;
-    const { renderable } = render;
-    if (isForced || renderable.renderer.requiresMarkers) toMark.add(renderable);
-    for (const parent of new Set(listConfiguringDocuments(renderable).map((address) => address.render)))
-      addWithParents(parent, isForced);
+    for (const renderable of listWithParents(context, id))
+      if (isForced || renderable.renderer.requiresMarkers) toMark.add(renderable);
   };
   const valuesFiles = open.filter((path) =>
     listManifests(workspace.files.get(path)).some((manifest) => suppliesSizes(context, manifest)),
@@ -132,6 +136,14 @@ function* listRendersToMark(
     }
   }
   return [...toMark];
+}
+
+/** Returns a render that has output, and the renders that produced its deployer. */
+function listWithParents(context: AnalysisContext, id: RenderId | undefined): Renderable[] {
+  const render = id && context.workspace.renders.get(id);
+  if (!render?.isActive) return [];
+  const parents = new Set(listConfiguringDocuments(render.renderable).map((address) => address.render));
+  return [render.renderable, ...[...parents].flatMap((parent) => listWithParents(context, parent))];
 }
 
 /** Returns the renders whose findings may be shown in some files. A finding on a quota points to workloads in any render. */

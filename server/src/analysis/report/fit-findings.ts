@@ -40,6 +40,7 @@ export function listFitFindings(context: AnalysisContext, listed: readonly Liste
         return {
           target: listedUnder,
           namespace,
+          source: binding.source,
           rule: rule.id,
           name: formatTitle(object),
           message: finding.isHidden ? undefined : clipMessage(finding.message),

@@ -88,7 +88,8 @@ const SYSTEM_PRIORITY = 2_000_000_000;
 function listEvictionOrder(context: AnalysisContext, workloads: readonly AdmittedWorkload[]): EvictionCandidate[] {
   return workloads
     .filter(({ scheduled }) => scheduled > 0)
-    .map(({ subject: { prediction } }) => ({
+    .map(({ subject: { prediction, targetObject } }) => ({
+      source: targetObject.binding.source,
       name: formatTitle(prediction.object),
       locateSizes: () => context.once(locateSizes, prediction).location,
       ...readEvictionFactors(prediction),
@@ -97,7 +98,10 @@ function listEvictionOrder(context: AnalysisContext, workloads: readonly Admitte
     .sort(compareEvictionOrder);
 }
 
-function readEvictionFactors({ admission, policy }: Prediction): Omit<EvictionCandidate, 'name' | 'locateSizes'> {
+function readEvictionFactors({
+  admission,
+  policy,
+}: Prediction): Omit<EvictionCandidate, 'name' | 'source' | 'locateSizes'> {
   const className = admission?.priorityClass ?? '';
   const classPriority = className === '' ? 0 : policy.cluster.priorityClasses.get(className)?.value;
   // An init container has exited before any eviction, so its limit does not cap the pod. Its request stays reserved.

@@ -4,6 +4,7 @@ import type { Breakdown, EnvironmentTotals, WorkloadEntry } from '../../analysis
 import { displayTotal } from '../../kubernetes/formatting';
 import { plus, ZERO_TOTAL, type Total, type Totals } from '../../kubernetes/objects/amount';
 import { addTotals, appendNotes, computePercent, formatCounted, formatPercent, formatTotal } from '../figures';
+import { linkToSizes } from './links';
 import type { Bar, Share } from './view';
 
 const MAX_SEGMENTS = 12;
@@ -77,7 +78,7 @@ export function buildWorkloadShares(workloads: readonly WorkloadEntry[]): Share[
       .map((workload) => ({
         name: formatWorkloadName(workload),
         note: hasNamespaces ? (workload.namespace ?? '') : '',
-        locate: workload.locateSizes,
+        locate: () => linkToSizes(workload),
         requests: workload.sum.requests,
       })),
   );

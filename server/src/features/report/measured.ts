@@ -14,6 +14,7 @@ import { citeSource } from '../../usage/wording';
 import { addCosts, computeCost, formatRoundedCost, type Cost } from '../cost';
 import { addTotals, formatAmounts } from '../figures';
 import { formatWorkloadName } from './bars';
+import { linkToSizes } from './links';
 import type { MeasuredView, RankedWorkload } from './view';
 
 export type MeasuredWorkload = WorkloadEntry & { readonly measured: MeasuredEntry };
@@ -56,7 +57,7 @@ export function buildMeasuredView(workloads: readonly WorkloadEntry[]): Measured
   const toRow = (entry: MeasuredWorkload, text: string): RankedWorkload => {
     const where = [showsTarget && entry.target.title, showsNamespace && entry.namespace].filter(Boolean).join(' › ');
     const note = entry.kind + (where && ` in ${where}`);
-    return { name: formatWorkloadName(entry), note, location: entry.locateSizes(), text };
+    return { name: formatWorkloadName(entry), note, location: linkToSizes(entry), text };
   };
   const total = addTotals(waste.map(({ measured }) => measured.waste));
   const riskSentence = `${plural(risks.length, 'workload')} ${risks.length > 1 ? 'are' : 'is'} at risk.`;

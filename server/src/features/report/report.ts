@@ -48,7 +48,7 @@ export function* buildEditorReport(
   const section =
     namespace === undefined ? selected : selected?.namespaces.find((candidate) => candidate.namespace === namespace);
   return {
-    overview: hideVerdict(buildOverview(model, sections)),
+    overview: { ...hideVerdict(buildOverview(model, sections)), ...(progress && { notDeployed: undefined }) },
     progress,
     targets: [...new Set([...listed, ...(selected ? [selected] : [])])].map(
       ({

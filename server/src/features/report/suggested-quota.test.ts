@@ -100,7 +100,7 @@ test("covers a vertical autoscaler's maximum, and names one that has none", () =
 test('names what it could not count, and the quota that is there', () => {
   const unknown = object('example.com/v1', 'Broker', 'queue', `spec: { resources: { ${SIZE} } }`);
   const { words } = suggested(documents(workload('DaemonSet', SIZE), unknown, quota('pods: 9')));
-  expect(words).toMatch(/Not counted: - Broker queue: .* - DaemonSet web: it is counted for one node/);
+  expect(words).toMatch(/Not counted, or uncertain: - Broker queue: .* - DaemonSet web: it is counted as one pod/);
   expect(words).toContain('must also fit ResourceQuota team');
 });
 

@@ -23,6 +23,7 @@ import { formatNotCountedTitle } from '../not-counted';
 import { noteRevisions } from '../pins';
 import { buildBar, buildEnvironmentShares, buildWorkloadShares, formatWorkloadName } from './bars';
 import { buildFigures, buildTotals } from './cells';
+import { attachSubject, linkToSizes } from './links';
 import { buildMeasuredView } from './measured';
 import { describeNotDeployed, summarizeNotDeployed } from './not-deployed';
 import { selectListed, type Section } from './sections';
@@ -82,7 +83,9 @@ export function buildTargetView(section: Section, model: ReportModel): TargetVie
 
 /** Lists the reasons for a section's problems, with the workloads that lose pods first. */
 export function listReasons({ workloads, fitFindings }: Section): ReportedProblem[] {
-  const explained = fitFindings.flatMap(({ name, message, location }) => (message ? { name, message, location } : []));
+  const explained = fitFindings.flatMap(({ name, message, location, source, rule }) =>
+    message ? { name, message, location: attachSubject(location, { source, name, rule }) } : [],
+  );
   const explainedNames = new Set(explained.map(({ name }) => name));
   const losingPods = new Set(
     workloads.filter((workload) => Object.values(countShortfall(workload)).some(Boolean)).map(formatTitle),
@@ -93,7 +96,7 @@ export function listReasons({ workloads, fitFindings }: Section): ReportedProble
     .map((workload) => ({
       name: formatTitle(workload),
       message: `After the other workloads are scheduled, the nodes have no room for ${plural(countShortfall(workload).pending, 'pod')}.`,
-      location: workload.locateSizes(),
+      location: linkToSizes(workload),
     }));
   return uniqueBy([...explained, ...crowdedOut], ({ name, message }) => name + message)
     .sort((left, right) => Number(losingPods.has(right.name)) - Number(losingPods.has(left.name)))
@@ -132,7 +135,7 @@ function buildWorkloadRow(workload: WorkloadEntry): WorkloadRow {
     kind,
     name: formatWorkloadName(workload),
     namespace,
-    location: workload.locateSizes(),
+    location: linkToSizes(workload),
     isJob: workload.isJob,
     qosClass: workload.qosClass ?? 'unknown',
     replicas: { text: appendNotes(count, shortfalls), order: replicas ?? -1 },
@@ -214,7 +217,11 @@ function buildEvictionRow(candidate: EvictionCandidate): NodesView['evictionOrde
   const excess = (memoryLimit ?? 0n) - memoryRequest;
   const capped = excess > 0n ? `up to ${display('memory', excess)} above its request` : 'cannot exceed its request';
   const use = memoryLimit === undefined ? `no memory ${memoryRequest > 0n ? 'limit' : 'request or limit'}` : capped;
-  return { name, reason: `${qosClass}, ${use}, priority ${priority}`, location: candidate.locateSizes() };
+  return {
+    name,
+    reason: `${qosClass}, ${use}, priority ${priority}`,
+    location: attachSubject(candidate.locateSizes(), { source: candidate.source, name }),
+  };
 }
 
 export function buildOverview(model: ReportModel, allSections: readonly Section[]): Overview {

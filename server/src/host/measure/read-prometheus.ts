@@ -200,7 +200,7 @@ function combineNamespaceReadings(
   if (failures.length > 0) throw fatal ?? new PrometheusError('query', [...failures, ...notes].join(' '));
   throw new ClusterError(
     notes.join(' ') ||
-      `${client.name} has metrics only for pods that belong to no workload, or to a Job without a CronJob.`,
+      `${client.name} has metrics only for short-lived pods without a workload, and for workloads of unknown kinds.`,
   );
 }
 

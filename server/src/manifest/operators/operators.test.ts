@@ -165,7 +165,7 @@ test('an estimate makes no error of a neighbour', () => {
     ),
   );
   expect(fixture.diagnostics()[1].assumptions).toEqual([
-    expect.stringMatching(/their default sizes for Cluster main\.$/),
+    expect.stringMatching(/their default requests and limits for Cluster main\.$/),
   ]);
 });
 

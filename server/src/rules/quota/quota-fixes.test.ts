@@ -35,7 +35,7 @@ test.each([
   ['an autoscaler', autoscaler('minReplicas: 3, maxReplicas: 6')],
 ])('raising a quota also makes room under %s', (_, other) => {
   const fixture = new Fixture(
-    documents(deployment(3, 'limits: { memory: 1Gi }'), quota('requests.memory: 2Gi'), other),
+    documents(deployment(3, 'limits: { cpu: 1, memory: 1Gi }'), quota('requests.memory: 2Gi'), other),
     QUIET,
   );
   expect(new Fixture(fixture.apply('Raise'), QUIET).findings()).toEqual([]);

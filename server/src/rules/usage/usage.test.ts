@@ -254,13 +254,13 @@ describe('right-sizing a container', () => {
   const GUARANTEED = 'limits: { cpu: 1500m, memory: 2Gi }';
   const [CPU_ONLY, MEMORY_ONLY] = [/^CPU request and limit 1.5 → 300m \(/, /^memory request and limit 2Gi → 352Mi \(/];
   test.each([
-    ['prometheus', WEB.replace(', peak: 280m', ''), MEMORY_ONLY, 'an unknown CPU peak'],
-    ['prometheus', WEB.replace(', kills: 0', ''), CPU_ONLY, 'unknown OOM kills'],
+    ['prometheus', WEB.replace(', peak: 280m', ''), MEMORY_ONLY, 'the lack of a measured CPU peak'],
+    ['prometheus', WEB.replace(', kills: 0', ''), CPU_ONLY, 'the lack of data on OOM kills'],
     [
       'prometheus',
       WEB.replace('kills: 0', 'kills: 1, limit: 128Mi, lacks: latest-kills'),
       CPU_ONLY,
-      'unknown OOM kills',
+      'the lack of data on OOM kills',
     ],
     [
       'prometheus',
@@ -269,7 +269,12 @@ describe('right-sizing a container', () => {
       'missing data for the latest hour',
     ],
     ['prometheus', WEB.replace('kills: 0', 'kills: 0, days: 300Mi -'), CPU_ONLY, 'missing data for the latest hour'],
-    ['krr', 'cpu: { recommended: 200m }, memory: { recommended: 345Mi, kills: 0 }', MEMORY_ONLY, 'an unknown CPU peak'],
+    [
+      'krr',
+      'cpu: { recommended: 200m }, memory: { recommended: 345Mi, kills: 0 }',
+      MEMORY_ONLY,
+      'the lack of a measured CPU peak',
+    ],
   ])('from %s with %s, lowers only the limit that the evidence supports', (source, figures, change, reason) => {
     const { title } = rightSized(deployment(1, GUARANTEED), figures, { source });
     expect(title).toMatch(change);
