@@ -38,7 +38,7 @@ test('a new error fails the step, and is annotated and summed up. An old one is 
   expect(log + summary).not.toMatch(/old\/pod|other\/api/);
   expect(summary).toMatch(/^<!-- kube-headroom diff -->\n\nprod requests 4Gi more memory[^]*<details>/);
   expect(outputs).toEqual({
-    summary: 'prod requests 4Gi more memory and 4 more CPU, about $100 a month, and no longer fits its quota.',
+    summary: 'prod requests 4Gi more memory and 4 more CPU, about $100 more per month, and no longer fits its quota.',
     'new-findings': '2',
   });
 });
@@ -92,10 +92,10 @@ test('a shallow checkout and a wrong input each give one annotation, and no inpu
   const { root, event } = pullRequest(prod(1), prod(2), '--depth=1');
   expect(await runAction(root, { event })).toMatchObject({
     status: 2,
-    log: expect.stringMatching(/^::error title=kube-headroom::This is a shallow clone.*fetch-depth: 0.*\n$/),
+    log: expect.stringMatching(/^::error title=kube-headroom::This shallow clone.*fetch-depth: 0.*\n$/),
   });
   expect((await runAction(root, { inputs: { comment: 'yes' } })).log).toBe(
-    "::error title=kube-headroom::The input comment takes false, true, not 'yes'.\n",
+    "::error title=kube-headroom::The input comment must be false or true, not 'yes'.\n",
   );
   expect((await runAction(root, { inputs: { base: '"; touch ran; "$(touch ran)' } })).status).toBe(2);
   expect(existsSync(join(root, 'ran'))).toBe(false);
@@ -166,5 +166,5 @@ test.each([
   const { root, event } = pullRequest(prod(1), prod(2));
   const { status, log, summary } = await runAction(root, { event, api: github.url, inputs: { comment: true } });
   expect([status, summary.includes('1Gi more')]).toEqual([0, true]);
-  expect(log).toMatch(new RegExp(`^::warning title=kube-headroom::The comment was not written: .*${words}`, 'm'));
+  expect(log).toMatch(new RegExp(`^::warning title=kube-headroom::The pull request comment was not posted: .*${words}`, 'm'));
 });

@@ -32,17 +32,17 @@ test('a hint says how the totals differ from the last commit: unsaved, saved, an
   await expect
     .poll(hints)
     .toMatchObject([
-      { label: 'Burstable · 40 pods: 40Gi · +38Gi in prod', tooltip: 'Since the last commit: +38Gi in prod.' },
+      { label: 'prod: Burstable · 40 pods: 40Gi · +38Gi', tooltip: 'Since the last commit: +38Gi in prod.' },
     ]);
 
   edit(root, { 'k8s/web.yaml': web(40) });
   await server.changedOnDisk(2, 'k8s/web.yaml');
   await server.change(uri, web(1));
-  await expect.poll(labels).toEqual(['Burstable · 1Gi · -1Gi in prod']);
+  await expect.poll(labels).toEqual(['prod: Burstable · 1Gi · -1Gi']);
 
   const refreshes = server.sent('workspace/inlayHint/refresh').length;
   commit(root);
-  await expect.poll(labels).toEqual(['Burstable · 1Gi · -39Gi in prod']);
+  await expect.poll(labels).toEqual(['prod: Burstable · 1Gi · -39Gi']);
   expect(server.sent('workspace/inlayHint/refresh').length).toBeGreaterThan(refreshes);
   await server.change(uri, web(40));
   await expect.poll(labels).toEqual(['prod: Burstable · 40 pods: 40Gi']);
@@ -54,7 +54,7 @@ test('a workload in a moved file is followed, and one that is not in the commit 
     'k8s/all.yaml': `${web(3)}---\n${web(1, '1Gi', 'api')}`,
   });
   const { labels } = await editorOn(root, {}, 'k8s/all.yaml');
-  await expect.poll(labels).toEqual(['Burstable · 3 pods: 3Gi · +1Gi in prod', 'Burstable · 1Gi · new in prod']);
+  await expect.poll(labels).toEqual(['prod: Burstable · 3 pods: 3Gi · +1Gi', 'prod: Burstable · 1Gi · new']);
 });
 
 test('a workspace that is a folder of the repository is compared too', async () => {
@@ -63,7 +63,7 @@ test('a workspace that is a folder of the repository is compared too', async () 
     'team/k8s/web.yaml': web(2),
   });
   const { labels } = await editorOn(join(edit(root, { 'team/k8s/web.yaml': web(3) }), 'team'));
-  await expect.poll(labels).toEqual(['Burstable · 3 pods: 3Gi · +1Gi in prod']);
+  await expect.poll(labels).toEqual(['prod: Burstable · 3 pods: 3Gi · +1Gi']);
   commit(root);
   await expect.poll(labels).toEqual(['prod: Burstable · 3 pods: 3Gi']);
 });
@@ -73,7 +73,7 @@ test("the page of changes starts at the branch's merge base, follows unsaved edi
   git(root, 'switch', '--quiet', '--create', 'feature');
   commit(root, { 'k8s/web.yaml': web(4) });
   const { server, uri, labels, changes, headline } = await editorOn(root);
-  await expect.poll(headline).toBe('prod requests 2Gi more memory, about $6.20 a month.');
+  await expect.poll(headline).toBe('prod requests 2Gi more memory, about $6.20 more per month.');
   expect(await labels()).toEqual(['prod: Burstable · 4 pods: 4Gi']);
   await server.change(uri, web(40));
   await expect.poll(headline).toContain('38Gi more memory, about $120 a month, and no longer fits its quota');
@@ -100,7 +100,7 @@ test('a push empties the page, and an open file that git ignores is no change', 
 });
 
 test.each([
-  ['no repository', () => folderWith(FILES), () => ({}), 'This workspace is in no git repository.'],
+  ['no repository', () => folderWith(FILES), () => ({}), 'This workspace is not in a Git repository.'],
   ['no git', () => repositoryWith(FILES), () => ({ env: pathWith() }), 'git was not found on PATH.'],
 ])('with %s the hints are as ever, and the page says why it is empty', async (_, make, optionsOf, obstacle) => {
   const { server, uri, labels, changes } = await editorOn(make(), optionsOf());
@@ -136,7 +136,7 @@ test('the report suggests a quota for the page that it shows', async () => {
   const { targets } = await server.request('kubeHeadroom/report', {});
   const target = targets.find(({ label }) => label === 'prod').id;
   const { text } = await server.request('kubeHeadroom/suggestQuota', { target });
-  expect(text).toMatch(/^# For prod: 1 workload\.[^]*hard:\n +pods: "2"\n +requests.memory: 2Gi\n$/);
+  expect(text).toMatch(/^# Suggested quota for prod \(1 workload\)\.[^]*hard:\n +pods: "2"\n +requests.memory: 2Gi\n$/);
 });
 
 test('with no remote the page compares with the local default branch, or with the base that the user chooses', async () => {
@@ -174,7 +174,7 @@ test.each([
       .poll(() => server.request('textDocument/inlayHint', { textDocument: { uri }, range: EVERYWHERE }))
       .toMatchObject([{ label: '(not counted)', position: { line: 2 } }]);
     const page = async () => JSON.stringify(await server.request('kubeHeadroom/changes', {}));
-    await expect.poll(page).toContain('1 changed size could not be checked');
+    await expect.poll(page).toContain('1 changed resource setting could not be checked');
     expect(await page()).toContain(`${name}:3`);
     expect(server.rules(name) ?? []).toEqual([]);
   },

@@ -75,7 +75,7 @@ test('it leaves the checkout, the index and the worktrees as they were, and runs
 });
 
 test.each([
-  ['no repository', () => folderWith({ 'web.yaml': web(1) }), 'HEAD', /is in no git repository/],
+  ['no repository', () => folderWith({ 'web.yaml': web(1) }), 'HEAD', /is not in a Git repository/],
   ['an unknown revision', () => repositoryWith({}), 'nope', /Unknown git revision nope/],
   ['a range', () => originWithFeature(), 'main..feature', /Unknown git revision main..feature/],
   [
@@ -86,7 +86,7 @@ test.each([
       return root;
     },
     'HEAD',
-    /no commit yet/,
+    /no commits to compare with yet/,
   ],
   [
     'no common commit',
@@ -103,13 +103,13 @@ test.each([
     'a shallow clone without the revision',
     () => cloneRepository(originWithFeature(), '--depth=1', '--branch=feature'),
     'origin/main',
-    /shallow clone, which lacks origin\/main.*fetch-depth: 0/,
+    /shallow clone does not contain origin\/main.*fetch-depth: 0/,
   ],
   [
     'a shallow clone without the merge base',
     () => cloneRepository(originWithFeature(), '--depth=1', '--no-single-branch', '--branch=feature'),
     'origin/main',
-    /shallow clone, which ends before its merge base/,
+    /shallow clone does not contain the merge base/,
   ],
 ])('%s gives one line', (_, make, revision, words) => {
   const root = make();

@@ -41,7 +41,7 @@ test.each(FILES)('a size in %s is not counted, and its change is named with its 
   expect(notCountedIn(root)).toMatchObject([{ file: name, line, cause: 'unclaimed' }]);
   const diff = runDiff(root);
   expect([diff.status, sizesOf(diff)]).toEqual([2, [`${name}:${line} 1Gi>8Gi`]]);
-  expect(diff.summary).toMatch(/^1 changed size could not be checked/);
+  expect(diff.summary).toMatch(/^1 changed resource setting could not be checked/);
 });
 
 test('every command and format of the gate names the size, and --allow-incomplete makes it a note', () => {
@@ -176,6 +176,6 @@ test('a finding decides the exit code before a size that is not counted', () => 
 
 test('the documents of one file are accounted for one by one, and the report says that its total lacks something', () => {
   const root = folderWith({ 'all.yaml': documents(WEB['k8s/web.yaml'], values('1Gi')) });
-  expect(notCountedIn(root)).toMatchObject([{ reason: expect.stringContaining('its 1 size') }]);
+  expect(notCountedIn(root)).toMatchObject([{ reason: expect.stringContaining('its 1 resource setting') }]);
   expect(cli(root, ['report']).stdout).toMatch(/^At least 1 pod/);
 });

@@ -349,25 +349,6 @@ spec:
     await vscode.workspace.fs.delete(wide);
   },
 
-  async 'offers Cancel while a fetch hangs'() {
-    const silent = createServer(() => undefined);
-    await once(silent.listen(0, '127.0.0.1').unref(), 'listening');
-    const kustomization = `resources: ['http://127.0.0.1:${silent.address().port}/shop.git//base?ref=main']\n`;
-    await vscode.workspace.fs.writeFile(inWorkspace('remote/kustomization.yaml'), Buffer.from(kustomization));
-    const document = await open('remote/kustomization.yaml');
-    await eventually('the notice', () => finding(document, 'not-rendered'));
-    await executeCommand('notifications.clearAll');
-    const fetching = executeCommand('kubeHeadroom.fetch');
-    await eventually('the progress', async () =>
-      /Finished 0 of 1\. Waiting for/.test(await drive('readNotifications')),
-    );
-    await drive('clickButton', 'Cancel');
-    await fetching;
-    await eventually('the result', async () => (await drive('readNotifications')).includes('The fetch was cancelled'));
-    await executeCommand('workbench.action.closeActiveEditor');
-    await vscode.workspace.fs.delete(inWorkspace('remote'), { recursive: true });
-  },
-
   async 'asks which way a pod is to be made Guaranteed, and names what stops a command'() {
     const block = 'requests: { cpu: 100m, memory: 1Gi }, limits: { cpu: 4, memory: 1Gi }';
     const document = await openAtEnd(
@@ -627,5 +608,22 @@ resources:
     await drive('pick', 'Write .kube-headroom.yaml');
     const { message } = await eventually('the other error', () => findWith(south, Error));
     assert.match(message, /\(in prod-south\)$/);
+  },
+
+  async 'offers Cancel while a fetch hangs'() {
+    const silent = createServer(() => undefined);
+    await once(silent.listen(0, '127.0.0.1').unref(), 'listening');
+    const kustomization = `resources: ['http://127.0.0.1:${silent.address().port}/shop.git//base?ref=main']\n`;
+    await vscode.workspace.fs.writeFile(inWorkspace('remote/kustomization.yaml'), Buffer.from(kustomization));
+    const document = await open('remote/kustomization.yaml');
+    await eventually('the notice', () => finding(document, 'not-rendered'));
+    await executeCommand('notifications.clearAll');
+    const fetching = executeCommand('kubeHeadroom.fetch');
+    await eventually('the progress', async () =>
+      /Finished 0 of 1\. Waiting for/.test(await drive('readNotifications')),
+    );
+    await drive('clickButton', 'Cancel');
+    await fetching;
+    await eventually('the result', async () => (await drive('readNotifications')).includes('The fetch was cancelled'));
   },
 };

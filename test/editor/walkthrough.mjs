@@ -24,7 +24,7 @@ export async function testWalkthrough(home) {
     await page.getByText('Edit a values file').click();
     await click('Open a Values File');
     await page.locator('.view-lines').getByText('38% of quota').waitFor();
-    await page.getByText('Will it all fit?').click();
+    await page.getByText('See whether everything fits').click();
     await click('Show Capacity Report');
     await report.getByText('7 workloads in 5 environments').waitFor();
     console.log('  ✔ the walkthrough leads from an empty window to the report');

@@ -88,8 +88,8 @@ test('an administrator imports everything', async () => {
 
 test('a user of one namespace gets that, and is told what is missing', async () => {
   const { root, stderr, snapshot } = imported('--context', 'tenant');
-  expect(stderr).toMatch(/Only namespace shop was read[^]*Node objects are unknown: you may not list them/);
-  expect(stderr).toContain('The labels that ask for sidecars are unknown');
+  expect(stderr).toMatch(/Only namespace shop was read[^]*Node objects are unknown: you do not have permission to list them/);
+  expect(stderr).toContain('The labels for sidecar injection are unknown');
   expect(snapshot).toContain('# unknown: Node, RuntimeClass, PriorityClass\n');
   expect(snapshot).not.toContain('private');
   await expectConfirmedRefusals(root);
@@ -120,8 +120,8 @@ test('a later import loses nothing, with fewer rights or a mistyped namespace', 
     text: readFileSync(join(root, '.kube-headroom/admin.yaml'), 'utf8'),
   });
   for (const [kubeconfig, words] of [
-    [api.kubeconfig, 'There is no namespace shpo'],
-    ['demoted', 'Nothing can be listed in namespace shpo'],
+    [api.kubeconfig, 'Namespace shpo in context admin does not exist'],
+    ['demoted', 'No resources could be listed in namespace shpo'],
   ]) {
     const stderr = expect.stringContaining(words);
     expect(again(kubeconfig, '--namespace', 'shpo')).toMatchObject({ status: 2, stderr, text: snapshot });

@@ -48,7 +48,7 @@ test.each([
 test('a file above 64 MB is refused unread', () => {
   const root = withNeighbour({ 'big.yaml': configMap('data:') });
   truncateSync(join(root, 'big.yaml'), 65 * 2 ** 20);
-  expect(capped(root)).toMatchObject({ status: 2, stderr: expect.stringContaining('larger than 64 MB') });
+  expect(capped(root)).toMatchObject({ status: 2, stderr: expect.stringContaining('larger than the limit of 64 MB') });
 });
 
 test('a million faults in one document are one error', () => {
@@ -118,9 +118,9 @@ test.each([
     'hangs',
     'sleep 600 &\necho $! > "$PID_FILE.$$"\nmv "$PID_FILE.$$" "$PID_FILE"\nwait',
     ['--timeout', '2'],
-    'longer than the limit of 2 s',
+    'helm timed out after 2 s',
   ],
-  ['floods its output', 'echo $$ > "$PID_FILE"\nexec yes', [], 'more than the limit of 64 MB'],
+  ['floods its output', 'echo $$ > "$PID_FILE"\nexec yes', [], 'helm exceeded the output limit of 64 MB'],
 ])('a renderer that %s is stopped, with its children', async (_, helm, flags, words) => {
   const root = withNeighbour({ 'chart/Chart.yaml': 'name: chart\n' });
   const { nodeFlags } = holdTimers(2000, { releaseFile: join(root, 'pid') });

@@ -143,7 +143,7 @@ test('a cluster with nothing to measure from says what it lacks', async () => {
   const { status, stderr } = await measured('admin');
   expect(status).toBe(2);
   expect(stderr).toMatch(
-    /No Prometheus was found.*No VerticalPodAutoscalers were read: the cluster does not have this kind.*No pod metrics/,
+    /No Prometheus Service was found.*No VerticalPodAutoscalers were read: the cluster does not have this resource type.*No pod metrics/,
   );
 });
 
@@ -254,7 +254,7 @@ test('a tenant gets what its own namespace has, and is told what it may not read
   const { status, stdout, stderr } = await measured('tenant');
   expect(status, stderr).toBe(0);
   expect(stdout).toContain('Measured 4 containers from the VPA');
-  expect(stderr).toContain('No Services were read in namespace monitoring: you may not list them.');
+  expect(stderr).toContain('No Services were read in namespace monitoring: you do not have permission to list them.');
   expect(stderr).toContain('Only the VerticalPodAutoscalers of namespace shop were read');
 });
 
@@ -269,7 +269,7 @@ test('a certificate is verified, whatever Node is told, and the token waits for 
   const root = folderWith({ 'authority.pem': api.tls.cert });
   const args = ['measure', '--context', 'prod', '--prometheus', `https://127.0.0.1:${server.address().port}`];
   const env = { KUBE_HEADROOM_PROMETHEUS_TOKEN: 'open-sesame', NODE_TLS_REJECT_UNAUTHORIZED: '0' };
-  expect((await cliAsync(root, args, env)).stderr).toContain('has a certificate that cannot be verified');
+  expect((await cliAsync(root, args, env)).stderr).toContain('could not be verified (self-signed certificate');
   expect(seen).toEqual([]);
   await cliAsync(root, args, { ...env, NODE_EXTRA_CA_CERTS: join(root, 'authority.pem') });
   expect(seen).toEqual(['Bearer open-sesame']);

@@ -89,10 +89,10 @@ describe.each([
     const { root, status, stdout, stderr } = measured(store);
     expect(status, stderr).toBe(0);
     expect(stdout).toContain(
-      'Measured 10 containers from Prometheus, for context prod. 3 of them have too little data',
+      'Measured 10 containers from Prometheus for context prod. 3 of them have too little data',
     );
     expect(stderr).toBe(
-      'kube-headroom: Left out 1 pod that no kube_pod_owner or kube_replicaset_owner leads to a workload: lost-5d8f7-x7k2p.\n',
+      'kube-headroom: Skipped 1 pod whose workload was not found in kube_pod_owner or kube_replicaset_owner: lost-5d8f7-x7k2p.\n',
     );
     expect(readSavedUsage(root)).toMatchObject({
       'shop/Deployment/web/app': {
@@ -193,8 +193,8 @@ describe.each([
       'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
       'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
     });
-    expect(stderr).toContain('with two samples in five minutes in other, so CPU is unknown there.');
-    expect(stderr).toContain('There is no series kube_pod_container_resource_limits for dying/app');
+    expect(stderr).toContain('(at least two samples in five minutes) was not found in other, so CPU usage is unknown there.');
+    expect(stderr).toContain('metric kube_pod_container_resource_limits was not found for dying/app');
   });
 
   test('a peak in the latest minutes is seen, and missing series leave kills and throttling unknown', async () => {
@@ -231,7 +231,7 @@ describe.each([
     ]);
     expect(readSavedUsage(root)['crashing/Deployment/web/app'].memory).toMatchObject({ kills: 1, limit: '64Mi' });
     expect(stale.memory).toMatchObject({ kills: 0, lacks: 'latest-hour' });
-    expect(stderr).toContain('so OOM kills are unknown, and no memory limit is lowered there.');
+    expect(stderr).toContain('so OOM kills are unknown, and lower memory limits are not recommended for the affected containers.');
     cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
     const limits = namespaces.map(
       (name) => /limits: \{ memory: (\w+)/.exec(readFileSync(join(root, `${name}.yaml`), 'utf8'))[1],
@@ -280,11 +280,11 @@ describe.each([
       stderr: expect.stringContaining('from several clusters: east and west'),
     });
     expect(measured(shared, ['--label', 'cluster=north']).stderr).toContain(
-      'has no series kube_pod_owner for the last 8 days',
+      'has no kube_pod_owner metrics for the last 8 days',
     );
     const config = `prometheus: [{ url: "${shared.url}", context: prod, labels: { cluster: west } }]\n`;
     const { root, stderr } = measured(shared, [], { '.kube-headroom.yaml': config });
-    expect(stderr).toContain('There is no series container_memory_working_set_bytes, so memory is unknown.');
+    expect(stderr).toContain('container_memory_working_set_bytes was not found, so memory usage is unknown.');
     expect(readSavedUsage(root)['shop/Deployment/web/app']).toMatchObject({
       hours: expect.toSatisfy((hours) => hours >= 24),
       cpu: { p95: '2' },

@@ -117,7 +117,7 @@ test('a right-sized chart has the measured values in that environment alone', ()
   expect(cli(root, ['check', '--fix']).stderr).toBe('');
   fix('--rule', 'request-below-use');
   expect(changed()).toEqual([]);
-  expect(fix().stderr).toContain('fixed 1 file, from measured use');
+  expect(fix().stderr).toContain('fixed 1 file, based on measured usage');
   expect(changed()).toEqual(['chart/values-prod.yaml']);
   expect(textOf('chart/values-prod.yaml')).toBe(
     '# Production\r\nreplicas: 3\r\nresources:\r\n  requests:\r\n    cpu: 200m\r\n    memory: 352Mi\r\n',
@@ -215,7 +215,7 @@ test('Add Missing Requests in a base gives the measured overlay its own, and say
     uri,
     position: { line: 0, character: 0 },
   });
-  expect(message).toBe('Added 2 values from measured use and 2 starting values.');
+  expect(message).toBe('Added 2 values from measured usage and 2 starting values.');
   expect(JSON.stringify(choices[0].edit)).toMatch(
     /base\/web\.yaml.*cpu: 100m.*prod\/kustomization\.yaml.*cpu: 200m|prod\/kustomization\.yaml.*cpu: 200m.*base\/web\.yaml.*cpu: 100m/,
   );
@@ -379,7 +379,7 @@ test("the editor right-sizes from a chart's own values into the environment's, a
     Object.keys(edit.changes ?? {}).concat((edit.documentChanges ?? []).map(({ textDocument }) => textDocument.uri));
   const [whole] = await ask('rightSizeEnvironment');
   expect(whole.title).toBe(
-    'Right-size Deployment web in prod: saves 5.4 CPU and 4.97Gi, about $140 a month less (CPU 2 → 200m, memory 2Gi → 352Mi) in chart/values-prod.yaml.',
+    'Right-size Deployment web in prod: saves 5.4 CPU and 4.97Gi, about $140 less per month (CPU 2 → 200m, memory 2Gi → 352Mi) in chart/values-prod.yaml.',
   );
   expect(filesOf(whole)).toEqual([server.uri('chart/values-prod.yaml')]);
   server.open(server.uri('chart/values.yaml'), textOf('chart/values.yaml'));

@@ -123,7 +123,7 @@ describe.each([
   test('clusters that no label tells apart are not measured', () => {
     expect(measure(folderWith(), 'no-label')).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining('two running pods are named web-'),
+      stderr: expect.stringContaining('two running pods are both named'),
     });
   });
 

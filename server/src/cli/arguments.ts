@@ -1,3 +1,5 @@
+import { joinWords } from '../kubernetes/formatting';
+
 /** A mistake in how the CLI was called. Its message is the one line that the user sees. */
 export class UsageError extends Error {}
 
@@ -26,6 +28,6 @@ export function validateGateOptions({ requireComplete, allowIncomplete }: GateOp
 /** Returns `value` if it is one of the choices. Otherwise, the error names the `setting` and lists them. */
 export function parseChoice<const T extends string>(setting: string, value: string, choices: readonly T[]): T {
   const chosen = choices.find((choice) => choice === value);
-  if (chosen === undefined) throw new UsageError(`${setting} must be one of ${choices.join(', ')}, not '${value}'.`);
+  if (chosen === undefined) throw new UsageError(`${setting} must be ${joinWords(choices, 'or')}, not '${value}'.`);
   return chosen;
 }

@@ -63,7 +63,9 @@ export function serveWorkspaceRequests({ state, index, renderScheduler, publishe
     // Half of a comparison would mislead.
     if (runs || branchPoint.isBusy) return { progress: runs ?? { done: 0, total: 0 } };
     if (!latest) return { obstacle: failure ?? '' };
-    const unsaved = [...state.open.keys()].filter((path) => state.engine.isUnsaved(path));
+    const unsaved = [...state.open.keys()].filter(
+      (path) => state.engine.isUnsaved(path) && isInsideAny(path, state.roots),
+    );
     const options = {
       baseline: latest.analysis,
       name: joinWords(latest.bases.map(describeBase)),
