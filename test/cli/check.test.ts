@@ -22,7 +22,7 @@ describe('exit codes', () => {
   test.each([
     [['check', 'absent.yaml'], 'absent.yaml: no such file or folder.'],
     [['check', '--colour'], "Unknown option '--colour'"],
-    [['check', '--format', 'xml'], 'one of text, json, sarif, github'],
+    [['check', '--format', 'xml'], 'must be text, json, sarif or github'],
     [['check', '--unsafe'], '--unsafe needs --fix or --diff.'],
     [['check', '-', '--fix'], '--fix cannot change standard input'],
     [['explain', 'missing-requests'], 'Did you mean missing-request?'],

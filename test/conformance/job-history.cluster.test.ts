@@ -63,5 +63,5 @@ test.concurrent.for([
   for (let run = 0; run < KEPT; run++) expect(await runs(namespace, `kept-${run}`)).toBe(true);
   expect(await runs(namespace, 'next')).toBe(isAdmitted);
   const diagnostics = new Fixture(documents(quota(hard), CRON_JOB)).diagnostics();
-  expect(diagnostics.some(({ message }) => message.startsWith('The runs will stop'))).toBe(!isAdmitted);
+  expect(diagnostics.some(({ message }) => message.startsWith('This CronJob will stop running'))).toBe(!isAdmitted);
 });

@@ -355,7 +355,7 @@ spec:
       `apiVersion: v1\nkind: Pod\nspec: { containers: [{ name: app, resources: { ${block} } }] }`,
     );
     const making = executeCommand('kubeHeadroom.makeGuaranteed');
-    await drive('answer', 'Each pod will request 4 CPU, 1Gi in place of 100m CPU, 1Gi.');
+    await drive('answer', 'Each pod will request 4 CPU, 1Gi instead of 100m CPU, 1Gi.');
     await making;
     assert.match(document.getText(), /requests: \{ cpu: 4,/);
     await replace(document, '] }', ' }');
@@ -502,7 +502,7 @@ spec:
     await drive('clickLink', 'Right-size an environment');
     await drive('answer', 'Right-size Deployment search: saves 2.4 CPU');
     await eventually('the edit', () => search.getText().includes('cpu: 200m'));
-    await reportShows(/No risk was found\. No request is far above its use\./);
+    await reportShows(/No risks were found\. No request is far above measured usage\./);
   },
 
   async "traces an unsaved edit of a Helmfile's values, and fixes one environment alone"() {
