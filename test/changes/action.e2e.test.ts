@@ -166,5 +166,7 @@ test.each([
   const { root, event } = pullRequest(prod(1), prod(2));
   const { status, log, summary } = await runAction(root, { event, api: github.url, inputs: { comment: true } });
   expect([status, summary.includes('1Gi more')]).toEqual([0, true]);
-  expect(log).toMatch(new RegExp(`^::warning title=kube-headroom::The pull request comment was not posted: .*${words}`, 'm'));
+  expect(log).toMatch(
+    new RegExp(`^::warning title=kube-headroom::The pull request comment was not posted: .*${words}`, 'm'),
+  );
 });

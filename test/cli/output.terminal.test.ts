@@ -56,7 +56,9 @@ test.each([
   });
   let shown = '';
   child.stdout.on('data', (chunk) => (shown += chunk));
-  await expect.poll(() => shown).toContain(`specifies the Prometheus server ${url}. Connect to it and send it your token? [y/N]`);
+  await expect
+    .poll(() => shown)
+    .toContain(`specifies the Prometheus server ${url}. Connect to it and send it your token? [y/N]`);
   child.stdin.write(`${answer}\n`);
   await once(child, 'close');
   expect(seen).toEqual(expected);

@@ -53,7 +53,7 @@ async function takePictures(theme, suffix) {
   await openAt('shop/web.yaml', '2:9', 330);
   await runCommand(page, 'Show or Focus Hover');
   await shoot('hover');
-  await openAt('measured/search.yaml', '23:24', 470);
+  await openAt('measured/search.yaml', '23:24', 500);
   await runCommand(page, 'Show or Focus Hover');
   await shoot('usage');
   await openAt('quantities.yaml', '20:24', 420);

@@ -88,7 +88,9 @@ test('an administrator imports everything', async () => {
 
 test('a user of one namespace gets that, and is told what is missing', async () => {
   const { root, stderr, snapshot } = imported('--context', 'tenant');
-  expect(stderr).toMatch(/Only namespace shop was read[^]*Node objects are unknown: you do not have permission to list them/);
+  expect(stderr).toMatch(
+    /Only namespace shop was read[^]*Node objects are unknown: you do not have permission to list them/,
+  );
   expect(stderr).toContain('The labels for sidecar injection are unknown');
   expect(snapshot).toContain('# unknown: Node, RuntimeClass, PriorityClass\n');
   expect(snapshot).not.toContain('private');

@@ -88,9 +88,7 @@ describe.each([
   test('each container gets the figures of its own pods, those that are gone included', () => {
     const { root, status, stdout, stderr } = measured(store);
     expect(status, stderr).toBe(0);
-    expect(stdout).toContain(
-      'Measured 10 containers from Prometheus for context prod. 3 of them have too little data',
-    );
+    expect(stdout).toContain('Measured 10 containers from Prometheus for context prod. 3 of them have too little data');
     expect(stderr).toBe(
       'kube-headroom: Skipped 1 pod whose workload was not found in kube_pod_owner or kube_replicaset_owner: lost-5d8f7-x7k2p.\n',
     );
@@ -193,7 +191,9 @@ describe.each([
       'shop/StatefulSet/slow/app': { cpu: { limit: '500m' } },
       'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
     });
-    expect(stderr).toContain('(at least two samples in five minutes) was not found in other, so CPU usage is unknown there.');
+    expect(stderr).toContain(
+      '(at least two samples in five minutes) was not found in other, so CPU usage is unknown there.',
+    );
     expect(stderr).toContain('metric kube_pod_container_resource_limits was not found for dying/app');
   });
 
@@ -231,7 +231,9 @@ describe.each([
     ]);
     expect(readSavedUsage(root)['crashing/Deployment/web/app'].memory).toMatchObject({ kills: 1, limit: '64Mi' });
     expect(stale.memory).toMatchObject({ kills: 0, lacks: 'latest-hour' });
-    expect(stderr).toContain('so OOM kills are unknown, and lower memory limits are not recommended for the affected containers.');
+    expect(stderr).toContain(
+      'so OOM kills are unknown, and lower memory limits are not recommended for the affected containers.',
+    );
     cli(root, ['check', '--fix', '--unsafe', '--rule', 'request-above-use']);
     const limits = namespaces.map(
       (name) => /limits: \{ memory: (\w+)/.exec(readFileSync(join(root, `${name}.yaml`), 'utf8'))[1],
