@@ -210,7 +210,7 @@ test('files that only a pinned environment deploys are checked as they are now, 
   const { findings, diagnostics, status } = runCheck(root);
   expect([status, findings]).toEqual([0, ['sizes/web.yaml:2 warning request-exceeds-limit']]);
   expect(diagnostics[0].message).toContain("(in prod's next revision)");
-  expect(diagnostics[0].assumptions).toEqual([expect.stringContaining('from v1 to these files')]);
+  expect(diagnostics[0].assumptions).toEqual([expect.stringContaining('from v1 to the current files')]);
   const { environments, notCounted } = runReport(root);
   const revisions = [{ name: 'v1', commit: git(root, 'rev-parse', 'v1^{commit}') }];
   expect(environments.filter(({ deployed }) => deployed !== false)).toMatchObject([
@@ -302,7 +302,7 @@ test('outside a repository, the files are assumed to be those of the pin', () =>
   );
   rmSync(join(root, '.git'), { recursive: true });
   expect(runCheck(root).diagnostics).toMatchObject([
-    { severity: 'warning', assumptions: [expect.stringContaining('Assumes that the files are at v1.0.0')] },
+    { severity: 'warning', assumptions: [expect.stringContaining('Assumes that the files match revision v1.0.0')] },
   ]);
 });
 

@@ -214,7 +214,7 @@ test('a measurement whose names match no workload is reported by measure, check 
   const words = /None of the workloads measured in context prod match a workload.*Deployment shop-web.*Deployment web/;
   expect(cli(root, ['measure', '--krr', 'krr.out', '--write-config']).stderr).toMatch(words);
   expect(runCheck(root).diagnostics.find(({ rule }) => rule === 'unused-measurement').message).toMatch(words);
-  expect(cli(root, ['report']).stdout).toMatch(words);
+  expect(cli(root, ['report']).stdout.replaceAll('\n', ' ')).toMatch(words);
 });
 
 test('imports that run side by side each keep their entry', async () => {

@@ -63,6 +63,6 @@ test.each([
 
 test.each(['64', '75', '100'])('the percentage 0x%s is ignored, as the finding says', async (percentage) => {
   const manifest = manifestOf(dotnet, share(percentage));
-  expect(new Fixture(manifest).message('heap-exceeds-limit')).toContain('ignores it, and takes 75%');
+  expect(new Fixture(manifest).message('heap-exceeds-limit')).toContain('ignores this setting and uses 75%');
   expect((await dotnet.run(manifest)).sizes).toEqual({ heap: bytesOf('384Mi') });
 });

@@ -145,7 +145,7 @@ describe('the command', () => {
     const checked = check('C:\\Repo', ['--timeout', '8'], env, [flag, `Z:${preload}`]);
     await expect.poll(() => running.size).toBe(1);
     writeFileSync(`${root}/released`, '');
-    expect((await checked).stdout).toContain('helm ran longer than the limit of 8 s');
+    expect((await checked).stdout).toContain('helm timed out after 8 s');
     expect(calls).toHaveLength(1);
     await expect.poll(() => running.size).toBe(0);
   });
