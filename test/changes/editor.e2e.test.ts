@@ -76,7 +76,7 @@ test("the page of changes starts at the branch's merge base, follows unsaved edi
   await expect.poll(headline).toBe('prod requests 2Gi more memory, about $6.20 more per month.');
   expect(await labels()).toEqual(['prod: Burstable · 4 pods: 4Gi']);
   await server.change(uri, web(40));
-  await expect.poll(headline).toContain('38Gi more memory, about $120 a month, and no longer fits its quota');
+  await expect.poll(headline).toContain('38Gi more memory, about $120 more per month, and no longer fits its quota');
   const { blocks, baseline } = await changes();
   expect(blocks.flatMap(({ list = [] }) => list.flat())).toContainEqual({
     text: 'k8s/web.yaml:4',

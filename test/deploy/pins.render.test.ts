@@ -210,7 +210,9 @@ test('files that only a pinned environment deploys are checked as they are now, 
   const { findings, diagnostics, status } = runCheck(root);
   expect([status, findings]).toEqual([0, ['sizes/web.yaml:2 warning request-exceeds-limit']]);
   expect(diagnostics[0].message).toContain("(in prod's next revision)");
-  expect(diagnostics[0].assumptions).toEqual([expect.stringContaining('from v1 to the current files')]);
+  expect(diagnostics[0].assumptions).toEqual([
+    expect.stringContaining('from v1 to the current version of these files'),
+  ]);
   const { environments, notCounted } = runReport(root);
   const revisions = [{ name: 'v1', commit: git(root, 'rev-parse', 'v1^{commit}') }];
   expect(environments.filter(({ deployed }) => deployed !== false)).toMatchObject([

@@ -192,7 +192,7 @@ describe.each([
       'shop/Deployment/reset/app': { cpu: { typical: '100m' } },
     });
     expect(stderr).toContain(
-      '(at least two samples in five minutes) was not found in other, so CPU usage is unknown there.',
+      '(with at least two samples in five minutes) was not found in other, so CPU usage is unknown there.',
     );
     expect(stderr).toContain('metric kube_pod_container_resource_limits was not found for dying/app');
   });

@@ -57,7 +57,7 @@ test('with prices it is in hovers, and the report names them', () => {
   const fixture = new Fixture({ ...PRICES, [MAIN]: text });
   expect(fixture.hover('Deployment')).toContain('about €14 to €140 per month.');
   expect(reportOf(fixture)).toMatch(/€14–€140[^]*at €10.00 per core, €2.00 per GiB of memory/);
-  expect(reportOf(fixture)).not.toContain('list-price');
+  expect(reportOf(fixture)).not.toContain('rough estimate');
 });
 
 test('a price that is left out is the default in dollars, and nothing in another currency', () => {
