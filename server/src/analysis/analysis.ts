@@ -19,7 +19,6 @@ import type { Renderable, RenderInputs, ResolvedReference } from '../render/rend
 import { findRendererByEntryFile } from '../render/renderers';
 import type { Fix, StartingValues } from '../rules/fix';
 import type { FindingPlace, Level, Rule } from '../rules/rule';
-import { getNode } from '../syntax/tree';
 import { preferDeployed, type Target, type TargetObject } from '../targets/target-object';
 import type { Measured } from '../usage/recommendation';
 import { countSizes, listSizeStates } from './accounting/size-states';
@@ -32,7 +31,7 @@ import { computeGrowth, narrowToContainers } from './changes/sizes';
 import { findSizeChange } from './changes/workloads';
 import type { AnalysisContext } from './context';
 import { diagnose, getDiagnosticKey, getRuleLevel, type FixableDiagnostic } from './diagnostics/diagnose';
-import { findLocation, findSourceLocation, toFileLocation } from './diagnostics/locations';
+import { findLocation, findSetter, toFileLocation } from './diagnostics/locations';
 import { listEnvironments, type Environment } from './environments';
 import { addMissingValues, rightSizeAll, rightSizeContainer } from './fixes/commands';
 import { fixAll } from './fixes/fix-all';
@@ -275,9 +274,8 @@ export class Analysis {
 
   /** Returns the place that sets a field's value, or undefined if that is not certain. */
   locateSetter(origin: Origin): Location | undefined {
-    const found = findSourceLocation(this.context, { origin });
-    const isWritten = found?.exact && getNode(found.manifest.root, found.origin.path);
-    return isWritten ? toFileLocation(found) : undefined;
+    const found = findSetter(this.context, origin);
+    return found && toFileLocation(found);
   }
 
   resolveReference(template: Manifest, offset: number): ResolvedReference | undefined {

@@ -62,7 +62,6 @@ export function listAssumptionNotes(analysis: Analysis, diagnostics: readonly Di
           .slice(0, MAX_LINKED_FINDINGS)
           .map(({ range, rule }) => ({ file, range, message: `This ${rule.id} finding depends on the assumption.` })),
         rendered: false,
-
         assumptions: [sentence],
       };
     });

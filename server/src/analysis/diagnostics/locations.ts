@@ -7,7 +7,7 @@ import { findEditablePin } from '../../render/chained-trace';
 import { isFetchedPath } from '../../render/remotes';
 import type { Trace } from '../../render/trace';
 import type { FindingPlace } from '../../rules/rule';
-import type { Span } from '../../syntax/tree';
+import { getNode, type Span } from '../../syntax/tree';
 import { splitPinnedPath } from '../../targets/pins';
 import type { AnalysisContext } from '../context';
 import { createAddressLookup } from '../rendering/file-view';
@@ -41,6 +41,12 @@ export function findSourceLocation(context: AnalysisContext, place: FindingPlace
   const { start, end } =
     (origin === place.origin ? place.span : undefined) ?? locate(manifest, origin.path, exact ? place : {});
   return { source, manifest, origin, exact, layer, pinned, span: { start: start + offset, end: end + offset } };
+}
+
+/** Finds the field that sets a value in the user's files. Returns undefined if that is not certain. */
+export function findSetter(context: AnalysisContext, origin: Origin): SourceLocation | undefined {
+  const found = findSourceLocation(context, { origin });
+  return found?.exact && getNode(found.manifest.root, found.origin.path) ? found : undefined;
 }
 
 export function findLocation(context: AnalysisContext, place: FindingPlace): Location | undefined {

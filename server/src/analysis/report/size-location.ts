@@ -2,9 +2,8 @@ import type { Location } from '../results';
 import { SIDES } from '../../kubernetes/objects/amount';
 import { isWritten } from '../../kubernetes/objects/pod';
 import type { Prediction } from '../../kubernetes/predict';
-import { getNode } from '../../syntax/tree';
 import { AnalysisContext } from '../context';
-import { findSourceLocation, toFileLocation } from '../diagnostics/locations';
+import { findSetter, findSourceLocation, toFileLocation } from '../diagnostics/locations';
 import { locateObject } from './sums';
 
 /**
@@ -22,8 +21,7 @@ export function locateSizes(
   const amounts = SIDES.flatMap((side) => blocks.flatMap((block) => [...block[side].values()]));
   const fields = [...amounts.filter(({ via }) => !via), ...(podSet?.count.written ? [podSet.count] : [])];
   const [best] = fields
-    .flatMap(({ origin }) => findSourceLocation(context, { origin }) ?? [])
-    .filter(({ exact, manifest, origin }) => exact && getNode(manifest.root, origin.path))
+    .flatMap(({ origin }) => findSetter(context, origin) ?? [])
     .sort((left, right) => left.layer - right.layer);
   const isRendered = object.origin.document.render !== undefined;
   const [block] = isRendered ? blocks : [];

@@ -44,8 +44,12 @@ export function buildOverviewTable({ environments }: Overview, showsAll: boolean
   return [...table, words(notes.filter(Boolean).join(' '))];
 }
 
-function hasFigures({ total, jobs, quota, troubles }: OverviewRow): boolean {
-  return !total.isBlank || jobs?.isBlank === false || quota?.over === true || troubles.length > 0;
+function hasProblem({ quota, troubles }: OverviewRow): boolean {
+  return quota?.over === true || troubles.length > 0;
+}
+
+function hasFigures(row: OverviewRow): boolean {
+  return !row.total.isBlank || row.jobs?.isBlank === false || hasProblem(row);
 }
 
 function nameRow({ name }: OverviewRow): string {
@@ -54,9 +58,9 @@ function nameRow({ name }: OverviewRow): string {
 
 /** Keeps the rows with problems and then the costliest, in their original order. Also returns how many are left out. */
 function selectRows<T extends OverviewRow>(rows: readonly T[], count: number): [T[], number] {
-  const isTrouble = ({ quota, troubles }: T): number => Number(quota?.over === true || troubles.length > 0);
   const ranked = rows.toSorted(
-    (left, right) => isTrouble(right) - isTrouble(left) || right.total.cost.order - left.total.cost.order,
+    (left, right) =>
+      Number(hasProblem(right)) - Number(hasProblem(left)) || right.total.cost.order - left.total.cost.order,
   );
   const kept = new Set(ranked.slice(0, count));
   return [rows.filter((row) => kept.has(row)), rows.length - kept.size];
